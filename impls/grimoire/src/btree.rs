@@ -1,0 +1,195 @@
+use alloc::{collections::BTreeSet, vec::Vec};
+use core::hash::BuildHasher;
+
+use hashbrown::HashTable;
+
+use crate::grimoire::checked_key;
+use crate::invariant::ensure;
+use crate::name::Key;
+use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
+
+/// A hash map, and a B-tree of the unbound spells by power and last use.
+///
+/// Every call that changes a spell is O(log n).
+///
+/// ```
+/// use grimoire_cache::{BTree, Grimoire};
+///
+/// let mut book = BTree::new(8);
+/// book.prepare("frost", 2, 3);
+/// assert_eq!(book.cast("frost"), Some(2));
+/// ```
+#[derive(Clone, Debug)]
+pub struct BTree<S = DefaultHashBuilder> {
+    entries: HashTable<Entry>,
+    /// Exactly the unbound spells; the first is the candidate.
+    unbound: BTreeSet<Rank>,
+    capacity: usize,
+    clock: u64,
+    hasher: S,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    name: Name,
+    spell: Spell,
+    last_used: u64,
+}
+
+/// The hash and the unique `last_used` find the entry again, so the index needs no name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    power: u64,
+    last_used: u64,
+    hash: u64,
+}
+
+impl Entry {
+    #[inline]
+    fn rank(&self, hash: u64) -> Rank {
+        Rank { power: self.spell.power, last_used: self.last_used, hash }
+    }
+
+    /// Changes the entry, and keeps the index in step.
+    #[inline]
+    fn update(&mut self, hash: u64, unbound: &mut BTreeSet<Rank>, change: impl FnOnce(&mut Self)) {
+        if !self.spell.bound {
+            unbound.remove(&self.rank(hash));
+        }
+        change(self);
+        if !self.spell.bound && self.spell.charges > 0 {
+            unbound.insert(self.rank(hash));
+        }
+    }
+}
+
+impl BTree {
+    /// An empty grimoire for at most `capacity` spells.
+    pub fn new(capacity: usize) -> Self {
+        Grimoire::new(capacity)
+    }
+}
+
+impl<S: BuildHasher> BTree<S> {
+    /// As [`new`](BTree::new), with a hasher of your choice.
+    pub fn with_hasher(capacity: usize, hasher: S) -> Self {
+        Self { entries: HashTable::new(), unbound: BTreeSet::new(), capacity, clock: 0, hasher }
+    }
+
+    fn evict_for(&mut self, power: u64) -> Result<Prepared, Refusal> {
+        let candidate = *self.unbound.first().ok_or(Refusal::AllBound)?;
+        if candidate.power > power {
+            return Err(Refusal::TooWeak);
+        }
+        self.unbound.pop_first();
+        let found = self.entries.find_entry(candidate.hash, |e| e.last_used == candidate.last_used);
+        let (old, _) = found.expect("an indexed spell is held").remove();
+        Ok(Prepared::Evicted(old.name, old.spell))
+    }
+
+    #[inline]
+    fn set_bound(&mut self, name: &str, bound: bool) -> bool {
+        let key = Key::new(name);
+        let hash = self.hasher.hash_one(key);
+        let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) else {
+            return false;
+        };
+        if entry.spell.bound != bound {
+            entry.update(hash, &mut self.unbound, |entry| entry.spell.bound = bound);
+        }
+        true
+    }
+}
+
+impl<S: BuildHasher + Default> Grimoire for BTree<S> {
+    fn new(capacity: usize) -> Self {
+        Self::with_hasher(capacity, S::default())
+    }
+
+    #[inline]
+    fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
+        let key = checked_key(name, power, charges)?;
+        let hash = self.hasher.hash_one(key);
+        self.clock += 1;
+        let (spell, last_used) = (Spell::new(power, charges), self.clock);
+
+        if let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) {
+            entry.update(hash, &mut self.unbound, |entry| {
+                entry.spell = Spell { bound: entry.spell.bound, ..spell };
+                entry.last_used = last_used;
+            });
+            return Ok(Prepared::Replaced);
+        }
+        let prepared =
+            if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
+        let entry = Entry { name: key.to_name(), spell, last_used };
+        self.unbound.insert(entry.rank(hash));
+        self.entries.insert_unique(hash, entry, |e| self.hasher.hash_one(&e.name));
+        Ok(prepared)
+    }
+
+    #[inline]
+    fn cast(&mut self, name: &str) -> Option<u64> {
+        let key = Key::new(name);
+        let hash = self.hasher.hash_one(key);
+        let mut found = self.entries.find_entry(hash, |e| key.matches(&e.name)).ok()?;
+        self.clock += 1;
+        found.get_mut().update(hash, &mut self.unbound, |entry| {
+            entry.spell.charges -= 1;
+            entry.last_used = self.clock;
+        });
+        let charges = found.get().spell.charges;
+        if charges == 0 {
+            found.remove();
+        }
+        Some(charges)
+    }
+
+    #[inline]
+    fn bind(&mut self, name: &str) -> bool {
+        self.set_bound(name, true)
+    }
+
+    #[inline]
+    fn unbind(&mut self, name: &str) -> bool {
+        self.set_bound(name, false)
+    }
+
+    fn held(&self) -> Vec<Name> {
+        Name::sorted(self.entries.iter().map(|entry| &entry.name))
+    }
+
+    fn peek(&self, name: &str) -> Option<Spell> {
+        let key = Key::new(name);
+        let entry = self.entries.find(self.hasher.hash_one(key), |e| key.matches(&e.name))?;
+        Some(entry.spell)
+    }
+
+    fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn check_invariants(&self) -> Result<(), &'static str> {
+        let unbound = || self.entries.iter().filter(|entry| !entry.spell.bound);
+        let indexed = |e: &Entry| self.unbound.contains(&e.rank(self.hasher.hash_one(&e.name)));
+        ensure(unbound().all(indexed), "every unbound spell is indexed")?;
+        ensure(unbound().count() == self.unbound.len(), "only unbound spells are indexed")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_self_check_sees_damage() {
+        let mut book = BTree::new(2);
+        book.prepare("ward", 1, 1);
+        book.unbound.clear();
+        assert_eq!(book.check_invariants(), Err("every unbound spell is indexed"));
+    }
+}

@@ -1,0 +1,60 @@
+//! What an insert hands back.
+
+use core::fmt;
+
+/// What a successful [`insert`](super::Cache::insert) displaced.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Inserted<K, V> {
+    /// Nothing: there was room.
+    Stored,
+    /// The key's old value.
+    Replaced(V),
+    /// Another entry.
+    Evicted(Evicted<K, V>),
+}
+
+/// An entry that left the cache to make room.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Evicted<K, V> {
+    /// Its key.
+    pub key: K,
+    /// Its value.
+    pub value: V,
+    /// Its priority.
+    pub priority: u64,
+}
+
+/// An entry that a full cache did not take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refused<K, V> {
+    /// The key that was offered.
+    pub key: K,
+    /// The value that was offered.
+    pub value: V,
+    /// Why nothing could be evicted for it.
+    pub reason: Reason,
+}
+
+/// Why a full cache refused an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// No entry is unpinned, as is always so at capacity 0.
+    AllPinned,
+    /// Every unpinned entry has a higher priority.
+    PriorityTooLow,
+}
+
+impl<K, V> fmt::Display for Refused<K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.reason {
+            Reason::AllPinned => "the cache is full and no entry is unpinned",
+            Reason::PriorityTooLow => "the cache is full of entries of higher priority",
+        })
+    }
+}
+
+impl<K: fmt::Debug, V: fmt::Debug> core::error::Error for Refused<K, V> {}

@@ -1,0 +1,154 @@
+mod lists;
+
+use alloc::vec::Vec;
+use core::hash::BuildHasher;
+
+use hashbrown::HashTable;
+
+use self::lists::{Id, Lists};
+use crate::grimoire::checked_key;
+use crate::invariant::ensure;
+use crate::name::Key;
+use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
+
+/// A slab of spells, linked by index into a recency list for each power.
+///
+/// A cast is O(1), amortised: the cast that empties a list, or relinks a bound spell that an
+/// eviction set aside, pays one B-tree step for the call that led to it. Links are 32 bits wide,
+/// so storing a spell beyond the 4,294,967,295th panics.
+///
+/// ```
+/// use grimoire_cache::{Grimoire, Slab};
+///
+/// let mut book = Slab::new(8);
+/// book.prepare("frost", 2, 3);
+/// assert_eq!(book.cast("frost"), Some(2));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Slab<S = DefaultHashBuilder> {
+    /// Exactly the live nodes of `lists`, by name.
+    ids: HashTable<Id>,
+    lists: Lists,
+    capacity: usize,
+    hasher: S,
+}
+
+impl Slab {
+    /// An empty grimoire for at most `capacity` spells.
+    pub fn new(capacity: usize) -> Self {
+        Grimoire::new(capacity)
+    }
+}
+
+impl<S: BuildHasher> Slab<S> {
+    /// As [`new`](Slab::new), with a hasher of your choice.
+    pub fn with_hasher(capacity: usize, hasher: S) -> Self {
+        Self { ids: HashTable::new(), lists: Lists::default(), capacity, hasher }
+    }
+
+    #[inline(always)]
+    fn find(&self, key: Key<'_>) -> Option<Id> {
+        self.ids.find(self.hasher.hash_one(key), |&id| key.matches(self.lists.name(id))).copied()
+    }
+
+    #[inline]
+    fn forget(&mut self, id: Id) -> Name {
+        let name = self.lists.remove(id);
+        let found = self.ids.find_entry(self.hasher.hash_one(&name), |&other| other == id);
+        found.expect("a live node is in the table").remove();
+        name
+    }
+
+    #[inline]
+    fn evict_for(&mut self, power: u64) -> Result<Prepared, Refusal> {
+        let id = self.lists.candidate().ok_or(Refusal::AllBound)?;
+        let spell = self.lists.spell(id);
+        if spell.power > power {
+            return Err(Refusal::TooWeak);
+        }
+        Ok(Prepared::Evicted(self.forget(id), spell))
+    }
+
+    #[inline]
+    fn set_bound(&mut self, name: &str, bound: bool) -> bool {
+        self.find(Key::new(name)).map(|id| self.lists.set_bound(id, bound)).is_some()
+    }
+}
+
+impl<S: BuildHasher + Default> Grimoire for Slab<S> {
+    fn new(capacity: usize) -> Self {
+        Self::with_hasher(capacity, S::default())
+    }
+
+    #[inline]
+    fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
+        let key = checked_key(name, power, charges)?;
+        if let Some(id) = self.find(key) {
+            self.lists.renew(id, power, charges);
+            return Ok(Prepared::Replaced);
+        }
+        let prepared =
+            if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
+        let id = self.lists.insert(key.to_name(), power, charges);
+        let rehash = |&id: &Id| self.hasher.hash_one(self.lists.name(id));
+        self.ids.insert_unique(self.hasher.hash_one(key), id, rehash);
+        Ok(prepared)
+    }
+
+    #[inline]
+    fn cast(&mut self, name: &str) -> Option<u64> {
+        let id = self.find(Key::new(name))?;
+        let spell = self.lists.spell(id);
+        let charges = spell.charges - 1;
+        if charges == 0 {
+            self.forget(id);
+        } else {
+            self.lists.renew(id, spell.power, charges);
+        }
+        Some(charges)
+    }
+
+    #[inline]
+    fn bind(&mut self, name: &str) -> bool {
+        self.set_bound(name, true)
+    }
+
+    #[inline]
+    fn unbind(&mut self, name: &str) -> bool {
+        self.set_bound(name, false)
+    }
+
+    fn held(&self) -> Vec<Name> {
+        Name::sorted(self.ids.iter().map(|&id| self.lists.name(id)))
+    }
+
+    fn peek(&self, name: &str) -> Option<Spell> {
+        self.find(Key::new(name)).map(|id| self.lists.spell(id))
+    }
+
+    fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn check_invariants(&self) -> Result<(), &'static str> {
+        let live = self.lists.check_invariants(self.capacity)?;
+        ensure(live == self.len(), "the table and the lists hold the same spells")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_self_check_sees_damage() {
+        let mut book = Slab::new(2);
+        book.prepare("ward", 1, 1);
+        book.ids.clear();
+        assert_eq!(book.check_invariants(), Err("the table and the lists hold the same spells"));
+    }
+}
