@@ -1,11 +1,11 @@
-use alloc::{collections::BTreeSet, vec::Vec};
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
 use core::hash::BuildHasher;
 
 use hashbrown::HashTable;
 
-use crate::grimoire::checked_key;
+use crate::grimoire::check_arguments;
 use crate::invariant::ensure;
-use crate::name::Key;
+use crate::name::with_key;
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
 /// A hash map, and a B-tree of the unbound spells by power and last use.
@@ -89,15 +89,16 @@ impl<S: BuildHasher> BTree<S> {
 
     #[inline]
     fn set_bound(&mut self, name: &str, bound: bool) -> bool {
-        let key = Key::new(name);
-        let hash = self.hasher.hash_one(key);
-        let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) else {
-            return false;
-        };
-        if entry.spell.bound != bound {
-            entry.update(hash, &mut self.unbound, |entry| entry.spell.bound = bound);
-        }
-        true
+        with_key!(name, |key| {
+            let hash = self.hasher.hash_one(key);
+            let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) else {
+                return false;
+            };
+            if entry.spell.bound != bound {
+                entry.update(hash, &mut self.unbound, |entry| entry.spell.bound = bound);
+            }
+            true
+        })
     }
 }
 
@@ -108,41 +109,44 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
 
     #[inline]
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
-        let key = checked_key(name, power, charges)?;
-        let hash = self.hasher.hash_one(key);
-        self.clock += 1;
-        let (spell, last_used) = (Spell::new(power, charges), self.clock);
+        with_key!(name, |key| {
+            check_arguments(key, power, charges)?;
+            let hash = self.hasher.hash_one(key);
+            self.clock += 1;
+            let (spell, last_used) = (Spell::new(power, charges), self.clock);
 
-        if let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) {
-            entry.update(hash, &mut self.unbound, |entry| {
-                entry.spell = Spell { bound: entry.spell.bound, ..spell };
-                entry.last_used = last_used;
-            });
-            return Ok(Prepared::Replaced);
-        }
-        let prepared =
-            if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
-        let entry = Entry { name: key.to_name(), spell, last_used };
-        self.unbound.insert(entry.rank(hash));
-        self.entries.insert_unique(hash, entry, |e| self.hasher.hash_one(&e.name));
-        Ok(prepared)
+            if let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) {
+                entry.update(hash, &mut self.unbound, |entry| {
+                    entry.spell = Spell { bound: entry.spell.bound, ..spell };
+                    entry.last_used = last_used;
+                });
+                return Ok(Prepared::Replaced);
+            }
+            let prepared =
+                if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
+            let entry = Entry { name: key.to_name(), spell, last_used };
+            self.unbound.insert(entry.rank(hash));
+            self.entries.insert_unique(hash, entry, |e| self.hasher.hash_one(&e.name));
+            Ok(prepared)
+        })
     }
 
     #[inline]
     fn cast(&mut self, name: &str) -> Option<u64> {
-        let key = Key::new(name);
-        let hash = self.hasher.hash_one(key);
-        let mut found = self.entries.find_entry(hash, |e| key.matches(&e.name)).ok()?;
-        self.clock += 1;
-        found.get_mut().update(hash, &mut self.unbound, |entry| {
-            entry.spell.charges -= 1;
-            entry.last_used = self.clock;
-        });
-        let charges = found.get().spell.charges;
-        if charges == 0 {
-            found.remove();
-        }
-        Some(charges)
+        with_key!(name, |key| {
+            let hash = self.hasher.hash_one(key);
+            let mut found = self.entries.find_entry(hash, |e| key.matches(&e.name)).ok()?;
+            self.clock += 1;
+            found.get_mut().update(hash, &mut self.unbound, |entry| {
+                entry.spell.charges -= 1;
+                entry.last_used = self.clock;
+            });
+            let charges = found.get().spell.charges;
+            if charges == 0 {
+                found.remove();
+            }
+            Some(charges)
+        })
     }
 
     #[inline]
@@ -155,14 +159,15 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
         self.set_bound(name, false)
     }
 
-    fn held(&self) -> Vec<Name> {
+    fn held(&self) -> Vec<String> {
         Name::sorted(self.entries.iter().map(|entry| &entry.name))
     }
 
     fn peek(&self, name: &str) -> Option<Spell> {
-        let key = Key::new(name);
-        let entry = self.entries.find(self.hasher.hash_one(key), |e| key.matches(&e.name))?;
-        Some(entry.spell)
+        with_key!(name, |key| {
+            let entry = self.entries.find(self.hasher.hash_one(key), |e| key.matches(&e.name))?;
+            Some(entry.spell)
+        })
     }
 
     fn len(&self) -> usize {

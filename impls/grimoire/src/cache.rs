@@ -227,7 +227,7 @@ impl<K: Hash, V, S: BuildHasher> Cache<K, V, S> {
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: u64, matches: impl Fn(&K) -> bool) -> Option<Slot> {
-        self.table.find(hash, |entry| matches(&entry.key))
+        self.table.find(hash, move |entry| matches(&entry.key))
     }
 
     #[inline]

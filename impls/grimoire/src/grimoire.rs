@@ -1,6 +1,6 @@
 //! The trait, and the words it answers in.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::fmt;
 
 use crate::name::{Key, Name};
@@ -34,7 +34,7 @@ pub trait Grimoire {
     /// assert_eq!(book.try_prepare("ward", 3, 2), Ok(Prepared::Stored));
     /// assert_eq!(book.try_prepare("spark", 2, 1), Err(Refusal::TooWeak));
     /// let Ok(Prepared::Evicted(name, spell)) = book.try_prepare("blaze", 3, 1) else { panic!() };
-    /// assert_eq!((name.as_str(), spell.charges), ("ward", 2));
+    /// assert!(name == "ward" && spell.charges == 2);
     /// ```
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal>;
 
@@ -76,7 +76,7 @@ pub trait Grimoire {
     fn unbind(&mut self, name: &str) -> bool;
 
     /// Every name, alphabetically. O(n log n), plus a walk over the storage. Not a use.
-    fn held(&self) -> Vec<Name>;
+    fn held(&self) -> Vec<String>;
 
     /// A look at one spell. Not a use.
     fn peek(&self, name: &str) -> Option<Spell>;
@@ -156,13 +156,12 @@ impl Refusal {
     /// [`ZeroCharges`](Self::ZeroCharges).
     #[inline]
     pub fn check_arguments(name: &str, power: u64, charges: u64) -> Result<(), Self> {
-        checked_key(name, power, charges).map(drop)
+        check_arguments(Key::new(name), power, charges)
     }
 }
 
 #[inline(always)]
-pub(crate) fn checked_key(name: &str, power: u64, charges: u64) -> Result<Key<'_>, Refusal> {
-    let key = Key::new(name);
+pub(crate) fn check_arguments(key: Key<'_>, power: u64, charges: u64) -> Result<(), Refusal> {
     if !key.is_valid() {
         Err(Refusal::BadName)
     } else if power == 0 {
@@ -170,7 +169,7 @@ pub(crate) fn checked_key(name: &str, power: u64, charges: u64) -> Result<Key<'_
     } else if charges == 0 {
         Err(Refusal::ZeroCharges)
     } else {
-        Ok(key)
+        Ok(())
     }
 }
 

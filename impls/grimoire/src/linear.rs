@@ -1,8 +1,8 @@
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
-use crate::grimoire::checked_key;
+use crate::grimoire::check_arguments;
 use crate::invariant::ensure;
-use crate::name::Key;
+use crate::name::{Key, with_key};
 use crate::{Grimoire, Name, Prepared, Refusal, Spell};
 
 /// A vector and a scan: the rules, written as plainly as they read.
@@ -41,9 +41,14 @@ impl Linear {
         self.entries.iter().map(|entry| (&entry.name, entry.spell))
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, key: Key<'_>) -> Option<usize> {
         self.entries.iter().position(|entry| key.matches(&entry.name))
+    }
+
+    #[inline]
+    fn position_of(&self, name: &str) -> Option<usize> {
+        with_key!(name, |key| self.position(key))
     }
 
     #[inline]
@@ -54,7 +59,7 @@ impl Linear {
 
     #[inline]
     fn set_bound(&mut self, name: &str, bound: bool) -> bool {
-        let Some(at) = self.position(Key::new(name)) else { return false };
+        let Some(at) = self.position_of(name) else { return false };
         self.entries[at].spell.bound = bound;
         true
     }
@@ -67,33 +72,36 @@ impl Grimoire for Linear {
 
     #[inline]
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
-        let key = checked_key(name, power, charges)?;
-        let (spell, last_used) = (Spell::new(power, charges), self.tick());
+        with_key!(name, |key| {
+            check_arguments(key, power, charges)?;
+            let (spell, last_used) = (Spell::new(power, charges), self.tick());
 
-        if let Some(at) = self.position(key) {
-            let entry = &mut self.entries[at];
-            entry.spell = Spell { bound: entry.spell.bound, ..spell };
-            entry.last_used = last_used;
-            return Ok(Prepared::Replaced);
-        }
-        if self.entries.len() < self.capacity {
-            self.entries.push(Entry { name: key.to_name(), spell, last_used });
-            return Ok(Prepared::Stored);
-        }
-        let candidate = (self.entries.iter_mut())
-            .filter(|entry| !entry.spell.bound)
-            .min_by_key(|entry| (entry.spell.power, entry.last_used))
-            .ok_or(Refusal::AllBound)?;
-        if candidate.spell.power > power {
-            return Err(Refusal::TooWeak);
-        }
-        let old = core::mem::replace(candidate, Entry { name: key.to_name(), spell, last_used });
-        Ok(Prepared::Evicted(old.name, old.spell))
+            if let Some(at) = self.position(key) {
+                let entry = &mut self.entries[at];
+                entry.spell = Spell { bound: entry.spell.bound, ..spell };
+                entry.last_used = last_used;
+                return Ok(Prepared::Replaced);
+            }
+            if self.entries.len() < self.capacity {
+                self.entries.push(Entry { name: key.to_name(), spell, last_used });
+                return Ok(Prepared::Stored);
+            }
+            let candidate = (self.entries.iter_mut())
+                .filter(|entry| !entry.spell.bound)
+                .min_by_key(|entry| (entry.spell.power, entry.last_used))
+                .ok_or(Refusal::AllBound)?;
+            if candidate.spell.power > power {
+                return Err(Refusal::TooWeak);
+            }
+            let old =
+                core::mem::replace(candidate, Entry { name: key.to_name(), spell, last_used });
+            Ok(Prepared::Evicted(old.name, old.spell))
+        })
     }
 
     #[inline]
     fn cast(&mut self, name: &str) -> Option<u64> {
-        let at = self.position(Key::new(name))?;
+        let at = self.position_of(name)?;
         self.entries[at].spell.charges -= 1;
         let charges = self.entries[at].spell.charges;
         if charges == 0 {
@@ -114,12 +122,12 @@ impl Grimoire for Linear {
         self.set_bound(name, false)
     }
 
-    fn held(&self) -> Vec<Name> {
+    fn held(&self) -> Vec<String> {
         Name::sorted(self.spells().map(|(name, _)| name))
     }
 
     fn peek(&self, name: &str) -> Option<Spell> {
-        self.position(Key::new(name)).map(|at| self.entries[at].spell)
+        self.position_of(name).map(|at| self.entries[at].spell)
     }
 
     fn len(&self) -> usize {

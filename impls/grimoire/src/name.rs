@@ -1,20 +1,19 @@
 //! Spell names. A short one is compared, hashed and validated as two machine words.
 
-use alloc::{boxed::Box, vec::Vec};
-use core::cmp::Ordering;
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 use core::hash::{Hash, Hasher};
-use core::num::NonZeroU8;
-use core::ops::Deref;
+use core::num::NonZeroU64;
 
-const INLINE: usize = 15;
+/// The longest name that is packed.
+const SHORT: usize = 15;
 
 /// A valid spell name: one or more of `a` to `z`. Up to 15 letters need no allocation.
 ///
 /// ```
 /// use grimoire_cache::Name;
 ///
-/// assert_eq!(Name::new("frost").unwrap(), "frost");
+/// assert_eq!(Name::new("frost").unwrap().to_string(), "frost");
 /// assert_eq!(Name::new("Frost"), None);
 /// ```
 #[derive(Clone, PartialEq, Eq)]
@@ -22,9 +21,8 @@ pub struct Name(Repr);
 
 #[derive(Clone, PartialEq, Eq)]
 enum Repr {
-    /// Zero after `len` letters.
-    Short { bytes: [u8; INLINE], len: NonZeroU8 },
-    /// More than `INLINE` letters. The second box keeps a name at 16 bytes.
+    Short(Packed),
+    /// The second box keeps a name at 16 bytes.
     Long(Box<Box<str>>),
 }
 
@@ -36,22 +34,20 @@ impl Name {
         key.is_valid().then(|| key.to_name())
     }
 
-    /// The letters.
+    /// Lends the letters to `read`, without allocating.
     #[inline]
-    pub fn as_str(&self) -> &str {
-        core::str::from_utf8(self.as_bytes()).expect("a name is ASCII")
-    }
-
-    #[inline]
-    fn as_bytes(&self) -> &[u8] {
+    pub fn with_str<T>(&self, read: impl FnOnce(&str) -> T) -> T {
         match &self.0 {
-            Repr::Short { bytes, len } => &bytes[..usize::from(len.get())],
-            Repr::Long(text) => text.as_bytes(),
+            Repr::Short(packed) => {
+                let mut buffer = [0; SHORT];
+                read(core::str::from_utf8(packed.unpack(&mut buffer)).expect("a name is ASCII"))
+            }
+            Repr::Long(text) => read(text),
         }
     }
 
-    pub(crate) fn sorted<'a>(names: impl Iterator<Item = &'a Self>) -> Vec<Self> {
-        let mut names: Vec<Self> = names.cloned().collect();
+    pub(crate) fn sorted<'a>(names: impl Iterator<Item = &'a Self>) -> Vec<String> {
+        let mut names: Vec<String> = names.map(|name| name.with_str(|text| text.into())).collect();
         names.sort_unstable();
         names
     }
@@ -59,34 +55,30 @@ impl Name {
 
 /// Any text, valid or not, made ready to be looked up. It hashes as the name that it matches.
 #[derive(Clone, Copy)]
-pub(crate) struct Key<'a> {
-    text: &'a str,
-    /// Zero if the text is long.
-    words: Words,
+pub(crate) enum Key<'a> {
+    Short(Packed),
+    Long(&'a str),
 }
 
 impl<'a> Key<'a> {
     #[inline(always)]
     pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, words: Words::pack(text.as_bytes()) }
+        Packed::new(text.as_bytes()).map_or(Self::Long(text), Self::Short)
     }
 
     #[inline(always)]
     pub(crate) fn matches(self, name: &Name) -> bool {
-        match &name.0 {
-            Repr::Short { bytes, len } => {
-                Words::load(bytes) == self.words && usize::from(len.get()) == self.text.len()
-            }
-            Repr::Long(text) => ***text == *self.text,
+        match self {
+            Self::Short(packed) => matches!(name.0, Repr::Short(other) if other == packed),
+            Self::Long(text) => matches!(&name.0, Repr::Long(other) if ***other == *text),
         }
     }
 
     #[inline(always)]
     pub(crate) fn is_valid(self) -> bool {
-        match self.text.len() {
-            0 => false,
-            len @ ..=INLINE => self.words.leading_letters() == len,
-            _ => self.text.bytes().all(|byte| byte.is_ascii_lowercase()),
+        match self {
+            Self::Short(packed) => packed.is_all_letters(),
+            Self::Long(text) => text.bytes().all(|byte| byte.is_ascii_lowercase()),
         }
     }
 
@@ -94,123 +86,130 @@ impl<'a> Key<'a> {
     #[inline(always)]
     pub(crate) fn to_name(self) -> Name {
         debug_assert!(self.is_valid());
-        Name(match u8::try_from(self.text.len()).ok().and_then(NonZeroU8::new) {
-            Some(len) if self.text.len() <= INLINE => {
-                Repr::Short { bytes: self.words.store(), len }
-            }
-            _ => Repr::Long(Box::new(self.text.into())),
+        Name(match self {
+            Self::Short(packed) => Repr::Short(packed),
+            Self::Long(text) => Repr::Long(Box::new(text.into())),
         })
     }
 }
 
-/// Bytes 0..8 and 7..15 of a short text padded with zeros, little-endian.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Words {
-    head: u64,
-    tail: u64,
+/// Evaluates a body with the [`Key`] of a text. The body is compiled once for each kind of key,
+/// which keeps the code for long names out of the registers of short ones.
+macro_rules! with_key {
+    ($text:expr, |$key:ident| $body:expr) => {
+        $crate::name::dispatch(
+            $text,
+            #[inline(always)]
+            move |$key| $body,
+        )
+    };
+}
+pub(crate) use with_key;
+
+#[inline(always)]
+pub(crate) fn dispatch<'a, T>(text: &'a str, body: impl FnOnce(Key<'a>) -> T) -> T {
+    #[cold]
+    #[inline(never)]
+    fn long<'a, T>(text: &'a str, body: impl FnOnce(Key<'a>) -> T) -> T {
+        body(Key::Long(text))
+    }
+    match Packed::new(text.as_bytes()) {
+        Some(packed) => body(Key::Short(packed)),
+        None => long(text, body),
+    }
 }
 
-impl Words {
-    /// Overlapping loads, so that no branch depends on a length from 4 to 15: such a branch is
-    /// mispredicted often enough to cost more than the rest of a lookup.
+/// Up to 15 bytes, as four overlapping runs of four. Equal texts, and only they, pack equally.
+///
+/// The overlap means that no branch depends on a length from 4 to 15: such a branch is
+/// mispredicted often enough to cost more than the rest of a lookup. It also makes the first
+/// byte of one run redundant, and that byte holds the length, as a letter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Packed {
+    ends: u64,
+    middle: NonZeroU64,
+}
+
+/// Added to a length from 1 to 15, it gives a letter.
+const BEFORE_A: NonZeroU64 = NonZeroU64::new(b'a' as u64 - 1).unwrap();
+
+impl Packed {
     #[inline(always)]
-    fn pack(text: &[u8]) -> Self {
+    fn new(text: &[u8]) -> Option<Self> {
         let len = text.len();
-        let four = |at: usize| {
-            u64::from(u32::from_le_bytes([text[at], text[at + 1], text[at + 2], text[at + 3]]))
-        };
-        if (4..=INLINE).contains(&len) {
-            let second = len.min(8) - 4;
-            let last_eight = four(len.saturating_sub(8)) + (four(len - 4) << 32);
-            Self {
-                head: four(0) | four(second) << (8 * second),
-                tail: last_eight.unbounded_shr(8 * (INLINE - len) as u32),
-            }
-        } else if (1..4).contains(&len) {
-            let one = |at: usize| u64::from(text[at]) << (8 * at);
-            Self { head: one(0) | one(len / 2) | one(len - 1), tail: 0 }
+        let first = |text: &[u8]| text.first_chunk().map_or(0, |&run| u32::from_le_bytes(run));
+        let last = |text: &[u8]| text.last_chunk().map_or(0, |&run| u32::from_le_bytes(run));
+        let runs = if (4..=SHORT).contains(&len) {
+            let (front, back) = (&text[..len.min(8)], &text[len.saturating_sub(8)..]);
+            [first(text), last(text), first(back), last(front)]
+        } else if len < 4 {
+            core::hint::cold_path();
+            let byte = |at: usize| text.get(at).copied().unwrap_or(b'a');
+            [u32::from_le_bytes([byte(0), byte(1), byte(2), b'a']); 4]
         } else {
-            Self { head: 0, tail: 0 }
+            return None;
+        };
+        let word = |low: u32, high: u32| u64::from(low) + (u64::from(high) << 32);
+        let middle = BEFORE_A | (len as u64 + word(runs[2] & !0xff, runs[3]));
+        Some(Self { ends: word(runs[0], runs[1]), middle })
+    }
+
+    #[inline]
+    fn unpack(self, buffer: &mut [u8; SHORT]) -> &[u8] {
+        let (ends, middle) = (self.ends.to_le_bytes(), self.middle.get().to_le_bytes());
+        let len = usize::from(middle[0] % 16);
+        if let Some(last) = len.checked_sub(4) {
+            // The run with the length goes first, so that another overwrites that byte.
+            buffer[len.saturating_sub(8)..][..4].copy_from_slice(&middle[..4]);
+            buffer[last.min(4)..][..4].copy_from_slice(&middle[4..]);
+            buffer[last..][..4].copy_from_slice(&ends[4..]);
         }
+        buffer[..4].copy_from_slice(&ends[..4]);
+        &buffer[..len]
     }
 
     #[inline(always)]
-    fn load(bytes: &[u8; INLINE]) -> Self {
-        let eight = |at: usize| u64::from_le_bytes(core::array::from_fn(|i| bytes[at + i]));
-        Self { head: eight(0), tail: eight(7) }
-    }
-
-    #[inline(always)]
-    fn store(self) -> [u8; INLINE] {
-        let mut bytes = [0; INLINE];
-        bytes[7..].copy_from_slice(&self.tail.to_le_bytes());
-        bytes[..8].copy_from_slice(&self.head.to_le_bytes());
-        bytes
-    }
-
-    #[inline(always)]
-    fn joined(self) -> u128 {
-        u128::from(self.head) + (u128::from(self.tail >> 8) << 64)
-    }
-
-    /// How many bytes from the start are `a` to `z`.
-    #[inline(always)]
-    fn leading_letters(self) -> usize {
-        const EACH: u128 = u128::MAX / 0xff;
-        // A sum sets a byte's top bit once the byte reaches the bound. Only a non-ASCII byte
-        // carries into the next, and the count has stopped by then.
-        let bytes = self.joined();
-        let from_a = bytes.wrapping_add(EACH * (0x80 - b'a' as u128));
-        let past_z = bytes.wrapping_add(EACH * (0x7f - b'z' as u128));
-        let others = !(from_a & !past_z & !bytes) & (EACH * 0x80);
-        others.trailing_zeros() as usize / 8
+    fn is_all_letters(self) -> bool {
+        const EACH: u64 = u64::MAX / 0xff;
+        // One of the two results has its top bit set in the lowest byte that is not a letter.
+        let outside = |word: u64| {
+            word.wrapping_sub(EACH * b'a' as u64) | word.wrapping_add(EACH * (0x7f - b'z' as u64))
+        };
+        (outside(self.ends) | outside(self.middle.get())) & (EACH * 0x80) == 0
     }
 }
 
 impl Hash for Key<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        if self.text.len() <= INLINE {
-            state.write_u128(self.words.joined());
-        } else {
-            self.text.hash(state);
+        match *self {
+            Self::Short(Packed { ends, middle }) => {
+                state.write_u128(u128::from(ends) + (u128::from(middle.get()) << 64));
+            }
+            Self::Long(text) => hash_long(text, state),
         }
     }
+}
+
+/// Out of line, so that hashing a short name is small enough to inline.
+#[inline(never)]
+fn hash_long(text: &str, state: &mut impl Hasher) {
+    text.hash(state);
 }
 
 impl Hash for Name {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match &self.0 {
-            Repr::Short { bytes, .. } => state.write_u128(Words::load(bytes).joined()),
-            Repr::Long(text) => text.hash(state),
+            Repr::Short(packed) => Key::Short(*packed).hash(state),
+            Repr::Long(text) => Key::Long(text).hash(state),
         }
-    }
-}
-
-impl Ord for Name {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        let big_endian = |bytes| Words::load(bytes).joined().swap_bytes();
-        match (&self.0, &other.0) {
-            (Repr::Short { bytes: ours, .. }, Repr::Short { bytes: theirs, .. }) => {
-                big_endian(ours).cmp(&big_endian(theirs))
-            }
-            _ => self.as_bytes().cmp(other.as_bytes()),
-        }
-    }
-}
-
-impl PartialOrd for Name {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
     }
 }
 
 impl PartialEq<str> for Name {
     fn eq(&self, other: &str) -> bool {
-        self.as_bytes() == other.as_bytes()
+        Key::new(other).matches(self)
     }
 }
 
@@ -220,30 +219,15 @@ impl PartialEq<&str> for Name {
     }
 }
 
-impl Deref for Name {
-    type Target = str;
-
-    #[inline]
-    fn deref(&self) -> &str {
-        self.as_str()
-    }
-}
-
-impl AsRef<str> for Name {
-    fn as_ref(&self) -> &str {
-        self.as_str()
-    }
-}
-
 impl fmt::Debug for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self.as_str(), f)
+        self.with_str(|text| fmt::Debug::fmt(text, f))
     }
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
+        self.with_str(|text| f.pad(text))
     }
 }
 
@@ -251,19 +235,19 @@ impl fmt::Display for Name {
 // hold it against `str`.
 #[cfg(test)]
 mod tests {
-    use alloc::{format, string::String};
+    use alloc::{format, string::ToString};
     use core::hash::BuildHasher;
 
     use super::*;
 
-    /// Every length up to 20, with each of `letters` at each position.
+    /// Every length up to 20, in two spellings, with each of `letters` at each position.
     fn texts(letters: &[char]) -> Vec<String> {
         let mut texts = Vec::from([String::new()]);
-        for len in 1..=20 {
-            for at in 0..len {
-                for &letter in letters {
-                    let plain = ('b'..).take(len).enumerate();
-                    texts.push(plain.map(|(i, c)| if i == at { letter } else { c }).collect());
+        for plain in ["bcdefghijklmnopqrstu", "aaaaaaaaaaaaaaaaaaaa"] {
+            for len in 1..=plain.len() {
+                for at in 0..len {
+                    let with = |letter| format!("{}{letter}{}", &plain[..at], &plain[at + 1..len]);
+                    texts.extend(letters.iter().map(with));
                 }
             }
         }
@@ -275,23 +259,19 @@ mod tests {
         let letters: Vec<char> = ('\0'..='\u{17f}').chain(['\u{ffff}', '\u{10ffff}']).collect();
         for text in texts(&letters) {
             let valid = !text.is_empty() && text.chars().all(|c| c.is_ascii_lowercase());
-            assert_eq!(Name::new(&text).as_deref(), valid.then_some(&*text), "{text:?}");
+            assert_eq!(Name::new(&text).map(|name| name.to_string()), valid.then_some(text));
         }
     }
 
     #[test]
-    fn matching_order_and_hash_agree_with_the_text() {
+    fn matching_and_hashing_agree_with_the_text() {
         let hasher = foldhash::fast::FixedState::default();
         let texts = texts(&['a', 'z', '\0']);
-        for name in texts.iter().filter_map(|text| Name::new(text)) {
+        for (name, spelling) in texts.iter().filter_map(|text| Some((Name::new(text)?, text))) {
             for text in &texts {
-                let (key, same) = (Key::new(text), name.as_str() == text);
-                assert_eq!(key.matches(&name), same, "{name} {text:?}");
-                assert_eq!(name == text.as_str(), same);
-                if let Some(other) = Name::new(text) {
-                    assert_eq!(name.partial_cmp(&other), Some(name.as_str().cmp(text)));
-                    assert_eq!(hasher.hash_one(key) == hasher.hash_one(&name), same);
-                }
+                let same = spelling == text;
+                assert_eq!(name == text.as_str(), same, "{name} {text:?}");
+                assert_eq!(hasher.hash_one(Key::new(text)) == hasher.hash_one(&name), same);
             }
         }
     }
@@ -299,7 +279,8 @@ mod tests {
     #[test]
     fn a_name_is_two_words_and_prints_as_text() {
         assert_eq!(size_of::<Name>(), 16);
+        assert!(matches!(Key::new("fifteenlettersx"), Key::Short(_)));
         let name = Name::new("gale").unwrap();
-        assert_eq!(format!("{name:>5} {name:?} {}", name.as_ref()), " gale \"gale\" gale");
+        assert_eq!(format!("{name:>5} {name:?}"), " gale \"gale\"");
     }
 }

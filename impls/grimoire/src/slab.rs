@@ -1,14 +1,14 @@
 mod lists;
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::hash::BuildHasher;
 
 use hashbrown::HashTable;
 
 use self::lists::{Id, Lists};
-use crate::grimoire::checked_key;
+use crate::grimoire::check_arguments;
 use crate::invariant::ensure;
-use crate::name::Key;
+use crate::name::{Key, with_key};
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
 /// A slab of spells, linked by index into a recency list for each power.
@@ -51,6 +51,11 @@ impl<S: BuildHasher> Slab<S> {
         self.ids.find(self.hasher.hash_one(key), |&id| key.matches(self.lists.name(id))).copied()
     }
 
+    #[inline(always)]
+    fn id_of(&self, name: &str) -> Option<Id> {
+        with_key!(name, |key| self.find(key))
+    }
+
     #[inline]
     fn forget(&mut self, id: Id) -> Name {
         let name = self.lists.remove(id);
@@ -71,7 +76,7 @@ impl<S: BuildHasher> Slab<S> {
 
     #[inline]
     fn set_bound(&mut self, name: &str, bound: bool) -> bool {
-        self.find(Key::new(name)).map(|id| self.lists.set_bound(id, bound)).is_some()
+        self.id_of(name).map(|id| self.lists.set_bound(id, bound)).is_some()
     }
 }
 
@@ -82,22 +87,24 @@ impl<S: BuildHasher + Default> Grimoire for Slab<S> {
 
     #[inline]
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
-        let key = checked_key(name, power, charges)?;
-        if let Some(id) = self.find(key) {
-            self.lists.renew(id, power, charges);
-            return Ok(Prepared::Replaced);
-        }
-        let prepared =
-            if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
-        let id = self.lists.insert(key.to_name(), power, charges);
-        let rehash = |&id: &Id| self.hasher.hash_one(self.lists.name(id));
-        self.ids.insert_unique(self.hasher.hash_one(key), id, rehash);
-        Ok(prepared)
+        with_key!(name, |key| {
+            check_arguments(key, power, charges)?;
+            if let Some(id) = self.find(key) {
+                self.lists.renew(id, power, charges);
+                return Ok(Prepared::Replaced);
+            }
+            let prepared =
+                if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
+            let id = self.lists.insert(key.to_name(), power, charges);
+            let rehash = |&id: &Id| self.hasher.hash_one(self.lists.name(id));
+            self.ids.insert_unique(self.hasher.hash_one(key), id, rehash);
+            Ok(prepared)
+        })
     }
 
     #[inline]
     fn cast(&mut self, name: &str) -> Option<u64> {
-        let id = self.find(Key::new(name))?;
+        let id = self.id_of(name)?;
         let spell = self.lists.spell(id);
         let charges = spell.charges - 1;
         if charges == 0 {
@@ -118,12 +125,12 @@ impl<S: BuildHasher + Default> Grimoire for Slab<S> {
         self.set_bound(name, false)
     }
 
-    fn held(&self) -> Vec<Name> {
+    fn held(&self) -> Vec<String> {
         Name::sorted(self.ids.iter().map(|&id| self.lists.name(id)))
     }
 
     fn peek(&self, name: &str) -> Option<Spell> {
-        self.find(Key::new(name)).map(|id| self.lists.spell(id))
+        self.id_of(name).map(|id| self.lists.spell(id))
     }
 
     fn len(&self) -> usize {

@@ -1,9 +1,9 @@
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::hash::BuildHasher;
 
 use crate::cache::{Cache, Reason, Slot};
-use crate::grimoire::checked_key;
-use crate::name::Key;
+use crate::grimoire::check_arguments;
+use crate::name::with_key;
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
 /// A [`Cache`] of charges by name: a hash table, with a lazy tournament tree over its slots.
@@ -38,8 +38,9 @@ impl<S: BuildHasher> Tournament<S> {
 
     #[inline(always)]
     fn find(&self, name: &str) -> Option<Slot> {
-        let key = Key::new(name);
-        self.charges.find(self.charges.hash(&key), |name| key.matches(name))
+        with_key!(name, |key| {
+            self.charges.find(self.charges.hash(&key), move |name| key.matches(name))
+        })
     }
 }
 
@@ -50,22 +51,24 @@ impl<S: BuildHasher + Default> Grimoire for Tournament<S> {
 
     #[inline]
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
-        let key = checked_key(name, power, charges)?;
-        let hash = self.charges.hash(&key);
-        if let Some(slot) = self.charges.find(hash, |name| key.matches(name)) {
-            self.charges.replace_at(slot, charges, power);
-            return Ok(Prepared::Replaced);
-        }
-        match self.charges.make_room(power) {
-            Ok(evicted) => {
-                self.charges.insert_new(hash, key.to_name(), charges, power);
-                Ok(evicted.map_or(Prepared::Stored, |old| {
-                    Prepared::Evicted(old.key, Spell::new(old.priority, old.value))
-                }))
+        with_key!(name, |key| {
+            check_arguments(key, power, charges)?;
+            let hash = self.charges.hash(&key);
+            if let Some(slot) = self.charges.find(hash, move |name| key.matches(name)) {
+                self.charges.replace_at(slot, charges, power);
+                return Ok(Prepared::Replaced);
             }
-            Err(Reason::AllPinned) => Err(Refusal::AllBound),
-            Err(Reason::PriorityTooLow) => Err(Refusal::TooWeak),
-        }
+            match self.charges.make_room(power) {
+                Ok(evicted) => {
+                    self.charges.insert_new(hash, key.to_name(), charges, power);
+                    Ok(evicted.map_or(Prepared::Stored, |old| {
+                        Prepared::Evicted(old.key, Spell::new(old.priority, old.value))
+                    }))
+                }
+                Err(Reason::AllPinned) => Err(Refusal::AllBound),
+                Err(Reason::PriorityTooLow) => Err(Refusal::TooWeak),
+            }
+        })
     }
 
     #[inline]
@@ -90,7 +93,7 @@ impl<S: BuildHasher + Default> Grimoire for Tournament<S> {
         self.find(name).map(|slot| self.charges.unpin_at(slot)).is_some()
     }
 
-    fn held(&self) -> Vec<Name> {
+    fn held(&self) -> Vec<String> {
         Name::sorted(self.charges.iter().map(|(name, _)| name))
     }
 

@@ -13,10 +13,10 @@ use rand_pcg::Pcg64Mcg;
 #[test]
 fn at_equal_priorities_it_answers_as_lru_does() {
     let mut rng = Pcg64Mcg::seed_from_u64(2);
-    for capacity in [1, 2, 7, 64, 300] {
+    for capacity in [1, 2, 7, 64, 300, 17_000] {
         let mut ours = Cache::new(capacity);
         let mut theirs = lru::LruCache::new(capacity.try_into().unwrap());
-        for value in 0..20_000 {
+        for value in 0..20_000 + 8 * capacity {
             let key = rng.random_range(0..2 * capacity);
             match rng.random_range(0..10) {
                 0 => assert_eq!(ours.remove(&key), theirs.pop(&key)),

@@ -35,10 +35,10 @@ impl Stamp {
         self.bits() & QUEUED != 0
     }
 
-    /// Neither pinned nor queued: the tree answers for such an entry.
+    /// Whether `bits`, zero for no stamp, are of one that is neither pinned nor queued.
     #[inline]
-    pub(super) fn is_plain(self) -> bool {
-        self.bits() & FLAGS == 0
+    pub(super) fn is_plain(bits: u64) -> bool {
+        bits % TICK == PRESENT.get()
     }
 
     #[inline]

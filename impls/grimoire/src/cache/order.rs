@@ -14,11 +14,15 @@
 //! and leave without a hit, as most victims of a plain LRU cache do.
 
 use alloc::{collections::VecDeque, vec};
+use core::hint::select_unpredictable;
 
 use super::entry::{Clock, Entry, Stamp};
-use super::table::{GROUP, Slot, Table};
+use super::table::{GROUP, LARGE, Slot, Table};
 use super::tree::{Bid, Tree};
 use crate::invariant::{Checked, ensure};
+
+const PREFETCH_EVERY: usize = 16;
+const PREFETCH_AHEAD: usize = 24;
 
 type Entries<K, V> = Table<Entry<K, V>>;
 
@@ -28,6 +32,7 @@ pub(super) struct Order {
     /// Oldest first, all issued at `queue_priority`, and no more than the table has room for.
     queue: VecDeque<Ticket>,
     queue_priority: u64,
+    until_prefetch: usize,
     /// A leaf for each group of slots.
     tree: Tree,
 }
@@ -41,7 +46,7 @@ struct Ticket {
 impl Order {
     pub(super) fn new() -> Self {
         let (clock, queue, tree) = Default::default();
-        Self { clock, queue, queue_priority: 0, tree }
+        Self { clock, queue, queue_priority: 0, until_prefetch: 0, tree }
     }
 
     /// Records a use.
@@ -105,6 +110,12 @@ impl Order {
     pub(super) fn evicted<K, V>(&mut self, slot: Slot, stamp: Stamp, table: &Entries<K, V>) {
         if stamp.is_queued() {
             self.queue.pop_front();
+            if table.room() >= LARGE {
+                match self.until_prefetch.checked_sub(1) {
+                    Some(left) => self.until_prefetch = left,
+                    None => self.prefetch(table),
+                }
+            }
         } else {
             self.rescan(slot / GROUP, table);
         }
@@ -129,6 +140,13 @@ impl Order {
             entry.stamp = stamp.plain();
         }
         self.cover(slot, entry);
+    }
+
+    /// Fetches the next victims together, so that their cache misses overlap.
+    #[inline(never)]
+    fn prefetch<K, V>(&mut self, table: &Entries<K, V>) {
+        self.until_prefetch = PREFETCH_EVERY;
+        self.queue.iter().take(PREFETCH_AHEAD).for_each(|ticket| table.prefetch(ticket.slot));
     }
 
     fn rescan<K, V>(&mut self, group: usize, table: &Entries<K, V>) {
@@ -163,14 +181,17 @@ impl Order {
     }
 }
 
-/// What a slot bids in the tree: nothing if it is vacant, pinned or queued.
+/// What a slot bids in the tree: nothing if it is vacant, pinned or queued. Without a branch,
+/// since a rescan would guess wrong at every other slot.
 #[inline(always)]
 fn bid<K, V>(slot: Slot, entry: Option<&Entry<K, V>>) -> Bid {
-    match entry {
-        Some(&Entry { priority, stamp, .. }) if stamp.is_plain() => {
-            Bid { priority, stamp: stamp.bits(), slot }
-        }
-        _ => Bid::NONE,
+    let stamp = entry.map_or(0, |entry| entry.stamp.bits());
+    let priority = entry.map_or(&0, |entry| &entry.priority);
+    let bids = Stamp::is_plain(stamp);
+    Bid {
+        priority: *select_unpredictable(bids, priority, &Bid::NONE.priority),
+        stamp: select_unpredictable(bids, stamp, Bid::NONE.stamp),
+        slot,
     }
 }
 

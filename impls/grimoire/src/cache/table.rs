@@ -6,6 +6,7 @@
 //! can have any size, not only a power of two.
 
 use alloc::{vec, vec::Vec};
+use core::hint::black_box;
 use core::ops::{Index, IndexMut};
 
 use crate::invariant::{Checked, ensure};
@@ -13,8 +14,8 @@ use crate::invariant::{Checked, ensure};
 pub(crate) type Slot = usize;
 
 pub(super) const GROUP: usize = 8;
-/// Items for each group when the table is as full as it gets.
-const LOAD: usize = 5;
+/// The room from which a table is taken not to fit the processor's nearer caches.
+pub(super) const LARGE: usize = 1 << 14;
 
 #[derive(Clone)]
 pub(super) struct Table<T> {
@@ -32,18 +33,25 @@ struct Group {
     passed: [u8; 8],
 }
 
+/// Five items for each group keep searches short. Six are faster once the table outgrows the
+/// processor's caches. Rounding down keeps a small table from wasting a group.
+fn groups_for(room: usize) -> usize {
+    let load = if room < LARGE { 5 } else { 6 };
+    (room / load).max(room.div_ceil(GROUP - 1))
+}
+
 const LOW_BITS: u64 = u64::MAX / 0xff;
 const TOP_BITS: u64 = LOW_BITS << 7;
 
 #[inline(always)]
 fn tag(hash: u64) -> u64 {
-    (hash & 0x7f) + 0x80
+    (hash & 0xff).max(1)
 }
 
 /// Counting in eight classes ends most failed searches at home, even if something passed it.
 #[inline(always)]
 fn class(hash: u64) -> usize {
-    (hash >> 7) as usize % 8
+    (hash >> 8) as usize % 8
 }
 
 /// The lane of the lowest bit in a mask of top bits.
@@ -53,7 +61,7 @@ fn first_lane(mask: u64) -> usize {
 }
 
 impl Group {
-    /// The top bit of each lane that holds `tag`, and rarely of another occupied lane.
+    /// The top bit of each lane that holds `tag`, and rarely of a lane above such a one.
     #[inline(always)]
     fn lanes_with(&self, tag: u64) -> u64 {
         let differences = self.tags ^ (tag * LOW_BITS);
@@ -62,13 +70,13 @@ impl Group {
 
     #[inline(always)]
     fn vacant_lanes(&self) -> u64 {
-        !self.tags & TOP_BITS
+        self.lanes_with(0)
     }
 }
 
 impl<T> Table<T> {
     pub(super) fn with_room(room: usize) -> Self {
-        let groups = vec![Group::default(); room.div_ceil(LOAD)];
+        let groups = vec![Group::default(); groups_for(room)];
         let slots = (0..groups.len() * GROUP).map(|_| None).collect();
         Self { groups, slots, len: 0, room }
     }
@@ -96,10 +104,28 @@ impl<T> Table<T> {
 
     #[inline(always)]
     pub(super) fn find(&self, hash: u64, matches: impl Fn(&T) -> bool) -> Option<Slot> {
+        // Most searches end at the first tag that they try, or find none.
+        let home = self.home(hash);
+        let group = self.groups.get(home)?;
+        let lanes = group.lanes_with(tag(hash));
+        if lanes != 0 {
+            let slot = home * GROUP + first_lane(lanes);
+            if self.slots[slot].as_ref().is_some_and(&matches) {
+                return Some(slot);
+            }
+        } else if group.passed[class(hash)] == 0 {
+            return None;
+        }
+        self.search(hash, matches)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, hash: u64, matches: impl Fn(&T) -> bool) -> Option<Slot> {
         let home = self.home(hash);
         let mut at = home;
         loop {
-            let group = self.groups.get(at)?;
+            let group = &self.groups[at];
             let mut lanes = group.lanes_with(tag(hash));
             while lanes != 0 {
                 let slot = at * GROUP + first_lane(lanes);
@@ -148,6 +174,12 @@ impl<T> Table<T> {
         self.groups[at].tags &= !(0xff << (8 * (slot % GROUP)));
         self.len -= 1;
         self.slots[slot].take().expect("the slot is occupied")
+    }
+
+    /// Reads a slot for the sake of the processor's cache: safe Rust has no prefetch.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, slot: Slot) {
+        black_box((self.slots[slot].is_some(), self.groups[slot / GROUP].tags));
     }
 
     /// Moves every item to a new slot.

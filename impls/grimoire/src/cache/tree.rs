@@ -15,7 +15,7 @@ pub(super) struct Bid {
 }
 
 impl Bid {
-    /// Above every real bid, since no stamp has both flags.
+    /// Above every real bid, since no stamp has both flags. Its rank never wins a match.
     pub(super) const NONE: Self = Self { priority: u64::MAX, stamp: u64::MAX, slot: Slot::MAX };
 
     #[inline(always)]
