@@ -1,0 +1,59 @@
+//! `cargo bench`: a group for each workload, charted across capacities.
+
+mod common;
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use criterion::{BenchmarkId, Throughput};
+use grimoire_lab::Contender;
+use grimoire_lab::internals::{CAPACITIES, Pattern, Player, Stream, Workload, roster};
+
+const SEED: u64 = 1;
+const BATCH_STEPS: usize = 1 << 16;
+
+fn main() {
+    let mut criterion = common::criterion();
+    for pattern in Pattern::STANDARD {
+        let mut group = common::group(&mut criterion, &pattern.name());
+        for capacity in CAPACITIES {
+            // Criterion draws its line charts only if the throughput varies with the parameter.
+            // So an iteration is `capacity` calls.
+            group.throughput(Throughput::Elements(capacity as u64));
+            for contender in roster().iter().filter(|contender| contender.runs_at(capacity)) {
+                // Warmed on first use, so that a filter skips the cost.
+                let mut warmed = None;
+                group.bench_function(BenchmarkId::new(contender.name(), capacity), |bencher| {
+                    let (player, stream) =
+                        warmed.get_or_insert_with(|| warm(contender, pattern, capacity));
+                    bencher.iter_custom(|iterations| {
+                        time(&mut **player, stream, iterations as usize * capacity)
+                    });
+                });
+            }
+        }
+        group.finish();
+    }
+    criterion.final_summary();
+}
+
+fn warm(contender: &Contender, pattern: Pattern, capacity: usize) -> (Box<dyn Player>, Stream) {
+    let workload = Workload::Generated(pattern);
+    let (mut player, mut stream) = (contender.start(), workload.stream(capacity, SEED));
+    player.play(&stream.next_batch(workload.warm_up_steps(capacity)));
+    (player, stream)
+}
+
+/// The time of the stream's next `calls` calls. It never repeats, so there is no loop to learn.
+fn time(player: &mut dyn Player, stream: &mut Stream, calls: usize) -> Duration {
+    let (mut played, mut spent) = (0, Duration::ZERO);
+    while played < calls {
+        let batch = stream.next_batch((calls - played).min(BATCH_STEPS));
+        let start = Instant::now();
+        black_box(player.play(&batch));
+        spent += start.elapsed();
+        played += batch.len();
+    }
+    // A step can be several calls, so a few more may have been made.
+    spent.mul_f64(calls as f64 / played as f64)
+}

@@ -1,0 +1,16 @@
+//! `differential`, aimed at the seeded fault that `FAULT` names. It is meant to fail.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use grimoire_lab::Contender;
+use grimoire_lab::internals::{Fault, agrees_with_oracle};
+
+static FAULTY: LazyLock<Contender> = LazyLock::new(|| {
+    let name = std::env::var("FAULT").unwrap_or_default();
+    let fault = Fault::ALL.iter().find(|fault| fault.name() == name);
+    fault.expect("FAULT is a name from `grimoire faults --list`").contender()
+});
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| agrees_with_oracle(&FAULTY, input));

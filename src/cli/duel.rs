@@ -1,0 +1,199 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use grimoire_duel::{Fighter, Frontier, Loadout, Search, Shop, fight};
+use serde_json::json;
+
+use super::{Status, remark, say};
+use crate::duel::{HIT_POINTS, Sheet, name_key};
+use crate::report::table::Table;
+use crate::report::units::plural;
+use crate::report::{duel_map, replace_files};
+use crate::text::{Lines, count, number, quoted};
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Duel {
+    /// The puzzle's input, with the lines Hit Points:, Damage: and Armor:
+    boss_file: Option<PathBuf>,
+    /// The boss, in place of a file
+    #[arg(long, value_name = "HP,DAMAGE,ARMOR", conflicts_with = "boss_file", allow_hyphen_values = true, value_parser = parse_boss)]
+    boss: Option<Fighter>,
+    /// The shop, laid out as the puzzle's is [default: the boss file's, or the standard one]
+    #[arg(long, value_name = "FILE")]
+    shop: Option<PathBuf>,
+    /// The player's hit points
+    #[arg(long, value_name = "N", default_value_t = HIT_POINTS, value_parser = |text: &str| number(text, "hit points", 1, u64::MAX))]
+    hit_points: u64,
+    /// How many rings the player can wear
+    #[arg(long, value_name = "N", default_value_t = Shop::STANDARD_RING_SLOTS)]
+    ring_slots: usize,
+    /// Play one fight, with these items
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', conflicts_with_all = ["damage", "armor"])]
+    items: Vec<String>,
+    /// Play one fight, with this damage
+    #[arg(long, value_name = "N")]
+    damage: Option<u64>,
+    /// The armor for that fight [default: 0]
+    #[arg(long, value_name = "N", requires = "damage")]
+    armor: Option<u64>,
+    /// Draw damage against armor, with the wins and costs, as SVG
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["items", "damage"])]
+    map: Option<PathBuf>,
+    /// Print a JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_boss(text: &str) -> Result<Fighter, String> {
+    let [hit_points, damage, armor] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+        return Err("expected three numbers: hit points, damage and armor".to_owned());
+    };
+    let stat = |text, what, least| number(text, what, least, u64::MAX);
+    Ok(Fighter::new(
+        stat(hit_points, "hit points", 1)?,
+        stat(damage, "damage", 0)?,
+        stat(armor, "armor", 0)?,
+    ))
+}
+
+impl Duel {
+    pub(super) fn run(self) -> Result<Status> {
+        let (boss, shop) = self.read()?;
+        match (self.damage, &self.items[..]) {
+            (Some(damage), _) => self.fight(
+                Fighter::new(self.hit_points, damage, self.armor.unwrap_or(0)),
+                boss,
+                None,
+            ),
+            (None, []) => self.search(&shop, boss),
+            (None, names) => {
+                let indices: Vec<usize> =
+                    names.iter().map(|name| find_item(&shop, name)).collect::<Result<_>>()?;
+                let loadout = shop.loadout(&indices)?;
+                self.fight(
+                    Fighter::new(self.hit_points, loadout.damage(), loadout.armor()),
+                    boss,
+                    Some(loadout.cost()),
+                )
+            }
+        }?;
+        Ok(Status::Fine)
+    }
+
+    fn read(&self) -> Result<(Fighter, Shop)> {
+        let read = |path: &Path| Sheet::read(Lines::open(path)?);
+        let mut sheet = self.boss_file.as_deref().map(read).transpose()?.unwrap_or_default();
+        if let (Some(path), None) = (&self.boss_file, sheet.boss) {
+            bail!(
+                "{}: there is no boss in it; expected the lines Hit Points:, Damage: and Armor:",
+                path.display()
+            );
+        }
+        if let Some(path) = &self.shop {
+            let other =
+                if self.shop == self.boss_file { std::mem::take(&mut sheet) } else { read(path)? };
+            let items = other.items.with_context(|| {
+                format!("{}: there is no shop in it, so no weapon", path.display())
+            })?;
+            sheet = Sheet { boss: sheet.boss.or(other.boss), items: Some(items) };
+        } else if sheet.items.is_some() {
+            remark("The boss file has a shop, which is used.");
+        }
+        let boss = self
+            .boss
+            .or(sheet.boss)
+            .context("give the boss as a file, or as --boss HP,DAMAGE,ARMOR")?;
+        Ok((
+            boss,
+            Shop::new(
+                sheet.items.unwrap_or_else(|| Shop::standard().items().to_vec()),
+                self.ring_slots,
+            )?,
+        ))
+    }
+
+    fn search(&self, shop: &Shop, boss: Fighter) -> Result<()> {
+        let answers = Frontier::new(shop)?.solve(self.hit_points, boss);
+        if let Some(path) = &self.map {
+            replace_files(&[(path, duel_map::draw(shop, self.hit_points, boss, answers)?)])?;
+        }
+        let names =
+            |loadout: &Loadout| shop.items_of(loadout).map(|item| &*item.name).collect::<Vec<_>>();
+        if self.json {
+            let [cheapest_win, dearest_loss] = [answers.cheapest_win, answers.dearest_loss].map(|answer| {
+                answer.map(|way| json!({ "cost": way.cost(), "damage": way.damage(), "armor": way.armor(), "items": names(&way) }))
+            });
+            let answers = json!({ "cheapest_win": cheapest_win, "dearest_loss": dearest_loss, "loadouts": shop.count_loadouts() });
+            return say(format_args!("{answers:#}"));
+        }
+        let loadouts = Some(shop.count_loadouts()).filter(|&loadouts| loadouts < u64::MAX);
+        say(format_args!("Boss: {}.", stats(boss)))?;
+        say(format_args!(
+            "Player: {} hit points, and {} loadouts.",
+            self.hit_points,
+            loadouts.map_or("over 10^19".to_owned(), count)
+        ))?;
+        for (label, answer, otherwise) in [
+            ("Cheapest win", answers.cheapest_win, "no loadout wins"),
+            ("Dearest loss", answers.dearest_loss, "no loadout loses"),
+        ] {
+            match answer {
+                Some(way) => say(format_args!(
+                    "{label}: {}, with {} (damage {}, armor {}).",
+                    way.cost(),
+                    names(&way).join(", "),
+                    way.damage(),
+                    way.armor()
+                )),
+                None => say(format_args!("{label}: none; {otherwise}.")),
+            }?;
+        }
+        Ok(())
+    }
+
+    fn fight(&self, player: Fighter, boss: Fighter, cost: Option<u64>) -> Result<()> {
+        let (outcome, log) = fight::by_blows(player, boss)?;
+        let winner = if outcome.player_wins { "player" } else { "boss" };
+        if self.json {
+            let rounds: Vec<_> = log
+                .iter()
+                .map(|round| json!({ "boss": round.boss, "player": round.player }))
+                .collect();
+            let fight = json!({ "winner": winner, "hit_points_left": outcome.hit_points_left, "cost": cost, "rounds": rounds });
+            return say(format_args!("{fight:#}"));
+        }
+        let rows = log.iter().zip(1..).map(|(round, number)| {
+            [number, round.boss, round.player].map(|n| n.to_string()).into()
+        });
+        say(format_args!(
+            "Boss: {}.\nPlayer: {}{}.\n\n{}\n\nThe {winner} wins in {}, with {} left.",
+            stats(boss),
+            stats(player),
+            cost.map(|cost| format!(", at a cost of {cost}")).unwrap_or_default(),
+            Table::new(["round", "boss", "player"], rows).terminal(),
+            plural(log.len(), "round"),
+            plural(outcome.hit_points_left as usize, "hit point"),
+        ))
+    }
+}
+
+fn stats(Fighter { hit_points, damage, armor, .. }: Fighter) -> String {
+    format!("{hit_points} hit points, damage {damage}, armor {armor}")
+}
+
+fn find_item(shop: &Shop, name: &str) -> Result<usize> {
+    let key = name_key(name);
+    let distances =
+        shop.items().iter().map(|item| strsim::damerau_levenshtein(&name_key(&item.name), &key));
+    match distances.zip(0..).min() {
+        Some((0, index)) => Ok(index),
+        Some((1..=3, index)) => Err(anyhow!(
+            "the shop has no item {}; did you mean {}?",
+            quoted(name),
+            quoted(&shop.items()[index].name)
+        )),
+        _ => Err(anyhow!("the shop has no item {}", quoted(name))),
+    }
+}

@@ -1,0 +1,149 @@
+//! The `grimoire` command: a thin file for each subcommand.
+
+mod check;
+mod compare;
+mod duel;
+mod faults;
+mod pick;
+mod replay;
+mod report;
+mod run;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::check::faults::Fault;
+use crate::roster::{Contender, roster};
+
+/// Checks and measures Grimoire caches, and tells you which to ship.
+#[derive(Parser)]
+#[command(name = "grimoire", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "A file named - is standard input. The exit status is 0 if all is well, \
+                          1 if a contender is wrong or slower, and 2 for bad input or usage.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check and measure the contenders, and say which to ship
+    Pick(pick::Pick),
+    /// Hold the contenders, or a program of yours, against the rules
+    Check(check::Check),
+    /// Play a script, and print an answer for each call
+    Run(run::Run),
+    /// Count a trace's hits, evictions and refusals at each capacity
+    Replay(replay::Replay),
+    /// Draw the report again from a saved results.json
+    Report(report::Redraw),
+    /// Show what became slower or faster between two saved runs
+    Compare(compare::Compare),
+    /// Measure how soon the checker catches each seeded fault
+    Faults(faults::Faults),
+    /// Find the cheapest loadout that beats a boss and the dearest that loses, or play one fight
+    Duel(duel::Duel),
+}
+
+/// How a subcommand ends, if its input was good.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Fine = 0,
+    Wrong = 1,
+}
+
+pub fn main(extra: impl IntoIterator<Item = Contender>) -> ExitCode {
+    let contenders: Vec<Contender> = roster().into_iter().chain(extra).collect();
+    match dispatch(Arguments::parse().command, &contenders) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            remark(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
+    for (at, Contender { name, .. }) in contenders.iter().enumerate() {
+        ensure!(
+            contenders[..at].iter().all(|other| other.name != *name),
+            "two contenders are named {name:?}"
+        );
+    }
+    match command {
+        Command::Pick(pick) => pick.run(contenders),
+        Command::Check(check) => check.run(contenders),
+        Command::Run(run) => run.run(contenders),
+        Command::Replay(replay) => replay.run(),
+        Command::Report(report) => report.run(),
+        Command::Compare(compare) => compare.run(),
+        Command::Faults(faults) => faults.run(),
+        Command::Duel(duel) => duel.run(),
+    }
+}
+
+/// A contender, or a seeded fault.
+fn find(contenders: &[Contender], name: &str) -> Result<Contender> {
+    let faults = Fault::ALL.iter().map(|fault| fault.contender());
+    let found = contenders
+        .iter()
+        .cloned()
+        .chain(faults)
+        .find(|other| other.name.eq_ignore_ascii_case(name));
+    let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
+    found.with_context(|| format!("no implementation {name:?}; there are {}", names.join(", ")))
+}
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// A line of results. A reader that has left does not change the exit status.
+fn say(line: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if !is_closed_pipe(&error) => Err(error).context("cannot write the output"),
+        _ => Ok(()),
+    }
+}
+
+/// A line that is not a result.
+fn remark(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// It shows only on a terminal, and clears itself when dropped. With no `length` it only spins.
+fn progress(length: Option<u64>, message: &'static str) -> ProgressBar {
+    let template = if length.is_some() {
+        "{elapsed:>3} {bar:30} {wide_msg}"
+    } else {
+        "{elapsed:>3} {spinner} {wide_msg}"
+    };
+    let bar = ProgressBar::with_draw_target(length, indicatif::ProgressDrawTarget::stderr());
+    let bar =
+        bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"));
+    // A redraw a second does not disturb a timing.
+    bar.enable_steady_tick(Duration::from_secs(1));
+    bar.with_message(message).with_finish(ProgressFinish::AndClear)
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e7).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0 to 10000000")
+}
+
+/// "10,000" would otherwise be the capacities 10 and 0.
+fn parse_capacity(text: &str) -> Result<usize, String> {
+    let text = text.trim();
+    if text.len() > 1 && text.starts_with('0') {
+        return Err("a comma separates capacities; write 10000, not 10,000".to_owned());
+    }
+    crate::text::number(text, "a capacity", 0, usize::MAX as u64).map(|capacity| capacity as usize)
+}

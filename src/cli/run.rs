@@ -1,0 +1,44 @@
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::{Status, find};
+use crate::roster::{Contender, RECOMMENDED};
+use crate::script::{Call, next_call};
+use crate::text::Lines;
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// The implementation: linear, btree, slab or tournament
+    #[arg(long = "impl", value_name = "NAME", default_value = RECOMMENDED)]
+    implementation: String,
+    /// A call a line: new CAPACITY, prepare NAME POWER CHARGES, cast NAME, bind NAME, unbind NAME, held
+    script: PathBuf,
+}
+
+impl Run {
+    pub(super) fn run(self, contenders: &[Contender]) -> Result<Status> {
+        let name = if self.implementation.eq_ignore_ascii_case("recommended") {
+            RECOMMENDED
+        } else {
+            &self.implementation
+        };
+        let mut player = find(contenders, name)?.start();
+        let (mut lines, mut out) =
+            (Lines::open(&self.script)?, BufWriter::new(io::stdout().lock()));
+        let mut started = false;
+        // The other end of a pipe may be waiting for an answer before it sends more.
+        while let Some(call) = next_call(&mut lines, started, || Ok(out.flush()?))? {
+            started = true;
+            if let Call::New(capacity) = call {
+                player.renew(capacity);
+            } else if let Some(answer) = call.apply(player.grimoire()) {
+                writeln!(out, "{answer}")?;
+            }
+        }
+        out.flush()?;
+        Ok(Status::Fine)
+    }
+}

@@ -1,0 +1,184 @@
+//! Line charts across capacities, as SVG. The page's style sheet recolours them for dark mode.
+
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
+use plotters::prelude::*;
+
+use super::units::tick;
+
+/// Okabe and Ito's colours, which stay apart under colour blindness.
+const PALETTE: [RGBColor; 8] = [
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0x00, 0x72, 0xb2),
+    RGBColor(0xd5, 0x5e, 0x00),
+    RGBColor(0x56, 0xb4, 0xe9),
+    RGBColor(0x99, 0x99, 0x99),
+    RGBColor(0xc0, 0xb4, 0x1e),
+];
+const INK: RGBColor = RGBColor(0x44, 0x44, 0x44);
+const GRID: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);
+
+/// The colour of the contender at an index, for CSS.
+pub fn colour(index: usize) -> String {
+    let RGBColor(red, green, blue) = PALETTE[index % PALETTE.len()];
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// A figure, and the whisker through it.
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub low: f64,
+    pub value: f64,
+    pub high: f64,
+}
+
+pub struct Series<'a> {
+    pub name: &'a str,
+    pub colour: usize,
+    /// One for each size.
+    pub points: Vec<Option<Point>>,
+}
+
+pub struct Chart<'a> {
+    pub x_title: &'a str,
+    pub y_title: &'a str,
+    /// They are spaced evenly, whatever their values.
+    pub sizes: Vec<u64>,
+    pub series: Vec<Series<'a>>,
+    pub logarithmic: bool,
+}
+
+impl Chart<'_> {
+    /// For the page, which has its own legend.
+    pub fn inline(&self) -> String {
+        self.svg((400, 250), None)
+    }
+
+    /// For a file of its own: with a title, a legend and a background.
+    pub fn standalone(&self, title: &str) -> String {
+        self.svg((720, 380), Some(title))
+    }
+
+    fn svg(&self, size: (u32, u32), title: Option<&str>) -> String {
+        let mut svg = String::new();
+        self.draw(&SVGBackend::with_string(&mut svg, size).into_drawing_area(), title)
+            .expect("a string takes any drawing");
+        svg.replace('\n', "")
+    }
+
+    fn draw(
+        &self,
+        area: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>,
+        title: Option<&str>,
+    ) -> anyhow::Result<()> {
+        let font = |size| ("sans-serif", size).into_font().color(&INK);
+        let mut builder = ChartBuilder::on(area);
+        if let Some(title) = title {
+            area.fill(&WHITE)?;
+            builder.caption(title, font(20));
+        }
+        let count = self.sizes.len();
+        let ticks = (0..count).step_by(count.div_ceil(9).max(1)).map(|at| at as f64).collect();
+        let x_axis = Axis { range: -0.5..count as f64 - 0.5, ticks, logarithmic: false };
+        let mut chart = builder
+            .margin(8)
+            .x_label_area_size(40)
+            .y_label_area_size(54)
+            .build_cartesian_2d(x_axis, self.y_axis())?;
+        (chart.configure_mesh().disable_x_mesh())
+            .bold_line_style(GRID)
+            .light_line_style(TRANSPARENT)
+            .axis_style(INK)
+            .label_style(font(15))
+            .x_desc(self.x_title)
+            .y_desc(self.y_title)
+            .x_label_formatter(&|&at| tick(self.sizes[at as usize] as f64))
+            .y_label_formatter(&|&value| tick(value))
+            .draw()?;
+
+        for (index, series) in self.series.iter().enumerate() {
+            let colour = PALETTE[series.colour % PALETTE.len()];
+            // Side by side, so that whiskers do not hide each other.
+            let shift = 0.3 * ((index as f64 + 0.5) / self.series.len() as f64 - 0.5);
+            let points = series
+                .points
+                .iter()
+                .enumerate()
+                .filter_map(|(at, point)| Some((at as f64 + shift, (*point)?)));
+            let line = LineSeries::new(
+                points.clone().map(|(x, point)| (x, point.value)),
+                colour.stroke_width(2),
+            );
+            let swatch =
+                move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(3));
+            chart.draw_series(line)?.label(series.name).legend(swatch);
+            let whisker = |(x, point): (f64, Point)| {
+                PathElement::new([(x, point.low), (x, point.high)], colour)
+            };
+            chart.draw_series(points.clone().map(whisker))?;
+            chart.draw_series(
+                points.map(|(x, point)| Circle::new((x, point.value), 3, colour.filled())),
+            )?;
+        }
+        if title.is_some() {
+            let mut legend = chart.configure_series_labels();
+            legend
+                .position(SeriesLabelPosition::UpperRight)
+                .background_style(WHITE)
+                .border_style(GRID);
+            legend.label_font(font(16)).draw()?;
+        }
+        Ok(area.present()?)
+    }
+
+    fn y_axis(&self) -> Axis {
+        let points = self.series.iter().flat_map(|series| series.points.iter().flatten());
+        let high = points.clone().map(|point| point.high).fold(1e-3, f64::max);
+        let low = points.map(|point| point.low).fold(high, f64::min).max(1e-9);
+        let decades = (low.log10().floor() as i32 - 1..=high.log10().ceil() as i32)
+            .map(|power| 10_f64.powi(power));
+        let steps: &[f64] =
+            if self.logarithmic && high / low > 500.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+        let round: Vec<f64> =
+            decades.flat_map(|decade| steps.iter().map(move |step| step * decade)).collect();
+        let ticks: Vec<f64> = if self.logarithmic {
+            let first = round.partition_point(|&value| value <= low).saturating_sub(1);
+            let last = round.partition_point(|&value| value <= high).min(round.len() - 1);
+            round[first..=last].to_vec()
+        } else {
+            let step = round.iter().copied().find(|step| 6.0 * step >= high).unwrap_or(high);
+            (0..=(high / step).ceil() as u32).map(|at| f64::from(at) * step).collect()
+        };
+        Axis { range: ticks[0]..ticks[ticks.len() - 1], ticks, logarithmic: self.logarithmic }
+    }
+}
+
+/// An axis with ticks of our choosing. Plotters' logarithmic one labels only powers of its base.
+struct Axis {
+    range: Range<f64>,
+    ticks: Vec<f64>,
+    logarithmic: bool,
+}
+
+impl Ranged for Axis {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+        let Range { start, end } = self.range;
+        let [value, start, end] = [value.clamp(start, end), start, end]
+            .map(|x| if self.logarithmic { x.ln() } else { x });
+        from + (f64::from(to - from) * (value - start) / (end - start)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if hint.weight().allow_light_points() { Vec::new() } else { self.ticks.clone() }
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}

@@ -1,0 +1,196 @@
+//! `index.html`: one file, with no script and nothing to fetch.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::chart::colour;
+use super::figures::{self, named};
+use super::tables;
+use super::units::{margin, plural, times};
+use super::words::{self, Words};
+use crate::measure::race::CUT_OFF_FACTOR;
+use crate::results::{Goal, Results, Skip, Study};
+use crate::text::count;
+use crate::verdict::{Contest, LEAST_NOISE, Ranking};
+
+pub fn page(results: &Results, ranking: &Ranking<'_>, words: &Words) -> String {
+    let study = &results.grimoire;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Grimoire Lab: " (words.headline) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { main {
+                (verdict(results, ranking, words))
+                (winners(study, ranking, results.goal))
+                (charts(results))
+                (evidence(results))
+                (duel(results).unwrap_or_default())
+                (method(results, ranking))
+            } }
+        }
+    };
+    page.into_string()
+}
+
+fn verdict(results: &Results, ranking: &Ranking<'_>, words: &Words) -> Markup {
+    let study = &results.grimoire;
+    let workloads: Vec<&str> = study.workloads.iter().map(|workload| &*workload.name).collect();
+    html! {
+        p.eyebrow { "Grimoire Lab · ranked by " (results.goal.label()) " · " (workloads.join(", ")) }
+        h1 { (words.headline) }
+        @for warning in &words.warnings { p.warning { (warning) } }
+        p.lead { (words.margin) }
+        div.columns {
+            div { h3 { "The case against it" } ul { @for caveat in &words.caveats { li { (caveat) } } } }
+            @if let Some(code) = words::adoption(study, ranking.best().name) {
+                div { h3 { "To adopt it" } pre { code { (code) } } }
+            }
+        }
+        (tables::standings(ranking))
+        p.note { "A score of 1 would be best in every cell; 2 is twice as bad on average." }
+        ul.plain { @for (at, contender) in study.contenders.iter().enumerate() {
+            li { (named(&contender.name, at)) ": " (contender.about) }
+        } }
+    }
+}
+
+fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
+    let mut capacities: Vec<u64> = study.cells.iter().map(|cell| cell.capacity).collect();
+    capacities.sort_unstable();
+    capacities.dedup();
+    let contest = |workload: &str, capacity| {
+        ranking
+            .cells
+            .iter()
+            .find(|contest| contest.cell.workload == workload && contest.cell.capacity == capacity)
+    };
+    let crossovers = words::crossovers(study, ranking);
+    html! {
+        h2 { "Who wins where" }
+        p { "The best " (goal.label()) " at each capacity, and its lead over the next. A tie is a lead inside that cell's noise." }
+        div.scroll { table.map {
+            thead { tr { th { "capacity" } @for &capacity in &capacities { th { (count(capacity)) } } } }
+            tbody { @for workload in &study.workloads { tr {
+                th { (workload.name) }
+                @for &capacity in &capacities {
+                    @match contest(&workload.name, capacity) { Some(contest) => (winner(study, contest)), None => td {} }
+                }
+            } } }
+        } }
+        @if crossovers.is_empty() { p { "No crossovers: the lead does not change hands with the capacity." } }
+        @else { h3 { "Crossovers" } ul { @for crossover in &crossovers { li { (crossover) } } } }
+    }
+}
+
+fn winner(study: &Study, contest: &Contest<'_>) -> Markup {
+    let winners = contest.winners();
+    let index =
+        study.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
+    let cut_off = contest.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
+    let notes = html! { @for run in cut_off { small { (run.contender) " cut off" } } };
+    html! {
+        @if winners.len() > 1 { td.tie { "tie" small { (winners.join(", ")) } (notes) } }
+        @else { td style={ "--colour:" (colour(index)) } {
+            (winners[0]) @if let Some(&(_, lead)) = contest.order.get(1) { small { (times(lead)) } } (notes)
+        } }
+    }
+}
+
+fn charts(results: &Results) -> Markup {
+    let study = &results.grimoire;
+    let grid = |figure: fn(&Study, &str) -> Markup| {
+        html! {
+            div.grid { @for workload in &study.workloads { (figure(study, &workload.name)) } }
+        }
+    };
+    html! {
+        h2 { "Throughput" }
+        p { "Higher is better. A point is the median round, and its whisker runs from the slowest round to the fastest. A line ends where its contender became too slow to run." }
+        (grid(figures::throughput))
+        h2 { "Latency" }
+        p {
+            "Lower is better. A point is p99.9, and its whisker runs down to the median. Every figure includes the timer's own "
+            (results.timer_overhead_ns) " ns. Each call ran on two copies and counts with the lesser time, so a pause counts only if it recurs at the same call."
+        }
+        (grid(figures::latency))
+        h2 { "Memory" }
+        @if Ranking::new(study, Goal::Memory).is_some() {
+            p { "Lower is better. A point is the memory in steady state, and its whisker runs up to the peak." }
+            (grid(figures::memory))
+        } @else { p { "Not measured: the program's allocator is not the counting one." } }
+        @for figure in study.workloads.iter().filter_map(|workload| figures::hit_ratio(study, &workload.name)) {
+            h2 { "Hit ratio" }
+            p { "One pass from an empty grimoire. It is the same for every contender." }
+            div.grid { (figure) }
+        }
+    }
+}
+
+fn evidence(results: &Results) -> Markup {
+    let study = &results.grimoire;
+    let alike = results.checks.chunk_by(|a, b| a.passed.is_some() && a.passed == b.passed);
+    html! {
+        h2 { "Evidence" }
+        h3 { "Checks" }
+        @for checks in alike {
+            @let names: Vec<&str> = checks.iter().map(|check| &*check.contender).collect();
+            @if let Some(coverage) = &checks[0].passed {
+                p { (names.join(", ")) " passed:" }
+                ul { @for line in coverage.to_string().lines() { li { (line) } } }
+            }
+            @if let Some(finding) = &checks[0].finding { p.warning { (names[0]) " failed." } pre { (finding) } }
+        }
+        p.note { "A contender's hidden state is not enumerated, so this is no proof. Every timed run also folded its answers into a checksum, and the checksums agreed." }
+        h3 { "Seeded faults" }
+        p { (tables::faults_summary(&results.faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
+        (tables::faults(&results.faults))
+        h3 { "Workloads" }
+        p { "In steady state: the share of casts that hit, and the shares of prepares that evict and that are refused." }
+        (tables::workloads(study))
+        details { summary { "At every capacity" } (tables::shares(study)) }
+    }
+}
+
+fn duel(results: &Results) -> Option<Markup> {
+    let study = results.duel.as_ref()?;
+    let summary = words::duel(study, &Ranking::new(study, Goal::Throughput)?)?;
+    Some(html! {
+        h2 { "The duel" }
+        p { "The lab's second subject finds the cheapest loadout that beats a boss, and the dearest that loses. " (summary) " Both gave the same answers throughout." }
+        div.grid { (figures::duel(study)) }
+    })
+}
+
+fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
+    let (study, from) = (&results.grimoire, &results.provenance);
+    let rounds = study
+        .cells
+        .iter()
+        .flat_map(|cell| &cell.runs)
+        .map(|run| run.ns_per_call.len())
+        .max()
+        .unwrap_or(0);
+    html! {
+        h2 { "Method" }
+        ol {
+            li { "Only a contender that passed the checks is ranked." }
+            li { "In each cell, contenders play the same calls from a warmed state, interleaved, for " (plural(rounds, "round")) " in changing order. The cell's figure is the median. Latency and memory come from a pass of their own." }
+            li { "The score is the geometric mean, over cells, of a contender's figure over the cell's best. A skipped cell counts as at least " (CUT_OFF_FACTOR) "×, and ranks its contender after all that skipped none." }
+            li { (study.twin_of) " ran twice. The difference between its two scores, or " (margin(LEAST_NOISE)) " if that is more, is the noise floor: " (margin(ranking.noise)) "." }
+        }
+        p { "All calls come from one thread, with names of 5 to 10 letters unless a script gives others. The figures hold for this machine and this work." }
+        dl {
+            dt { "version" } dd { (from.version) ", commit " (from.commit) }
+            dt { "compiler" } dd { (from.compiler) }
+            dt { "CPU" } dd { (from.cpu) }
+            dt { "system" } dd { (from.system) }
+            dt { "seed" } dd { (from.seed) }
+        }
+        p { "To repeat this " @if from.quick { "quick " } "run:" }
+        pre { code { (from.command) } }
+    }
+}

@@ -1,0 +1,179 @@
+//! The tables that more than one report shows, and the page's evidence.
+
+use super::table::Table;
+use super::units::{duration, figure, margin, percent, times};
+use super::words::place;
+use crate::check::faults::{Catches, FaultTable};
+use crate::results::{Cell, Run, Skip, Study};
+use crate::text::count;
+use crate::verdict::Ranking;
+use crate::verdict::change::Comparison;
+use crate::workload::Shares;
+
+pub fn standings(ranking: &Ranking<'_>) -> Table {
+    let rows = ranking.standings.iter().map(|standing| {
+        let wins =
+            ranking.cells.iter().filter(|contest| contest.winners().contains(&standing.name));
+        let (worst, cell) =
+            standing.worst.map(|(factor, cell)| (times(factor), place(cell))).unwrap_or_default();
+        let cell = if standing.worst.is_some_and(|(factor, _)| factor == 1.0) {
+            "best in all".to_owned()
+        } else {
+            cell
+        };
+        vec![
+            standing.name.to_owned(),
+            figure(standing.score),
+            count(wins.count()),
+            count(standing.skipped),
+            worst,
+            cell,
+        ]
+    });
+    Table::new(["contender", "score", "won or tied", "skipped", "worst", "worst cell"], rows)
+}
+
+pub fn faults(table: &FaultTable) -> Table {
+    let columns = |catches: &Catches| {
+        let at_most = if catches.minimal { "" } else { " or less" };
+        [
+            format!("{}/{}", catches.caught, table.seeds),
+            catches.median_calls.map_or("–".to_owned(), |calls| count(calls.round() as u64)),
+            catches.shrunk_length.map_or("–".to_owned(), |length| count(length) + at_most),
+        ]
+    };
+    let rows = table.rows.iter().map(|row| {
+        [&[row.slip.clone()][..], &columns(&row.swarm), &columns(&row.textbook)].concat()
+    });
+    Table::new(
+        ["seeded fault", "caught", "calls", "shrunk", "textbook: caught", "calls", "shrunk"],
+        rows,
+    )
+}
+
+pub fn faults_summary(table: &FaultTable) -> String {
+    let always = table.rows.iter().filter(|row| row.swarm.caught == table.seeds).count();
+    let ever = table.rows.iter().filter(|row| row.textbook.caught > 0).count();
+    format!(
+        "Of {} deliberately wrong Grimoires, the swarm scripts caught {always} with every seed ({} tried). A textbook random tester, given the same {} calls, caught {ever} with any seed.",
+        table.rows.len(),
+        table.seeds,
+        count(table.call_budget),
+    )
+}
+
+pub fn shares(study: &Study) -> Table {
+    let rows = study.cells.iter().filter_map(|cell| {
+        let Shares { calls, casts, hits, prepares, evictions, refusals, bindings } = cell.shares?;
+        let shares = [
+            (casts, calls),
+            (prepares, calls),
+            (bindings, calls),
+            (hits, casts),
+            (evictions, prepares),
+            (refusals, prepares),
+        ];
+        let shares = shares.map(|(part, whole)| percent(part, whole, 1));
+        Some([&[cell.workload.clone(), count(cell.capacity)][..], &shares].concat())
+    });
+    Table::new(
+        [
+            "workload",
+            "capacity",
+            "casts",
+            "prepares",
+            "bindings",
+            "casts that hit",
+            "prepares that evict",
+            "prepares refused",
+        ],
+        rows,
+    )
+}
+
+/// The shares of a workload's middle capacity stand for all of them.
+pub fn workloads(study: &Study) -> Table {
+    let rows = study.workloads.iter().filter_map(|workload| {
+        let cells = study.cells_of(&workload.name);
+        let cell = cells.get(cells.len() / 2)?;
+        let Shares { casts, hits, prepares, evictions, refusals, .. } = cell.shares?;
+        let shares = [(hits, casts), (evictions, prepares), (refusals, prepares)]
+            .map(|(part, whole)| percent(part, whole, 0));
+        Some(
+            [
+                &[workload.name.clone(), count(cell.capacity)][..],
+                &shares,
+                std::slice::from_ref(&workload.about),
+            ]
+            .concat(),
+        )
+    });
+    Table::new(["workload", "capacity", "hits", "evictions", "refusals", "what it does"], rows)
+}
+
+/// A row for each run: the capacity, the contender, and what `columns` makes of it.
+pub fn runs<const N: usize>(
+    size: &str,
+    titles: [&str; N],
+    cells: &[&Cell],
+    columns: impl Fn(&Run) -> Option<[String; N]>,
+) -> Table {
+    let runs = cells.iter().flat_map(|cell| cell.runs.iter().map(|run| (cell.capacity, run)));
+    let rows = runs.map(|(capacity, run)| {
+        let missing = match run.skipped {
+            Some(Skip::TooSlow) => "skipped",
+            Some(Skip::CutOff) => "cut off",
+            None => "–",
+        };
+        let columns = columns(run).unwrap_or_else(|| {
+            std::array::from_fn(|at| if at == 0 { missing } else { "" }.to_owned())
+        });
+        [&[count(capacity), run.contender.clone()][..], &columns].concat()
+    });
+    Table::new([size, "contender"].iter().chain(&titles), rows)
+}
+
+pub fn replays(rows: &[(usize, Shares)]) -> Table {
+    let rows = rows.iter().map(|&(capacity, Shares { casts, hits, evictions, refusals, .. })| {
+        vec![
+            count(capacity),
+            count(casts),
+            count(hits),
+            percent(hits, casts, 2),
+            count(casts - hits),
+            count(evictions),
+            count(refusals),
+        ]
+    });
+    Table::new(
+        ["capacity", "requests", "hits", "hit ratio", "misses", "evictions", "refusals"],
+        rows,
+    )
+}
+
+pub fn changes(comparison: &Comparison<'_>) -> Table {
+    let rows = comparison.changes.iter().map(|change| {
+        let verdict = match change {
+            _ if change.lost_cells > 0 => {
+                format!("SLOWER: now too slow for {} cells", change.lost_cells)
+            }
+            _ if change.is_slower() => "SLOWER".to_owned(),
+            _ if change.is_faster() => "faster".to_owned(),
+            _ => "within noise".to_owned(),
+        };
+        let (workload, factor) =
+            (change.workload.unwrap_or("(all)"), 100.0 * (change.factor - 1.0));
+        vec![
+            change.contender.to_owned(),
+            workload.to_owned(),
+            format!("{factor:+.1}%"),
+            margin(change.noise),
+            verdict,
+        ]
+    });
+    Table::new(["contender", "workload", "time", "noise", ""], rows)
+}
+
+pub(super) fn nanos(value: u64) -> String {
+    duration(value as f64)
+}

@@ -1,0 +1,55 @@
+//! Figures as people read them.
+
+use crate::text::count;
+
+/// Three significant digits, or more for a whole number.
+pub fn figure(value: f64) -> String {
+    match value {
+        0.0 => "0".to_owned(),
+        ..0.01 => format!("{value:.5}"),
+        ..9.995 => format!("{value:.2}"),
+        ..99.95 => format!("{value:.1}"),
+        _ => count(value.round() as u64),
+    }
+}
+
+pub fn times(factor: f64) -> String {
+    format!("{}×", figure(factor))
+}
+
+pub fn duration(nanos: f64) -> String {
+    match nanos {
+        ..999.5 => format!("{nanos:.0} ns"),
+        ..999.5e3 => format!("{} µs", figure(nanos / 1e3)),
+        ..999.5e6 => format!("{} ms", figure(nanos / 1e6)),
+        _ => format!("{} s", figure(nanos / 1e9)),
+    }
+}
+
+/// A dash where there is no whole to take a share of.
+pub fn percent(part: u64, whole: u64, decimals: usize) -> String {
+    if whole == 0 {
+        "–".to_owned()
+    } else {
+        format!("{:.decimals$}%", 100.0 * part as f64 / whole as f64)
+    }
+}
+
+/// A noise floor, from its factor.
+pub fn margin(factor: f64) -> String {
+    format!("{:.1}%", 100.0 * (factor - 1.0))
+}
+
+pub fn plural(amount: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(amount), if amount == 1 { "" } else { "s" })
+}
+
+/// Short enough for an axis: 65,536 is 64Ki, and 15,000 is 15k.
+pub fn tick(value: f64) -> String {
+    let units = [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1_048_576.0, "Mi"), (1024.0, "Ki")];
+    match units.iter().find(|(unit, _)| value >= *unit && value % unit == 0.0) {
+        Some((unit, suffix)) => format!("{}{suffix}", value / unit),
+        None if value >= 1000.0 => count(value as u64),
+        None => ((value * 1e6).round() / 1e6).to_string(),
+    }
+}

@@ -1,0 +1,109 @@
+//! Endless, seeded streams of calls: generated patterns, recorded traces and scripts.
+
+mod caller;
+mod pattern;
+pub mod trace;
+
+use std::sync::Arc;
+
+use self::caller::Caller;
+pub use self::caller::{Shares, name_of};
+use self::pattern::Generator;
+pub use self::pattern::Pattern;
+use self::trace::Trace;
+use crate::script::Call;
+
+/// Work that can be played at any capacity.
+#[derive(Clone)]
+pub enum Workload {
+    /// Drawn from a seed.
+    Generated(Pattern),
+    /// A recording, played again and again.
+    Trace(Arc<Trace>),
+    /// A script, played again and again. With `resize`, each `new` takes the stream's capacity.
+    #[allow(missing_docs)]
+    Script { calls: Arc<[Call]>, resize: bool },
+}
+
+impl Workload {
+    /// The calls at one capacity, beginning with `new`.
+    pub fn stream(&self, capacity: usize, seed: u64) -> Stream {
+        let source = match self {
+            Self::Generated(pattern) => Source::Generator(Generator::new(*pattern, capacity, seed)),
+            Self::Trace(trace) => Source::Trace(Arc::clone(trace)),
+            Self::Script { calls, resize } => {
+                Source::Script(Arc::clone(calls), resize.then_some(capacity))
+            }
+        };
+        Stream { source, caller: Caller::new(capacity), step: 0 }
+    }
+
+    /// The steps after which the state is steady: for a recording, one pass.
+    pub fn warm_up_steps(&self, capacity: usize) -> usize {
+        self.pass().unwrap_or(5 * capacity + 10_000)
+    }
+
+    /// The steps of a round: `least` or more. A round is long enough to hold the rare, slow calls
+    /// that a design amortises, and is made of whole passes of a recording.
+    pub fn round_steps(&self, capacity: usize, least: usize) -> usize {
+        self.pass().map_or_else(|| least.max(2 * capacity), |pass| least.next_multiple_of(pass))
+    }
+
+    fn pass(&self) -> Option<usize> {
+        match self {
+            Self::Generated(_) => None,
+            Self::Trace(trace) => Some(trace.requests()),
+            Self::Script { calls, .. } => Some(calls.len()),
+        }
+    }
+}
+
+/// A workload under way. A *step* is one request, or one line of a script: one or a few calls.
+pub struct Stream {
+    source: Source,
+    caller: Caller,
+    step: usize,
+}
+
+enum Source {
+    Generator(Generator),
+    Trace(Arc<Trace>),
+    Script(Arc<[Call]>, Option<usize>),
+}
+
+impl Stream {
+    /// The calls of the next `steps` steps.
+    pub fn next_batch(&mut self, steps: usize) -> Vec<Call> {
+        let caller = &mut self.caller;
+        for step in self.step..self.step + steps {
+            match &mut self.source {
+                Source::Generator(generator) => generator.step(step, caller),
+                Source::Trace(trace) => {
+                    let request = trace.request(step % trace.requests());
+                    caller.request(request.key.into(), request.power, request.charges);
+                }
+                Source::Script(calls, capacity) => match (&calls[step % calls.len()], *capacity) {
+                    (Call::New(_), Some(capacity)) => caller.call(Call::New(capacity)),
+                    (call, _) => caller.call(call.clone()),
+                },
+            }
+        }
+        self.step += steps;
+        caller.take_calls()
+    }
+
+    /// The most spells that the present grimoire has held at once.
+    pub fn most_held(&self) -> usize {
+        self.caller.most_held
+    }
+
+    /// What the calls of the next `steps` steps do.
+    pub fn shares(&mut self, steps: usize) -> Shares {
+        const BATCH: usize = 1 << 14;
+        self.caller.shares = Shares::default();
+        for done in (0..steps).step_by(BATCH) {
+            self.next_batch(BATCH.min(steps - done));
+        }
+        self.caller.shares
+    }
+}

@@ -1,0 +1,29 @@
+//! The ARC paper's form: `first count x y` stands for the keys `first..first + count`.
+
+use anyhow::Result;
+
+use super::{Builder, trimmed};
+use crate::text::{Lines, number, quoted};
+
+const MAX_COUNT: u64 = 65_536;
+
+pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<String> {
+    while lines.advance()? {
+        read_line(trimmed(lines.line()), builder).map_err(|cause| lines.error(cause))?;
+    }
+    Ok("arc".to_owned())
+}
+
+fn read_line(line: &[u8], builder: &mut Builder) -> Result<(), String> {
+    if line.is_empty() || line.starts_with(b"#") {
+        builder.skipped += 1;
+        return Ok(());
+    }
+    let mut fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    let [Some(first), Some(count), Some(_), Some(_), None] = [(); 5].map(|()| fields.next()) else {
+        return Err(format!("expected the four columns of an ARC trace, found {}", quoted(line)));
+    };
+    let first = number(first, "the first key", 0, u64::MAX - MAX_COUNT)?;
+    let count = number(count, "the count", 1, MAX_COUNT)?;
+    (first..first + count).try_for_each(|key| builder.push(&key.to_le_bytes()))
+}
