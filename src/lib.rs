@@ -27,7 +27,7 @@ pub use crate::measure::heap::CountingAllocator;
 pub use crate::roster::{Colliding, Contender};
 
 /// Holds an implementation against the rules: the named cases, every state of a small world, and
-/// two million calls of swarm scripts. The same code always gets the same result.
+/// a million calls of swarm scripts. The same code always gets the same result.
 ///
 /// It takes a few seconds with optimisation, and about a minute without.
 ///

@@ -12,6 +12,10 @@ use crate::roster::{Contender, RECOMMENDED};
 use crate::text::count;
 use crate::workload::Workload;
 
+/// Less than the swarm gets, to save time: `grimoire faults` gives it as much, and it catches
+/// no other fault.
+const TEXTBOOK_CALLS: u64 = 100_000;
+
 pub type Workloads = Vec<(Described, Workload)>;
 
 pub struct Job {
@@ -35,7 +39,7 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
 
     bar.set_message("checking the contenders");
     let plan = match quick {
-        true => Plan { seed, world: SmallWorld::REDUCED, swarm_calls: 300_000, ..Plan::default() },
+        true => Plan { seed, world: SmallWorld::REDUCED, swarm_calls: 100_000, ..Plan::default() },
         false => Plan { seed, ..Plan::default() },
     };
     let checks = check::in_parallel(&job.contenders, |mut contender| {
@@ -57,14 +61,14 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
 
     bar.set_message("hunting seeded faults");
     let faults = if quick {
-        faults::trial(1, Duration::from_millis(300))
+        faults::trial(1, TEXTBOOK_CALLS, Duration::from_millis(200))
     } else {
-        faults::trial(10, Duration::from_secs(3))
+        faults::trial(10, TEXTBOOK_CALLS, Duration::from_secs(5))
     };
     bar.inc(measuring / 8);
 
-    let (rounds, round_steps) = if quick { (5, 20_000) } else { (7, 50_000) };
-    let settings = Settings { seed, goal, rounds, round_steps, budget };
+    let (rounds, round_steps) = if quick { (5, 15_000) } else { (9, 40_000) };
+    let settings = Settings { seed, rounds, round_steps, budget };
     let mut cells = Vec::new();
     for (Described { name, .. }, workload) in &job.workloads {
         for &capacity in &job.capacities {

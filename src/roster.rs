@@ -27,7 +27,7 @@ pub fn roster() -> Vec<Contender> {
     vec![
         Contender::new::<Linear>("linear", "a vector and a scan")
             .adopted_as("grimoire_cache::Linear")
-            .up_to(1024),
+            .up_to(256),
         hashed!("btree", BTree, "a hash map and a B-tree index"),
         hashed!("slab", Slab, "a slab with a linked list for each power"),
         hashed!("tournament", Tournament, "a hash table with a lazy tournament tree"),

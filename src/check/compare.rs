@@ -13,7 +13,7 @@ use crate::script::Call;
 
 /// Up to this many spells, all of them are compared after every call. Beyond it, the spell that
 /// the call names is, and all of them four times for each turnover.
-const FEW_SPELLS: usize = 64;
+const FEW_SPELLS: usize = 32;
 
 impl Subject for &Contender {
     fn compare(&mut self, calls: &[Call], mode: Mode) -> Option<Divergence> {

@@ -11,6 +11,7 @@ use crate::script::Call;
 
 /// From this length, a script is worth turning into runs of one call.
 const LONG: usize = 2000;
+const MAX_FAILED_RUNS: usize = 100;
 
 /// A script whose last call goes wrong.
 #[derive(Clone)]
@@ -115,22 +116,16 @@ impl Shrinker<'_> {
     /// A fault that needs a long history rarely cares what is in it. A run of one call is easy
     /// to read, and takes one attempt to prove necessary.
     fn make_runs(&mut self) -> Step {
-        let mut size = self.calls().len() / 2;
-        while self.calls().chunk_by(PartialEq::eq).count()
-            > LONG.min(self.calls().len() / 100 + LONG / 20)
-            && self.calls().len() > LONG
-            && size >= self.calls().len() / 512
-        {
+        let (mut size, mut failures) = (self.calls().len() / 2, 0);
+        while size > 0 && self.calls().len() > LONG && failures < MAX_FAILED_RUNS {
             let mut start = 1;
-            while start + size < self.calls().len() {
+            while let Some(stretch) = self.calls().get(start..start + size) {
                 let is_prepare = |call: &&Call| matches!(call, Call::Prepare { .. });
-                let before = self.calls()[..=start].iter().rfind(is_prepare);
-                if let Some(model) = before.cloned() {
-                    let stretch = start..start + size;
-                    let pick = |at, call: &Call| {
-                        Some(if stretch.contains(&at) { &model } else { call }.clone())
-                    };
-                    self.attempt_mapped(pick)?;
+                let model = self.calls()[..start].iter().rfind(is_prepare);
+                if let Some(model) = model.filter(|&model| stretch.iter().any(|call| call != model)) {
+                    let mut calls = self.calls().to_vec();
+                    calls[start..start + size].fill(model.clone());
+                    failures += usize::from(!self.attempt(calls)?);
                 }
                 start += size;
             }

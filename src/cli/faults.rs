@@ -3,7 +3,7 @@ use clap::Args;
 
 use super::{Status, progress, say};
 use crate::check::SHRINK_TIME;
-use crate::check::faults::{Fault, trial};
+use crate::check::faults::{CALL_BUDGET, Fault, trial};
 use crate::report::tables;
 
 #[derive(Args)]
@@ -25,7 +25,7 @@ impl Faults {
             return Ok(Status::Fine);
         }
         let bar = progress(None, "hunting seeded faults");
-        let table = trial(self.seeds.into(), SHRINK_TIME);
+        let table = trial(self.seeds.into(), CALL_BUDGET, SHRINK_TIME);
         drop(bar);
         say(format_args!(
             "{}\n\n{}",

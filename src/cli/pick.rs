@@ -58,7 +58,7 @@ pub(super) struct Pick {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Cut off a contender that has had this many seconds in a cell and is 8 times slower than the best
-    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", default_value = "1", value_parser = parse_seconds)]
     budget: Duration,
     #[command(flatten)]
     trace_options: TraceOptions,
@@ -146,7 +146,7 @@ impl Pick {
             let capacities = below
                 .rev()
                 .step_by(if self.quick { 2 } else { 1 })
-                .take(if self.quick { 3 } else { 6 })
+                .take(if self.quick { 3 } else { 5 })
                 .collect();
             let described = described(file_name(path), format!("A trace: {trace}."));
             return Ok((vec![(described, Workload::Trace(Arc::new(trace)))], capacities));

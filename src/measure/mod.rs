@@ -7,9 +7,10 @@ pub mod race;
 
 use std::time::Duration;
 
+use self::profile::Probe;
 pub use self::profile::timer_overhead_ns;
 use self::race::{Disagreement, Entrant, Schedule, race};
-use crate::results::{Cell, Goal, Run, Skip};
+use crate::results::{Cell, Run, Skip};
 use crate::roster::Contender;
 use crate::workload::Workload;
 
@@ -17,15 +18,17 @@ use crate::workload::Workload;
 pub const CAPACITIES: [usize; 9] = [4, 16, 64, 256, 1024, 4096, 16_384, 65_536, 262_144];
 pub const QUICK_CAPACITIES: [usize; 4] = [4, 64, 1024, 16_384];
 
+/// Rounds of this many steps are steady enough for five to do.
+const LONG_ROUND: usize = 60_000;
+
 /// How a cell is measured.
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub seed: u64,
-    pub goal: Goal,
     pub rounds: usize,
     /// The fewest steps in a round.
     pub round_steps: usize,
-    /// The time in one cell after which a far slower contender is cut off.
+    /// The time in one pass after which a far slower contender is cut off.
     pub budget: Duration,
 }
 
@@ -37,68 +40,70 @@ pub fn cell(
     capacity: usize,
     settings: Settings,
 ) -> Result<Cell, Disagreement> {
-    let is_generated = matches!(workload, Workload::Generated(_));
-    let field: Vec<&Contender> = contenders.iter().chain([twin]).collect();
-    let mut runs: Vec<Run> = (field.iter())
-        .map(|contender| Run {
-            contender: contender.name.clone(),
-            skipped: (is_generated && field.len() > 2 && !contender.runs_at(capacity))
-                .then_some(Skip::TooSlow),
-            ..Run::default()
-        })
-        .collect();
-
+    // Only the time budget can tell what is too slow for a user's own work.
+    let may_skip = matches!(workload, Workload::Generated(_)) && contenders.len() > 1;
+    let (mut runs, mut probes) = (Vec::new(), Vec::new());
+    for contender in contenders.iter().chain([twin]) {
+        let skipped = (may_skip && !contender.runs_at(capacity)).then_some(Skip::TooSlow);
+        runs.push(Run { contender: contender.name.clone(), skipped, ..Run::default() });
+        probes.extend(skipped.is_none().then(|| Probe::new(contender)));
+    }
     let mut stream = workload.stream(capacity, settings.seed);
-    let schedule = Schedule {
-        warm_up: workload.warm_up_steps(capacity),
-        round: workload.round_steps(capacity, settings.round_steps),
-        rounds: settings.rounds,
-        budget: settings.budget,
-    };
-    let entrants = still_in(&field, &mut runs).map(|(contender, _)| {
-        let mut player = contender.start();
-        Entrant::new(&contender.name, move |calls, _| player.play(calls))
-    });
-    let times = race(entrants.collect(), schedule, |steps| stream.next_batch(steps))?;
-    still_in(&field, &mut runs).zip(times).for_each(|((_, run), times)| run.record(times));
-    let shares = Some(stream.shares(schedule.round));
-    drop(stream);
+    let (warm_up, round) =
+        (workload.warm_up_steps(capacity), workload.round_steps(capacity, settings.round_steps));
 
-    // The twin's latency and memory matter only if they are what is ranked.
-    let profiled = contenders.len() + usize::from(settings.goal != Goal::Throughput);
-    profile::profile(
-        still_in(&field[..profiled], &mut runs).collect(),
-        workload,
-        capacity,
-        settings,
-    )?;
+    let entrants = still_in(&mut runs)
+        .zip(&mut probes)
+        .map(|(run, probe)| Entrant::new(&run.contender, |calls, phase| probe.play(calls, phase)));
+    let schedule = Schedule { warm_up, round, rounds: 1, budget: settings.budget };
+    let finishers = race(entrants.collect(), schedule, |steps| stream.next_batch(steps))?;
+
+    let mut entrants = Vec::new();
+    for ((run, probe), finished) in still_in(&mut runs).zip(probes).zip(finishers) {
+        if finished.is_none() {
+            run.skipped = Some(Skip::CutOff);
+            continue;
+        }
+        (run.latency, run.memory) = (Some(probe.latency()), probe.memory(stream.most_held()));
+        let mut player = probe.into_warm_player();
+        entrants.push(Entrant::new(&run.contender, move |calls, _| player.play(calls)));
+    }
+    let rounds = if round < LONG_ROUND { settings.rounds } else { 5 };
+    stream.take_shares();
+    let times = race(entrants, Schedule { warm_up: 0, rounds, ..schedule }, |steps| {
+        stream.next_batch(steps)
+    })?;
+    still_in(&mut runs).zip(times).for_each(|(run, times)| run.record(times));
 
     let is_trace = matches!(workload, Workload::Trace(_));
-    let first_pass =
-        is_trace.then(|| workload.stream(capacity, settings.seed).shares(schedule.warm_up));
-    let twin = runs.pop().expect("the twin is last");
     Ok(Cell {
         workload: name.to_owned(),
         capacity: capacity as u64,
-        shares,
-        first_pass,
+        shares: Some(stream.take_shares()),
+        first_pass: is_trace.then(|| workload.stream(capacity, settings.seed).shares(warm_up)),
+        twin: runs.pop().expect("the twin is last"),
         runs,
-        twin,
     })
 }
 
-fn still_in<'a>(
-    field: &[&'a Contender],
-    runs: &'a mut [Run],
-) -> impl Iterator<Item = (&'a Contender, &'a mut Run)> {
-    field.iter().copied().zip(runs).filter(|(_, run)| run.skipped.is_none())
+fn still_in(runs: &mut [Run]) -> impl Iterator<Item = &mut Run> {
+    runs.iter_mut().filter(|run| run.skipped.is_none())
 }
 
 impl Run {
     fn record(&mut self, times: Option<Vec<f64>>) {
-        self.skipped = times.is_none().then_some(Skip::CutOff);
-        // A picosecond is precise enough, and keeps the file short.
-        self.ns_per_call =
-            times.into_iter().flatten().map(|ns| (ns * 1e3).ceil().max(1.0) / 1e3).collect();
+        match times {
+            // A picosecond is precise enough, and keeps the file short.
+            Some(times) => {
+                self.ns_per_call = times.iter().map(|ns| (ns * 1e3).ceil().max(1.0) / 1e3).collect()
+            }
+            None => {
+                *self = Self {
+                    contender: self.contender.clone(),
+                    skipped: Some(Skip::CutOff),
+                    ..Self::default()
+                }
+            }
+        }
     }
 }

@@ -27,8 +27,7 @@ pub struct Schedule {
 #[allow(missing_docs)]
 pub enum Phase {
     WarmUp,
-    /// Counted from 0.
-    Round(usize),
+    Round,
 }
 
 /// A name, and a function that plays a batch and returns a checksum of its answers.
@@ -71,7 +70,7 @@ pub fn race<T>(
 ) -> Result<Vec<Option<Vec<f64>>>, Disagreement> {
     // Batches start small, so that a hopeless entrant is cut off before it gets a long one.
     let (mut batch_steps, mut turn) = (FIRST_BATCH_STEPS, 0);
-    let rounds = (0..schedule.rounds).map(|round| (Phase::Round(round), schedule.round));
+    let rounds = std::iter::repeat_n((Phase::Round, schedule.round), schedule.rounds);
     for (phase, mut steps) in std::iter::once((Phase::WarmUp, schedule.warm_up)).chain(rounds) {
         let before: Vec<Duration> = entrants.iter().map(|entrant| entrant.spent).collect();
         let mut items = 0;
@@ -84,7 +83,7 @@ pub fn race<T>(
             (items, turn) = (items + batch.len(), turn + 1);
         }
         for (entrant, before) in entrants.iter_mut().zip(before) {
-            if let (Phase::Round(_), Some(rounds)) = (phase, &mut entrant.rounds) {
+            if let (Phase::Round, Some(rounds)) = (phase, &mut entrant.rounds) {
                 rounds.push((entrant.spent - before).as_nanos() as f64 / items as f64);
             }
         }

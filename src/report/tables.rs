@@ -55,10 +55,11 @@ pub fn faults_summary(table: &FaultTable) -> String {
     let always = table.rows.iter().filter(|row| row.swarm.caught == table.seeds).count();
     let ever = table.rows.iter().filter(|row| row.textbook.caught > 0).count();
     format!(
-        "Of {} deliberately wrong Grimoires, the swarm scripts caught {always} with every seed ({} tried). A textbook random tester, given the same {} calls, caught {ever} with any seed.",
+        "Of {} deliberately wrong Grimoires, the swarm scripts caught {always} with every seed ({} tried), within {} calls. A textbook random tester caught {ever} with any seed, within {}.",
         table.rows.len(),
         table.seeds,
-        count(table.call_budget),
+        count(table.swarm_calls),
+        count(table.textbook_calls),
     )
 }
 

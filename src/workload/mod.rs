@@ -40,13 +40,13 @@ impl Workload {
 
     /// The steps after which the state is steady: for a recording, one pass.
     pub fn warm_up_steps(&self, capacity: usize) -> usize {
-        self.pass().unwrap_or(5 * capacity + 10_000)
+        self.pass().unwrap_or(3 * capacity + 10_000)
     }
 
     /// The steps of a round: `least` or more. A round is long enough to hold the rare, slow calls
     /// that a design amortises, and is made of whole passes of a recording.
     pub fn round_steps(&self, capacity: usize, least: usize) -> usize {
-        self.pass().map_or_else(|| least.max(2 * capacity), |pass| least.next_multiple_of(pass))
+        self.pass().map_or_else(|| least.max(capacity), |pass| least.next_multiple_of(pass))
     }
 
     fn pass(&self) -> Option<usize> {
@@ -100,10 +100,15 @@ impl Stream {
     /// What the calls of the next `steps` steps do.
     pub fn shares(&mut self, steps: usize) -> Shares {
         const BATCH: usize = 1 << 14;
-        self.caller.shares = Shares::default();
+        self.take_shares();
         for done in (0..steps).step_by(BATCH) {
             self.next_batch(BATCH.min(steps - done));
         }
-        self.caller.shares
+        self.take_shares()
+    }
+
+    /// What the calls have done since this was last asked.
+    pub fn take_shares(&mut self) -> Shares {
+        std::mem::take(&mut self.caller.shares)
     }
 }

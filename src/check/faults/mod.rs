@@ -140,8 +140,7 @@ mod tests {
             let mode = Mode::ALL.into_iter().find(|&mode| contender.compare(calls, mode).is_some());
             let kind =
                 |divergence: crate::check::Divergence| std::mem::discriminant(&divergence.problem);
-            let mut fails =
-                |calls: &[_]| contender.compare(calls, mode.unwrap()).map(kind);
+            let mut fails = |calls: &[_]| contender.compare(calls, mode.unwrap()).map(kind);
             for at in (1..calls.len()).filter(|&at| calls[at] != calls[at - 1]) {
                 let shorter = [&calls[..at], &calls[at + 1..]].concat();
                 assert_ne!(fails(&shorter), fails(calls), "{fault:?} without call {at}: {finding}");

@@ -15,13 +15,14 @@ use crate::check::{Finding, Mode, Subject, in_parallel, swarm};
 use crate::script::Call;
 use crate::stats::median;
 
-/// The calls that a tester gets for each fault and seed.
-pub const CALL_BUDGET: u64 = 2_000_000;
+/// The calls that the swarm gets for each fault and seed.
+pub const CALL_BUDGET: u64 = 1_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FaultTable {
     pub seeds: usize,
-    pub call_budget: u64,
+    pub swarm_calls: u64,
+    pub textbook_calls: u64,
     pub rows: Vec<FaultRow>,
 }
 
@@ -48,10 +49,11 @@ pub struct Catches {
 type Tester = fn(seed: u64, index: u64) -> (Vec<Call>, Mode);
 
 /// Tries seeds from 1 to `seeds`, and shrinks each fault's script for at most `shrink_time`.
-pub fn trial(seeds: usize, shrink_time: Duration) -> FaultTable {
-    let testers: [Tester; 2] = [|seed, index| swarm::script(seed, index, u64::MAX), textbook];
-    let [swarm, textbook] = testers.map(|tester| {
-        let hunts = in_parallel(&Vec::from_iter(1..=seeds as u64), |&seed| hunt(tester, seed));
+pub fn trial(seeds: usize, textbook_calls: u64, shrink_time: Duration) -> FaultTable {
+    let testers: [(Tester, u64); 2] = [(swarm, CALL_BUDGET), (textbook, textbook_calls)];
+    let [swarm, textbook] = testers.map(|(tester, budget)| {
+        let hunts =
+            in_parallel(&Vec::from_iter(1..=seeds as u64), |&seed| hunt(tester, seed, budget));
         let catches = Fault::ALL.iter().enumerate().map(|(at, fault)| {
             let catches = hunts.iter().filter_map(|hunt| hunt[at].as_ref());
             let shortest =
@@ -76,15 +78,15 @@ pub fn trial(seeds: usize, shrink_time: Duration) -> FaultTable {
     let rows = Fault::ALL.iter().zip(swarm).zip(textbook).map(|((fault, swarm), textbook)| {
         FaultRow { name: fault.name(), slip: fault.slip().to_owned(), swarm, textbook }
     });
-    FaultTable { seeds, call_budget: CALL_BUDGET, rows: rows.collect() }
+    FaultTable { seeds, swarm_calls: CALL_BUDGET, textbook_calls, rows: rows.collect() }
 }
 
 /// For each fault, the calls that it took to catch it, and the script that did.
-fn hunt(tester: Tester, seed: u64) -> Vec<Option<(u64, Failure)>> {
+fn hunt(tester: Tester, seed: u64, budget: u64) -> Vec<Option<(u64, Failure)>> {
     let contenders: Vec<_> = Fault::ALL.iter().map(|fault| fault.contender()).collect();
     let mut catches = vec![None; contenders.len()];
     let (mut index, mut spent) = (0, 0);
-    while spent < CALL_BUDGET && catches.iter().any(Option::is_none) {
+    while spent < budget && catches.iter().any(Option::is_none) {
         let (calls, mode) = tester(seed, index);
         for (mut contender, catch) in
             contenders.iter().zip(&mut catches).filter(|(_, c)| c.is_none())
@@ -96,6 +98,10 @@ fn hunt(tester: Tester, seed: u64) -> Vec<Option<(u64, Failure)>> {
         (index, spent) = (index + 1, spent + calls.len() as u64);
     }
     catches
+}
+
+fn swarm(seed: u64, index: u64) -> (Vec<Call>, Mode) {
+    swarm::script(seed, index, u64::MAX)
 }
 
 /// Six short names, powers and charges 1 to 4, capacity up to 4, 60 calls, answers compared.
@@ -121,7 +127,7 @@ mod tests {
 
     #[test]
     fn the_swarm_scripts_alone_catch_every_fault() {
-        let catches = hunt(|seed, index| swarm::script(seed, index, u64::MAX), 11);
+        let catches = hunt(swarm, 11, CALL_BUDGET);
         for (fault, catch) in Fault::ALL.iter().zip(catches) {
             assert!(catch.is_some(), "{fault:?}");
         }

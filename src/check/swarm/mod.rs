@@ -18,6 +18,11 @@ use super::scribe::{Scribe, text};
 use crate::roster::LabHasher;
 use crate::script::Call;
 
+/// A script this long can wrap a 16-bit counter of uses. Its world is kept cheap to play.
+const MARATHON: usize = 130_000;
+/// From this length, the costly ways of checking are left to shorter scripts.
+const LONG: usize = 10_000;
+
 /// The script at an index in a seed's sequence, with no number above `most`.
 pub(super) fn script(seed: u64, index: u64, most: u64) -> (Vec<Call>, Mode) {
     let mut rng = Pcg64Mcg::seed_from_u64(Pcg64Mcg::seed_from_u64(seed).random::<u64>() ^ index);
@@ -36,9 +41,8 @@ pub(super) fn decode(bytes: &[u8]) -> (Vec<Call>, Mode) {
 /// Lengths take turns, so that every kind comes early and gets a like share of the calls.
 fn length(turn: u64, rng: &mut Pcg64Mcg) -> usize {
     rng.random_range(match (turn % 512, turn % 128, turn % 16, turn % 4) {
-        // Long enough to wrap a 16-bit counter.
-        (255, ..) => 90_000..160_000,
-        (_, 63, ..) => 10_000..25_000,
+        (143, ..) => MARATHON..MARATHON + 30_000,
+        (_, 63, ..) => LONG..2 * LONG,
         (_, _, 15, _) => 1000..5000,
         (.., 3) => 100..600,
         _ => 8..100,
@@ -47,8 +51,8 @@ fn length(turn: u64, rng: &mut Pcg64Mcg) -> usize {
 
 fn write(mut dice: Dice<'_>, length: usize, most: u64) -> (Vec<Call>, Mode) {
     let mode = match dice.below(8) {
-        // A colliding hasher makes every call linear.
-        7 if length < 10_000 => Mode::Colliding,
+        _ if length >= MARATHON => Mode::Answers,
+        7 if length < LONG => Mode::Colliding,
         6 => Mode::Cloned,
         4 | 5 => Mode::Answers,
         _ => Mode::State,
@@ -60,7 +64,7 @@ fn write(mut dice: Dice<'_>, length: usize, most: u64) -> (Vec<Call>, Mode) {
         writer.fill();
     }
     while let Some(left @ 1..) = length.checked_sub(writer.scribe.calls.len()) {
-        writer.phase(left);
+        writer.phase(left.min(LONG / 2));
     }
     writer.scribe.drain(writer.dice.one_in(2));
     (writer.scribe.calls, mode)

@@ -3,6 +3,7 @@
 use compact_str::{CompactString, format_compact};
 
 use super::dice::Dice;
+use super::{LONG, MARATHON};
 use crate::workload::name_of;
 
 pub(super) struct World {
@@ -19,21 +20,27 @@ impl World {
     pub(super) fn draw(dice: &mut Dice<'_>, length: usize, most: u64) -> Self {
         let spells = match length {
             ..1000 => dice.size(length / 4),
-            1000..10_000 if dice.one_in(2) => dice.below(600.min(length / 4)),
-            10_000..50_000 if dice.one_in(2) => 1000 + dice.size(length / 6),
+            MARATHON.. => 4 + dice.size(20),
+            1000..LONG if dice.one_in(2) => dice.below(600.min(length / 4)),
+            LONG.. if dice.one_in(2) => 1000 + dice.size(length / 6),
             _ if dice.one_in(4) => (1 << dice.up_to(8)) + dice.below(3) - 1,
             _ => 2 + dice.size(60),
         };
-        let capacity = if length < 50_000 && dice.one_in(12) {
+        let capacity = if length < MARATHON && dice.one_in(12) {
             let edge: u64 = dice.pick(&[1 << 32, 1 << 16, 1 << 31, 1 << 40, 1 << 63, u64::MAX]);
             usize::try_from(edge.saturating_add(dice.up_to(3)).min(most)).unwrap_or(usize::MAX)
         } else {
             spells
         };
         let spare = dice.pick(&[1, 2, spells / 2 + 1, 2 * spells + 3]);
-        let first = Family::draw(dice);
-        let families = [first, if dice.one_in(3) { Family::draw(dice) } else { first }];
-        let (powers, charges) = (Numbers::draw(dice, most), Numbers::draw(dice, most));
+        let longest = if length < LONG { 1100 } else { 12 };
+        let first = Family::draw(dice, longest);
+        let families = [first, if dice.one_in(3) { Family::draw(dice, longest) } else { first }];
+        let (mut powers, charges) = (Numbers::draw(dice, most), Numbers::draw(dice, most));
+        if length >= MARATHON {
+            // Only among equal powers does the clock decide.
+            powers = Numbers { bases: vec![1], spread: dice.up_to(1), most };
+        }
         Self { capacity, pool: spells + spare, families, powers, charges }
     }
 
@@ -80,11 +87,13 @@ const KEYWORDS: [&str; 18] = [
 ];
 
 impl Family {
-    fn draw(dice: &mut Dice<'_>) -> Self {
-        let pad = |dice: &mut Dice<'_>| match dice.below(8) {
-            0..4 => dice.below(34),
-            4..7 => (1 << (2 + dice.below(7))) + dice.below(3) - 2,
-            _ => dice.size(1100),
+    fn draw(dice: &mut Dice<'_>, longest_pad: usize) -> Self {
+        let pad = |dice: &mut Dice<'_>| {
+            longest_pad.min(match dice.below(8) {
+                0..4 => dice.below(34),
+                4..7 => (1 << (2 + dice.below(7))) + dice.below(3) - 2,
+                _ => dice.size(longest_pad),
+            })
         };
         match dice.below(12) {
             0..3 => Self::Counting(26),
@@ -103,7 +112,7 @@ impl Family {
         match self {
             Self::Counting(letters) => counted(index, letters),
             Self::Padded(before, after) => {
-                format_compact!("{:m<before$}{}{:m<after$}", "", counted(index, 26), "")
+                [&"m".repeat(before), &*counted(index, 26), &"m".repeat(after)].concat().into()
             }
             Self::Runs => {
                 format_compact!("{:z<len$}", counted(index / 40, 26), len = 1 + index % 40)
