@@ -3,26 +3,36 @@
 //! Most people want the `grimoire` command. This library is for an implementation of your own:
 //! [`check()`] tests it, and [`run_with`] enters it beside the lab's contenders.
 
+#![cfg_attr(not(feature = "command"), allow(dead_code, unused_imports))]
+
 mod check;
-mod cli;
 mod duel;
-mod measure;
-mod pick;
-mod report;
-mod results;
 mod roster;
 mod script;
 mod stats;
 mod targets;
 mod text;
-mod verdict;
 mod workload;
+
+#[cfg(feature = "command")]
+mod cli;
+#[cfg(feature = "command")]
+mod measure;
+#[cfg(feature = "command")]
+mod pick;
+#[cfg(feature = "command")]
+mod report;
+#[cfg(feature = "command")]
+mod results;
+#[cfg(feature = "command")]
+mod verdict;
 
 use std::process::ExitCode;
 
 use grimoire_cache::Grimoire;
 
 pub use crate::check::{Coverage, Finding};
+#[cfg(feature = "command")]
 pub use crate::measure::heap::CountingAllocator;
 pub use crate::roster::{Colliding, Contender};
 
@@ -71,6 +81,7 @@ pub fn check_script<G: Grimoire + Clone + 'static>(
 ///     grimoire_lab::run_with([Contender::new::<Mine>("mine", "how it works, in a few words")])
 /// }
 /// ```
+#[cfg(feature = "command")]
 pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
     cli::main(contenders)
 }
@@ -80,9 +91,8 @@ pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
 pub mod internals {
     pub use crate::check::faults::Fault;
     pub use crate::duel::{SEARCHES, bosses, random_shop, shops, solve_each};
-    pub use crate::measure::CAPACITIES;
-    pub use crate::measure::heap::Heap;
-    pub use crate::measure::race::{Entrant, Schedule, race};
+    #[cfg(feature = "command")]
+    pub use crate::measure::{CAPACITIES, heap::Heap, race::*};
     pub use crate::roster::{LabHasher, Player, fold, roster};
     pub use crate::script::Call;
     pub use crate::stats::{geometric_mean, median};

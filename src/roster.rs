@@ -70,7 +70,7 @@ impl Contender {
         }
     }
 
-    fn adopted_as(self, type_path: &str) -> Self {
+    pub(crate) fn adopted_as(self, type_path: &str) -> Self {
         Self { type_path: type_path.to_owned(), ..self }
     }
 

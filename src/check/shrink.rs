@@ -1,13 +1,15 @@
 //! Makes a failing script as short and plain as it can be while it still fails.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem::discriminant;
 use std::ops::Range;
 use std::time::Instant;
 
+use grimoire_cache::{Grimoire, Linear};
+
 use super::swarm::counted;
 use super::{Divergence, Mode};
-use crate::script::Call;
+use crate::script::{Answer, Call};
 
 /// From this length, a script is worth turning into runs of one call.
 const LONG: usize = 2000;
@@ -52,11 +54,11 @@ impl Shrinker<'_> {
     fn run(&mut self) -> Step {
         loop {
             let before = self.calls().to_vec();
-            self.drop_stretches(self.calls().len() / 32)?;
+            self.drop_stretches(self.calls().len() / 4)?;
+            self.simplify_wholesale()?;
             self.make_runs()?;
-            self.lower_capacities()?;
-            self.drop_spells()?;
             self.drop_stretches(1)?;
+            self.drop_spells()?;
             self.lower_capacities()?;
             self.simplify_names()?;
             self.lower_numbers()?;
@@ -113,6 +115,36 @@ impl Shrinker<'_> {
         Ok(())
     }
 
+    /// Single attempts that can each save thousands, where a fault counts some event and so
+    /// survives the loss of hardly any stretch.
+    fn simplify_wholesale(&mut self) -> Step {
+        self.rename_all()?;
+        self.attempt_numbers(power_of, |_| 1)?;
+        for kind in
+            [Call::Held, Call::Cast("".into()), Call::Unbind("".into()), Call::Bind("".into())]
+        {
+            let last = self.calls().len() - 1;
+            self.attempt_mapped(|at, call| {
+                (at == last || discriminant(call) != discriminant(&kind)).then(|| call.clone())
+            })?;
+        }
+        self.attempt_numbers(charges_of, |_| 1)?;
+        // What changes no spell: failed calls, and those that repeat what is so already.
+        for keeps_uses in [false, true] {
+            let (mut oracle, last) = (Linear::new(0), self.calls().len() - 1);
+            let busy = self.calls().iter().enumerate().filter(|&(at, call)| {
+                let before = call.name().map(|name| oracle.peek(name));
+                let answer = call.play(&mut oracle);
+                let is_use =
+                    matches!(call, Call::Prepare { .. }) && answer == Some(Answer::Flag(true));
+                let changed = before != call.name().map(|name| oracle.peek(name));
+                changed || answer.is_none() || at == last || (keeps_uses && is_use)
+            });
+            self.attempt(busy.map(|(_, call)| call.clone()).collect())?;
+        }
+        Ok(())
+    }
+
     /// A fault that needs a long history rarely cares what is in it. A run of one call is easy
     /// to read, and takes one attempt to prove necessary.
     fn make_runs(&mut self) -> Step {
@@ -122,7 +154,8 @@ impl Shrinker<'_> {
             while let Some(stretch) = self.calls().get(start..start + size) {
                 let is_prepare = |call: &&Call| matches!(call, Call::Prepare { .. });
                 let model = self.calls()[..start].iter().rfind(is_prepare);
-                if let Some(model) = model.filter(|&model| stretch.iter().any(|call| call != model)) {
+                if let Some(model) = model.filter(|&model| stretch.iter().any(|call| call != model))
+                {
                     let mut calls = self.calls().to_vec();
                     calls[start..start + size].fill(model.clone());
                     failures += usize::from(!self.attempt(calls)?);
@@ -185,15 +218,19 @@ impl Shrinker<'_> {
         self.attempt_mapped(|_, call| Some(call.renamed(&rename(call.name().unwrap_or_default()))))
     }
 
+    /// Tells whether the names are now a, b, c and so on.
+    fn rename_all(&mut self) -> Step<bool> {
+        let plain: HashMap<String, String> =
+            self.names().into_iter().zip((0..).map(|at| counted(at, 26).into())).collect();
+        Ok(plain.iter().all(|(old, new)| old == new)
+            || self.attempt_renamed(|name| plain.get(name).cloned().unwrap_or_default())?)
+    }
+
     fn simplify_names(&mut self) -> Step {
-        let names = self.names();
-        let index: hashbrown::HashMap<&str, usize> =
-            names.iter().map(String::as_str).zip(0..).collect();
-        let plain =
-            |name: &str| index.get(name).map_or_else(String::new, |&at| counted(at, 26).into());
-        if names.iter().all(|name| *name == plain(name)) || self.attempt_renamed(plain)? {
+        if self.rename_all()? {
             return Ok(());
         }
+        let names = self.names();
         for old in &names {
             let taken = self.names();
             let new = (0..).map(|at| counted(at, 26).to_string()).find(|new| !taken.contains(new));
@@ -218,7 +255,13 @@ impl Shrinker<'_> {
     }
 
     fn lower_numbers(&mut self) -> Step {
+        let is_short = self.calls().len() <= 100;
         for field in [power_of, charges_of] {
+            for at in (0..self.calls().len()).filter(|_| is_short) {
+                let mut calls = self.calls().to_vec();
+                calls.get_mut(at).and_then(field).into_iter().for_each(|number| *number = 1);
+                self.attempt(calls)?;
+            }
             let values = self.values(field);
             let rank = |value| values.partition_point(|&other| other < value) as u64 + 1;
             if self.attempt_numbers(field, |_| 1)? || self.attempt_numbers(field, rank)? {
@@ -248,7 +291,7 @@ impl Shrinker<'_> {
 
     fn values(&self, field: Field) -> Vec<u64> {
         let values = self.calls().iter().filter_map(|call| field(&mut call.clone()).copied());
-        values.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        values.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn attempt_numbers(&mut self, field: Field, change: impl Fn(u64) -> u64) -> Step<bool> {
@@ -272,6 +315,6 @@ fn charges_of(call: &mut Call) -> Option<&mut u64> {
 fn lower_than(value: u64) -> impl Iterator<Item = u64> {
     let edges = (2..64).flat_map(|bits| [1 << bits, (1 << bits) + 1]);
     let nearer = (1..64).map(move |bits| value - (value >> bits)).filter(move |_| value < 1 << 24);
-    let lower: std::collections::BTreeSet<u64> = (0..4).chain(edges).chain(nearer).collect();
+    let lower: BTreeSet<u64> = (0..4).chain(edges).chain(nearer).collect();
     lower.into_iter().filter(move |&lower| lower < value)
 }

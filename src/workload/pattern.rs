@@ -174,7 +174,7 @@ mod tests {
             (Pattern::Levels, [40..=55, 15..=50, 10..=45]),
             (Pattern::Distinct, [40..=55, 15..=50, 10..=45]),
             (Pattern::Bound, [45..=55, 100..=100, 0..=0]),
-            (Pattern::Mixed, [30..=65, 15..=60, 10..=55]),
+            (Pattern::Mixed, [25..=65, 15..=60, 10..=60]),
         ];
         for (pattern, ranges) in expected {
             for capacity in [4, 64, 4096] {

@@ -36,7 +36,8 @@ macro_rules! faults {
 const ORDER: &str = "The weakest unbound spell goes first, and the stalest among equals.";
 const NEWCOMER: &str = "A newcomer of the candidate's power displaces it; a weaker one does not.";
 const AGAIN: &str = "Preparing again replaces power and charges, and leaves the binding.";
-const NOT_USES: &str = "Binding, unbinding and failed calls are not uses.";
+const NOT_USES: &str =
+    "Binding, unbinding and failed calls are not uses: a spell keeps its old place.";
 const READING: &str = "Reading is never a use.";
 const NUMBERS: &str = "Powers and charges are exact, however large.";
 const NAMES: &str = "Names that differ in any letter are different spells.";
@@ -58,7 +59,7 @@ faults! {
     BindingIsAUse: "binding is a use", NOT_USES;
     RefusalIsAUse: "a refusal refreshes the candidate", NOT_USES;
     // The traps.
-    UnbindingIsAUse: "an unbound spell goes to the recent end", "An unbound spell returns to its old place in the order.";
+    UnbindingIsAUse: "an unbound spell goes to the recent end", NOT_USES;
     BindingsAreCounted: "two binds need two unbinds", "Binding is a flag: one unbind clears it, however often it was set.";
     ReusedSlotStaysBound: "a reused slot keeps its binding", "A new spell starts unbound.";
     AllBoundPanics: "a prepare panics when all are bound", "A full grimoire with no unbound spell refuses every new one.";
@@ -105,7 +106,9 @@ impl Fault {
 fn contender<O: Order>(fault: Option<Fault>) -> Contender {
     let make = move |colliding| move |capacity| Flawed::<O>::with(fault, colliding, capacity);
     let (name, slip) = fault.map(|fault| (fault.name(), fault.slip())).unwrap_or_default();
-    Contender::made_by(&name, slip, make(false)).with_colliding_made_by(make(true))
+    let contender = Contender::made_by(&name, slip, make(false)).with_colliding_made_by(make(true));
+    // Its own type is private, and a finding's test should compile.
+    contender.adopted_as("grimoire_cache::Recommended")
 }
 
 #[cfg(test)]

@@ -1,0 +1,89 @@
+use crate::{Folder, has};
+
+#[test]
+fn a_saved_finding_runs_and_fails_only_the_faulty_contender() {
+    let folder = Folder::new();
+    let output = folder.run("check --impl UnbindingIsAUse --save found", 1);
+    has(&output.out, "Rule: Binding, unbinding and failed calls are not uses");
+    assert_ne!(
+        folder.run("run found", 0).out,
+        folder.run("run --impl UnbindingIsAUse found", 0).out
+    );
+    folder.run("check --script found", 0);
+    folder.run("check --script found --impl UnbindingIsAUse", 1);
+}
+
+#[test]
+fn an_artifact_is_shrunk_like_any_finding() {
+    let folder = Folder::new().with("crash", "any bytes decode to a script");
+    has(
+        &folder.run("check --artifact crash --impl EqualNewcomerRefused", 1).out,
+        "shrunk to 3 calls",
+    );
+    folder.run("check --artifact crash", 0);
+}
+
+#[cfg(unix)]
+mod foreign {
+    use super::*;
+
+    fn check(program: &str, status: i32) -> (Folder, String) {
+        let folder = Folder::new().with("program", program);
+        let output =
+            folder.run("check --exec 'sh program' --seconds 0.2 --timeout 3 --save found", status);
+        (folder, output.out + &output.err)
+    }
+
+    #[test]
+    fn a_correct_program_passes_in_one_process() {
+        let (folder, output) = check("echo started >> log; exec \"$GRIMOIRE\" run -", 0);
+        has(&output, "swarm scripts");
+        assert_eq!(folder.read("log"), "started\n");
+    }
+
+    #[test]
+    fn a_wrong_program_gets_a_shrunk_script() {
+        let (folder, output) = check("exec \"$GRIMOIRE\" run --impl WeakerNewcomerAccepted -", 1);
+        has(&output, "expected: false\n  actual:   true");
+        assert_eq!(folder.read("found"), "new 1\nprepare a 2 1\nprepare b 1 1\n");
+    }
+
+    #[test]
+    fn a_program_that_misbehaves_is_described() {
+        for (program, description) in [
+            ("echo oops >&2; exit 3", "(exit status: 3)\nThe end of its standard error:\n  | oops"),
+            ("yes hello", "it wrote \"hello\", which is not an answer"),
+            ("yes | tr -d '\\n'", "flooded its output"),
+        ] {
+            has(&check(program, 1).1, description);
+        }
+        has(&check("no-such-program", 2).1, "could not be run");
+    }
+
+    #[test]
+    fn a_program_that_hangs_is_killed_with_its_children() {
+        // The child holds the pipe open for as long as it lives.
+        let folder = Folder::new();
+        let pipe = folder.0.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let reader = std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap());
+        let program = "(sleep 60; echo survived) > pipe & wait";
+        has(&folder.run(&format!("check --exec '{program}' --timeout 1"), 1).out, "timed out");
+        assert_eq!(reader.join().unwrap(), "");
+    }
+
+    #[test]
+    fn a_fault_that_outlives_new_is_found_with_its_history() {
+        let program = "while read -r line; do case $line in new*) [ $seen ] && continue; seen=1;; esac; \
+                       echo \"$line\"; done | \"$GRIMOIRE\" run -";
+        let (folder, _) = check(program, 1);
+        assert_eq!(folder.read("found").matches("new").count(), 2);
+    }
+
+    #[test]
+    fn a_missing_node_is_named() {
+        let output = Folder::new().command("check --class a.ts").env("PATH", "").output().unwrap();
+        has(&String::from_utf8_lossy(&output.stderr), "needs Node 22.18 or later");
+        assert_eq!(output.status.code(), Some(2));
+    }
+}
