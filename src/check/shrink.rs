@@ -57,9 +57,9 @@ impl Shrinker<'_> {
             self.drop_stretches(self.calls().len() / 4)?;
             self.simplify_wholesale()?;
             self.make_runs()?;
+            self.lower_capacities()?;
             self.drop_stretches(1)?;
             self.drop_spells()?;
-            self.lower_capacities()?;
             self.simplify_names()?;
             self.lower_numbers()?;
             if self.calls() == before {

@@ -92,7 +92,7 @@ impl Chart<'_> {
             .bold_line_style(GRID)
             .light_line_style(TRANSPARENT)
             .axis_style(INK)
-            .label_style(font(15))
+            .label_style(font(16))
             .x_desc(self.x_title)
             .y_desc(self.y_title)
             .x_label_formatter(&|&at| tick(self.sizes[at as usize] as f64))

@@ -128,10 +128,19 @@ pub fn duel(study: &Study) -> Markup {
     let table = tables::runs("loadouts", ["a new boss", "preparing"], &cells, |run| {
         Some([Goal::Throughput.figure(run)?, run.prepare_ns?].map(duration))
     });
-    let chart = Chart {
-        x_title: "loadouts in the shop",
-        ..chart(study, &cells, "million bosses a second", rate)
+    let bosses = |run: &Run| {
+        rate(run).map(|Point { low, value, high }| Point {
+            low: 1e6 * low,
+            value: 1e6 * value,
+            high: 1e6 * high,
+        })
     };
+    let mut chart = Chart {
+        x_title: "loadouts in the shop",
+        ..chart(study, &cells, "bosses a second", bosses)
+    };
+    // Not the colours of the Grimoires.
+    chart.series.iter_mut().for_each(|series| series.colour += 4);
     framed("both answers for a new boss", &chart, &table)
 }
 

@@ -167,18 +167,13 @@ fn duel(results: &Results) -> Option<Markup> {
 
 fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
     let (study, from) = (&results.grimoire, &results.provenance);
-    let rounds = study
-        .cells
-        .iter()
-        .flat_map(|cell| &cell.runs)
-        .map(|run| run.ns_per_call.len())
-        .max()
-        .unwrap_or(0);
+    let rounds = study.cells.iter().flat_map(|cell| &cell.runs).map(|run| run.ns_per_call.len());
+    let rounds = rounds.filter(|&rounds| rounds > 0).min().unwrap_or(0);
     html! {
         h2 { "Method" }
         ol {
             li { "Only a contender that passed the checks is ranked." }
-            li { "In each cell, contenders play the same calls from a warmed state, interleaved, for " (plural(rounds, "round")) " in changing order. The cell's figure is the median. Latency and memory come from a pass of their own." }
+            li { "In each cell, contenders play the same calls from a warmed state, interleaved, for at least " (plural(rounds, "round")) " in changing order. The cell's figure is the median. Latency and memory come from a pass of their own." }
             li { "The score is the geometric mean, over cells, of a contender's figure over the cell's best. A skipped cell counts as at least " (CUT_OFF_FACTOR) "×, and ranks its contender after all that skipped none." }
             li { (study.twin_of) " ran twice. The difference between its two scores, or " (margin(LEAST_NOISE)) " if that is more, is the noise floor: " (margin(ranking.noise)) "." }
         }

@@ -23,7 +23,7 @@ pub fn standings(ranking: &Ranking<'_>) -> Table {
         };
         vec![
             standing.name.to_owned(),
-            figure(standing.score),
+            format!("{}{}", if standing.skipped > 0 { "≥ " } else { "" }, figure(standing.score)),
             count(wins.count()),
             count(standing.skipped),
             worst,

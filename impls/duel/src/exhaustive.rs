@@ -2,7 +2,8 @@ use crate::error::{Error, within};
 use crate::loadout::Totals;
 use crate::{Answers, Fighter, Kind, Loadout, Search, Shop};
 
-/// Every loadout in turn: one closed-form pass, with the sets of rings summed beforehand.
+/// Every loadout in turn: one closed-form pass, with the sets of rings summed beforehand. It
+/// skips the fight where the cost could improve neither answer.
 ///
 /// It takes up to 1,000,000,000 loadouts, of up to 5,000,000 sets of rings.
 #[derive(Clone, Debug)]
@@ -43,6 +44,9 @@ impl Search for Exhaustive {
                 let worn = armor.totals().plus(Totals::of(&self.shop.items()[weapon]));
                 for (&ring_totals, rings) in self.ring_totals.iter().zip(&self.ring_sets) {
                     let totals = worn.plus(ring_totals);
+                    if cheapest < totals.cost && totals.cost < dearest {
+                        continue;
+                    }
                     let (record, best) = match totals.wins(hit_points, boss) {
                         true if totals.cost <= cheapest => {
                             (&mut cheapest, &mut answers.cheapest_win)

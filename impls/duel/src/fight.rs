@@ -88,13 +88,12 @@ pub fn by_counting(player: Fighter, boss: Fighter) -> Outcome {
     };
     let (to_boss, to_player) = (harm(player, boss), harm(boss, player));
     let boss_survives = boss.hit_points.saturating_sub(1) / to_boss;
-    let player_survives = player.hit_points.saturating_sub(1) / to_player;
-    // A tie is the player's, who strikes first.
-    let player_wins = boss_survives <= player_survives;
-    let hit_points_left = if player_wins {
-        player.hit_points - boss_survives * to_player
-    } else {
-        boss.hit_points - (player_survives + 1) * to_boss
-    };
-    Outcome { player_wins, rounds: boss_survives.min(player_survives) + 1, hit_points_left }
+    // A tie is the player's, who strikes first: the boss strikes only after a blow that it survives.
+    let harm_taken = boss_survives.saturating_mul(to_player);
+    if harm_taken < player.hit_points.max(1) {
+        let hit_points_left = player.hit_points - harm_taken;
+        return Outcome { player_wins: true, rounds: boss_survives + 1, hit_points_left };
+    }
+    let rounds = player.hit_points.saturating_sub(1) / to_player + 1;
+    Outcome { player_wins: false, rounds, hit_points_left: boss.hit_points - rounds * to_boss }
 }

@@ -81,13 +81,14 @@ impl Writer<'_> {
     fn phase(&mut self, left: usize) {
         let steps =
             1 + if self.dice.one_in(2) { self.dice.size(left) } else { self.dice.below(left / 2) };
-        match self.dice.below(14) {
+        match self.dice.below(16) {
             0..7 => self.mix(steps),
             7 => self.fill(),
             8 => self.sweep(Call::Bind),
             9 => self.sweep(Call::Unbind),
             10 => self.sweep(Call::Cast),
             11 | 12 => self.churn(steps),
+            13 | 14 => self.favour(steps),
             _ => self.repeat(steps),
         }
     }
@@ -121,6 +122,21 @@ impl Writer<'_> {
         for _ in 0..steps {
             self.unused_name += 1;
             self.prepare(self.world.name(self.world.pool + self.unused_name), true);
+        }
+    }
+
+    /// One spell lives long and is cast often, while others of its power come and go.
+    fn favour(&mut self, steps: usize) {
+        let favourite = self.some_name(self.world.pool);
+        let power = self.scribe.candidate_power().unwrap_or(1);
+        let charges = steps as u64 + self.dice.up_to(2);
+        self.scribe.write(Call::prepare(favourite.clone(), power, charges));
+        for _ in 0..steps {
+            self.scribe.write(Call::Cast(favourite.clone()));
+            let other = self.world.name(self.dice.below(self.world.pool));
+            if other != favourite && self.dice.one_in(4) {
+                self.scribe.write(Call::prepare(other, power, 1));
+            }
         }
     }
 
