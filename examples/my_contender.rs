@@ -8,8 +8,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::process::ExitCode;
 
-use grimoire_cache::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
-use grimoire_lab::{Contender, CountingAllocator};
+use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
+use grimoire_lab::{Contender, CountingAllocator, LabHasher};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -31,7 +31,7 @@ struct TwoMaps {
     capacity: usize,
     clock: u64,
     /// Each spell, and its last use.
-    spells: HashMap<String, (Spell, u64), DefaultHashBuilder>,
+    spells: HashMap<String, (Spell, u64), LabHasher>,
     /// By power and last use.
     unbound: BTreeMap<(u64, u64), String>,
 }

@@ -34,7 +34,7 @@ use grimoire_cache::Grimoire;
 pub use crate::check::{Coverage, Finding};
 #[cfg(feature = "command")]
 pub use crate::measure::heap::CountingAllocator;
-pub use crate::roster::{Colliding, Contender};
+pub use crate::roster::{Colliding, Contender, LabHasher};
 
 /// Holds an implementation against the rules: the named cases, every state of a small world, and
 /// a million calls of swarm scripts. The same code always gets the same result.
@@ -93,10 +93,14 @@ pub mod internals {
     pub use crate::duel::{SEARCHES, bosses, random_shop, shops, solve_each};
     #[cfg(feature = "command")]
     pub use crate::measure::{CAPACITIES, heap::Heap, race::*};
-    pub use crate::roster::{LabHasher, Player, fold, roster};
+    pub use crate::roster::{Player, fold, roster};
     pub use crate::script::Call;
     pub use crate::stats::{geometric_mean, median};
     pub use crate::targets::*;
     pub use crate::text::count;
     pub use crate::workload::{Pattern, Stream, Workload, name_of};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

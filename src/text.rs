@@ -28,8 +28,7 @@ impl<'a> Lines<'a> {
 
     /// As `open`, with another limit on the length of a line.
     pub fn open_with_limit(path: &Path, max_line_bytes: usize) -> Result<Self> {
-        let label =
-            if path == "-" { "standard input".to_owned() } else { path.display().to_string() };
+        let label = label(path);
         let plain = decompressed(open(path)?).with_context(|| format!("cannot read {label}"))?;
         Ok(Self { max_line_bytes, ..Self::new(&label, plain) })
     }
@@ -113,6 +112,14 @@ impl<'a> Lines<'a> {
     pub fn file_error(&self, cause: impl Display) -> Error {
         anyhow!("{}: {cause}", self.label)
     }
+}
+
+/// What to call a file in a message.
+pub fn label(path: &Path) -> String {
+    if path == "-" {
+        return "standard input".to_owned();
+    }
+    path.to_string_lossy().replace(char::is_control, "\u{fffd}")
 }
 
 /// The bytes of a file, or of standard input for `-`.

@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 
 use compact_str::CompactString;
 use grimoire_cache::{Cache, Grimoire, Tournament};
-use grimoire_lab::internals::{Call, LabHasher, fold};
+use grimoire_lab::LabHasher;
+use grimoire_lab::internals::{Call, fold};
 
 pub trait Peer {
     fn new(capacity: usize) -> Self;

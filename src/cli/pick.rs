@@ -14,7 +14,7 @@ use crate::report::Report;
 use crate::results::{Described, Goal};
 use crate::roster::Contender;
 use crate::script::{Call, read_all};
-use crate::text::{Lines, count};
+use crate::text::{Lines, count, label};
 use crate::workload::trace::{Trace, TraceOptions};
 use crate::workload::{Pattern, Workload};
 
@@ -137,7 +137,7 @@ impl Pick {
         let described = |name: String, about: String| Described { name, about, type_path: None };
         if let Some(path) = &self.trace {
             let trace = Trace::open(path, &self.trace_options)?;
-            remark(format_args!("Read {}: {trace}.", path.display()));
+            remark(format_args!("Read {}: {trace}.", label(path)));
             // With room for every key, nothing would ever be evicted.
             let below = CAPACITIES
                 .iter()
@@ -205,10 +205,5 @@ impl Pick {
 }
 
 fn file_name(path: &Path) -> String {
-    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    if name == "-" {
-        "standard input".to_owned()
-    } else {
-        name.replace(char::is_control, "\u{fffd}")
-    }
+    label(path.file_name().map_or(path, Path::new))
 }

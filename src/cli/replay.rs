@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Status, parse_capacity, progress, remark, say};
 use crate::report::tables;
+use crate::text::label;
 use crate::workload::Workload;
 use crate::workload::trace::{Trace, TraceOptions};
 
@@ -28,7 +29,7 @@ impl Replay {
     pub(super) fn run(self) -> Result<Status> {
         let bar = progress(None, "replaying");
         let trace = Trace::open(&self.trace, &self.options)?;
-        bar.suspend(|| remark(format_args!("Read {}: {trace}.", self.trace.display())));
+        bar.suspend(|| remark(format_args!("Read {}: {trace}.", label(&self.trace))));
         let (requests, distinct, workload) =
             (trace.requests(), trace.distinct(), Workload::Trace(Arc::new(trace)));
         let rows = self

@@ -12,7 +12,7 @@ mod words;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
@@ -106,18 +106,22 @@ impl<'a> Report<'a> {
 
 /// Writes every file beside its place before it replaces any, so that a failure loses nothing.
 pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
-    let draft = |path: &Path| path.with_added_extension(format!("{}.tmp", std::process::id()));
-    let each = |step: &dyn Fn(&Path, &str) -> std::io::Result<()>| {
+    // Through any link, which must stay one.
+    let place = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let draft =
+        |path: &Path| place(path).with_added_extension(format!("{}.tmp", std::process::id()));
+    let each = |step: &dyn Fn(&Path, &str) -> Result<()>| {
         files.iter().try_for_each(|(path, text)| {
             step(path.as_ref(), text)
                 .with_context(|| format!("cannot write {}", path.as_ref().display()))
         })
     };
-    let is_free = |path: &Path| {
-        if path.is_dir() { Err(std::io::ErrorKind::IsADirectory.into()) } else { Ok(()) }
+    let write = |path: &Path, text: &str| {
+        ensure!(path.is_file() || !path.exists(), "it is there, and not a plain file");
+        Ok(fs::write(draft(path), text)?)
     };
-    let outcome = each(&|path, text| is_free(path).and_then(|()| fs::write(draft(path), text)))
-        .and_then(|()| each(&|path, _| fs::rename(draft(path), path)));
+    let outcome =
+        each(&write).and_then(|()| each(&|path, _| Ok(fs::rename(draft(path), place(path))?)));
     if outcome.is_err() {
         files.iter().for_each(|(path, _)| drop(fs::remove_file(draft(path.as_ref()))));
     }

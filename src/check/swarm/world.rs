@@ -33,7 +33,8 @@ impl World {
             spells
         };
         let spare = dice.pick(&[1, 2, spells / 2 + 1, 2 * spells + 3]);
-        let longest = if length < LONG { 1100 } else { 12 };
+        // The oracle compares every name on every call.
+        let longest = if length < LONG && spells <= 12 { 1100 } else { 12 };
         let first = Family::draw(dice, longest);
         let families = [first, if dice.one_in(3) { Family::draw(dice, longest) } else { first }];
         let (mut powers, charges) = (Numbers::draw(dice, most), Numbers::draw(dice, most));

@@ -136,11 +136,15 @@ impl Layout {
         if row.field(self.key).is_empty() {
             return Err(format!("the key, in column {}, is empty", self.key + 1));
         }
+        // Data frames write whole numbers as "2.0".
+        let amount = |at, what| {
+            number(row.field(at).strip_suffix(b".0").unwrap_or(row.field(at)), what, 1, u64::MAX)
+        };
         if let Some(at) = self.power {
-            builder.powers.push(number(row.field(at), "the power", 1, u64::MAX)?);
+            builder.powers.push(amount(at, "the power")?);
         }
         if let Some(at) = self.charges {
-            builder.charges.push(number(row.field(at), "the charges", 1, u64::MAX)?);
+            builder.charges.push(amount(at, "the charges")?);
         }
         builder.push(row.field(self.key))
     }

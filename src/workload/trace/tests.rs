@@ -48,7 +48,7 @@ fn every_form_and_habit_gives_the_same_requests() {
 
 #[test]
 fn power_and_charges_come_from_their_columns() {
-    let trace = read("t.csv", "key,Power,n\na,5,2\n\nb,6,3\n", "--charges n").unwrap();
+    let trace = read("t.csv", "key,Power,n\na,5,2\n\nb,6.0,3\n", "--charges n").unwrap();
     assert_eq!(trace.request(1), Request { key: 1, power: 6, charges: 3 });
     assert_eq!(
         trace.to_string(),
