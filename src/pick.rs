@@ -49,8 +49,9 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
     });
     let passed = job.contenders.iter().zip(&checks).filter(|(_, check)| check.passed.is_some());
     let passed: Vec<Contender> = passed.map(|(contender, _)| contender.clone()).collect();
-    let Some(twin) =
-        passed.iter().find(|contender| contender.name == RECOMMENDED).or(passed.last())
+    let Some(twin) = passed
+        .iter()
+        .max_by_key(|contender| (contender.name == RECOMMENDED, contender.max_capacity))
     else {
         return Err(format!(
             "no contender passed the checks. {}",

@@ -58,6 +58,11 @@ impl Finding {
         &self.0.failure.calls
     }
 
+    /// If not, only Rust can make these calls.
+    pub(crate) fn has_valid_arguments(&self) -> bool {
+        self.calls().iter().all(has_valid_arguments)
+    }
+
     pub(crate) fn is_minimal(&self) -> bool {
         self.0.shrinking == Shrinking::Minimal
     }
@@ -181,7 +186,15 @@ fn abridged(answer: &Answer) -> String {
 impl Finding {
     fn rust_test(&self) -> Result<String, fmt::Error> {
         let Details { failure: Failure { calls, mode, .. }, type_path, .. } = &*self.0;
-        let subject = type_path.as_deref().unwrap_or("grimoire_cache::Recommended");
+        let subject = match type_path.as_deref().unwrap_or("grimoire_cache::Recommended") {
+            ours if ours.starts_with("grimoire_cache::") => ours,
+            // A crate cannot name itself, and the type is in scope where it is checked.
+            path => {
+                &path[path[..path.find('<').unwrap_or(path.len())]
+                    .rfind(':')
+                    .map_or(0, |colon| colon + 1)..]
+            }
+        };
         let mut test = String::from("#[test]\nfn follows_the_rules() {\n");
         if *mode == Mode::Answers {
             writeln!(test, "    use grimoire_cache::Grimoire;")?;
@@ -193,7 +206,7 @@ impl Finding {
                     times => writeln!(test, "    for _ in 0..{times} {{ {} }}", run[0]),
                 }?;
             }
-        } else if calls.iter().all(has_valid_arguments) {
+        } else if self.has_valid_arguments() {
             let hasher = if *mode == Mode::Colliding { "<grimoire_lab::Colliding>" } else { "" };
             writeln!(test, "    let script = {:?};", self.script())?;
             writeln!(

@@ -73,7 +73,9 @@ impl Check {
             say("Nothing found. That is no proof: a contender's hidden state is not enumerated.")?;
             return Ok(Status::Fine);
         };
-        if let Some(path) = &self.save {
+        if self.save.is_some() && !finding.has_valid_arguments() {
+            say("No script is saved, since a script cannot hold a bad argument.")?;
+        } else if let Some(path) = &self.save {
             replace_files(&[(path, finding.script())])?;
             say(format_args!("The script is {}", path.display()))?;
         }
@@ -89,6 +91,12 @@ impl Check {
         let job =
             self.job(if foreign.is_some() { SmallWorld::REDUCED } else { SmallWorld::FULL })?;
         if let Some((name, command)) = foreign {
+            if let Job::Script(calls) = &job
+                && let Some(call) =
+                    calls.iter().find(|call| call.largest_number() > exec::MAX_NUMBER)
+            {
+                bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
+            }
             ctrlc::set_handler(|| {
                 exec::kill_running();
                 std::process::exit(130);

@@ -30,7 +30,7 @@ impl Compare {
             remark("warning: the runs differ in CPU, build or --quick, which can move ratios too");
         }
         say(format_args!(
-            "Time for each call over {}, relative to {}, whose own time is {} what it was.\n\n{}\n",
+            "Time for each call over {}, each relative to an anchor. Overall that is {}, whose own time is {} what it was.\n\n{}\n",
             units::plural(comparison.cells, "shared cell"),
             comparison.anchor,
             units::times(comparison.machine),

@@ -86,9 +86,18 @@ impl Pick {
             if self.capacity.is_empty() { usual_capacities } else { self.capacity.clone() };
         capacities.sort_unstable();
         capacities.dedup();
+        let contenders = self.contenders(roster)?;
+        if self.trace.is_none() && self.script.is_none() {
+            capacities
+                .retain(|&capacity| contenders.iter().any(|contender| contender.runs_at(capacity)));
+            ensure!(
+                !capacities.is_empty(),
+                "every chosen contender is too slow for these capacities"
+            );
+        }
         let Self { quick, goal, seed, budget, .. } = self;
         let job = Job {
-            contenders: self.contenders(roster)?,
+            contenders,
             workloads,
             capacities,
             quick,

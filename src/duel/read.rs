@@ -31,6 +31,8 @@ struct Section {
     places: [usize; 3],
     /// Rows are split as their heading is. Only so can "1,000" be told from two numbers.
     separator: Option<char>,
+    /// Where the last column starts, if the heading is aligned with spaces; else 0.
+    last_column: usize,
 }
 
 impl Sheet {
@@ -87,6 +89,12 @@ impl Reader {
             !name.is_empty() && cells.iter().all(|cell| is_digits(cell))
         };
         match (row, stat(line)) {
+            // "Ring 2       25     1" has lost its last number, and the 2 is not its cost.
+            (Some((section, Some(row))), _)
+                if is_item(&row) && stops_short(line, row.0, section) =>
+            {
+                Err(format!("{} has no number under the last column", quoted(line)))
+            }
             (Some((section, Some(row))), None) => self.add_item(section, row),
             (Some((section, Some(row))), Some(_)) if is_item(&row) => self.add_item(section, row),
             (_, Some((at, value))) => {
@@ -140,9 +148,11 @@ impl Reader {
         if name.contains(char::is_control) {
             return Err(format!("the name {} has a control character", quoted(name)));
         }
+        let is_placeholder = words(name).first().is_some_and(|word| {
+            ["no", "none", "nothing"].contains(&word.trim_end_matches(|c: char| c.is_ascii_digit()))
+        });
         // Solutions often add a free row to make armor or a ring optional, as it is already.
-        if section.kind != Kind::Weapon && [cost, damage, armor] == [0; 3] && key.starts_with("no")
-        {
+        if section.kind != Kind::Weapon && [cost, damage, armor] == [0; 3] && is_placeholder {
             return Ok(());
         }
         let items = self.items.get_or_insert_default();
@@ -179,7 +189,13 @@ fn heading(line: &str) -> Option<Section> {
         3 => [place(COLUMNS[0])?, place(COLUMNS[1])?, place(COLUMNS[2])?],
         _ => return None,
     };
-    Some(Section { kind, places, separator: line.chars().find(|c| ",;|".contains(*c)) })
+    let last_column = line.rsplit_once("  ").map_or(0, |(before, _)| before.chars().count() + 2);
+    Some(Section {
+        kind,
+        places,
+        last_column,
+        separator: line.chars().find(|c| ",;|".contains(*c)),
+    })
 }
 
 /// Which of `STATS` the line gives, and the text of its value.
@@ -200,6 +216,12 @@ fn split_row(line: &str, separator: Option<char>) -> Option<(&str, [&str; 3])> {
         (rest, *cell) = (before.trim_end(), last.trim().trim_matches('"'));
     }
     Some((rest.trim_matches('"'), cells)).filter(|(name, _)| !name.is_empty())
+}
+
+fn stops_short(line: &str, name: &str, section: Section) -> bool {
+    let numbers = line.get(name.len() + 1..).unwrap_or_default();
+    let wide_gaps = numbers.split("  ").filter(|cell| !cell.is_empty()).count() == 3;
+    wide_gaps && !numbers.starts_with(' ') && line.chars().count() <= section.last_column
 }
 
 fn is_digits(text: &str) -> bool {
@@ -256,6 +278,16 @@ mod tests {
     }
 
     #[test]
+    fn only_a_placeholder_is_skipped() {
+        let items =
+            read("Weapons:\nAxe 1 1 1\nRings:\nNo ring 0 0 0\nNone2 0 0 0\nNoble ring 0 0 0")
+                .unwrap()
+                .items
+                .unwrap();
+        assert_eq!(items.iter().map(|item| &item.name).collect::<Vec<_>>(), ["Axe", "Noble ring"]);
+    }
+
+    #[test]
     fn what_is_wrong_is_named() {
         for (text, cause) in [
             ("Hit Points: 1\nDamage: 1", "f: the boss is missing Armor"),
@@ -273,6 +305,10 @@ mod tests {
             ("Weapons:\nAxe 1,000 1 1", "line 2: the cost of \"Axe\" must be"),
             ("Weapons:\nAxe 1 -1 1", "line 2: the damage of \"Axe\" must be"),
             ("Weapons:\nDamage +1 25 1", "line 2: \"Damage +1\" has too few numbers"),
+            (
+                "Weapons:    Cost  Damage  Armor\nAxe 2        25     1",
+                "line 2: \"Axe 2        25     1\" has no number under",
+            ),
             ("Weapons:\nAxe   8  4  0  7", "line 2: more numbers than"),
             ("Weapons:\nAxe 1 1 1\naxe 2 2 2", "line 3: the item \"axe\" is repeated"),
             ("Weapons:\nAxe 1 1 1\n[Boss]", "line 3: expected an item's name"),

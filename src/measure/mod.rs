@@ -41,7 +41,7 @@ pub fn cell(
     settings: Settings,
 ) -> Result<Cell, Disagreement> {
     // Only the time budget can tell what is too slow for a user's own work.
-    let may_skip = matches!(workload, Workload::Generated(_)) && contenders.len() > 1;
+    let may_skip = matches!(workload, Workload::Generated(_));
     let (mut runs, mut probes) = (Vec::new(), Vec::new());
     for contender in contenders.iter().chain([twin]) {
         let skipped = (may_skip && !contender.runs_at(capacity)).then_some(Skip::TooSlow);

@@ -18,6 +18,8 @@ pub(super) struct Probe {
     uncounted: Box<dyn Player>,
     heap: Heap,
     warm_allocations: u64,
+    /// In steady state. A script may have several grimoires, and this is the largest.
+    bytes: u64,
     histogram: Histogram<u64>,
     latency: Latency,
 }
@@ -30,17 +32,24 @@ impl Probe {
             uncounted: contender.start(),
             heap,
             warm_allocations: 0,
+            bytes: 0,
             histogram: Histogram::new(3).expect("3 digits are allowed"),
             latency: Latency::default(),
         }
     }
 
     pub(super) fn play(&mut self, calls: &[Call], phase: Phase) -> u64 {
+        let grimoires = calls.chunk_by(|_, next| !matches!(next, Call::New(_)));
+        grimoires.map(|calls| self.play_one_grimoire(calls, phase)).fold(0, fold)
+    }
+
+    fn play_one_grimoire(&mut self, calls: &[Call], phase: Phase) -> u64 {
         let [mut ones, mut others] = [(); 2].map(|()| vec![u64::MAX; calls.len()]);
         let checksum = self.heap.count(|| self.counted.time_each(calls, &mut ones));
         let checksum = fold(checksum, self.uncounted.time_each(calls, &mut others));
-        if phase == Phase::WarmUp {
-            self.warm_allocations = self.heap.allocations;
+        match phase {
+            Phase::WarmUp => self.warm_allocations = self.heap.allocations,
+            Phase::Round => self.bytes = self.bytes.max(self.heap.live.max(0) as u64),
         }
         let Latency { longest_ns, longest_warming_ns, longest_seen_ns, .. } = &mut self.latency;
         for ((one, other), call) in ones.into_iter().zip(others).zip(calls) {
@@ -66,10 +75,10 @@ impl Probe {
 
     /// `None` if this program's allocator does not count.
     pub(super) fn memory(&self, spells: usize) -> Option<Memory> {
-        let Heap { live, peak, allocations } = self.heap;
+        let Heap { peak, allocations, .. } = self.heap;
         Heap::is_counted().then(|| Memory {
-            bytes_per_spell: live as f64 / spells.max(1) as f64,
-            bytes: live.max(0) as u64,
+            bytes_per_spell: self.bytes as f64 / spells.max(1) as f64,
+            bytes: self.bytes,
             peak_bytes: peak as u64,
             allocations_per_call: (allocations - self.warm_allocations) as f64
                 / self.histogram.len().max(1) as f64,

@@ -17,7 +17,7 @@ pub fn standings(ranking: &Ranking<'_>) -> Table {
         let (worst, cell) =
             standing.worst.map(|(factor, cell)| (times(factor), place(cell))).unwrap_or_default();
         let cell = if standing.worst.is_some_and(|(factor, _)| factor == 1.0) {
-            "best in all".to_owned()
+            "best in all that it ran".to_owned()
         } else {
             cell
         };
@@ -167,12 +167,13 @@ pub fn changes(comparison: &Comparison<'_>) -> Table {
         vec![
             change.contender.to_owned(),
             workload.to_owned(),
+            change.anchor.to_owned(),
             format!("{factor:+.1}%"),
             margin(change.noise),
             verdict,
         ]
     });
-    Table::new(["contender", "workload", "time", "noise", ""], rows)
+    Table::new(["contender", "workload", "against", "time", "noise", ""], rows)
 }
 
 pub(super) fn nanos(value: u64) -> String {

@@ -47,6 +47,15 @@ impl Call {
         }
     }
 
+    /// The largest of its numbers, or 0.
+    pub fn largest_number(&self) -> u64 {
+        match *self {
+            Self::New(capacity) => capacity as u64,
+            Self::Prepare { power, charges, .. } => power.max(charges),
+            _ => 0,
+        }
+    }
+
     /// The same call about another spell.
     pub fn renamed(&self, name: &str) -> Self {
         match *self {

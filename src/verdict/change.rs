@@ -26,6 +26,7 @@ pub struct Change<'a> {
     pub contender: &'a str,
     /// `None` for all of them.
     pub workload: Option<&'a str>,
+    pub anchor: &'a str,
     /// New time over old, each taken relative to the anchor.
     pub factor: f64,
     /// The factor, either way, that noise could explain.
@@ -70,52 +71,52 @@ pub fn compare<'a>(
     let pairs: Vec<Pair<'_>> = pairs.collect();
     ensure!(!pairs.is_empty(), "the two runs have no workload and capacity in common");
 
-    let overall = |name: &'a str| {
-        Some((name, geometric_mean(pairs.iter().filter_map(|pair| change(pair, name)))?))
-    };
-    let mut field: Vec<_> =
-        new.contenders.iter().filter_map(|contender| overall(&contender.name)).collect();
+    let names = new.contenders.iter().map(|contender| &*contender.name);
+    let field: Vec<&str> = names.filter(|name| mean_change(&pairs, name).is_some()).collect();
     ensure!(field.len() > 1, "the two runs need two contenders in common, one to be the anchor");
-    field.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let (anchor, machine) = match anchor {
-        Some(anchor) => {
-            overall(anchor).with_context(|| format!("{anchor:?} is not in both runs"))?
-        }
-        None => {
-            let middle =
-                crate::stats::median(field.iter().map(|(_, change)| change.ln())).unwrap_or(0.0);
-            let gaps = |name| pairs.iter().filter(|pair| change(pair, name).is_none()).count();
-            let distance = |change: f64| (change.ln() - middle).abs() + 1e-9 * change;
-            let nearest = field.iter().min_by(|a, b| {
-                gaps(a.0).cmp(&gaps(b.0)).then(distance(a.1).total_cmp(&distance(b.1)))
-            });
-            *nearest.expect("there are two")
-        }
-    };
+    let overall = anchor.or(median_contender(&pairs, &field)).unwrap_or_default();
+    let machine =
+        mean_change(&pairs, overall).with_context(|| format!("{overall:?} is not in both runs"))?;
 
     let noise = |study| Ranking::new(study, Goal::Throughput).map_or(1.0, |ranking| ranking.noise);
     let noise = noise(old) * noise(new);
     let mut changes = Vec::new();
-    for contender in
-        new.contenders.iter().map(|contender| &*contender.name).filter(|&name| name != anchor)
-    {
-        let parts = shared.iter().filter(|_| shared.len() > 1).map(|&workload| Some(workload));
-        for workload in [None].into_iter().chain(parts) {
-            let pairs =
-                pairs.iter().filter(|(cell, _)| workload.is_none_or(|name| name == cell.workload));
+    let parts = shared.iter().filter(|_| shared.len() > 1).map(|&workload| Some(workload));
+    for workload in [None].into_iter().chain(parts) {
+        let mut pairs = pairs.clone();
+        pairs.retain(|(cell, _)| workload.is_none_or(|name| name == cell.workload));
+        // Chosen anew, since the overall anchor may itself have changed in this one workload.
+        let Some(anchor) = anchor.or(median_contender(&pairs, &field)) else { continue };
+        let noise = noise.max(if workload.is_some() { LEAST_IN_WORKLOAD } else { LEAST_OVERALL });
+        for contender in
+            new.contenders.iter().map(|other| &*other.name).filter(|&name| name != anchor)
+        {
             let relative = pairs
-                .clone()
+                .iter()
                 .filter_map(|pair| Some(change(pair, contender)? / change(pair, anchor)?));
-            let lost_cells = pairs.filter(|pair| is_lost(pair, contender)).count();
-            let Some(factor) = geometric_mean(relative).or((lost_cells > 0).then_some(1.0)) else {
-                continue;
-            };
-            let noise =
-                noise.max(if workload.is_some() { LEAST_IN_WORKLOAD } else { LEAST_OVERALL });
-            changes.push(Change { contender, workload, factor, noise, lost_cells });
+            let lost_cells = pairs.iter().filter(|pair| is_lost(pair, contender)).count();
+            if let Some(factor) = geometric_mean(relative).or((lost_cells > 0).then_some(1.0)) {
+                changes.push(Change { contender, workload, anchor, factor, noise, lost_cells });
+            }
         }
     }
-    Ok(Comparison { anchor, machine, cells: pairs.len(), changes })
+    changes.sort_by_key(|change| change.contender);
+    Ok(Comparison { anchor: overall, machine, cells: pairs.len(), changes })
+}
+
+fn mean_change(pairs: &[Pair<'_>], contender: &str) -> Option<f64> {
+    geometric_mean(pairs.iter().filter_map(|pair| change(pair, contender)))
+}
+
+/// Of those that ran the most cells. Of two in the middle, the one that fared better.
+fn median_contender<'a>(pairs: &[Pair<'_>], field: &[&'a str]) -> Option<&'a str> {
+    let ran = |name| pairs.iter().filter_map(|pair| change(pair, name)).count();
+    let most = field.iter().copied().map(ran).max()?;
+    let complete = field.iter().filter(|name| ran(name) == most);
+    let mut changes: Vec<_> =
+        complete.filter_map(|&name| Some((name, mean_change(pairs, name)?))).collect();
+    changes.sort_by(|a, b| a.1.total_cmp(&b.1));
+    Some(changes.get(changes.len().checked_sub(1)? / 2)?.0)
 }
 
 fn is_lost((old, new): &Pair<'_>, contender: &str) -> bool {
@@ -148,6 +149,29 @@ mod tests {
     fn a_busy_machine_or_one_faster_contender_raises_no_alarm() {
         assert!(slower([20.0, 41.0, 59.0, 20.0], None).is_empty());
         assert!(slower([5.0, 20.0, 30.0, 5.0], None).is_empty());
+    }
+
+    #[test]
+    fn the_overall_anchor_is_judged_too_where_it_alone_is_slower() {
+        let two_workloads = |rows: [[f64; 4]; 2]| {
+            let mut study = study(&rows);
+            study
+                .workloads
+                .push(crate::results::Described { name: "v".into(), ..study.workloads[0].clone() });
+            study.cells[1].workload = "v".into();
+            study
+        };
+        let (old, new) = (
+            two_workloads([[10.0; 4]; 2]),
+            two_workloads([[8.0, 10.0, 11.0, 8.0], [13.0, 10.0, 10.0, 13.0]]),
+        );
+        let comparison = compare(&old, &new, None).unwrap();
+        let slower = comparison.changes.iter().filter(|change| change.is_slower());
+        assert_eq!(comparison.anchor, "a");
+        assert_eq!(
+            slower.map(|change| (change.contender, change.workload)).collect::<Vec<_>>(),
+            [("a", Some("v"))]
+        );
     }
 
     #[test]

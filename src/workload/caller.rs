@@ -23,7 +23,7 @@ pub struct Shares {
 pub(super) struct Caller {
     pub(super) model: Recommended,
     pub(super) shares: Shares,
-    /// The most spells held at once since the last `new`.
+    /// The most spells held at once.
     pub(super) most_held: usize,
     calls: Vec<Call>,
 }
@@ -65,7 +65,7 @@ impl Caller {
                 shares.bindings += 1;
                 call.apply(model);
             }
-            Call::New(capacity) => (*model, self.most_held) = (Recommended::new(*capacity), 0),
+            Call::New(capacity) => *model = Recommended::new(*capacity),
             Call::Held => {}
         }
         self.most_held = self.most_held.max(model.len());

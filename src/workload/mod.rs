@@ -92,7 +92,7 @@ impl Stream {
         caller.take_calls()
     }
 
-    /// The most spells that the present grimoire has held at once.
+    /// The most spells that have been held at once.
     pub fn most_held(&self) -> usize {
         self.caller.most_held
     }

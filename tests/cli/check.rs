@@ -81,6 +81,13 @@ mod foreign {
     }
 
     #[test]
+    fn a_script_beyond_a_programs_numbers_is_bad_input() {
+        Folder::new()
+            .with("s", "new 1\nprepare a 1 9007199254740992")
+            .refuses("check --exec cat --script s", "above 2^53 - 1");
+    }
+
+    #[test]
     fn a_missing_node_is_named() {
         let output = Folder::new().command("check --class a.ts").env("PATH", "").output().unwrap();
         has(&String::from_utf8_lossy(&output.stderr), "needs Node 22.18 or later");

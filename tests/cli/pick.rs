@@ -54,6 +54,7 @@ fn bad_input_leaves_the_last_report_whole() {
     folder.refuses("pick --out . --trace empty", "the trace has no requests");
     folder.refuses("pick --out . --script empty", "the script has no calls");
     folder.refuses("pick --out . --capacity 99999999999", "to the limit of");
+    folder.refuses("pick --out . --impl linear --capacity 99999", "too slow");
     folder.refuses("pick --out . --key id", "need --trace");
     folder.refuses("pick --out empty", "cannot create the folder");
     folder.refuses("report empty", "not a usable results.json");

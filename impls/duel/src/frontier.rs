@@ -12,12 +12,12 @@ use crate::loadout::Totals;
 use crate::{Answers, Fighter, Kind, Loadout, Search, Shop};
 
 const MAX_TOTALS: u64 = 500_000;
-const MAX_STEPS: u64 = 100_000_000;
+const MAX_STEPS: u64 = 30_000_000;
 
 /// The few loadouts that can ever be an answer, in order of cost. Solving tries them in turn.
 ///
 /// They are built an item at a time, keeping the best way to each total of damage and armor. That
-/// takes up to 500,000 totals at once and 100,000,000 steps, whatever the size of the stats.
+/// takes up to 500,000 totals at once and 30,000,000 steps, whatever the size of the stats.
 #[derive(Clone, Debug)]
 pub struct Frontier {
     cheapest_first: Vec<Loadout>,
@@ -90,6 +90,9 @@ impl Builder<'_> {
         let mut ringed: Vec<Ways> =
             (0..=self.shop.ring_slots()).map(|_| Ways::of(vec![Loadout::EMPTY])).collect();
         for ring in self.shop.range(Kind::Ring) {
+            // Pruning may shrink a list, so half of each is taken to stay.
+            let kept: usize = ringed.iter().rev().skip(1).map(|ways| ways.loadouts.len() / 2).sum();
+            self.foresee(kept, self.shop.range(Kind::Ring).end - ring)?;
             for worn in (1..ringed.len()).rev() {
                 let (fewer, more) = ringed.split_at_mut(worn);
                 self.extend(&mut more[0], &fewer[worn - 1].loadouts, ring)?;
@@ -106,14 +109,20 @@ impl Builder<'_> {
         mut ways: Ways,
         from: &[Loadout],
     ) -> Result<Vec<Loadout>, Error> {
+        self.foresee(from.len(), self.shop.range(kind).len())?;
         self.shop.range(kind).try_for_each(|index| self.extend(&mut ways, from, index))?;
         Ok(self.sorted_and_pruned(ways))
+    }
+
+    /// Refuses before the work is done, not after.
+    fn foresee(&self, loadouts: usize, items: usize) -> Result<(), Error> {
+        within(self.steps + loadouts as u64 * items as u64, MAX_STEPS, "steps to prepare a shop")
     }
 
     /// Offers `ways` each of `from` with one more item.
     fn extend(&mut self, ways: &mut Ways, from: &[Loadout], index: usize) -> Result<(), Error> {
         self.steps += from.len() as u64;
-        within(self.steps, MAX_STEPS, "steps to prepare a shop")?;
+
         let (aim, item) = (self.aim, Totals::of(&self.shop.items()[index]));
         for loadout in from {
             let Totals { cost, damage, armor } = loadout.totals().plus(item);

@@ -106,6 +106,9 @@ fn a_shop_past_a_limit_is_refused() {
     let shop = Shop::new(items.clone(), 16).unwrap();
     assert_eq!(limit(Exhaustive::new(&shop).unwrap_err()), 1_000_000_000);
     assert_eq!(limit(Frontier::new(&shop).unwrap_err()), 500_000);
+    let many = (0..9000).map(|at| Item::new(Ring, "", at % 50 + at / 50, at % 50, at / 50));
+    let wide = Shop::new(many.chain([items[50].clone()]).collect(), 4).unwrap();
+    assert_eq!(limit(Frontier::new(&wide).unwrap_err()), 30_000_000);
     assert_eq!(limit(Shop::new(items, 17).unwrap_err()), 16);
     assert_eq!(limit(Shop::new(vec![ring(60)], 2).unwrap_err()), Shop::MAX_STAT);
     assert_eq!(limit(Shop::new(vec![ring(0); 10_001], 2).unwrap_err()), 10_000);

@@ -1,12 +1,13 @@
 //! What `Cache` promises beyond the rules that it shares with a Grimoire.
 
 use std::cell::Cell;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use grimoire_cache::Cache;
+use foldhash::fast::FixedState;
 use grimoire_cache::cache::{Inserted, Reason};
+use grimoire_cache::{Cache, Grimoire, Tournament};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -110,4 +111,26 @@ fn a_hash_that_panics_during_growth_or_eviction_loses_nothing() {
         broken.set(false);
         assert_eq!((cache.len(), cache.check_invariants()), (4, Ok(())));
     }
+}
+
+/// A hasher that can be made to change its mind.
+#[derive(Clone, Default)]
+struct Fickle(Rc<Cell<u64>>);
+
+impl BuildHasher for Fickle {
+    type Hasher = <FixedState as BuildHasher>::Hasher;
+
+    fn build_hasher(&self) -> Self::Hasher {
+        FixedState::with_seed(self.0.get()).build_hasher()
+    }
+}
+
+#[test]
+fn the_self_check_sees_keys_that_changed_their_hash() {
+    let hasher = Fickle::default();
+    let mut book = Tournament::with_hasher(9, hasher.clone());
+    assert!(["a", "b", "c"].iter().all(|name| book.prepare(name, 1, 1)));
+    assert_eq!(book.check_invariants(), Ok(()));
+    hasher.0.set(1);
+    assert_eq!(book.check_invariants(), Err("a slot has the tag of its item"));
 }

@@ -60,7 +60,7 @@ fn victims(mut book: impl Grimoire) -> Vec<Name> {
             Ok(Prepared::Evicted(name, _)) => names.push(name),
             other => break assert_eq!(other, Err(Refusal::AllBound)),
         }
-        book.bind(&filler);
+        assert!(book.bind(&filler) && names.len() <= book.capacity());
     }
     names
 }

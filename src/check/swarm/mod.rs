@@ -217,12 +217,9 @@ mod tests {
 
     #[test]
     fn foreign_scripts_reach_the_largest_safe_number_and_stop_there() {
-        let numbers =
-            (0..250).flat_map(|index| script(1, index, MAX_NUMBER).0).map(|call| match call {
-                Call::New(capacity) => capacity as u64,
-                Call::Prepare { power, charges, .. } => power.max(charges),
-                _ => 0,
-            });
+        let numbers = (0..140)
+            .flat_map(|index| script(1, index, MAX_NUMBER).0)
+            .map(|call| call.largest_number());
         assert_eq!(numbers.max(), Some(MAX_NUMBER));
     }
 

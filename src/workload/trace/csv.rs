@@ -41,6 +41,21 @@ pub(super) fn read(
     let layout = Layout::new(&rows[top..], options);
     let layout = layout.map_err(|cause| lines.error_at(sample[top].0, cause))?;
 
+    let could_be_request = |row: &Row| row.len() >= layout.width && !row[layout.key].is_empty();
+    if let (None, Some(at)) = (&layout.header, rows[..top].iter().position(could_be_request)) {
+        return Err(lines.error_at(
+            sample[at].0,
+            "cannot tell whether this row is a title; remove it, or pass --no-header",
+        ));
+    }
+    if layout.width == 1
+        && options.delimiter.is_none()
+        && rows[top..].iter().flatten().all(|field| field.contains(&b' '))
+    {
+        return Err(lines.error_at(sample[top].0, "is this a table split at spaces? Pass --delimiter space if so, and --delimiter , if not"));
+    }
+
+    let top = top + usize::from(layout.header.is_some());
     builder.skipped += top as u64;
     let mut read_row =
         |line: &[u8]| splitter.split(line).and_then(|()| layout.read(&splitter, builder));
@@ -75,9 +90,18 @@ fn top_row(rows: &[Row], options: &TraceOptions) -> Option<usize> {
     let names_key = |row: &Row| row.iter().any(|field| field.eq_ignore_ascii_case(key.as_bytes()));
     let widest = rows.iter().map(filled).max()?;
     let is_title = |row: &Row| filled(row) == 1 && widest > 1 && !row.iter().any(|f| is_number(f));
-    let header = rows.iter().position(names_key).filter(|_| key.parse::<usize>().is_err());
+    // A cell further down may happen to hold the column's name, so no request may be above it.
+    let is_above_table = |row: &Row, header: &Row| {
+        filled(row) < filled(header)
+            || row[0].starts_with(b"#")
+            || (widest == 1 && row[0].contains(&b' '))
+    };
+    let header = rows
+        .iter()
+        .position(names_key)
+        .filter(|&at| rows[..at].iter().all(|row| is_above_table(row, &rows[at])));
     match header {
-        Some(header) if !options.no_header && (widest > 1 || header < 5) => Some(header),
+        Some(header) if !options.no_header && key.parse::<usize>().is_err() => Some(header),
         _ => rows.iter().position(|row| filled(row) > 0 && (options.no_header || !is_title(row))),
     }
 }
@@ -123,8 +147,9 @@ impl Layout {
     }
 
     fn read(&self, row: &Splitter, builder: &mut Builder) -> Result<(), String> {
-        // A header comes again where files were joined.
-        let is_header = self.header.as_ref().is_some_and(|header| row.fields().eq(header));
+        // A header comes again where files were joined. In a single column it may be a key.
+        let is_header =
+            self.width > 1 && self.header.as_ref().is_some_and(|header| row.fields().eq(header));
         if is_header || row.fields().all(<[u8]>::is_empty) {
             builder.skipped += 1;
             return Ok(());
@@ -158,7 +183,12 @@ fn starts_with_header(rows: &[Row]) -> Result<bool, String> {
         2 * below().filter(|row| row.get(at).is_some_and(|field| is_number(field))).count()
             > below().count()
     };
-    let is_word = |field: &[u8]| !field.is_empty() && !is_number(field);
+    let is_missing = |field: &[u8]| {
+        ["", "-", "na", "n/a", "null", "none"]
+            .iter()
+            .any(|word| field.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let is_word = |field: &[u8]| !is_missing(field) && !is_number(field);
     let word_above_numbers =
         rows[0].iter().enumerate().any(|(at, field)| is_word(field) && numeric(at));
     if word_above_numbers != rows[0].iter().any(|field| is_number(field)) {

@@ -207,3 +207,44 @@ fn group_bid<K, V>(group: usize, table: &Entries<K, V>) -> Bid {
 fn is_current<K, V>(bid: Bid, table: &Entries<K, V>) -> bool {
     table.slots()[bid.slot].as_ref().is_some_and(|entry| entry.stamp.bits() == bid.stamp)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Cache;
+
+    /// Full, and with its table at its final size.
+    fn churned(priority_of: fn(u64) -> u64) -> Cache<u64, ()> {
+        let mut cache = Cache::new(40);
+        (0..100).for_each(|key| drop(cache.insert(key, (), priority_of(key))));
+        cache
+    }
+
+    #[test]
+    fn the_queue_serves_new_entries_of_the_lowest_priority() {
+        let mut cache = churned(|_| 5);
+        assert_eq!(
+            (cache.order.queue.len(), cache.order.tree.lowest().rank()),
+            (40, Bid::NONE.rank())
+        );
+        for (key, priority, queue) in [(100, 6, (5, 39)), (101, 4, (4, 1)), (102, 5, (4, 1))] {
+            cache.remove(&(key - 10));
+            cache.insert(key, (), priority).unwrap();
+            let queued =
+                cache.table.slots().iter().flatten().filter(|entry| entry.stamp.is_queued());
+            assert_eq!((cache.order.queue_priority, queued.count()), queue);
+        }
+    }
+
+    #[test]
+    fn the_self_check_sees_damage() {
+        let mut cache = churned(|_| 1);
+        cache.order.queue.pop_back();
+        assert_eq!(cache.check_invariants(), Err("a queued entry has its ticket"));
+
+        let mut cache = churned(|key| key);
+        let leaves = cache.table.slots().len() / GROUP;
+        cache.order.tree = Tree::new(core::iter::repeat_n(Bid::NONE, leaves));
+        assert_eq!(cache.check_invariants(), Err("an unpinned entry is covered"));
+    }
+}

@@ -240,3 +240,31 @@ impl<T> IndexMut<Slot> for Table<T> {
         self.slots[slot].as_mut().expect("the slot is occupied")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_load_is_five_eighths_and_then_six() {
+        assert_eq!(
+            [0, 1, 7, 8, 1000, LARGE - 4, LARGE].map(groups_for),
+            [0, 1, 1, 2, 200, 3276, 2730]
+        );
+    }
+
+    #[test]
+    fn removals_leave_no_trace_and_a_full_count_sticks() {
+        for (items, passed) in [(20, 0), (300, u8::MAX)] {
+            let mut table = Table::with_room(items);
+            let slots: Vec<Slot> = (0..items).map(|item| table.insert(0x0301, item)).collect();
+            assert_eq!(table.check_invariants(|_| 0x0301), Ok(()));
+            assert!(table.check_invariants(|_| 0x0401).is_err());
+            assert!(slots.into_iter().map(|slot| table.remove(slot, 0x0301)).eq(0..items));
+            assert_eq!(
+                (table.groups[0].tags, table.groups[0].passed),
+                (0, [0, 0, 0, passed, 0, 0, 0, 0])
+            );
+        }
+    }
+}

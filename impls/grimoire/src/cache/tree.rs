@@ -95,3 +95,19 @@ impl Tree {
         ensure(played, "a node holds the lower of its children")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_self_check_sees_damage_at_every_inner_node() {
+        let tree = Tree::new((0..4).map(|slot| Bid { priority: 1, stamp: slot as u64, slot }));
+        assert_eq!(tree.check_invariants(), Ok(()));
+        for at in 1..4 {
+            let mut damaged = tree.clone();
+            damaged.nodes[at] = Bid::NONE;
+            assert!(damaged.check_invariants().is_err());
+        }
+    }
+}
