@@ -105,7 +105,9 @@ fn a_shop_past_a_limit_is_refused() {
     let items: Vec<_> = (0..50).map(ring).chain([Item::new(Weapon, "", 1, 1, 1)]).collect();
     let shop = Shop::new(items.clone(), 16).unwrap();
     assert_eq!(limit(Exhaustive::new(&shop).unwrap_err()), 1_000_000_000);
-    assert_eq!(limit(Frontier::new(&shop).unwrap_err()), 500_000);
+    let weapons = [51, 52].map(|bit| Item::new(Weapon, "", 1 << bit, 1 << bit, 0));
+    let varied = Shop::new([&items[..], &weapons].concat(), 4).unwrap();
+    assert_eq!(limit(Frontier::new(&varied).unwrap_err()), 500_000);
     let many = (0..9000).map(|at| Item::new(Ring, "", at % 50 + at / 50, at % 50, at / 50));
     let wide = Shop::new(many.chain([items[50].clone()]).collect(), 4).unwrap();
     assert_eq!(limit(Frontier::new(&wide).unwrap_err()), 30_000_000);

@@ -35,6 +35,8 @@ pub(super) fn script(seed: u64, index: u64, most: u64) -> (Vec<Call>, Mode) {
 pub(super) fn decode(bytes: &[u8]) -> (Vec<Call>, Mode) {
     let mut rng = Pcg64Mcg::seed_from_u64(LabHasher::default().hash_one(bytes));
     let drawn = if rng.random_ratio(1, 8) { length(rng.random(), &mut rng) } else { 40 };
+    // Thousands of spells would take the instrumented oracle a minute.
+    let drawn = if (LONG..MARATHON).contains(&drawn) { drawn / 4 } else { drawn };
     write(Dice::new(bytes, rng), drawn.max(bytes.len() / 16), u64::MAX)
 }
 
