@@ -57,9 +57,10 @@ pub(super) struct Pick {
     /// For the generated workloads and the swarm scripts
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Cut off a contender that has had this many seconds in a cell and is 8 times slower than the best
-    #[arg(long, value_name = "S", default_value = "1", value_parser = parse_seconds)]
-    budget: Duration,
+    /// Cut off a contender that has had this many seconds of a pass and is 8 times slower than the
+    /// best [default: 1 for a recording or a quick run, else 10]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
+    budget: Option<Duration>,
     #[command(flatten)]
     trace_options: TraceOptions,
 }
@@ -87,7 +88,8 @@ impl Pick {
         capacities.sort_unstable();
         capacities.dedup();
         let contenders = self.contenders(roster)?;
-        if self.trace.is_none() && self.script.is_none() {
+        let is_generated = self.trace.is_none() && self.script.is_none();
+        if is_generated {
             capacities
                 .retain(|&capacity| contenders.iter().any(|contender| contender.runs_at(capacity)));
             ensure!(
@@ -95,7 +97,9 @@ impl Pick {
                 "every chosen contender is too slow for these capacities"
             );
         }
-        let Self { quick, goal, seed, budget, .. } = self;
+        let Self { quick, goal, seed, .. } = self;
+        let budget =
+            self.budget.unwrap_or(Duration::from_secs(if is_generated && !quick { 10 } else { 1 }));
         let job = Job {
             contenders,
             workloads,
