@@ -159,7 +159,7 @@ impl Pick {
             let capacities = below
                 .rev()
                 .step_by(if self.quick { 2 } else { 1 })
-                .take(if self.quick { 3 } else { 5 })
+                .take(if self.quick { 3 } else { 4 })
                 .collect();
             let described = described(file_name(path), format!("A trace: {trace}."));
             return Ok((vec![(described, Workload::Trace(Arc::new(trace)))], capacities));

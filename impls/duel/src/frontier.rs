@@ -69,11 +69,18 @@ impl Aim {
     }
 }
 
+/// Mirrored cost, number of items, and first item: enough to decide as `Aim::order` would.
+///
+/// Rings are added from last to first, then armors, then weapons. So a new item is a loadout's
+/// first, and no two ways to one total share it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit(u64, u8, u16);
+
 /// The best loadout for each total of damage and armor.
 #[derive(Default)]
 struct Ways {
     loadouts: Vec<Loadout>,
-    by_total: HashMap<(u64, u64), usize>,
+    by_total: HashMap<(u64, u64), (Merit, u32)>,
     len_when_pruned: usize,
 }
 
@@ -87,19 +94,20 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn build(mut self) -> Result<Vec<Loadout>, Error> {
         // `ringed[n]` has at most n rings. Going down keeps a ring from being added twice.
-        let mut ringed: Vec<Ways> =
-            (0..=self.shop.ring_slots()).map(|_| Ways::of(vec![Loadout::EMPTY])).collect();
-        for ring in self.shop.range(Kind::Ring) {
+        let mut ringed: Vec<Ways> = (0..=self.shop.ring_slots())
+            .map(|_| Ways::of(vec![Loadout::EMPTY], self.aim))
+            .collect();
+        for ring in self.shop.range(Kind::Ring).rev() {
             // Pruning may shrink a list, so half of each is taken to stay.
             let kept: usize = ringed.iter().rev().skip(1).map(|ways| ways.loadouts.len() / 2).sum();
-            self.foresee(kept, self.shop.range(Kind::Ring).end - ring)?;
+            self.foresee(kept, ring + 1 - self.shop.range(Kind::Ring).start)?;
             for worn in (1..ringed.len()).rev() {
                 let (fewer, more) = ringed.split_at_mut(worn);
                 self.extend(&mut more[0], &fewer[worn - 1].loadouts, ring)?;
             }
         }
         let ringed = self.sorted_and_pruned(ringed.pop().unwrap_or_default());
-        let armored = self.with_each(Kind::Armor, Ways::of(ringed.clone()), &ringed)?;
+        let armored = self.with_each(Kind::Armor, Ways::of(ringed.clone(), self.aim), &ringed)?;
         self.with_each(Kind::Weapon, Ways::default(), &armored)
     }
 
@@ -126,23 +134,21 @@ impl Builder<'_> {
         let (aim, item) = (self.aim, Totals::of(&self.shop.items()[index]));
         for loadout in from {
             let Totals { cost, damage, armor } = loadout.totals().plus(item);
+            let merit = Merit(aim.mirror(cost), loadout.len() + 1, index as u16);
             match ways.by_total.entry((damage, armor)) {
                 Entry::Vacant(vacant) => {
-                    vacant.insert(ways.loadouts.len());
+                    vacant.insert((merit, ways.loadouts.len() as u32));
                     ways.loadouts.push(loadout.with(self.shop, index));
                 }
-                Entry::Occupied(known) => {
-                    let best = &mut ways.loadouts[*known.get()];
-                    if aim.mirror(cost) <= aim.mirror(best.cost()) {
-                        *best = std::cmp::min_by(*best, loadout.with(self.shop, index), |a, b| {
-                            aim.order(a, b)
-                        });
-                    }
+                Entry::Occupied(mut known) if merit < known.get().0 => {
+                    known.get_mut().0 = merit;
+                    ways.loadouts[known.get().1 as usize] = loadout.with(self.shop, index);
                 }
+                Entry::Occupied(_) => {}
             }
         }
         if self.prunes && ways.loadouts.len() > 4 * ways.len_when_pruned + 1000 {
-            *ways = Ways::of(self.sorted_and_pruned(std::mem::take(ways)));
+            *ways = Ways::of(self.sorted_and_pruned(std::mem::take(ways)), aim);
         }
         within(ways.loadouts.len() as u64, MAX_TOTALS, "different totals of damage and armor")
     }
@@ -174,8 +180,12 @@ impl Builder<'_> {
 }
 
 impl Ways {
-    fn of(loadouts: Vec<Loadout>) -> Self {
-        let by_total = loadouts.iter().map(|way| (way.damage(), way.armor())).zip(0..).collect();
-        Self { len_when_pruned: loadouts.len(), loadouts, by_total }
+    fn of(loadouts: Vec<Loadout>, aim: Aim) -> Self {
+        let by_total = loadouts.iter().zip(0..).map(|(way, at)| {
+            let merit =
+                Merit(aim.mirror(way.cost()), way.len(), way.picks().next().unwrap_or(0) as u16);
+            ((way.damage(), way.armor()), (merit, at))
+        });
+        Self { len_when_pruned: loadouts.len(), by_total: by_total.collect(), loadouts }
     }
 }

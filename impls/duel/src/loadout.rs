@@ -67,6 +67,11 @@ impl Loadout {
         self.totals
     }
 
+    #[inline]
+    pub(crate) fn len(&self) -> u8 {
+        self.len
+    }
+
     pub(crate) fn picks(&self) -> impl Iterator<Item = usize> {
         self.picks[..usize::from(self.len)].iter().map(|&pick| pick.into())
     }
