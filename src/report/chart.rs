@@ -20,10 +20,15 @@ const PALETTE: [RGBColor; 8] = [
 ];
 const INK: RGBColor = RGBColor(0x44, 0x44, 0x44);
 const GRID: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);
+const LEGEND_WIDTH: i32 = 150;
+
+fn rgb(index: usize) -> RGBColor {
+    PALETTE[index % PALETTE.len()]
+}
 
 /// The colour of the contender at an index, for CSS.
 pub fn colour(index: usize) -> String {
-    let RGBColor(red, green, blue) = PALETTE[index % PALETTE.len()];
+    let RGBColor(red, green, blue) = rgb(index);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
@@ -59,7 +64,7 @@ impl Chart<'_> {
 
     /// For a file of its own: with a title, a legend and a background.
     pub fn standalone(&self, title: &str) -> String {
-        self.svg((720, 380), Some(title))
+        self.svg((800, 380), Some(title))
     }
 
     fn svg(&self, size: (u32, u32), title: Option<&str>) -> String {
@@ -76,15 +81,21 @@ impl Chart<'_> {
     ) -> anyhow::Result<()> {
         let font = |size| ("sans-serif", size).into_font().color(&INK);
         let mut builder = ChartBuilder::on(area);
+        builder.margin(8);
         if let Some(title) = title {
             area.fill(&WHITE)?;
-            builder.caption(title, font(20));
+            builder.caption(title, font(20)).margin_right(LEGEND_WIDTH);
+            // Plotters' own legend lies inside the plot, where it would hide a line.
+            let left = area.dim_in_pixel().0 as i32 - LEGEND_WIDTH + 12;
+            for (series, y) in self.series.iter().zip((44..).step_by(22)) {
+                area.draw(&Circle::new((left, y + 5), 5, rgb(series.colour).filled()))?;
+                area.draw(&Text::new(series.name, (left + 12, y), font(16)))?;
+            }
         }
         let count = self.sizes.len();
         let ticks = (0..count).step_by(count.div_ceil(9).max(1)).map(|at| at as f64).collect();
         let x_axis = Axis { range: -0.5..count as f64 - 0.5, ticks, logarithmic: false };
         let mut chart = builder
-            .margin(8)
             .x_label_area_size(40)
             .y_label_area_size(54)
             .build_cartesian_2d(x_axis, self.y_axis())?;
@@ -100,7 +111,7 @@ impl Chart<'_> {
             .draw()?;
 
         for (index, series) in self.series.iter().enumerate() {
-            let colour = PALETTE[series.colour % PALETTE.len()];
+            let colour = rgb(series.colour);
             // Side by side, so that whiskers do not hide each other.
             let shift = 0.3 * ((index as f64 + 0.5) / self.series.len() as f64 - 0.5);
             let points = series
@@ -112,9 +123,7 @@ impl Chart<'_> {
                 points.clone().map(|(x, point)| (x, point.value)),
                 colour.stroke_width(2),
             );
-            let swatch =
-                move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(3));
-            chart.draw_series(line)?.label(series.name).legend(swatch);
+            chart.draw_series(line)?;
             let whisker = |(x, point): (f64, Point)| {
                 PathElement::new([(x, point.low), (x, point.high)], colour)
             };
@@ -122,14 +131,6 @@ impl Chart<'_> {
             chart.draw_series(
                 points.map(|(x, point)| Circle::new((x, point.value), 3, colour.filled())),
             )?;
-        }
-        if title.is_some() {
-            let mut legend = chart.configure_series_labels();
-            legend
-                .position(SeriesLabelPosition::UpperRight)
-                .background_style(WHITE)
-                .border_style(GRID);
-            legend.label_font(font(16)).draw()?;
         }
         Ok(area.present()?)
     }
