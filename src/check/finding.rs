@@ -20,6 +20,9 @@ pub struct Finding(Box<Details>);
 
 struct Details {
     failure: Failure,
+    /// Found beforehand: the search plays faults that panic, which would abort a `panic!` that
+    /// is printing the finding.
+    rule: &'static str,
     source: String,
     type_path: Option<String>,
     shrinking: Shrinking,
@@ -46,7 +49,8 @@ impl Finding {
             && matches!(failure.divergence.problem, Problem::Broke(_));
         let shrinking =
             if stillborn { Shrinking::Minimal } else { reduce(subject, &mut failure, time) };
-        Self(Box::new(Details { failure, source, type_path, shrinking }))
+        let rule = rule::broken_by(&failure);
+        Self(Box::new(Details { failure, rule, source, type_path, shrinking }))
     }
 
     /// The script, in the form that `grimoire run` reads. Its last call is the one that fails.
@@ -107,7 +111,7 @@ fn plainest(subject: &mut dyn Subject, failure: &Failure) -> Option<Failure> {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { failure, source, shrinking, .. } = &*self.0;
+        let Details { failure, rule, source, shrinking, .. } = &*self.0;
         let calls = count(failure.calls.len());
         match shrinking {
             Shrinking::Minimal => writeln!(f, "Found by {source}; shrunk to {calls} calls:"),
@@ -140,7 +144,7 @@ impl fmt::Display for Finding {
             }
             Problem::Broke(how) => writeln!(f, "At the last call {how}"),
         }?;
-        writeln!(f, "Rule: {}", rule::broken_by(failure))?;
+        writeln!(f, "Rule: {rule}")?;
         if failure.calls.chunk_by(PartialEq::eq).count() <= MAX_LINES {
             write!(f, "\nAs a Rust test:\n\n{}", self.rust_test()?)?;
         }
@@ -250,5 +254,34 @@ fn statement(call: &Call, answer: Option<Answer>, subject: &str) -> String {
         }
         Some(Answer::Names(names)) => format!("assert_eq!({expression}, {names:?});"),
         _ => format!("assert!({expression});"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::{Divergence, SHRINK_TIME, catching_panics, replay};
+    use crate::script::read_all;
+    use crate::text::Lines;
+
+    /// Wrong on one script, in a way that no seeded fault is.
+    struct WrongOn(Vec<Call>);
+
+    impl Subject for WrongOn {
+        fn compare(&mut self, calls: &[Call], _: Mode) -> Option<Divergence> {
+            let (expected, actual) = (Answer::Flag(false), Answer::Charges(None));
+            let problem = Problem::Answer { expected, actual };
+            (calls == self.0).then(|| Divergence { at: calls.len() - 1, problem })
+        }
+    }
+
+    #[test]
+    fn a_finding_can_be_the_message_of_a_panic() {
+        // `AllBoundPanics` panics on this script.
+        let script = "new 1\nprepare a 1 1\nbind a\nprepare b 1 1\n";
+        let calls = read_all(Lines::new("", script.as_bytes())).unwrap();
+        let finding = replay(&mut WrongOn(calls.clone()), &calls, SHRINK_TIME).unwrap_err();
+        let message = catching_panics(|| panic!("{finding}")).unwrap_err();
+        assert!(message.contains("Rule: A full grimoire with no unbound spell"), "{message}");
     }
 }
