@@ -18,12 +18,12 @@ fn commit() -> Option<String> {
     }
     Path::new(".git").exists().then_some(())?;
     let log = output("git", &["rev-parse", "--git-path", "logs/HEAD"])?;
-    for path in [&log, "src", "impls/grimoire/src", "impls/duel/src"] {
+    for path in [&log, "src", "check/src", "impls/grimoire/src", "impls/duel/src"] {
         if Path::new(path).exists() {
             println!("cargo::rerun-if-changed={path}");
         }
     }
-    let changes = output("git", &["status", "--porcelain", "--", "src", "impls"])?;
+    let changes = output("git", &["status", "--porcelain", "--", "src", "check", "impls"])?;
     let suffix = if changes.is_empty() { "" } else { ", with changes" };
     Some(output("git", &["rev-parse", "--short=12", "HEAD"])? + suffix)
 }

@@ -6,8 +6,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Throughput};
+use grimoire_check::player::Player;
+use grimoire_check::roster::roster;
 use grimoire_lab::Contender;
-use grimoire_lab::internals::{CAPACITIES, Pattern, Player, Stream, Workload, roster};
+use grimoire_lab::bench_support::{CAPACITIES, Pattern, Stream, Workload};
 
 const SEED: u64 = 1;
 const BATCH_STEPS: usize = 1 << 16;

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use grimoire_check::Coverage;
+use grimoire_check::faults::FaultTable;
 use serde::{Deserialize, Serialize};
 
-use crate::check::Coverage;
-use crate::check::faults::FaultTable;
-use crate::text::Lines;
+use crate::files::Lines;
 use crate::workload::Shares;
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -22,7 +22,8 @@ pub struct Results {
     pub goal: Goal,
     pub provenance: Provenance,
     pub checks: Vec<Check>,
-    pub faults: FaultTable,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faults: Option<FaultTable>,
     /// What timing an empty call reads. Latencies include it.
     pub timer_overhead_ns: u64,
     pub grimoire: Study,

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use grimoire_lab::internals;
+use grimoire_check::{fuzzing, roster};
+use grimoire_lab::fuzz_targets;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -50,30 +51,34 @@ fn with_damaged_seeds(name: &str, target: fn(&[u8])) {
 
 #[test]
 fn differential() {
-    with_random_bytes("differential", internals::differential, 300);
+    with_random_bytes(
+        "differential",
+        |input| fuzzing::agree_with_oracle(&roster::roster(), input),
+        300,
+    );
 }
 
 #[test]
 fn cache() {
-    with_random_bytes("cache", internals::cache, 300);
+    with_random_bytes("cache", fuzz_targets::cache, 300);
 }
 
 #[test]
 fn duel() {
-    with_random_bytes("duel", internals::duel, 3000);
+    with_random_bytes("duel", fuzz_targets::duel, 3000);
 }
 
 #[test]
 fn script() {
-    with_damaged_seeds("script", internals::script);
+    with_damaged_seeds("script", fuzz_targets::script);
 }
 
 #[test]
 fn trace() {
-    with_damaged_seeds("trace", internals::trace);
+    with_damaged_seeds("trace", fuzz_targets::trace);
 }
 
 #[test]
 fn duel_files() {
-    with_damaged_seeds("duel_files", internals::duel_files);
+    with_damaged_seeds("duel_files", fuzz_targets::duel_files);
 }

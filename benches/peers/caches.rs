@@ -7,8 +7,9 @@ use std::cmp::Reverse;
 
 use compact_str::CompactString;
 use grimoire_cache::{Cache, Grimoire, Tournament};
+use grimoire_check::player::fold;
+use grimoire_check::script::Call;
 use grimoire_lab::LabHasher;
-use grimoire_lab::internals::{Call, fold};
 
 pub trait Peer {
     fn new(capacity: usize) -> Self;

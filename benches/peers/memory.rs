@@ -1,6 +1,9 @@
 //! Heap for each spell, and allocations, after long churn.
 
-use grimoire_lab::internals::{Call, Heap, Pattern, Workload, count, roster};
+use grimoire_check::roster::roster;
+use grimoire_check::script::Call;
+use grimoire_check::words::count;
+use grimoire_lab::bench_support::{Heap, Pattern, Workload};
 
 use crate::caches::{Hashlink, Lru, Peer, Queue, Schnellru};
 use crate::{CAPACITIES, SEED, print_header, print_row};

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use grimoire_lab::internals::{
-    Call, Entrant, Pattern, Schedule, Workload, count, geometric_mean, median, race,
+use grimoire_check::script::Call;
+use grimoire_check::words::count;
+use grimoire_lab::bench_support::{
+    Entrant, Pattern, Schedule, Workload, geometric_mean, median, race,
 };
 
 use crate::caches::{Bare, General, Hashlink, Lru, Ours, Peer, Queue, Schnellru};

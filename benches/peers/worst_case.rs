@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use grimoire_check::names::name_of;
+use grimoire_check::roster::roster;
+use grimoire_check::script::Call;
+use grimoire_check::words::count;
 use grimoire_lab::Contender;
-use grimoire_lab::internals::{Call, Entrant, Schedule, count, median, name_of, race, roster};
+use grimoire_lab::bench_support::{Entrant, Schedule, median, race};
 
 use crate::{print_header, print_row};
 

@@ -4,13 +4,13 @@
 
 use std::sync::LazyLock;
 
-use grimoire_lab::Contender;
-use grimoire_lab::internals::{Fault, agrees_with_oracle};
+use grimoire_check::faults::Fault;
+use grimoire_check::{Contender, fuzzing};
 
-static FAULTY: LazyLock<Contender> = LazyLock::new(|| {
+static FAULTY: LazyLock<[Contender; 1]> = LazyLock::new(|| {
     let name = std::env::var("FAULT").unwrap_or_default();
     let fault = Fault::ALL.iter().find(|fault| fault.name() == name);
-    fault.expect("FAULT is a name from `grimoire faults --list`").contender()
+    [fault.expect("FAULT is a name from `grimoire faults --list`").contender()]
 });
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| agrees_with_oracle(&FAULTY, input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| fuzzing::agree_with_oracle(&*FAULTY, input));

@@ -14,11 +14,16 @@ import { pathToFileURL } from "node:url";
 /** The shell's status for a command that cannot be run. */
 const UNUSABLE = 126;
 
+/** @type {(source: string, url: string) => boolean} */
+function isModule(source, url) {
+  if (/\.m[jt]s$/.test(url) || /^\s*(import\s*[\w{*"']|export[\s{*])/m.test(source)) return true;
+  return !/\brequire\s*\(|\bmodule\.exports\b|\bexports\./.test(source);
+}
+
 /** @type {(file: string | undefined) => Promise<GrimoireClass>} */
 async function loadClass(file) {
-  const [major, minor] = process.versions.node.split(".").map(Number);
-  if (major < 22 || (major === 22 && minor < 18)) {
-    throw new Error(`Node 22.18 or later is needed, and this is ${process.version}`);
+  if (!module.registerHooks || !process.features.typescript) {
+    throw new Error(`Node 22.18 or later is needed, but not 23.0 to 23.5, and this is ${process.version}`);
   }
   if (!file) throw new Error("usage: node host.mjs FILE");
   const url = pathToFileURL(realpathSync(file)).href;
@@ -27,8 +32,12 @@ async function loadClass(file) {
   const handOver = `\n;globalThis.declaredGrimoire = typeof Grimoire === "function" && Grimoire;`;
   module.registerHooks({
     load(wanted, context, nextLoad) {
-      const loaded = nextLoad(wanted, context);
-      return wanted === url ? { ...loaded, source: readFileSync(file, "utf8") + handOver } : loaded;
+      if (wanted !== url) return nextLoad(wanted, context);
+      // The file's own syntax tells its kind, whatever a package.json nearby says.
+      const source = readFileSync(file, "utf8");
+      const kind = isModule(source, url) ? "module" : "commonjs";
+      const format = /\.[cm]?ts$/.test(url) ? `${kind}-typescript` : kind;
+      return { format, source: source + handOver, shortCircuit: true };
     },
   });
   const { Grimoire, default: main } = await import(url);

@@ -1,16 +1,24 @@
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use grimoire_check::script::Call;
+use grimoire_check::subject::{self, MAX_FOREIGN_NUMBER, Subject};
+use grimoire_check::threads::on_threads;
+use grimoire_check::words::{count, plural};
+use grimoire_check::{Contender, Finding, Plan, fuzzing};
 
-use super::{Status, find, parse_seconds, progress, say};
-use crate::check::exec::{self, Foreign};
-use crate::check::{self, Finding, Plan, SmallWorld, Subject};
-use crate::report::replace_files;
-use crate::roster::Contender;
-use crate::script::{Call, read_all};
-use crate::text::{Lines, count};
+use super::{Status, find, parse_seconds, progress, remark, say};
+use crate::exec::{self, Foreign};
+use crate::files::script::read_all;
+use crate::files::{self, Lines, label, replace_files};
+
+/// libFuzzer's own default is 4096.
+const MAX_ARTIFACT_BYTES: usize = 1 << 20;
+/// A failure of this many calls will take all the time for shrinking, so it is announced first.
+const LONG_FAILURE: usize = 5000;
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -26,7 +34,7 @@ pub(super) struct Check {
     /// Where the swarm scripts start
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How long to play swarm scripts
+    /// How long the whole check takes, shrinking aside
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
     /// Write the first finding's script to a file
@@ -77,7 +85,7 @@ impl Check {
             say("No script is saved, since a script cannot hold a bad argument.")?;
         } else if let Some(path) = &self.save {
             replace_files(&[(path, finding.script())])?;
-            say(format_args!("The script is {}", path.display()))?;
+            say(format_args!("The script is {}", label(path)))?;
         }
         Ok(Status::Wrong)
     }
@@ -85,24 +93,19 @@ impl Check {
     fn outcomes(&self, contenders: &[Contender]) -> Result<Vec<(String, Outcome)>> {
         let foreign = match (&self.exec, &self.class) {
             (Some(line), _) => Some((format!("`{line}`"), exec::shell(line))),
-            (_, Some(file)) => Some((file.display().to_string(), exec::class_host(file)?)),
+            (_, Some(file)) => Some((label(file), exec::class_host(file)?)),
             _ => None,
         };
-        let job =
-            self.job(if foreign.is_some() { SmallWorld::REDUCED } else { SmallWorld::FULL })?;
+        let job = self.job(foreign.is_some())?;
         if let Some((name, command)) = foreign {
             if let Job::Script(calls) = &job
                 && let Some(call) =
-                    calls.iter().find(|call| call.largest_number() > exec::MAX_NUMBER)
+                    calls.iter().find(|call| call.largest_number() > MAX_FOREIGN_NUMBER)
             {
                 bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
             }
-            ctrlc::set_handler(|| {
-                exec::kill_running();
-                std::process::exit(130);
-            })?;
-            let mut program = Foreign::new(command, self.timeout);
-            let outcome = self.work(&mut program, &job);
+            let mut program = Foreign::new(command, self.timeout)?;
+            let outcome = self.work(&name, &mut program, &job);
             if let Some(why) = &program.unusable {
                 bail!("{name}: {why}");
             }
@@ -112,35 +115,51 @@ impl Check {
             Some(name) => &[find(contenders, name)?],
             None => contenders,
         };
-        Ok(check::in_parallel(chosen, |mut contender| {
-            (contender.name.clone(), self.work(&mut contender, &job))
+        // A thread each, since they share the time.
+        Ok(on_threads(chosen.len(), chosen, |mut contender| {
+            let name = contender.name().to_owned();
+            let outcome = self.work(&name, &mut contender, &job);
+            (name, outcome)
         }))
     }
 
-    fn job(&self, world: SmallWorld) -> Result<Job> {
+    fn job(&self, is_foreign: bool) -> Result<Job> {
+        let plan = Plan::new().seed(self.seed).time(self.seconds);
         Ok(match (&self.script, &self.artifact) {
             (Some(path), _) => Job::Script(read_all(Lines::open(path)?)?),
             (_, Some(path)) => Job::Artifact(
-                check::fuzz::read(path)
-                    .with_context(|| format!("cannot read {}", path.display()))?,
+                read_artifact(path).with_context(|| format!("cannot read {}", label(path)))?,
             ),
-            _ => Job::Everything(Plan {
-                seed: self.seed,
-                world,
-                swarm_time: self.seconds,
-                swarm_calls: 0,
-                shrink_time: self.shrink_seconds,
-            }),
+            _ if is_foreign => Job::Everything(plan.smaller_world()),
+            _ => Job::Everything(plan),
         })
     }
 
-    fn work(&self, subject: &mut dyn Subject, job: &Job) -> Outcome {
-        match job {
-            Job::Everything(plan) => check::run(subject, plan).map(|coverage| coverage.to_string()),
-            Job::Script(calls) => check::replay(subject, calls, self.shrink_seconds)
-                .map(|()| format!("the script's {} calls", count(calls.len()))),
-            Job::Artifact(input) => check::fuzz::play(subject, input, self.shrink_seconds)
-                .map(|()| "the artifact".to_owned()),
-        }
+    fn work(&self, name: &str, subject: &mut dyn Subject, job: &Job) -> Outcome {
+        let outcome = match job {
+            Job::Everything(plan) => plan.search(subject).map(|coverage| coverage.to_string()),
+            Job::Script(calls) => subject::replay(subject, calls)
+                .map(|()| format!("the script's {}", plural(calls.len(), "call"))),
+            Job::Artifact(input) => {
+                fuzzing::play(subject, input).map(|()| "the artifact".to_owned())
+            }
+        };
+        outcome.map_err(|failure| {
+            if failure.calls.len() >= LONG_FAILURE {
+                let (at, time) = (count(failure.calls.len()), self.shrink_seconds);
+                remark(format_args!(
+                    "{name} goes wrong at call {at} of {}. Shrinking for up to {time:?}.",
+                    failure.source
+                ));
+            }
+            Finding::shrunk(subject, failure, self.shrink_seconds)
+        })
     }
+}
+
+fn read_artifact(path: &Path) -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    files::open(path)?.take(MAX_ARTIFACT_BYTES as u64 + 1).read_to_end(&mut input)?;
+    ensure!(input.len() <= MAX_ARTIFACT_BYTES, "it is larger than the limit of 1 MiB");
+    Ok(input)
 }

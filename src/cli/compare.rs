@@ -31,7 +31,7 @@ impl Compare {
         }
         say(format_args!(
             "Time for each call over {}, each relative to an anchor. Overall that is {}, whose own time is {} what it was.\n\n{}\n",
-            units::plural(comparison.cells, "shared cell"),
+            grimoire_check::words::plural(comparison.cells, "shared cell"),
             comparison.anchor,
             units::times(comparison.machine),
             tables::changes(&comparison).terminal(),

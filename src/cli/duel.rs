@@ -2,15 +2,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
+use grimoire_check::words::{count, number, plural, quoted};
 use grimoire_duel::{Fighter, Frontier, Loadout, Search, Shop, fight};
 use serde_json::json;
 
 use super::{Status, remark, say};
 use crate::duel::{HIT_POINTS, Sheet, name_key};
-use crate::report::table::Table;
-use crate::report::units::plural;
-use crate::report::{duel_map, replace_files};
-use crate::text::{Lines, count, number, quoted};
+use crate::files::{Lines, replace_files};
+use crate::report::duel_map;
+use crate::report::grid::Grid;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -172,7 +172,7 @@ impl Duel {
             stats(boss),
             stats(player),
             cost.map(|cost| format!(", at a cost of {cost}")).unwrap_or_default(),
-            Table::new(["round", "boss", "player"], rows).terminal(),
+            Grid::new(["round", "boss", "player"], rows).terminal(),
             plural(log.len(), "round"),
             plural(outcome.hit_points_left as usize, "hit point"),
         ))

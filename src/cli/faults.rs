@@ -1,9 +1,10 @@
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::Args;
+use grimoire_check::faults::{Fault, trial};
 
 use super::{Status, progress, say};
-use crate::check::SHRINK_TIME;
-use crate::check::faults::{CALL_BUDGET, Fault, trial};
 use crate::report::tables;
 
 #[derive(Args)]
@@ -25,7 +26,7 @@ impl Faults {
             return Ok(Status::Fine);
         }
         let bar = progress(None, "hunting seeded faults");
-        let table = trial(self.seeds.into(), CALL_BUDGET, SHRINK_TIME);
+        let table = trial(self.seeds.into(), Duration::from_secs(5));
         drop(bar);
         say(format_args!(
             "{}\n\n{}",

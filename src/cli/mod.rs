@@ -16,10 +16,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
+use grimoire_check::Contender;
+use grimoire_check::faults::Fault;
+use grimoire_check::roster::roster;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::check::faults::Fault;
-use crate::roster::{Contender, roster};
 
 /// Checks and measures Grimoire caches, and tells you which to ship.
 #[derive(Parser)]
@@ -59,8 +59,22 @@ enum Status {
     Wrong = 1,
 }
 
-pub fn main(extra: impl IntoIterator<Item = Contender>) -> ExitCode {
-    let contenders: Vec<Contender> = roster().into_iter().chain(extra).collect();
+/// Runs the `grimoire` command on this program's arguments, with more contenders on its roster.
+///
+/// ```no_run
+/// use grimoire_lab::{Contender, CountingAllocator};
+/// # type Mine = grimoire_cache::Slab;
+///
+/// // Without it, memory is not measured.
+/// #[global_allocator]
+/// static ALLOCATOR: CountingAllocator = CountingAllocator;
+///
+/// fn main() -> std::process::ExitCode {
+///     grimoire_lab::run_with([Contender::new::<Mine>("mine", "how it works, in a few words")])
+/// }
+/// ```
+pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
+    let contenders: Vec<Contender> = roster().into_iter().chain(contenders).collect();
     match dispatch(Arguments::parse().command, &contenders) {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
@@ -72,9 +86,9 @@ pub fn main(extra: impl IntoIterator<Item = Contender>) -> ExitCode {
 }
 
 fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
-    for (at, Contender { name, .. }) in contenders.iter().enumerate() {
+    for (at, name) in contenders.iter().map(Contender::name).enumerate() {
         ensure!(
-            contenders[..at].iter().all(|other| other.name != *name),
+            contenders[..at].iter().all(|other| other.name() != name),
             "two contenders are named {name:?}"
         );
     }
@@ -97,7 +111,7 @@ fn find(contenders: &[Contender], name: &str) -> Result<Contender> {
         .iter()
         .cloned()
         .chain(faults)
-        .find(|other| other.name.eq_ignore_ascii_case(name));
+        .find(|other| other.name().eq_ignore_ascii_case(name));
     let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
     found.with_context(|| format!("no implementation {name:?}; there are {}", names.join(", ")))
 }
@@ -145,5 +159,6 @@ fn parse_capacity(text: &str) -> Result<usize, String> {
     if text.len() > 1 && text.starts_with('0') {
         return Err("a comma separates capacities; write 10000, not 10,000".to_owned());
     }
-    crate::text::number(text, "a capacity", 0, usize::MAX as u64).map(|capacity| capacity as usize)
+    grimoire_check::words::number(text, "a capacity", 0, usize::MAX as u64)
+        .map(|capacity| capacity as usize)
 }

@@ -4,17 +4,19 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
+use grimoire_check::Contender;
+use grimoire_check::script::Call;
+use grimoire_check::words::count;
 
 use super::report::{make_folder, publish};
 use super::{Status, find, parse_capacity, parse_seconds, progress, remark};
+use crate::files::script::read_all;
+use crate::files::{Lines, label};
 use crate::measure::heap::Heap;
 use crate::measure::{CAPACITIES, QUICK_CAPACITIES};
 use crate::pick::{Job, Workloads, pick};
 use crate::report::Report;
 use crate::results::{Described, Goal};
-use crate::roster::Contender;
-use crate::script::{Call, read_all};
-use crate::text::{Lines, count, label};
 use crate::workload::trace::{Trace, TraceOptions};
 use crate::workload::{Pattern, Workload};
 
@@ -137,7 +139,7 @@ impl Pick {
         for name in &self.implementations {
             let contender = find(roster, name)?;
             ensure!(
-                chosen.iter().all(|other| other.name != contender.name),
+                chosen.iter().all(|other| other.name() != contender.name()),
                 "--impl names {name} twice"
             );
             chosen.push(contender);

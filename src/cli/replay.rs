@@ -6,8 +6,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Status, parse_capacity, progress, remark, say};
+use crate::files::label;
 use crate::report::tables;
-use crate::text::label;
 use crate::workload::Workload;
 use crate::workload::trace::{Trace, TraceOptions};
 

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::{Status, say};
-use crate::report::{Report, replace_files};
+use crate::files::replace_files;
+use crate::report::Report;
 use crate::results::Results;
 
 #[derive(Args)]

@@ -3,11 +3,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use grimoire_check::Contender;
+use grimoire_check::roster::RECOMMENDED;
+use grimoire_check::script::Call;
 
 use super::{Status, find};
-use crate::roster::{Contender, RECOMMENDED};
-use crate::script::{Call, next_call};
-use crate::text::Lines;
+use crate::files::Lines;
+use crate::files::script::next_call;
 
 #[derive(Args)]
 pub(super) struct Run {

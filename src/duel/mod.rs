@@ -2,12 +2,12 @@
 
 mod read;
 
+use grimoire_check::player::fold;
 use grimoire_duel::{Error, Exhaustive, Fighter, Frontier, Item, Kind, Search, Shop};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 pub use self::read::{Sheet, name_key};
-use crate::roster::fold;
 
 /// The player's hit points unless the user says otherwise.
 pub const HIT_POINTS: u64 = 100;

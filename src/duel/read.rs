@@ -1,10 +1,12 @@
 //! Boss files and shop files. One reader takes both, since people keep them in one file too.
 
-use anyhow::Result;
-use grimoire_duel::{Fighter, Item, Kind, Shop};
-use hashbrown::HashSet;
+use std::collections::HashSet;
 
-use crate::text::{Lines, count, number, quoted};
+use anyhow::Result;
+use grimoire_check::words::{count, number, quoted};
+use grimoire_duel::{Fighter, Item, Kind, Shop};
+
+use crate::files::Lines;
 
 const STATS: [&str; 3] = ["Hit Points", "Damage", "Armor"];
 const COLUMNS: [&str; 3] = ["cost", "damage", "armor"];

@@ -7,11 +7,12 @@ pub mod race;
 
 use std::time::Duration;
 
-use self::profile::Probe;
+use grimoire_check::Contender;
+
+use self::profile::Profile;
 pub use self::profile::timer_overhead_ns;
 use self::race::{Disagreement, Entrant, Schedule, race};
 use crate::results::{Cell, Run, Skip};
-use crate::roster::Contender;
 use crate::workload::Workload;
 
 /// The capacities of a full run, and of `cargo bench`.
@@ -42,30 +43,30 @@ pub fn cell(
 ) -> Result<Cell, Disagreement> {
     // Only the time budget can tell what is too slow for a user's own work.
     let may_skip = matches!(workload, Workload::Generated(_));
-    let (mut runs, mut probes) = (Vec::new(), Vec::new());
+    let (mut runs, mut profiles) = (Vec::new(), Vec::new());
     for contender in contenders.iter().chain([twin]) {
         let skipped = (may_skip && !contender.runs_at(capacity)).then_some(Skip::TooSlow);
-        runs.push(Run { contender: contender.name.clone(), skipped, ..Run::default() });
-        probes.extend(skipped.is_none().then(|| Probe::new(contender)));
+        runs.push(Run { contender: contender.name().to_owned(), skipped, ..Run::default() });
+        profiles.extend(skipped.is_none().then(|| Profile::new(contender)));
     }
     let mut stream = workload.stream(capacity, settings.seed);
     let (warm_up, round) =
         (workload.warm_up_steps(capacity), workload.round_steps(capacity, settings.round_steps));
 
-    let entrants = still_in(&mut runs)
-        .zip(&mut probes)
-        .map(|(run, probe)| Entrant::new(&run.contender, |calls, phase| probe.play(calls, phase)));
+    let entrants = still_in(&mut runs).zip(&mut profiles).map(|(run, profile)| {
+        Entrant::new(&run.contender, |calls, phase| profile.play(calls, phase))
+    });
     let schedule = Schedule { warm_up, round, rounds: 1, budget: settings.budget };
     let finishers = race(entrants.collect(), schedule, |steps| stream.next_batch(steps))?;
 
     let mut entrants = Vec::new();
-    for ((run, probe), finished) in still_in(&mut runs).zip(probes).zip(finishers) {
+    for ((run, profile), finished) in still_in(&mut runs).zip(profiles).zip(finishers) {
         if finished.is_none() {
             run.skipped = Some(Skip::CutOff);
             continue;
         }
-        (run.latency, run.memory) = (Some(probe.latency()), probe.memory(stream.most_held()));
-        let mut player = probe.into_warm_player();
+        (run.latency, run.memory) = (Some(profile.latency()), profile.memory(stream.most_held()));
+        let mut player = profile.into_warm_player();
         entrants.push(Entrant::new(&run.contender, move |calls, _| player.play(calls)));
     }
     let rounds = if round < LONG_ROUND { settings.rounds } else { 5 };

@@ -5,15 +5,16 @@
 
 use std::time::Instant;
 
+use grimoire_check::Contender;
+use grimoire_check::player::{Player, fold};
+use grimoire_check::script::Call;
 use hdrhistogram::Histogram;
 
 use super::heap::Heap;
 use super::race::Phase;
 use crate::results::{Latency, Memory};
-use crate::roster::{Contender, Player, fold};
-use crate::script::Call;
 
-pub(super) struct Probe {
+pub(super) struct Profile {
     counted: Box<dyn Player>,
     uncounted: Box<dyn Player>,
     heap: Heap,
@@ -24,7 +25,7 @@ pub(super) struct Probe {
     latency: Latency,
 }
 
-impl Probe {
+impl Profile {
     pub(super) fn new(contender: &Contender) -> Self {
         let mut heap = Heap::default();
         Self {

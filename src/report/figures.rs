@@ -1,14 +1,14 @@
 //! The page's charts, each with its numbers in a table.
 
+use grimoire_check::words::count;
 use maud::{Markup, PreEscaped, html};
 
 use super::chart::{Chart, Point, Series, colour};
-use super::table::Table;
+use super::grid::Grid;
 use super::tables::{self, nanos};
 use super::units::{duration, figure};
 use crate::results::{Cell, Goal, Run, Study};
 use crate::stats::geometric_mean;
-use crate::text::count;
 
 const CAPACITY: &str = "capacity (spells)";
 const THROUGHPUT: &str = "million calls a second";
@@ -27,7 +27,7 @@ fn chart<'a>(
     Chart { x_title: CAPACITY, y_title, sizes, series: series.collect(), logarithmic: true }
 }
 
-fn framed(title: &str, chart: &Chart<'_>, table: &Table) -> Markup {
+fn framed(title: &str, chart: &Chart<'_>, table: &Grid) -> Markup {
     html! {
         figure {
             figcaption { (title) }

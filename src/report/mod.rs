@@ -3,20 +3,17 @@
 mod chart;
 pub mod duel_map;
 mod figures;
+pub mod grid;
 mod page;
-pub mod table;
 pub mod tables;
 pub mod units;
 mod words;
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use self::table::markdown;
+use self::grid::markdown;
 use self::words::Words;
 use crate::results::Results;
 use crate::verdict::Ranking;
@@ -77,7 +74,7 @@ impl<'a> Report<'a> {
     fn summary(&self) -> String {
         let (Words { headline, margin, caveats, warnings }, from) =
             (&self.words, &self.results.provenance);
-        let evidence = [tables::faults_summary(&self.results.faults)];
+        let evidence = self.results.faults.as_ref().map(tables::faults_summary);
         let notes = warnings
             .iter()
             .chain(caveats)
@@ -102,28 +99,4 @@ impl<'a> Report<'a> {
             from.command.replace(['\n', '\r'], "\n    "),
         )
     }
-}
-
-/// Writes every file beside its place before it replaces any, so that a failure loses nothing.
-pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
-    // Through any link, which must stay one.
-    let place = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let draft =
-        |path: &Path| place(path).with_added_extension(format!("{}.tmp", std::process::id()));
-    let each = |step: &dyn Fn(&Path, &str) -> Result<()>| {
-        files.iter().try_for_each(|(path, text)| {
-            step(path.as_ref(), text)
-                .with_context(|| format!("cannot write {}", path.as_ref().display()))
-        })
-    };
-    let write = |path: &Path, text: &str| {
-        ensure!(path.is_file() || !path.exists(), "it is there, and not a plain file");
-        Ok(fs::write(draft(path), text)?)
-    };
-    let outcome =
-        each(&write).and_then(|()| each(&|path, _| Ok(fs::rename(draft(path), place(path))?)));
-    if outcome.is_err() {
-        files.iter().for_each(|(path, _)| drop(fs::remove_file(draft(path.as_ref()))));
-    }
-    outcome
 }

@@ -1,15 +1,15 @@
 //! `index.html`: one file, with no script and nothing to fetch.
 
+use grimoire_check::words::{count, plural};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::colour;
 use super::figures::{self, named};
 use super::tables;
-use super::units::{margin, plural, times};
+use super::units::{margin, times};
 use super::words::{self, Words};
 use crate::measure::race::CUT_OFF_FACTOR;
 use crate::results::{Goal, Results, Skip, Study};
-use crate::text::count;
 use crate::verdict::{Contest, LEAST_NOISE, Ranking};
 
 pub fn page(results: &Results, ranking: &Ranking<'_>, words: &Words) -> String {
@@ -145,9 +145,11 @@ fn evidence(results: &Results) -> Markup {
             @if let Some(finding) = &checks[0].finding { p.warning { (names[0]) " failed." } pre { (finding) } }
         }
         p.note { "A contender's hidden state is not enumerated, so this is no proof. Every timed run also folded its answers into a checksum, and the checksums agreed." }
+        @if let Some(faults) = &results.faults {
         h3 { "Seeded faults" }
-        p { (tables::faults_summary(&results.faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
-        (tables::faults(&results.faults))
+        p { (tables::faults_summary(faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
+        (tables::faults(faults))
+        }
         h3 { "Workloads" }
         p { "In steady state: the share of casts that hit, and the shares of prepares that evict and that are refused." }
         (tables::workloads(study))

@@ -1,16 +1,17 @@
 //! The tables that more than one report shows, and the page's evidence.
 
-use super::table::Table;
+use grimoire_check::faults::{Catches, FaultTable};
+use grimoire_check::words::count;
+
+use super::grid::Grid;
 use super::units::{duration, figure, margin, percent, times};
 use super::words::place;
-use crate::check::faults::{Catches, FaultTable};
 use crate::results::{Cell, Run, Skip, Study};
-use crate::text::count;
 use crate::verdict::Ranking;
 use crate::verdict::change::Comparison;
 use crate::workload::Shares;
 
-pub fn standings(ranking: &Ranking<'_>) -> Table {
+pub fn standings(ranking: &Ranking<'_>) -> Grid {
     let rows = ranking.standings.iter().map(|standing| {
         let wins =
             ranking.cells.iter().filter(|contest| contest.winners().contains(&standing.name));
@@ -30,10 +31,10 @@ pub fn standings(ranking: &Ranking<'_>) -> Table {
             cell,
         ]
     });
-    Table::new(["contender", "score", "won or tied", "skipped", "worst", "worst cell"], rows)
+    Grid::new(["contender", "score", "won or tied", "skipped", "worst", "worst cell"], rows)
 }
 
-pub fn faults(table: &FaultTable) -> Table {
+pub fn faults(table: &FaultTable) -> Grid {
     let columns = |catches: &Catches| {
         let at_most = if catches.minimal { "" } else { " or less" };
         [
@@ -45,7 +46,7 @@ pub fn faults(table: &FaultTable) -> Table {
     let rows = table.rows.iter().map(|row| {
         [&[row.slip.clone()][..], &columns(&row.swarm), &columns(&row.textbook)].concat()
     });
-    Table::new(
+    Grid::new(
         ["seeded fault", "caught", "calls", "shrunk", "textbook: caught", "calls", "shrunk"],
         rows,
     )
@@ -63,7 +64,7 @@ pub fn faults_summary(table: &FaultTable) -> String {
     )
 }
 
-pub fn shares(study: &Study) -> Table {
+pub fn shares(study: &Study) -> Grid {
     let rows = study.cells.iter().filter_map(|cell| {
         let Shares { calls, casts, hits, prepares, evictions, refusals, bindings } = cell.shares?;
         let shares = [
@@ -77,7 +78,7 @@ pub fn shares(study: &Study) -> Table {
         let shares = shares.map(|(part, whole)| percent(part, whole, 1));
         Some([&[cell.workload.clone(), count(cell.capacity)][..], &shares].concat())
     });
-    Table::new(
+    Grid::new(
         [
             "workload",
             "capacity",
@@ -93,7 +94,7 @@ pub fn shares(study: &Study) -> Table {
 }
 
 /// The shares of a workload's middle capacity stand for all of them.
-pub fn workloads(study: &Study) -> Table {
+pub fn workloads(study: &Study) -> Grid {
     let rows = study.workloads.iter().filter_map(|workload| {
         let cells = study.cells_of(&workload.name);
         let cell = cells.get(cells.len() / 2)?;
@@ -109,7 +110,7 @@ pub fn workloads(study: &Study) -> Table {
             .concat(),
         )
     });
-    Table::new(["workload", "capacity", "hits", "evictions", "refusals", "what it does"], rows)
+    Grid::new(["workload", "capacity", "hits", "evictions", "refusals", "what it does"], rows)
 }
 
 /// A row for each run: the capacity, the contender, and what `columns` makes of it.
@@ -118,7 +119,7 @@ pub fn runs<const N: usize>(
     titles: [&str; N],
     cells: &[&Cell],
     columns: impl Fn(&Run) -> Option<[String; N]>,
-) -> Table {
+) -> Grid {
     let runs = cells.iter().flat_map(|cell| cell.runs.iter().map(|run| (cell.capacity, run)));
     let rows = runs.map(|(capacity, run)| {
         let missing = match run.skipped {
@@ -131,10 +132,10 @@ pub fn runs<const N: usize>(
         });
         [&[count(capacity), run.contender.clone()][..], &columns].concat()
     });
-    Table::new([size, "contender"].iter().chain(&titles), rows)
+    Grid::new([size, "contender"].iter().chain(&titles), rows)
 }
 
-pub fn replays(rows: &[(usize, Shares)]) -> Table {
+pub fn replays(rows: &[(usize, Shares)]) -> Grid {
     let rows = rows.iter().map(|&(capacity, Shares { casts, hits, evictions, refusals, .. })| {
         vec![
             count(capacity),
@@ -146,13 +147,13 @@ pub fn replays(rows: &[(usize, Shares)]) -> Table {
             count(refusals),
         ]
     });
-    Table::new(
+    Grid::new(
         ["capacity", "requests", "hits", "hit ratio", "misses", "evictions", "refusals"],
         rows,
     )
 }
 
-pub fn changes(comparison: &Comparison<'_>) -> Table {
+pub fn changes(comparison: &Comparison<'_>) -> Grid {
     let rows = comparison.changes.iter().map(|change| {
         let verdict = match change {
             _ if change.lost_cells > 0 => {
@@ -173,7 +174,7 @@ pub fn changes(comparison: &Comparison<'_>) -> Table {
             verdict,
         ]
     });
-    Table::new(["contender", "workload", "against", "time", "noise", ""], rows)
+    Grid::new(["contender", "workload", "against", "time", "noise", ""], rows)
 }
 
 pub(super) fn nanos(value: u64) -> String {

@@ -1,6 +1,6 @@
 //! Figures as people read them.
 
-use crate::text::count;
+use grimoire_check::words::count;
 
 /// Three significant digits, or more for a whole number.
 pub fn figure(value: f64) -> String {
@@ -38,10 +38,6 @@ pub fn percent(part: u64, whole: u64, decimals: usize) -> String {
 /// A noise floor, from its factor.
 pub fn margin(factor: f64) -> String {
     format!("{:.1}%", 100.0 * (factor - 1.0))
-}
-
-pub fn plural(amount: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(amount), if amount == 1 { "" } else { "s" })
 }
 
 /// Short enough for an axis: 65,536 is 64Ki, and 15,000 is 15k.

@@ -1,8 +1,9 @@
 //! The verdict in sentences, the same in every report.
 
-use super::units::{duration, margin, plural, times};
+use grimoire_check::words::{count, plural};
+
+use super::units::{duration, margin, times};
 use crate::results::{Cell, Goal, Results, Study};
-use crate::text::count;
 use crate::verdict::{Contest, Ranking};
 
 pub struct Words {

@@ -6,12 +6,13 @@ pub mod trace;
 
 use std::sync::Arc;
 
+use grimoire_check::script::Call;
+
 use self::caller::Caller;
-pub use self::caller::{Shares, name_of};
+pub use self::caller::Shares;
 use self::pattern::Generator;
 pub use self::pattern::Pattern;
 use self::trace::Trace;
-use crate::script::Call;
 
 /// Work that can be played at any capacity.
 #[derive(Clone)]

@@ -2,12 +2,13 @@
 
 use clap::ValueEnum;
 use grimoire_cache::Grimoire;
+use grimoire_check::names::name_of;
+use grimoire_check::script::Call;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Zipf;
 use rand_pcg::Pcg64Mcg;
 
-use super::caller::{Caller, name_of};
-use crate::script::Call;
+use super::caller::Caller;
 
 const ENDLESS: u64 = u64::MAX;
 

@@ -15,7 +15,7 @@ fn a_saved_finding_runs_and_fails_only_the_faulty_contender() {
 
 #[test]
 fn an_artifact_is_shrunk_like_any_finding() {
-    let folder = Folder::new().with("crash", "any bytes decode to a script");
+    let folder = Folder::new().with("crash", "1 1 1 1 1 1");
     has(
         &folder.run("check --artifact crash --impl EqualNewcomerRefused", 1).out,
         "shrunk to 3 calls",
@@ -37,7 +37,7 @@ mod foreign {
     #[test]
     fn a_correct_program_passes_in_one_process() {
         let (folder, output) = check("echo started >> log; exec \"$GRIMOIRE\" run -", 0);
-        has(&output, "swarm scripts");
+        has(&output, "named cases");
         assert_eq!(folder.read("log"), "started\n");
     }
 
@@ -85,6 +85,23 @@ mod foreign {
         Folder::new()
             .with("s", "new 1\nprepare a 1 9007199254740992")
             .refuses("check --exec cat --script s", "above 2^53 - 1");
+    }
+
+    #[test]
+    fn the_time_covers_the_whole_check_and_the_output_says_how_far_it_got() {
+        let (_, output) =
+            check("\"$GRIMOIRE\" run - | while read -r a; do sleep 0.01; echo \"$a\"; done", 0);
+        has(&output, "for lack of time, only");
+    }
+
+    #[test]
+    fn an_ignored_hang_up_stays_ignored() {
+        let folder = Folder::new().with("program", "kill -HUP $CHECKER; exec \"$GRIMOIRE\" run -");
+        let line =
+            "trap '' HUP; CHECKER=$$ exec \"$GRIMOIRE\" check --exec 'sh program' --seconds 0.3";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", line]).current_dir(&folder.0).env("GRIMOIRE", crate::GRIMOIRE);
+        assert_eq!(shell.output().unwrap().status.code(), Some(0));
     }
 
     #[test]

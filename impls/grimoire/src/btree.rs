@@ -1,4 +1,6 @@
-use alloc::{collections::BTreeSet, string::String, vec::Vec};
+use alloc::collections::BTreeSet;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::hash::BuildHasher;
 
 use hashbrown::HashTable;
@@ -34,6 +36,8 @@ struct Entry {
     name: Name,
     spell: Spell,
     last_used: u64,
+    /// Kept so that the table never calls the hasher, which could panic in the middle of a change.
+    hash: u64,
 }
 
 /// The hash and the unique `last_used` find the entry again, so the index needs no name.
@@ -46,19 +50,19 @@ struct Rank {
 
 impl Entry {
     #[inline]
-    fn rank(&self, hash: u64) -> Rank {
-        Rank { power: self.spell.power, last_used: self.last_used, hash }
+    fn rank(&self) -> Rank {
+        Rank { power: self.spell.power, last_used: self.last_used, hash: self.hash }
     }
 
     /// Changes the entry, and keeps the index in step.
     #[inline]
-    fn update(&mut self, hash: u64, unbound: &mut BTreeSet<Rank>, change: impl FnOnce(&mut Self)) {
+    fn update(&mut self, unbound: &mut BTreeSet<Rank>, change: impl FnOnce(&mut Self)) {
         if !self.spell.bound {
-            unbound.remove(&self.rank(hash));
+            unbound.remove(&self.rank());
         }
         change(self);
         if !self.spell.bound && self.spell.charges > 0 {
-            unbound.insert(self.rank(hash));
+            unbound.insert(self.rank());
         }
     }
 }
@@ -95,7 +99,7 @@ impl<S: BuildHasher> BTree<S> {
                 return false;
             };
             if entry.spell.bound != bound {
-                entry.update(hash, &mut self.unbound, |entry| entry.spell.bound = bound);
+                entry.update(&mut self.unbound, |entry| entry.spell.bound = bound);
             }
             true
         })
@@ -116,7 +120,7 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
             let (spell, last_used) = (Spell::new(power, charges), self.clock);
 
             if let Some(entry) = self.entries.find_mut(hash, |e| key.matches(&e.name)) {
-                entry.update(hash, &mut self.unbound, |entry| {
+                entry.update(&mut self.unbound, |entry| {
                     entry.spell = Spell { bound: entry.spell.bound, ..spell };
                     entry.last_used = last_used;
                 });
@@ -124,9 +128,9 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
             }
             let prepared =
                 if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
-            let entry = Entry { name: key.to_name(), spell, last_used };
-            self.unbound.insert(entry.rank(hash));
-            self.entries.insert_unique(hash, entry, |e| self.hasher.hash_one(&e.name));
+            let entry = Entry { name: key.to_name(), spell, last_used, hash };
+            self.unbound.insert(entry.rank());
+            self.entries.insert_unique(hash, entry, |e| e.hash);
             Ok(prepared)
         })
     }
@@ -137,7 +141,7 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
             let hash = self.hasher.hash_one(key);
             let mut found = self.entries.find_entry(hash, |e| key.matches(&e.name)).ok()?;
             self.clock += 1;
-            found.get_mut().update(hash, &mut self.unbound, |entry| {
+            found.get_mut().update(&mut self.unbound, |entry| {
                 entry.spell.charges -= 1;
                 entry.last_used = self.clock;
             });
@@ -180,7 +184,7 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
 
     fn check_invariants(&self) -> Result<(), &'static str> {
         let unbound = || self.entries.iter().filter(|entry| !entry.spell.bound);
-        let indexed = |e: &Entry| self.unbound.contains(&e.rank(self.hasher.hash_one(&e.name)));
+        let indexed = |e: &Entry| self.unbound.contains(&e.rank());
         ensure(unbound().all(indexed), "every unbound spell is indexed")?;
         ensure(unbound().count() == self.unbound.len(), "only unbound spells are indexed")
     }

@@ -1,6 +1,7 @@
 //! The trait, and the words it answers in.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 
 use crate::name::{Key, Name};

@@ -1,4 +1,5 @@
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use crate::grimoire::check_arguments;
 use crate::invariant::ensure;

@@ -1,6 +1,8 @@
 //! Spell names. A short one is compared, hashed and validated as two machine words.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::num::NonZeroU64;
@@ -235,7 +237,8 @@ impl fmt::Display for Name {
 // hold it against `str`.
 #[cfg(test)]
 mod tests {
-    use alloc::{format, string::ToString};
+    use alloc::format;
+    use alloc::string::ToString;
     use core::hash::BuildHasher;
 
     use super::*;

@@ -1,6 +1,7 @@
 mod lists;
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::hash::BuildHasher;
 
 use hashbrown::HashTable;
@@ -47,19 +48,19 @@ impl<S: BuildHasher> Slab<S> {
     }
 
     #[inline(always)]
-    fn find(&self, key: Key<'_>) -> Option<Id> {
-        self.ids.find(self.hasher.hash_one(key), |&id| key.matches(self.lists.name(id))).copied()
+    fn find(&self, key: Key<'_>, hash: u64) -> Option<Id> {
+        self.ids.find(hash, |&id| key.matches(self.lists.name(id))).copied()
     }
 
     #[inline(always)]
     fn id_of(&self, name: &str) -> Option<Id> {
-        with_key!(name, |key| self.find(key))
+        with_key!(name, |key| self.find(key, self.hasher.hash_one(key)))
     }
 
     #[inline]
     fn forget(&mut self, id: Id) -> Name {
         let name = self.lists.remove(id);
-        let found = self.ids.find_entry(self.hasher.hash_one(&name), |&other| other == id);
+        let found = self.ids.find_entry(self.lists.hash(id), |&other| other == id);
         found.expect("a live node is in the table").remove();
         name
     }
@@ -89,15 +90,15 @@ impl<S: BuildHasher + Default> Grimoire for Slab<S> {
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
         with_key!(name, |key| {
             check_arguments(key, power, charges)?;
-            if let Some(id) = self.find(key) {
+            let hash = self.hasher.hash_one(key);
+            if let Some(id) = self.find(key, hash) {
                 self.lists.renew(id, power, charges);
                 return Ok(Prepared::Replaced);
             }
             let prepared =
                 if self.len() < self.capacity { Prepared::Stored } else { self.evict_for(power)? };
-            let id = self.lists.insert(key.to_name(), power, charges);
-            let rehash = |&id: &Id| self.hasher.hash_one(self.lists.name(id));
-            self.ids.insert_unique(self.hasher.hash_one(key), id, rehash);
+            let id = self.lists.insert(key.to_name(), hash, power, charges);
+            self.ids.insert_unique(hash, id, |&id| self.lists.hash(id));
             Ok(prepared)
         })
     }

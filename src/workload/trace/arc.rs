@@ -1,9 +1,10 @@
 //! The ARC paper's form: `first count x y` stands for the keys `first..first + count`.
 
 use anyhow::Result;
+use grimoire_check::words::{number, quoted};
 
 use super::{Builder, trimmed};
-use crate::text::{Lines, number, quoted};
+use crate::files::Lines;
 
 const MAX_COUNT: u64 = 65_536;
 

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use csv_core::{ReadRecordResult, ReaderBuilder};
+use grimoire_check::words::{number, quoted};
 
 use super::{Builder, SAMPLE_LINES, TraceOptions, is_number, trimmed};
-use crate::text::{Lines, number, quoted};
+use crate::files::Lines;
 
 type Row = Vec<Vec<u8>>;
 

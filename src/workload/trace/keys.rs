@@ -1,9 +1,10 @@
 //! A key a line.
 
 use anyhow::Result;
+use grimoire_check::words::quoted;
 
 use super::{Builder, SAMPLE_LINES, is_number, trimmed};
-use crate::text::{Lines, quoted};
+use crate::files::Lines;
 
 /// Any line can be a key, so a file of another kind would read without an error. Unless the user
 /// `insisted` on this form, one that looks like another kind is refused.

@@ -10,9 +10,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
+use grimoire_check::words::count;
 
 use self::builder::Builder;
-use crate::text::{Lines, count};
+use crate::files::Lines;
 
 /// The form of a trace file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

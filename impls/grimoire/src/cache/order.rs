@@ -13,7 +13,8 @@
 //! The tree alone would do. The queue is the O(1) way for entries that arrive at one priority
 //! and leave without a hit, as most victims of a plain LRU cache do.
 
-use alloc::{collections::VecDeque, vec};
+use alloc::collections::VecDeque;
+use alloc::vec;
 use core::hint::select_unpredictable;
 
 use super::entry::{Clock, Entry, Stamp};

@@ -5,7 +5,8 @@
 //! count is zero. So a removal leaves no tombstone, churn never forces a rehash, and the table
 //! can have any size, not only a power of two.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec;
+use alloc::vec::Vec;
 use core::hint::black_box;
 use core::ops::{Index, IndexMut};
 

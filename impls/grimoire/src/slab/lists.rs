@@ -31,6 +31,8 @@ pub(super) struct Lists {
 struct Node {
     /// `None` while the node is free.
     name: Option<Name>,
+    /// Kept so that the table never calls the hasher, which could panic in the middle of a change.
+    hash: u64,
     power: u64,
     charges: u64,
     last_used: u64,
@@ -60,16 +62,22 @@ impl Lists {
     }
 
     #[inline]
+    pub(super) fn hash(&self, id: Id) -> u64 {
+        self.node(id).hash
+    }
+
+    #[inline]
     pub(super) fn spell(&self, id: Id) -> Spell {
         let &Node { power, charges, bound, .. } = self.node(id);
         Spell { power, charges, bound }
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, name: Name, power: u64, charges: u64) -> Id {
+    pub(super) fn insert(&mut self, name: Name, hash: u64, power: u64, charges: u64) -> Id {
         let (list, older, newer) = (NONE, NONE, NONE);
         let name = Some(name);
-        let node = Node { name, power, charges, last_used: 0, bound: false, list, older, newer };
+        let node =
+            Node { name, hash, power, charges, last_used: 0, bound: false, list, older, newer };
         let id = if let Some(id) = self.free {
             self.free = link(core::mem::replace(self.node_mut(id), node).newer);
             id

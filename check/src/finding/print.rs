@@ -1,0 +1,94 @@
+//! A finding in words.
+
+use std::fmt;
+
+use super::{Details, Finding, Shrinking, rust_test};
+use crate::rule::Rule;
+use crate::script::Call;
+use crate::subject::{Problem, View};
+use crate::words::{count, plural};
+
+/// The most lines of a script that are printed.
+const MAX_LINES: usize = 40;
+/// The most characters of a call or an answer that are printed.
+const MAX_WIDTH: usize = 600;
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { failure, shrinking, type_path } = &*self.0;
+        let (source, calls) = (&failure.source, plural(failure.calls.len(), "call"));
+        match shrinking {
+            Shrinking::Minimal => writeln!(f, "Found by {source}; shrunk to {calls}:"),
+            Shrinking::OutOfTime => {
+                writeln!(f, "Found by {source}; {calls} when shrinking ran out of time:")
+            }
+            Shrinking::DidNotRecur => {
+                writeln!(f, "Found by {source}; it did not recur, so its {calls} are not shrunk:")
+            }
+        }?;
+        let runs: Vec<&[Call]> = failure.calls.chunk_by(PartialEq::eq).collect();
+        writeln!(f, "\n{}", listing(&runs))?;
+        match failure.mode.view {
+            View::Cloned => writeln!(f, "With the grimoire replaced by its clone between calls.")?,
+            View::Colliding => writeln!(f, "With a hasher that sends every name to one value.")?,
+            View::Answers | View::State => {}
+        }
+        match &failure.problem {
+            Problem::Answer { expected, actual } => {
+                writeln!(f, "At the last call\n  expected: {}", abridged(expected))?;
+                writeln!(f, "  actual:   {}", abridged(actual))
+            }
+            Problem::State { what, expected, actual } => {
+                let [what, expected, actual] = [what, expected, actual].map(abridged);
+                writeln!(
+                    f,
+                    "At the last call, {what}\n  expected: {expected}\n  actual:   {actual}"
+                )
+            }
+            Problem::Broke(how) => writeln!(f, "At the last call {how}"),
+        }?;
+        writeln!(f, "Rule: {}", Rule::broken_by(failure).text())?;
+
+        let mut test = String::new();
+        if runs.len() <= MAX_LINES {
+            rust_test::write(&mut test, failure, type_path.as_deref())?;
+        }
+        if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
+            write!(f, "\nAs a Rust test:\n\n{test}")?;
+        }
+        Ok(())
+    }
+}
+
+/// The same as `Display`, so that `unwrap` in a test prints the whole finding.
+impl fmt::Debug for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+/// The runs of equal calls; of a long script, only its two ends.
+fn listing(runs: &[&[Call]]) -> String {
+    let lines = |runs: &[&[Call]]| -> String {
+        let line = |run: &&[Call]| match run.len() {
+            times @ ..=5 => format!("    {}\n", abridged(&run[0])).repeat(times),
+            times => format!("    {}  # {} times\n", abridged(&run[0]), count(times)),
+        };
+        runs.iter().map(line).collect()
+    };
+    if runs.len() <= MAX_LINES {
+        return lines(runs);
+    }
+    let (head, rest) = runs.split_at(MAX_LINES / 2);
+    let (middle, tail) = rest.split_at(rest.len() - MAX_LINES / 2);
+    let left_out = plural(middle.iter().map(|run| run.len()).sum::<usize>(), "more call");
+    format!("{}    # {left_out}; the saved script has them all\n{}", lines(head), lines(tail))
+}
+
+fn abridged(value: impl ToString) -> String {
+    let text = value.to_string();
+    match text.char_indices().nth(MAX_WIDTH) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}

@@ -1,0 +1,201 @@
+//! A fuzzer's bytes as a script: two for the grimoire, then three for each step.
+//!
+//! A step is a verb, a name and an argument. It makes one call or a bulk of them, and means the
+//! same wherever it stands, so a small mutation makes a small change.
+
+use arbitrary::Unstructured;
+use compact_str::CompactString;
+
+use crate::names::counted;
+use crate::script::Call;
+use crate::subject::{Mode, View};
+
+const POWERS: [u64; 16] = [
+    2,
+    2,
+    2,
+    2,
+    2,
+    1,
+    1,
+    3,
+    3,
+    4,
+    (1 << 32) + 1,
+    1 << 53,
+    (1 << 53) + 1,
+    1 << 63,
+    u64::MAX - 1,
+    u64::MAX,
+];
+const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX];
+const HUGE_CAPACITIES: [u64; 4] = [1 << 32, (1 << 32) + 1, 1 << 63, u64::MAX];
+
+/// How far an input's bulk steps reach.
+#[derive(Clone, Copy)]
+struct Stretch {
+    /// Multiplies the count of each bulk step.
+    bulk: usize,
+    /// Multiplies the capacity, and the ranges of names.
+    spells: usize,
+    /// Bulk steps stop once the script has this many calls.
+    max_calls: usize,
+}
+
+impl Stretch {
+    /// Long scripts earn their place in a corpus, and if their mutants were long too they would
+    /// soon take all the time. So the sum of the bytes decides, and a fixed few are long.
+    fn of(input: &[u8]) -> Self {
+        let weighted = input.iter().zip(1_usize..).map(|(&byte, at)| usize::from(byte) * at);
+        match weighted.fold(0, usize::wrapping_add) {
+            sum if sum % 4093 == 100 => Self { bulk: 40_000, spells: 1, max_calls: 70_000 },
+            sum if sum % 199 == 100 => Self { bulk: 80, spells: 24, max_calls: 1200 },
+            _ => Self { bulk: 1, spells: 1, max_calls: 64 },
+        }
+    }
+}
+
+struct Decoder {
+    calls: Vec<Call>,
+    capacity: usize,
+    stretch: Stretch,
+    fresh_names: usize,
+}
+
+pub(super) fn decode(input: &[u8]) -> (Vec<Call>, Mode) {
+    let mut bytes = Unstructured::new(input);
+    let [size, view] = next(&mut bytes);
+    let stretch = Stretch::of(input);
+    let capacity = match usize::from(size) {
+        size @ ..160 => (size + 2) % 8,
+        size @ ..240 => (8 + size % 40) * stretch.spells / 2,
+        size => usize::try_from(HUGE_CAPACITIES[size % 4]).unwrap_or(usize::MAX),
+    };
+    let mut decoder =
+        Decoder { calls: vec![Call::New(capacity)], capacity, stretch, fresh_names: 0 };
+    while !bytes.is_empty() {
+        decoder.step(next(&mut bytes));
+    }
+    decoder.finish();
+
+    let view = match view % 8 {
+        // With hundreds of spells, every call would compare hundreds of names.
+        7 if stretch.bulk == 1 => View::Colliding,
+        6 => View::Cloned,
+        5 => View::Answers,
+        _ => View::State,
+    };
+    (decoder.calls, view.at_each_held())
+}
+
+fn next<const N: usize>(bytes: &mut Unstructured<'_>) -> [u8; N] {
+    bytes.arbitrary().expect("spent input yields zeros, not errors")
+}
+
+/// Mostly one of a few short names. The others come in groups that a shortcut could confuse.
+fn name(byte: u8) -> CompactString {
+    let padded = |before: usize, after: usize| {
+        let (front, back) = ("m".repeat(before), "m".repeat(after));
+        [&*front, &counted(usize::from(byte % 2), 26), &back].concat().into()
+    };
+    match byte {
+        ..176 => counted(usize::from(byte % 8), 26),
+        176..208 => padded(usize::from(byte - 176) / 2 + 1, 0),
+        208..224 => padded(33, 0),
+        224..240 => padded(9, 9),
+        240..248 => padded(0, 20),
+        248.. => padded(257, 0),
+    }
+}
+
+impl Decoder {
+    fn step(&mut self, [verb, who, argument]: [u8; 3]) {
+        let power = POWERS[usize::from(argument % 16)];
+        let charges = CHARGES[usize::from(argument / 16 % 8)];
+        // The top bits of the verb give a bulk step its count.
+        let count = (1 + usize::from(verb / 32)) * self.stretch.bulk;
+        let first = usize::from(who % 8);
+        match verb % 32 {
+            0..6 => self.calls.push(Call::prepare(name(who), power, charges)),
+            6..10 => self.calls.push(Call::Cast(name(who))),
+            10..13 => self.calls.push(Call::Bind(name(who))),
+            13..16 => self.calls.push(Call::Unbind(name(who))),
+            16 => self.calls.push(Call::Held),
+            17..21 => self.range(0, usize::MAX, |name, _| Call::prepare(name, power, charges)),
+            21 => self.range(first, count, |name, at| {
+                Call::prepare(name, power.saturating_add(at * 7 % 11), charges)
+            }),
+            22 | 23 => self.range(first, count, |name, _| Call::Bind(name)),
+            24 => self.range(first, count, |name, _| Call::Unbind(name)),
+            25 | 26 => self.range(first, count, |name, _| Call::Cast(name)),
+            27..30 => self.churn(count, power, charges),
+            _ => self.repeat(count, 1 + first % 3),
+        }
+    }
+
+    /// How many of `wanted` calls a bulk step may still make.
+    fn allowed(&self, wanted: usize) -> usize {
+        wanted.min(self.stretch.max_calls.saturating_sub(self.calls.len()))
+    }
+
+    /// The spells that fill the grimoire, or a few if it is huge.
+    fn places(&self) -> usize {
+        if self.capacity > 1000 { 8 * self.stretch.spells } else { self.capacity }
+    }
+
+    /// A call on each of `count` short names from `first`, within those that fill the grimoire.
+    fn range(&mut self, first: usize, count: usize, call: impl Fn(CompactString, u64) -> Call) {
+        for at in first..first + self.allowed(count.min(self.places())) {
+            self.calls.push(call(counted(at, 26), at as u64));
+        }
+    }
+
+    /// Prepares of names never seen before.
+    fn churn(&mut self, count: usize, power: u64, charges: u64) {
+        let grows_without_end = self.places() < self.capacity;
+        for _ in 0..self.allowed(if grows_without_end { count.min(8) } else { count }) {
+            let name = self.fresh_name();
+            self.calls.push(Call::prepare(name, power, charges));
+        }
+    }
+
+    fn fresh_name(&mut self) -> CompactString {
+        self.fresh_names += 1;
+        counted(1000 + self.fresh_names, 26)
+    }
+
+    /// The last `period` calls, again and again.
+    fn repeat(&mut self, count: usize, period: usize) {
+        let Some(start @ 1..) = self.calls.len().checked_sub(period) else { return };
+        if !self.calls[start..].contains(&Call::Held) {
+            for at in start..start + self.allowed(count * period) {
+                self.calls.push(self.calls[at].clone());
+            }
+        }
+    }
+
+    /// Looks at the state, then evicts a few spells so that a wrong order shows.
+    fn finish(&mut self) {
+        self.calls.push(Call::Held);
+        for _ in 0..self.capacity.min(3) {
+            let name = self.fresh_name();
+            self.calls.push(Call::prepare(name, u64::MAX, 1));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::script::to_text;
+
+    #[test]
+    fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
+        let mut input = [1, 0, 17, 0, 0, 6, 1, 0, 10, 2, 0];
+        let script = to_text(&decode(&input).0);
+        let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nheld\n";
+        assert!(script.starts_with(start), "{script}");
+        input[6] = 0;
+        assert_eq!(to_text(&decode(&input).0), script.replace("cast b", "cast a"));
+    }
+}

@@ -1,0 +1,48 @@
+//! What a differential fuzz target does with an input.
+
+mod decode;
+
+use std::hash::BuildHasher;
+use std::path::PathBuf;
+
+use self::decode::decode;
+use crate::compare::compare_all;
+use crate::plan::SHRINK_TIME;
+use crate::subject::{Failure, Limit, Subject};
+use crate::{Contender, Finding, LabHasher};
+
+/// Decodes an input, and holds a subject against the oracle on it.
+pub fn play(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
+    let (calls, mode) = decode(input);
+    let outcome = subject.compare(&calls, mode, Limit::default());
+    outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, "a fuzzer's input".into()))
+}
+
+/// Panics with the finding if a contender differs from the oracle on an input.
+pub fn agree_with_oracle(contenders: &[Contender], input: &[u8]) {
+    let (calls, mode) = decode(input);
+    let Err(wrong) = compare_all(contenders, &calls, mode, Limit::default()) else { return };
+    for mut contender in contenders {
+        if let Err(failure) = play(&mut contender, input) {
+            let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
+            panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding));
+        }
+    }
+    panic!("a contender is WRONG, but not when played again: {wrong:?}");
+}
+
+/// Writes the script where libFuzzer writes the input, and says so. An input means something
+/// only to this version's decoder, while a script lasts.
+fn save(finding: &Finding) -> String {
+    let arguments = std::env::args_os().filter_map(|argument| argument.into_string().ok());
+    let prefix =
+        arguments.rev().find_map(|a| Some(a.strip_prefix("-artifact_prefix=")?.to_owned()));
+    let Some(prefix) = prefix else { return String::new() };
+    let script = finding.script();
+    let digest = LabHasher::default().hash_one(&script);
+    let path = PathBuf::from(format!("{prefix}script-{digest:016x}.txt"));
+    match std::fs::write(&path, script) {
+        Ok(()) => format!("\nThe script is {}", path.display()),
+        Err(cause) => format!("\nThe script cannot be written to {}: {cause}", path.display()),
+    }
+}

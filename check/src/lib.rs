@@ -1,0 +1,97 @@
+//! Tests and fuzzes an implementation of [`grimoire_cache::Grimoire`] against an oracle.
+//!
+//! In a test, call [`check`], or make a [`Plan`] with your own seed and budget. In a fuzz target,
+//! call [`fuzz()`]. A failure comes back as a [`Finding`]: a shrunk script, both answers, and the
+//! rule that was broken.
+
+#![forbid(unsafe_code)]
+
+mod cases;
+mod compare;
+mod contender;
+mod coverage;
+mod explore;
+mod finding;
+mod hashers;
+mod plan;
+mod rule;
+mod shrink;
+mod swarm;
+
+// The hidden modules serve `grimoire-lab`, and may change in any release.
+#[doc(hidden)]
+pub mod faults;
+#[doc(hidden)]
+pub mod fuzzing;
+#[doc(hidden)]
+pub mod names;
+#[doc(hidden)]
+pub mod oracle;
+#[doc(hidden)]
+pub mod panics;
+#[doc(hidden)]
+pub mod player;
+#[doc(hidden)]
+pub mod roster;
+#[doc(hidden)]
+pub mod script;
+#[doc(hidden)]
+pub mod subject;
+#[doc(hidden)]
+pub mod threads;
+#[doc(hidden)]
+pub mod words;
+
+use grimoire_cache::Grimoire;
+
+pub use crate::contender::Contender;
+pub use crate::coverage::Coverage;
+pub use crate::finding::Finding;
+pub use crate::hashers::{Colliding, LabHasher};
+pub use crate::plan::Plan;
+
+/// Holds an implementation against the rules, by the default [`Plan`].
+///
+/// It takes about ten seconds with optimisation, and minutes without.
+///
+/// ```no_run
+/// grimoire_check::check::<grimoire_cache::Slab>().unwrap();
+/// ```
+///
+/// # Errors
+/// The first script on which it answers wrongly or panics, shrunk.
+pub fn check<G: Grimoire + Clone + 'static>() -> Result<Coverage, Finding> {
+    Plan::new().check::<G>()
+}
+
+/// Holds an implementation against the rules on one script, such as a saved finding.
+///
+/// ```
+/// let script = "new 1\nprepare ward 2 2\nbind ward\ncast ward";
+/// grimoire_check::check_script::<grimoire_cache::Slab>(script).unwrap();
+/// ```
+///
+/// # Errors
+/// A [`Finding`], or the line of the script that cannot be read.
+pub fn check_script<G: Grimoire + Clone + 'static>(
+    script: &str,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    let calls = script::parse(script).map_err(|cause| format!("the script{cause}"))?;
+    let mut subject = &Contender::unnamed::<G>();
+    subject::replay(&mut subject, &calls)
+        .map_err(|failure| Finding::shrunk(&mut subject, failure, plan::SHRINK_TIME).into())
+}
+
+/// The body of a fuzz target: decodes any bytes as a script, and holds an implementation against
+/// the rules on it.
+///
+/// ```
+/// grimoire_check::fuzz::<grimoire_cache::Slab>(b"whatever the fuzzer made");
+/// ```
+///
+/// # Panics
+/// With the [`Finding`], if there is one. Under `cargo fuzz`, the shrunk script is also written
+/// to a file beside the fuzzer's own artifact.
+pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
+    fuzzing::agree_with_oracle(&[Contender::unnamed::<G>()], data);
+}

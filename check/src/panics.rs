@@ -1,0 +1,25 @@
+//! A contender's panic as a message.
+
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+/// Runs `work`, and turns a panic into its message. The panic hook does not hear of it: the
+/// default one would print at every step of shrinking, and libFuzzer's would abort.
+pub fn catching_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    thread_local! {
+        static CATCHING: Cell<bool> = const { Cell::new(false) };
+        static MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
+    }
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if CATCHING.get() { MESSAGE.set(info.to_string()) } else { previous(info) }
+        }));
+    });
+    let outer = CATCHING.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    CATCHING.set(outer);
+    outcome.map_err(|_| format!("it {}", MESSAGE.take().replace(":\n", ": ")))
+}

@@ -1,0 +1,210 @@
+//! The three checks, within a budget: named cases, a small world, and swarm scripts.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use grimoire_cache::Grimoire;
+
+use crate::explore::SmallWorld;
+use crate::subject::{Failure, Limit, MAX_FOREIGN_NUMBER, Subject, View};
+use crate::swarm::{self, Swarm};
+use crate::{Contender, Coverage, Finding, cases};
+
+pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
+
+/// Under a time limit, the small world gets one part in this many.
+const WORLD_SHARE: u32 = 4;
+/// A large script is given up if its calls are this many times slower than those of short ones.
+const SLOWDOWN: u32 = 10;
+
+/// A check's seed and budget.
+///
+/// By default it plays the named cases, every state of a small world, and enough swarm scripts
+/// to pass 2^17 spells and 2^20 calls of each kind in a row. A seed always gives the same
+/// scripts, except that an implementation whose calls slow down as it grows gets smaller ones.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let plan = grimoire_check::Plan::new().seed(7).time(Duration::from_millis(500));
+/// let coverage = plan.check::<grimoire_cache::Slab>().unwrap();
+/// assert!(coverage.cases() > 0 && coverage.seed() == 7);
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Plan {
+    seed: u64,
+    world: SmallWorld,
+    calls: Option<u64>,
+    time: Option<Duration>,
+    shrink_time: Duration,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Plan {
+    /// The default plan, with seed 1.
+    pub const fn new() -> Self {
+        Self { seed: 1, world: SmallWorld::FULL, calls: None, time: None, shrink_time: SHRINK_TIME }
+    }
+
+    /// Where the swarm scripts start.
+    pub const fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Stops at the end of the swarm script that brings the calls to this many.
+    pub const fn calls(self, calls: u64) -> Self {
+        Self { calls: Some(calls), ..self }
+    }
+
+    /// Stops after this long; unless [`calls`](Self::calls) is set too, it goes on until then.
+    /// The named cases are always played, and shrinking has its own time.
+    pub const fn time(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// How long to shrink a finding. The default is 10 seconds.
+    pub const fn shrink_time(self, shrink_time: Duration) -> Self {
+        Self { shrink_time, ..self }
+    }
+
+    /// Explores a small world of 500 states, not 45,000.
+    pub const fn smaller_world(self) -> Self {
+        Self { world: SmallWorld::REDUCED, ..self }
+    }
+
+    /// Holds an implementation against the rules.
+    ///
+    /// # Errors
+    /// The first script on which it answers wrongly or panics, shrunk.
+    pub fn check<G: Grimoire + Clone + 'static>(&self) -> Result<Coverage, Finding> {
+        self.check_contender(&Contender::unnamed::<G>())
+    }
+
+    /// As [`check`](Self::check), for a contender, which may have a form with colliding hashes.
+    ///
+    /// # Errors
+    /// The first script on which it answers wrongly or panics, shrunk.
+    pub fn check_contender(&self, mut contender: &Contender) -> Result<Coverage, Finding> {
+        self.search(&mut contender)
+            .map_err(|failure| Finding::shrunk(&mut contender, failure, self.shrink_time))
+    }
+
+    /// The three checks, up to the first failure.
+    #[doc(hidden)]
+    pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
+        let start = Instant::now();
+        let after = |share: u32| start.checked_add(self.time? / share);
+        let mut coverage = Coverage::new(self.seed, self.world);
+        play_cases(subject, &mut coverage)?;
+        play_world(subject, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
+        let calls = self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::LAP });
+        play_swarm(subject, calls, Limit::until(after(1)), &mut coverage)?;
+        Ok(coverage)
+    }
+}
+
+fn largest_number(subject: &dyn Subject) -> u64 {
+    if subject.rust_type().is_some() { u64::MAX } else { MAX_FOREIGN_NUMBER }
+}
+
+/// The nearest view to `wanted` that the subject has.
+fn nearest(subject: &dyn Subject, wanted: View) -> View {
+    let has = |view: &View| subject.views().contains(view);
+    [wanted, View::State].into_iter().find(has).unwrap_or(View::Answers)
+}
+
+fn play_cases(subject: &mut dyn Subject, coverage: &mut Coverage) -> Result<(), Failure> {
+    for (name, calls) in cases::all(largest_number(subject), subject.rust_type().is_some()) {
+        let source = format!("the case \"{name}\"");
+        crate::subject::replay(subject, &calls).map_err(|failure| Failure { source, ..failure })?;
+        coverage.cases += 1;
+    }
+    Ok(())
+}
+
+fn play_world(
+    subject: &mut dyn Subject,
+    mut limit: Limit,
+    coverage: &mut Coverage,
+) -> Result<(), Failure> {
+    let mode = nearest(subject, View::State).at_each_held();
+    let outcome = coverage.world.explore(mode.view == View::State, |calls| {
+        if limit.is_reached(0) {
+            return ControlFlow::Break(None);
+        }
+        if let Err(wrong) = subject.compare(calls, mode, Limit::default()) {
+            let source = "the small world".to_owned();
+            return ControlFlow::Break(Some(Failure::new(calls, mode, wrong, source)));
+        }
+        coverage.transitions += 1;
+        ControlFlow::Continue(())
+    });
+    coverage.states = coverage.transitions / coverage.world.calls_per_state();
+    coverage.world_cut_short = outcome.is_break();
+    outcome.break_value().flatten().map_or(Ok(()), Err)
+}
+
+fn play_swarm(
+    subject: &mut dyn Subject,
+    budget: u64,
+    mut limit: Limit,
+    coverage: &mut Coverage,
+) -> Result<(), Failure> {
+    let mut swarm = Swarm::new(coverage.seed, largest_number(subject));
+    // What the scripts on small grimoires took, which sets the pace for those on large ones.
+    let (mut usual_time, mut usual_calls) = (Duration::ZERO, 0);
+    // Counts what was given up too, so that a slow subject does not get more scripts.
+    let mut written = 0;
+    while written < budget && !limit.is_reached(0) {
+        let mut script = swarm.next_script();
+        script.mode.view = nearest(subject, script.mode.view);
+        let pace = || usual_time.mul_f64(f64::from(SLOWDOWN) / usual_calls as f64);
+        let script_limit = if script.is_large { limit.at_pace(pace()) } else { limit };
+
+        let start = Instant::now();
+        let reach = subject.compare(&script.calls, script.mode, script_limit).map_err(|wrong| {
+            let source = format!("swarm script {} of seed {}", coverage.scripts + 1, coverage.seed);
+            Failure::new(&script.calls, script.mode, wrong, source)
+        })?;
+        written += script.calls.len() as u64;
+        coverage.add_script(reach);
+        coverage.colliding_scripts += u64::from(script.mode.view == View::Colliding);
+        if script.mode.closely {
+            (usual_time, usual_calls) = (usual_time + start.elapsed(), usual_calls + reach.calls);
+        }
+        if reach.calls < script.calls.len() && !limit.is_reached(0) {
+            coverage.abandoned_scripts += 1;
+            swarm.keep_spells_below(reach.most_spells / 8);
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::roster::roster;
+
+    #[test]
+    fn the_roster_agrees_with_the_oracle_on_small_and_large_grimoires() {
+        let plan = Plan::new().smaller_world().calls(300_000);
+        for contender in roster() {
+            let coverage = plan.check_contender(&contender).unwrap();
+            assert!(coverage.is_world_complete() && coverage.most_spells() > 1000);
+            assert_eq!(coverage.colliding_scripts() > 0, contender.name() != "linear");
+        }
+    }
+
+    #[test]
+    fn with_no_time_it_plays_the_cases_and_says_that_it_got_no_further() {
+        let coverage = Plan::new().time(Duration::ZERO).check::<grimoire_cache::Slab>().unwrap();
+        assert_eq!((coverage.cases(), coverage.transitions(), coverage.calls()), (20, 0, 0));
+        assert!(coverage.to_string().contains("for lack of time, only 0 states"));
+    }
+}

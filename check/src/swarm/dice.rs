@@ -1,0 +1,37 @@
+//! The source of a script's choices.
+
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+
+/// A named generator, so that a seed gives the same scripts on every platform and version.
+pub(crate) struct Dice(Pcg64Mcg);
+
+impl Dice {
+    /// The dice for one script of a seed.
+    pub(crate) fn new(seed: u64, script: u64) -> Self {
+        Self(Pcg64Mcg::seed_from_u64(Pcg64Mcg::seed_from_u64(seed).next_u64() ^ script))
+    }
+
+    /// From 0 to `most`, evenly.
+    pub(crate) fn up_to(&mut self, most: u64) -> u64 {
+        ((u128::from(self.0.next_u64()) * (u128::from(most) + 1)) >> 64) as u64
+    }
+
+    pub(crate) fn below(&mut self, limit: usize) -> usize {
+        self.up_to(limit.saturating_sub(1) as u64) as usize
+    }
+
+    /// From 0 to `most`, with every order of magnitude about as likely.
+    pub(crate) fn size(&mut self, most: usize) -> usize {
+        let bits = 1 + self.below(most.max(1).ilog2() as usize + 1);
+        self.below((1 << bits).min(most + 1))
+    }
+
+    pub(crate) fn one_in(&mut self, chances: usize) -> bool {
+        self.below(chances) == 0
+    }
+
+    pub(crate) fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}

@@ -1,0 +1,209 @@
+//! A contender in any language: a process that reads calls and writes answers.
+
+mod node;
+mod process;
+#[cfg(unix)]
+mod signals;
+
+use std::collections::VecDeque;
+use std::io;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use grimoire_check::oracle::Oracle;
+use grimoire_check::script::{Answer, Call, to_text};
+use grimoire_check::subject::{Divergence, Limit, Mode, Problem, Reach, Subject};
+use grimoire_check::words::quoted;
+use process_wrap::std::CommandWrap;
+use serde_json::Value;
+
+pub use self::node::class_host;
+use self::process::{MAX_LINE_BYTES, NoLine, Process};
+
+/// How many of the latest calls are kept, in case a fault outlives `new`.
+const HISTORY_CALLS: usize = 1_000_000;
+/// After a wrong answer, up to this many more are read only to stay in step with the process.
+const MAX_IDLE_CALLS: usize = 20_000;
+
+/// One long-lived process, started again only after it has gone wrong.
+pub struct Foreign {
+    command: CommandWrap,
+    timeout: Duration,
+    process: Option<Process>,
+    history: VecDeque<Call>,
+    /// The longest that a line has taken, start-up included. `None` until one has come.
+    slowest: Option<Duration>,
+    /// Why the command could not be run at all, which is the user's mistake and no finding.
+    pub unusable: Option<String>,
+}
+
+/// The command that runs a line of the system's shell.
+pub fn shell(line: &str) -> Command {
+    let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(program);
+    command.args([flag, line]);
+    command
+}
+
+impl Foreign {
+    /// `timeout` is for each answer.
+    pub fn new(command: Command, timeout: Duration) -> io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        {
+            command.wrap(process_wrap::std::ProcessGroup::leader());
+            signals::kill_child_on_exit()?;
+        }
+        Ok(Self {
+            command,
+            timeout,
+            process: None,
+            history: VecDeque::new(),
+            slowest: None,
+            unusable: None,
+        })
+    }
+
+    /// `None` if the limit ends the wait before the answer is late.
+    fn next_answer(
+        &mut self,
+        process: &mut Process,
+        limit: Limit,
+    ) -> Result<Option<Answer>, String> {
+        let (start, patience) = (Instant::now(), limit.patience(self.timeout));
+        let line = process.next_line(patience);
+        if line.is_ok() {
+            self.slowest = self.slowest.max(Some(start.elapsed()));
+        }
+        match line {
+            Ok(line) => parse_answer(line).map(Some).ok_or_else(|| {
+                format!("it wrote {}, which is not an answer in JSON", quoted(line))
+            }),
+            Err(NoLine::TooLong) => {
+                Err(format!("it flooded its output: over {} MiB on one line", MAX_LINE_BYTES >> 20))
+            }
+            Err(NoLine::TimedOut) if patience < self.timeout => Ok(None),
+            Err(NoLine::TimedOut) => Err(self.hung()),
+            Err(NoLine::Closed) => Err(match process.finish() {
+                Some(status)
+                    if self.slowest.is_none() && matches!(status.code(), Some(126 | 127)) =>
+                {
+                    self.unusable = Some(String::new());
+                    format!("it could not be run ({status})")
+                }
+                Some(status) => format!("it exited without answering ({status})"),
+                None => "it closed its output without answering".to_owned(),
+            }),
+        }
+    }
+
+    fn hung(&mut self) -> String {
+        let message = format!(
+            "it timed out, with no answer in {:.1?}. Does it hang, or not flush each line? \
+             --timeout allows more time",
+            self.timeout
+        );
+        // Shrinking meets the same hang many times.
+        if let Some(slowest) = self.slowest {
+            self.timeout = self.timeout.min(3 * slowest + Duration::from_millis(200));
+        }
+        message
+    }
+
+    /// Adds the end of its standard error.
+    fn broke(&mut self, process: Process, at: usize, mut how: String) -> Divergence {
+        let words = process.last_words();
+        if !words.trim().is_empty() {
+            how.push_str("\nThe end of its standard error:");
+            let plain =
+                |line: &str| line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}");
+            let lines: Vec<String> = words.trim_end().lines().map(plain).collect();
+            lines[lines.len().saturating_sub(20)..]
+                .iter()
+                .for_each(|line| how.extend(["\n  | ", line]));
+        }
+        if let Some(why) = &mut self.unusable {
+            why.clone_from(&how);
+        }
+        Divergence { at, problem: Problem::Broke(how) }
+    }
+
+    fn remember(&mut self, calls: &[Call]) {
+        while self.history.len() > HISTORY_CALLS
+            || !matches!(self.history.front(), Some(Call::New(_)) | None)
+        {
+            self.history.pop_front();
+        }
+        self.history.extend(calls.iter().cloned());
+    }
+}
+
+impl Subject for Foreign {
+    fn compare(&mut self, calls: &[Call], _: Mode, mut limit: Limit) -> Result<Reach, Divergence> {
+        let running = self.process.take().map_or_else(|| Process::spawn(&mut self.command), Ok);
+        let mut process = running.map_err(|error| {
+            let how = self.unusable.insert(format!("it could not be run ({error})"));
+            Divergence { at: 0, problem: Problem::Broke(how.clone()) }
+        })?;
+        process.send(to_text(calls));
+        self.remember(calls);
+
+        let (mut oracle, mut reach, mut first_wrong) = (Oracle::new(0), Reach::default(), None);
+        for (at, call) in calls.iter().enumerate() {
+            if let Some(expected) = oracle.answer(call) {
+                // Where it stops early, the process is dropped: its answers are out of step.
+                let actual = match self.next_answer(&mut process, limit) {
+                    Ok(Some(actual)) => actual,
+                    Ok(None) => return first_wrong.map_or(Ok(reach), Err),
+                    Err(how) => {
+                        // Answers may be lost in its buffer, so any later call can be the cause.
+                        let at = if self.slowest.is_some() { calls.len() - 1 } else { at };
+                        return Err(first_wrong.unwrap_or_else(|| self.broke(process, at, how)));
+                    }
+                };
+                if actual != expected && first_wrong.is_none() {
+                    let problem = Problem::Answer { expected, actual };
+                    first_wrong = Some(Divergence { at, problem });
+                }
+            }
+            reach = Reach { calls: at + 1, most_spells: reach.most_spells.max(oracle.len()) };
+            let is_quicker_to_restart = first_wrong.is_some() && calls.len() - at > MAX_IDLE_CALLS;
+            if is_quicker_to_restart || limit.is_reached(1) {
+                return first_wrong.map_or(Ok(reach), Err);
+            }
+        }
+        if let Ok(line) = process.next_line(Duration::ZERO) {
+            let how =
+                format!("it wrote more lines than there were calls to answer: {}", quoted(line));
+            return Err(first_wrong.unwrap_or_else(|| self.broke(process, calls.len() - 1, how)));
+        }
+        self.process = Some(process);
+        first_wrong.map_or(Ok(reach), Err)
+    }
+
+    fn restart(&mut self) -> Vec<Call> {
+        self.process = None;
+        std::mem::take(&mut self.history).into()
+    }
+}
+
+impl Drop for Foreign {
+    fn drop(&mut self) {
+        self.process.as_mut().map(Process::finish);
+    }
+}
+
+/// Reads one JSON value, if it is an answer to some call.
+fn parse_answer(json: &[u8]) -> Option<Answer> {
+    match serde_json::from_slice(json).ok()? {
+        Value::Bool(flag) => Some(Answer::Flag(flag)),
+        Value::Number(number) if number.as_f64() == Some(-1.0) => Some(Answer::Charges(None)),
+        Value::Number(number) => {
+            // Some languages write every number as a float.
+            let whole = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
+            Some(Answer::Charges(Some(number.as_u64().or(whole.map(|float| float as u64))?)))
+        }
+        names @ Value::Array(_) => serde_json::from_value(names).ok().map(Answer::Names),
+        _ => None,
+    }
+}

@@ -1,0 +1,30 @@
+//! The child leads a process group of its own, which the signals that end us do not reach.
+
+use std::ffi::c_int;
+use std::io;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+/// Takes the child along when a signal ends this process. A signal that is being ignored, as a
+/// hang-up is under `nohup`, stays so.
+pub(super) fn kill_child_on_exit() -> io::Result<()> {
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP].iter().filter(|&&s| !is_ignored(s)))?;
+    std::thread::spawn(move || {
+        if signals.forever().next().is_some() {
+            super::process::kill_running();
+            std::process::exit(130);
+        }
+    });
+    Ok(())
+}
+
+#[allow(unsafe_code)]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
+}

@@ -1,0 +1,10 @@
+//! Users' files: opening them, reading them by lines, and replacing them safely.
+
+mod lines;
+mod replace;
+pub mod script;
+mod source;
+
+pub use self::lines::Lines;
+pub use self::replace::replace_files;
+pub use self::source::{label, open};
