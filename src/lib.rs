@@ -26,6 +26,8 @@ mod files;
 #[doc(hidden)]
 pub mod fuzz_targets;
 #[cfg(feature = "command")]
+mod hunt;
+#[cfg(feature = "command")]
 mod measure;
 #[cfg(feature = "command")]
 mod pick;
@@ -39,6 +41,10 @@ mod stats;
 mod verdict;
 #[cfg(feature = "command")]
 mod workload;
+
+#[cfg(all(test, feature = "command"))]
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

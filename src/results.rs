@@ -24,6 +24,8 @@ pub struct Results {
     pub checks: Vec<Check>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub faults: Option<FaultTable>,
+    #[serde(default)]
+    pub hunts: Vec<Hunt>,
     /// What timing an empty call reads. Latencies include it.
     pub timer_overhead_ns: u64,
     pub grimoire: Study,
@@ -62,6 +64,46 @@ pub struct Check {
     pub contender: String,
     pub passed: Option<Coverage>,
     pub finding: Option<String>,
+}
+
+/// What a search for one contender's cliffs found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hunt {
+    pub contender: String,
+    pub patterns: u64,
+    pub cliffs: Vec<Cliff>,
+    /// A capacity, and the nanoseconds of the longest call on the way to it.
+    pub filling: Option<(u64, u64)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cliff {
+    pub kind: Kind,
+    /// The last point's cost over the first's.
+    pub growth: f64,
+    pub pattern: String,
+    /// The verb of the call that is dear.
+    pub call: String,
+    /// Capacities and nanoseconds; for a leak, calls and bytes.
+    pub points: Vec<(u64, f64)>,
+}
+
+/// What grows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// The mean cost of a call, about as the capacity does.
+    Slow,
+    /// The longest call once full, while the mean does not.
+    Pause,
+    /// The heap, with the number of calls.
+    Leak,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// Contenders measured side by side.

@@ -132,6 +132,10 @@ impl Oracle {
         self.capacity
     }
 
+    pub fn candidate(&self) -> Option<&CompactString> {
+        self.unbound.first_key_value().map(|(_, name)| name)
+    }
+
     pub fn candidate_power(&self) -> Option<u64> {
         self.unbound.first_key_value().map(|(&(power, _), _)| power)
     }

@@ -20,6 +20,7 @@ pub(crate) enum Rule {
     Hashers,
     Sorted,
     Arguments,
+    Looks,
     Names,
     Room,
     Numbers,
@@ -46,6 +47,10 @@ impl Rule {
             Self::Sorted => "held lists the names alphabetically.",
             Self::Arguments => {
                 "A bad name, zero power or zero charges is refused, in that order, and changes nothing."
+            }
+            Self::Looks => {
+                "try_prepare, peek and len tell exactly what the calls have done, and a look \
+                 changes nothing."
             }
             Self::Names => "Names that differ in any letter are different spells.",
             Self::Room => "A grimoire holds as many spells as its capacity, however large.",
@@ -93,9 +98,8 @@ impl Rule {
                 let rules = at_stake(&failure.calls);
                 let telling = if is_short { &rules[..] } else { &rules[rules.len() - 1..] };
                 let rule = telling.iter().copied().min().unwrap_or(Self::Held);
-                // What the answers alone do not show was caused by looking at the state.
-                let is_by_looking = is_short && failure.mode.view == View::State;
-                if is_by_looking && rule == Self::Order { Self::Reading } else { rule }
+                let is_hidden_from_answers = is_short && failure.mode.view == View::State;
+                if is_hidden_from_answers { rule.min(Self::Looks) } else { rule }
             }
         }
     }

@@ -5,6 +5,7 @@ use clap::Args;
 use grimoire_check::faults::{Fault, trial};
 
 use super::{Status, progress, say};
+use crate::hunt::seeded::Flaw;
 use crate::report::tables;
 
 #[derive(Args)]
@@ -15,10 +16,16 @@ pub(super) struct Faults {
     /// Only list the faults' names, which --impl accepts
     #[arg(long)]
     list: bool,
+    /// The seeded cliffs, each hunted for 30 seconds at most, in place of the faults
+    #[arg(long)]
+    cliffs: bool,
 }
 
 impl Faults {
     pub(super) fn run(self) -> Result<Status> {
+        if self.cliffs {
+            return self.run_cliffs();
+        }
         if self.list {
             Fault::ALL
                 .iter()
@@ -38,5 +45,31 @@ impl Faults {
         } else {
             Status::Wrong
         })
+    }
+
+    fn run_cliffs(self) -> Result<Status> {
+        let mut status = Status::Fine;
+        for flaw in Flaw::ALL {
+            let mut line = format!(
+                "{:24}{:7}{:52}",
+                format!("{flaw:?}"),
+                flaw.kind().to_string(),
+                flaw.about()
+            );
+            if !self.list {
+                let _bar = progress(None, format!("hunting {flaw:?}"));
+                let mut times = flaw.trial(self.seeds.into(), Duration::from_secs(30));
+                times.sort();
+                line += &format!("found {}/{}", times.len(), self.seeds);
+                if let (Some(median), Some(most)) = (times.get(times.len() / 2), times.last()) {
+                    line += &format!(", in {median:.1?} (at most {most:.1?})");
+                }
+                if times.len() < self.seeds.into() {
+                    status = Status::Wrong;
+                }
+            }
+            say(line.trim_end())?;
+        }
+        Ok(status)
     }
 }

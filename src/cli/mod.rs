@@ -4,11 +4,13 @@ mod check;
 mod compare;
 mod duel;
 mod faults;
+mod hunt;
 mod pick;
 mod replay;
 mod report;
 mod run;
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +23,8 @@ use grimoire_check::faults::Fault;
 use grimoire_check::roster::roster;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::hunt::seeded::{self, Flaw};
+
 /// Checks and measures Grimoire caches, and tells you which to ship.
 #[derive(Parser)]
 #[command(name = "grimoire", version, after_help = AFTER_HELP)]
@@ -30,7 +34,7 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "A file named - is standard input. The exit status is 0 if all is well, \
-                          1 if a contender is wrong or slower, and 2 for bad input or usage.";
+                          1 if a contender is wrong, slower or has a cliff, and 2 for bad input or usage.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -38,6 +42,8 @@ enum Command {
     Pick(pick::Pick),
     /// Hold the contenders, or a program of yours, against the rules
     Check(check::Check),
+    /// Search for the calls that make a contender slow, pause or leak
+    Hunt(hunt::Hunt),
     /// Play a script, and print an answer for each call
     Run(run::Run),
     /// Count a trace's hits, evictions and refusals at each capacity
@@ -46,7 +52,7 @@ enum Command {
     Report(report::Redraw),
     /// Show what became slower or faster between two saved runs
     Compare(compare::Compare),
-    /// Measure how soon the checker catches each seeded fault
+    /// Measure how soon the checker catches each seeded fault, or the hunt each seeded cliff
     Faults(faults::Faults),
     /// Find the cheapest loadout that beats a boss and the dearest that loses, or play one fight
     Duel(duel::Duel),
@@ -95,6 +101,7 @@ fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
     match command {
         Command::Pick(pick) => pick.run(contenders),
         Command::Check(check) => check.run(contenders),
+        Command::Hunt(hunt) => hunt.run(contenders),
         Command::Run(run) => run.run(contenders),
         Command::Replay(replay) => replay.run(),
         Command::Report(report) => report.run(),
@@ -104,13 +111,15 @@ fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
     }
 }
 
-/// A contender, or a seeded fault.
+/// A contender, a seeded fault or a seeded cliff.
 fn find(contenders: &[Contender], name: &str) -> Result<Contender> {
     let faults = Fault::ALL.iter().map(|fault| fault.contender());
     let found = contenders
         .iter()
         .cloned()
         .chain(faults)
+        .chain(Flaw::ALL.iter().map(|flaw| flaw.contender()))
+        .chain([seeded::control()])
         .find(|other| other.name().eq_ignore_ascii_case(name));
     let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
     found.with_context(|| format!("no implementation {name:?}; there are {}", names.join(", ")))
@@ -134,7 +143,7 @@ fn remark(line: impl Display) {
 }
 
 /// It shows only on a terminal, and clears itself when dropped. With no `length` it only spins.
-fn progress(length: Option<u64>, message: &'static str) -> ProgressBar {
+fn progress(length: Option<u64>, message: impl Into<Cow<'static, str>>) -> ProgressBar {
     let template = if length.is_some() {
         "{elapsed:>3} {bar:30} {wide_msg}"
     } else {

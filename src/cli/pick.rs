@@ -8,10 +8,10 @@ use grimoire_check::Contender;
 use grimoire_check::script::Call;
 use grimoire_check::words::count;
 
-use super::report::{make_folder, publish};
+use super::report::publish;
 use super::{Status, find, parse_capacity, parse_seconds, progress, remark};
 use crate::files::script::read_all;
-use crate::files::{Lines, label};
+use crate::files::{Lines, label, make_folder};
 use crate::measure::heap::Heap;
 use crate::measure::{CAPACITIES, QUICK_CAPACITIES};
 use crate::pick::{Job, Workloads, pick};

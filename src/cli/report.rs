@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
 use super::{Status, say};
-use crate::files::replace_files;
+use crate::files::{make_folder, replace_files};
 use crate::report::Report;
 use crate::results::Results;
 
@@ -29,11 +29,6 @@ impl Redraw {
         )?;
         Ok(Status::Fine)
     }
-}
-
-pub(super) fn make_folder(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot create the folder {}", folder.display()))
 }
 
 /// Prints the verdict, and writes the report's files with `json`, if any, beside them.

@@ -6,5 +6,5 @@ pub mod script;
 mod source;
 
 pub use self::lines::Lines;
-pub use self::replace::replace_files;
+pub use self::replace::{make_folder, replace_files};
 pub use self::source::{label, open};

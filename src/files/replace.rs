@@ -27,6 +27,11 @@ pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
     Ok(())
 }
 
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)
+        .with_context(|| format!("cannot create the folder {}", label(folder)))
+}
+
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", label(path))
 }

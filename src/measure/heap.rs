@@ -2,9 +2,10 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 /// The system allocator, able to count. A program of your own needs it for `pick` to measure
-/// memory; see [`run_with`](crate::run_with).
+/// memory and for `hunt` to find leaks; see [`run_with`](crate::run_with).
 ///
 /// While nothing is being counted, as during every timing, it adds one thread-local read.
 #[derive(Debug)]
@@ -21,16 +22,36 @@ pub struct Heap {
     pub allocations: u64,
 }
 
+/// What the allocator does on this thread besides allocating.
+#[derive(Clone, Copy)]
+enum Duty {
+    Idle,
+    Counting(Heap),
+    /// The time spent inside it so far.
+    Timing(Duration),
+}
+
 thread_local! {
-    static COUNTING: Cell<Option<Heap>> = const { Cell::new(None) };
+    static DUTY: Cell<Duty> = const { Cell::new(Duty::Idle) };
+}
+
+/// The nanoseconds that `work` takes, less those that it spends in [`CountingAllocator`].
+pub fn time_outside_allocator(work: &mut dyn FnMut()) -> u64 {
+    DUTY.set(Duty::Timing(Duration::ZERO));
+    let start = Instant::now();
+    work();
+    let elapsed = start.elapsed();
+    let Duty::Timing(inside) = DUTY.replace(Duty::Idle) else { panic!("duties do not nest") };
+    elapsed.saturating_sub(inside).as_nanos() as u64
 }
 
 impl Heap {
     /// Runs `work`, and adds what it allocates on this thread.
     pub fn count<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        COUNTING.set(Some(*self));
+        DUTY.set(Duty::Counting(*self));
         let result = work();
-        *self = COUNTING.take().expect("counts do not nest");
+        let Duty::Counting(heap) = DUTY.replace(Duty::Idle) else { panic!("duties do not nest") };
+        *self = heap;
         result
     }
 
@@ -43,36 +64,42 @@ impl Heap {
 }
 
 #[inline]
-fn record(freed: usize, allocated: usize) {
-    if let Some(mut heap) = COUNTING.get() {
-        heap.live += allocated as isize - freed as isize;
-        heap.peak = heap.peak.max(heap.live);
-        heap.allocations += u64::from(allocated > 0);
-        COUNTING.set(Some(heap));
+fn watched<T>(freed: usize, allocated: usize, work: impl FnOnce() -> T) -> T {
+    match DUTY.get() {
+        Duty::Idle => work(),
+        Duty::Counting(mut heap) => {
+            heap.live += allocated as isize - freed as isize;
+            heap.peak = heap.peak.max(heap.live);
+            heap.allocations += u64::from(allocated > 0);
+            DUTY.set(Duty::Counting(heap));
+            work()
+        }
+        Duty::Timing(before) => {
+            let start = Instant::now();
+            let result = work();
+            DUTY.set(Duty::Timing(before + start.elapsed()));
+            result
+        }
     }
 }
 
-// SAFETY: every method hands its arguments to `System` unchanged, and `record` neither allocates
+// SAFETY: every method hands its arguments to `System` unchanged, and `watched` neither allocates
 // nor unwinds.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        record(0, layout.size());
-        unsafe { System.alloc(layout) }
+        watched(0, layout.size(), || unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        record(0, layout.size());
-        unsafe { System.alloc_zeroed(layout) }
+        watched(0, layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        record(layout.size(), size);
-        unsafe { System.realloc(pointer, layout, size) }
+        watched(layout.size(), size, || unsafe { System.realloc(pointer, layout, size) })
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        record(layout.size(), 0);
-        unsafe { System.dealloc(pointer, layout) }
+        watched(layout.size(), 0, || unsafe { System.dealloc(pointer, layout) })
     }
 }

@@ -10,6 +10,7 @@ use grimoire_check::{Contender, Plan};
 use indicatif::ProgressBar;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
+use crate::hunt::{Scope, hunt, known};
 use crate::measure::{self, Settings};
 use crate::results::{Check, Described, FORMAT_VERSION, Goal, Provenance, Results, Study};
 use crate::workload::Workload;
@@ -56,6 +57,14 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
     };
     bar.inc(measuring / 8);
 
+    bar.set_message("hunting cliffs");
+    let time = Duration::from_millis(if quick { 1200 } else { 5000 });
+    let scope =
+        Scope { first: known::patterns(), max_cliffs_of_a_kind: 1, ..Scope::timed(seed, time) };
+    let hunts =
+        catching_panics(|| passed.iter().map(|contender| hunt(contender, &scope).0).collect());
+    let hunts = hunts.map_err(|how| format!("a contender broke while it was hunted: {how}"))?;
+
     let (rounds, round_steps) = if quick { (5, 15_000) } else { (9, 40_000) };
     let settings = Settings { seed, rounds, round_steps, budget };
     let mut cells = Vec::new();
@@ -92,6 +101,7 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
         provenance: provenance(job),
         checks,
         faults: None,
+        hunts,
         timer_overhead_ns: measure::timer_overhead_ns(),
         grimoire: Study {
             contenders: contenders.collect(),

@@ -40,6 +40,12 @@ pub struct Point {
     pub high: f64,
 }
 
+impl Point {
+    pub fn exact(value: f64) -> Self {
+        Self { low: value, value, high: value }
+    }
+}
+
 pub struct Series<'a> {
     pub name: &'a str,
     pub colour: usize,

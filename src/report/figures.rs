@@ -27,7 +27,7 @@ fn chart<'a>(
     Chart { x_title: CAPACITY, y_title, sizes, series: series.collect(), logarithmic: true }
 }
 
-fn framed(title: &str, chart: &Chart<'_>, table: &Grid) -> Markup {
+pub fn framed(title: &str, chart: &Chart<'_>, table: &Grid) -> Markup {
     html! {
         figure {
             figcaption { (title) }

@@ -1,6 +1,7 @@
 //! Results for people: in the terminal, as a page, and in Markdown.
 
 mod chart;
+pub mod cliffs;
 pub mod duel_map;
 mod figures;
 pub mod grid;

@@ -26,6 +26,7 @@ pub fn page(results: &Results, ranking: &Ranking<'_>, words: &Words) -> String {
             body { main {
                 (verdict(results, ranking, words))
                 (winners(study, ranking, results.goal))
+                (super::cliffs::section(results))
                 (charts(results))
                 (evidence(results))
                 (duel(results).unwrap_or_default())

@@ -26,6 +26,10 @@ pub fn duration(nanos: f64) -> String {
     }
 }
 
+pub fn bytes(amount: f64) -> String {
+    indicatif::HumanBytes(amount as u64).to_string()
+}
+
 /// A dash where there is no whole to take a share of.
 pub fn percent(part: u64, whole: u64, decimals: usize) -> String {
     if whole == 0 {

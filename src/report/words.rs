@@ -80,11 +80,28 @@ impl Words {
         let mut warnings: Vec<_> = failed
             .map(|check| format!("{} failed the checks and is not ranked.", check.contender))
             .collect();
+        warnings.extend(cliff_of_winner(results, ranking));
         if results.provenance.debug_build {
             warnings.push("This was a debug build: its timings mean nothing.".to_owned());
         }
         Self { headline, margin, caveats: caveats.collect(), warnings }
     }
+}
+
+fn cliff_of_winner(results: &Results, ranking: &Ranking<'_>) -> Option<String> {
+    let hunt_of = |name| results.hunts.iter().find(|hunt| hunt.contender == name);
+    let best = ranking.best().name;
+    let cliff = hunt_of(best)?.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth))?;
+    let mut others = ranking.standings.iter().map(|standing| standing.name);
+    let instead = match others.find(|&name| hunt_of(name).is_some_and(|h| h.cliffs.is_empty())) {
+        Some(name) => format!("The best contender with none found is {name}."),
+        None => "Every contender has one.".to_owned(),
+    };
+    Some(format!(
+        "But {best} has a cliff ({}): {} {instead}",
+        cliff.kind,
+        super::cliffs::words(cliff)
+    ))
 }
 
 fn case_against(ranking: &Ranking<'_>) -> String {

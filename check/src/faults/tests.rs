@@ -72,7 +72,7 @@ fn a_finding_names_the_rule_that_its_fault_breaks() {
         (ChargesSigned, Rule::Numbers),
         (EqualHashIsEqualName, Rule::Hashers),
         (HeldIsAUse, Rule::Reading),
-        (PeekIsAUse, Rule::Reading),
+        (PeekIsAUse, Rule::Looks),
         (NamesCutAt32, Rule::Names),
         (HeldSortsByLength, Rule::Sorted),
     ] {

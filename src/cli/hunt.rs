@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use grimoire_check::Contender;
+use grimoire_check::panics::catching_panics;
+use serde_json::{Value, json};
+
+use super::{Status, find, parse_seconds, progress, remark, say};
+use crate::files::{label, make_folder, replace_files};
+use crate::hunt::{Scope, hunt, script_text};
+use crate::measure::heap::Heap;
+use crate::report::cliffs;
+
+#[derive(Args)]
+pub(super) struct Hunt {
+    /// Hunt one implementation, or one seeded cliff [default: the whole roster]
+    #[arg(long = "impl", value_name = "NAME")]
+    implementation: Option<String>,
+    /// How long to hunt each contender
+    #[arg(long, value_name = "S", default_value = "30", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// Where the patterns start
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Write a script for each cliff into this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Print a JSON array, with an object for each cliff
+    #[arg(long)]
+    json: bool,
+}
+
+impl Hunt {
+    pub(super) fn run(self, roster: &[Contender]) -> Result<Status> {
+        let chosen = match &self.implementation {
+            Some(name) => &[find(roster, name)?],
+            None => roster,
+        };
+        self.save.as_deref().map(make_folder).transpose()?;
+        if !Heap::is_counted() {
+            remark(
+                "warning: without grimoire_lab::CountingAllocator as the #[global_allocator], \
+                 leaks are not looked for, and a pause may be the allocator's",
+            );
+        }
+        let (mut objects, mut status) = (Vec::new(), Status::Fine);
+        for contender in chosen {
+            let bar = progress(None, format!("hunting {}", contender.name()));
+            let outcome =
+                catching_panics(|| hunt(contender, &Scope::timed(self.seed, self.seconds)));
+            drop(bar);
+            let (hunt, scripts) = match outcome {
+                Ok(outcome) => outcome,
+                Err(how) => {
+                    remark(format_args!("{} is WRONG: {how}", contender.name()));
+                    status = Status::Wrong;
+                    continue;
+                }
+            };
+            let mut lines = vec![cliffs::headline(&hunt)];
+            for ((cliff, calls), number) in hunt.cliffs.iter().zip(scripts).zip(1..) {
+                status = Status::Wrong;
+                let (words, mut object) = (cliffs::words(cliff), json!(cliff));
+                object["contender"] = contender.name().into();
+                lines.push(format!("  {}: {words}", cliff.kind));
+                if let Some(folder) = &self.save {
+                    let stem = contender.name().replace(|c: char| !c.is_alphanumeric(), "-");
+                    let path = folder.join(format!("{stem}-{number}-{}.txt", cliff.kind));
+                    replace_files(&[(&path, script_text(&words, &calls))])?;
+                    lines.push(format!("    The script is {}", label(&path)));
+                    object["script"] = path.to_string_lossy().into();
+                }
+                objects.push(object);
+            }
+            lines.extend(cliffs::filling(&hunt).map(|note| format!("  {note}")));
+            if self.json { remark(&lines[0]) } else { say(lines.join("\n"))? }
+        }
+        if self.json {
+            say(format_args!("{:#}", Value::from(objects)))?;
+        }
+        Ok(status)
+    }
+}

@@ -1,0 +1,215 @@
+//! Searches for the calls that make a contender slow, pause or leak.
+//!
+//! It looks for a pattern, not an input, as Singularity does (Wei and others, 2018): a pattern
+//! can be played at any capacity, so what grows with the capacity shows.
+
+mod judge;
+pub mod known;
+mod pattern;
+mod play;
+pub mod seeded;
+mod unroll;
+
+use std::time::{Duration, Instant};
+
+use grimoire_check::Contender;
+use grimoire_check::script::{Call, to_text};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use self::judge::{Judge, LARGE_LOOK, Proof, Suspicion, USUAL_LOOK};
+use self::pattern::{Pattern, Verb};
+pub use self::play::Meter;
+use crate::measure::heap::Heap;
+use crate::results::{Cliff, Hunt, Kind};
+
+/// One pattern in this many is looked at on a large grimoire, which costs eight times as much.
+const LARGE_LOOK_EVERY: u64 = 16;
+/// How many of the most promising patterns are kept for mutation.
+const FAVOURITES: usize = 8;
+
+struct OutOfTime;
+
+impl OutOfTime {
+    fn check(deadline: Option<Instant>) -> Result<(), Self> {
+        if deadline.is_some_and(|deadline| Instant::now() > deadline) { Err(Self) } else { Ok(()) }
+    }
+}
+
+/// How far a hunt goes.
+#[derive(Clone)]
+pub struct Scope {
+    pub seed: u64,
+    pub meter: Meter,
+    pub time: Option<Duration>,
+    pub max_patterns: u64,
+    pub max_cliffs_of_a_kind: usize,
+    /// It ends at the first cliff of this kind.
+    pub until: Option<Kind>,
+    /// Played before any are drawn.
+    pub first: Vec<Pattern>,
+}
+
+impl Scope {
+    pub fn timed(seed: u64, time: Duration) -> Self {
+        Self {
+            seed,
+            meter: Meter::CLOCK,
+            time: Some(time),
+            max_patterns: u64::MAX,
+            max_cliffs_of_a_kind: 5,
+            until: None,
+            first: Vec::new(),
+        }
+    }
+}
+
+/// What a hunt found, and for each cliff a script that shows it.
+pub fn hunt(contender: &Contender, scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
+    let deadline = scope.time.map(|time| Instant::now() + time);
+    let mut search = Search {
+        judge: Judge { contender, meter: scope.meter, deadline, filling: None },
+        scope,
+        found: Vec::new(),
+        patterns: 0,
+        acquitted: [0; 3],
+    };
+    // Running out of time is how most hunts end.
+    let _ = search.run();
+    let (cliffs, scripts) = search.found.into_iter().map(Found::into_parts).unzip();
+    let (contender, filling) = (contender.name().to_owned(), search.judge.filling);
+    (Hunt { contender, patterns: search.patterns, cliffs, filling }, scripts)
+}
+
+/// A cliff's script as a file, with the cliff in words above it.
+pub fn script_text(words: &str, calls: &[Call]) -> String {
+    format!("# {words}\n{}", to_text(calls))
+}
+
+struct Search<'a> {
+    judge: Judge<'a>,
+    scope: &'a Scope,
+    found: Vec<Found>,
+    patterns: u64,
+    /// For each kind, how many suspicions came to nothing.
+    acquitted: [u64; 3],
+}
+
+struct Found {
+    kind: Kind,
+    pattern: Pattern,
+    proof: Proof,
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Result<(), OutOfTime> {
+        let mut rng = Pcg64Mcg::seed_from_u64(self.scope.seed);
+        let mut favourites: Vec<(f64, Pattern)> = Vec::new();
+        let is_done = |found: &[Found]| found.iter().any(|f| Some(f.kind) == self.scope.until);
+        while self.patterns < self.scope.max_patterns && !is_done(&self.found) {
+            let pattern =
+                match (self.scope.first.get(self.patterns as usize), favourites.choose(&mut rng)) {
+                    (Some(given), _) => given.clone(),
+                    (_, Some((_, favourite))) if rng.random_ratio(1, 5) => {
+                        favourite.mutated(&mut rng)
+                    }
+                    _ => Pattern::draw(&mut rng),
+                };
+            let is_large = (self.patterns + 1).is_multiple_of(LARGE_LOOK_EVERY);
+            let mut look =
+                self.judge.look(&pattern, if is_large { LARGE_LOOK } else { USUAL_LOOK })?;
+            if Heap::is_counted() {
+                look.suspicions.extend(self.judge.look_for_leak(&pattern)?);
+            }
+            self.patterns += 1;
+            for &suspicion in &look.suspicions {
+                self.follow(&pattern, suspicion)?;
+            }
+            if look.suspicions.is_empty() && !is_large {
+                favourites.push((look.promise, pattern));
+                favourites.sort_by(|a, b| b.0.total_cmp(&a.0));
+                favourites.truncate(FAVOURITES);
+            }
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, pattern: &Pattern, suspicion: Suspicion) -> Result<(), OutOfTime> {
+        let kind = suspicion.kind;
+        // A proof costs as much as tens of looks. A contender that always looks suspect, such as
+        // one that cleans up late, must not take all the time.
+        let is_crying_wolf = self.acquitted[kind as usize] > 3 + self.patterns / 30;
+        if is_crying_wolf || !self.is_new(kind, pattern, suspicion.step) {
+            return Ok(());
+        }
+        let Some(proof) = self.judge.prove(pattern, suspicion)? else {
+            self.acquitted[kind as usize] += 1;
+            return Ok(());
+        };
+        let mut found = Found { kind, pattern: pattern.clone(), proof };
+        let shrinking = self.shrink(&mut found, suspicion);
+        if self.is_new(kind, &found.pattern, found.proof.step) {
+            self.found.push(found);
+        }
+        shrinking
+    }
+
+    /// A pattern is taken for a known cliff if the same verb is dear, after the same verbs.
+    fn is_new(&self, kind: Kind, pattern: &Pattern, step: usize) -> bool {
+        let known = || self.found.iter().filter(|found| found.kind == kind);
+        let is_explained_by = |found: &Found| {
+            let mut verbs = verbs(pattern).into_iter();
+            let has_its_verbs = self::verbs(&found.pattern).iter().all(|&v| verbs.any(|w| w == v));
+            has_its_verbs
+                && found.pattern.steps()[found.proof.step].verb == pattern.steps()[step].verb
+        };
+        known().count() < self.scope.max_cliffs_of_a_kind && !known().any(is_explained_by)
+    }
+
+    /// Quick looks guide it, and the result replaces the cliff only if it can be proved too.
+    fn shrink(&mut self, found: &mut Found, first: Suspicion) -> Result<(), OutOfTime> {
+        let verb = found.pattern.steps()[found.proof.step].verb;
+        let mut plainest = (found.pattern.clone(), first);
+        let mut at = 0;
+        while let Some(pattern) = plainest.0.plainer().into_iter().nth(at) {
+            let suspicions = match first.kind {
+                Kind::Leak => Vec::from_iter(self.judge.look_for_leak(&pattern)?),
+                _ => self.judge.look(&pattern, first.size)?.suspicions,
+            };
+            let is_same =
+                |it: &Suspicion| it.kind == first.kind && pattern.steps()[it.step].verb == verb;
+            match suspicions.into_iter().find(is_same) {
+                // What was tried before `at` is as good as tried for the plainer pattern.
+                Some(suspicion) => (plainest, at) = ((pattern, suspicion), at.saturating_sub(1)),
+                None => at += 1,
+            }
+        }
+        if plainest.0 != found.pattern
+            && let Some(proof) = self.judge.prove(&plainest.0, plainest.1)?
+        {
+            (found.pattern, found.proof) = (plainest.0, proof);
+        }
+        Ok(())
+    }
+}
+
+/// Those of the phases, without the fill's.
+fn verbs(pattern: &Pattern) -> Vec<Verb> {
+    pattern.steps()[1..].iter().map(|step| step.verb).collect()
+}
+
+impl Found {
+    fn into_parts(self) -> (Cliff, Vec<Call>) {
+        let Proof { step, points, mut work } = self.proof;
+        let cliff = Cliff {
+            kind: self.kind,
+            growth: points[points.len() - 1].1 / points[0].1,
+            pattern: self.pattern.to_string(),
+            call: self.pattern.steps()[step].verb.to_string(),
+            points,
+        };
+        work.calls.insert(0, Call::New(work.capacity));
+        (cliff, work.calls)
+    }
+}

@@ -1,0 +1,185 @@
+//! A Grimoire on std's B-tree maps, which scales but for the lines that name a flaw.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hint::black_box;
+
+use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
+
+use super::Flaw::{self, *};
+
+thread_local! {
+    /// How many spells the flaws have looked at, for tests that count cost.
+    pub(super) static LOOKED_AT: Cell<u64> = const { Cell::new(0) };
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Maps {
+    capacity: usize,
+    clock: u64,
+    /// Each spell and its last use.
+    spells: BTreeMap<String, (Spell, u64)>,
+    unbound: BTreeMap<(u64, u64), String>,
+    flaw: Option<Flaw>,
+    /// What the flaw counts, remembers and hoards.
+    owed: usize,
+    marked: String,
+    hoard: Vec<u64>,
+    levels: BTreeSet<u64>,
+}
+
+impl Maps {
+    pub(super) fn with(flaw: Option<Flaw>, capacity: usize) -> Self {
+        Self { flaw, capacity, ..Self::default() }
+    }
+
+    fn has(&self, flaw: Flaw) -> bool {
+        self.flaw == Some(flaw)
+    }
+
+    fn look_at(&self, spells: usize) {
+        let looked_at = self.spells.values().take(spells).map(black_box).count();
+        LOOKED_AT.set(LOOKED_AT.get() + looked_at as u64);
+    }
+
+    fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Spell)) -> Option<Spell> {
+        if self.has(HashesPrefix) && name.len() > 32 {
+            if self.marked == name[..32] {
+                self.look_at(self.len());
+            }
+            name[..32].clone_into(&mut self.marked);
+        }
+        let (spell, used) = self.spells.get_mut(name)?;
+        let listed = self.unbound.remove(&(spell.power, *used));
+        change(spell);
+        if is_use {
+            self.clock += 1;
+            *used = self.clock;
+        }
+        if !spell.bound && spell.charges > 0 {
+            self.unbound.insert((spell.power, *used), listed.unwrap_or_else(|| name.to_owned()));
+        }
+        Some(*spell)
+    }
+
+    fn evict_for(&mut self, name: &str, power: u64) -> Result<Prepared, Refusal> {
+        match self.flaw {
+            Some(WalksPastBound) => self.look_at(self.len() - self.unbound.len()),
+            Some(ScansGhosts) if self.marked == name => self.look_at(self.len()),
+            Some(DefersHits) => {
+                let hits = std::mem::take(&mut self.owed);
+                self.look_at(hits);
+            }
+            _ => {}
+        }
+        let candidate = self.unbound.first_entry().ok_or(Refusal::AllBound)?;
+        if candidate.key().0 > power {
+            match self.flaw {
+                Some(RescansBeforeRefusing) => self.look_at(self.len()),
+                Some(RemembersRefused) => self.hoard.push(power),
+                _ => {}
+            }
+            return Err(Refusal::TooWeak);
+        }
+        let (victim, (spell, _)) =
+            self.spells.remove_entry(&candidate.remove()).expect("it is held");
+        match self.flaw {
+            Some(SweepsTombstones) if self.owed >= self.capacity / 2 => {
+                self.owed = 0;
+                self.look_at(self.len());
+            }
+            Some(SweepsTombstones) => self.owed += 1,
+            Some(ScansGhosts) => self.marked.clone_from(&victim),
+            Some(KeepsTickets) => self.hoard.clear(),
+            _ => {}
+        }
+        Ok(Prepared::Evicted(Name::new(&victim).expect("it was checked"), spell))
+    }
+
+    /// After a prepare that succeeded.
+    fn note_power(&mut self, power: u64) {
+        match self.flaw {
+            Some(KeepsLevels) => _ = self.levels.insert(power),
+            Some(RetiresQueue) => match self.levels.first() {
+                Some(&queued) if power > queued => {}
+                Some(&queued) if power == queued => self.owed += 1,
+                _ => {
+                    let queued = std::mem::take(&mut self.owed);
+                    self.look_at(queued);
+                    self.levels = BTreeSet::from([power]);
+                }
+            },
+            _ => {}
+        }
+    }
+}
+
+impl Grimoire for Maps {
+    fn new(capacity: usize) -> Self {
+        Self::with(None, capacity)
+    }
+
+    fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
+        Refusal::check_arguments(name, power, charges)?;
+        let mut prepared = Prepared::Replaced;
+        if self.edit(name, true, |spell| (spell.power, spell.charges) = (power, charges)).is_none()
+        {
+            let is_full = self.len() == self.capacity;
+            prepared = if is_full { self.evict_for(name, power)? } else { Prepared::Stored };
+            self.clock += 1;
+            self.spells.insert(name.to_owned(), (Spell::new(power, charges), self.clock));
+            self.unbound.insert((power, self.clock), name.to_owned());
+        }
+        self.note_power(power);
+        Ok(prepared)
+    }
+
+    fn cast(&mut self, name: &str) -> Option<u64> {
+        let left = self.edit(name, true, |spell| spell.charges -= 1)?.charges;
+        if left == 0 {
+            self.spells.remove(name);
+        }
+        match (self.flaw, left) {
+            (Some(LastChargeShifts), 0) => self.look_at(self.len() / 2),
+            (Some(ShrinksAtAQuarter), 0) if self.len() == self.capacity / 4 && self.owed == 0 => {
+                self.owed = 1;
+                self.look_at(self.len());
+            }
+            (Some(SlotsLeak), 0) | (Some(KeepsTickets), 1..) => self.hoard.push(self.clock),
+            (Some(DefersHits), 1..) => self.owed += 1,
+            (Some(CastAfterBinding), _) if self.marked == name => self.look_at(self.len()),
+            _ => {}
+        }
+        Some(left)
+    }
+
+    fn bind(&mut self, name: &str) -> bool {
+        if self.has(CastAfterBinding) {
+            name.clone_into(&mut self.marked);
+        }
+        self.edit(name, false, |spell| spell.bound = true).is_some()
+    }
+
+    fn unbind(&mut self, name: &str) -> bool {
+        if self.has(UnbindingWalks) && self.peek(name).is_some_and(|spell| spell.bound) {
+            self.look_at(self.unbound.len());
+        }
+        self.edit(name, false, |spell| spell.bound = false).is_some()
+    }
+
+    fn held(&self) -> Vec<String> {
+        self.spells.keys().cloned().collect()
+    }
+
+    fn peek(&self, name: &str) -> Option<Spell> {
+        self.spells.get(name).map(|&(spell, _)| spell)
+    }
+
+    fn len(&self) -> usize {
+        self.spells.len()
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity
+    }
+}

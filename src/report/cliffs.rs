@@ -1,0 +1,78 @@
+//! What the hunts found, in words and on the page.
+
+use grimoire_check::words::{count, plural};
+use maud::{Markup, html};
+
+use super::chart::{Chart, Point, Series};
+use super::figures::framed;
+use super::grid::Grid;
+use super::units::{bytes, duration};
+use crate::results::{Cliff, Hunt, Kind, Results};
+
+pub fn headline(hunt: &Hunt) -> String {
+    let patterns = plural(hunt.patterns, "pattern");
+    match hunt.cliffs.len() {
+        0 => format!("{}: none found in {patterns}.", hunt.contender),
+        cliffs => format!("{}: {} in {patterns}.", hunt.contender, plural(cliffs, "cliff")),
+    }
+}
+
+fn cost(kind: Kind, value: f64) -> String {
+    if kind == Kind::Leak { bytes(value) } else { duration(value) }
+}
+
+pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
+    let [(few, low), (many, high)] = [points[0], points[points.len() - 1]]
+        .map(|(size, value)| (count(size), cost(*kind, value)));
+    match kind {
+        Kind::Slow => {
+            format!("{pattern}: the mean {call} takes {low} at {few} spells and {high} at {many}.")
+        }
+        Kind::Pause => {
+            format!("{pattern}: one {call} takes {low} at {few} spells and {high} at {many}.")
+        }
+        Kind::Leak => format!(
+            "{pattern}; and all that again: the heap is {low} after {few} calls and {high} after {many}."
+        ),
+    }
+}
+
+pub fn filling(hunt: &Hunt) -> Option<String> {
+    let (capacity, nanos) = hunt.filling?;
+    let (time, spells) = (duration(nanos as f64), plural(capacity, "spell"));
+    Some(format!("On the way to {spells} its longest call took {time}. Growing is no cliff."))
+}
+
+pub(super) fn section(results: &Results) -> Markup {
+    html! {
+        @if !results.hunts.is_empty() {
+            h2 { "Worst cases" }
+            p { "Each contender played the patterns that are known to hurt, and then random ones for a few seconds. A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the score." }
+        }
+        @for (colour, hunt) in results.hunts.iter().enumerate() {
+            h3 { (headline(hunt)) }
+            @if let Some(note) = filling(hunt) { p.note { (note) } }
+            div.grid { @for cliff in &hunt.cliffs {
+                div { (chart(&hunt.contender, colour, cliff)) p.note { (words(cliff)) } }
+            } }
+        }
+    }
+}
+
+fn chart(name: &str, colour: usize, cliff: &Cliff) -> Markup {
+    let (x_title, y_title) = match cliff.kind {
+        Kind::Slow => ("capacity (spells)", "mean call (ns)"),
+        Kind::Pause => ("capacity (spells)", "longest call (ns)"),
+        Kind::Leak => ("calls", "heap (bytes)"),
+    };
+    let points = cliff.points.iter().map(|&(_, value)| Some(Point::exact(value))).collect();
+    let chart = Chart {
+        x_title,
+        y_title,
+        sizes: cliff.points.iter().map(|&(size, _)| size).collect(),
+        series: vec![Series { name, colour, points }],
+        logarithmic: true,
+    };
+    let rows = cliff.points.iter().map(|&(size, value)| vec![count(size), cost(cliff.kind, value)]);
+    framed(&cliff.kind.to_string(), &chart, &Grid::new([x_title, "cost"], rows))
+}
