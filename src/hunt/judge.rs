@@ -11,19 +11,25 @@ use super::{Kind, OutOfTime};
 
 /// Sizes, in multiples of the smallest. Cache misses alone make a call up to ten times dearer
 /// over the whole range.
-pub const USUAL_LOOK: usize = 64;
+pub const USUAL_LOOK: usize = 32;
 pub const LARGE_LOOK: usize = 512;
 const LARGEST: usize = 2048;
 /// A cost counts as growing with n if it grows at least as n to this power.
 const EXPONENT: f64 = 0.62;
+/// A cost is worth a closer look if it has grown this many times.
+const SUSPECT_GROWTH: f64 = 5.0;
 /// A pause is this many times the mean cost of its step.
 const PAUSE_OVER_MEAN: f64 = 40.0;
+/// A quick look is at a smaller size than the proof, and so settles for a pause this much less.
+const LOOK_DISCOUNT: u64 = 6;
 /// A stall sometimes survives three plays at the same call.
 const LOOKING_PLAYS: usize = 3;
 const PROVING_PLAYS: usize = 8;
 /// Calls, in multiples of the meter's unit. The longer outlasts any sane clean-up's threshold.
 const LEAK_LOOK: usize = 64;
 const LEAK_PROOF: usize = 8192;
+/// A heap that grows more slowly than this may only be meeting a rarer shape of its tree.
+const CALLS_PER_LEAKED_BYTE: usize = 250;
 
 pub struct Judge<'a> {
     pub contender: &'a Contender,
@@ -104,7 +110,7 @@ impl Judge<'_> {
             let mut look = Look::default();
             let mut note = |kind, step, growth: f64, is_suspect| {
                 look.promise = look.promise.max(growth);
-                look.suspicions.extend((is_suspect && growth >= 8.0).then_some(Suspicion {
+                look.suspicions.extend((is_suspect && growth >= SUSPECT_GROWTH).then_some(Suspicion {
                     kind,
                     step,
                     size,
@@ -116,7 +122,7 @@ impl Judge<'_> {
                 }
             }
             if let (Some((from, _)), Some((to, step))) = (small.longest(), large.longest()) {
-                let stands_out = stands_out(large, to, step, least_pause / 3);
+                let stands_out = stands_out(large, to * LOOK_DISCOUNT, step, least_pause);
                 note(Kind::Pause, step, to as f64 / from as f64, stands_out);
             }
             look
@@ -126,7 +132,8 @@ impl Judge<'_> {
     }
 
     pub fn look_for_leak(&self, pattern: &Pattern) -> Result<Option<Suspicion>, OutOfTime> {
-        let leaks = self.leak(pattern, LEAK_LOOK, 1.0)?.is_some();
+        let leaks = self.leak(pattern, LEAK_LOOK, 1.5)?.is_some()
+            && self.leak(pattern, 8 * LEAK_LOOK, 1.5)?.is_some();
         Ok(leaks.then_some(Suspicion { kind: Kind::Leak, step: 0, size: 1 }))
     }
 
@@ -144,25 +151,24 @@ impl Judge<'_> {
             heap_by_calls(self.contender, &work, self.deadline)?;
         let leaks = !pattern.phases.is_empty()
             && middle > early
+            && late - middle >= (work.calls.len() / CALLS_PER_LEAKED_BYTE) as f64
             && late - middle >= pace * (middle - early);
         Ok(leaks.then(|| Proof { step: 0, points: points.into(), work }))
     }
 
     pub fn prove(&mut self, pattern: &Pattern, it: Suspicion) -> Result<Option<Proof>, OutOfTime> {
-        let above = LARGEST.min(8 * it.size);
+        let above = if it.size == USUAL_LOOK { LARGE_LOOK } else { LARGEST };
         match it.kind {
             Kind::Leak => self.leak(pattern, LEAK_PROOF, 2.0),
             Kind::Pause => self.prove_pause(pattern, [1, it.size, above]),
             Kind::Slow => {
-                // A play that is stopped early can understate a cost that builds up. Smaller
-                // sizes then show it.
-                for sizes in [[1, it.size, above], [1, 8, 64], [0, 1, 8]] {
-                    match self.prove_slow(pattern, it.step, sizes)? {
-                        (None, true) => {}
-                        (proof, _) => return Ok(proof),
-                    }
+                // The cheapest sizes first. A cost that sets in late needs larger ones. A play that
+                // was stopped can understate a cost that builds up, and needs smaller ones.
+                match self.prove_slow(pattern, it.step, [1, 8, 64])? {
+                    (None, true) => Ok(self.prove_slow(pattern, it.step, [0, 1, 8])?.0),
+                    (None, false) => Ok(self.prove_slow(pattern, it.step, [1, it.size, above])?.0),
+                    (proof, _) => Ok(proof),
                 }
-                Ok(None)
             }
         }
     }

@@ -24,8 +24,8 @@ pub use self::play::Meter;
 use crate::measure::heap::Heap;
 use crate::results::{Cliff, Hunt, Kind};
 
-/// One pattern in this many is looked at on a large grimoire, which costs eight times as much.
-const LARGE_LOOK_EVERY: u64 = 16;
+/// One pattern in this many is looked at on a large grimoire, which costs 16 times as much.
+const LARGE_LOOK_EVERY: u64 = 48;
 /// How many of the most promising patterns are kept for mutation.
 const FAVOURITES: usize = 8;
 
@@ -140,19 +140,23 @@ impl Search<'_> {
         // A proof costs as much as tens of looks. A contender that always looks suspect, such as
         // one that cleans up late, must not take all the time.
         let is_crying_wolf = self.acquitted[kind as usize] > 3 + self.patterns / 30;
-        if is_crying_wolf || !self.is_new(kind, pattern, suspicion.step) {
+        let given = if kind == Kind::Leak { pattern.clone() } else { pattern.up_to(suspicion.step) };
+        if is_crying_wolf || !self.is_new(kind, &given, suspicion.step) {
             return Ok(());
         }
-        let Some(proof) = self.judge.prove(pattern, suspicion)? else {
-            self.acquitted[kind as usize] += 1;
+        let (plainest, plain_suspicion) = self.shrink(&given, suspicion)?;
+        if !self.is_new(kind, &plainest, plain_suspicion.step) {
             return Ok(());
-        };
-        let mut found = Found { kind, pattern: pattern.clone(), proof };
-        let shrinking = self.shrink(&mut found, suspicion);
-        if self.is_new(kind, &found.pattern, found.proof.step) {
-            self.found.push(found);
         }
-        shrinking
+        let fallback = (plainest != given).then_some((given, suspicion));
+        for (pattern, suspicion) in [(plainest, plain_suspicion)].into_iter().chain(fallback) {
+            if let Some(proof) = self.judge.prove(&pattern, suspicion)? {
+                self.found.push(Found { kind, pattern, proof });
+                return Ok(());
+            }
+        }
+        self.acquitted[kind as usize] += 1;
+        Ok(())
     }
 
     /// A pattern is taken for a known cliff if the same verb is dear, after the same verbs.
@@ -167,30 +171,35 @@ impl Search<'_> {
         known().count() < self.scope.max_cliffs_of_a_kind && !known().any(is_explained_by)
     }
 
-    /// Quick looks guide it, and the result replaces the cliff only if it can be proved too.
-    fn shrink(&mut self, found: &mut Found, first: Suspicion) -> Result<(), OutOfTime> {
-        let verb = found.pattern.steps()[found.proof.step].verb;
-        let mut plainest = (found.pattern.clone(), first);
-        let mut at = 0;
-        while let Some(pattern) = plainest.0.plainer().into_iter().nth(at) {
+    /// The plainest pattern of which a quick look suspects the same. One that shows only on a
+    /// large grimoire gets the first few attempts, and a given one none.
+    fn shrink(&mut self, pattern: &Pattern, first: Suspicion) -> Result<(Pattern, Suspicion), OutOfTime> {
+        let verb = pattern.steps()[first.step].verb;
+        let mut suspect = |pattern: &Pattern, size| {
             let suspicions = match first.kind {
-                Kind::Leak => Vec::from_iter(self.judge.look_for_leak(&pattern)?),
-                _ => self.judge.look(&pattern, first.size)?.suspicions,
+                Kind::Leak => Vec::from_iter(self.judge.look_for_leak(pattern)?),
+                _ => self.judge.look(pattern, size)?.suspicions,
             };
-            let is_same =
-                |it: &Suspicion| it.kind == first.kind && pattern.steps()[it.step].verb == verb;
-            match suspicions.into_iter().find(is_same) {
-                // What was tried before `at` is as good as tried for the plainer pattern.
+            let is_same = |it: &Suspicion| it.kind == first.kind && pattern.steps()[it.step].verb == verb;
+            Ok(suspicions.into_iter().find(is_same))
+        };
+        let mut plainest = (pattern.clone(), first);
+        if self.patterns <= self.scope.first.len() as u64 {
+            return Ok(plainest);
+        }
+        if first.size == LARGE_LOOK {
+            plainest.1 = suspect(pattern, USUAL_LOOK)?.unwrap_or(first);
+        }
+        let (size, mut at) = (plainest.1.size, 0);
+        for _ in 0..if size == LARGE_LOOK { 4 } else { 40 } {
+            let Some(pattern) = plainest.0.plainer().into_iter().nth(at) else { break };
+            match suspect(&pattern, size)? {
+                // What failed before `at` would fail for the plainer pattern too.
                 Some(suspicion) => (plainest, at) = ((pattern, suspicion), at.saturating_sub(1)),
                 None => at += 1,
             }
         }
-        if plainest.0 != found.pattern
-            && let Some(proof) = self.judge.prove(&plainest.0, plainest.1)?
-        {
-            (found.pattern, found.proof) = (plainest.0, proof);
-        }
-        Ok(())
+        Ok(plainest)
     }
 }
 

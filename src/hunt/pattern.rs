@@ -170,6 +170,15 @@ impl Pattern {
         new
     }
 
+    /// Without the phases after that of a step, which cannot be what made it dear.
+    pub fn up_to(&self, step: usize) -> Self {
+        let mut pattern = self.clone();
+        while pattern.phases.last().is_some_and(|last| pattern.steps().len() - last.steps.len() > step) {
+            pattern.phases.pop();
+        }
+        pattern
+    }
+
     /// Every pattern that is plainer in one way, the most drastic first.
     pub fn plainer(&self) -> Vec<Self> {
         let mut all = Vec::new();

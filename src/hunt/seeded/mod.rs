@@ -79,7 +79,7 @@ mod tests {
 
     /// The spells that a flaw looks at, in place of time.
     const COUNTED: Meter = Meter {
-        unit: 16,
+        unit: 32,
         least_pause: 300,
         allowance: 100_000,
         fair_call: 20,
