@@ -22,7 +22,11 @@ pub fn roster() -> Vec<Contender> {
             .up_to(256),
         hashed!("btree", BTree, "a hash map and a B-tree index"),
         hashed!("slab", Slab, "a slab with a linked list for each power"),
-        hashed!("tournament", Tournament, "a hash table with a lazy tournament tree"),
+        hashed!(
+            "tournament",
+            Tournament,
+            "dense entries, a list for one power and a tournament tree for the rest"
+        ),
     ]
 }
 

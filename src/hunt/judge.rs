@@ -110,11 +110,13 @@ impl Judge<'_> {
             let mut look = Look::default();
             let mut note = |kind, step, growth: f64, is_suspect| {
                 look.promise = look.promise.max(growth);
-                look.suspicions.extend((is_suspect && growth >= SUSPECT_GROWTH).then_some(Suspicion {
-                    kind,
-                    step,
-                    size,
-                }));
+                look.suspicions.extend(
+                    (is_suspect && growth >= SUSPECT_GROWTH).then_some(Suspicion {
+                        kind,
+                        step,
+                        size,
+                    }),
+                );
             };
             for step in 0..steps {
                 if let (Some(from), Some(to)) = (small.mean(step), large.mean(step)) {

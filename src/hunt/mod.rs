@@ -140,7 +140,8 @@ impl Search<'_> {
         // A proof costs as much as tens of looks. A contender that always looks suspect, such as
         // one that cleans up late, must not take all the time.
         let is_crying_wolf = self.acquitted[kind as usize] > 3 + self.patterns / 30;
-        let given = if kind == Kind::Leak { pattern.clone() } else { pattern.up_to(suspicion.step) };
+        let given =
+            if kind == Kind::Leak { pattern.clone() } else { pattern.up_to(suspicion.step) };
         if is_crying_wolf || !self.is_new(kind, &given, suspicion.step) {
             return Ok(());
         }
@@ -173,14 +174,19 @@ impl Search<'_> {
 
     /// The plainest pattern of which a quick look suspects the same. One that shows only on a
     /// large grimoire gets the first few attempts, and a given one none.
-    fn shrink(&mut self, pattern: &Pattern, first: Suspicion) -> Result<(Pattern, Suspicion), OutOfTime> {
+    fn shrink(
+        &mut self,
+        pattern: &Pattern,
+        first: Suspicion,
+    ) -> Result<(Pattern, Suspicion), OutOfTime> {
         let verb = pattern.steps()[first.step].verb;
         let mut suspect = |pattern: &Pattern, size| {
             let suspicions = match first.kind {
                 Kind::Leak => Vec::from_iter(self.judge.look_for_leak(pattern)?),
                 _ => self.judge.look(pattern, size)?.suspicions,
             };
-            let is_same = |it: &Suspicion| it.kind == first.kind && pattern.steps()[it.step].verb == verb;
+            let is_same =
+                |it: &Suspicion| it.kind == first.kind && pattern.steps()[it.step].verb == verb;
             Ok(suspicions.into_iter().find(is_same))
         };
         let mut plainest = (pattern.clone(), first);

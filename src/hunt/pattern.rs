@@ -173,7 +173,11 @@ impl Pattern {
     /// Without the phases after that of a step, which cannot be what made it dear.
     pub fn up_to(&self, step: usize) -> Self {
         let mut pattern = self.clone();
-        while pattern.phases.last().is_some_and(|last| pattern.steps().len() - last.steps.len() > step) {
+        while pattern
+            .phases
+            .last()
+            .is_some_and(|last| pattern.steps().len() - last.steps.len() > step)
+        {
             pattern.phases.pop();
         }
         pattern

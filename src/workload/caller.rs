@@ -1,6 +1,6 @@
 //! Turns requests into plain calls, by playing them on a grimoire of its own.
 
-use grimoire_cache::{Grimoire, Prepared, Recommended};
+use grimoire_cache::{Prepared, Recommended};
 use grimoire_check::names::name_of;
 use grimoire_check::script::Call;
 use serde::{Deserialize, Serialize};

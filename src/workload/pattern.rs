@@ -1,7 +1,6 @@
 //! The generated workloads.
 
 use clap::ValueEnum;
-use grimoire_cache::Grimoire;
 use grimoire_check::names::name_of;
 use grimoire_check::script::Call;
 use rand::{RngExt, SeedableRng};

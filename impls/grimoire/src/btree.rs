@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 
 use crate::grimoire::check_arguments;
 use crate::invariant::ensure;
+use crate::methods::grimoire_from_methods;
 use crate::name::with_key;
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
@@ -106,13 +107,15 @@ impl<S: BuildHasher> BTree<S> {
     }
 }
 
-impl<S: BuildHasher + Default> Grimoire for BTree<S> {
-    fn new(capacity: usize) -> Self {
-        Self::with_hasher(capacity, S::default())
-    }
-
+impl<S: BuildHasher> BTree<S> {
+    /// See [`Grimoire::try_prepare`].
     #[inline]
-    fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
+    pub fn try_prepare(
+        &mut self,
+        name: &str,
+        power: u64,
+        charges: u64,
+    ) -> Result<Prepared, Refusal> {
         with_key!(name, |key| {
             check_arguments(key, power, charges)?;
             let hash = self.hasher.hash_one(key);
@@ -135,8 +138,9 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
         })
     }
 
+    /// See [`Grimoire::cast`].
     #[inline]
-    fn cast(&mut self, name: &str) -> Option<u64> {
+    pub fn cast(&mut self, name: &str) -> Option<u64> {
         with_key!(name, |key| {
             let hash = self.hasher.hash_one(key);
             let mut found = self.entries.find_entry(hash, |e| key.matches(&e.name)).ok()?;
@@ -153,42 +157,51 @@ impl<S: BuildHasher + Default> Grimoire for BTree<S> {
         })
     }
 
+    /// See [`Grimoire::bind`].
     #[inline]
-    fn bind(&mut self, name: &str) -> bool {
+    pub fn bind(&mut self, name: &str) -> bool {
         self.set_bound(name, true)
     }
 
+    /// See [`Grimoire::unbind`].
     #[inline]
-    fn unbind(&mut self, name: &str) -> bool {
+    pub fn unbind(&mut self, name: &str) -> bool {
         self.set_bound(name, false)
     }
 
-    fn held(&self) -> Vec<String> {
+    /// See [`Grimoire::held`].
+    pub fn held(&self) -> Vec<String> {
         Name::sorted(self.entries.iter().map(|entry| &entry.name))
     }
 
-    fn peek(&self, name: &str) -> Option<Spell> {
+    /// See [`Grimoire::peek`].
+    pub fn peek(&self, name: &str) -> Option<Spell> {
         with_key!(name, |key| {
             let entry = self.entries.find(self.hasher.hash_one(key), |e| key.matches(&e.name))?;
             Some(entry.spell)
         })
     }
 
-    fn len(&self) -> usize {
+    /// See [`Grimoire::len`].
+    pub fn len(&self) -> usize {
         self.entries.len()
     }
 
-    fn capacity(&self) -> usize {
+    /// See [`Grimoire::capacity`].
+    pub fn capacity(&self) -> usize {
         self.capacity
     }
 
-    fn check_invariants(&self) -> Result<(), &'static str> {
+    /// See [`Grimoire::check_invariants`].
+    pub fn check_invariants(&self) -> Result<(), &'static str> {
         let unbound = || self.entries.iter().filter(|entry| !entry.spell.bound);
         let indexed = |e: &Entry| self.unbound.contains(&e.rank());
         ensure(unbound().all(indexed), "every unbound spell is indexed")?;
         ensure(unbound().count() == self.unbound.len(), "only unbound spells are indexed")
     }
 }
+
+grimoire_from_methods!(BTree);
 
 #[cfg(test)]
 mod tests {

@@ -16,17 +16,20 @@
 //! assert_eq!(book.held(), ["blaze", "frost"]);
 //! ```
 //!
-//! For keys and values of your own, use [`Cache`], the engine inside [`Tournament`].
+//! For keys and values of your own, use [`Cache`], the engine inside [`Tournament`], or
+//! [`WeightedCache`] for a budget in bytes. The `serde` feature saves and restores both.
 //!
 //! # Costs
-//! For `n` spells of `p` different powers. Costs are amortised, and count a hash lookup as O(1).
+//! For `n` spells of `p` different powers. A hash lookup counts as O(1). The costs of `BTree` and
+//! `Slab` are amortised. Those of `Tournament` are for the worst case once it has been full, and
+//! are O(1) while all spells have one power and none is bound.
 //!
 //! | | `cast` | `prepare` | `bind` | `unbind` | `peek` |
 //! |---|---|---|---|---|---|
 //! | [`Linear`] | O(n) | O(n) | O(n) | O(n) | O(n) |
 //! | [`BTree`] | O(log n) | O(log n) | O(log n) | O(log n) | O(1) |
 //! | [`Slab`] | O(1) | O(log p) | O(1) | O(log n) | O(1) |
-//! | [`Tournament`] | O(1) | O(log n) | O(1) | O(log n) | O(1) |
+//! | [`Tournament`] | O(log n) | O(log n) | O(log n) | O(log n) | O(1) |
 //!
 //! Memory follows the most spells ever held, never the capacity.
 //!
@@ -44,12 +47,13 @@ mod grimoire;
 mod hasher;
 mod invariant;
 mod linear;
+mod methods;
 mod name;
 mod slab;
 mod tournament;
 
 pub use btree::BTree;
-pub use cache::Cache;
+pub use cache::{Cache, WeightedCache};
 pub use grimoire::{Grimoire, Prepared, Refusal, Spell};
 pub use hasher::DefaultHashBuilder;
 pub use linear::Linear;

@@ -3,9 +3,13 @@
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::num::NonZeroU64;
+use core::str::FromStr;
+
+use crate::Refusal;
 
 /// The longest name that is packed.
 const SHORT: usize = 15;
@@ -209,6 +213,27 @@ impl Hash for Name {
     }
 }
 
+/// Alphabetically.
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.with_str(|text| other.with_str(|other| text.cmp(other)))
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl FromStr for Name {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        Self::new(text).ok_or(Refusal::BadName)
+    }
+}
+
 impl PartialEq<str> for Name {
     fn eq(&self, other: &str) -> bool {
         Key::new(other).matches(self)
@@ -277,6 +302,13 @@ mod tests {
                 assert_eq!(hasher.hash_one(Key::new(text)) == hasher.hash_one(&name), same);
             }
         }
+    }
+
+    #[test]
+    fn names_parse_and_sort_as_their_text() {
+        let texts = ["a", "aaaaaaaaaaaaaaaaz", "ab", "b", "baaaa"];
+        assert!(texts.map(|text| text.parse::<Name>().unwrap()).is_sorted_by(|a, b| a < b));
+        assert_eq!("A".parse::<Name>(), Err(Refusal::BadName));
     }
 
     #[test]

@@ -9,6 +9,7 @@ use hashbrown::HashTable;
 use self::lists::{Id, Lists};
 use crate::grimoire::check_arguments;
 use crate::invariant::ensure;
+use crate::methods::grimoire_from_methods;
 use crate::name::{Key, with_key};
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
@@ -81,13 +82,15 @@ impl<S: BuildHasher> Slab<S> {
     }
 }
 
-impl<S: BuildHasher + Default> Grimoire for Slab<S> {
-    fn new(capacity: usize) -> Self {
-        Self::with_hasher(capacity, S::default())
-    }
-
+impl<S: BuildHasher> Slab<S> {
+    /// See [`Grimoire::try_prepare`].
     #[inline]
-    fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
+    pub fn try_prepare(
+        &mut self,
+        name: &str,
+        power: u64,
+        charges: u64,
+    ) -> Result<Prepared, Refusal> {
         with_key!(name, |key| {
             check_arguments(key, power, charges)?;
             let hash = self.hasher.hash_one(key);
@@ -103,8 +106,9 @@ impl<S: BuildHasher + Default> Grimoire for Slab<S> {
         })
     }
 
+    /// See [`Grimoire::cast`].
     #[inline]
-    fn cast(&mut self, name: &str) -> Option<u64> {
+    pub fn cast(&mut self, name: &str) -> Option<u64> {
         let id = self.id_of(name)?;
         let spell = self.lists.spell(id);
         let charges = spell.charges - 1;
@@ -116,37 +120,46 @@ impl<S: BuildHasher + Default> Grimoire for Slab<S> {
         Some(charges)
     }
 
+    /// See [`Grimoire::bind`].
     #[inline]
-    fn bind(&mut self, name: &str) -> bool {
+    pub fn bind(&mut self, name: &str) -> bool {
         self.set_bound(name, true)
     }
 
+    /// See [`Grimoire::unbind`].
     #[inline]
-    fn unbind(&mut self, name: &str) -> bool {
+    pub fn unbind(&mut self, name: &str) -> bool {
         self.set_bound(name, false)
     }
 
-    fn held(&self) -> Vec<String> {
+    /// See [`Grimoire::held`].
+    pub fn held(&self) -> Vec<String> {
         Name::sorted(self.ids.iter().map(|&id| self.lists.name(id)))
     }
 
-    fn peek(&self, name: &str) -> Option<Spell> {
+    /// See [`Grimoire::peek`].
+    pub fn peek(&self, name: &str) -> Option<Spell> {
         self.id_of(name).map(|id| self.lists.spell(id))
     }
 
-    fn len(&self) -> usize {
+    /// See [`Grimoire::len`].
+    pub fn len(&self) -> usize {
         self.ids.len()
     }
 
-    fn capacity(&self) -> usize {
+    /// See [`Grimoire::capacity`].
+    pub fn capacity(&self) -> usize {
         self.capacity
     }
 
-    fn check_invariants(&self) -> Result<(), &'static str> {
+    /// See [`Grimoire::check_invariants`].
+    pub fn check_invariants(&self) -> Result<(), &'static str> {
         let live = self.lists.check_invariants(self.capacity)?;
         ensure(live == self.len(), "the table and the lists hold the same spells")
     }
 }
+
+grimoire_from_methods!(Slab);
 
 #[cfg(test)]
 mod tests {

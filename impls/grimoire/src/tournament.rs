@@ -2,15 +2,17 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
 
-use crate::cache::{Cache, Reason, Slot};
+use crate::cache::{Cache, Position, Reason};
 use crate::grimoire::check_arguments;
+use crate::methods::grimoire_from_methods;
 use crate::name::with_key;
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
-/// A [`Cache`] of charges by name: a hash table, with a lazy tournament tree over its slots.
+/// A [`Cache`] of charges by name: a hash index, a list for one power, and a tournament tree for
+/// the others.
 ///
-/// A cast is a lookup and a timestamp. The order is mended only when a prepare needs the
-/// candidate, which is O(log n) amortised; [`Cache`] tells where the pauses are.
+/// Once it has been full, every call on a spell is O(log n) in the worst case, and none allocates
+/// unless its name has over 15 letters.
 ///
 /// ```
 /// use grimoire_cache::{Grimoire, Tournament};
@@ -37,81 +39,103 @@ impl<S: BuildHasher> Tournament<S> {
         Self { charges: Cache::with_hasher(capacity, hasher) }
     }
 
+    /// Pays now for the growth to `additional` more spells, as [`Cache::reserve`] does.
+    pub fn reserve(&mut self, additional: usize) {
+        self.charges.reserve(additional);
+    }
+
     #[inline(always)]
-    fn find(&self, name: &str) -> Option<Slot> {
+    fn find(&self, name: &str) -> Option<Position> {
         with_key!(name, |key| {
-            self.charges.find(self.charges.hash(&key), move |name| key.matches(name))
+            self.charges.store.find(self.charges.hash(&key), move |name| key.matches(name))
         })
     }
 }
 
-impl<S: BuildHasher + Default> Grimoire for Tournament<S> {
-    fn new(capacity: usize) -> Self {
-        Self::with_hasher(capacity, S::default())
-    }
-
+impl<S: BuildHasher> Tournament<S> {
+    /// See [`Grimoire::try_prepare`].
     #[inline]
-    fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
+    pub fn try_prepare(
+        &mut self,
+        name: &str,
+        power: u64,
+        charges: u64,
+    ) -> Result<Prepared, Refusal> {
         with_key!(name, |key| {
             check_arguments(key, power, charges)?;
             let hash = self.charges.hash(&key);
-            if let Some(slot) = self.charges.find(hash, move |name| key.matches(name)) {
-                self.charges.replace_at(slot, charges, power);
+            let store = &mut self.charges.store;
+            if let Some(position) = store.find(hash, move |name| key.matches(name)) {
+                store.replace(position, charges, power);
                 return Ok(Prepared::Replaced);
             }
-            match self.charges.make_room(power) {
-                Ok(evicted) => {
-                    self.charges.insert_new(hash, key.to_name(), charges, power);
-                    Ok(evicted.map_or(Prepared::Stored, |old| {
-                        Prepared::Evicted(old.key, Spell::new(old.priority, old.value))
-                    }))
-                }
-                Err(Reason::AllPinned) => Err(Refusal::AllBound),
-                Err(Reason::PriorityTooLow) => Err(Refusal::TooWeak),
-            }
+            let position = store.place_for(power).map_err(|reason| match reason {
+                Reason::AllPinned => Refusal::AllBound,
+                _ => Refusal::TooWeak,
+            })?;
+            Ok(match store.insert(position, hash, (key.to_name(), charges), power) {
+                Some(old) => Prepared::Evicted(old.key, Spell::new(old.priority, old.value)),
+                None => Prepared::Stored,
+            })
         })
     }
 
+    /// See [`Grimoire::cast`].
     #[inline]
-    fn cast(&mut self, name: &str) -> Option<u64> {
-        let slot = self.find(name)?;
-        let charges = self.charges.use_at(slot);
+    pub fn cast(&mut self, name: &str) -> Option<u64> {
+        let (position, store) = (self.find(name)?, &mut self.charges.store);
+        let charges = store.value_mut(position);
         *charges -= 1;
         let left = *charges;
         if left == 0 {
-            self.charges.remove_at(slot);
+            store.remove(position);
+        } else {
+            store.touch(position);
         }
         Some(left)
     }
 
+    /// See [`Grimoire::bind`].
     #[inline]
-    fn bind(&mut self, name: &str) -> bool {
-        self.find(name).map(|slot| self.charges.pin_at(slot)).is_some()
+    pub fn bind(&mut self, name: &str) -> bool {
+        self.find(name).map(|position| self.charges.store.set_pinned(position, true)).is_some()
     }
 
+    /// See [`Grimoire::unbind`].
     #[inline]
-    fn unbind(&mut self, name: &str) -> bool {
-        self.find(name).map(|slot| self.charges.unpin_at(slot)).is_some()
+    pub fn unbind(&mut self, name: &str) -> bool {
+        self.find(name).map(|position| self.charges.store.set_pinned(position, false)).is_some()
     }
 
-    fn held(&self) -> Vec<String> {
-        Name::sorted(self.charges.iter().map(|(name, _)| name))
+    /// See [`Grimoire::held`].
+    pub fn held(&self) -> Vec<String> {
+        Name::sorted(self.charges.keys())
     }
 
-    fn peek(&self, name: &str) -> Option<Spell> {
-        let entry = self.charges.entry_at(self.find(name)?);
-        Some(Spell { power: entry.priority, charges: entry.value, bound: entry.stamp.is_pinned() })
+    /// See [`Grimoire::peek`].
+    pub fn peek(&self, name: &str) -> Option<Spell> {
+        let (at, store) = (self.find(name)?, &self.charges.store);
+        Some(Spell {
+            power: store.priority(at),
+            charges: *store.value(at),
+            bound: store.is_pinned(at),
+        })
     }
 
-    fn len(&self) -> usize {
+    /// See [`Grimoire::len`].
+    pub fn len(&self) -> usize {
         self.charges.len()
     }
 
-    fn capacity(&self) -> usize {
+    /// See [`Grimoire::capacity`].
+    pub fn capacity(&self) -> usize {
         self.charges.capacity()
     }
 
-    fn check_invariants(&self) -> Result<(), &'static str> {
+    /// See [`Grimoire::check_invariants`].
+    pub fn check_invariants(&self) -> Result<(), &'static str> {
         self.charges.check_invariants()
     }
 }
+
+grimoire_from_methods!(Tournament);

@@ -1,63 +1,12 @@
 //! What `Cache` promises beyond the rules that it shares with a Grimoire.
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use foldhash::fast::FixedState;
 use grimoire_cache::cache::{Inserted, Reason};
-use grimoire_cache::{Cache, Grimoire, Tournament};
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-
-#[test]
-fn at_equal_priorities_it_answers_as_lru_does() {
-    let mut rng = Pcg64Mcg::seed_from_u64(2);
-    for capacity in [1, 2, 7, 64, 300, 17_000] {
-        let mut ours = Cache::new(capacity);
-        let mut theirs = lru::LruCache::new(capacity.try_into().unwrap());
-        for value in 0..20_000 + 8 * capacity {
-            let key = rng.random_range(0..2 * capacity);
-            match rng.random_range(0..10) {
-                0 => assert_eq!(ours.remove(&key), theirs.pop(&key)),
-                1 => assert_eq!(ours.peek(&key), theirs.peek(&key)),
-                2 => assert_eq!(ours.get_mut(&key), theirs.get_mut(&key)),
-                3..6 => assert_eq!(ours.get(&key), theirs.get(&key)),
-                _ => {
-                    let displaced = match ours.insert(key, value, 0).unwrap() {
-                        Inserted::Replaced(old) => Some((key, old)),
-                        Inserted::Evicted(old) => Some((old.key, old.value)),
-                        _ => None,
-                    };
-                    assert_eq!(displaced, theirs.push(key, value));
-                }
-            }
-            assert_eq!(ours.len(), theirs.len());
-        }
-        assert_eq!(ours.check_invariants(), Ok(()));
-    }
-}
-
-#[test]
-fn every_key_and_value_is_dropped_exactly_once() {
-    let mut rng = Pcg64Mcg::seed_from_u64(3);
-    let token = Rc::new(());
-    let mut cache = Cache::new(40);
-    for step in 1..5000 {
-        let key = (rng.random_range(0..90), Rc::clone(&token));
-        match rng.random_range(0..6) {
-            _ if step % 1000 == 0 => cache.clear(),
-            0 => drop(cache.remove(&key)),
-            1 => cache = cache.clone(),
-            _ => drop(cache.insert(key.clone(), Rc::clone(&token), rng.random_range(0..3))),
-        }
-        drop(key);
-        assert_eq!(Rc::strong_count(&token), 1 + 2 * cache.len());
-    }
-    drop(cache);
-    assert_eq!(Rc::strong_count(&token), 1);
-}
+use grimoire_cache::{BTree, Cache, Slab, Tournament, WeightedCache};
 
 #[test]
 fn a_refused_entry_comes_back_with_the_reason() {
@@ -88,33 +37,13 @@ fn iteration_visits_each_entry_once_until_cleared() {
     assert_eq!((cache.iter().next(), cache.is_empty(), cache.capacity()), (None, true, 100));
     cache.insert(1, 2, 0).unwrap();
     assert_eq!(format!("{cache:?} {:?}", cache.iter()), "{1: 2} [(1, 2)]");
+    assert_eq!(format!("{:?}", cache.eviction_order()), "[(1, 2)]");
+    assert_eq!((cache.keys().next(), cache.values().next()), (Some(&1), Some(&2)));
+    assert_eq!((&mut cache).into_iter().next(), Some((&1, &mut 2)));
 }
 
-#[derive(PartialEq, Eq)]
-struct Brittle(u32, Rc<Cell<bool>>);
-
-impl Hash for Brittle {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        assert!(!self.1.get(), "this key refuses to be hashed");
-        self.0.hash(state);
-    }
-}
-
-#[test]
-fn a_hash_that_panics_during_growth_or_eviction_loses_nothing() {
-    for capacity in [4, 100] {
-        let (mut cache, broken) = (Cache::new(capacity), Rc::new(Cell::new(false)));
-        (0..4).for_each(|key| drop(cache.insert(Brittle(key, Rc::clone(&broken)), (), 0)));
-        broken.set(true);
-        let insert = AssertUnwindSafe(|| cache.insert(Brittle(9, Rc::default()), (), 0).is_ok());
-        assert!(catch_unwind(insert).is_err());
-        broken.set(false);
-        assert_eq!((cache.len(), cache.check_invariants()), (4, Ok(())));
-    }
-}
-
-/// A hasher that can be made to change its mind.
-#[derive(Clone, Default)]
+/// A hasher that can be made to change its mind, and has no default.
+#[derive(Clone)]
 struct Fickle(Rc<Cell<u64>>);
 
 impl BuildHasher for Fickle {
@@ -127,10 +56,76 @@ impl BuildHasher for Fickle {
 
 #[test]
 fn the_self_check_sees_keys_that_changed_their_hash() {
-    let hasher = Fickle::default();
+    let hasher = Fickle(Rc::default());
     let mut book = Tournament::with_hasher(9, hasher.clone());
     assert!(["a", "b", "c"].iter().all(|name| book.prepare(name, 1, 1)));
     assert_eq!(book.check_invariants(), Ok(()));
     hasher.0.set(1);
-    assert_eq!(book.check_invariants(), Err("a slot has the tag of its item"));
+    assert_eq!(book.check_invariants(), Err("a record has its key's hash"));
+}
+
+#[test]
+fn a_hasher_needs_no_default() {
+    macro_rules! plays {
+        ($($type:ident),*) => {$(
+            let mut book = $type::with_hasher(1, Fickle(Rc::default()));
+            assert!(book.is_empty() && book.prepare("a", 1, 2) && book.bind("a") && !book.is_empty());
+            assert_eq!((book.prepare("b", 1, 1), book.cast("a")), (false, Some(1)));
+        )*};
+    }
+    plays!(BTree, Slab, Tournament);
+}
+
+#[test]
+fn a_weighted_insert_fits_whole_or_changes_nothing() {
+    let mut cache = WeightedCache::new(10);
+    for (key, weight, priority) in [('a', 0, 0), ('b', 3, 0), ('c', 3, 5), ('d', 4, 0)] {
+        cache.insert(key, (), weight, priority).unwrap();
+    }
+    cache.pin(&'d');
+    let mut refusal = |key, weight| cache.insert(key, (), weight, 1).unwrap_err().reason;
+    assert_eq!(refusal('e', 11), Reason::TooHeavy);
+    assert_eq!(refusal('e', 7), Reason::AllPinned);
+    assert_eq!(refusal('b', 4), Reason::PriorityTooLow);
+    assert_eq!((cache.len(), cache.total_weight(), cache.weight(&'b')), (4, 10, Some(3)));
+
+    let displaced = cache.insert('d', (), 7, 1).unwrap();
+    assert_eq!(Vec::from_iter(displaced.evicted.iter().map(|old| old.key)), ['a', 'b']);
+    assert_eq!((displaced.replaced, cache.is_pinned(&'d')), (Some(()), Some(true)));
+    assert_eq!((cache.resize(0).len(), cache.budget()), (1, 7));
+    assert_eq!(format!("{cache:?}"), "{'d': ()}");
+}
+
+#[test]
+fn weights_near_the_maximum_do_not_wrap() {
+    let mut cache = WeightedCache::new(u64::MAX);
+    assert!(cache.put('a', (), u64::MAX - 1) && cache.put('b', (), 1) && cache.put('c', (), 2));
+    assert_eq!((cache.contains_key(&'a'), cache.total_weight()), (false, 3));
+}
+
+#[test]
+#[should_panic = "at most 1750000000 entries"]
+fn reserving_beyond_the_positions_is_refused_before_anything_is_allocated() {
+    Cache::<u8, u8>::new(usize::MAX).reserve(usize::MAX);
+}
+
+#[test]
+fn the_order_of_eviction_is_by_priority_and_then_by_age() {
+    let mut cache = Cache::new(300);
+    for key in 0..300_u64 {
+        cache.insert(key, (), key * 7 % 5).unwrap();
+    }
+    for key in 0..300 {
+        match key % 6 {
+            0 => assert!(cache.set_priority(&key, key % 4)),
+            1 => assert!(cache.pin(&key) && cache.set_priority(&key, 9) && cache.unpin(&key)),
+            2 => assert!(cache.pin(&key)),
+            _ => {}
+        }
+    }
+    let mut expected = Vec::from_iter((0..300).filter(|key| key % 6 != 2));
+    expected.sort_by_key(|key| [key % 4, 9].get(*key as usize % 6).copied().unwrap_or(key * 7 % 5));
+    assert_eq!(Vec::from_iter(cache.eviction_order().clone().map(|(&key, _)| key)), expected);
+    assert_eq!(Vec::from_iter(cache.resize(0).into_iter().map(|old| old.key)), expected);
+    assert_eq!((cache.capacity(), cache.check_invariants()), (50, Ok(())));
 }

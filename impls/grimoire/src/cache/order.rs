@@ -1,212 +1,237 @@
-//! Finds the entry to evict, without being told of hits.
+//! The order of eviction. It knows entries only by their positions.
 //!
-//! Entries rank by priority, then by stamp. A hit, a pin and a removal can only raise a rank, so
-//! an old rank is still a lower bound, and none of them needs to come here. The invariant is:
+//! > Every unpinned record is kept by either the lane or the tree.
 //!
-//! > Every unpinned entry is *covered*, by a ticket in the queue or by the tree's bid for its
-//! > group of slots, and the cover ranks no higher than the entry.
-//!
-//! So if the lowest cover is still true of its entry, that entry is the lowest of all. If not,
-//! the cover is mended and the next is tried. Each mending is paid for by the call that outdated
-//! the cover, which makes an eviction O(log n), amortised.
-//!
-//! The tree alone would do. The queue is the O(1) way for entries that arrive at one priority
-//! and leave without a hit, as most victims of a plain LRU cache do.
+//! So the candidate is the lower of the lane's oldest and the tree's root. A record can join the
+//! lane only when it is used, since it must be the newest there. One that is unpinned, or given
+//! another priority, keeps its age and so goes to the tree.
 
-use alloc::collections::VecDeque;
-use alloc::vec;
-use core::hint::select_unpredictable;
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
 
-use super::entry::{Clock, Entry, Stamp};
-use super::table::{GROUP, LARGE, Slot, Table};
-use super::tree::{Bid, Tree};
-use crate::invariant::{Checked, ensure};
+use super::index::{Hash32, Slot};
+use super::lane::Lane;
+use super::record::{Bid, Clock, Keeper, Position, Record, Stamp};
+use super::tree::{Below, Tree};
+use crate::invariant::Checked;
 
-const PREFETCH_EVERY: usize = 16;
-const PREFETCH_AHEAD: usize = 24;
-
-type Entries<K, V> = Table<Entry<K, V>>;
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Order {
+    pub(super) records: Vec<Record>,
     clock: Clock,
-    /// Oldest first, all issued at `queue_priority`, and no more than the table has room for.
-    queue: VecDeque<Ticket>,
-    queue_priority: u64,
-    until_prefetch: usize,
-    /// A leaf for each group of slots.
+    lane: Lane,
     tree: Tree,
 }
 
-#[derive(Clone, Copy)]
-struct Ticket {
-    stamp: Stamp,
-    slot: Slot,
-}
-
 impl Order {
-    pub(super) fn new() -> Self {
-        let (clock, queue, tree) = Default::default();
-        Self { clock, queue, queue_priority: 0, until_prefetch: 0, tree }
+    /// Makes the storage fit `room` records, no fewer than there are.
+    pub(super) fn set_room(&mut self, room: usize) {
+        super::store::fit(&mut self.records, room);
+        self.tree = Tree::new(&self.records, room);
+    }
+
+    #[inline]
+    pub(super) fn candidate(&self) -> Option<Position> {
+        let root = self.tree.bid(0);
+        if root.is_none() {
+            return self.lane.oldest;
+        }
+        let oldest = self.lane.oldest.filter(|&at| self.bid(at).rank() < root.rank());
+        Some(oldest.unwrap_or(root.position))
+    }
+
+    #[inline]
+    fn bid(&self, position: Position) -> Bid {
+        Bid::of(&self.records[position as usize], position)
+    }
+
+    /// Adds a record at the next position. There must be room.
+    #[inline]
+    pub(super) fn push(&mut self, hash: Hash32, slot: Slot, priority: u64) {
+        let (position, stamp) = (self.records.len() as Position, Stamp::default());
+        self.records.push(Record { priority, stamp, older: position, newer: position, hash, slot });
+        self.use_at_priority(position, priority);
     }
 
     /// Records a use.
     #[inline(always)]
-    pub(super) fn touch<K, V>(&mut self, entry: &mut Entry<K, V>) {
-        entry.stamp = self.clock.tick().with_pin_of(entry.stamp);
+    pub(super) fn touch(&mut self, position: Position) {
+        let record = &mut self.records[position as usize];
+        if record.stamp.is(Keeper::Lane) {
+            record.stamp = self.clock.tick(Keeper::Lane);
+            self.lane.renew(&mut self.records, position);
+        } else {
+            self.touch_outside_lane(position);
+        }
     }
 
-    /// Covers an entry whose rank may have fallen, or that has lost its ticket.
+    fn touch_outside_lane(&mut self, position: Position) {
+        let record = &mut self.records[position as usize];
+        let priority = record.priority;
+        if record.stamp.is(Keeper::Tree) && !self.lane.takes(priority) {
+            record.stamp = self.clock.tick(Keeper::Tree);
+            self.tree.mend_after_rise(&self.records, position);
+        } else {
+            self.use_at_priority(position, priority);
+        }
+    }
+
+    /// Gives the candidate's record to a new entry.
     #[inline]
-    pub(super) fn cover<K, V>(&mut self, slot: Slot, entry: &Entry<K, V>) {
-        self.tree.offer(slot / GROUP, bid(slot, Some(entry)));
-    }
-
-    /// The stamp for an entry about to be inserted, which says whether it will be queued.
-    #[inline(always)]
-    pub(super) fn stamp_new<K, V>(&mut self, priority: u64, table: &mut Entries<K, V>) -> Stamp {
-        if priority != self.queue_priority {
-            // The queue serves the lowest priority in use, since that is where victims are.
-            if priority > self.queue_priority && !self.queue.is_empty() {
-                return self.clock.tick();
-            }
-            while !self.queue.is_empty() {
-                self.retire_ticket(table);
-            }
-            self.queue_priority = priority;
-        }
-        if self.queue.len() == table.room() {
-            self.retire_ticket(table);
-        }
-        self.clock.tick().queued()
-    }
-
-    #[inline(always)]
-    pub(super) fn inserted(&mut self, slot: Slot, priority: u64, stamp: Stamp) {
-        if stamp.is_queued() {
-            self.queue.push_back(Ticket { stamp, slot });
+    pub(super) fn reuse(&mut self, position: Position, priority: u64) {
+        let record = &mut self.records[position as usize];
+        if self.lane.oldest == Some(position) && priority == self.lane.priority {
+            // In a ring the oldest follows the newest, so no link changes.
+            record.stamp = self.clock.tick(Keeper::Lane);
+            self.lane.oldest = Some(record.newer);
         } else {
-            self.tree.offer(slot / GROUP, Bid { priority, stamp: stamp.bits(), slot });
+            self.use_at_priority(position, priority);
         }
     }
 
-    /// The slot of the unpinned entry of lowest rank.
-    #[inline(always)]
-    pub(super) fn lowest<K, V>(&mut self, table: &mut Entries<K, V>) -> Option<Slot> {
+    /// Records a use, after which the entry has this priority.
+    pub(super) fn use_at_priority(&mut self, position: Position, priority: u64) {
+        let old = self.records[position as usize].stamp;
+        if old.is(Keeper::Lane) {
+            self.lane.remove(&mut self.records, position);
+        }
+        let keeper = match (old.is(Keeper::Pin), self.lane.takes(priority)) {
+            (true, _) => Keeper::Pin,
+            (false, true) => Keeper::Lane,
+            (false, false) => Keeper::Tree,
+        };
+        let record = &mut self.records[position as usize];
+        (record.priority, record.stamp) = (priority, self.clock.tick(keeper));
+        if old.is(Keeper::Tree) || keeper == Keeper::Tree {
+            self.tree.mend(&self.records, position);
+        }
+        match (keeper, self.lane.oldest) {
+            (Keeper::Lane, _) => self.lane.push(&mut self.records, position),
+            // Victims come from the lowest priority in use, so the lane should serve that. It is
+            // emptied for it a step at a time.
+            (Keeper::Tree, Some(oldest)) if priority < self.lane.priority => {
+                self.hand_over(oldest, Keeper::Tree, self.lane.priority);
+            }
+            _ => {}
+        }
+    }
+
+    /// Not a use.
+    #[inline]
+    pub(super) fn set_pinned(&mut self, position: Position, pinned: bool) {
+        let Record { stamp, priority, .. } = self.records[position as usize];
+        if stamp.is(Keeper::Pin) != pinned {
+            self.hand_over(position, if pinned { Keeper::Pin } else { Keeper::Tree }, priority);
+        }
+    }
+
+    /// Not a use.
+    pub(super) fn set_priority(&mut self, position: Position, priority: u64) {
+        let record = &mut self.records[position as usize];
+        if record.stamp.is(Keeper::Pin) {
+            record.priority = priority;
+        } else if record.priority != priority {
+            self.hand_over(position, Keeper::Tree, priority);
+        }
+    }
+
+    /// Changes a record's keeper and priority, but not its age.
+    fn hand_over(&mut self, position: Position, keeper: Keeper, priority: u64) {
+        debug_assert_ne!(keeper, Keeper::Lane);
+        let record = &mut self.records[position as usize];
+        let old = record.stamp;
+        (record.priority, record.stamp) = (priority, old.with(keeper));
+        if old.is(Keeper::Lane) {
+            self.lane.remove(&mut self.records, position);
+        }
+        if old.is(Keeper::Tree) || keeper == Keeper::Tree {
+            self.tree.mend(&self.records, position);
+        }
+    }
+
+    /// Takes a record out, and moves the last one to its position.
+    pub(super) fn swap_remove(&mut self, position: Position) -> Record {
+        if self.records[position as usize].stamp.is(Keeper::Lane) {
+            self.lane.remove(&mut self.records, position);
+        }
+        let removed = self.records.swap_remove(position as usize);
+        let last = self.records.len() as Position;
+        let moved = self.records.get(position as usize).map(|record| record.stamp);
+        let moved_is = |keeper| moved.is_some_and(|stamp| stamp.is(keeper));
+        if moved_is(Keeper::Lane) {
+            self.lane.moved(&mut self.records, last, position);
+        }
+        if moved_is(Keeper::Tree) {
+            self.tree.mend_after_rise(&self.records, last);
+        }
+        if moved_is(Keeper::Tree) || removed.stamp.is(Keeper::Tree) {
+            self.tree.mend(&self.records, position);
+        }
+        removed
+    }
+
+    pub(super) fn victims(&self) -> Victims<'_> {
+        let mut victims = Victims { order: self, lane: self.lane.oldest, open: BinaryHeap::new() };
+        victims.open_node(0);
+        victims
+    }
+
+    pub(super) fn check_invariants(&self) -> Checked {
+        self.lane.check_invariants(&self.records)?;
+        self.tree.check_invariants(&self.records)
+    }
+}
+
+/// The unpinned positions, in the order in which they would be evicted.
+#[derive(Clone)]
+pub(super) struct Victims<'a> {
+    order: &'a Order,
+    lane: Option<Position>,
+    /// Parts of the tree that together hold all of its records that are yet to come, by rank.
+    open: BinaryHeap<Reverse<(u128, Part)>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Node(usize),
+    Record(Position),
+}
+
+impl Victims<'_> {
+    fn open_node(&mut self, node: usize) {
+        let bid = self.order.tree.bid(node);
+        if !bid.is_none() {
+            self.open.push(Reverse((bid.rank(), Part::Node(node))));
+        }
+    }
+}
+
+impl Iterator for Victims<'_> {
+    type Item = Position;
+
+    fn next(&mut self) -> Option<Position> {
+        let order @ Order { records, lane, tree, .. } = self.order;
+        let in_tree = self.open.peek().map_or(u128::MAX, |lowest| lowest.0.0);
+        if let Some(position) = self.lane.filter(|&at| order.bid(at).rank() < in_tree) {
+            self.lane = lane.after(records, position);
+            return Some(position);
+        }
         loop {
-            let from_tree = self.tree.lowest();
-            let from_queue = self.queue.front().map(|&ticket| self.bid_of(ticket));
-            match from_queue.filter(|ticket| ticket.rank() < from_tree.rank()) {
-                Some(ticket) if is_current(ticket, table) => return Some(ticket.slot),
-                Some(_) => self.retire_ticket(table),
-                None if from_tree.slot == Bid::NONE.slot => return None,
-                None if is_current(from_tree, table) => return Some(from_tree.slot),
-                None => self.rescan(from_tree.slot / GROUP, table),
+            match self.open.pop()?.0.1 {
+                Part::Record(position) => return Some(position),
+                Part::Node(node) => match tree.below(node, records) {
+                    Below::Nodes(nodes) => nodes.for_each(|node| self.open_node(node)),
+                    Below::Records(block) => {
+                        let kept = block.filter(|&at| records[at].stamp.is(Keeper::Tree));
+                        let bids = kept.map(|at| order.bid(at as Position));
+                        self.open
+                            .extend(bids.map(|b| Reverse((b.rank(), Part::Record(b.position)))));
+                    }
+                },
             }
         }
     }
-
-    /// Drops the cover of the entry that `lowest` named and that has now left the table.
-    #[inline(always)]
-    pub(super) fn evicted<K, V>(&mut self, slot: Slot, stamp: Stamp, table: &Entries<K, V>) {
-        if stamp.is_queued() {
-            self.queue.pop_front();
-            if table.room() >= LARGE {
-                match self.until_prefetch.checked_sub(1) {
-                    Some(left) => self.until_prefetch = left,
-                    None => self.prefetch(table),
-                }
-            }
-        } else {
-            self.rescan(slot / GROUP, table);
-        }
-    }
-
-    /// Covers every entry anew, after they have changed slots.
-    pub(super) fn rebuild<K, V>(&mut self, table: &mut Entries<K, V>) {
-        for entry in table.slots_mut().iter_mut().flatten() {
-            if entry.stamp.is_queued() {
-                entry.stamp = entry.stamp.plain();
-            }
-        }
-        self.queue = VecDeque::with_capacity(table.room());
-        self.tree = Tree::new((0..table.slots().len() / GROUP).map(|at| group_bid(at, table)));
-    }
-
-    /// Takes the oldest ticket out, and hands its entry over to the tree.
-    fn retire_ticket<K, V>(&mut self, table: &mut Entries<K, V>) {
-        let Some(Ticket { stamp, slot }) = self.queue.pop_front() else { return };
-        let Some(entry) = &mut table.slots_mut()[slot] else { return };
-        if entry.stamp == stamp {
-            entry.stamp = stamp.plain();
-        }
-        self.cover(slot, entry);
-    }
-
-    /// Fetches the next victims together, so that their cache misses overlap.
-    #[inline(never)]
-    fn prefetch<K, V>(&mut self, table: &Entries<K, V>) {
-        self.until_prefetch = PREFETCH_EVERY;
-        self.queue.iter().take(PREFETCH_AHEAD).for_each(|ticket| table.prefetch(ticket.slot));
-    }
-
-    fn rescan<K, V>(&mut self, group: usize, table: &Entries<K, V>) {
-        self.tree.set(group, group_bid(group, table));
-    }
-
-    #[inline(always)]
-    fn bid_of(&self, Ticket { stamp, slot }: Ticket) -> Bid {
-        Bid { priority: self.queue_priority, stamp: stamp.bits(), slot }
-    }
-
-    pub(super) fn check_invariants<K, V>(&self, table: &Entries<K, V>) -> Checked {
-        self.tree.check_invariants()?;
-        ensure(self.queue.len() <= table.room(), "the queue is no longer than the table's room")?;
-        let stamps = self.queue.iter().map(|ticket| ticket.stamp.bits());
-        ensure(stamps.is_sorted(), "the queue runs from old to new")?;
-
-        let mut tickets = vec![Bid::NONE; table.slots().len()];
-        for &ticket in &self.queue {
-            tickets[ticket.slot] = self.bid_of(ticket);
-        }
-        for ((slot, entry), ticket) in table.slots().iter().enumerate().zip(tickets) {
-            let Some(entry) = entry else { continue };
-            if entry.stamp.is_queued() {
-                let exact = Bid { priority: entry.priority, stamp: entry.stamp.bits(), slot };
-                ensure(ticket == exact, "a queued entry has its ticket")?;
-            }
-            let cover = ticket.min(self.tree.leaf(slot / GROUP));
-            ensure(cover.rank() <= bid(slot, Some(entry)).rank(), "an unpinned entry is covered")?;
-        }
-        Ok(())
-    }
-}
-
-/// What a slot bids in the tree: nothing if it is vacant, pinned or queued. Without a branch,
-/// since a rescan would guess wrong at every other slot.
-#[inline(always)]
-fn bid<K, V>(slot: Slot, entry: Option<&Entry<K, V>>) -> Bid {
-    let stamp = entry.map_or(0, |entry| entry.stamp.bits());
-    let priority = entry.map_or(&0, |entry| &entry.priority);
-    let bids = Stamp::is_plain(stamp);
-    Bid {
-        priority: *select_unpredictable(bids, priority, &Bid::NONE.priority),
-        stamp: select_unpredictable(bids, stamp, Bid::NONE.stamp),
-        slot,
-    }
-}
-
-#[inline(always)]
-fn group_bid<K, V>(group: usize, table: &Entries<K, V>) -> Bid {
-    let first = group * GROUP;
-    let slots = (first..).zip(&table.slots()[first..][..GROUP]);
-    slots.fold(Bid::NONE, |lowest, (slot, entry)| lowest.min(bid(slot, entry.as_ref())))
-}
-
-/// A change of priority is a use, so the stamp alone tells whether a bid is still true.
-#[inline(always)]
-fn is_current<K, V>(bid: Bid, table: &Entries<K, V>) -> bool {
-    table.slots()[bid.slot].as_ref().is_some_and(|entry| entry.stamp.bits() == bid.stamp)
 }
 
 #[cfg(test)]
@@ -214,38 +239,41 @@ mod tests {
     use super::*;
     use crate::Cache;
 
-    /// Full, and with its table at its final size.
-    fn churned(priority_of: fn(u64) -> u64) -> Cache<u64, ()> {
-        let mut cache = Cache::new(40);
-        (0..100).for_each(|key| drop(cache.insert(key, (), priority_of(key))));
-        cache
+    fn in_lane(cache: &Cache<u64, ()>) -> usize {
+        cache.store.order.records.iter().filter(|record| record.stamp.is(Keeper::Lane)).count()
     }
 
     #[test]
-    fn the_queue_serves_new_entries_of_the_lowest_priority() {
-        let mut cache = churned(|_| 5);
-        assert_eq!(
-            (cache.order.queue.len(), cache.order.tree.lowest().rank()),
-            (40, Bid::NONE.rank())
-        );
-        for (key, priority, queue) in [(100, 6, (5, 39)), (101, 4, (4, 1)), (102, 5, (4, 1))] {
-            cache.remove(&(key - 10));
-            cache.insert(key, (), priority).unwrap();
-            let queued =
-                cache.table.slots().iter().flatten().filter(|entry| entry.stamp.is_queued());
-            assert_eq!((cache.order.queue_priority, queued.count()), queue);
-        }
+    fn the_lane_comes_to_serve_the_lowest_priority() {
+        let mut cache = Cache::new(40);
+        (0..10).for_each(|key| drop(cache.insert(key, (), 9)));
+        (10..100).for_each(|key| drop(cache.insert(key, (), 1)));
+        assert_eq!((cache.store.order.lane.priority, in_lane(&cache)), (1, 30));
+
+        // Neither a stronger entry nor a priority that stays the same takes more from it.
+        cache.insert(100, (), 2).unwrap();
+        cache.set_priority(&99, 1);
+        cache.unpin(&99);
+        assert_eq!(in_lane(&cache), 29);
+
+        // An entry that was pinned is back after its next use.
+        assert!(cache.pin(&99) && cache.unpin(&99) && in_lane(&cache) == 28);
+        assert!(cache.get(&99).is_some() && in_lane(&cache) == 29);
     }
 
     #[test]
     fn the_self_check_sees_damage() {
-        let mut cache = churned(|_| 1);
-        cache.order.queue.pop_back();
-        assert_eq!(cache.check_invariants(), Err("a queued entry has its ticket"));
-
-        let mut cache = churned(|key| key);
-        let leaves = cache.table.slots().len() / GROUP;
-        cache.order.tree = Tree::new(core::iter::repeat_n(Bid::NONE, leaves));
-        assert_eq!(cache.check_invariants(), Err("an unpinned entry is covered"));
+        let damaged = |damage: fn(&mut Order)| {
+            let mut cache = Cache::new(40);
+            (0..40).for_each(|key| drop(cache.insert(key, (), key / 20)));
+            damage(&mut cache.store.order);
+            cache.check_invariants().unwrap_err()
+        };
+        assert_eq!(damaged(|o| o.records[3].priority = 7), "the lane's entries have its priority");
+        assert_eq!(damaged(|o| o.records[3].older = 7), "links run both ways");
+        assert_eq!(damaged(|o| o.lane.oldest = Some(3)), "the lane runs from old to new");
+        assert_eq!(damaged(|o| o.lane.oldest = None), "the lane has all the entries that it keeps");
+        assert_eq!(damaged(|o| o.records[30].priority = 0), "a node holds the lowest bid below it");
+        assert_eq!(damaged(|o| o.tree = Tree::new(&[], 8)), "every record is under a leaf");
     }
 }

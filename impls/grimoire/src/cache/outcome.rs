@@ -1,5 +1,6 @@
 //! What an insert hands back.
 
+use alloc::vec::Vec;
 use core::fmt;
 
 /// What a successful [`insert`](super::Cache::insert) displaced.
@@ -12,6 +13,16 @@ pub enum Inserted<K, V> {
     Replaced(V),
     /// Another entry.
     Evicted(Evicted<K, V>),
+}
+
+/// What a successful [`WeightedCache::insert`](super::WeightedCache::insert) displaced.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Displaced<K, V> {
+    /// The key's old value.
+    pub replaced: Option<V>,
+    /// Other entries, in the order in which they went.
+    pub evicted: Vec<Evicted<K, V>>,
 }
 
 /// An entry that left the cache to make room.
@@ -42,17 +53,20 @@ pub struct Refused<K, V> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
-    /// No entry is unpinned, as is always so at capacity 0.
+    /// The pinned entries leave no room, as is always so at capacity 0.
     AllPinned,
-    /// Every unpinned entry has a higher priority.
+    /// An entry of higher priority would have to go.
     PriorityTooLow,
+    /// It weighs more than the whole budget.
+    TooHeavy,
 }
 
 impl<K, V> fmt::Display for Refused<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.reason {
-            Reason::AllPinned => "the cache is full and no entry is unpinned",
+            Reason::AllPinned => "the cache is full, and what would have to go is pinned",
             Reason::PriorityTooLow => "the cache is full of entries of higher priority",
+            Reason::TooHeavy => "the entry weighs more than the whole budget",
         })
     }
 }

@@ -1,0 +1,59 @@
+//! A web server's cache of rendered assets. It has a budget in bytes, keeps longer what is dear
+//! to render, pins the error page, and comes back warm after a restart.
+//!
+//! `cargo run -p grimoire-cache --features serde --example asset_server`
+
+use std::error::Error;
+
+use grimoire_cache::WeightedCache;
+
+type Assets = WeightedCache<String, Vec<u8>>;
+
+const BUDGET: u64 = 100_000;
+/// What the cache and the two heap blocks take beyond their contents, roughly.
+const OVERHEAD: usize = 128;
+const ERROR_PAGE: &str = "/error.html";
+
+/// The body, and the milliseconds that it took to render.
+fn render(path: &str) -> (Vec<u8>, u64) {
+    let (size, millis) = match path.rsplit('.').next() {
+        Some("png") => (40_000, 30),
+        Some("mp4") => (900_000, 500),
+        _ => (15_000, 2),
+    };
+    (vec![b'.'; size], millis)
+}
+
+fn serve(assets: &mut Assets, path: &str) {
+    if let Some(body) = assets.get(path) {
+        return println!("{path}: {} bytes from the cache", body.len());
+    }
+    let (body, millis) = render(path);
+    let weight = path.len() + body.len() + OVERHEAD;
+    match assets.insert(path.to_owned(), body, weight as u64, millis) {
+        Ok(displaced) => {
+            let evicted: Vec<String> = displaced.evicted.into_iter().map(|old| old.key).collect();
+            println!("{path}: rendered, evicting {evicted:?}");
+        }
+        // The body comes back, so the request is served all the same.
+        Err(refused) => println!("{path}: {} bytes, not kept: {refused}", refused.value.len()),
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut assets = Assets::new(BUDGET);
+    serve(&mut assets, ERROR_PAGE);
+    assets.pin(ERROR_PAGE);
+    for path in ["/a.html", "/logo.png", "/b.html", "/a.html", "/map.png", "/intro.mp4"] {
+        serve(&mut assets, path);
+    }
+
+    // A server would write these bytes to a file as it shuts down, and start empty if they fail.
+    let saved = postcard::to_allocvec(&assets)?;
+    let mut assets: Assets = postcard::from_bytes(&saved)?;
+    println!("restarted with {} of {} bytes in use", assets.total_weight(), assets.budget());
+    for path in ["/logo.png", ERROR_PAGE, "/c.html"] {
+        serve(&mut assets, path);
+    }
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! The stored form of both caches. Every later release must read it, so change it only by adding
+//! a version.
+
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hash};
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::record::Position;
+use super::{Cache, Inserted, WeightedCache};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Cache")]
+struct Saved<K, V> {
+    version: u32,
+    capacity: u64,
+    entries: Vec<Entry<K, V>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "WeightedCache")]
+struct SavedWeighted<K, V> {
+    version: u32,
+    budget: u64,
+    entries: Vec<WeightedEntry<K, V>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry<K, V> {
+    key: K,
+    value: V,
+    priority: u64,
+    pinned: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WeightedEntry<K, V> {
+    key: K,
+    value: V,
+    priority: u64,
+    pinned: bool,
+    weight: u64,
+}
+
+/// The least recently used first, whatever their priorities and pins.
+fn entries<K, V, S>(cache: &Cache<K, V, S>) -> impl Iterator<Item = Entry<&K, &V>> {
+    let store = &cache.store;
+    let mut positions = Vec::from_iter(0..cache.len() as Position);
+    positions.sort_unstable_by_key(|&at| store.order.records[at as usize].stamp);
+    positions.into_iter().map(|at| {
+        let (key, value) = &store.items[at as usize];
+        Entry { key, value, priority: store.priority(at), pinned: store.is_pinned(at) }
+    })
+}
+
+fn check_version<E: Error>(version: u32) -> Result<(), E> {
+    if version == VERSION {
+        return Ok(());
+    }
+    Err(E::custom(format_args!("the cache was saved as version {version}; this reads {VERSION}")))
+}
+
+const REPEATED: &str = "a key is repeated";
+
+/// See [the stored form](crate::cache#the-stored-form). Not a use. O(n log n).
+impl<K: Serialize, V: Serialize, S> Serialize for Cache<K, V, S> {
+    fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        let (capacity, entries) = (self.capacity() as u64, entries(self).collect());
+        Saved { version: VERSION, capacity, entries }.serialize(serializer)
+    }
+}
+
+impl<'de, K, V, S> Deserialize<'de> for Cache<K, V, S>
+where
+    K: Deserialize<'de> + Hash + Eq,
+    V: Deserialize<'de>,
+    S: BuildHasher + Default,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Saved { version, capacity, entries } = Saved::deserialize(deserializer)?;
+        check_version(version)?;
+        let capacity = usize::try_from(capacity).unwrap_or(usize::MAX);
+        if entries.len() > capacity.min(super::store::MAX_LEN) {
+            return Err(Error::custom("there are more entries than the capacity"));
+        }
+        let mut cache = Self::with_hasher(capacity, S::default());
+        cache.reserve(entries.len());
+        for (position, Entry { key, value, priority, pinned }) in (0..).zip(entries) {
+            let Ok(Inserted::Stored) = cache.insert(key, value, priority) else {
+                return Err(Error::custom(REPEATED));
+            };
+            cache.store.set_pinned(position, pinned);
+        }
+        Ok(cache)
+    }
+}
+
+/// See [the stored form](crate::cache#the-stored-form). Not a use. O(n log n).
+impl<K: Serialize, V: Serialize, S> Serialize for WeightedCache<K, V, S> {
+    fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        let entries = entries(&self.cache).map(|Entry { key, value: held, priority, pinned }| {
+            WeightedEntry { key, value: &held.value, priority, pinned, weight: held.weight }
+        });
+        SavedWeighted { version: VERSION, budget: self.budget(), entries: entries.collect() }
+            .serialize(serializer)
+    }
+}
+
+impl<'de, K, V, S> Deserialize<'de> for WeightedCache<K, V, S>
+where
+    K: Deserialize<'de> + Hash + Eq,
+    V: Deserialize<'de>,
+    S: BuildHasher + Default,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let SavedWeighted { version, budget, entries } = SavedWeighted::deserialize(deserializer)?;
+        check_version(version)?;
+        if entries.iter().map(|entry| u128::from(entry.weight)).sum::<u128>() > budget.into() {
+            return Err(Error::custom("the entries weigh more than the budget"));
+        }
+        let mut cache = Self::with_hasher(budget, S::default());
+        for (position, WeightedEntry { key, value, priority, pinned, weight }) in (0..).zip(entries)
+        {
+            if !cache.insert(key, value, weight, priority).is_ok_and(|old| old.replaced.is_none()) {
+                return Err(Error::custom(REPEATED));
+            }
+            cache.set_pinned(position, pinned);
+        }
+        Ok(cache)
+    }
+}

@@ -1,0 +1,51 @@
+//! The engine's promises about memory, which an allocator can count exactly.
+
+use grimoire_cache::{Cache, Tournament};
+use grimoire_check::names::name_of;
+use grimoire_lab::CountingAllocator;
+use grimoire_lab::bench_support::Heap;
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+fn any_calls(book: &mut Tournament, capacity: u64) {
+    for step in 0..20 * capacity {
+        let name = name_of(step * step % (3 * capacity + 1));
+        _ = match step % 7 {
+            0 => book.bind(&name),
+            1 | 2 => book.unbind(&name),
+            3 => book.cast(&name).is_some(),
+            _ => book.prepare(&name, 1 + step % 5, 1 + step % 2),
+        };
+    }
+}
+
+#[test]
+fn once_full_or_reserved_nothing_is_allocated_nor_in_a_clone() {
+    for capacity in [1, 9, 1000] {
+        let mut full = Tournament::new(capacity as usize);
+        assert!((0..capacity).all(|key| full.prepare(&name_of(key), 1, 1)));
+        full.cast(&name_of(0));
+        let mut reserved = Tournament::new(capacity as usize);
+        reserved.reserve(usize::MAX);
+        for mut book in [full.clone(), full, reserved] {
+            let mut heap = Heap::default();
+            heap.count(|| any_calls(&mut book, capacity));
+            assert_eq!(heap.allocations, 0);
+        }
+    }
+}
+
+#[test]
+fn storage_doubles_and_is_given_back() {
+    let (mut heap, mut cache) = (Heap::default(), Cache::new(usize::MAX));
+    heap.count(|| cache.extend((0..10_000_u64).map(|key| (key, key))));
+    assert!(heap.allocations < 60);
+    let grown = heap.live;
+    heap.count(|| cache.shrink_to_fit());
+    let fitted = heap.live;
+    heap.count(|| drop(cache.resize(1000)));
+    assert!(fitted < grown && heap.live < fitted / 9);
+    heap.count(|| cache.clear());
+    assert_eq!(heap.live, 0);
+}
