@@ -9,15 +9,15 @@ use criterion::{BenchmarkId, Throughput};
 use grimoire_check::player::Player;
 use grimoire_check::roster::roster;
 use grimoire_lab::Contender;
-use grimoire_lab::bench_support::{CAPACITIES, Pattern, Stream, Workload};
+use grimoire_lab::bench_support::{CAPACITIES, Recipe, Stream, Workload};
 
 const SEED: u64 = 1;
 const BATCH_STEPS: usize = 1 << 16;
 
 fn main() {
     let mut criterion = common::criterion();
-    for pattern in Pattern::STANDARD {
-        let mut group = common::group(&mut criterion, &pattern.name());
+    for recipe in Recipe::STANDARD {
+        let mut group = common::group(&mut criterion, &recipe.name());
         for capacity in CAPACITIES {
             // Criterion draws its line charts only if the throughput varies with the parameter.
             // So an iteration is `capacity` calls.
@@ -27,7 +27,7 @@ fn main() {
                 let mut warmed = None;
                 group.bench_function(BenchmarkId::new(contender.name(), capacity), |bencher| {
                     let (player, stream) =
-                        warmed.get_or_insert_with(|| warm(contender, pattern, capacity));
+                        warmed.get_or_insert_with(|| warm(contender, recipe, capacity));
                     bencher.iter_custom(|iterations| {
                         time(&mut **player, stream, iterations as usize * capacity)
                     });
@@ -39,8 +39,8 @@ fn main() {
     criterion.final_summary();
 }
 
-fn warm(contender: &Contender, pattern: Pattern, capacity: usize) -> (Box<dyn Player>, Stream) {
-    let workload = Workload::Generated(pattern);
+fn warm(contender: &Contender, recipe: Recipe, capacity: usize) -> (Box<dyn Player>, Stream) {
+    let workload = Workload::Generated(recipe);
     let (mut player, mut stream) = (contender.start(), workload.stream(capacity, SEED));
     player.play(&stream.next_batch(workload.warm_up_steps(capacity)));
     (player, stream)

@@ -23,7 +23,7 @@ fn main() -> ExitCode {
 
 #[test]
 fn it_follows_the_rules() {
-    grimoire_lab::check::<TwoMaps>().unwrap();
+    grimoire_check::check::<TwoMaps>().unwrap();
 }
 
 #[derive(Clone, Default)]

@@ -30,6 +30,8 @@ mod hunt;
 #[cfg(feature = "command")]
 mod measure;
 #[cfg(feature = "command")]
+mod peers;
+#[cfg(feature = "command")]
 mod pick;
 #[cfg(feature = "command")]
 mod report;
@@ -37,6 +39,8 @@ mod report;
 mod results;
 #[cfg(feature = "command")]
 mod stats;
+#[cfg(feature = "command")]
+mod trace;
 #[cfg(feature = "command")]
 mod verdict;
 #[cfg(feature = "command")]

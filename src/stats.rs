@@ -1,4 +1,6 @@
-//! The two averages that the ranking rule uses.
+//! Averages, and estimates that know their own error.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// The middle value, or the mean of the middle two. `None` of no values.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
@@ -13,4 +15,71 @@ pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) =
         values.into_iter().fold((0.0, 0), |(sum, n), value| (sum + value.ln(), n + 1));
     (count > 0).then(|| (sum / f64::from(count)).exp())
+}
+
+/// A mean of independent samples, or a sum of such means.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Estimate {
+    pub mean: f64,
+    /// Of the mean.
+    variance: f64,
+    /// Each part's variance squared over its degrees of freedom, for Welch's approximation.
+    spread: f64,
+}
+
+impl Estimate {
+    /// One sample shows no error, so it counts as exact.
+    pub fn of(samples: &[f64]) -> Option<Self> {
+        let count = samples.len() as f64;
+        let mean = samples.iter().copied().reduce(|a, b| a + b)? / count;
+        let freedom = (count - 1.0).max(1.0);
+        let variance = samples.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / freedom / count;
+        Some(Self { mean, variance, spread: variance.powi(2) / freedom })
+    }
+
+    /// With equal weights. `None` of no parts.
+    pub fn average(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let parts: Vec<Self> = parts.into_iter().collect();
+        let share = 1.0 / parts.len() as f64;
+        parts.into_iter().map(|part| part.times(share)).reduce(Self::plus)
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.plus(other.times(-1.0))
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            mean: self.mean + other.mean,
+            variance: self.variance + other.variance,
+            spread: self.spread + other.spread,
+        }
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self {
+            mean: self.mean * factor,
+            variance: self.variance * factor.powi(2),
+            spread: self.spread * factor.powi(4),
+        }
+    }
+
+    /// Half the width of the interval that misses the truth with this probability.
+    pub fn margin(self, risk: f64) -> f64 {
+        if self.variance < 1e-18 {
+            return 0.0;
+        }
+        let freedom = (self.variance.powi(2) / self.spread).clamp(1.0, 1000.0);
+        let student = StudentsT::new(0.0, 1.0, freedom).expect("there is a degree of freedom");
+        student.inverse_cdf(1.0 - risk / 2.0) * self.variance.sqrt()
+    }
+}
+
+#[test]
+fn margins_are_those_of_students_table() {
+    let one = Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap();
+    assert!((one.margin(0.01) / 0.5_f64.sqrt() - 4.604).abs() < 1e-3);
+    // Two like parts have eight degrees of freedom between them.
+    assert!((one.minus(one).margin(0.01) - 3.355).abs() < 1e-3);
+    assert!((Estimate::average([one, one]).unwrap().margin(0.01) - 3.355 / 2.0).abs() < 1e-3);
 }

@@ -43,7 +43,11 @@ fn storage_doubles_and_is_given_back() {
     assert!(heap.allocations < 60);
     let grown = heap.live;
     heap.count(|| cache.shrink_to_fit());
-    let fitted = heap.live;
+    let (fitted, allocations) = (heap.live, heap.allocations);
+    heap.count(|| (cache.shrink_to_fit(), cache.reserve(0)));
+    assert_eq!(heap.allocations, allocations);
+    // 16 bytes of key and value, 32 of record, 12 of index, and under 4 of tree.
+    assert_eq!(fitted / 10_000, 63);
     heap.count(|| drop(cache.resize(1000)));
     assert!(fitted < grown && heap.live < fitted / 9);
     heap.count(|| cache.clear());

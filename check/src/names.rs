@@ -11,6 +11,11 @@ pub fn counted(index: usize, letters: usize) -> CompactString {
 /// A name for each number, one-to-one. Its length looks random, and is 5 to 10 letters for any
 /// number below 26^10.
 pub fn name_of(key: u64) -> CompactString {
+    shifted_name_of(key, 0)
+}
+
+/// That name, with each letter moved `by` places along the alphabet.
+pub fn shifted_name_of(key: u64, by: u8) -> CompactString {
     let noise = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let noise = (noise ^ (noise >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let least = 5 + (noise >> 32) as usize % 6;
@@ -21,7 +26,7 @@ pub fn name_of(key: u64) -> CompactString {
     let (mut rest, mut shift) = (key, 0_u64);
     while rest > 0 || len < least {
         let digit = rest % 26;
-        letters[len] = b'a' + ((digit + (shift >> 32)) % 26) as u8;
+        letters[len] = b'a' + ((digit + (shift >> 32) + u64::from(by)) % 26) as u8;
         shift = (shift + digit + 1).wrapping_mul(0x2545_f491_4f6c_dd1d) >> 1;
         (rest, len) = (rest / 26, len + 1);
     }

@@ -1,18 +1,13 @@
 //! A contender at play, with its type erased.
 
-use std::hint::black_box;
-use std::time::Instant;
-
 use grimoire_cache::Grimoire;
 
 use crate::script::Call;
 
-/// A live grimoire of any type. Timed methods take a batch, so their loops are monomorphic.
+/// A live grimoire of any type. `play` takes a batch, so its loop is monomorphic.
 pub trait Player {
     /// Makes the calls, and returns a checksum of the answers.
     fn play(&mut self, calls: &[Call]) -> u64;
-    /// As `play`, lowering each of `nanos` to the time of its call.
-    fn time_each(&mut self, calls: &[Call], nanos: &mut [u64]) -> u64;
     /// Replaces the grimoire with an empty one.
     fn renew(&mut self, capacity: usize);
     /// Replaces the grimoire with its clone.
@@ -64,15 +59,6 @@ impl<G: Grimoire + Clone, F: Fn(usize) -> G> Playing<G, F> {
 impl<G: Grimoire + Clone, F: Fn(usize) -> G> Player for Playing<G, F> {
     fn play(&mut self, calls: &[Call]) -> u64 {
         calls.iter().fold(0, |checksum, call| fold(checksum, self.answer(call)))
-    }
-
-    fn time_each(&mut self, calls: &[Call], nanos: &mut [u64]) -> u64 {
-        calls.iter().zip(nanos).fold(0, |checksum, (call, nanos)| {
-            let start = Instant::now();
-            let answer = black_box(self.answer(black_box(call)));
-            *nanos = (*nanos).min(start.elapsed().as_nanos() as u64);
-            fold(checksum, answer)
-        })
     }
 
     #[inline(never)]

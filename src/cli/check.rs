@@ -65,7 +65,10 @@ type Outcome = Result<String, Finding>;
 
 impl Check {
     pub(super) fn run(self, contenders: &[Contender]) -> Result<Status> {
-        let bar = progress(None, "checking");
+        let inputs =
+            Vec::from_iter([&self.script, &self.artifact, &self.class].into_iter().flatten());
+        self.save.iter().try_for_each(|path| files::ensure_writable(path, &inputs))?;
+        let bar = progress("checking");
         let outcomes = self.outcomes(contenders)?;
         drop(bar);
 

@@ -4,9 +4,9 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, remark, say};
-use crate::report::{tables, units};
+use crate::report::changes::Changes;
 use crate::results::Results;
-use crate::verdict::change::compare;
+use crate::verdict::change::{Thresholds, compare};
 
 #[derive(Args)]
 pub(super) struct Compare {
@@ -14,41 +14,60 @@ pub(super) struct Compare {
     old: PathBuf,
     /// The later one
     new: PathBuf,
-    /// A contender that did not change [default: the one whose change is the median]
+    /// A contender that did not change [default: the published crates]
     #[arg(long, value_name = "NAME")]
     anchor: Option<String>,
+    /// The slowdown over all cells that is let pass; 1.5 times this in one workload, 3 times at one
+    /// capacity, and 6 times in one cell
+    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_share)]
+    time_threshold: f64,
+    /// The same for p99.9 latency
+    #[arg(long, value_name = "PERCENT", default_value = "75", value_parser = parse_share)]
+    latency_threshold: f64,
+    /// The growth in memory that is let pass, anywhere
+    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_share)]
+    memory_threshold: f64,
+    /// Pass even if a contender or a cell of the earlier run is gone
+    #[arg(long)]
+    allow_missing: bool,
+    /// Print Markdown, for a pull request
+    #[arg(long)]
+    markdown: bool,
+    /// Print a JSON object
+    #[arg(long, conflicts_with = "markdown")]
+    json: bool,
+}
+
+fn parse_share(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|p| (0.0..=1e6).contains(p));
+    percent.map(|percent: f64| percent / 100.0).ok_or("expected a percentage of 0 or more")
 }
 
 impl Compare {
     pub(super) fn run(self) -> Result<Status> {
         let (old, new) = (Results::open(&self.old)?, Results::open(&self.new)?);
-        let comparison = compare(&old.grimoire, &new.grimoire, self.anchor.as_deref())?;
-        let (before, after) = (&old.provenance, &new.provenance);
-        if (&before.cpu, before.quick, before.debug_build)
-            != (&after.cpu, after.quick, after.debug_build)
-        {
-            remark("warning: the runs differ in CPU, build or --quick, which can move ratios too");
+        let thresholds = Thresholds {
+            time: self.time_threshold,
+            latency: self.latency_threshold,
+            memory: self.memory_threshold,
+        };
+        let comparison = compare(&old, &new, self.anchor.as_deref(), thresholds)?;
+        if old.provenance.quick || new.provenance.quick {
+            remark(
+                "warning: a quick run has few capacities and wide intervals, so it can miss a change",
+            );
         }
-        say(format_args!(
-            "Time for each call over {}, each relative to an anchor. Overall that is {}, whose own time is {} what it was.\n\n{}\n",
-            grimoire_check::words::plural(comparison.cells, "shared cell"),
-            comparison.anchor,
-            units::times(comparison.machine),
-            tables::changes(&comparison).terminal(),
-        ))?;
-
-        let slower = comparison.changes.iter().filter(|change| change.is_slower());
-        let mut slower: Vec<&str> = slower.map(|change| change.contender).collect();
-        slower.dedup();
-        let failed = new.checks.iter().filter(|check| check.finding.is_some());
-        let mut problems: Vec<String> =
-            failed.map(|check| format!("{} fails the checks.", check.contender)).collect();
-        problems.extend(slower.iter().map(|name| format!("{name} is slower beyond noise.")));
-        say(if problems.is_empty() {
-            "No slowdown beyond noise.".to_owned()
-        } else {
-            problems.join("\n")
+        if old.provenance.compiler != new.provenance.compiler {
+            remark(
+                "warning: the runs are from different compilers, which can move the anchors too",
+            );
+        }
+        let changes = Changes::new(comparison, self.allow_missing);
+        say(match (self.json, self.markdown) {
+            (true, _) => format!("{:#}", changes.json()),
+            (_, true) => changes.markdown(),
+            _ => changes.terminal(),
         })?;
-        Ok(if problems.is_empty() { Status::Fine } else { Status::Wrong })
+        Ok(if changes.failures.is_empty() { Status::Fine } else { Status::Wrong })
     }
 }

@@ -9,8 +9,8 @@ use serde_json::json;
 use super::{Status, remark, say};
 use crate::duel::{HIT_POINTS, Sheet, name_key};
 use crate::files::{Lines, replace_files};
-use crate::report::duel_map;
 use crate::report::grid::Grid;
+use crate::report::{duel_map, printable};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -117,7 +117,10 @@ impl Duel {
     fn search(&self, shop: &Shop, boss: Fighter) -> Result<()> {
         let answers = Frontier::new(shop)?.solve(self.hit_points, boss);
         if let Some(path) = &self.map {
-            replace_files(&[(path, duel_map::draw(shop, self.hit_points, boss, answers)?)])?;
+            replace_files(&[(
+                path,
+                printable(&duel_map::draw(shop, self.hit_points, boss, answers)?),
+            )])?;
         }
         let names =
             |loadout: &Loadout| shop.items_of(loadout).map(|item| &*item.name).collect::<Vec<_>>();

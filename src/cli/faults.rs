@@ -32,7 +32,7 @@ impl Faults {
                 .try_for_each(|fault| say(format_args!("{:26}{}", fault.name(), fault.slip())))?;
             return Ok(Status::Fine);
         }
-        let bar = progress(None, "hunting seeded faults");
+        let bar = progress("hunting seeded faults");
         let table = trial(self.seeds.into(), Duration::from_secs(5));
         drop(bar);
         say(format_args!(
@@ -57,7 +57,7 @@ impl Faults {
                 flaw.about()
             );
             if !self.list {
-                let _bar = progress(None, format!("hunting {flaw:?}"));
+                let _bar = progress(format!("hunting {flaw:?}"));
                 let mut times = flaw.trial(self.seeds.into(), Duration::from_secs(30));
                 times.sort();
                 line += &format!("found {}/{}", times.len(), self.seeds);

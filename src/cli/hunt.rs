@@ -8,7 +8,7 @@ use grimoire_check::panics::catching_panics;
 use serde_json::{Value, json};
 
 use super::{Status, find, parse_seconds, progress, remark, say};
-use crate::files::{label, make_folder, replace_files};
+use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::hunt::{Scope, hunt, script_text};
 use crate::measure::heap::Heap;
 use crate::report::cliffs;
@@ -38,7 +38,10 @@ impl Hunt {
             Some(name) => &[find(roster, name)?],
             None => roster,
         };
-        self.save.as_deref().map(make_folder).transpose()?;
+        if let Some(folder) = &self.save {
+            make_folder(folder)?;
+            ensure_writable(&folder.join("script.txt"), &[] as &[PathBuf])?;
+        }
         if !Heap::is_counted() {
             remark(
                 "warning: without grimoire_lab::CountingAllocator as the #[global_allocator], \
@@ -47,7 +50,7 @@ impl Hunt {
         }
         let (mut objects, mut status) = (Vec::new(), Status::Fine);
         for contender in chosen {
-            let bar = progress(None, format!("hunting {}", contender.name()));
+            let bar = progress(format!("hunting {}", contender.name()));
             let outcome =
                 catching_panics(|| hunt(contender, &Scope::timed(self.seed, self.seconds)));
             drop(bar);

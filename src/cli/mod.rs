@@ -24,6 +24,8 @@ use grimoire_check::roster::roster;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::hunt::seeded::{self, Flaw};
+use crate::peers;
+use crate::report::printable;
 
 /// Checks and measures Grimoire caches, and tells you which to ship.
 #[derive(Parser)]
@@ -50,7 +52,7 @@ enum Command {
     Replay(replay::Replay),
     /// Draw the report again from a saved results.json
     Report(report::Redraw),
-    /// Show what became slower or faster between two saved runs
+    /// Show what became worse or better between two saved runs
     Compare(compare::Compare),
     /// Measure how soon the checker catches each seeded fault, or the hunt each seeded cliff
     Faults(faults::Faults),
@@ -80,8 +82,18 @@ enum Status {
 /// }
 /// ```
 pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
-    let contenders: Vec<Contender> = roster().into_iter().chain(contenders).collect();
-    match dispatch(Arguments::parse().command, &contenders) {
+    let contenders: Vec<Contender> =
+        roster().into_iter().chain([peers::queue()]).chain(contenders).collect();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // It quotes what was typed.
+        Err(error) if error.use_stderr() => {
+            remark(error.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    match dispatch(arguments.command, &contenders) {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
@@ -131,7 +143,7 @@ fn is_closed_pipe(error: &io::Error) -> bool {
 
 /// A line of results. A reader that has left does not change the exit status.
 fn say(line: impl Display) -> Result<()> {
-    match writeln!(io::stdout(), "{line}") {
+    match writeln!(io::stdout(), "{}", printable(&line.to_string())) {
         Err(error) if !is_closed_pipe(&error) => Err(error).context("cannot write the output"),
         _ => Ok(()),
     }
@@ -139,19 +151,13 @@ fn say(line: impl Display) -> Result<()> {
 
 /// A line that is not a result.
 fn remark(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
-/// It shows only on a terminal, and clears itself when dropped. With no `length` it only spins.
-fn progress(length: Option<u64>, message: impl Into<Cow<'static, str>>) -> ProgressBar {
-    let template = if length.is_some() {
-        "{elapsed:>3} {bar:30} {wide_msg}"
-    } else {
-        "{elapsed:>3} {spinner} {wide_msg}"
-    };
-    let bar = ProgressBar::with_draw_target(length, indicatif::ProgressDrawTarget::stderr());
-    let bar =
-        bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"));
+/// It shows only on a terminal, and clears itself when dropped.
+fn progress(message: impl Into<Cow<'static, str>>) -> ProgressBar {
+    let style = ProgressStyle::with_template("{elapsed:>3} {spinner} {wide_msg}");
+    let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
     // A redraw a second does not disturb a timing.
     bar.enable_steady_tick(Duration::from_secs(1));
     bar.with_message(message).with_finish(ProgressFinish::AndClear)

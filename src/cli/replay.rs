@@ -8,8 +8,8 @@ use serde_json::json;
 use super::{Status, parse_capacity, progress, remark, say};
 use crate::files::label;
 use crate::report::tables;
+use crate::trace::{Trace, TraceOptions};
 use crate::workload::Workload;
-use crate::workload::trace::{Trace, TraceOptions};
 
 #[derive(Args)]
 pub(super) struct Replay {
@@ -27,7 +27,7 @@ pub(super) struct Replay {
 
 impl Replay {
     pub(super) fn run(self) -> Result<Status> {
-        let bar = progress(None, "replaying");
+        let bar = progress("replaying");
         let trace = Trace::open(&self.trace, &self.options)?;
         bar.suspend(|| remark(format_args!("Read {}: {trace}.", label(&self.trace))));
         let (requests, distinct, workload) =

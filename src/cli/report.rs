@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, say};
-use crate::files::{make_folder, replace_files};
+use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::report::Report;
 use crate::results::Results;
 
@@ -17,27 +17,29 @@ pub(super) struct Redraw {
     out: Option<PathBuf>,
 }
 
+pub(super) const FILES: [&str; 4] = ["index.html", "summary.md", "throughput.svg", "results.json"];
+
 impl Redraw {
     pub(super) fn run(self) -> Result<Status> {
         let results = Results::open(&self.results)?;
         let beside =
             if self.results.is_dir() { Some(&*self.results) } else { self.results.parent() };
-        publish(
-            &Report::new(&results)?,
-            None,
-            self.out.as_deref().or(beside).unwrap_or(Path::new("")),
-        )?;
+        let folder = self.out.as_deref().or(beside).unwrap_or(Path::new(""));
+        make_folder(folder)?;
+        FILES[..3]
+            .iter()
+            .try_for_each(|name| ensure_writable(&folder.join(name), &[&self.results]))?;
+        publish(&Report::new(&results)?, None, folder)?;
         Ok(Status::Fine)
     }
 }
 
 /// Prints the verdict, and writes the report's files with `json`, if any, beside them.
 pub(super) fn publish(report: &Report<'_>, json: Option<String>, folder: &Path) -> Result<()> {
-    make_folder(folder)?;
-    let files = report.files().into_iter().chain(json.map(|json| ("results.json", json)));
+    let files = FILES.into_iter().zip(report.files().into_iter().chain(json));
     let written =
         replace_files(&files.map(|(name, text)| (folder.join(name), text)).collect::<Vec<_>>());
     say(report.terminal())?;
     written?;
-    say(format_args!("The report is {}", folder.join("index.html").display()))
+    say(format_args!("The report is {}", label(&folder.join(FILES[0]))))
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use same_file::{Handle, is_same_file};
 use tempfile::NamedTempFile;
 
 use super::label;
@@ -25,6 +26,26 @@ pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
         file.persist(place).map_err(|failure| failure.error).with_context(|| cannot_write(path))?;
     }
     Ok(())
+}
+
+/// Finds out, before the work is done, whether a file can be written and is none of the inputs.
+pub fn ensure_writable(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    for input in inputs.iter().map(AsRef::as_ref) {
+        // Only a plain file is opened to find out: a pipe would block.
+        let is_same = path.is_file()
+            && match input == "-" {
+                true => Handle::stdin()
+                    .is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|h| h == stdin)),
+                false => input.is_file() && is_same_file(path, input).unwrap_or(false),
+            };
+        ensure!(
+            !is_same,
+            "{}: that would overwrite the input, {}",
+            cannot_write(path),
+            label(input)
+        );
+    }
+    draft(path, "").map(drop).with_context(|| cannot_write(path))
 }
 
 pub fn make_folder(folder: &Path) -> Result<()> {

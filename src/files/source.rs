@@ -14,12 +14,17 @@ pub fn label(path: &Path) -> String {
     path.to_string_lossy().replace(char::is_control, "\u{fffd}")
 }
 
+/// The same, without its folders.
+pub fn file_name(path: &Path) -> String {
+    label(path.file_name().map_or(path, Path::new))
+}
+
 /// The bytes of a file, or of standard input for `-`.
 pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     if path == "-" {
         return Ok(Box::new(io::stdin()));
     }
-    Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", label(path)))?))
 }
 
 /// The crates that wrap these two decoders accept a cut-off file (autocompress), refuse a very

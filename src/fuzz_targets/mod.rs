@@ -11,7 +11,7 @@ pub use self::duel::duel;
 use crate::duel::Sheet;
 use crate::files::Lines;
 use crate::files::script::read_all;
-use crate::workload::trace::{Format, Trace, TraceOptions};
+use crate::trace::{Format, Trace, TraceOptions};
 
 /// A script that reads, reads the same once it is written out.
 pub fn script(input: &[u8]) {
@@ -48,7 +48,7 @@ pub fn trace(input: &[u8]) {
     };
     reads_alike_with_crlf(text, |lines| {
         let trace = Trace::read(lines, Some(implied), &options).ok()?;
-        let requests: Vec<_> = (0..trace.requests()).map(|at| trace.request(at)).collect();
+        let requests: Vec<_> = (0..trace.requests()).map(|at| trace.event(at)).collect();
         assert!(
             requests
                 .iter()

@@ -16,8 +16,8 @@ pub const LARGE_LOOK: usize = 512;
 const LARGEST: usize = 2048;
 /// A cost counts as growing with n if it grows at least as n to this power.
 const EXPONENT: f64 = 0.62;
-/// A cost is worth a closer look if it has grown this many times.
-const SUSPECT_GROWTH: f64 = 5.0;
+/// A cost is worth a closer look if it grows as n to this power.
+const SUSPECT_EXPONENT: f64 = 0.5;
 /// A pause is this many times the mean cost of its step.
 const PAUSE_OVER_MEAN: f64 = 40.0;
 /// A quick look is at a smaller size than the proof, and so settles for a pause this much less.
@@ -111,11 +111,8 @@ impl Judge<'_> {
             let mut note = |kind, step, growth: f64, is_suspect| {
                 look.promise = look.promise.max(growth);
                 look.suspicions.extend(
-                    (is_suspect && growth >= SUSPECT_GROWTH).then_some(Suspicion {
-                        kind,
-                        step,
-                        size,
-                    }),
+                    (is_suspect && growth >= (size as f64).powf(SUSPECT_EXPONENT))
+                        .then_some(Suspicion { kind, step, size }),
                 );
             };
             for step in 0..steps {

@@ -1,74 +1,60 @@
 //! The duel's searches, raced as the Grimoires are.
 
 use std::hint::black_box;
+use std::rc::Rc;
 use std::time::Duration;
 
-use grimoire_duel::Shop;
+use grimoire_duel::Fighter;
+use indicatif::ProgressBar;
 
-use super::Settings;
-use super::race::{Disagreement, Entrant, Schedule, race};
+use super::cell::Course;
+use super::race::{Cycle, Entrant, Feed, Schedule};
+use super::{Settings, Trial, clock};
 use crate::duel::{SEARCHES, bosses, shops, solve_each};
-use crate::results::{Cell, Described, Run, Study};
+use crate::results::{Described, Goal, Study};
 use crate::stats::median;
 
 const WORKLOAD: &str = "new boss";
+/// A round has as many bosses as make a plain search look at this many loadouts.
+const LOADOUTS_PER_ROUND: usize = 500_000;
 
-pub fn study(settings: Settings) -> Result<Study, Disagreement> {
-    let contenders = SEARCHES.map(|(name, type_path, about, _)| Described {
-        name: name.to_owned(),
-        about: about.to_owned(),
-        type_path: Some(type_path.to_owned()),
-    });
-    let about = "Both answers for a new boss, from a shop that is already prepared.".to_owned();
-    Ok(Study {
-        twin_of: contenders[1].name.clone(),
-        contenders: contenders.into(),
-        workloads: vec![Described { name: WORKLOAD.to_owned(), about, type_path: None }],
-        cells: shops(settings.seed)
-            .iter()
-            .map(|shop| cell(shop, settings))
-            .collect::<Result<_, _>>()?,
-    })
-}
+pub fn study(settings: Settings, bar: &ProgressBar) -> Result<Study, String> {
+    let (shops, mut trial) = (shops(settings.seed), None);
+    for shop in &shops {
+        let field = Vec::from(SEARCHES.map(|(name, type_path, about, prepare)| {
+            let described =
+                Described { type_path: Some(type_path.into()), ..Described::new(name, about) };
+            let shop = shop.clone();
+            Entrant::new(described, move |_| {
+                let search = prepare(&shop).expect("the lab's shops are within the limits");
+                move |bosses: &[Fighter]| solve_each(&*search, bosses)
+            })
+        }));
+        let round = (LOADOUTS_PER_ROUND / shop.count_loadouts() as usize).max(16);
+        let schedule = Schedule {
+            warm_up: round,
+            watches_warm_up: false,
+            profile: 4,
+            round,
+            rounds: 5,
+            budget: Duration::MAX,
+        };
+        let bosses: Rc<[_]> = bosses(shop, settings.seed).take(7 * round).collect();
+        let feed = Box::new(move |_| -> Box<dyn Feed<_>> { Box::new(Cycle::new(&bosses)) });
 
-fn cell(shop: &Shop, settings: Settings) -> Result<Cell, Disagreement> {
-    let field = [SEARCHES[0], SEARCHES[1], SEARCHES[1]];
-    let schedule =
-        |round| Schedule { warm_up: round, round, rounds: settings.rounds, budget: Duration::MAX };
-
-    let solving = field.map(|(name, .., prepare)| {
-        let search = prepare(shop).expect("the lab's shops are within the limits");
-        Entrant::new(name, move |bosses, _| solve_each(&*search, bosses))
-    });
-    let mut bosses = bosses(shop, settings.seed);
-    let round = (30 * settings.round_steps / shop.count_loadouts() as usize).max(16);
-    let solving =
-        race(solving.into(), schedule(round), |count| bosses.by_ref().take(count).collect())?;
-
-    let preparing = field.map(|(name, .., prepare)| {
-        Entrant::new(name, move |times: &[()], _| {
-            times.iter().filter(|()| black_box(prepare(shop)).is_ok()).count() as u64
-        })
-    });
-    let preparing = race(preparing.into(), schedule(4), |count| vec![(); count])?;
-
-    let runs =
-        field.iter().zip(solving).zip(preparing).map(|((&(name, ..), solving), preparing)| {
-            let mut run = Run {
-                contender: name.to_owned(),
-                prepare_ns: preparing.and_then(median),
-                ..Run::default()
-            };
-            run.record(solving);
-            run
-        });
-    let mut runs: Vec<Run> = runs.collect();
-    let twin = runs.pop().expect("the twin is last");
-    Ok(Cell {
-        workload: WORKLOAD.to_owned(),
-        capacity: shop.count_loadouts(),
-        runs,
-        twin,
-        ..Cell::default()
-    })
+        let about = "Both answers for a new boss, from a shop that is already prepared.";
+        let trial = trial
+            .get_or_insert_with(|| Trial::new(&field, 1, vec![Described::new(WORKLOAD, about)]));
+        let course = Course { field, schedule, feed, spells: 1 };
+        trial.add(WORKLOAD, shop.count_loadouts(), course, settings.seed);
+    }
+    let trial = trial.expect("there are shops");
+    let mut study = trial.run(Settings { goal: Goal::Throughput, ..settings }, bar)?;
+    for (cell, shop) in study.cells.iter_mut().zip(&shops) {
+        for (run, (.., prepare)) in cell.runs.iter_mut().zip(SEARCHES) {
+            let times = (0..5).map(|_| clock::time(|| black_box(prepare(shop))).1);
+            run.prepare_ns = median(times.map(|time| time.as_nanos() as f64));
+        }
+    }
+    Ok(study)
 }

@@ -1,110 +1,129 @@
 //! Times contenders side by side, and counts their memory.
 
+mod cell;
+pub mod clock;
 pub mod duel;
+pub mod grimoires;
 pub mod heap;
-mod profile;
+pub mod keys;
 pub mod race;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use grimoire_check::Contender;
+use grimoire_check::panics::catching_panics;
+use indicatif::ProgressBar;
 
-use self::profile::Profile;
-pub use self::profile::timer_overhead_ns;
-use self::race::{Disagreement, Entrant, Schedule, race};
-use crate::results::{Cell, Run, Skip};
-use crate::workload::Workload;
+use self::cell::{Course, Measurer};
+use self::race::Entrant;
+use crate::results::{Cell, Described, Goal, Run, Study};
+use crate::verdict::unsettled_cells;
 
-/// The capacities of a full run, and of `cargo bench`.
-pub const CAPACITIES: [usize; 9] = [4, 16, 64, 256, 1024, 4096, 16_384, 65_536, 262_144];
-pub const QUICK_CAPACITIES: [usize; 4] = [4, 64, 1024, 16_384];
+/// Fewer instances give intervals too wide to be of use.
+const LEAST_INSTANCES: usize = 3;
+const MOST_INSTANCES: usize = 48;
 
-/// Rounds of this many steps are steady enough for five to do.
-const LONG_ROUND: usize = 60_000;
-
-/// How a cell is measured.
+/// How a study is measured.
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub seed: u64,
-    pub rounds: usize,
-    /// The fewest steps in a round.
-    pub round_steps: usize,
-    /// The time in one pass after which a far slower contender is cut off.
+    pub goal: Goal,
+    /// The time in one instance after which a far slower contender is cut off.
     pub budget: Duration,
+    /// After this long, no cell gets more than the least number of instances.
+    pub time: Duration,
 }
 
-/// Measures one workload at one capacity. `twin` runs a second time, for the noise floor.
-pub fn cell(
-    contenders: &[Contender],
-    twin: &Contender,
-    (name, workload): (&str, &Workload),
-    capacity: usize,
-    settings: Settings,
-) -> Result<Cell, Disagreement> {
-    // Only the time budget can tell what is too slow for a user's own work.
-    let may_skip = matches!(workload, Workload::Generated(_));
-    let (mut runs, mut profiles) = (Vec::new(), Vec::new());
-    for contender in contenders.iter().chain([twin]) {
-        let skipped = (may_skip && !contender.runs_at(capacity)).then_some(Skip::TooSlow);
-        runs.push(Run { contender: contender.name().to_owned(), skipped, ..Run::default() });
-        profiles.extend(skipped.is_none().then(|| Profile::new(contender)));
+/// A study that is being measured.
+pub struct Trial {
+    study: Study,
+    measurers: Vec<Measurer>,
+}
+
+impl Trial {
+    /// The contender at `twin` runs a second time, as a control.
+    fn new<T>(ranked: &[Entrant<T>], twin: usize, workloads: Vec<Described>) -> Self {
+        let study = Study {
+            contenders: ranked.iter().map(|entrant| entrant.described.clone()).collect(),
+            alternatives: Vec::new(),
+            twin_of: ranked[twin].described.name.clone(),
+            workloads,
+            cells: Vec::new(),
+        };
+        Self { study, measurers: Vec::new() }
     }
-    let mut stream = workload.stream(capacity, settings.seed);
-    let (warm_up, round) =
-        (workload.warm_up_steps(capacity), workload.round_steps(capacity, settings.round_steps));
 
-    let entrants = still_in(&mut runs).zip(&mut profiles).map(|(run, profile)| {
-        Entrant::new(&run.contender, |calls, phase| profile.play(calls, phase))
-    });
-    let schedule = Schedule { warm_up, round, rounds: 1, budget: settings.budget };
-    let finishers = race(entrants.collect(), schedule, |steps| stream.next_batch(steps))?;
-
-    let mut entrants = Vec::new();
-    for ((run, profile), finished) in still_in(&mut runs).zip(profiles).zip(finishers) {
-        if finished.is_none() {
-            run.skipped = Some(Skip::CutOff);
-            continue;
-        }
-        (run.latency, run.memory) = (Some(profile.latency()), profile.memory(stream.most_held()));
-        let mut player = profile.into_warm_player();
-        entrants.push(Entrant::new(&run.contender, move |calls, _| player.play(calls)));
-    }
-    let rounds = if round < LONG_ROUND { settings.rounds } else { 5 };
-    stream.take_shares();
-    let times = race(entrants, Schedule { warm_up: 0, rounds, ..schedule }, |steps| {
-        stream.next_batch(steps)
-    })?;
-    still_in(&mut runs).zip(times).for_each(|(run, times)| run.record(times));
-
-    let is_trace = matches!(workload, Workload::Trace(_));
-    Ok(Cell {
-        workload: name.to_owned(),
-        capacity: capacity as u64,
-        shares: Some(stream.take_shares()),
-        first_pass: is_trace.then(|| workload.stream(capacity, settings.seed).shares(warm_up)),
-        twin: runs.pop().expect("the twin is last"),
-        runs,
-    })
-}
-
-fn still_in(runs: &mut [Run]) -> impl Iterator<Item = &mut Run> {
-    runs.iter_mut().filter(|run| run.skipped.is_none())
-}
-
-impl Run {
-    fn record(&mut self, times: Option<Vec<f64>>) {
-        match times {
-            // A picosecond is precise enough, and keeps the file short.
-            Some(times) => {
-                self.ns_per_call = times.iter().map(|ns| (ns * 1e3).ceil().max(1.0) / 1e3).collect()
+    /// The course's field has the ranked entrants, then any alternatives; the twin is added here.
+    fn add<T: 'static>(
+        &mut self,
+        workload: &str,
+        capacity: u64,
+        mut course: Course<T>,
+        seed: u64,
+    ) -> &mut Cell {
+        let Study { contenders, alternatives, twin_of, cells, .. } = &mut self.study;
+        let (ranked, others) = course.field.split_at(contenders.len());
+        let runs = |part: &[Entrant<T>]| part.iter().map(|e| Run::new(&e.described.name)).collect();
+        cells.push(Cell {
+            workload: workload.to_owned(),
+            capacity,
+            runs: runs(ranked),
+            alternatives: runs(others),
+            twin: Run::new(twin_of),
+            ..Cell::default()
+        });
+        for Entrant { described, .. } in others {
+            if !alternatives.contains(described) {
+                alternatives.push(described.clone());
             }
-            None => {
-                *self = Self {
-                    contender: self.contender.clone(),
-                    skipped: Some(Skip::CutOff),
-                    ..Self::default()
+        }
+        let twin = ranked.iter().find(|entrant| entrant.described.name == *twin_of).cloned();
+        course.field.extend(twin);
+        self.measurers.push(course.measurer(seed));
+        cells.last_mut().expect("it was just added")
+    }
+
+    /// Every cell gets a few instances, in sweeps, so that a cell's are not all from one moment.
+    /// Then those that are still in doubt get more, the cheap ones first. The error says which
+    /// contender went wrong.
+    pub fn run(mut self, settings: Settings, bar: &ProgressBar) -> Result<Study, String> {
+        let start = Instant::now();
+        let mut spent = vec![Duration::ZERO; self.measurers.len()];
+        for _ in 0..LEAST_INSTANCES {
+            (0..spent.len()).try_for_each(|at| self.measure(at, &mut spent[at], bar))?;
+        }
+        let mut share = Duration::from_millis(50);
+        loop {
+            let mut wanting = unsettled_cells(&self.study, settings.goal);
+            wanting.retain(|&at| {
+                let instances = self.study.cells[at].instances();
+                let is_affordable =
+                    start.elapsed() + spent[at] / instances.max(1) as u32 <= settings.time;
+                instances < MOST_INSTANCES && is_affordable
+            });
+            let Some(least) = wanting.iter().map(|&at| spent[at]).min() else {
+                return Ok(self.study);
+            };
+            share = share.max(least.mul_f64(1.5));
+            for at in wanting {
+                if spent[at] <= share && start.elapsed() < settings.time {
+                    self.measure(at, &mut spent[at], bar)?;
                 }
             }
         }
+    }
+
+    fn measure(
+        &mut self,
+        at: usize,
+        spent: &mut Duration,
+        bar: &ProgressBar,
+    ) -> Result<(), String> {
+        let (cell, start) = (&mut self.study.cells[at], Instant::now());
+        let place = cell.place();
+        bar.set_message(format!("{place}, instance {}", cell.instances() + 1));
+        let outcome = catching_panics(|| (self.measurers[at])(cell));
+        *spent += start.elapsed();
+        let outcome = outcome.map_err(|how| format!("a contender broke on {place}: {how}"))?;
+        outcome.map_err(|disagreement| format!("on {place}, {disagreement}"))
     }
 }

@@ -1,52 +1,101 @@
-//! Plays the same work on several entrants in turn, and checks that they agree.
+//! Plays the same work on fresh instances of several entrants in turn, and checks that they agree.
 
 use std::fmt;
+use std::hint::black_box;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
+
+use grimoire_check::Contender;
+use grimoire_check::player::fold;
+use grimoire_check::script::Call;
+use hdrhistogram::Histogram;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg64Mcg;
+
+use super::clock;
+use super::heap::Heap;
+use crate::results::Described;
 
 /// How many times slower than the fastest an entrant must be, to be cut off once over budget.
 pub const CUT_OFF_FACTOR: f64 = 8.0;
 
-const FIRST_BATCH_STEPS: usize = 256;
-const MAX_BATCH_STEPS: usize = 1 << 19;
+const FIRST_BATCH_STEPS: usize = 1024;
+const MAX_BATCH_STEPS: usize = 1 << 16;
 
-/// How much work to play, in the steps that the source of batches counts in.
+/// Whatever can be raced on items of a type: a `Contender`, a published cache, a duel's search.
+pub struct Entrant<T> {
+    pub described: Described,
+    start: Rc<dyn Fn(usize) -> Play<T>>,
+}
+
+/// Plays a batch, and returns a checksum of the answers.
+type Play<T> = Box<dyn FnMut(&[T]) -> u64>;
+
+impl<T> Entrant<T> {
+    /// `start` makes an instance for a capacity.
+    pub fn new<P: FnMut(&[T]) -> u64 + 'static>(
+        described: Described,
+        start: impl Fn(usize) -> P + 'static,
+    ) -> Self {
+        Self { described, start: Rc::new(move |capacity| Box::new(start(capacity))) }
+    }
+}
+
+impl<T> Clone for Entrant<T> {
+    fn clone(&self) -> Self {
+        Self { described: self.described.clone(), start: Rc::clone(&self.start) }
+    }
+}
+
+impl From<&Contender> for Entrant<Call> {
+    fn from(contender: &Contender) -> Self {
+        let published = contender.name() == crate::peers::QUEUE;
+        let type_path = (!published).then(|| contender.type_path().to_owned());
+        let described = Described::new(contender.name(), contender.about());
+        let contender = contender.clone();
+        Self::new(Described { type_path, published, ..described }, move |_| {
+            let mut player = contender.start();
+            move |calls: &[Call]| player.play(calls)
+        })
+    }
+}
+
+/// How much work an instance plays, in the steps that its feed counts in.
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
-    /// Steps before the first round.
     pub warm_up: usize,
-    /// Steps in each round.
+    /// Whether the calls of the warm-up are timed one by one, to find the longest.
+    pub watches_warm_up: bool,
+    /// Steps whose calls are timed one by one, for latency.
+    pub profile: usize,
+    /// Steps in each round of throughput.
     pub round: usize,
-    /// How many rounds.
     pub rounds: usize,
     /// The time after which a far slower entrant is cut off.
     pub budget: Duration,
 }
 
-/// Whether a batch counts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Phase {
-    WarmUp,
-    Round,
-}
+/// An endless supply of work.
+pub trait Feed<T> {
+    fn next_batch(&mut self, steps: usize) -> Vec<T>;
 
-/// A name, and a function that plays a batch and returns a checksum of its answers.
-pub struct Entrant<'a, T> {
-    name: String,
-    play: Play<'a, T>,
-    spent: Duration,
-    /// Nanoseconds for each item, a figure a round. `None` once cut off.
-    rounds: Option<Vec<f64>>,
-}
-
-type Play<'a, T> = Box<dyn FnMut(&[T], Phase) -> u64 + 'a>;
-
-impl<'a, T> Entrant<'a, T> {
-    /// An entrant that has played nothing yet.
-    pub fn new(name: &str, play: impl FnMut(&[T], Phase) -> u64 + 'a) -> Self {
-        let rounds = Some(Vec::new());
-        Self { name: name.to_owned(), play: Box::new(play), spent: Duration::ZERO, rounds }
+    /// Whether an item's time counts as that of a call.
+    fn is_call(&self, _: &T) -> bool {
+        true
     }
+}
+
+/// What one instance of one entrant showed.
+pub struct Sample {
+    pub ns_per_call: Vec<f64>,
+    pub latencies: Histogram<u64>,
+    pub longest_ns: u64,
+    pub longest_warming_ns: u64,
+    /// The most heap between two calls in steady state, and the most at any time.
+    pub bytes: u64,
+    pub peak_bytes: u64,
+    pub allocations: u64,
 }
 
 /// Two entrants answered the same batch differently.
@@ -61,111 +110,218 @@ impl fmt::Display for Disagreement {
 
 impl std::error::Error for Disagreement {}
 
-/// Each entrant's nanoseconds for each item, a figure a round, or `None` if it was cut off.
-/// Batches are built outside the timing, and each goes to the entrants in another order.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    WarmUp { watched: bool },
+    Profile,
+    Round,
+}
+
+struct Instance<'a, T> {
+    /// Its entrant's place in the field.
+    place: usize,
+    name: &'a str,
+    play: Play<T>,
+    heap: Heap,
+    spent: Duration,
+    in_this_round: Duration,
+    sample: Sample,
+}
+
+/// A sample for each entrant, or `None` if it was cut off. Batches are built outside the timing.
+/// `seed` decides the order in which the instances are made, and in which they play each batch.
 pub fn race<T>(
-    mut entrants: Vec<Entrant<'_, T>>,
+    field: &[&Entrant<T>],
+    capacity: usize,
     schedule: Schedule,
-    mut next_batch: impl FnMut(usize) -> Vec<T>,
-) -> Result<Vec<Option<Vec<f64>>>, Disagreement> {
-    // Batches start small, so that a hopeless entrant is cut off before it gets a long one.
-    let (mut batch_steps, mut turn) = (FIRST_BATCH_STEPS, 0);
+    feed: &mut dyn Feed<T>,
+    seed: u64,
+) -> Result<Vec<Option<Sample>>, Disagreement> {
+    let mut rng = Pcg64Mcg::seed_from_u64(seed);
+    let mut places = Vec::from_iter(0..field.len());
+    places.shuffle(&mut rng);
+    let mut instances: Vec<_> =
+        places.into_iter().map(|place| Instance::new(field[place], place, capacity)).collect();
+
+    let warm_up = (Phase::WarmUp { watched: schedule.watches_warm_up }, schedule.warm_up);
     let rounds = std::iter::repeat_n((Phase::Round, schedule.round), schedule.rounds);
-    for (phase, mut steps) in std::iter::once((Phase::WarmUp, schedule.warm_up)).chain(rounds) {
-        let before: Vec<Duration> = entrants.iter().map(|entrant| entrant.spent).collect();
+    // Batches start small, so that a hopeless entrant is cut off before it gets a long one.
+    let mut batch_steps = FIRST_BATCH_STEPS;
+    for (phase, mut steps) in
+        [warm_up, (Phase::Profile, schedule.profile)].into_iter().chain(rounds)
+    {
         let mut items = 0;
         while steps > 0 {
-            let batch = next_batch(steps.min(batch_steps));
-            play_in_turn(&mut entrants, &batch, phase, turn)?;
-            cut_off_slow(&mut entrants, schedule.budget);
+            let batch = feed.next_batch(steps.min(batch_steps));
+            instances.shuffle(&mut rng);
+            play_in_turn(&mut instances, &batch, phase, feed)?;
+            cut_off_slow(&mut instances, schedule.budget);
             steps -= steps.min(batch_steps);
             batch_steps = MAX_BATCH_STEPS.min(2 * batch_steps);
-            (items, turn) = (items + batch.len(), turn + 1);
+            items += batch.len();
         }
-        for (entrant, before) in entrants.iter_mut().zip(before) {
-            if let (Phase::Round, Some(rounds)) = (phase, &mut entrant.rounds) {
-                rounds.push((entrant.spent - before).as_nanos() as f64 / items as f64);
-            }
+        for instance in instances.iter_mut().filter(|_| phase == Phase::Round) {
+            let time = std::mem::take(&mut instance.in_this_round);
+            instance.sample.ns_per_call.push(time.as_nanos() as f64 / items.max(1) as f64);
         }
     }
-    Ok(entrants.into_iter().map(|entrant| entrant.rounds).collect())
+    let mut samples: Vec<Option<Sample>> = field.iter().map(|_| None).collect();
+    for Instance { place, heap, sample, .. } in instances {
+        samples[place] = Some(Sample { peak_bytes: heap.peak as u64, ..sample });
+    }
+    Ok(samples)
 }
 
 fn play_in_turn<T>(
-    entrants: &mut [Entrant<'_, T>],
+    instances: &mut [Instance<'_, T>],
     batch: &[T],
     phase: Phase,
-    turn: usize,
+    feed: &dyn Feed<T>,
 ) -> Result<(), Disagreement> {
-    let mut order: Vec<_> = entrants.iter_mut().filter(|e| e.rounds.is_some()).collect();
-    // Rotating changes who goes first, and reversing changes whom each follows.
-    let first = turn / 2 % order.len().max(1);
-    order.rotate_left(first);
-    if turn % 2 == 1 {
-        order.reverse();
-    }
     let mut agreed: Option<(u64, &str)> = None;
-    for entrant in order {
-        let start = Instant::now();
-        let checksum = (entrant.play)(batch, phase);
-        entrant.spent += start.elapsed();
-        let (expected, by) = *agreed.get_or_insert((checksum, &entrant.name));
+    for instance in instances {
+        let (checksum, time) = clock::time(|| match phase {
+            Phase::Round => (instance.play)(batch),
+            Phase::WarmUp { watched: false } => instance.heap.count(|| (instance.play)(batch)),
+            _ => batch.iter().fold(0, |sum, item| fold(sum, instance.time_one(item, phase, feed))),
+        });
+        instance.spent += time;
+        if phase == Phase::Round {
+            instance.in_this_round += time;
+        }
+        let (expected, by) = *agreed.get_or_insert((checksum, instance.name));
         if checksum != expected {
-            return Err(Disagreement(by.to_owned(), entrant.name.clone()));
+            return Err(Disagreement(by.to_owned(), instance.name.to_owned()));
         }
     }
     Ok(())
 }
 
-fn cut_off_slow<T>(entrants: &mut [Entrant<'_, T>], budget: Duration) {
-    let running = entrants.iter().filter(|entrant| entrant.rounds.is_some());
-    let Some(fastest) = running.map(|entrant| entrant.spent).min() else { return };
+fn cut_off_slow<T>(instances: &mut Vec<Instance<'_, T>>, budget: Duration) {
+    let Some(fastest) = instances.iter().map(|instance| instance.spent).min() else { return };
     let limit = budget.max(fastest.mul_f64(CUT_OFF_FACTOR));
-    for entrant in entrants.iter_mut().filter(|entrant| entrant.spent > limit) {
-        entrant.rounds = None;
+    instances.retain(|instance| instance.spent <= limit);
+}
+
+impl<'a, T> Instance<'a, T> {
+    fn new(entrant: &'a Entrant<T>, place: usize, capacity: usize) -> Self {
+        let mut heap = Heap::default();
+        let play = heap.count(|| (entrant.start)(capacity));
+        let sample = Sample {
+            ns_per_call: Vec::new(),
+            latencies: Histogram::new(3).expect("3 digits are allowed"),
+            longest_ns: 0,
+            longest_warming_ns: 0,
+            bytes: 0,
+            peak_bytes: 0,
+            allocations: 0,
+        };
+        let (spent, in_this_round) = Default::default();
+        Self { place, name: &entrant.described.name, play, heap, spent, in_this_round, sample }
+    }
+
+    fn time_one(&mut self, item: &T, phase: Phase, feed: &dyn Feed<T>) -> u64 {
+        let allocations = self.heap.allocations;
+        let (answer, nanos) = self.heap.count(|| {
+            let start = Instant::now();
+            let answer = (self.play)(std::slice::from_ref(black_box(item)));
+            (answer, start.elapsed().as_nanos() as u64)
+        });
+        let sample = &mut self.sample;
+        match phase {
+            _ if !feed.is_call(item) => {}
+            Phase::Profile => {
+                sample.latencies.record(nanos).expect("the histogram grows as needed");
+                sample.longest_ns = sample.longest_ns.max(nanos);
+                sample.bytes = sample.bytes.max(self.heap.live.max(0) as u64);
+                sample.allocations += self.heap.allocations - allocations;
+            }
+            _ => sample.longest_warming_ns = sample.longest_warming_ns.max(nanos),
+        }
+        answer
+    }
+}
+
+/// A feed of the same items again and again.
+pub struct Cycle<T> {
+    items: Rc<[T]>,
+    played: usize,
+}
+
+impl<T> Cycle<T> {
+    pub fn new(items: &Rc<[T]>) -> Self {
+        Self { items: Rc::clone(items), played: 0 }
+    }
+}
+
+impl<T: Clone> Feed<T> for Cycle<T> {
+    fn next_batch(&mut self, steps: usize) -> Vec<T> {
+        self.played += steps;
+        (self.played - steps..self.played)
+            .map(|at| self.items[at % self.items.len()].clone())
+            .collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use std::cell::RefCell;
+    use std::collections::HashSet;
 
     use super::*;
 
-    const SCHEDULE: Schedule = Schedule { warm_up: 1, round: 1, rounds: 5, budget: Duration::MAX };
+    const SCHEDULE: Schedule = Schedule {
+        warm_up: 1,
+        watches_warm_up: true,
+        profile: 1,
+        round: 1,
+        rounds: 40,
+        budget: Duration::MAX,
+    };
+
+    fn entrant(name: &str, play: impl Fn() -> u64 + Clone + 'static) -> Entrant<()> {
+        Entrant::new(Described::new(name, ""), move |_| {
+            let play = play.clone();
+            move |_: &[()]| play()
+        })
+    }
+
+    fn run(field: &[Entrant<()>]) -> Result<Vec<Option<Sample>>, Disagreement> {
+        race(&Vec::from_iter(field), 1, SCHEDULE, &mut Cycle::new(&[()].into()), 1)
+    }
 
     #[test]
     fn every_entrant_plays_every_batch_in_changing_order() {
-        let log = RefCell::new(String::new());
-        let entrant = |name| {
-            let log = &log;
-            Entrant::new(name, move |_: &[()], _| {
-                log.borrow_mut().push_str(name);
+        let log = Rc::new(RefCell::new(Vec::with_capacity(200)));
+        let samples = run(&["a", "b", "c"].map(|name| {
+            let log = Rc::clone(&log);
+            entrant(name, move || {
+                log.borrow_mut().push(name);
                 0
             })
-        };
-        let rounds = race(["a", "b", "c"].map(entrant).into(), SCHEDULE, |n| vec![(); n]).unwrap();
-        assert_eq!(*log.borrow(), ["abc", "cba", "bca", "acb", "cab", "bac"].concat());
-        assert!(rounds.iter().all(|rounds| rounds.as_ref().unwrap().len() == 5));
+        }));
+        let orders: HashSet<_> = log.borrow().chunks(3).map(<[_]>::concat).collect();
+        assert_eq!(orders, ["abc", "cba", "bca", "acb", "cab", "bac"].map(String::from).into());
+        assert!(samples.unwrap().iter().all(|s| s.as_ref().unwrap().ns_per_call.len() == 40));
     }
 
     #[test]
     fn different_checksums_end_the_race() {
-        let entrants = vec![Entrant::new("a", |_: &[()], _| 1), Entrant::new("b", |_, _| 2)];
-        let error = race(entrants, SCHEDULE, |n| vec![(); n]).unwrap_err();
-        assert_eq!(error.to_string(), "a and b gave different answers to the same calls");
+        let error = run(&[entrant("a", || 1), entrant("b", || 2)]).err().unwrap();
+        assert!(error.to_string().ends_with("gave different answers to the same calls"));
     }
 
     #[test]
     fn only_an_entrant_both_over_budget_and_far_behind_is_cut_off() {
+        let entrant = entrant("", || 0);
         let still_in = |budget| {
-            let mut entrants = [1, 7, 9].map(|seconds| Entrant::<()> {
+            let mut instances = Vec::from([1, 7, 9].map(|seconds| Instance {
                 spent: Duration::from_secs(seconds),
-                ..Entrant::new("", |_, _| 0)
-            });
-            cut_off_slow(&mut entrants, Duration::from_secs(budget));
-            entrants.map(|entrant| entrant.rounds.is_some())
+                ..Instance::new(&entrant, 0, 1)
+            }));
+            cut_off_slow(&mut instances, Duration::from_secs(budget));
+            instances.len()
         };
-        assert_eq!((still_in(0), still_in(10)), ([true, true, false], [true; 3]));
+        assert_eq!((still_in(0), still_in(10)), (2, 3));
     }
 }

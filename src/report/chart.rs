@@ -7,8 +7,8 @@ use plotters::prelude::*;
 
 use super::units::tick;
 
-/// Okabe and Ito's colours, which stay apart under colour blindness.
-const PALETTE: [RGBColor; 8] = [
+/// Okabe and Ito's colours, which stay apart under colour blindness, and two more.
+const PALETTE: [RGBColor; 10] = [
     RGBColor(0xcc, 0x79, 0xa7),
     RGBColor(0xe6, 0x9f, 0x00),
     RGBColor(0x00, 0x9e, 0x73),
@@ -17,6 +17,8 @@ const PALETTE: [RGBColor; 8] = [
     RGBColor(0x56, 0xb4, 0xe9),
     RGBColor(0x99, 0x99, 0x99),
     RGBColor(0xc0, 0xb4, 0x1e),
+    RGBColor(0x88, 0x55, 0x33),
+    RGBColor(0x77, 0x55, 0xcc),
 ];
 const INK: RGBColor = RGBColor(0x44, 0x44, 0x44);
 const GRID: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);

@@ -9,6 +9,7 @@ use super::tables::{self, nanos};
 use super::units::{duration, figure};
 use crate::results::{Cell, Goal, Run, Study};
 use crate::stats::geometric_mean;
+use crate::verdict::ratio::RISK;
 
 const CAPACITY: &str = "capacity (spells)";
 const THROUGHPUT: &str = "million calls a second";
@@ -17,12 +18,14 @@ fn chart<'a>(
     study: &'a Study,
     cells: &[&Cell],
     y_title: &'a str,
-    point: impl Fn(&Run) -> Option<Point>,
+    point: impl Fn(&Cell, &Run) -> Option<Point>,
 ) -> Chart<'a> {
-    let series = study.contenders.iter().enumerate().map(|(colour, contender)| {
-        let points = cells.iter().map(|cell| point(cell.run_of(&contender.name)?)).collect();
+    let series = study.everyone().enumerate().map(|(colour, contender)| {
+        let points = cells.iter().map(|cell| point(cell, cell.run_of(&contender.name)?)).collect();
         Series { name: &contender.name, colour, points }
     });
+    let series =
+        series.filter(|series| cells.iter().any(|cell| cell.run_of(series.name).is_some()));
     let sizes = cells.iter().map(|cell| cell.capacity).collect();
     Chart { x_title: CAPACITY, y_title, sizes, series: series.collect(), logarithmic: true }
 }
@@ -45,17 +48,26 @@ pub fn named(name: &str, index: usize) -> Markup {
     html! { span.name style={ "--colour:" (colour(index)) } { (name) } }
 }
 
-/// Millions a second: the median round, the slowest and the fastest.
-fn rate(run: &Run) -> Option<Point> {
-    let rates = run.ns_per_call.iter().map(|nanos| 1e3 / nanos);
-    let (low, high) = (rates.clone().reduce(f64::min)?, rates.reduce(f64::max)?);
-    Some(Point { low, value: 1e3 / Goal::Throughput.figure(run)?, high })
+/// A figure, with its interval as a whisker. That is the interval of its ratio to the twin, since
+/// only paired rounds are free of the machine's drift. A run of format 1 has no whiskers.
+fn with_interval(goal: Goal, cell: &Cell, run: &Run) -> Option<Point> {
+    let value = goal.figure(run)?;
+    let estimate = goal.estimate(cell, run, &[&cell.twin]).filter(|_| cell.rounds_per_instance > 0);
+    // A longer whisker would flatten the chart.
+    let margin = estimate.map_or(0.0, |estimate| estimate.margin(RISK)).exp().min(4.0);
+    Some(Point { low: value / margin, value, high: value * margin })
+}
+
+/// Millions a second.
+fn rate(cell: &Cell, run: &Run) -> Option<Point> {
+    let time = with_interval(Goal::Throughput, cell, run)?;
+    Some(Point { low: 1e3 / time.high, value: 1e3 / time.value, high: 1e3 / time.low })
 }
 
 pub fn throughput(study: &Study, workload: &str) -> Markup {
     let cells = study.cells_of(workload);
-    let table = tables::runs("capacity", ["M calls/s", "slowest", "fastest"], &cells, |run| {
-        rate(run).map(|rate| [rate.value, rate.low, rate.high].map(figure))
+    let table = tables::runs("capacity", ["M calls/s", "from", "to"], &cells, |cell, run| {
+        rate(cell, run).map(|rate| [rate.value, rate.low, rate.high].map(figure))
     });
     framed(workload, &chart(study, &cells, THROUGHPUT, rate), &table)
 }
@@ -64,16 +76,13 @@ pub fn latency(study: &Study, workload: &str) -> Markup {
     let cells = study.cells_of(workload);
     let titles =
         ["p50", "p99", "p99.9", "longest", "longest while filling", "longest with the machine's"];
-    let table = tables::runs("capacity", titles, &cells, |run| {
+    let table = tables::runs("capacity", titles, &cells, |_, run| {
         run.latency.map(|l| {
             [l.p50_ns, l.p99_ns, l.p999_ns, l.longest_ns, l.longest_warming_ns, l.longest_seen_ns]
                 .map(nanos)
         })
     });
-    let point = |run: &Run| {
-        let value = Goal::Latency.figure(run)?;
-        Some(Point { low: run.latency?.p50_ns.max(1) as f64, value, high: value })
-    };
+    let point = |cell: &Cell, run: &Run| with_interval(Goal::Latency, cell, run);
     framed(workload, &chart(study, &cells, "p99.9 (ns)", point), &table)
 }
 
@@ -83,13 +92,13 @@ pub fn memory(study: &Study, workload: &str) -> Markup {
         "capacity",
         ["bytes a spell", "peak bytes", "allocations a call"],
         &cells,
-        |run| {
+        |_, run| {
             run.memory.map(|m| {
                 [figure(m.bytes_per_spell), count(m.peak_bytes), figure(m.allocations_per_call)]
             })
         },
     );
-    let point = |run: &Run| {
+    let point = |_: &Cell, run: &Run| {
         let (value, memory) = (Goal::Memory.figure(run)?, run.memory?);
         Some(Point {
             low: value,
@@ -118,18 +127,18 @@ pub fn hit_ratio(study: &Study, workload: &str) -> Option<Markup> {
     let chart = Chart {
         series,
         logarithmic: false,
-        ..chart(study, &cells, "hits (% of requests)", |_| None)
+        ..chart(study, &cells, "hits (% of requests)", |_, _| None)
     };
     Some(framed(workload, &chart, &tables::replays(&replays)))
 }
 
 pub fn duel(study: &Study) -> Markup {
     let cells: Vec<&Cell> = study.cells.iter().collect();
-    let table = tables::runs("loadouts", ["a new boss", "preparing"], &cells, |run| {
+    let table = tables::runs("loadouts", ["a new boss", "preparing"], &cells, |_, run| {
         Some([Goal::Throughput.figure(run)?, run.prepare_ns?].map(duration))
     });
-    let bosses = |run: &Run| {
-        rate(run).map(|Point { low, value, high }| Point {
+    let bosses = |cell: &Cell, run: &Run| {
+        rate(cell, run).map(|Point { low, value, high }| Point {
             low: 1e6 * low,
             value: 1e6 * value,
             high: 1e6 * high,
@@ -147,17 +156,14 @@ pub fn duel(study: &Study) -> Markup {
 /// One chart for all workloads, as a file of its own.
 pub fn overview(study: &Study) -> String {
     let cells = study.cells_of(&study.cells[0].workload);
-    let mut chart = chart(study, &cells, THROUGHPUT, |_| None);
+    let mut chart = chart(study, &cells, THROUGHPUT, |_, _| None);
+    chart.series.retain(|series| study.contenders.iter().any(|ranked| ranked.name == series.name));
     for series in &mut chart.series {
         for (point, &capacity) in series.points.iter_mut().zip(&chart.sizes) {
             let rates = study.cells.iter().filter(|cell| cell.capacity == capacity);
             let rates: Option<Vec<f64>> =
-                rates.map(|cell| Some(rate(cell.run_of(series.name)?)?.value)).collect();
-            *point = rates.and_then(geometric_mean).map(|value| Point {
-                low: value,
-                value,
-                high: value,
-            });
+                rates.map(|cell| Some(rate(cell, cell.run_of(series.name)?)?.value)).collect();
+            *point = rates.and_then(geometric_mean).map(Point::exact);
         }
     }
     chart.standalone(&match study.workloads.as_slice() {

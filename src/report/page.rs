@@ -5,14 +5,13 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::colour;
 use super::figures::{self, named};
-use super::tables;
-use super::units::{margin, times};
-use super::words::{self, Words};
-use crate::measure::race::CUT_OFF_FACTOR;
+use super::units::{interval, margin, times};
+use super::{Report, tables, words};
 use crate::results::{Goal, Results, Skip, Study};
-use crate::verdict::{Contest, LEAST_NOISE, Ranking};
+use crate::verdict::{Contest, Ranking};
 
-pub fn page(results: &Results, ranking: &Ranking<'_>, words: &Words) -> String {
+pub fn page(report: &Report<'_>) -> String {
+    let Report { results, ranking, words, .. } = report;
     let study = &results.grimoire;
     let page = html! {
         (DOCTYPE)
@@ -24,7 +23,7 @@ pub fn page(results: &Results, ranking: &Ranking<'_>, words: &Words) -> String {
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body { main {
-                (verdict(results, ranking, words))
+                (verdict(report))
                 (winners(study, ranking, results.goal))
                 (super::cliffs::section(results))
                 (charts(results))
@@ -37,7 +36,8 @@ pub fn page(results: &Results, ranking: &Ranking<'_>, words: &Words) -> String {
     page.into_string()
 }
 
-fn verdict(results: &Results, ranking: &Ranking<'_>, words: &Words) -> Markup {
+fn verdict(report: &Report<'_>) -> Markup {
+    let Report { results, ranking, words, .. } = report;
     let study = &results.grimoire;
     let workloads: Vec<&str> = study.workloads.iter().map(|workload| &*workload.name).collect();
     html! {
@@ -45,15 +45,26 @@ fn verdict(results: &Results, ranking: &Ranking<'_>, words: &Words) -> Markup {
         h1 { (words.headline) }
         @for warning in &words.warnings { p.warning { (warning) } }
         p.lead { (words.margin) }
+        @if let Some(((keys, on_keys), among_grimoires)) = report.keys().zip(words.among_grimoires.as_ref()) {
+            (tables::standings(keys, on_keys))
+            div.grid { (match results.goal {
+                Goal::Throughput => figures::throughput,
+                Goal::Latency => figures::latency,
+                Goal::Memory => figures::memory,
+            }(keys, &keys.workloads[0].name)) }
+            h2 { "Among the Grimoires" }
+            p { (among_grimoires) }
+        }
         div.columns {
             div { h3 { "The case against it" } ul { @for caveat in &words.caveats { li { (caveat) } } } }
             @if let Some(code) = words::adoption(study, ranking.best().name) {
                 div { h3 { "To adopt it" } pre { code { (code) } } }
             }
         }
-        (tables::standings(ranking))
-        p.note { "A score of 1 would be best in every cell; 2 is twice as bad on average." }
-        ul.plain { @for (at, contender) in study.contenders.iter().enumerate() {
+        (tables::standings(study, ranking))
+        p.note { "A score of 1 would be best in every cell; 2 is twice as bad on average. A ratio above 1 is worse." }
+        @if let Some(alternatives) = tables::alternatives(study, ranking) { (alternatives) }
+        ul.plain { @for (at, contender) in study.everyone().enumerate() {
             li { (named(&contender.name, at)) ": " (contender.about) }
         } }
     }
@@ -72,7 +83,7 @@ fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     let crossovers = words::crossovers(study, ranking);
     html! {
         h2 { "Who wins where" }
-        p { "The best " (goal.label()) " at each capacity, and its lead over the next. A tie is a lead inside that cell's noise." }
+        p { "The best " (goal.label()) " at each capacity, and its lead over the next. A lead whose interval includes 1, or that is under 2%, is a tie." }
         div.scroll { table.map {
             thead { tr { th { "capacity" } @for &capacity in &capacities { th { (count(capacity)) } } } }
             tbody { @for workload in &study.workloads { tr {
@@ -96,7 +107,9 @@ fn winner(study: &Study, contest: &Contest<'_>) -> Markup {
     html! {
         @if winners.len() > 1 { td.tie { "tie" small { (winners.join(", ")) } (notes) } }
         @else { td style={ "--colour:" (colour(index)) } {
-            (winners[0]) @if let Some(&(_, lead)) = contest.order.get(1) { small { (times(lead)) } } (notes)
+            (winners[0]) @if let Some(next) = contest.order.get(1) {
+                small { (times(next.deficit.value)) } small.interval { (interval(next.deficit)) }
+            } (notes)
         } }
     }
 }
@@ -110,12 +123,12 @@ fn charts(results: &Results) -> Markup {
     };
     html! {
         h2 { "Throughput" }
-        p { "Higher is better. A point is the median round, and its whisker runs from the slowest round to the fastest. A line ends where its contender became too slow to run." }
+        p { "Higher is better. A point is the median round, and its whisker is the 99% interval of its ratio to the twin. A line ends where its contender became too slow to run." }
         (grid(figures::throughput))
         h2 { "Latency" }
         p {
-            "Lower is better. A point is p99.9, and its whisker runs down to the median. Every figure includes the timer's own "
-            (results.timer_overhead_ns) " ns. Each call ran on two copies and counts with the lesser time, so a pause counts only if it recurs at the same call."
+            "Lower is better. A point is p99.9, and its whisker is as for throughput. Every figure includes the timer's own "
+            (results.timer_overhead_ns) " ns."
         }
         (grid(figures::latency))
         h2 { "Memory" }
@@ -146,7 +159,7 @@ fn evidence(results: &Results) -> Markup {
             @if let Some(finding) = &checks[0].finding { p.warning { (names[0]) " failed." } pre { (finding) } }
         }
         p.note { "A contender's hidden state is not enumerated, so this is no proof. Every timed run also folded its answers into a checksum, and the checksums agreed." }
-        @if let Some(faults) = &results.faults {
+        @if let Some(faults) = Some(&results.faults).filter(|table| !table.rows.is_empty()) {
         h3 { "Seeded faults" }
         p { (tables::faults_summary(faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
         (tables::faults(faults))
@@ -170,17 +183,23 @@ fn duel(results: &Results) -> Option<Markup> {
 
 fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
     let (study, from) = (&results.grimoire, &results.provenance);
-    let rounds = study.cells.iter().flat_map(|cell| &cell.runs).map(|run| run.ns_per_call.len());
-    let rounds = rounds.filter(|&rounds| rounds > 0).min().unwrap_or(0);
+    let instances = study.cells.iter().map(|cell| cell.instances());
+    let (fewest, most) = (instances.clone().min().unwrap_or(0), instances.max().unwrap_or(0));
+    let control =
+        ranking.scales.control(&Vec::from_iter(&study.cells)).filter(|_| study.has_instances());
     html! {
-        h2 { "Method" }
-        ol {
-            li { "Only a contender that passed the checks is ranked." }
-            li { "In each cell, contenders play the same calls from a warmed state, interleaved, for at least " (plural(rounds, "round")) " in changing order. The cell's figure is the median. Latency and memory come from a pass of their own." }
-            li { "The score is the geometric mean, over cells, of a contender's figure over the cell's best. A skipped cell counts as at least " (CUT_OFF_FACTOR) "×, and ranks its contender after all that skipped none." }
-            li { (study.twin_of) " ran twice. The difference between its two scores, or " (margin(LEAST_NOISE)) " if that is more, is the noise floor: " (margin(ranking.noise)) "." }
+        h2 { "This run" }
+        p {
+            "The ranking rule is in docs/method.md. " (study.twin_of) " ran twice, as a control. "
+            @match control {
+                Some(twins) => {
+                    "Its twin came to " (times(twins.value)) " its figure (" (interval(twins)) "). Each cell was measured on "
+                    (fewest) " to " (plural(most, "fresh instance")) " of every contender."
+                },
+                None => { "The noise floor, which stands in for the intervals, is " (margin(ranking.scales.noise_floor())) "." },
+            }
+            " All calls come from one thread. The figures hold for this machine and this work."
         }
-        p { "All calls come from one thread, with names of 5 to 10 letters unless a script gives others. The figures hold for this machine and this work." }
         dl {
             dt { "version" } dd { (from.version) ", commit " (from.commit) }
             dt { "compiler" } dd { (from.compiler) }

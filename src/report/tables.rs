@@ -4,34 +4,50 @@ use grimoire_check::faults::{Catches, FaultTable};
 use grimoire_check::words::count;
 
 use super::grid::Grid;
-use super::units::{duration, figure, margin, percent, times};
-use super::words::place;
-use crate::results::{Cell, Run, Skip, Study};
+use super::units::{duration, figure, interval, percent, times};
+use crate::results::{Cell, Described, Run, Skip, Study};
 use crate::verdict::Ranking;
-use crate::verdict::change::Comparison;
 use crate::workload::Shares;
 
-pub fn standings(ranking: &Ranking<'_>) -> Grid {
+pub fn standings(study: &Study, ranking: &Ranking<'_>) -> Grid {
     let rows = ranking.standings.iter().map(|standing| {
         let wins =
             ranking.cells.iter().filter(|contest| contest.winners().contains(&standing.name));
         let (worst, cell) =
-            standing.worst.map(|(factor, cell)| (times(factor), place(cell))).unwrap_or_default();
+            standing.worst.map(|(factor, cell)| (times(factor), cell.place())).unwrap_or_default();
         let cell = if standing.worst.is_some_and(|(factor, _)| factor == 1.0) {
             "best in all that it ran".to_owned()
         } else {
             cell
         };
-        vec![
+        let deficit =
+            standing.deficit.map(|ratio| format!("{} ({})", times(ratio.value), interval(ratio)));
+        let mut row = vec![
             standing.name.to_owned(),
             format!("{}{}", if standing.skipped > 0 { "≥ " } else { "" }, figure(standing.score)),
             count(wins.count()),
             count(standing.skipped),
             worst,
             cell,
-        ]
+        ];
+        row.extend(study.has_instances().then(|| deficit.unwrap_or_default()));
+        row
     });
-    Grid::new(["contender", "score", "won or tied", "skipped", "worst", "worst cell"], rows)
+    let header = ["contender", "score", "won or tied", "skipped", "worst", "worst cell"];
+    Grid::new(header.into_iter().chain(study.has_instances().then_some("against the best")), rows)
+}
+
+/// `None` if no alternative ran.
+pub fn alternatives(study: &Study, ranking: &Ranking<'_>) -> Option<Grid> {
+    let (best, against) = (ranking.best().name, format!("against {}", ranking.best().name));
+    let rows = study.alternatives.iter().filter_map(|Described { name, .. }| {
+        let ratio = ranking.scales.overall(name, best)?;
+        let cells = study.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
+        Some(vec![name.clone(), count(cells), times(ratio.value), interval(ratio)])
+    });
+    let rows: Vec<_> = rows.collect();
+    (!rows.is_empty())
+        .then(|| Grid::new(["alternative, not ranked", "cells", &against, "interval"], rows))
 }
 
 pub fn faults(table: &FaultTable) -> Grid {
@@ -118,19 +134,21 @@ pub fn runs<const N: usize>(
     size: &str,
     titles: [&str; N],
     cells: &[&Cell],
-    columns: impl Fn(&Run) -> Option<[String; N]>,
+    columns: impl Fn(&Cell, &Run) -> Option<[String; N]>,
 ) -> Grid {
-    let runs = cells.iter().flat_map(|cell| cell.runs.iter().map(|run| (cell.capacity, run)));
-    let rows = runs.map(|(capacity, run)| {
+    let runs = cells
+        .iter()
+        .flat_map(|cell| cell.runs.iter().chain(&cell.alternatives).map(move |run| (*cell, run)));
+    let rows = runs.map(|(cell, run)| {
         let missing = match run.skipped {
             Some(Skip::TooSlow) => "skipped",
             Some(Skip::CutOff) => "cut off",
             None => "–",
         };
-        let columns = columns(run).unwrap_or_else(|| {
+        let columns = columns(cell, run).unwrap_or_else(|| {
             std::array::from_fn(|at| if at == 0 { missing } else { "" }.to_owned())
         });
-        [&[count(capacity), run.contender.clone()][..], &columns].concat()
+        [&[count(cell.capacity), run.contender.clone()][..], &columns].concat()
     });
     Grid::new([size, "contender"].iter().chain(&titles), rows)
 }
@@ -151,30 +169,6 @@ pub fn replays(rows: &[(usize, Shares)]) -> Grid {
         ["capacity", "requests", "hits", "hit ratio", "misses", "evictions", "refusals"],
         rows,
     )
-}
-
-pub fn changes(comparison: &Comparison<'_>) -> Grid {
-    let rows = comparison.changes.iter().map(|change| {
-        let verdict = match change {
-            _ if change.lost_cells > 0 => {
-                format!("SLOWER: now too slow for {} cells", change.lost_cells)
-            }
-            _ if change.is_slower() => "SLOWER".to_owned(),
-            _ if change.is_faster() => "faster".to_owned(),
-            _ => "within noise".to_owned(),
-        };
-        let (workload, factor) =
-            (change.workload.unwrap_or("(all)"), 100.0 * (change.factor - 1.0));
-        vec![
-            change.contender.to_owned(),
-            workload.to_owned(),
-            change.anchor.to_owned(),
-            format!("{factor:+.1}%"),
-            margin(change.noise),
-            verdict,
-        ]
-    });
-    Grid::new(["contender", "workload", "against", "time", "noise", ""], rows)
 }
 
 pub(super) fn nanos(value: u64) -> String {

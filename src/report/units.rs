@@ -2,6 +2,8 @@
 
 use grimoire_check::words::count;
 
+use crate::verdict::ratio::Ratio;
+
 /// Three significant digits, or more for a whole number.
 pub fn figure(value: f64) -> String {
     match value {
@@ -15,6 +17,10 @@ pub fn figure(value: f64) -> String {
 
 pub fn times(factor: f64) -> String {
     format!("{}×", figure(factor))
+}
+
+pub fn interval(ratio: Ratio) -> String {
+    format!("{} to {}", figure(ratio.low), times(ratio.high))
 }
 
 pub fn duration(nanos: f64) -> String {

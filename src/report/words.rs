@@ -2,21 +2,24 @@
 
 use grimoire_check::words::{count, plural};
 
-use super::units::{duration, margin, times};
+use super::units::{duration, interval, margin, times};
 use crate::results::{Cell, Goal, Results, Study};
-use crate::verdict::{Contest, Ranking};
+use crate::verdict::ratio::{RISK, Ratio};
+use crate::verdict::{Contest, Outcome, Ranking};
 
 pub struct Words {
     pub headline: String,
     pub margin: String,
+    /// For a trace, whose headline is about its own keys: the verdict among the Grimoires.
+    pub among_grimoires: Option<String>,
     /// The case against the winner, and what it costs on the other goals.
     pub caveats: Vec<String>,
-    /// Why the run as a whole deserves less trust.
+    /// What must be read with the headline.
     pub warnings: Vec<String>,
 }
 
 impl Goal {
-    pub(super) fn label(self) -> &'static str {
+    pub fn label(self) -> &'static str {
         match self {
             Self::Throughput => "time for each call",
             Self::Latency => "p99.9 latency",
@@ -25,67 +28,163 @@ impl Goal {
     }
 }
 
-pub fn place(cell: &Cell) -> String {
-    format!("{} at {}", cell.workload, count(cell.capacity))
+impl Words {
+    /// `on_keys` ranks `results.keys`.
+    pub fn new(results: &Results, ranking: &Ranking<'_>, on_keys: Option<&Ranking<'_>>) -> Self {
+        let (study, best, goal) = (&results.grimoire, ranking.best().name, results.goal);
+        let costs = Goal::ALL
+            .into_iter()
+            .filter(|&other| other != goal)
+            .map(|goal| cost(study, best, goal));
+        let caveats = (against_alternatives(study, ranking, goal).into_iter())
+            .chain([case_against(ranking)])
+            .chain(costs)
+            .chain(longest_call(study, best));
+
+        let failed = results.checks.iter().filter(|check| check.finding.is_some());
+        let mut warnings = Vec::from_iter(cliff_of_winner(results, ranking));
+        warnings.extend(
+            failed.map(|c| format!("{} failed the checks and is not ranked.", c.contender)),
+        );
+        if results.provenance.debug_build {
+            warnings.push("This was a debug build: its timings mean nothing.".to_owned());
+        }
+        let (headline, margin) = (headline(ranking, goal), sureness(study, ranking));
+        let caveats = caveats.collect();
+        match on_keys.zip(results.keys.as_ref()) {
+            None => Self { headline, margin, among_grimoires: None, caveats, warnings },
+            Some((on_keys, keys)) => Self {
+                headline: headline_on_keys(on_keys, goal),
+                margin: sureness(keys, on_keys),
+                among_grimoires: Some(format!(
+                    "A Grimoire takes only names of letters and stores no value. If that will do: {headline} {margin}"
+                )),
+                caveats,
+                warnings,
+            },
+        }
+    }
 }
 
-impl Words {
-    pub fn new(results: &Results, ranking: &Ranking<'_>) -> Self {
-        let (best, goal) = (ranking.best().name, results.goal);
-        let leaders: Vec<&str> = ranking.leaders().iter().map(|leader| leader.name).collect();
-        let runner_up = ranking.standings.get(1);
-        let lead = runner_up.and_then(|other| ranking.head_to_head(other.name, best));
-        let headline = match (runner_up, lead) {
-            _ if leaders.len() > 1 => format!(
-                "A tie between {}: in {}, they differ by less than the noise. Ship either.",
-                leaders.join(" and "),
-                goal.label()
-            ),
-            (Some(other), _) if other.skipped > 0 => {
+/// What `name` is to `other`, where `deficit` says how many times worse the other is.
+fn compared(name: &str, other: &str, deficit: f64, goal: Goal) -> String {
+    match goal {
+        Goal::Throughput => format!("{name} is {} as fast as {other}", times(deficit)),
+        _ => format!("{name} has {} the {} of {other}", times(deficit.recip()), goal.label()),
+    }
+}
+
+fn undecided(ranking: &Ranking<'_>, goal: Goal) -> Option<String> {
+    let (leaders, label) = (ranking.leaders().join(" and "), goal.label());
+    match ranking.outcome {
+        Outcome::Winner => None,
+        Outcome::Tie => Some(format!(
+            "A tie between {leaders}: in {label}, they differ by less than the noise. Ship either."
+        )),
+        Outcome::CannotTell => Some(format!(
+            "Cannot tell between {leaders}: the timings are too noisy. Stop other work on the machine and run again, without --quick or on fewer cells."
+        )),
+    }
+}
+
+fn headline(ranking: &Ranking<'_>, goal: Goal) -> String {
+    let (best, runner_up) = (ranking.best().name, ranking.standings.get(1));
+    undecided(ranking, goal).unwrap_or_else(|| {
+        match runner_up.map(|other| (other, other.deficit)) {
+            Some((other, _)) if other.skipped > 0 => {
                 format!("Ship {best}: every other contender was too slow in some cell.")
             }
-            (Some(other), Some(lead)) if goal == Goal::Throughput => {
+            Some((other, Some(lead))) if goal == Goal::Throughput => {
                 format!(
                     "Ship {best}: it is {} as fast as the runner-up, {}.",
-                    times(lead),
+                    times(lead.value),
                     other.name
                 )
             }
-            (Some(other), Some(lead)) => {
+            Some((other, Some(lead))) => {
                 format!(
                     "Ship {best}: the runner-up, {}, has {} its {}.",
                     other.name,
-                    times(lead),
+                    times(lead.value),
                     goal.label()
                 )
             }
             _ => format!("Ship {best}: no other contender was ranked."),
-        };
-        let margin = format!(
-            "That is the geometric mean over {}, each a workload at a capacity; {best} wins or ties {}. The noise floor is {}.",
-            plural(ranking.cells.len(), "cell"),
-            ranking.cells.iter().filter(|contest| contest.winners().contains(&best)).count(),
-            margin(ranking.noise),
-        );
-        let costs = Goal::ALL
-            .into_iter()
-            .filter(|&other| other != goal)
-            .map(|goal| cost(&results.grimoire, best, goal));
-        let caveats = [case_against(ranking)]
-            .into_iter()
-            .chain(costs)
-            .chain(longest_call(&results.grimoire, best));
-
-        let failed = results.checks.iter().filter(|check| check.finding.is_some());
-        let mut warnings: Vec<_> = failed
-            .map(|check| format!("{} failed the checks and is not ranked.", check.contender))
-            .collect();
-        warnings.extend(cliff_of_winner(results, ranking));
-        if results.provenance.debug_build {
-            warnings.push("This was a debug build: its timings mean nothing.".to_owned());
         }
-        Self { headline, margin, caveats: caveats.collect(), warnings }
+    })
+}
+
+fn headline_on_keys(ranking: &Ranking<'_>, goal: Goal) -> String {
+    let best = ranking.best().name;
+    let ours = ranking.standings[1..].iter().find(|other| other.name == "Cache");
+    let rival =
+        ours.or(ranking.standings.get(1)).and_then(|rival| Some((rival.name, rival.deficit?)));
+    match (undecided(ranking, goal), rival) {
+        (Some(words), _) => format!("{words} That is on the trace's own keys."),
+        (None, Some((rival, lead))) => {
+            format!("For these keys, ship {best}: {}.", compared("it", rival, lead.value, goal))
+        }
+        (None, None) => format!("For these keys, ship {best}."),
     }
+}
+
+fn sureness(study: &Study, ranking: &Ranking<'_>) -> String {
+    let best = ranking.best().name;
+    let runner_up = ranking.standings.get(1).and_then(|other| Some((other.name, other.deficit?)));
+    let spread = match runner_up {
+        _ if !study.has_instances() => {
+            format!(" The noise floor is {}.", margin(ranking.scales.noise_floor()))
+        }
+        Some((name, lead)) => {
+            format!(" Its lead over {name} is {}, at 99% confidence.", interval(lead))
+        }
+        None => String::new(),
+    };
+    format!(
+        "That is the geometric mean over {}, each a workload at a capacity; {best} wins or ties {}.{spread}",
+        plural(ranking.cells.len(), "cell"),
+        ranking.cells.iter().filter(|contest| contest.winners().contains(&best)).count(),
+    )
+}
+
+/// How the winner does against the best of the plain LRU crates, where they could run.
+fn against_alternatives(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Option<String> {
+    let (best, scales) = (ranking.best().name, ranking.scales);
+    let plain =
+        study.alternatives.iter().map(|it| &*it.name).filter(|&name| name != crate::peers::QUEUE);
+    let leads = plain.clone().filter_map(|name| Some((name, scales.overall(name, best)?)));
+    let (rival, lead) = leads.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
+    let cells: Vec<&Cell> =
+        study.cells.iter().filter(|cell| cell.run_of(rival).is_some()).collect();
+    let losses = cells.iter().filter_map(|&cell| {
+        let deficits = plain
+            .clone()
+            .filter_map(|name| Some((scales.over(&[cell], best, name, RISK)?, name, cell)));
+        deficits
+            .filter(|(deficit, ..)| deficit.is_lead())
+            .max_by(|a, b| a.0.value.total_cmp(&b.0.value))
+    });
+    let losses: Vec<(Ratio, &str, &Cell)> = losses.collect();
+    let worst = losses.iter().max_by(|a, b| a.0.value.total_cmp(&b.0.value));
+    let result = match (lead.is_lead(), lead.inverse().is_lead()) {
+        (true, _) => "beats",
+        (_, true) => "LOSES to",
+        _ => "ties with",
+    };
+    let shown = if goal == Goal::Throughput { lead } else { lead.inverse() };
+    Some(format!(
+        "On plain LRU work, {best} {result} the best published crate: over {}, {} ({}). {}",
+        plural(cells.len(), "cell"),
+        compared("it", rival, lead.value, goal),
+        interval(shown),
+        worst.map_or("No crate beats it in any of them.".to_owned(), |(deficit, name, cell)| {
+            let (losses, by) = (count(losses.len()), times(deficit.value));
+            format!(
+                "A crate beats it in {losses} of them, by up to {by} ({name}, {}).",
+                cell.place()
+            )
+        }),
+    ))
 }
 
 fn cliff_of_winner(results: &Results, ranking: &Ranking<'_>) -> Option<String> {
@@ -108,43 +207,43 @@ fn case_against(ranking: &Ranking<'_>) -> String {
     let best = ranking.best().name;
     let lost = ranking.cells.iter().filter(|contest| !contest.winners().contains(&best));
     let rivals = ranking.standings[1..].iter().filter_map(|rival| {
-        let wins = lost.clone().filter(|contest| contest.order[0].0 == rival.name);
+        let wins = lost.clone().filter(|contest| contest.order[0].name == rival.name);
         let leads =
-            wins.clone().filter_map(|contest| Some((contest.factor_of(best)?, contest.cell)));
+            wins.clone().filter_map(|contest| Some((contest.place_of(best)?.factor, contest.cell)));
         let (lead, cell) = leads.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(format!(
-            "{} wins {}, by up to {} ({})",
-            rival.name,
-            plural(wins.count(), "cell"),
-            times(lead),
-            place(cell)
-        ))
+        let cells = plural(wins.count(), "cell");
+        Some(format!("{} wins {cells}, by up to {} ({})", rival.name, times(lead), cell.place()))
     });
     match rivals.collect::<Vec<_>>().join("; ") {
-        rivals if rivals.is_empty() => format!(
-            "Where another wins: nowhere. No contender beats {best} beyond noise in any cell."
-        ),
+        rivals if rivals.is_empty() => {
+            format!(
+                "Where another wins: nowhere. No contender beats {best} beyond noise in any cell."
+            )
+        }
         rivals => format!("Where another wins: {rivals}."),
     }
 }
 
 fn cost(study: &Study, winner: &str, goal: Goal) -> String {
-    let topic = format!("{goal:?}");
+    let (topic, label) = (format!("{goal:?}"), goal.label());
     let Some(ranking) = Ranking::new(study, goal) else {
         return format!(
             "{topic}: not measured, since the program's allocator is not the counting one."
         );
     };
+    let shown = |ratio: Ratio| match study.has_instances() {
+        true => format!("{} ({})", times(ratio.value), interval(ratio)),
+        false => times(ratio.value),
+    };
     let rival = ranking.standings.iter().find(|other| other.name != winner);
-    match rival.and_then(|rival| Some((rival.name, ranking.head_to_head(winner, rival.name)?))) {
-        Some((rival, ratio)) if ratio > ranking.noise => {
-            format!("{topic}: {winner} has {} the {} of {rival}.", times(ratio), goal.label())
+    match rival.and_then(|rival| Some((rival.name, ranking.scales.overall(winner, rival.name)?))) {
+        Some((rival, ratio)) if ratio.is_lead() => {
+            format!("{topic}: {winner} has {} the {label} of {rival}.", shown(ratio))
         }
-        Some((rival, ratio)) if ratio.recip() > ranking.noise => {
+        Some((rival, ratio)) if ratio.inverse().is_lead() => {
             format!(
-                "{topic}: no cost. The next best, {rival}, has {} its {}.",
-                times(ratio.recip()),
-                goal.label()
+                "{topic}: no cost. The next best, {rival}, has {} its {label}.",
+                shown(ratio.inverse())
             )
         }
         Some((rival, _)) => format!("{topic}: level with the best of the others, {rival}."),
@@ -166,7 +265,7 @@ fn longest_call(study: &Study, winner: &str) -> Option<String> {
     Some(format!(
         "Its longest single call, filling included, took {} ({}).",
         duration(nanos as f64),
-        place(cell)
+        cell.place()
     ))
 }
 
@@ -218,15 +317,16 @@ pub fn adoption(study: &Study, winner: &str) -> Option<String> {
 
 pub fn duel(study: &Study, ranking: &Ranking<'_>) -> Option<String> {
     let ([fast, plain], standard) = (ranking.standings.first_chunk()?, ranking.cells.first()?);
+    let lead = ranking.scales.over(&[standard.cell], plain.name, fast.name, RISK)?;
     let prepare = |name| study.cells.first()?.run_of(name)?.prepare_ns.map(duration);
     Some(format!(
-        "For a new boss on the standard shop, {} answers {} as fast as {}. Preparing that shop, once, takes it {} against {}. The noise floor is {}.",
+        "For a new boss on the standard shop, {} answers {} as fast as {} ({}). Preparing that shop, once, takes it {} against {}.",
         fast.name,
-        times(standard.factor_of(plain.name)? / standard.factor_of(fast.name)?),
+        times(lead.value),
         plain.name,
+        interval(lead),
         prepare(fast.name)?,
         prepare(plain.name)?,
-        margin(ranking.noise),
     ))
 }
 

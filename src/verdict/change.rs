@@ -1,183 +1,301 @@
 //! What changed between two runs.
 //!
-//! A busy machine slows every contender, so each is judged by its ratio to an *anchor*, a
-//! contender that did not change.
+//! A busy machine slows every contender, so times are judged by their ratio to *anchors*: the
+//! published crates, which do not change with our code.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
+use serde::Serialize;
 
-use super::Ranking;
-use crate::results::{Cell, Goal, Study};
-use crate::stats::geometric_mean;
+use super::ratio::{RISK, Ratio};
+use crate::measure::race::CUT_OFF_FACTOR;
+use crate::results::{Cell, Goal, Hunt, Kind, Results, Run, Study};
+use crate::stats::{Estimate, geometric_mean};
 
-/// The least change that counts, over all cells and within one workload. A busy neighbour does
-/// not slow all designs alike, and twins cannot show that.
-const LEAST_OVERALL: f64 = 1.10;
-const LEAST_IN_WORKLOAD: f64 = 1.20;
+/// The least worsening that counts, as a share, over all cells.
+#[derive(Clone, Copy)]
+pub struct Thresholds {
+    pub time: f64,
+    pub latency: f64,
+    pub memory: f64,
+}
 
 pub struct Comparison<'a> {
-    pub anchor: &'a str,
-    /// The anchor's new time over its old: how the machine differed.
+    pub anchors: Vec<&'a str>,
+    /// The anchors' new time over their old: how the machine differed.
     pub machine: f64,
     pub cells: usize,
     pub changes: Vec<Change<'a>>,
+    /// What the old run has and the new one lacks.
+    pub missing: Vec<String>,
+    /// Failed checks, new cliffs, and cells for which a contender has become too slow.
+    pub faults: Vec<String>,
 }
 
+#[derive(Serialize)]
 pub struct Change<'a> {
     pub contender: &'a str,
-    /// `None` for all of them.
+    pub goal: Goal,
+    /// `None` for all of them, and so is `capacity`.
     pub workload: Option<&'a str>,
-    pub anchor: &'a str,
-    /// New time over old, each taken relative to the anchor.
-    pub factor: f64,
-    /// The factor, either way, that noise could explain.
-    pub noise: f64,
-    /// Cells that it ran before and is now too slow for, although it was not far behind.
-    pub lost_cells: usize,
+    pub capacity: Option<u64>,
+    /// The new figure over the old.
+    pub ratio: Ratio,
+    pub verdict: Trend,
 }
 
-impl Change<'_> {
-    pub fn is_slower(&self) -> bool {
-        self.factor > self.noise || self.lost_cells > 0
-    }
-
-    pub fn is_faster(&self) -> bool {
-        self.factor < self.noise.recip()
-    }
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trend {
+    Worse,
+    Better,
+    Same,
 }
 
 type Pair<'a> = (&'a Cell, &'a Cell);
+type Scope<'a> = (Option<&'a str>, Option<u64>);
+
+impl Thresholds {
+    /// A neighbour on the machine, or a new layout of the code, does not slow all designs alike,
+    /// and no interval shows that. The narrower the scope, the less of it averages out.
+    fn factor(self, goal: Goal, scope: Scope<'_>) -> f64 {
+        let narrowness = match scope {
+            (None, None) => 1.0,
+            (Some(_), None) => 1.5,
+            (None, Some(_)) => 3.0,
+            (Some(_), Some(_)) => 6.0,
+        };
+        1.0 + match goal {
+            Goal::Throughput => self.time * narrowness,
+            Goal::Latency => self.latency * narrowness,
+            Goal::Memory => self.memory,
+        }
+    }
+}
+
+pub fn compare<'a>(
+    old: &'a Results,
+    new: &'a Results,
+    anchor: Option<&'a str>,
+    thresholds: Thresholds,
+) -> Result<Comparison<'a>> {
+    let (before, after) = (&old.provenance, &new.provenance);
+    ensure!(
+        !before.debug_build && !after.debug_build,
+        "a run is of a debug build, whose timings mean nothing"
+    );
+    ensure!(
+        before.cpu == after.cpu,
+        "the runs are from different CPUs ({}; {}), which rank designs differently",
+        before.cpu,
+        after.cpu
+    );
+    let mut comparison = compare_studies(&old.grimoire, &new.grimoire, anchor, thresholds)?;
+    if let (Some(old), Some(new)) = (&old.keys, &new.keys) {
+        comparison.changes.extend(compare_studies(old, new, None, thresholds)?.changes);
+    }
+    let failed = new.checks.iter().filter(|check| check.finding.is_some());
+    comparison.faults.extend(failed.map(|check| format!("{} fails the checks.", check.contender)));
+    for hunt in new.hunts.iter().filter(|hunt| !new.grimoire.is_published(&hunt.contender)) {
+        let earlier = old.hunts.iter().find(|other| other.contender == hunt.contender);
+        comparison.faults.extend(earlier.into_iter().flat_map(|earlier| new_cliffs(earlier, hunt)));
+    }
+    Ok(comparison)
+}
+
+/// A cliff is new only if the earlier hunt got as far, and found nothing that could hide it.
+fn new_cliffs(old: &Hunt, new: &Hunt) -> Vec<String> {
+    let had = |kind| old.cliffs.iter().any(|cliff| cliff.kind == kind);
+    let got_as_far = old.patterns >= new.patterns.min(crate::hunt::known::patterns().len() as u64);
+    let fresh =
+        new.cliffs.iter().filter(|cliff| got_as_far && !had(cliff.kind) && !had(Kind::Slow));
+    fresh
+        .map(|c| format!("{} has a new cliff ({}): {}.", new.contender, c.kind, c.pattern))
+        .collect()
+}
+
+fn compare_studies<'a>(
+    old: &'a Study,
+    new: &'a Study,
+    anchor: Option<&'a str>,
+    thresholds: Thresholds,
+) -> Result<Comparison<'a>> {
+    let is_same_work =
+        |name: &str| old.workloads.iter().any(|w| w.name == name && new.workloads.contains(w));
+    let successor = |old: &Cell| {
+        let same = |new: &&Cell| (&old.workload, old.capacity) == (&new.workload, new.capacity);
+        new.cells.iter().find(same).filter(|_| is_same_work(&old.workload))
+    };
+    let pairs: Vec<Pair<'_>> =
+        old.cells.iter().filter_map(|old| Some((old, successor(old)?))).collect();
+    ensure!(!pairs.is_empty(), "the two runs have no workload and capacity in common");
+
+    let anchors = anchors(old, new, &pairs, anchor)?;
+    let names = |study: &'a Study| study.contenders.iter().map(|contender| &*contender.name);
+    let (kept, gone): (Vec<&str>, Vec<&str>) =
+        names(old).partition(|&name| names(new).any(|n| n == name));
+    let judged: Vec<&str> = kept.into_iter().filter(|name| !new.is_published(name)).collect();
+    ensure!(!judged.is_empty(), "the two runs have no contender in common");
+
+    let mut missing: Vec<String> =
+        gone.iter().map(|name| format!("{name} is missing from the new run.")).collect();
+    let lost: Vec<String> =
+        old.cells.iter().filter(|cell| successor(cell).is_none()).map(Cell::place).collect();
+    if let Some(first) = lost.first() {
+        let cells = grimoire_check::words::plural(lost.len(), "cell");
+        missing.push(format!("The new run is missing {cells}, such as {first}."));
+    }
+    let faults = judged.iter().filter_map(|name| {
+        let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;
+        Some(format!("{name} is now too slow for {}.", cell.place()))
+    });
+    Ok(Comparison {
+        machine: geometric_mean(anchors.iter().filter_map(|name| time_change(&pairs, name)))
+            .unwrap_or(1.0),
+        cells: pairs.len(),
+        changes: changes(&pairs, &judged, &anchors, thresholds),
+        faults: faults.collect(),
+        missing,
+        anchors,
+    })
+}
+
+fn changes<'a>(
+    pairs: &[Pair<'a>],
+    judged: &[&'a str],
+    anchors: &[&str],
+    thresholds: Thresholds,
+) -> Vec<Change<'a>> {
+    let mut estimates = Vec::new();
+    let scopes = scopes(pairs);
+    for (&contender, goal) in judged.iter().flat_map(|name| Goal::ALL.map(|goal| (name, goal))) {
+        let by_cell: Vec<_> = pairs
+            .iter()
+            .filter_map(|pair| Some((pair.1, change(pair, contender, anchors, goal)?)))
+            .collect();
+        for &scope @ (workload, capacity) in &scopes {
+            let within = by_cell.iter().filter(|(cell, _)| {
+                workload.is_none_or(|name| name == cell.workload)
+                    && capacity.is_none_or(|n| n == cell.capacity)
+            });
+            let estimate = Estimate::average(within.map(|&(_, estimate)| estimate));
+            estimates.extend(estimate.map(|estimate| (contender, goal, scope, estimate)));
+        }
+    }
+    // The risk is shared out equally among the four kinds of scope, and then within each. So the
+    // many single cells do not blunt the few wide comparisons.
+    let kind = |(workload, capacity): Scope<'_>| (workload.is_some(), capacity.is_some());
+    let mut counts = std::collections::BTreeMap::new();
+    estimates.iter().for_each(|&(_, _, scope, _)| *counts.entry(kind(scope)).or_insert(0.0) += 1.0);
+    let changes = estimates.iter().map(|&(contender, goal, scope, estimate)| {
+        let risk = RISK / counts.len() as f64 / counts[&kind(scope)];
+        let ratio = Ratio::around(estimate.mean, estimate.margin(risk));
+        let counts = |ratio: Ratio| ratio.low > 1.0 && ratio.value > thresholds.factor(goal, scope);
+        let verdict = match (counts(ratio), counts(ratio.inverse())) {
+            (true, _) => Trend::Worse,
+            (_, true) => Trend::Better,
+            _ => Trend::Same,
+        };
+        Change { contender, goal, workload: scope.0, capacity: scope.1, ratio, verdict }
+    });
+    changes.collect()
+}
+
+/// Everything, each workload, each capacity and each cell, but no set of cells twice.
+fn scopes<'a>(pairs: &[Pair<'a>]) -> Vec<Scope<'a>> {
+    let workloads: indexmap::IndexSet<&str> =
+        pairs.iter().map(|(cell, _)| &*cell.workload).collect();
+    let capacities: indexmap::IndexSet<u64> = pairs.iter().map(|(cell, _)| cell.capacity).collect();
+    let workloads = workloads.iter().filter(|_| workloads.len() > 1).map(|&name| Some(name));
+    let capacities = capacities.iter().filter(|_| capacities.len() > 1).map(|&n| Some(n));
+    let with_all = [None].into_iter().chain(workloads);
+    with_all
+        .flat_map(|w| [None].into_iter().chain(capacities.clone()).map(move |n| (w, n)))
+        .collect()
+}
+
+/// The logarithm of the new figure over the old. Memory does not depend on the machine's mood, and
+/// so needs no anchor.
+fn change(
+    &(old, new): &Pair<'_>,
+    contender: &str,
+    anchors: &[&str],
+    goal: Goal,
+) -> Option<Estimate> {
+    let has_figure =
+        |cell: &Cell, name| cell.run_of(name).is_some_and(|run| goal.figure(run).is_some());
+    let in_both = anchors.iter().filter(|name| has_figure(old, name) && has_figure(new, name));
+    let anchors: Vec<&str> = in_both.copied().filter(|_| goal != Goal::Memory).collect();
+    if goal != Goal::Memory && (anchors.is_empty() || anchors.contains(&contender)) {
+        return None;
+    }
+    let relative = |cell: &Cell| {
+        let others: Vec<&Run> = anchors.iter().filter_map(|name| cell.run_of(name)).collect();
+        goal.estimate(cell, cell.run_of(contender)?, &others)
+    };
+    Some(relative(new)?.minus(relative(old)?))
+}
+
+/// The one that is `given`; else the published crates; else, as in a run of format 1, the
+/// contender whose change is the median.
+fn anchors<'a>(
+    old: &'a Study,
+    new: &'a Study,
+    pairs: &[Pair<'_>],
+    given: Option<&'a str>,
+) -> Result<Vec<&'a str>> {
+    if let Some(name) = given {
+        ensure!(time_change(pairs, name).is_some(), "{name:?} is not in both runs");
+        return Ok(vec![name]);
+    }
+    let shared = new
+        .everyone()
+        .map(|entrant| &*entrant.name)
+        .filter(|name| time_change(pairs, name).is_some());
+    let (published, mut ours): (Vec<&str>, Vec<&str>) =
+        shared.partition(|name| old.is_published(name) && new.is_published(name));
+    if !published.is_empty() {
+        return Ok(published);
+    } else if ours.len() < 2 {
+        bail!("the two runs need two contenders in common, one to be the anchor");
+    }
+    let cells_run =
+        |name| pairs.iter().filter(|&&pair| time_change(&[pair], name).is_some()).count();
+    let most = ours.iter().map(|&name| cells_run(name)).max();
+    ours.retain(|&name| Some(cells_run(name)) == most);
+    let change = |name| time_change(pairs, name).unwrap_or(1.0);
+    ours.sort_by(|&a, &b| change(a).total_cmp(&change(b)));
+    Ok(vec![ours[(ours.len() - 1) / 2]])
+}
 
 fn time(cell: &Cell, contender: &str) -> Option<f64> {
     Goal::Throughput.figure(cell.run_of(contender)?)
 }
 
-fn change((old, new): &Pair<'_>, contender: &str) -> Option<f64> {
-    Some(time(new, contender)? / time(old, contender)?)
+fn time_change(pairs: &[Pair<'_>], name: &str) -> Option<f64> {
+    geometric_mean(pairs.iter().filter_map(|(old, new)| Some(time(new, name)? / time(old, name)?)))
 }
 
-/// Without a given `anchor`, it is the contender whose change is the median.
-pub fn compare<'a>(
-    old: &'a Study,
-    new: &'a Study,
-    anchor: Option<&'a str>,
-) -> Result<Comparison<'a>> {
-    let shared: Vec<&str> =
-        new.workloads.iter().filter(|w| old.workloads.contains(w)).map(|w| &*w.name).collect();
-    let pairs =
-        new.cells.iter().filter(|cell| shared.contains(&&*cell.workload)).filter_map(|new| {
-            let same = |old: &&Cell| (&old.workload, old.capacity) == (&new.workload, new.capacity);
-            Some((old.cells.iter().find(same)?, new))
-        });
-    let pairs: Vec<Pair<'_>> = pairs.collect();
-    ensure!(!pairs.is_empty(), "the two runs have no workload and capacity in common");
-
-    let names = new.contenders.iter().map(|contender| &*contender.name);
-    let field: Vec<&str> = names.filter(|name| mean_change(&pairs, name).is_some()).collect();
-    ensure!(field.len() > 1, "the two runs need two contenders in common, one to be the anchor");
-    let overall = anchor.or(median_contender(&pairs, &field)).unwrap_or_default();
-    let machine =
-        mean_change(&pairs, overall).with_context(|| format!("{overall:?} is not in both runs"))?;
-
-    let noise = |study| Ranking::new(study, Goal::Throughput).map_or(1.0, |ranking| ranking.noise);
-    let noise = noise(old) * noise(new);
-    let mut changes = Vec::new();
-    let parts = shared.iter().filter(|_| shared.len() > 1).map(|&workload| Some(workload));
-    for workload in [None].into_iter().chain(parts) {
-        let mut pairs = pairs.clone();
-        pairs.retain(|(cell, _)| workload.is_none_or(|name| name == cell.workload));
-        // Chosen anew, since the overall anchor may itself have changed in this one workload.
-        let Some(anchor) = anchor.or(median_contender(&pairs, &field)) else { continue };
-        let noise = noise.max(if workload.is_some() { LEAST_IN_WORKLOAD } else { LEAST_OVERALL });
-        for contender in
-            new.contenders.iter().map(|other| &*other.name).filter(|&name| name != anchor)
-        {
-            let relative = pairs
-                .iter()
-                .filter_map(|pair| Some(change(pair, contender)? / change(pair, anchor)?));
-            let lost_cells = pairs.iter().filter(|pair| is_lost(pair, contender)).count();
-            if let Some(factor) = geometric_mean(relative).or((lost_cells > 0).then_some(1.0)) {
-                changes.push(Change { contender, workload, anchor, factor, noise, lost_cells });
-            }
-        }
-    }
-    changes.sort_by_key(|change| change.contender);
-    Ok(Comparison { anchor: overall, machine, cells: pairs.len(), changes })
-}
-
-fn mean_change(pairs: &[Pair<'_>], contender: &str) -> Option<f64> {
-    geometric_mean(pairs.iter().filter_map(|pair| change(pair, contender)))
-}
-
-/// Of those that ran the most cells. Of two in the middle, the one that fared better.
-fn median_contender<'a>(pairs: &[Pair<'_>], field: &[&'a str]) -> Option<&'a str> {
-    let ran = |name| pairs.iter().filter_map(|pair| change(pair, name)).count();
-    let most = field.iter().copied().map(ran).max()?;
-    let complete = field.iter().filter(|name| ran(name) == most);
-    let mut changes: Vec<_> =
-        complete.filter_map(|&name| Some((name, mean_change(pairs, name)?))).collect();
-    changes.sort_by(|a, b| a.1.total_cmp(&b.1));
-    Some(changes.get(changes.len().checked_sub(1)? / 2)?.0)
-}
-
-fn is_lost((old, new): &Pair<'_>, contender: &str) -> bool {
-    let best = old
-        .runs
-        .iter()
-        .filter_map(|run| Goal::Throughput.figure(run))
-        .fold(f64::INFINITY, f64::min);
-    let was_near =
-        time(old, contender).is_some_and(|time| time < best * super::CUT_OFF_FACTOR / 2.0);
+/// It was not far behind before, so the cut-off cannot have fallen on it by chance.
+fn has_become_too_slow((old, new): &Pair<'_>, contender: &str) -> bool {
+    let times =
+        old.runs.iter().chain(&old.alternatives).filter_map(|run| Goal::Throughput.figure(run));
+    let best = times.fold(f64::INFINITY, f64::min);
+    let was_near = time(old, contender).is_some_and(|time| time < best * CUT_OFF_FACTOR / 2.0);
     was_near && new.run_of(contender).is_some_and(|run| run.ns_per_call.is_empty())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::verdict::tests::study;
-
-    fn slower(new: [f64; 4], anchor: Option<&str>) -> Vec<String> {
-        let (old, new) = (study(&[[10.0, 20.0, 30.0, 10.0]]), study(&[new]));
-        let changes = compare(&old, &new, anchor).unwrap().changes;
-        changes
-            .iter()
-            .filter(|change| change.is_slower())
-            .map(|change| change.contender.to_owned())
-            .collect()
-    }
-
-    #[test]
-    fn a_busy_machine_or_one_faster_contender_raises_no_alarm() {
-        assert!(slower([20.0, 41.0, 59.0, 20.0], None).is_empty());
-        assert!(slower([5.0, 20.0, 30.0, 5.0], None).is_empty());
-    }
-
-    #[test]
-    fn the_overall_anchor_is_judged_too_where_it_alone_is_slower() {
-        let two_workloads = |rows: [[f64; 4]; 2]| {
-            let mut study = study(&rows);
-            study
-                .workloads
-                .push(crate::results::Described { name: "v".into(), ..study.workloads[0].clone() });
-            study.cells[1].workload = "v".into();
-            study
-        };
-        let (old, new) = (
-            two_workloads([[10.0; 4]; 2]),
-            two_workloads([[8.0, 10.0, 11.0, 8.0], [13.0, 10.0, 10.0, 13.0]]),
-        );
-        let comparison = compare(&old, &new, None).unwrap();
-        let slower = comparison.changes.iter().filter(|change| change.is_slower());
-        assert_eq!(comparison.anchor, "a");
-        assert_eq!(
-            slower.map(|change| (change.contender, change.workload)).collect::<Vec<_>>(),
-            [("a", Some("v"))]
-        );
-    }
-
-    #[test]
-    fn a_slowdown_shows_through_a_busy_machine() {
-        assert_eq!(slower([25.0, 40.0, 60.0, 25.0], None), ["a"]);
-        assert_eq!(slower([10.0, 0.0, 30.0, 10.0], None), ["b"]);
-        assert_eq!(slower([20.0, 40.0, 30.0, 20.0], Some("c")), ["a", "b"]);
-    }
+#[test]
+fn noise_raises_no_alarm_and_a_quarter_more_time_does() {
+    use crate::verdict::tests::simulated;
+    let worse = |seed, b_over_a| {
+        let [mut old, mut new] =
+            [(seed, 2.0), (seed + 1000, b_over_a)].map(|(s, b)| simulated(s, 6, b, 0.1));
+        (old.contenders[2].published, new.contenders[2].published) = (true, true);
+        let thresholds = Thresholds { time: 0.1, latency: 0.5, memory: 0.1 };
+        let changes = compare_studies(&old, &new, None, thresholds).unwrap().changes;
+        let worse = changes.iter().filter(|change| change.verdict == Trend::Worse);
+        worse.map(|change| change.contender.to_owned()).max()
+    };
+    assert!((0..20).all(|seed| worse(seed, 2.0).is_none()));
+    assert!((0..20).all(|seed| worse(seed, 2.5).as_deref() == Some("b")));
 }

@@ -1,8 +1,7 @@
-//! Endless, seeded streams of calls: generated patterns, recorded traces and scripts.
+//! Endless, seeded streams of calls: generated recipes, recorded traces and scripts.
 
 mod caller;
-mod pattern;
-pub mod trace;
+mod recipe;
 
 use std::sync::Arc;
 
@@ -10,15 +9,15 @@ use grimoire_check::script::Call;
 
 use self::caller::Caller;
 pub use self::caller::Shares;
-use self::pattern::Generator;
-pub use self::pattern::Pattern;
-use self::trace::Trace;
+use self::recipe::Generator;
+pub use self::recipe::Recipe;
+use crate::trace::Trace;
 
 /// Work that can be played at any capacity.
 #[derive(Clone)]
 pub enum Workload {
     /// Drawn from a seed.
-    Generated(Pattern),
+    Generated(Recipe),
     /// A recording, played again and again.
     Trace(Arc<Trace>),
     /// A script, played again and again. With `resize`, each `new` takes the stream's capacity.
@@ -27,33 +26,51 @@ pub enum Workload {
 }
 
 impl Workload {
-    /// The calls at one capacity, beginning with `new`.
+    /// The calls at one capacity, beginning with `new`. Another seed spells the names another way,
+    /// unless they are a script's, which to a hash table is as good as another hasher.
     pub fn stream(&self, capacity: usize, seed: u64) -> Stream {
         let source = match self {
-            Self::Generated(pattern) => Source::Generator(Generator::new(*pattern, capacity, seed)),
+            Self::Generated(recipe) => Source::Generator(Generator::new(*recipe, capacity, seed)),
             Self::Trace(trace) => Source::Trace(Arc::clone(trace)),
             Self::Script { calls, resize } => {
                 Source::Script(Arc::clone(calls), resize.then_some(capacity))
             }
         };
-        Stream { source, caller: Caller::new(capacity), step: 0 }
+        Stream {
+            source,
+            caller: Caller::new(capacity, seed, matches!(self, Self::Generated(Recipe::Long))),
+            step: 0,
+        }
     }
 
     /// The steps after which the state is steady: for a recording, one pass.
     pub fn warm_up_steps(&self, capacity: usize) -> usize {
-        self.pass().unwrap_or(3 * capacity + 10_000)
+        self.pass().unwrap_or(3 * capacity + 4000)
     }
 
-    /// The steps of a round: `least` or more. A round is long enough to hold the rare, slow calls
-    /// that a design amortises, and is made of whole passes of a recording.
-    pub fn round_steps(&self, capacity: usize, least: usize) -> usize {
-        self.pass().map_or_else(|| least.max(capacity), |pass| least.next_multiple_of(pass))
+    /// Whether a plain LRU cache would give the same answers: there is one power, and nothing but
+    /// casts and prepares.
+    pub fn is_plain_lru(&self, capacity: usize) -> bool {
+        capacity > 0
+            && match self {
+                Self::Generated(recipe) => recipe.is_plain_lru(),
+                Self::Trace(trace) => trace.is_plain_lru(),
+                Self::Script { calls, resize } => {
+                    let mut the_power = None;
+                    calls.iter().all(|call| match call {
+                        Call::New(capacity) => *resize || *capacity > 0,
+                        Call::Prepare { power, .. } => the_power.get_or_insert(power) == &power,
+                        call => matches!(call, Call::Cast(_)),
+                    })
+                }
+            }
     }
 
-    fn pass(&self) -> Option<usize> {
+    /// The steps of a recording.
+    pub fn pass(&self) -> Option<usize> {
         match self {
             Self::Generated(_) => None,
-            Self::Trace(trace) => Some(trace.requests()),
+            Self::Trace(trace) => Some(trace.len()),
             Self::Script { calls, .. } => Some(calls.len()),
         }
     }
@@ -80,8 +97,7 @@ impl Stream {
             match &mut self.source {
                 Source::Generator(generator) => generator.step(step, caller),
                 Source::Trace(trace) => {
-                    let request = trace.request(step % trace.requests());
-                    caller.request(request.key.into(), request.power, request.charges);
+                    caller.follow(trace.event(step % trace.len()));
                 }
                 Source::Script(calls, capacity) => match (&calls[step % calls.len()], *capacity) {
                     (Call::New(_), Some(capacity)) => caller.call(Call::New(capacity)),

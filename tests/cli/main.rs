@@ -2,6 +2,7 @@
 
 mod check;
 mod duel;
+mod hunt;
 mod pick;
 mod run;
 

@@ -17,7 +17,7 @@ use crate::threads::on_all_cores;
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
 const TEXTBOOK_CALLS: u64 = 1_000_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FaultTable {
     pub seeds: usize,

@@ -274,6 +274,6 @@ mod tests {
         assert_eq!(damaged(|o| o.lane.oldest = Some(3)), "the lane runs from old to new");
         assert_eq!(damaged(|o| o.lane.oldest = None), "the lane has all the entries that it keeps");
         assert_eq!(damaged(|o| o.records[30].priority = 0), "a node holds the lowest bid below it");
-        assert_eq!(damaged(|o| o.tree = Tree::new(&[], 8)), "every record is under a leaf");
+        assert_eq!(damaged(|o| o.tree = Tree::new(&[], 32)), "every record is under a leaf");
     }
 }

@@ -60,16 +60,31 @@ pub struct Trace {
     /// Empty, or one for each key; so is `charges`.
     powers: Vec<u64>,
     charges: Vec<u64>,
-    distinct: usize,
+    names: Vec<Box<[u8]>>,
     skipped: u64,
     /// The form, with the choices that were made in reading it.
     form: String,
 }
 
-/// One request of a trace.
+/// What an event does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Op {
+    Read,
+    Write,
+    Delete,
+}
+
+pub enum OwnKeys {
+    Numbers(Vec<(Op, u64)>),
+    Texts(Vec<(Op, compact_str::CompactString)>),
+}
+
+/// One line of a trace.
 #[derive(Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub struct Request {
+pub struct Event {
+    pub op: Op,
     pub key: u32,
     pub power: u64,
     pub charges: u64,
@@ -113,12 +128,40 @@ impl Trace {
 
     /// How many different keys there are.
     pub fn distinct(&self) -> usize {
-        self.distinct
+        self.names.len()
+    }
+
+    /// How many events there are.
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn is_plain_lru(&self) -> bool {
+        self.powers.is_empty() && self.charges.is_empty()
+    }
+
+    pub fn first(&self, events: usize) -> Self {
+        let keys: Vec<u32> = self.keys.iter().copied().take(events).collect();
+        let [powers, charges] =
+            [&self.powers, &self.charges].map(|c| c.iter().copied().take(events).collect());
+        let names = self.names[..=*keys.iter().max().unwrap_or(&0) as usize].to_vec();
+        Self { keys, powers, charges, names, skipped: 0, form: String::new() }
+    }
+
+    pub fn own_keys(&self) -> OwnKeys {
+        let text =
+            |key: u32| compact_str::CompactString::from_utf8_lossy(&self.names[key as usize]);
+        let numbers = self.keys.iter().map(|&key| Some((Op::Read, text(key).parse().ok()?)));
+        match numbers.collect() {
+            Some(numbers) => OwnKeys::Numbers(numbers),
+            None => OwnKeys::Texts(self.keys.iter().map(|&key| (Op::Read, text(key))).collect()),
+        }
     }
 
     /// The request at an index.
-    pub fn request(&self, at: usize) -> Request {
-        Request {
+    pub fn event(&self, at: usize) -> Event {
+        Event {
+            op: Op::Read,
             key: self.keys[at],
             power: self.powers.get(at).copied().unwrap_or(1),
             charges: self.charges.get(at).copied().unwrap_or(u64::MAX),
@@ -128,7 +171,7 @@ impl Trace {
 
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (requests, distinct) = (count(self.requests()), count(self.distinct));
+        let (requests, distinct) = (count(self.requests()), count(self.distinct()));
         write!(f, "form {}; {requests} requests, {distinct} distinct keys, ", self.form)?;
         write!(
             f,

@@ -30,7 +30,7 @@ impl Builder {
     /// `None` if there was no request.
     pub(super) fn finish(self, form: String) -> Option<Trace> {
         let Self { keys, powers, charges, skipped, distinct } = self;
-        let distinct = distinct.len();
-        (distinct > 0).then_some(Trace { keys, powers, charges, distinct, skipped, form })
+        let names = Vec::from_iter(distinct);
+        (!names.is_empty()).then_some(Trace { keys, powers, charges, names, skipped, form })
     }
 }

@@ -44,14 +44,14 @@ fn every_form_and_habit_gives_the_same_requests() {
     ] {
         let trace = read(file, text, flags).unwrap_or_else(|error| panic!("{text:?}: {error}"));
         assert_eq!(trace.keys, [0, 1, 0], "{text:?}");
-        assert_eq!(trace.request(1), Request { key: 1, power: 1, charges: u64::MAX });
+        assert_eq!(trace.event(1), Event { op: Op::Read, key: 1, power: 1, charges: u64::MAX });
     }
 }
 
 #[test]
 fn power_and_charges_come_from_their_columns() {
     let trace = read("t.csv", "key,Power,n\na,5,2\n\nb,6.0,3\n", "--charges n").unwrap();
-    assert_eq!(trace.request(1), Request { key: 1, power: 6, charges: 3 });
+    assert_eq!(trace.event(1), Event { op: Op::Read, key: 1, power: 6, charges: 3 });
     assert_eq!(
         trace.to_string(),
         "form csv, split at ',', with a header, key in column \"key\", power in column \"Power\", \

@@ -2,19 +2,16 @@
 //!
 //! Saved files must open in every later release. Add fields with a default; rename nothing.
 
-use std::path::Path;
+mod load;
 
-use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use grimoire_check::Coverage;
 use grimoire_check::faults::FaultTable;
 use serde::{Deserialize, Serialize};
 
-use crate::files::Lines;
 use crate::workload::Shares;
 
-pub const FORMAT_VERSION: u64 = 1;
-const MAX_BYTES: usize = 64 << 20;
+pub const FORMAT_VERSION: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Results {
@@ -22,13 +19,16 @@ pub struct Results {
     pub goal: Goal,
     pub provenance: Provenance,
     pub checks: Vec<Check>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub faults: Option<FaultTable>,
+    /// Empty but in format 1. `grimoire faults` makes this table.
+    pub faults: FaultTable,
     #[serde(default)]
     pub hunts: Vec<Hunt>,
     /// What timing an empty call reads. Latencies include it.
     pub timer_overhead_ns: u64,
     pub grimoire: Study,
+    /// `Cache` and the published crates, on a trace's own keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keys: Option<Study>,
     /// Its cells' `capacity` is the number of loadouts in the shop.
     pub duel: Option<Study>,
 }
@@ -110,6 +110,9 @@ impl std::fmt::Display for Kind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Study {
     pub contenders: Vec<Described>,
+    /// Those that ran where they could, and are not ranked.
+    #[serde(default)]
+    pub alternatives: Vec<Described>,
     /// The contender that ran twice.
     pub twin_of: String,
     pub workloads: Vec<Described>,
@@ -122,6 +125,9 @@ pub struct Described {
     pub about: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub type_path: Option<String>,
+    /// Someone else's crate, which does not change with our code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub published: bool,
 }
 
 /// A workload at a capacity.
@@ -135,7 +141,12 @@ pub struct Cell {
     /// Of a trace, from an empty grimoire, as `replay` counts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_pass: Option<Shares>,
+    /// How many rounds in a row were played on the same instances.
+    #[serde(default)]
+    pub rounds_per_instance: usize,
     pub runs: Vec<Run>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Run>,
     pub twin: Run,
 }
 
@@ -150,6 +161,12 @@ pub struct Run {
     pub latency: Option<Latency>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub memory: Option<Memory>,
+    /// Each instance's p99.9 over `latency.p999_ns`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tail_by_instance: Vec<f64>,
+    /// Each instance's bytes over `memory.bytes`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bytes_by_instance: Vec<f64>,
     /// The duel's time to prepare a shop.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prepare_ns: Option<f64>,
@@ -164,17 +181,17 @@ pub enum Skip {
     CutOff,
 }
 
-/// Each call is timed on two copies, and counts with the lesser time: a pause that is the
-/// structure's own comes at the same call in both.
+/// Each quantile is the median over instances.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Latency {
     pub p50_ns: u64,
     pub p99_ns: u64,
     pub p999_ns: u64,
+    /// The least over instances: a pause that is the structure's own comes in all of them.
     pub longest_ns: u64,
     /// Before the steady state, when tables grow.
     pub longest_warming_ns: u64,
-    /// In either copy, so with the machine's pauses.
+    /// In any instance, so with the machine's pauses.
     pub longest_seen_ns: u64,
 }
 
@@ -188,7 +205,22 @@ pub struct Memory {
 
 impl Cell {
     pub fn run_of(&self, contender: &str) -> Option<&Run> {
-        self.runs.iter().find(|run| run.contender == contender)
+        self.runs.iter().chain(&self.alternatives).find(|run| run.contender == contender)
+    }
+
+    /// The contenders', the alternatives' and the twin's.
+    pub fn all_runs_mut(&mut self) -> impl Iterator<Item = &mut Run> {
+        self.runs.iter_mut().chain(&mut self.alternatives).chain([&mut self.twin])
+    }
+
+    pub fn instances(&self) -> usize {
+        let rounds =
+            self.runs.iter().chain(&self.alternatives).map(|run| run.ns_per_call.len()).max();
+        rounds.unwrap_or(0) / self.rounds_per_instance.max(1)
+    }
+
+    pub fn place(&self) -> String {
+        format!("{} at {}", self.workload, grimoire_check::words::count(self.capacity))
     }
 }
 
@@ -197,49 +229,33 @@ impl Study {
         self.cells.iter().filter(|cell| cell.workload == workload).collect()
     }
 
-    fn check(&self) -> Result<()> {
-        ensure!(!self.cells.is_empty() && !self.contenders.is_empty(), "it has no measurements");
-        for cell in &self.cells {
-            let mut times = cell.runs.iter().chain([&cell.twin]).flat_map(|run| &run.ns_per_call);
-            let at = || format!("{} at capacity {}", cell.workload, cell.capacity);
-            ensure!(
-                times.all(|time| (1e-6..1e15).contains(time)),
-                "{} has an impossible time",
-                at()
-            );
-            let listed = self.workloads.iter().any(|workload| workload.name == cell.workload);
-            ensure!(listed, "{} is of a workload that is not listed", at());
-        }
-        Ok(())
+    /// The contenders, then the alternatives.
+    pub fn everyone(&self) -> impl Iterator<Item = &Described> {
+        self.contenders.iter().chain(&self.alternatives)
+    }
+
+    pub fn lists(&self, name: &str) -> bool {
+        self.everyone().any(|listed| listed.name == name)
+    }
+
+    pub fn is_published(&self, name: &str) -> bool {
+        self.everyone().any(|listed| listed.name == name && listed.published)
+    }
+
+    /// A study of format 1 has none.
+    pub fn has_instances(&self) -> bool {
+        self.cells.iter().any(|cell| cell.rounds_per_instance > 0)
     }
 }
 
-impl Results {
-    /// Reads a file, or the `results.json` of a folder.
-    pub fn open(path: &Path) -> Result<Self> {
-        let path = if path.is_dir() { &path.join("results.json") } else { path };
-        let (mut lines, mut json) = (Lines::open_with_limit(path, MAX_BYTES)?, Vec::new());
-        while lines.advance()? {
-            json.extend(lines.line().iter().chain(b"\n"));
-            ensure!(json.len() <= MAX_BYTES, lines.file_error("larger than the limit of 64 MiB"));
-        }
-        Self::parse(&json)
-            .with_context(|| format!("{} is not a usable results.json", path.display()))
+impl Described {
+    pub fn new(name: &str, about: &str) -> Self {
+        Self { name: name.to_owned(), about: about.to_owned(), type_path: None, published: false }
     }
+}
 
-    fn parse(json: &[u8]) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Head {
-            format_version: u64,
-        }
-        match serde_json::from_slice::<Head>(json)?.format_version {
-            FORMAT_VERSION => {}
-            other => {
-                bail!("its format version is {other}, and this release reads {FORMAT_VERSION}")
-            }
-        }
-        let results: Self = serde_json::from_slice(json)?;
-        [&results.grimoire].into_iter().chain(&results.duel).try_for_each(Study::check)?;
-        Ok(results)
+impl Run {
+    pub fn new(contender: &str) -> Self {
+        Self { contender: contender.to_owned(), ..Self::default() }
     }
 }

@@ -1,7 +1,6 @@
 //! The generated workloads.
 
 use clap::ValueEnum;
-use grimoire_check::names::name_of;
 use grimoire_check::script::Call;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Zipf;
@@ -14,7 +13,7 @@ const ENDLESS: u64 = u64::MAX;
 /// A kind of generated work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[allow(missing_docs)]
-pub enum Pattern {
+pub enum Recipe {
     Hits,
     Zipf,
     Churn,
@@ -22,12 +21,13 @@ pub enum Pattern {
     Distinct,
     Bound,
     Mixed,
+    Long,
     Scan,
 }
 
-impl Pattern {
-    /// The patterns that the verdict rests on.
-    pub const STANDARD: [Self; 7] = [
+impl Recipe {
+    /// The recipes that the verdict rests on.
+    pub const STANDARD: [Self; 8] = [
         Self::Hits,
         Self::Zipf,
         Self::Churn,
@@ -35,11 +35,16 @@ impl Pattern {
         Self::Distinct,
         Self::Bound,
         Self::Mixed,
+        Self::Long,
     ];
 
     /// Its name on the command line and in reports.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
+    }
+
+    pub(super) fn is_plain_lru(self) -> bool {
+        matches!(self, Self::Hits | Self::Zipf | Self::Churn | Self::Long | Self::Scan)
     }
 
     /// What it does, for a reader of the report.
@@ -54,13 +59,14 @@ impl Pattern {
             Self::Distinct => "As levels, with nearly every power different.",
             Self::Bound => "Cast, and prepare on a miss, with 90% bound and the bindings moving.",
             Self::Mixed => "All five calls, with 8 powers and 1 to 4 charges; held is rare.",
+            Self::Long => "As zipf, with names of 20 to 40 letters.",
             Self::Scan => "Cast, and prepare on a miss, in a cycle too long to ever hit.",
         }
     }
 }
 
 pub(super) struct Generator {
-    pattern: Pattern,
+    recipe: Recipe,
     capacity: u64,
     rng: Pcg64Mcg,
     popularity: Zipf<f64>,
@@ -69,34 +75,32 @@ pub(super) struct Generator {
 }
 
 impl Generator {
-    pub(super) fn new(pattern: Pattern, capacity: usize, seed: u64) -> Self {
+    pub(super) fn new(recipe: Recipe, capacity: usize, seed: u64) -> Self {
         let capacity = capacity.max(1) as u64;
         let popularity = Zipf::new(8.0 * capacity as f64, 1.0).expect("there are names to rank");
-        Self {
-            pattern,
-            capacity,
-            rng: Pcg64Mcg::seed_from_u64(seed),
-            popularity,
-            bound: Vec::new(),
-        }
+        Self { recipe, capacity, rng: Pcg64Mcg::seed_from_u64(seed), popularity, bound: Vec::new() }
     }
 
     pub(super) fn step(&mut self, step: usize, caller: &mut Caller) {
         let (step, capacity) = (step as u64, self.capacity);
-        match self.pattern {
-            Pattern::Hits if step < capacity => {
-                caller.call(Call::prepare(name_of(step), 1, ENDLESS))
+        match self.recipe {
+            Recipe::Hits if step < capacity => {
+                caller.call(Call::prepare(caller.name(step), 1, ENDLESS))
             }
-            Pattern::Hits => caller.call(Call::Cast(name_of(self.rng.random_range(0..capacity)))),
+            Recipe::Hits => {
+                caller.call(Call::Cast(caller.name(self.rng.random_range(0..capacity))))
+            }
             // A Zipf stream alone would take long to fill the grimoire.
-            Pattern::Zipf if step < capacity => caller.request(capacity - step, 1, ENDLESS),
-            Pattern::Zipf => caller.request(self.popular_key(), 1, ENDLESS),
-            Pattern::Churn => caller.call(Call::prepare(name_of(step), 1, ENDLESS)),
-            Pattern::Scan => caller.request(step % (2 * capacity), 1, ENDLESS),
-            Pattern::Levels => self.request_with_powers(16, caller),
-            Pattern::Distinct => self.request_with_powers(1 << 48, caller),
-            Pattern::Bound => self.move_bindings(step, caller),
-            Pattern::Mixed => self.any_call(step, caller),
+            Recipe::Zipf | Recipe::Long if step < capacity => {
+                caller.request(capacity - step, 1, ENDLESS)
+            }
+            Recipe::Zipf | Recipe::Long => caller.request(self.popular_key(), 1, ENDLESS),
+            Recipe::Churn => caller.call(Call::prepare(caller.name(step), 1, ENDLESS)),
+            Recipe::Scan => caller.request(step % (2 * capacity), 1, ENDLESS),
+            Recipe::Levels => self.request_with_powers(16, caller),
+            Recipe::Distinct => self.request_with_powers(1 << 48, caller),
+            Recipe::Bound => self.move_bindings(step, caller),
+            Recipe::Mixed => self.any_call(step, caller),
         }
     }
 
@@ -118,17 +122,17 @@ impl Generator {
     fn move_bindings(&mut self, step: u64, caller: &mut Caller) {
         if step < self.capacity * 9 / 10 {
             caller.request(step, 1, ENDLESS);
-            caller.call(Call::Bind(name_of(step)));
+            caller.call(Call::Bind(caller.name(step)));
             self.bound.push(step);
             return;
         }
         let key = self.any_key();
         caller.request(key, 1, ENDLESS);
-        let unbound = caller.model.peek(&name_of(key)).is_some_and(|spell| !spell.bound);
+        let unbound = caller.model.peek(&caller.name(key)).is_some_and(|spell| !spell.bound);
         if unbound && !self.bound.is_empty() && self.rng.random_bool(0.5) {
             let at = self.rng.random_range(0..self.bound.len());
-            caller.call(Call::Unbind(name_of(std::mem::replace(&mut self.bound[at], key))));
-            caller.call(Call::Bind(name_of(key)));
+            caller.call(Call::Unbind(caller.name(std::mem::replace(&mut self.bound[at], key))));
+            caller.call(Call::Bind(caller.name(key)));
         }
     }
 
@@ -141,9 +145,9 @@ impl Generator {
         let (power, charges) = (self.rng.random_range(1..=8), self.rng.random_range(1..=4));
         match self.rng.random_range(0..100) {
             0..70 => caller.request(key, power, charges),
-            70..85 => caller.call(Call::prepare(name_of(key), power, charges)),
-            85..90 => caller.call(Call::Bind(name_of(key))),
-            _ => caller.call(Call::Unbind(name_of(key))),
+            70..85 => caller.call(Call::prepare(caller.name(key), power, charges)),
+            85..90 => caller.call(Call::Bind(caller.name(key))),
+            _ => caller.call(Call::Unbind(caller.name(key))),
         }
     }
 }
@@ -156,30 +160,31 @@ mod tests {
     use super::*;
     use crate::workload::{Stream, Workload};
 
-    fn warmed(pattern: Pattern, capacity: usize) -> Stream {
-        let workload = Workload::Generated(pattern);
+    fn warmed(recipe: Recipe, capacity: usize) -> Stream {
+        let workload = Workload::Generated(recipe);
         let mut stream = workload.stream(capacity, 1);
         stream.shares(workload.warm_up_steps(capacity));
         stream
     }
 
     #[test]
-    fn each_pattern_does_what_its_name_says_in_steady_state() {
+    fn each_recipe_does_what_its_name_says_in_steady_state() {
         // Percent of casts that hit, and of prepares that evict and that are refused.
-        let expected: [(Pattern, [RangeInclusive<u64>; 3]); 8] = [
-            (Pattern::Hits, [100..=100, 0..=0, 0..=0]),
-            (Pattern::Zipf, [30..=85, 100..=100, 0..=0]),
-            (Pattern::Churn, [0..=0, 100..=100, 0..=0]),
-            (Pattern::Scan, [0..=0, 100..=100, 0..=0]),
-            (Pattern::Levels, [40..=55, 15..=50, 10..=45]),
-            (Pattern::Distinct, [40..=55, 15..=50, 10..=45]),
-            (Pattern::Bound, [45..=55, 100..=100, 0..=0]),
-            (Pattern::Mixed, [25..=65, 15..=60, 10..=60]),
+        let expected: [(Recipe, [RangeInclusive<u64>; 3]); 9] = [
+            (Recipe::Hits, [100..=100, 0..=0, 0..=0]),
+            (Recipe::Zipf, [30..=85, 100..=100, 0..=0]),
+            (Recipe::Long, [30..=85, 100..=100, 0..=0]),
+            (Recipe::Churn, [0..=0, 100..=100, 0..=0]),
+            (Recipe::Scan, [0..=0, 100..=100, 0..=0]),
+            (Recipe::Levels, [40..=55, 15..=50, 10..=45]),
+            (Recipe::Distinct, [40..=55, 15..=50, 10..=45]),
+            (Recipe::Bound, [45..=55, 100..=100, 0..=0]),
+            (Recipe::Mixed, [25..=65, 15..=60, 10..=60]),
         ];
-        for (pattern, ranges) in expected {
+        for (recipe, ranges) in expected {
             for capacity in [4, 64, 4096] {
-                let mut stream = warmed(pattern, capacity);
-                assert_eq!(stream.most_held(), capacity, "{pattern:?} is full");
+                let mut stream = warmed(recipe, capacity);
+                assert_eq!(stream.most_held(), capacity, "{recipe:?} is full");
                 // Two stretches, so that a drift out of the range shows.
                 for shares in [stream.shares(20_000), stream.shares(20_000)] {
                     let found = [
@@ -189,7 +194,7 @@ mod tests {
                     ];
                     let within =
                         ranges.iter().zip(found).all(|(range, share)| range.contains(&share));
-                    assert!(within, "{pattern:?} at {capacity}: {found:?}");
+                    assert!(within, "{recipe:?} at {capacity}: {found:?}");
                 }
             }
         }
@@ -197,7 +202,7 @@ mod tests {
 
     #[test]
     fn bound_keeps_nine_tenths_bound_and_moves_the_bindings() {
-        let mut stream = warmed(Pattern::Bound, 1000);
+        let mut stream = warmed(Recipe::Bound, 1000);
         let shares = stream.shares(10_000);
         assert!(shares.bindings * 5 > shares.calls);
         let model = &stream.caller.model;
@@ -206,24 +211,24 @@ mod tests {
 
     #[test]
     fn levels_has_sixteen_powers_and_distinct_nearly_one_for_each_spell() {
-        let powers = |pattern| {
-            let calls = warmed(pattern, 500).next_batch(2000);
+        let powers = |recipe| {
+            let calls = warmed(recipe, 500).next_batch(2000);
             let powers = calls.iter().filter_map(|call| match call {
                 Call::Prepare { power, .. } => Some(*power),
                 _ => None,
             });
             (powers.clone().collect::<HashSet<_>>().len(), powers.count())
         };
-        assert_eq!(powers(Pattern::Levels).0, 16);
-        let (different, prepares) = powers(Pattern::Distinct);
+        assert_eq!(powers(Recipe::Levels).0, 16);
+        let (different, prepares) = powers(Recipe::Distinct);
         assert_eq!(different, prepares);
     }
 
     #[test]
     fn mixed_makes_all_five_calls_and_repeats_from_its_seed() {
-        let calls = warmed(Pattern::Mixed, 16).next_batch(5000);
+        let calls = warmed(Recipe::Mixed, 16).next_batch(5000);
         assert_eq!(calls.iter().map(std::mem::discriminant).collect::<HashSet<_>>().len(), 5);
         assert_eq!(calls.iter().filter(|call| **call == Call::Held).count(), 5);
-        assert_eq!(calls, warmed(Pattern::Mixed, 16).next_batch(5000));
+        assert_eq!(calls, warmed(Recipe::Mixed, 16).next_batch(5000));
     }
 }

@@ -1,0 +1,111 @@
+//! What `pick` measures on, and at which capacities.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use grimoire_check::Contender;
+use grimoire_check::script::Call;
+use grimoire_check::words::{count, plural};
+
+use crate::files::{file_name, memory};
+use crate::measure::grimoires::{CAPACITIES, QUICK_CAPACITIES};
+use crate::results::Described;
+use crate::trace::Trace;
+use crate::workload::{Recipe, Workload};
+
+/// A generated workload fills the grimoire, in every contender at once.
+const MAX_GENERATED_CAPACITY: usize = 1 << 24;
+const MAX_CAPACITIES: usize = 64;
+/// Heap for each spell of each instance, with long names and growth, and rounded up.
+const BYTES_PER_SPELL: u64 = 150;
+/// The instances beside the contenders' own: the twin, four crates, and the one that writes calls.
+const OTHER_INSTANCES: u64 = 6;
+/// How many requests of a trace are timed, at four capacities.
+const TIMED_REQUESTS: usize = 400_000;
+const QUICK_TIMED_REQUESTS: usize = 50_000;
+
+pub struct Work {
+    pub workloads: Vec<(Described, Workload)>,
+    /// Ascending.
+    pub capacities: Vec<usize>,
+}
+
+/// The `given` capacities, or else the `usual` ones.
+fn capacities(given: &[usize], usual: impl FnOnce() -> Vec<usize>) -> Result<Vec<usize>> {
+    ensure!(given.len() <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
+    let mut capacities = if given.is_empty() { usual() } else { given.to_vec() };
+    capacities.sort_unstable();
+    capacities.dedup();
+    Ok(capacities)
+}
+
+impl Work {
+    /// No `recipes` stands for the standard ones.
+    pub fn generated(
+        recipes: &[Recipe],
+        given: &[usize],
+        contenders: &[Contender],
+        quick: bool,
+    ) -> Result<Self> {
+        if let Some(capacity) = given.iter().find(|n| !(1..=MAX_GENERATED_CAPACITY).contains(n)) {
+            bail!(
+                "the generated workloads take a capacity from 1 to the limit of {MAX_GENERATED_CAPACITY}, not {capacity}"
+            );
+        }
+        let mut capacities =
+            capacities(given, || if quick { QUICK_CAPACITIES.into() } else { CAPACITIES.into() })?;
+        capacities
+            .retain(|&capacity| contenders.iter().any(|contender| contender.runs_at(capacity)));
+        let Some(&largest) = capacities.last() else {
+            bail!("every chosen contender is too slow for these capacities");
+        };
+        let instances =
+            contenders.iter().filter(|c| c.runs_at(largest)).count() as u64 + OTHER_INSTANCES;
+        memory::ensure_room(
+            largest as u64 * instances * BYTES_PER_SPELL,
+            format!("capacity {}", count(largest)),
+        )?;
+
+        let chosen = if recipes.is_empty() { &Recipe::STANDARD } else { recipes };
+        let workloads =
+            Recipe::STANDARD.into_iter().chain([Recipe::Scan]).filter(|it| chosen.contains(it));
+        let workloads =
+            workloads.map(|it| (Described::new(&it.name(), it.about()), Workload::Generated(it)));
+        Ok(Self { workloads: workloads.collect(), capacities })
+    }
+
+    /// With `given` capacities, each replaces the number in every `new`.
+    pub fn script(path: &Path, calls: Vec<Call>, given: &[usize]) -> Result<Self> {
+        let own =
+            calls.iter().filter_map(|call| if let Call::New(n) = call { Some(*n) } else { None });
+        let capacities = capacities(given, || Vec::from_iter(own.max()))?;
+        let about = format!("A script of {}.", plural(calls.len(), "call"));
+        let script = Workload::Script { calls: calls.into(), resize: !given.is_empty() };
+        Ok(Self { workloads: vec![(Described::new(&file_name(path), &about), script)], capacities })
+    }
+
+    pub fn trace(path: &Path, trace: &Trace, given: &[usize], quick: bool) -> Result<Self> {
+        let most =
+            if quick { QUICK_TIMED_REQUESTS } else { TIMED_REQUESTS } * 4 / given.len().max(4);
+        let part = trace.first(most);
+        let usual = || {
+            CAPACITIES
+                .into_iter()
+                .filter(|&n| n == 4 || n < part.distinct())
+                .rev()
+                .take(4)
+                .collect()
+        };
+        let capacities = capacities(given, usual)?;
+        let mut about = format!("A trace: {trace}.");
+        if part.len() < trace.len() {
+            let (requests, keys) =
+                (plural(part.requests(), "request"), plural(part.distinct(), "distinct key"));
+            about += &format!(" Its first {requests}, with {keys}, are timed.");
+        }
+        let workloads =
+            vec![(Described::new(&file_name(path), &about), Workload::Trace(Arc::new(part)))];
+        Ok(Self { workloads, capacities })
+    }
+}

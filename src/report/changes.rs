@@ -1,0 +1,128 @@
+//! A comparison of two runs, for a terminal, a pull request or a program.
+
+use grimoire_check::words::{count, plural};
+use serde_json::{Value, json};
+
+use super::grid::{Grid, markdown};
+use super::units::times;
+use crate::verdict::change::{Change, Comparison, Trend};
+
+pub struct Changes<'a> {
+    comparison: Comparison<'a>,
+    /// Why the new run does not pass.
+    pub failures: Vec<String>,
+    /// What is missing, if that is allowed.
+    notes: Vec<String>,
+}
+
+impl<'a> Changes<'a> {
+    pub fn new(comparison: Comparison<'a>, allow_missing: bool) -> Self {
+        let worse = comparison.changes.iter().filter(|change| change.verdict == Trend::Worse);
+        let mut failures: Vec<String> = worse
+            .map(|change| match change.goal {
+                crate::results::Goal::Throughput => {
+                    format!("{} is slower beyond noise.", change.contender)
+                }
+                goal => format!("{} is worse in {} beyond noise.", change.contender, goal.label()),
+            })
+            .collect();
+        failures.dedup();
+        failures.extend(comparison.faults.iter().cloned());
+        let mut notes = Vec::new();
+        match allow_missing {
+            true => notes.extend(comparison.missing.iter().cloned()),
+            false => failures.extend(
+                comparison.missing.iter().map(|m| format!("{m} --allow-missing accepts that.")),
+            ),
+        }
+        Self { comparison, failures, notes }
+    }
+
+    fn method(&self) -> String {
+        let Comparison { anchors, machine, cells, changes, .. } = &self.comparison;
+        format!(
+            "{} over {}. Times are relative to {}, which took {} as long as before. All intervals hold together at 99%. Below the whole, only what changed is shown.",
+            plural(changes.len(), "comparison"),
+            plural(*cells, "shared cell"),
+            anchors.join(", "),
+            times(*machine),
+        )
+    }
+
+    fn grid(&self) -> Grid {
+        let changes = &self.comparison.changes;
+        let is_whole = |change: &Change<'_>| change.workload.is_none() && change.capacity.is_none();
+        let is_cell = |change: &Change<'_>| change.workload.is_some() && change.capacity.is_some();
+        // A part is no news where something wider that holds it has changed the same way.
+        let is_news = |part: &Change<'_>| {
+            part.verdict != Trend::Same
+                && !changes.iter().any(|wider| {
+                    let holds_it = is_whole(wider)
+                        || (is_cell(part)
+                            && !is_cell(wider)
+                            && (wider.workload == part.workload
+                                || wider.capacity == part.capacity));
+                    holds_it
+                        && (wider.contender, wider.goal, wider.verdict)
+                            == (part.contender, part.goal, part.verdict)
+                })
+        };
+        let percent = |factor: f64| format!("{:+.1}%", 100.0 * (factor - 1.0));
+        let rows =
+            changes.iter().filter(|change| is_whole(change) || is_news(change)).map(|change| {
+                let verdict = match (change.verdict, change.goal) {
+                    (Trend::Worse, _) => "WORSE",
+                    (Trend::Better, crate::results::Goal::Throughput) => "faster",
+                    (Trend::Better, _) => "better",
+                    (Trend::Same, _) => "",
+                };
+                vec![
+                    change.contender.to_owned(),
+                    change.goal.label().to_owned(),
+                    change.workload.unwrap_or("all").to_owned(),
+                    change.capacity.map_or("all".to_owned(), count),
+                    percent(change.ratio.value),
+                    format!("{} to {}", percent(change.ratio.low), percent(change.ratio.high)),
+                    verdict.to_owned(),
+                ]
+            });
+        Grid::new(["contender", "figure", "workload", "capacity", "change", "interval", ""], rows)
+    }
+
+    fn conclusions(&self) -> Vec<&str> {
+        let all_well = self.failures.is_empty().then_some("No slowdown beyond noise.");
+        self.notes.iter().chain(&self.failures).map(String::as_str).chain(all_well).collect()
+    }
+
+    pub fn terminal(&self) -> String {
+        format!(
+            "{}\n\n{}\n\n{}",
+            self.method(),
+            self.grid().terminal(),
+            self.conclusions().join("\n")
+        )
+    }
+
+    pub fn markdown(&self) -> String {
+        let points: String =
+            self.conclusions().iter().map(|line| format!("- {}\n", markdown(line))).collect();
+        let title = if self.failures.is_empty() { "passed" } else { "failed" };
+        format!(
+            "**The comparison {title}.**\n\n{points}\n{}\n{}",
+            self.grid().markdown(),
+            markdown(&self.method())
+        )
+    }
+
+    pub fn json(&self) -> Value {
+        let Comparison { anchors, machine, changes, missing, .. } = &self.comparison;
+        json!({
+            "passed": self.failures.is_empty(),
+            "failures": self.failures,
+            "missing": missing,
+            "anchors": anchors,
+            "machine": machine,
+            "changes": changes,
+        })
+    }
+}

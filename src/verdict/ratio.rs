@@ -1,0 +1,155 @@
+//! Ratios between contenders, with their intervals.
+//!
+//! Two contenders are compared within each round. An instance's rounds give one sample, their
+//! median, since what stays the same for an instance makes its rounds agree too well. Intervals
+//! are Student's, on the logarithms of those samples.
+
+use serde::Serialize;
+
+use crate::results::{Cell, Goal, Run, Study};
+use crate::stats::{Estimate, geometric_mean, median};
+
+/// The chance that an interval misses the truth.
+pub const RISK: f64 = 0.01;
+/// A smaller lead is a tie, however certain.
+pub const LEAST_LEAD: f64 = 1.02;
+
+/// A factor, and the interval around it.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Ratio {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Ratio {
+    /// Both are logarithms.
+    pub fn around(mean: f64, margin: f64) -> Self {
+        // Far past any use, and still a number that can be printed.
+        let margin = margin.min(7.0);
+        Self { value: mean.exp(), low: (mean - margin).exp(), high: (mean + margin).exp() }
+    }
+
+    pub fn inverse(self) -> Self {
+        Self { value: self.value.recip(), low: self.high.recip(), high: self.low.recip() }
+    }
+
+    /// Whether it is above 1 by enough, and surely enough, to be no tie.
+    pub fn is_lead(self) -> bool {
+        self.low > 1.0 && self.value >= LEAST_LEAD
+    }
+
+    /// The factor from the value to either end of the interval.
+    pub fn margin(self) -> f64 {
+        self.high / self.value
+    }
+}
+
+impl Goal {
+    pub const ALL: [Self; 3] = [Self::Throughput, Self::Latency, Self::Memory];
+
+    /// The figure that is ranked. It is above 0, and lower is better.
+    pub fn figure(self, run: &Run) -> Option<f64> {
+        match self {
+            Self::Throughput => median(run.ns_per_call.iter().copied()),
+            Self::Latency => run.latency.map(|latency| latency.p999_ns.max(1) as f64),
+            Self::Memory => run.memory.map(|memory| memory.bytes_per_spell.max(1.0)),
+        }
+    }
+
+    /// The logarithm of each reading: one for each round, or for each instance.
+    fn readings(self, run: &Run) -> Option<Vec<f64>> {
+        let (base, factors) = match self {
+            Self::Throughput => (self.figure(run).and(Some(1.0))?, &run.ns_per_call),
+            Self::Latency => (self.figure(run)?, &run.tail_by_instance),
+            Self::Memory => (self.figure(run)?, &run.bytes_by_instance),
+        };
+        let factors = if factors.is_empty() { &[1.0] } else { &factors[..] };
+        Some(factors.iter().map(|factor| (base * factor).ln()).collect())
+    }
+
+    /// The logarithm of a run's figure over the geometric mean of the `others`' in its cell. With
+    /// no others, it is that of the figure itself.
+    pub fn estimate(self, cell: &Cell, run: &Run, others: &[&Run]) -> Option<Estimate> {
+        let mut readings = self.readings(run)?;
+        for other in others {
+            for (own, other) in readings.iter_mut().zip(self.readings(other)?) {
+                *own -= other / others.len() as f64;
+            }
+        }
+        let per_instance = if self == Self::Throughput { cell.rounds_per_instance } else { 1 };
+        let instances = readings.chunks(per_instance.max(1));
+        Estimate::of(&Vec::from_iter(instances.filter_map(|rounds| median(rounds.iter().copied()))))
+    }
+}
+
+/// Compares the contenders of one study, for one goal.
+#[derive(Clone, Copy)]
+pub struct Scales<'a> {
+    study: &'a Study,
+    goal: Goal,
+    /// In a study of format 1, which has no instances: the twins' difference overall, and in the
+    /// median cell. They stand in for the intervals.
+    noise_floors: Option<(f64, f64)>,
+}
+
+impl<'a> Scales<'a> {
+    pub fn new(study: &'a Study, goal: Goal) -> Self {
+        let scales = Self { study, goal, noise_floors: None };
+        if study.has_instances() {
+            return scales;
+        }
+        let overall = geometric_mean(study.cells.iter().filter_map(|cell| scales.twins(cell)));
+        let usual = median(study.cells.iter().map(|cell| floor(scales.twins(cell))));
+        Self { noise_floors: Some((floor(overall), floor(usual))), ..scales }
+    }
+
+    fn twins(&self, cell: &Cell) -> Option<f64> {
+        Some(self.goal.figure(&cell.twin)? / self.goal.figure(cell.run_of(&self.study.twin_of)?)?)
+    }
+
+    /// How many times worse `a` is than `b`, over all the cells that both ran.
+    pub fn overall(&self, a: &str, b: &str) -> Option<Ratio> {
+        self.over(&Vec::from_iter(&self.study.cells), a, b, RISK)
+    }
+
+    /// The same over some of the cells, with an interval that misses with this `risk`.
+    pub fn over(&self, cells: &[&Cell], a: &str, b: &str, risk: f64) -> Option<Ratio> {
+        let pairs = cells.iter().filter_map(|&cell| Some((cell, cell.run_of(a)?, cell.run_of(b)?)));
+        if let Some((overall, usual)) = self.noise_floors {
+            let figures =
+                pairs.filter_map(|(_, a, b)| Some(self.goal.figure(a)? / self.goal.figure(b)?));
+            let noise = match cells {
+                [cell] => floor(self.twins(cell)).max(usual),
+                _ => overall,
+            };
+            return Some(Ratio::around(geometric_mean(figures)?.ln(), noise.ln()));
+        }
+        let estimate =
+            Estimate::average(pairs.filter_map(|(cell, a, b)| self.goal.estimate(cell, a, &[b])))?;
+        // Twins that differ show an error that the intervals miss, and it is added to them.
+        let twins = self.twins_over(cells).filter(|twins| twins.mean.abs() > twins.margin(RISK));
+        let missed = twins.map_or(0.0, |twins| twins.mean.abs());
+        Some(Ratio::around(estimate.mean, estimate.margin(risk) + missed))
+    }
+
+    fn twins_over(&self, cells: &[&Cell]) -> Option<Estimate> {
+        Estimate::average(cells.iter().filter_map(|cell| {
+            self.goal.estimate(cell, &cell.twin, &[cell.run_of(&self.study.twin_of)?])
+        }))
+    }
+
+    /// The twin's figure over its original's, in the given cells.
+    pub fn control(&self, cells: &[&Cell]) -> Option<Ratio> {
+        self.twins_over(cells).map(|twins| Ratio::around(twins.mean, twins.margin(RISK)))
+    }
+
+    /// The factor between the twins overall, or `LEAST_LEAD` if that is more.
+    pub fn noise_floor(&self) -> f64 {
+        floor(geometric_mean(self.study.cells.iter().filter_map(|cell| self.twins(cell))))
+    }
+}
+
+fn floor(ratio: Option<f64>) -> f64 {
+    ratio.map_or(1.0, |ratio| ratio.max(ratio.recip())).max(LEAST_LEAD)
+}
