@@ -4,6 +4,9 @@
 //! your own beside the lab's contenders, with `run_with`. To test or fuzz one, `grimoire-check` is
 //! enough and builds faster; its items are also here.
 
+// What the hidden modules hand to our own benchmarks is no part of the API.
+#![allow(missing_docs)]
+
 pub use grimoire_check::{
     Colliding, Contender, Coverage, Finding, LabHasher, Plan, check, check_script, fuzz,
 };

@@ -82,3 +82,8 @@ fn trace() {
 fn duel_files() {
     with_damaged_seeds("duel_files", fuzz_targets::duel_files);
 }
+
+#[test]
+fn results() {
+    with_damaged_seeds("results", fuzz_targets::results);
+}

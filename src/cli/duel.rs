@@ -2,15 +2,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
-use grimoire_check::words::{count, number, plural, quoted};
+use grimoire_check::words::{number, plural, quoted};
 use grimoire_duel::{Fighter, Frontier, Loadout, Search, Shop, fight};
 use serde_json::json;
 
 use super::{Status, remark, say};
 use crate::duel::{HIT_POINTS, Sheet, name_key};
-use crate::files::{Lines, replace_files};
+use crate::files::{Lines, ensure_writable, label, replace_files};
 use crate::report::grid::Grid;
 use crate::report::{duel_map, printable};
+
+const MAX_NOTES: usize = 5;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -60,6 +62,8 @@ fn parse_boss(text: &str) -> Result<Fighter, String> {
 
 impl Duel {
     pub(super) fn run(self) -> Result<Status> {
+        let inputs = Vec::from_iter(self.boss_file.iter().chain(&self.shop));
+        self.map.iter().try_for_each(|map| ensure_writable(map, &inputs))?;
         let (boss, shop) = self.read()?;
         match (self.damage, &self.items[..]) {
             (Some(damage), _) => self.fight(
@@ -83,21 +87,32 @@ impl Duel {
     }
 
     fn read(&self) -> Result<(Fighter, Shop)> {
-        let read = |path: &Path| Sheet::read(Lines::open(path)?);
+        let read = |path: &Path| {
+            let sheet = Sheet::read(Lines::open(path)?)?;
+            sheet
+                .notes
+                .iter()
+                .take(MAX_NOTES)
+                .for_each(|note| remark(format_args!("note: {note}")));
+            if let Some(more @ 1..) = sheet.notes.len().checked_sub(MAX_NOTES) {
+                remark(format_args!("note: so it is with {}", plural(more, "more row")));
+            }
+            anyhow::Ok(sheet)
+        };
         let mut sheet = self.boss_file.as_deref().map(read).transpose()?.unwrap_or_default();
         if let (Some(path), None) = (&self.boss_file, sheet.boss) {
             bail!(
                 "{}: there is no boss in it; expected the lines Hit Points:, Damage: and Armor:",
-                path.display()
+                label(path)
             );
         }
         if let Some(path) = &self.shop {
             let other =
                 if self.shop == self.boss_file { std::mem::take(&mut sheet) } else { read(path)? };
             let items = other.items.with_context(|| {
-                format!("{}: there is no shop in it, so no weapon", path.display())
+                format!("{}: there is no shop in it, so no weapon", label(path))
             })?;
-            sheet = Sheet { boss: sheet.boss.or(other.boss), items: Some(items) };
+            sheet = Sheet { boss: sheet.boss.or(other.boss), items: Some(items), ..sheet };
         } else if sheet.items.is_some() {
             remark("The boss file has a shop, which is used.");
         }
@@ -134,9 +149,10 @@ impl Duel {
         let loadouts = Some(shop.count_loadouts()).filter(|&loadouts| loadouts < u64::MAX);
         say(format_args!("Boss: {}.", stats(boss)))?;
         say(format_args!(
-            "Player: {} hit points, and {} loadouts.",
-            self.hit_points,
-            loadouts.map_or("over 10^19".to_owned(), count)
+            "Player: {}, and {}.",
+            plural(self.hit_points, "hit point"),
+            loadouts
+                .map_or("over 10^19 loadouts".to_owned(), |loadouts| plural(loadouts, "loadout"))
         ))?;
         for (label, answer, otherwise) in [
             ("Cheapest win", answers.cheapest_win, "no loadout wins"),
@@ -183,7 +199,7 @@ impl Duel {
 }
 
 fn stats(Fighter { hit_points, damage, armor, .. }: Fighter) -> String {
-    format!("{hit_points} hit points, damage {damage}, armor {armor}")
+    format!("{}, damage {damage}, armor {armor}", plural(hit_points, "hit point"))
 }
 
 fn find_item(shop: &Shop, name: &str) -> Result<usize> {

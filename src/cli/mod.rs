@@ -48,7 +48,7 @@ enum Command {
     Hunt(hunt::Hunt),
     /// Play a script, and print an answer for each call
     Run(run::Run),
-    /// Count a trace's hits, evictions and refusals at each capacity
+    /// Show a trace's hit ratio by capacity, or the capacity that reaches a target
     Replay(replay::Replay),
     /// Draw the report again from a saved results.json
     Report(report::Redraw),

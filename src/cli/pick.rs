@@ -8,13 +8,13 @@ use grimoire_check::Contender;
 use super::report::{FILES, publish};
 use super::{Status, find, parse_capacity, parse_seconds, progress, remark};
 use crate::files::script::read_all;
-use crate::files::{Lines, ensure_writable, label, make_folder};
+use crate::files::{Lines, ensure_writable, make_folder};
 use crate::measure::heap::Heap;
 use crate::pick::work::Work;
 use crate::pick::{Job, pick};
 use crate::report::Report;
 use crate::results::Goal;
-use crate::trace::{Trace, TraceOptions};
+use crate::trace::TraceOptions;
 use crate::workload::Recipe;
 
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub(super) struct Pick {
     /// The folder for index.html, results.json, summary.md and throughput.svg
     #[arg(long, value_name = "DIR", default_value = "reports/latest")]
     out: PathBuf,
-    /// Measure on a trace: plain, gzip or zstd
+    /// Measure on a trace: plain, gzip, zstd or xz
     #[arg(long, value_name = "FILE", group = "work")]
     trace: Option<PathBuf>,
     /// Measure on a script
@@ -118,9 +118,15 @@ impl Pick {
 
     fn work(&self, contenders: &[Contender]) -> Result<Work> {
         if let Some(path) = &self.trace {
-            let trace = Trace::open(path, &self.trace_options)?;
-            remark(format_args!("Read {}: {trace}.", label(path)));
-            Work::trace(path, &trace, &self.capacity, self.quick)
+            let (work, account) = Work::trace(
+                path,
+                &self.trace_options,
+                &self.capacity,
+                self.quick,
+                &progress("reading"),
+            )?;
+            remark(account);
+            Ok(work)
         } else if let Some(path) = &self.script {
             Work::script(path, read_all(Lines::open(path)?)?, &self.capacity)
         } else {

@@ -1,23 +1,33 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::json;
+use grimoire_check::words::count;
+use serde_json::{Value, json};
 
 use super::{Status, parse_capacity, progress, remark, say};
 use crate::files::label;
-use crate::report::tables;
+use crate::report::curve::{grid, headroom};
+use crate::report::units::{bytes, percent};
+use crate::trace::curve::{Capacity, Curve, Point};
 use crate::trace::{Trace, TraceOptions};
-use crate::workload::Workload;
 
 #[derive(Args)]
 pub(super) struct Replay {
-    /// The trace: plain, gzip or zstd
+    /// The trace: plain, gzip, zstd or xz
     trace: PathBuf,
-    /// The capacities to replay it at
-    #[arg(long, required = true, value_name = "N,N", value_delimiter = ',', value_parser = parse_capacity)]
-    capacity: Vec<usize>,
+    /// The capacities to replay it at: entries, or bytes as in 64MiB [default: a whole curve]
+    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = parse_entries_or_bytes)]
+    capacity: Vec<Capacity>,
+    /// Find the smallest capacity with this hit ratio
+    #[arg(long, value_name = "PERCENT", conflicts_with = "capacity", value_parser = parse_per_million)]
+    target: Option<u64>,
+    /// Also show the optimum and what quick_cache gets, as a curve does by default
+    #[arg(long)]
+    headroom: bool,
+    /// Leave the first N requests out of the counts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    warm_up: usize,
     /// Print a JSON array, with an object for each capacity
     #[arg(long)]
     json: bool,
@@ -25,36 +35,105 @@ pub(super) struct Replay {
     options: TraceOptions,
 }
 
+/// Bytes must say so: "10k" could be meant either way.
+fn parse_entries_or_bytes(text: &str) -> Result<Capacity, String> {
+    let text = text.trim();
+    if !text.ends_with(['b', 'B']) || text.starts_with("00") {
+        return Ok(Capacity::Entries(parse_capacity(text)? as u64));
+    }
+    Ok(Capacity::Bytes(text.parse::<bytesize::ByteSize>()?.as_u64()))
+}
+
+fn parse_per_million(text: &str) -> Result<u64, &'static str> {
+    match text.trim().trim_end_matches('%').trim().parse::<f64>() {
+        Ok(0.0..1.0) if !text.contains('%') => {
+            Err("is that a share or a percentage? Write it as in 60% or 0.6%")
+        }
+        Ok(percent @ 0.0001..=100.0) => Ok((percent * 1e4).round() as u64),
+        _ => Err("expected a percentage above 0 and up to 100, as in 60%"),
+    }
+}
+
 impl Replay {
     pub(super) fn run(self) -> Result<Status> {
-        let bar = progress("replaying");
-        let trace = Trace::open(&self.trace, &self.options)?;
-        bar.suspend(|| remark(format_args!("Read {}: {trace}.", label(&self.trace))));
-        let (requests, distinct, workload) =
-            (trace.requests(), trace.distinct(), Workload::Trace(Arc::new(trace)));
-        let rows = self
-            .capacity
-            .iter()
-            .map(|&capacity| (capacity, workload.stream(capacity, 0).shares(requests)));
-        let rows: Vec<_> = rows.collect();
-        drop(bar);
+        let bar = progress("reading");
+        let trace = Trace::open(&self.trace, &self.options, &bar)?;
+        bar.suspend(|| remark(trace.account(&label(&self.trace))));
+        let curve = Curve::new(&trace, self.warm_up, &bar)?;
+
+        let (mut points, mut sentences) = match self.target {
+            Some(target) => size_for(target, &curve, trace.is_plain_lru())?,
+            None if self.capacity.is_empty() => (curve.whole()?, Vec::new()),
+            None => (curve.at(&self.capacity)?, Vec::new()),
+        };
+        let has_headroom = self.headroom || (self.target.is_none() && self.capacity.is_empty());
+        if has_headroom {
+            curve.add_headroom(&mut points)?;
+            sentences.extend(headroom(&points));
+            if points.iter().any(|point| point.optimal_hits.is_none()) {
+                sentences.push(
+                    "The optimum is known only for reads at one power, with a capacity in entries."
+                        .to_owned(),
+                );
+            }
+        }
+        bar.finish_and_clear();
 
         if self.json {
-            let objects = rows.iter().map(|(capacity, shares)| {
-                json!({
-                    "capacity": capacity,
-                    "requests": requests,
-                    "distinct_keys": distinct,
-                    "hits": shares.hits,
-                    "misses": shares.casts - shares.hits,
-                    "evictions": shares.evictions,
-                    "refusals": shares.refusals,
-                })
+            let objects = points.iter().map(|point| {
+                let mut object = json!(point);
+                object["misses"] = (point.requests - point.hits).into();
+                object["distinct_keys"] = trace.distinct().into();
+                if has_headroom {
+                    object["optimal_hits"] = point.optimal_hits.into();
+                }
+                if self.target.is_some() {
+                    let (own, values) = curve.memory(point.capacity);
+                    object["memory_bytes"] = own.saturating_add(values.unwrap_or(0)).into();
+                }
+                object
             });
-            say(format_args!("{:#}", objects.collect::<serde_json::Value>()))?;
+            sentences.iter().for_each(remark);
+            say(format_args!("{:#}", objects.collect::<Value>()))?;
         } else {
-            say(tables::replays(&rows).terminal())?;
+            let table = (!points.is_empty()).then(|| grid(&points).terminal());
+            say(Vec::from_iter(table.into_iter().chain(sentences)).join("\n\n"))?;
         }
         Ok(Status::Fine)
     }
+}
+
+/// The one point that reaches the target, if any, and that in words.
+fn size_for(
+    per_million: u64,
+    curve: &Curve<'_>,
+    is_plain_lru: bool,
+) -> Result<(Vec<Point>, Vec<String>)> {
+    let target = per_million as f64 / 1e4;
+    let point = match curve.reaching(per_million)? {
+        Ok(point) => point,
+        Err(ceiling) => {
+            let ceiling = percent(ceiling.hits, ceiling.requests, 2);
+            let words = format!(
+                "{target}% cannot be reached: the ceiling, with room for every key, is {ceiling}."
+            );
+            return Ok((Vec::new(), vec![words]));
+        }
+    };
+    let memory = match curve.memory(point.capacity) {
+        (own, None) => format!("{} and the values", bytes(own as f64)),
+        (own, Some(values)) => format!(
+            "{}, and {} for values of the mean size",
+            bytes(own as f64),
+            bytes(values as f64)
+        ),
+    };
+    let mut words = format!(
+        "{target}% needs a capacity of {}. For that many keys a Cache takes about {memory}.",
+        count(point.capacity)
+    );
+    if !is_plain_lru {
+        words += " With powers or charges, hits need not rise with the capacity: one less falls short, but a smaller one may not.";
+    }
+    Ok((vec![point], vec![words]))
 }

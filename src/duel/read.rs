@@ -16,6 +16,8 @@ const COLUMNS: [&str; 3] = ["cost", "damage", "armor"];
 pub struct Sheet {
     pub boss: Option<Fighter>,
     pub items: Option<Vec<Item>>,
+    /// For each row that was read with a number in its name: what it was taken for.
+    pub notes: Vec<String>,
 }
 
 #[derive(Default)]
@@ -24,6 +26,7 @@ struct Reader {
     items: Option<Vec<Item>>,
     names: HashSet<String>,
     section: Option<Section>,
+    notes: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,8 +47,12 @@ impl Sheet {
             let line =
                 str::from_utf8(lines.line()).map_err(|_| lines.error("the text is not UTF-8"))?;
             let line = line.trim_start_matches('\u{feff}').replace('_', " ");
-            let line = line.trim_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
+            let line = line.trim_matches(|c: char| c.is_whitespace() || ",;|".contains(c));
+            let noted = reader.notes.len();
             reader.read_line(line).map_err(|cause| lines.error(cause))?;
+            for note in &mut reader.notes[noted..] {
+                *note = lines.error(&note).to_string();
+            }
         }
         let boss = match reader.stats {
             [None, None, None] => None,
@@ -67,7 +74,7 @@ impl Sheet {
         {
             return Err(lines.file_error(grimoire_duel::Error::NoWeapon));
         }
-        Ok(Self { boss, items: reader.items })
+        Ok(Self { boss, items: reader.items, notes: reader.notes })
     }
 }
 
@@ -78,13 +85,20 @@ pub fn name_key(name: &str) -> String {
 
 impl Reader {
     fn read_line(&mut self, line: &str) -> Result<(), String> {
-        if line.is_empty() || line.starts_with('#') {
+        // "#1 Sword" is an item.
+        let is_comment = line
+            .strip_prefix('#')
+            .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+        if is_comment || is_rule(line) {
             return Ok(());
         }
         if let Some(section) = heading(line) {
             self.items.get_or_insert_default();
             self.section = Some(section);
             return Ok(());
+        }
+        if let Some(cause) = flawed_heading(line) {
+            return Err(cause);
         }
         let row = self.section.map(|section| (section, split_row(line, section.separator)));
         let is_item = |(name, cells): &(&str, [&str; 3])| {
@@ -112,9 +126,7 @@ impl Reader {
                 quoted(line)
             )),
             (None, None)
-                if self.items.is_none()
-                    && self.stats == [None; 3]
-                    && !ends_in_two_numbers(line) =>
+                if self.items.is_none() && self.stats == [None; 3] && could_be_title(line) =>
             {
                 Ok(())
             }
@@ -147,6 +159,23 @@ impl Reader {
         if last_column.is_some_and(|(_, last)| is_digits(last.trim())) {
             return Err("more numbers than cost, damage and armor".to_owned());
         }
+        if name
+            .rsplit(char::is_whitespace)
+            .next()
+            .is_some_and(|last| is_digits(last) && last != name)
+        {
+            let padded = cells.iter().find(|cell| cell.len() > 1 && cell.starts_with('0'));
+            if let (Some(cell), None) = (padded, section.separator) {
+                return Err(format!(
+                    "{} looks like part of a number; write each number without spaces",
+                    quoted(cell)
+                ));
+            }
+            let name = quoted(name);
+            self.notes.push(format!(
+                "{name} was read as a name, with cost {cost}, damage {damage} and armor {armor}"
+            ));
+        }
         if name.contains(char::is_control) {
             return Err(format!("the name {} has a control character", quoted(name)));
         }
@@ -171,7 +200,7 @@ impl Reader {
 
 fn words(line: &str) -> Vec<String> {
     let line = line.to_lowercase().replace("armour", "armor");
-    let words = line.split(|c: char| c.is_whitespace() || ":,;|\"".contains(c));
+    let words = line.split(|c: char| c.is_whitespace() || ":,;|\"*".contains(c));
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
@@ -179,12 +208,7 @@ fn words(line: &str) -> Vec<String> {
 fn heading(line: &str) -> Option<Section> {
     let words = words(line);
     let (first, columns) = words.split_first()?;
-    let kind = match first.trim_end_matches('s') {
-        "weapon" => Kind::Weapon,
-        "armor" => Kind::Armor,
-        "ring" => Kind::Ring,
-        _ => return None,
-    };
+    let kind = kind(first)?;
     let place = |name: &str| columns.iter().position(|column| column == name);
     let places = match columns.len() {
         0 => [0, 1, 2],
@@ -230,93 +254,52 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// As an item's row does. Such a line is never skipped as a title.
-fn ends_in_two_numbers(line: &str) -> bool {
-    words(line).last_chunk::<2>().is_some_and(|last| last.iter().all(|word| is_digits(word)))
+/// Only a title is passed over, so it has neither a label with a number nor numbers in a row.
+fn could_be_title(line: &str) -> bool {
+    let numbers: Vec<bool> = words(line).iter().map(|word| is_digits(word)).collect();
+    let is_labelled = line.rsplit_once([':', '=']).is_some_and(|(label, value)| {
+        is_digits(value.trim()) && !label.contains(|c: char| c.is_ascii_digit())
+    });
+    !is_labelled && !numbers.windows(2).any(|pair| pair == [true, true])
+}
+
+/// An empty line, or the dashes under a heading.
+fn is_rule(line: &str) -> bool {
+    line.chars().all(|c| "-=:|+ \t".contains(c))
+}
+
+/// What is wrong with a line that names columns, and yet is no heading.
+fn flawed_heading(line: &str) -> Option<String> {
+    let words = words(line);
+    let (first, columns) = words.split_first()?;
+    let is_column = |word: &String| COLUMNS.contains(&&**word);
+    let names_columns = columns.iter().filter(|word| is_column(word)).count() > 1;
+    if !names_columns
+        || !words.iter().any(|word| word == "cost")
+        || words.iter().any(|word| is_digits(word))
+    {
+        return None;
+    }
+    Some(match (kind(first), columns.iter().find(|word| !is_column(word))) {
+        (None, _) => {
+            format!("a heading starts with Weapons, Armor or Rings, not {}", quoted(first))
+        }
+        (_, Some(other)) => format!(
+            "the heading has a column {}; a shop has only cost, damage and armor",
+            quoted(other)
+        ),
+        (_, None) => "the heading must name cost, damage and armor, once each".to_owned(),
+    })
+}
+
+fn kind(word: &str) -> Option<Kind> {
+    match word.trim_end_matches('s') {
+        "weapon" => Some(Kind::Weapon),
+        "armor" => Some(Kind::Armor),
+        "ring" => Some(Kind::Ring),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(text: &str) -> Result<Sheet, String> {
-        Sheet::read(Lines::new("f", text.as_bytes())).map_err(|error| error.to_string())
-    }
-
-    #[test]
-    fn a_boss_reads_the_same_however_it_is_typed() {
-        for text in [
-            "Hit Points: 12\nDamage: 7\nArmor: 2\n",
-            "\u{feff}Day 21\r\n\r\nhit_points:12\r\nARMOUR : 2\r\ndamage = 7",
-            "HP\t12\nDamage,7,\nArmor 2\n\n",
-        ] {
-            assert_eq!(
-                read(text),
-                Ok(Sheet { boss: Some(Fighter::new(12, 7, 2)), items: None }),
-                "{text:?}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_shop_reads_the_same_however_it_is_typed() {
-        let items = vec![
-            Item::new(Kind::Weapon, "Axe 2", 8, 4, 0),
-            Item::new(Kind::Armor, "Armor", 13, 0, 1),
-            Item::new(Kind::Ring, "Damage +1", 25, 1, 0),
-        ];
-        for text in [
-            "Weapons: Cost Damage Armor\nAxe 2  8 4 0\n\nArmor: Cost Damage Armor\nArmor 13 0 1\nRings:\nDamage +1 25 1 0",
-            "My shop\r\nWEAPONS\r\nAxe_2\t8\t4\t0\r\nArmor:\r\nNone 0 0 0\r\nArmor 13 0 1\r\nRing\r\nDamage_+1 25 1 0\r\n",
-            "Weapons;Armor;Cost;Damage\nAxe 2;0;8;4\n;;;\nArmor:,Cost,Damage,Armor\nArmor,13,0,1\nRings:\nDamage +1 25 1 0",
-        ] {
-            assert_eq!(read(text).unwrap().items.as_ref(), Some(&items), "{text:?}");
-            let both = read(&format!("{text}\nArmor: 2\nHit Points: 12\nDamage: 7")).unwrap();
-            assert_eq!(
-                both,
-                Sheet { boss: Some(Fighter::new(12, 7, 2)), items: Some(items.clone()) }
-            );
-        }
-    }
-
-    #[test]
-    fn only_a_placeholder_is_skipped() {
-        let items =
-            read("Weapons:\nAxe 1 1 1\nRings:\nNo ring 0 0 0\nNone2 0 0 0\nNoble ring 0 0 0")
-                .unwrap()
-                .items
-                .unwrap();
-        assert_eq!(items.iter().map(|item| &item.name).collect::<Vec<_>>(), ["Axe", "Noble ring"]);
-    }
-
-    #[test]
-    fn what_is_wrong_is_named() {
-        for (text, cause) in [
-            ("Hit Points: 1\nDamage: 1", "f: the boss is missing Armor"),
-            ("Hit Points: 1\nDamage: 1\nDamage: 2", "line 3: Damage is repeated"),
-            ("Hit Points: 1\nArmor: -1", "line 2: Armor must be a whole number from 0"),
-            ("Hit Points: 0", "line 1: Hit Points must be a whole number from 1"),
-            ("Hit Points: 1 000", "line 1: Hit Points must be"),
-            ("Hit Points: 1\nMana: 3", "line 2: expected Hit Points:"),
-            ("Rings:\nBand 1 1 1", "f: the shop has no weapon"),
-            ("Ringz: Cost Damage Armor\nBand 1 1 1", "line 2: expected Hit Points:"),
-            (
-                "Weapons:\nAxe 1 1 1\nShields: Cost Damage Armor",
-                "line 3: the cost of \"Shields:\" must be",
-            ),
-            ("Weapons:\nAxe 1,000 1 1", "line 2: the cost of \"Axe\" must be"),
-            ("Weapons:\nAxe 1 -1 1", "line 2: the damage of \"Axe\" must be"),
-            ("Weapons:\nDamage +1 25 1", "line 2: \"Damage +1\" has too few numbers"),
-            (
-                "Weapons:    Cost  Damage  Armor\nAxe 2        25     1",
-                "line 2: \"Axe 2        25     1\" has no number under",
-            ),
-            ("Weapons:\nAxe   8  4  0  7", "line 2: more numbers than"),
-            ("Weapons:\nAxe 1 1 1\naxe 2 2 2", "line 3: the item \"axe\" is repeated"),
-            ("Weapons:\nAxe 1 1 1\n[Boss]", "line 3: expected an item's name"),
-        ] {
-            let error = read(text).unwrap_err();
-            assert!(error.contains(cause), "{text:?}: {error}");
-        }
-    }
-}
+mod tests;

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::source::{decompressed, label, open};
+use super::source::{label, open_decompressed};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -19,19 +19,19 @@ pub struct Lines<'a> {
     number: u64,
     line: Vec<u8>,
     after_carriage_return: bool,
+    /// After an error in one line only: whether the rest of that line is yet to be read.
+    bad_line: Option<bool>,
 }
 
 impl<'a> Lines<'a> {
-    /// Opens a file, or standard input for `-`. It may be compressed with gzip or zstd.
+    /// Opens a file, or standard input for `-`. It may be compressed with gzip, zstd or xz.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_with_limit(path, MAX_LINE_BYTES)
+        Ok(Self::new(&label(path), open_decompressed(path)?))
     }
 
-    /// As `open`, with another limit on the length of a line.
-    pub fn open_with_limit(path: &Path, max_line_bytes: usize) -> Result<Self> {
-        let label = label(path);
-        let plain = decompressed(open(path)?).with_context(|| format!("cannot read {label}"))?;
-        Ok(Self { max_line_bytes, ..Self::new(&label, plain) })
+    /// With another limit on the length of a line.
+    pub fn with_limit(self, max_line_bytes: usize) -> Self {
+        Self { max_line_bytes, ..self }
     }
 
     /// `label` names the source in errors.
@@ -45,6 +45,7 @@ impl<'a> Lines<'a> {
             number: 0,
             line: Vec::new(),
             after_carriage_return: false,
+            bad_line: None,
         }
     }
 
@@ -58,6 +59,10 @@ impl<'a> Lines<'a> {
                 Err(cause) => return Err(self.error(format!("damaged or cut off ({cause})"))),
             };
             if buffer.is_empty() {
+                // The decoder's mark for the first half of a character of UTF-16.
+                if self.line.ends_with("\u{fffd}".as_bytes()) {
+                    return Err(self.error("the file is cut off in the middle of a character"));
+                }
                 return Ok(!self.line.is_empty());
             }
             if std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n' {
@@ -69,17 +74,34 @@ impl<'a> Lines<'a> {
             let taken = end.unwrap_or(buffer.len());
             self.line.extend_from_slice(&buffer[..taken]);
             self.reader.consume(taken + usize::from(end.is_some()));
-            if self.line.len() > self.max_line_bytes {
+            self.after_carriage_return = ending == Some(b'\r');
+            let is_too_long = self.line.len() > self.max_line_bytes;
+            self.bad_line =
+                (is_too_long || ending == Some(0)).then_some(matches!(ending, None | Some(0)));
+            if is_too_long {
                 let limit = self.max_line_bytes >> 20;
                 return Err(self.error(format!("the line is longer than the limit of {limit} MiB")));
             }
             match ending {
                 Some(0) => return Err(self.error("a zero byte: this is a binary file, not text")),
-                Some(byte) => self.after_carriage_return = byte == b'\r',
-                None => continue,
+                Some(_) => return Ok(true),
+                None => {}
             }
-            return Ok(true);
         }
+    }
+
+    /// Whether the last error was in one line only, so that `skip_rest_of_line` can go on.
+    pub fn is_at_bad_line(&self) -> bool {
+        self.bad_line.is_some()
+    }
+
+    pub fn skip_rest_of_line(&mut self) -> Result<()> {
+        if self.bad_line.take() == Some(true) {
+            self.reader
+                .skip_until(b'\n')
+                .map_err(|cause| self.error(format!("damaged or cut off ({cause})")))?;
+        }
+        Ok(())
     }
 
     /// The current line, without its end.
@@ -132,6 +154,13 @@ mod tests {
         let utf16 = b"\xff\xfea\0\r\0\n\0\r\0\n\0b\0";
         for text in [&b"a\n\nb\n"[..], b"a\r\n\r\nb", b"a\r\rb\r", b"\xef\xbb\xbfa\n\nb", utf16] {
             assert_eq!(lines(text).unwrap(), ["1:a", "2:", "3:b"], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn utf16_cut_in_a_character_is_refused() {
+        for text in [&b"\xff\xfea\0\n\0b"[..], b"\xfe\xff\0a\0\n\xd8\x3d"] {
+            assert!(lines(text).unwrap_err().to_string().contains("line 2: the file is cut off"));
         }
     }
 

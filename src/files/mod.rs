@@ -8,4 +8,4 @@ mod source;
 
 pub use self::lines::Lines;
 pub use self::replace::{ensure_writable, make_folder, replace_files};
-pub use self::source::{file_name, label, open};
+pub use self::source::{file_name, label, open, open_decompressed};

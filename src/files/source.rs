@@ -1,10 +1,11 @@
 //! A file's bytes, decompressed.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use flate2::bufread::GzDecoder;
 
 /// What to call a file in a message.
 pub fn label(path: &Path) -> String {
@@ -27,18 +28,48 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", label(path)))?))
 }
 
-/// The crates that wrap these two decoders accept a cut-off file (autocompress), refuse a very
-/// short one (niffler), or take text that starts with "80" for zlib (deko).
-pub(super) fn decompressed(mut source: Box<dyn Read>) -> io::Result<Box<dyn Read>> {
+/// The same, decompressed if it is gzip, zstd or xz.
+pub fn open_decompressed(path: &Path) -> Result<Box<dyn Read>> {
+    decompressed(open(path)?).with_context(|| format!("cannot read {}", label(path)))
+}
+
+/// The crates that wrap these decoders accept a cut-off file (autocompress), refuse a very short
+/// one (niffler), or take text that starts with "80" for zlib (deko).
+fn decompressed(mut source: Box<dyn Read>) -> io::Result<Box<dyn Read>> {
     let mut magic = Vec::new();
     source.by_ref().take(4).read_to_end(&mut magic)?;
     let whole = io::Cursor::new(magic.clone()).chain(source);
     Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
+        [0x1f, 0x8b, 8, ..] => Box::new(Gzip(Some(GzDecoder::new(BufReader::new(whole))))),
+        [0xfd, b'7', b'z', b'X'] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole)),
         // A frame, or the skippable frame that pzstd writes first.
         [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-            Box::new(zstd::Decoder::new(whole)?)
+            let mut decoder = zstd::Decoder::new(whole)?;
+            // As large as `zstd --long` can make it.
+            decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
+            Box::new(decoder)
         }
         _ => Box::new(whole),
     })
+}
+
+/// Any number of members. flate2's own reader for that refuses the zeros with which tapes and
+/// block devices pad them.
+struct Gzip<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Gzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let read = member.read(buffer)?;
+            if read > 0 || buffer.is_empty() {
+                return Ok(read);
+            }
+            let mut rest = self.0.take().expect("it was just read").into_inner();
+            while rest.fill_buf()?.first() == Some(&0) {
+                rest.consume(1);
+            }
+            self.0 = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest));
+        }
+        Ok(0)
+    }
 }

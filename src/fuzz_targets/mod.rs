@@ -4,14 +4,21 @@
 mod cache;
 mod duel;
 
+use clap::ValueEnum;
 use grimoire_check::script::to_text;
+use indicatif::ProgressBar;
 
 pub use self::cache::cache;
 pub use self::duel::duel;
 use crate::duel::Sheet;
 use crate::files::Lines;
 use crate::files::script::read_all;
+use crate::report::Report;
+use crate::report::changes::Changes;
+use crate::results::Results;
+use crate::trace::curve::Curve;
 use crate::trace::{Format, Trace, TraceOptions};
+use crate::verdict::change::{Thresholds, Trend, compare};
 
 /// A script that reads, reads the same once it is written out.
 pub fn script(input: &[u8]) {
@@ -20,48 +27,68 @@ pub fn script(input: &[u8]) {
     }
 }
 
-/// The first byte chooses the options, and the rest is a trace.
+/// The first two bytes choose the format and the options, and the rest is a trace.
 pub fn trace(input: &[u8]) {
-    let Some((&choice, text)) = input.split_first() else { return };
-    let column = |shift: u8| {
-        [None, Some("1"), Some("2"), Some("k")][usize::from(choice >> shift) % 4].map(String::from)
+    let Some((&[kind, choice], text)) = input.split_first_chunk() else { return };
+    let formats = Format::value_variants();
+    let format = formats[usize::from(kind % 16) % formats.len()];
+    let has_columns = matches!(format, Format::Csv | Format::Jsonl);
+    let column = |bits: u8, name| {
+        [None, Some("1"), Some("2"), Some(name)][usize::from(bits % 4)]
+            .filter(|_| has_columns)
+            .map(String::from)
     };
-    let (implied, options) = match choice % 4 {
-        0 => (
-            Format::Keys,
-            TraceOptions { format: (choice > 127).then_some(Format::Keys), ..Default::default() },
-        ),
-        1 => (Format::Arc, TraceOptions::default()),
-        _ => {
-            let (header, no_header) = (choice >> 6 == 2, choice >> 6 == 3);
-            (
-                Format::Csv,
-                TraceOptions {
-                    key: column(2),
-                    power: column(4),
-                    header,
-                    no_header,
-                    ..Default::default()
-                },
-            )
-        }
+    let options = TraceOptions {
+        format: (format != Format::Keys || choice > 127).then_some(format),
+        key: column(choice, "k"),
+        op: column(choice >> 2, "op"),
+        size: column(choice >> 4, "size"),
+        repeat: column(choice >> 6, "n"),
+        header: format == Format::Csv && kind >> 6 == 2,
+        no_header: format == Format::Csv && kind >> 6 == 3,
+        skip_bad_lines: kind & 32 != 0,
+        // A few bytes can name millions of requests.
+        enough: Some(2000),
+        ..TraceOptions::default()
     };
-    reads_alike_with_crlf(text, |lines| {
-        let trace = Trace::read(lines, Some(implied), &options).ok()?;
-        let requests: Vec<_> = (0..trace.requests()).map(|at| trace.event(at)).collect();
+    let bar = ProgressBar::hidden();
+    let read = |bytes: &[u8]| {
+        let trace = Trace::read("", bytes, None, &options, &bar).ok()?;
+        let events: Vec<_> = (0..trace.len()).map(|at| trace.event(at)).collect();
         assert!(
-            requests
+            events
                 .iter()
-                .all(|r| (r.key as usize) < trace.distinct() && r.power > 0 && r.charges > 0)
+                .all(|e| (e.key as usize) < trace.distinct() && e.power > 0 && e.charges > 0)
         );
-        Some(requests)
-    });
+        let (curve, _) = (Curve::new(&trace, 0, &bar).ok()?, (trace.account(""), trace.own_keys()));
+        assert!(curve.reaching(500_000).is_ok());
+        Some(events)
+    };
+    match format {
+        Format::OracleGeneral | Format::Be32 | Format::Be64 => drop(read(text)),
+        _ => reads_alike_with_crlf(text, read),
+    }
+}
+
+/// A stored run that opens can be drawn, and compared with itself.
+pub fn results(input: &[u8]) {
+    let Ok(results) = Results::parse(input) else { return };
+    if let Ok(report) = Report::new(&results) {
+        assert!(
+            !report.terminal().is_empty() && report.files().iter().all(|text| !text.is_empty())
+        );
+    }
+    let thresholds = Thresholds { time: 0.1, latency: 0.1, memory: 0.1 };
+    if let Ok(comparison) = compare(&results, &results, None, thresholds) {
+        assert!(comparison.changes.iter().all(|change| change.verdict == Trend::Same));
+        Changes::new(comparison, false).markdown();
+    }
 }
 
 /// A boss file or a shop file. Any shop that reads is a valid one.
 pub fn duel_files(input: &[u8]) {
-    reads_alike_with_crlf(input, |lines| {
-        let sheet = Sheet::read(lines).ok()?;
+    reads_alike_with_crlf(input, |bytes| {
+        let sheet = Sheet::read(Lines::new("", bytes)).ok()?;
         assert!(sheet.items.clone().is_none_or(|items| grimoire_duel::Shop::new(items, 2).is_ok()));
         Some(sheet)
     });
@@ -69,13 +96,13 @@ pub fn duel_files(input: &[u8]) {
 
 fn reads_alike_with_crlf<T: PartialEq + std::fmt::Debug>(
     input: &[u8],
-    read: impl Fn(Lines<'_>) -> Option<T>,
+    read: impl Fn(&[u8]) -> Option<T>,
 ) {
-    let as_given = read(Lines::new("", input));
+    let as_given = read(input);
     if let Ok(text) = str::from_utf8(input)
         && !text.contains(['\r', '\u{feff}'])
     {
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        assert_eq!(read(Lines::new("", saved.as_bytes())), as_given);
+        assert_eq!(read(saved.as_bytes()), as_given);
     }
 }

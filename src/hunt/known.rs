@@ -1,6 +1,12 @@
 //! Patterns that have hurt real designs. `pick` has little time, so it plays these first.
 
+use grimoire_check::Contender;
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
+
 use super::pattern::{Names, Numbers, Pattern, Phase, Power, Repeats, Step, Verb, Who};
+use super::play::{Costs, Meter};
+use super::unroll::unroll;
 
 pub fn patterns() -> Vec<Pattern> {
     let each = |steps: &[Step]| Phase { steps: steps.to_vec(), repeats: Repeats::Each };
@@ -26,4 +32,20 @@ pub fn patterns() -> Vec<Pattern> {
     ];
     let pattern = |phases| Pattern { load: 14, names: Names::Short, fill: Numbers::PLAIN, phases };
     phases.map(pattern).into()
+}
+
+/// The nanoseconds of the ten dearest calls once full, for each known pattern and some random ones.
+/// A call counts with its least time in five plays.
+pub fn dearest_calls(contender: &Contender, capacity: usize, random: usize) -> Vec<u64> {
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    let all = patterns().into_iter().chain((0..random).map(|_| Pattern::draw(&mut rng)));
+    let dearest = all.filter_map(|pattern| {
+        let work = unroll(&pattern, capacity, 0, None).ok()?;
+        let mut costs = Costs::new(&work);
+        (0..5).try_for_each(|_| costs.play(contender, Meter::CLOCK, 100, None)).ok()?;
+        let mut costs = costs.once_full().to_vec();
+        costs.sort_unstable();
+        Some(costs.into_iter().rev().take(10))
+    });
+    dearest.flatten().collect()
 }

@@ -104,6 +104,10 @@ impl<'a> Costs<'a> {
         costs.map(|(&cost, &step)| (cost.max(1), step.into())).max()
     }
 
+    pub fn once_full(&self) -> &[u64] {
+        self.least.get(self.work.capacity..).unwrap_or_default()
+    }
+
     pub fn longest_while_filling(&self) -> u64 {
         self.least.iter().take(self.work.capacity).copied().max().unwrap_or(0)
     }

@@ -1,5 +1,7 @@
 //! Measures one cell, an instance at a time.
 
+use std::hash::{BuildHasher, RandomState};
+
 use super::heap::Heap;
 use super::race::{Disagreement, Entrant, Feed, Sample, Schedule, race};
 use crate::results::{Cell, Latency, Memory, Run, Skip};
@@ -21,9 +23,11 @@ pub type Measurer = Box<dyn FnMut(&mut Cell) -> Result<(), Disagreement>>;
 
 /// Timing each call of a warm-up is dear, and two instances tell a stall from a pause.
 const WATCHED_WARM_UPS: u64 = 2;
+/// The twin plays the work of an instance that never comes.
+const TWIN_OFFSET: u64 = 1001;
 
 impl<T: 'static> Course<T> {
-    pub fn measurer(self, seed: u64) -> Measurer {
+    pub fn measurer(self) -> Measurer {
         let mut samples: Vec<Vec<Sample>> = self.field.iter().map(|_| Vec::new()).collect();
         let mut instance = 0;
         Box::new(move |cell| {
@@ -36,11 +40,16 @@ impl<T: 'static> Course<T> {
 
             let places = cell.all_runs_mut().zip(&self.field).zip(&mut samples);
             let places: Vec<_> = places.filter(|((run, _), _)| run.skipped.is_none()).collect();
-            let field: Vec<&Entrant<T>> = places.iter().map(|&((_, entrant), _)| entrant).collect();
+            let twin = self.field.last().expect("the twin is last");
+            let feed_of = |entrant: &Entrant<T>| usize::from(std::ptr::eq(entrant, twin));
+            let field: Vec<_> =
+                places.iter().map(|&((_, entrant), _)| (entrant, feed_of(entrant))).collect();
+            let mut feeds = [instance, instance + TWIN_OFFSET].map(&self.feed);
             let schedule =
                 Schedule { watches_warm_up: instance < WATCHED_WARM_UPS, ..self.schedule };
-            let order = (seed ^ cell_seed(capacity)).wrapping_add(instance);
-            let new = race(&field, capacity, schedule, &mut *(self.feed)(instance), order)?;
+            // Not from the run's seed: a lucky order would then come again in every run.
+            let order = RandomState::new().hash_one(instance);
+            let new = race(&field, capacity, schedule, &mut feeds, order)?;
             for (((run, _), samples), sample) in places.into_iter().zip(new) {
                 let contender = std::mem::take(&mut run.contender);
                 *run = match sample {
@@ -55,10 +64,6 @@ impl<T: 'static> Course<T> {
             Ok(())
         })
     }
-}
-
-fn cell_seed(capacity: usize) -> u64 {
-    (capacity as u64) << 16
 }
 
 /// There must be a sample.

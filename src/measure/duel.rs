@@ -46,7 +46,7 @@ pub fn study(settings: Settings, bar: &ProgressBar) -> Result<Study, String> {
         let trial = trial
             .get_or_insert_with(|| Trial::new(&field, 1, vec![Described::new(WORKLOAD, about)]));
         let course = Course { field, schedule, feed, spells: 1 };
-        trial.add(WORKLOAD, shop.count_loadouts(), course, settings.seed);
+        trial.add(WORKLOAD, shop.count_loadouts(), course);
     }
     let trial = trial.expect("there are shops");
     let mut study = trial.run(Settings { goal: Goal::Throughput, ..settings }, bar)?;

@@ -34,7 +34,7 @@ impl Feed<Call> for Stream {
 }
 
 /// For a recording, `pass` is its length: every phase is then made of whole passes.
-pub(super) fn schedule(
+pub fn schedule(
     warm_up: usize,
     pass: Option<usize>,
     capacity: usize,
@@ -93,7 +93,7 @@ pub fn trial(
             });
             let course = Course { field, schedule, feed, spells: stream.most_held() };
 
-            let cell = trial.add(name, capacity as u64, course, settings.seed);
+            let cell = trial.add(name, capacity as u64, course);
             cell.shares = Some(shares);
             cell.first_pass = matches!(workload, Workload::Trace(_)).then_some(first_pass);
             // Only the time budget can tell what is too slow for a user's own work.

@@ -27,7 +27,7 @@ pub fn trial<K: Hash + Eq + Clone + 'static>(
         let feed = Box::new(move |_| -> Box<dyn Feed<_>> { Box::new(Cycle::new(&accesses)) });
         let course =
             Course { field: field.clone(), schedule, feed, spells: capacity.min(distinct) };
-        trial.add(&workload.name, capacity as u64, course, settings.seed);
+        trial.add(&workload.name, capacity as u64, course);
     }
     trial
 }

@@ -1,6 +1,6 @@
 //! Times contenders side by side, and counts their memory.
 
-mod cell;
+pub mod cell;
 pub mod clock;
 pub mod duel;
 pub mod grimoires;
@@ -41,7 +41,7 @@ pub struct Trial {
 
 impl Trial {
     /// The contender at `twin` runs a second time, as a control.
-    fn new<T>(ranked: &[Entrant<T>], twin: usize, workloads: Vec<Described>) -> Self {
+    pub fn new<T>(ranked: &[Entrant<T>], twin: usize, workloads: Vec<Described>) -> Self {
         let study = Study {
             contenders: ranked.iter().map(|entrant| entrant.described.clone()).collect(),
             alternatives: Vec::new(),
@@ -53,12 +53,11 @@ impl Trial {
     }
 
     /// The course's field has the ranked entrants, then any alternatives; the twin is added here.
-    fn add<T: 'static>(
+    pub fn add<T: 'static>(
         &mut self,
         workload: &str,
         capacity: u64,
         mut course: Course<T>,
-        seed: u64,
     ) -> &mut Cell {
         let Study { contenders, alternatives, twin_of, cells, .. } = &mut self.study;
         let (ranked, others) = course.field.split_at(contenders.len());
@@ -78,7 +77,7 @@ impl Trial {
         }
         let twin = ranked.iter().find(|entrant| entrant.described.name == *twin_of).cloned();
         course.field.extend(twin);
-        self.measurers.push(course.measurer(seed));
+        self.measurers.push(course.measurer());
         cells.last_mut().expect("it was just added")
     }
 

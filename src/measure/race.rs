@@ -22,6 +22,9 @@ pub const CUT_OFF_FACTOR: f64 = 8.0;
 
 const FIRST_BATCH_STEPS: usize = 1024;
 const MAX_BATCH_STEPS: usize = 1 << 16;
+/// This share of each batch is not counted. It brings an entrant's code back into the processor's
+/// caches, where it would otherwise matter who played before.
+const LEAD_IN: usize = 8;
 
 /// Whatever can be raced on items of a type: a `Contender`, a published cache, a duel's search.
 pub struct Entrant<T> {
@@ -120,21 +123,26 @@ enum Phase {
 struct Instance<'a, T> {
     /// Its entrant's place in the field.
     place: usize,
+    feed: usize,
     name: &'a str,
     play: Play<T>,
     heap: Heap,
     spent: Duration,
-    in_this_round: Duration,
+    /// The time and the items.
+    in_this_round: (Duration, usize),
     sample: Sample,
 }
 
 /// A sample for each entrant, or `None` if it was cut off. Batches are built outside the timing.
 /// `seed` decides the order in which the instances are made, and in which they play each batch.
+///
+/// Each entrant comes with the number of its feed. A twin needs one of its own: on the same calls
+/// it would teach the processor's branch predictor the answers, to its original's gain.
 pub fn race<T>(
-    field: &[&Entrant<T>],
+    field: &[(&Entrant<T>, usize)],
     capacity: usize,
     schedule: Schedule,
-    feed: &mut dyn Feed<T>,
+    feeds: &mut [Box<dyn Feed<T>>],
     seed: u64,
 ) -> Result<Vec<Option<Sample>>, Disagreement> {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
@@ -150,18 +158,17 @@ pub fn race<T>(
     for (phase, mut steps) in
         [warm_up, (Phase::Profile, schedule.profile)].into_iter().chain(rounds)
     {
-        let mut items = 0;
         while steps > 0 {
-            let batch = feed.next_batch(steps.min(batch_steps));
+            let batches: Vec<_> =
+                feeds.iter_mut().map(|feed| feed.next_batch(steps.min(batch_steps))).collect();
             instances.shuffle(&mut rng);
-            play_in_turn(&mut instances, &batch, phase, feed)?;
+            play_in_turn(&mut instances, &batches, phase, &*feeds[0])?;
             cut_off_slow(&mut instances, schedule.budget);
             steps -= steps.min(batch_steps);
             batch_steps = MAX_BATCH_STEPS.min(2 * batch_steps);
-            items += batch.len();
         }
         for instance in instances.iter_mut().filter(|_| phase == Phase::Round) {
-            let time = std::mem::take(&mut instance.in_this_round);
+            let (time, items) = std::mem::take(&mut instance.in_this_round);
             instance.sample.ns_per_call.push(time.as_nanos() as f64 / items.max(1) as f64);
         }
     }
@@ -174,22 +181,14 @@ pub fn race<T>(
 
 fn play_in_turn<T>(
     instances: &mut [Instance<'_, T>],
-    batch: &[T],
+    batches: &[Vec<T>],
     phase: Phase,
     feed: &dyn Feed<T>,
 ) -> Result<(), Disagreement> {
-    let mut agreed: Option<(u64, &str)> = None;
+    let mut agreed: Vec<Option<(u64, &str)>> = vec![None; batches.len()];
     for instance in instances {
-        let (checksum, time) = clock::time(|| match phase {
-            Phase::Round => (instance.play)(batch),
-            Phase::WarmUp { watched: false } => instance.heap.count(|| (instance.play)(batch)),
-            _ => batch.iter().fold(0, |sum, item| fold(sum, instance.time_one(item, phase, feed))),
-        });
-        instance.spent += time;
-        if phase == Phase::Round {
-            instance.in_this_round += time;
-        }
-        let (expected, by) = *agreed.get_or_insert((checksum, instance.name));
+        let checksum = instance.play_batch(&batches[instance.feed], phase, feed);
+        let (expected, by) = *agreed[instance.feed].get_or_insert((checksum, instance.name));
         if checksum != expected {
             return Err(Disagreement(by.to_owned(), instance.name.to_owned()));
         }
@@ -204,7 +203,7 @@ fn cut_off_slow<T>(instances: &mut Vec<Instance<'_, T>>, budget: Duration) {
 }
 
 impl<'a, T> Instance<'a, T> {
-    fn new(entrant: &'a Entrant<T>, place: usize, capacity: usize) -> Self {
+    fn new((entrant, feed): (&'a Entrant<T>, usize), place: usize, capacity: usize) -> Self {
         let mut heap = Heap::default();
         let play = heap.count(|| (entrant.start)(capacity));
         let sample = Sample {
@@ -217,10 +216,44 @@ impl<'a, T> Instance<'a, T> {
             allocations: 0,
         };
         let (spent, in_this_round) = Default::default();
-        Self { place, name: &entrant.described.name, play, heap, spent, in_this_round, sample }
+        Self {
+            place,
+            feed,
+            name: &entrant.described.name,
+            play,
+            heap,
+            spent,
+            in_this_round,
+            sample,
+        }
     }
 
-    fn time_one(&mut self, item: &T, phase: Phase, feed: &dyn Feed<T>) -> u64 {
+    fn play_batch(&mut self, batch: &[T], phase: Phase, feed: &dyn Feed<T>) -> u64 {
+        let lead_in = batch.len() / LEAD_IN;
+        let (checksum, time) = match phase {
+            Phase::WarmUp { watched: false } => {
+                clock::time(|| self.heap.count(|| (self.play)(batch)))
+            }
+            Phase::Round => {
+                let first = (self.play)(&batch[..lead_in]);
+                let (rest, time) = clock::time(|| (self.play)(&batch[lead_in..]));
+                self.in_this_round.0 += time;
+                self.in_this_round.1 += batch.len() - lead_in;
+                (fold(first, rest), time)
+            }
+            _ => clock::time(|| {
+                let answers = batch
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| self.time_one(item, phase, at >= lead_in, feed));
+                answers.fold(0, fold)
+            }),
+        };
+        self.spent += time;
+        checksum
+    }
+
+    fn time_one(&mut self, item: &T, phase: Phase, is_warm: bool, feed: &dyn Feed<T>) -> u64 {
         let allocations = self.heap.allocations;
         let (answer, nanos) = self.heap.count(|| {
             let start = Instant::now();
@@ -231,10 +264,12 @@ impl<'a, T> Instance<'a, T> {
         match phase {
             _ if !feed.is_call(item) => {}
             Phase::Profile => {
-                sample.latencies.record(nanos).expect("the histogram grows as needed");
+                if is_warm {
+                    sample.latencies.record(nanos).expect("the histogram grows as needed");
+                    sample.allocations += self.heap.allocations - allocations;
+                }
                 sample.longest_ns = sample.longest_ns.max(nanos);
                 sample.bytes = sample.bytes.max(self.heap.live.max(0) as u64);
-                sample.allocations += self.heap.allocations - allocations;
             }
             _ => sample.longest_warming_ns = sample.longest_warming_ns.max(nanos),
         }
@@ -282,12 +317,13 @@ mod tests {
     fn entrant(name: &str, play: impl Fn() -> u64 + Clone + 'static) -> Entrant<()> {
         Entrant::new(Described::new(name, ""), move |_| {
             let play = play.clone();
-            move |_: &[()]| play()
+            move |items: &[()]| items.iter().map(|()| play()).sum()
         })
     }
 
     fn run(field: &[Entrant<()>]) -> Result<Vec<Option<Sample>>, Disagreement> {
-        race(&Vec::from_iter(field), 1, SCHEDULE, &mut Cycle::new(&[()].into()), 1)
+        let field = Vec::from_iter(field.iter().map(|entrant| (entrant, 0)));
+        race(&field, 1, SCHEDULE, &mut [Box::new(Cycle::new(&[()].into()))], 1)
     }
 
     #[test]
@@ -317,7 +353,7 @@ mod tests {
         let still_in = |budget| {
             let mut instances = Vec::from([1, 7, 9].map(|seconds| Instance {
                 spent: Duration::from_secs(seconds),
-                ..Instance::new(&entrant, 0, 1)
+                ..Instance::new((&entrant, 0), 0, 1)
             }));
             cut_off_slow(&mut instances, Duration::from_secs(budget));
             instances.len()

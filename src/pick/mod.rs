@@ -89,6 +89,7 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
         hunts,
         timer_overhead_ns: clock::timer_overhead_ns(),
         grimoire: trial.run(settings(1.0), bar)?,
+        curve: job.work.curve.clone(),
         keys,
         duel,
         provenance: provenance::of(job),

@@ -7,11 +7,13 @@ use anyhow::{Result, bail, ensure};
 use grimoire_check::Contender;
 use grimoire_check::script::Call;
 use grimoire_check::words::{count, plural};
+use indicatif::ProgressBar;
 
-use crate::files::{file_name, memory};
+use crate::files::{file_name, label, memory};
 use crate::measure::grimoires::{CAPACITIES, QUICK_CAPACITIES};
 use crate::results::Described;
-use crate::trace::Trace;
+use crate::trace::curve::{Curve, Point};
+use crate::trace::{Trace, TraceOptions};
 use crate::workload::{Recipe, Workload};
 
 /// A generated workload fills the grimoire, in every contender at once.
@@ -19,16 +21,20 @@ const MAX_GENERATED_CAPACITY: usize = 1 << 24;
 const MAX_CAPACITIES: usize = 64;
 /// Heap for each spell of each instance, with long names and growth, and rounded up.
 const BYTES_PER_SPELL: u64 = 150;
-/// The instances beside the contenders' own: the twin, four crates, and the one that writes calls.
-const OTHER_INSTANCES: u64 = 6;
-/// How many requests of a trace are timed, at four capacities.
-const TIMED_REQUESTS: usize = 400_000;
-const QUICK_TIMED_REQUESTS: usize = 50_000;
+/// The instances beside the contenders' own: the twin, four crates, and the two that write calls.
+const OTHER_INSTANCES: u64 = 7;
+/// How many events of a trace are read for its curve, and how many are timed at four capacities.
+const TRACE_PARTS: (usize, usize) = (10_000_000, 600_000);
+const QUICK_TRACE_PARTS: (usize, usize) = (1_000_000, 60_000);
+/// A trace is timed where it gets these shares of the most hits that it can.
+const TELLING_SHARES: [f64; 4] = [0.25, 0.5, 0.75, 0.95];
 
 pub struct Work {
     pub workloads: Vec<(Described, Workload)>,
     /// Ascending.
     pub capacities: Vec<usize>,
+    /// Of a trace.
+    pub curve: Vec<Point>,
 }
 
 /// The `given` capacities, or else the `usual` ones.
@@ -72,7 +78,7 @@ impl Work {
             Recipe::STANDARD.into_iter().chain([Recipe::Scan]).filter(|it| chosen.contains(it));
         let workloads =
             workloads.map(|it| (Described::new(&it.name(), it.about()), Workload::Generated(it)));
-        Ok(Self { workloads: workloads.collect(), capacities })
+        Ok(Self { workloads: workloads.collect(), capacities, curve: Vec::new() })
     }
 
     /// With `given` capacities, each replaces the number in every `new`.
@@ -82,30 +88,51 @@ impl Work {
         let capacities = capacities(given, || Vec::from_iter(own.max()))?;
         let about = format!("A script of {}.", plural(calls.len(), "call"));
         let script = Workload::Script { calls: calls.into(), resize: !given.is_empty() };
-        Ok(Self { workloads: vec![(Described::new(&file_name(path), &about), script)], capacities })
+        Ok(Self {
+            workloads: vec![(Described::new(&file_name(path), &about), script)],
+            capacities,
+            curve: Vec::new(),
+        })
     }
 
-    pub fn trace(path: &Path, trace: &Trace, given: &[usize], quick: bool) -> Result<Self> {
-        let most =
-            if quick { QUICK_TIMED_REQUESTS } else { TIMED_REQUESTS } * 4 / given.len().max(4);
-        let part = trace.first(most);
-        let usual = || {
-            CAPACITIES
-                .into_iter()
-                .filter(|&n| n == 4 || n < part.distinct())
-                .rev()
-                .take(4)
-                .collect()
-        };
-        let capacities = capacities(given, usual)?;
-        let mut about = format!("A trace: {trace}.");
+    /// Also returns the account of what was read.
+    pub fn trace(
+        path: &Path,
+        options: &TraceOptions,
+        given: &[usize],
+        quick: bool,
+        bar: &ProgressBar,
+    ) -> Result<(Self, String)> {
+        let (read, timed) = if quick { QUICK_TRACE_PARTS } else { TRACE_PARTS };
+        let trace =
+            Trace::open(path, &TraceOptions { enough: Some(read), ..options.clone() }, bar)?;
+        let questions = Curve::new(&trace, 0, bar)?;
+        let mut curve = questions.whole()?;
+        questions.add_headroom(&mut curve)?;
+
+        let part =
+            trace.first(timed * TELLING_SHARES.len() / given.len().max(TELLING_SHARES.len()));
+        let capacities = capacities(given, || telling_capacities(&curve, part.distinct()))?;
+        let (mut about, mut account) = (format!("A trace: {trace}."), trace.account(&label(path)));
         if part.len() < trace.len() {
             let (requests, keys) =
                 (plural(part.requests(), "request"), plural(part.distinct(), "distinct key"));
-            about += &format!(" Its first {requests}, with {keys}, are timed.");
+            let extent = format!("Its first {requests}, with {keys}, are timed.");
+            (about, account) = (format!("{about} {extent}"), format!("{account}\n{extent}"));
         }
         let workloads =
             vec![(Described::new(&file_name(path), &about), Workload::Trace(Arc::new(part)))];
-        Ok(Self { workloads, capacities })
+        Ok((Self { workloads, capacities, curve }, account))
     }
+}
+
+/// With room for all the keys that are timed, nothing would ever be evicted.
+fn telling_capacities(curve: &[Point], timed_keys: usize) -> Vec<usize> {
+    let evicting =
+        &curve[..curve.partition_point(|point| point.capacity < timed_keys as u64).max(1)];
+    let most = evicting.iter().map(|point| point.hits).max().unwrap_or(0) as f64;
+    let reaching = |share| evicting.iter().find(|point| point.hits as f64 >= share * most);
+    let points = TELLING_SHARES.into_iter().filter_map(reaching).filter(|_| most > 0.0);
+    let largest = evicting.last().filter(|_| most == 0.0);
+    points.chain(largest).map(|point| point.capacity as usize).collect()
 }

@@ -113,25 +113,6 @@ pub fn memory(study: &Study, workload: &str) -> Markup {
     )
 }
 
-/// `None` unless the workload is a trace.
-pub fn hit_ratio(study: &Study, workload: &str) -> Option<Markup> {
-    let cells = study.cells_of(workload);
-    let replays: Vec<_> = cells
-        .iter()
-        .map(|cell| Some((cell.capacity as usize, cell.first_pass?)))
-        .collect::<Option<_>>()?;
-    let points =
-        replays.iter().map(|(_, shares)| 100.0 * shares.hits as f64 / shares.casts.max(1) as f64);
-    let points = points.map(|value| Some(Point { low: value, value, high: value })).collect();
-    let series = vec![Series { name: workload, colour: 6, points }];
-    let chart = Chart {
-        series,
-        logarithmic: false,
-        ..chart(study, &cells, "hits (% of requests)", |_, _| None)
-    };
-    Some(framed(workload, &chart, &tables::replays(&replays)))
-}
-
 pub fn duel(study: &Study) -> Markup {
     let cells: Vec<&Cell> = study.cells.iter().collect();
     let table = tables::runs("loadouts", ["a new boss", "preparing"], &cells, |_, run| {

@@ -3,6 +3,7 @@
 pub mod changes;
 mod chart;
 pub mod cliffs;
+pub mod curve;
 pub mod duel_map;
 mod figures;
 pub mod grid;

@@ -39,12 +39,14 @@ pub fn page(report: &Report<'_>) -> String {
 fn verdict(report: &Report<'_>) -> Markup {
     let Report { results, ranking, words, .. } = report;
     let study = &results.grimoire;
+    let curve = super::curve::of(results);
     let workloads: Vec<&str> = study.workloads.iter().map(|workload| &*workload.name).collect();
     html! {
         p.eyebrow { "Grimoire Lab · ranked by " (results.goal.label()) " · " (workloads.join(", ")) }
         h1 { (words.headline) }
         @for warning in &words.warnings { p.warning { (warning) } }
         p.lead { (words.margin) }
+        @if !curve.is_empty() { (super::curve::section(&curve, &study.workloads[0].about)) }
         @if let Some(((keys, on_keys), among_grimoires)) = report.keys().zip(words.among_grimoires.as_ref()) {
             (tables::standings(keys, on_keys))
             div.grid { (match results.goal {
@@ -136,11 +138,6 @@ fn charts(results: &Results) -> Markup {
             p { "Lower is better. A point is the memory in steady state, and its whisker runs up to the peak." }
             (grid(figures::memory))
         } @else { p { "Not measured: the program's allocator is not the counting one." } }
-        @for figure in study.workloads.iter().filter_map(|workload| figures::hit_ratio(study, &workload.name)) {
-            h2 { "Hit ratio" }
-            p { "One pass from an empty grimoire. It is the same for every contender." }
-            div.grid { (figure) }
-        }
     }
 }
 

@@ -153,24 +153,6 @@ pub fn runs<const N: usize>(
     Grid::new([size, "contender"].iter().chain(&titles), rows)
 }
 
-pub fn replays(rows: &[(usize, Shares)]) -> Grid {
-    let rows = rows.iter().map(|&(capacity, Shares { casts, hits, evictions, refusals, .. })| {
-        vec![
-            count(capacity),
-            count(casts),
-            count(hits),
-            percent(hits, casts, 2),
-            count(casts - hits),
-            count(evictions),
-            count(refusals),
-        ]
-    });
-    Grid::new(
-        ["capacity", "requests", "hits", "hit ratio", "misses", "evictions", "refusals"],
-        rows,
-    )
-}
-
 pub(super) fn nanos(value: u64) -> String {
     duration(value as f64)
 }

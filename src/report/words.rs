@@ -46,6 +46,7 @@ impl Words {
         warnings.extend(
             failed.map(|c| format!("{} failed the checks and is not ranked.", c.contender)),
         );
+        warnings.extend(super::curve::better_policy(&results.curve));
         if results.provenance.debug_build {
             warnings.push("This was a debug build: its timings mean nothing.".to_owned());
         }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{Cell, FORMAT_VERSION, Results, Run, Study};
 use crate::files::{Lines, label};
+use crate::trace::curve::Point;
 
 const MAX_BYTES: usize = 256 << 20;
 const MAX_CONTENDERS: usize = 200;
@@ -17,7 +18,7 @@ impl Results {
     /// Reads a file, or the `results.json` of a folder.
     pub fn open(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { &path.join("results.json") } else { path };
-        let (mut lines, mut json) = (Lines::open_with_limit(path, MAX_BYTES)?, Vec::new());
+        let (mut lines, mut json) = (Lines::open(path)?.with_limit(MAX_BYTES), Vec::new());
         while lines.advance()? {
             json.extend(lines.line().iter().chain(b"\n"));
             ensure!(json.len() <= MAX_BYTES, lines.file_error("larger than the limit of 256 MiB"));
@@ -66,6 +67,14 @@ impl Results {
                 ensure!(is_whole && figures.all(is_possible), "a cliff has an impossible figure");
             }
         }
+        let is_sound = |point: &Point| {
+            let hits = [Some(point.hits), point.optimal_hits, point.quick_cache_hits];
+            hits.into_iter().flatten().all(|hits| hits <= point.requests)
+        };
+        ensure!(
+            self.curve.len() <= MAX_CELLS && self.curve.iter().all(is_sound),
+            "its curve is impossible"
+        );
         let mut catches = self.faults.rows.iter().flat_map(|row| [&row.swarm, &row.textbook]);
         let is_sound = catches.all(|catches| catches.median_calls.is_none_or(is_possible));
         ensure!(is_sound, "a seeded fault has an impossible figure");

@@ -9,6 +9,7 @@ use grimoire_check::Coverage;
 use grimoire_check::faults::FaultTable;
 use serde::{Deserialize, Serialize};
 
+use crate::trace::curve::Point;
 use crate::workload::Shares;
 
 pub const FORMAT_VERSION: u64 = 2;
@@ -25,6 +26,9 @@ pub struct Results {
     pub hunts: Vec<Hunt>,
     /// What timing an empty call reads. Latencies include it.
     pub timer_overhead_ns: u64,
+    /// A trace's hit ratios.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub curve: Vec<Point>,
     pub grimoire: Study,
     /// `Cache` and the published crates, on a trace's own keys.
     #[serde(default, skip_serializing_if = "Option::is_none")]

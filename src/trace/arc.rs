@@ -3,28 +3,26 @@
 use anyhow::Result;
 use grimoire_check::words::{number, quoted};
 
-use super::{Builder, trimmed};
+use super::builder::{Builder, Taken};
 use crate::files::Lines;
 
 const MAX_COUNT: u64 = 65_536;
 
-pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder) -> Result<String> {
-    while lines.advance()? {
-        read_line(trimmed(lines.line()), builder).map_err(|cause| lines.error(cause))?;
-    }
-    Ok("arc".to_owned())
+pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Result<()> {
+    builder.each_line(lines, read_line)
 }
 
-fn read_line(line: &[u8], builder: &mut Builder) -> Result<(), String> {
-    if line.is_empty() || line.starts_with(b"#") {
-        builder.skipped += 1;
+fn read_line(line: &[u8], builder: &mut Builder<'_>) -> Taken {
+    if line.starts_with(b"#") {
+        builder.skip(1);
         return Ok(());
     }
     let mut fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
     let [Some(first), Some(count), Some(_), Some(_), None] = [(); 5].map(|()| fields.next()) else {
-        return Err(format!("expected the four columns of an ARC trace, found {}", quoted(line)));
+        return Err(
+            format!("expected the four columns of an ARC trace, found {}", quoted(line)).into()
+        );
     };
     let first = number(first, "the first key", 0, u64::MAX - MAX_COUNT)?;
-    let count = number(count, "the count", 1, MAX_COUNT)?;
-    (first..first + count).try_for_each(|key| builder.push(&key.to_le_bytes()))
+    builder.push_range(first, number(count, "the count", 1, MAX_COUNT)?)
 }

@@ -1,134 +1,128 @@
-//! Recorded traces: a key for each request, and perhaps a power and charges.
+//! Recorded traces: a file for each format, and the hit ratios that follow from them.
 
+mod access_log;
 mod arc;
+mod binary;
 mod builder;
-mod csv;
+mod columns;
+pub mod curve;
+mod jsonl;
 mod keys;
+mod options;
+mod redis;
+mod table;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use clap::{Args, ValueEnum};
-use grimoire_check::words::count;
+use anyhow::{Result, anyhow};
+use compact_str::CompactString;
+use grimoire_check::words::{plural, quoted};
+use indicatif::ProgressBar;
 
-use self::builder::Builder;
-use crate::files::Lines;
+use self::builder::{Builder, Key};
+pub use self::options::{Format, TraceOptions};
+use crate::files::{self, Lines};
 
-/// The form of a trace file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    /// A key a line
-    Keys,
-    /// A table with a key column
-    Csv,
-    /// The ARC paper's four columns: first key, count, and two that are ignored
-    Arc,
-}
+/// How many lines from the top the readers look at to learn a file's shape.
+const SAMPLE_LINES: usize = 50;
+/// For the formats whose lines hold whole values.
+const LONG_LINE_BYTES: usize = 64 << 20;
 
-/// How to read a trace.
-#[derive(Args, Clone, Debug, Default, PartialEq)]
-#[command(next_help_heading = "Reading a trace")]
-pub struct TraceOptions {
-    /// The form of the trace [default: csv for .csv and .tsv, arc for .lis and .arc, else keys]
-    #[arg(long, ignore_case = true)]
-    pub format: Option<Format>,
-    /// The key column, by name or by number from 1 [default: the only column, or "key"]
-    #[arg(long, value_name = "COLUMN", visible_alias = "key-column")]
-    pub key: Option<String>,
-    /// The power column [default: "power" if there is one, else power is 1]
-    #[arg(long, value_name = "COLUMN")]
-    pub power: Option<String>,
-    /// The charges column [default: "charges" if there is one, else charges never run out]
-    #[arg(long, value_name = "COLUMN")]
-    pub charges: Option<String>,
-    /// The character between columns, or "tab" [default: the comma, semicolon, tab or bar in use]
-    #[arg(long, value_name = "CHARACTER", value_parser = csv::parse_delimiter)]
-    pub delimiter: Option<u8>,
-    /// The first row names the columns
-    #[arg(long)]
-    pub header: bool,
-    /// The first row is a request
-    #[arg(long, conflicts_with = "header")]
-    pub no_header: bool,
-}
-
-/// The requests of a recording. Keys are numbered in order of first appearance.
-#[derive(Debug)]
+/// The events of a recording. Keys are numbered in order of first appearance.
+#[derive(Debug, Default)]
 pub struct Trace {
     keys: Vec<u32>,
-    /// Empty, or one for each key; so is `charges`.
+    /// These three are empty while every event has the value in `Event::READ`.
+    ops: Vec<Op>,
     powers: Vec<u64>,
     charges: Vec<u64>,
-    names: Vec<Box<[u8]>>,
+    /// Empty if the trace has no sizes.
+    sizes: Vec<u64>,
+    distinct: usize,
+    /// The first keys, by number: a few, or all of them if only a part of the file was wanted.
+    names: Vec<Key>,
+    /// Whether each name is the bytes of a `u64`, not text.
+    has_numeric_keys: bool,
+    /// Of the distinct keys together.
+    key_bytes: u64,
     skipped: u64,
     /// The form, with the choices that were made in reading it.
     form: String,
+    /// Whether the file may go on past these events.
+    is_partial: bool,
+    notes: Vec<String>,
 }
 
-/// What an event does.
+/// What an event does. Only a read is a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Op {
+    /// A cast and, on a miss, a prepare.
     Read,
+    /// A prepare.
     Write,
+    /// The key is forgotten.
     Delete,
 }
 
-pub enum OwnKeys {
-    Numbers(Vec<(Op, u64)>),
-    Texts(Vec<(Op, compact_str::CompactString)>),
-}
-
-/// One line of a trace.
-#[derive(Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
+/// One access to a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Event {
     pub op: Op,
     pub key: u32,
     pub power: u64,
     pub charges: u64,
+    pub size: Option<u64>,
+}
+
+impl Event {
+    /// What a line means unless it says more.
+    const READ: Self = Self { op: Op::Read, key: 0, power: 1, charges: u64::MAX, size: None };
+}
+
+/// The events with their keys as a service would have them.
+pub enum OwnKeys {
+    Numbers(Vec<(Op, u64)>),
+    Texts(Vec<(Op, CompactString)>),
 }
 
 impl Trace {
     /// Reads a file, or standard input for `-`.
-    pub fn open(path: &Path, options: &TraceOptions) -> Result<Self> {
-        Self::read(Lines::open(path)?, Format::by_extension(path), options)
+    pub fn open(path: &Path, options: &TraceOptions, bar: &ProgressBar) -> Result<Self> {
+        let source = files::open_decompressed(path)?;
+        Self::read(&files::label(path), source, Format::by_extension(path), options, bar)
     }
 
     /// `implied` is the form that the file's name suggests, if any.
     pub fn read(
-        mut lines: Lines<'_>,
+        label: &str,
+        source: impl Read,
         implied: Option<Format>,
         options: &TraceOptions,
+        bar: &ProgressBar,
     ) -> Result<Self> {
-        let about_columns =
-            TraceOptions { format: None, ..options.clone() } != TraceOptions::default();
-        let format = match options.format {
-            Some(Format::Keys | Format::Arc) if about_columns => {
-                bail!("columns, a delimiter and a header go with --format csv")
+        let format = options.format(implied).map_err(|cause| anyhow!(cause))?;
+        let mut builder = Builder::new(label, format.name(), options, bar);
+        let (into, text) = (&mut builder, |source| Lines::new(label, source));
+        match format {
+            Format::Keys => keys::read(&mut text(source), into, options.format.is_some()),
+            Format::Csv => table::read(&mut text(source), into, options),
+            Format::Twitter => table::read_twitter(&mut text(source), into),
+            Format::Msr => table::read_msr(&mut text(source), into),
+            Format::Arc => arc::read(&mut text(source), into),
+            Format::Jsonl => {
+                jsonl::read(&mut text(source).with_limit(LONG_LINE_BYTES), into, options)
             }
-            Some(format) => format,
-            None if about_columns => Format::Csv,
-            None => implied.unwrap_or(Format::Keys),
-        };
-        let mut builder = Builder::default();
-        let form = match format {
-            Format::Keys => keys::read(&mut lines, &mut builder, options.format.is_some())?,
-            Format::Csv => csv::read(&mut lines, &mut builder, options)?,
-            Format::Arc => arc::read(&mut lines, &mut builder)?,
-        };
-        builder.finish(form).ok_or_else(|| lines.file_error("the trace has no requests"))
-    }
-
-    /// How many requests there are: 1 or more.
-    pub fn requests(&self) -> usize {
-        self.keys.len()
-    }
-
-    /// How many different keys there are.
-    pub fn distinct(&self) -> usize {
-        self.names.len()
+            Format::AccessLog => into.each_line(&mut text(source), access_log::read_line),
+            Format::Redis => redis::read(&mut text(source).with_limit(LONG_LINE_BYTES), into),
+            Format::OracleGeneral | Format::Be32 | Format::Be64 => {
+                binary::read(source, format, into)
+            }
+        }?;
+        builder.finish()
     }
 
     /// How many events there are.
@@ -136,76 +130,119 @@ impl Trace {
         self.keys.len()
     }
 
-    pub fn is_plain_lru(&self) -> bool {
-        self.powers.is_empty() && self.charges.is_empty()
+    /// How many of them are reads.
+    pub fn requests(&self) -> usize {
+        self.len() - self.ops.iter().filter(|&&op| op != Op::Read).count()
     }
 
-    pub fn first(&self, events: usize) -> Self {
-        let keys: Vec<u32> = self.keys.iter().copied().take(events).collect();
-        let [powers, charges] =
-            [&self.powers, &self.charges].map(|c| c.iter().copied().take(events).collect());
-        let names = self.names[..=*keys.iter().max().unwrap_or(&0) as usize].to_vec();
-        Self { keys, powers, charges, names, skipped: 0, form: String::new() }
+    /// How many different keys there are.
+    pub fn distinct(&self) -> usize {
+        self.distinct
     }
 
-    pub fn own_keys(&self) -> OwnKeys {
-        let text =
-            |key: u32| compact_str::CompactString::from_utf8_lossy(&self.names[key as usize]);
-        let numbers = self.keys.iter().map(|&key| Some((Op::Read, text(key).parse().ok()?)));
-        match numbers.collect() {
-            Some(numbers) => OwnKeys::Numbers(numbers),
-            None => OwnKeys::Texts(self.keys.iter().map(|&key| (Op::Read, text(key))).collect()),
-        }
-    }
-
-    /// The request at an index.
+    #[inline]
     pub fn event(&self, at: usize) -> Event {
+        let Event { op, power, charges, .. } = Event::READ;
         Event {
-            op: Op::Read,
             key: self.keys[at],
-            power: self.powers.get(at).copied().unwrap_or(1),
-            charges: self.charges.get(at).copied().unwrap_or(u64::MAX),
+            op: self.ops.get(at).copied().unwrap_or(op),
+            power: self.powers.get(at).copied().unwrap_or(power),
+            charges: self.charges.get(at).copied().unwrap_or(charges),
+            size: self.sizes.get(at).copied(),
         }
+    }
+
+    pub fn has_sizes(&self) -> bool {
+        !self.sizes.is_empty()
+    }
+
+    /// Whether a plain LRU cache can play it: there is one power, and no charges run out.
+    pub fn is_plain_lru(&self) -> bool {
+        self.charges.is_empty() && self.powers.iter().all(|&power| power == self.powers[0])
+    }
+
+    /// The first events, as a trace of their own.
+    pub fn first(&self, events: usize) -> Self {
+        fn first<T: Clone>(column: &[T], len: usize) -> Vec<T> {
+            column[..len.min(column.len())].to_vec()
+        }
+        let keys = first(&self.keys, events);
+        let distinct = keys.iter().max().map_or(0, |&last| last as usize + 1);
+        Self {
+            ops: first(&self.ops, events),
+            powers: first(&self.powers, events),
+            charges: first(&self.charges, events),
+            names: first(&self.names, distinct),
+            has_numeric_keys: self.has_numeric_keys,
+            keys,
+            distinct,
+            ..Self::default()
+        }
+    }
+
+    /// The trace must have been read with `enough`, so that it has all its names.
+    pub fn own_keys(&self) -> OwnKeys {
+        let events = || (0..self.len()).map(|at| self.event(at));
+        let number =
+            |key| self.name(key).parse::<u64>().ok().filter(|n| n.to_string() == self.name(key));
+        match events().map(|event| Some((event.op, number(event.key)?))).collect() {
+            Some(numbers) => OwnKeys::Numbers(numbers),
+            None => {
+                OwnKeys::Texts(events().map(|event| (event.op, self.name(event.key))).collect())
+            }
+        }
+    }
+
+    fn name(&self, key: u32) -> CompactString {
+        let bytes = &self.names[key as usize][..];
+        match bytes.try_into() {
+            Ok(number) if self.has_numeric_keys => u64::from_le_bytes(number).to_string().into(),
+            _ => CompactString::from_utf8_lossy(bytes),
+        }
+    }
+
+    /// What was read, in lines for the user: enough to see a wrong column or a lost line.
+    pub fn account(&self, label: &str) -> String {
+        let first: Vec<String> =
+            (0..self.distinct.min(3)).map(|key| quoted(self.name(key as u32))).collect();
+        let notes: String = self.notes.iter().map(|note| format!("\nnote: {note}")).collect();
+        format!("Read {label}: {self}.\nThe first keys: {}{notes}", first.join(", "))
     }
 }
 
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (requests, distinct) = (count(self.requests()), count(self.distinct()));
-        write!(f, "form {}; {requests} requests, {distinct} distinct keys, ", self.form)?;
+        let extent = if self.is_partial { "only its first " } else { "" };
+        write!(f, "form {}; {extent}{}, ", self.form, plural(self.requests(), "request"))?;
+        for (op, noun) in [(Op::Write, "write"), (Op::Delete, "delete")] {
+            match self.ops.iter().filter(|&&other| other == op).count() {
+                0 => {}
+                events => write!(f, "{}, ", plural(events, noun))?,
+            }
+        }
         write!(
             f,
-            "{} line{} skipped",
-            count(self.skipped),
-            if self.skipped == 1 { "" } else { "s" }
+            "{}, {} skipped",
+            plural(self.distinct, "distinct key"),
+            plural(self.skipped, "line")
         )
     }
 }
-
-impl Format {
-    fn by_extension(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_string_lossy().to_lowercase();
-        let mut extensions = name.split('.').skip(1).collect::<Vec<_>>().into_iter().rev();
-        match extensions.find(|extension| !["gz", "zst", "zstd"].contains(extension))? {
-            "csv" | "tsv" => Some(Self::Csv),
-            "lis" | "arc" => Some(Self::Arc),
-            _ => None,
-        }
-    }
-}
-
-/// How many lines from the top the readers look at to learn a file's shape.
-const SAMPLE_LINES: usize = 50;
 
 fn is_number(text: &[u8]) -> bool {
     text.first().is_some_and(|first| b"+-0123456789".contains(first))
         && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
 }
 
+/// A word that starts the last line of a report, and not a request.
+fn is_total(text: &[u8]) -> bool {
+    let words = ["total", "totals", "grand total", "subtotal", "sum", "summary"];
+    words
+        .iter()
+        .any(|word| text.strip_suffix(b":").unwrap_or(text).eq_ignore_ascii_case(word.as_bytes()))
+}
+
 /// Without the white space around it, or the byte-order mark of a file that was appended.
 fn trimmed(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii()
 }
-
-#[cfg(test)]
-mod tests;

@@ -8,11 +8,110 @@ struct Flags {
     options: TraceOptions,
 }
 
-fn read(file: &str, text: &str, flags: &str) -> Result<Trace, String> {
+fn read_bytes(file: &str, bytes: &[u8], flags: &str) -> Result<Trace, String> {
     let flags = Flags::parse_from(["test"].into_iter().chain(flags.split_whitespace()));
     let implied = Format::by_extension(Path::new(file));
-    Trace::read(Lines::new(file, text.as_bytes()), implied, &flags.options)
+    Trace::read(file, bytes, implied, &flags.options, &ProgressBar::hidden())
         .map_err(|e| e.to_string())
+}
+
+pub(super) fn read(file: &str, text: &str, flags: &str) -> Result<Trace, String> {
+    read_bytes(file, text.as_bytes(), flags)
+}
+
+const LOG: &str = concat!(
+    "h - - [1/Jan/2024:00:00:00 +0000] \"GET /a?x=1 HTTP/1.1\" 200 5 \"-\" \"Some Browser\"\n",
+    "h - - [1/Jan/2024:00:00:01 +0000] \"-\" 408 -\n",
+    "h - a user [1/Jan/2024:00:00:02 +0000] \"HEAD /a?x=\\\"2\" 200 -\n",
+    "h - - [1/Jan/2024:00:00:03 +0000] \"POST /a?x=1 HTTP/2.0\" 200 7 \"http://cut\n",
+);
+
+/// The requests and the hits, with room for every key.
+fn counts(trace: &Trace) -> (u64, u64) {
+    let bar = ProgressBar::hidden();
+    let point =
+        curve::Curve::new(trace, 0, &bar).unwrap().at(&[curve::Capacity::Entries(99)]).unwrap()[0];
+    (point.requests, point.hits)
+}
+
+#[test]
+fn operations_repeats_and_ranges_count_as_they_should() {
+    let redis = concat!(
+        "OK\n1.1 [0 [::1]:5] \"set\" \"a\\x41\" \"v \\\"\"\n1.2 [0 h:5] \"MGET\" \"aA\" \"b\"\n",
+        "1.3 [1 lua] \"GET\" \"b\"\n1.4 [0 h:5] \"PING\"\n1.5 [0 h:5] \"DEL\" \"x\" \"b\"\n1.6 [0 h:5] \"GET\" \"b\"\n"
+    );
+    let msr =
+        "1,w,0,Read,1024,1536,5\n2,w,0,Write,0,512,5\n3,w,0,read,0,1536,5\n4,w,1,Read,1024,512,5";
+    for (file, text, flags, expected) in [
+        ("t.csv", "op,key\nGET,a\nDELETE,a\nGet,a\n", "--op op", (2, 0)),
+        ("t.csv", "op,key\nGET,a\nDELETE,a\nGet,a\n", "", (3, 2)),
+        ("t.csv", "a,4\nb,3\nc,1\n", "--key 1 --repeat 2", (8, 5)),
+        (
+            "t.jsonl",
+            "{\"op\":\"del\",\"key\":1}\n{\"key\":1,\"op\":\"set\",\"n\":3}\n{\"key\":1,\"op\":\"get\",\"n\":3}",
+            "--op op --size n",
+            (1, 1),
+        ),
+        (
+            "t",
+            "0,a,1,5,1,add,0\n1,a,1,5,1,gets,0\n2,a,1,0,1,delete,0\n3,a,1,5,1,get,0",
+            "--format twitter",
+            (2, 1),
+        ),
+        ("t", msr, "--format msr", (7, 1)),
+        ("t", redis, "--format redis", (4, 1)),
+    ] {
+        assert_eq!(counts(&read(file, text, flags).unwrap()), expected, "{text}");
+    }
+    assert!(read("t", redis, "--format redis").unwrap().account("t").contains("1 PING"));
+}
+
+#[test]
+fn binary_records_read_whole_or_not_at_all() {
+    let oracle =
+        |key: u64| [&[0; 4][..], &key.to_le_bytes(), &9_u32.to_le_bytes(), &[0xff; 8]].concat();
+    for (bytes, format, size) in [
+        ([7_u32, 8, 7].map(u32::to_be_bytes).concat(), "--format be32", None),
+        ([7_u64, 8, 7].map(u64::to_be_bytes).concat(), "--format be64", None),
+        ([7, 8, 7].map(oracle).concat(), "--format oracle-general", Some(9)),
+    ] {
+        let trace = read_bytes("t", &bytes, format).unwrap();
+        assert_eq!(
+            (&trace.keys[..], &*trace.name(1), trace.event(1).size),
+            (&[0, 1, 0][..], "8", size)
+        );
+        assert!(
+            read_bytes("t", &bytes[..bytes.len() - 1], format)
+                .unwrap_err()
+                .contains("record 3 is cut off")
+        );
+    }
+    assert!(read("t", &"123\n".repeat(50), "--format be32").unwrap_err().contains("this is text"));
+}
+
+#[test]
+fn bad_lines_can_be_skipped_and_are_then_counted() {
+    let text = "key,n\na,1\nb\nc\0\0,1\n\"d,1\na,1\n";
+    assert!(read("t.csv", text, "").unwrap_err().contains("--skip-bad-lines"));
+    let trace = read("t.csv", text, "--skip-bad-lines").unwrap();
+    assert_eq!(counts(&trace), (2, 1));
+    assert!(trace.account("t").contains("skipped 3 bad lines. The first: t.csv, line"));
+}
+
+#[test]
+fn the_account_shows_the_first_keys_and_the_columns_that_look_unused() {
+    let account = read("t.csv", "key,Method,size\n/a,GET,5\n", "--size size").unwrap().account("t");
+    assert!(
+        account.contains("1 request, 1 distinct key") && account.contains("keys: \"/a\""),
+        "{account}"
+    );
+    assert!(account.contains("pass --op \"Method\"") && !account.contains("--size"), "{account}");
+}
+
+#[test]
+fn too_many_requests_are_refused_before_any_is_stored() {
+    let error = read("t.lis", &"7 65536 0 0\n".repeat(3052), "--skip-bad-lines").unwrap_err();
+    assert!(error.contains("line 3052: more than the limit of 200,000,000"), "{error}");
 }
 
 #[test]
@@ -40,18 +139,35 @@ fn every_form_and_habit_gives_the_same_requests() {
         ("t.csv", "My trace,\ntime,lbn\n1,7\n2,8\n3,7\n", "--key 2"),
         ("t.csv", "a,x\nb,y\nc,x\n", "--key 2 --no-header"),
         ("t.csv", "op,id\na,x\nb,y\nc,x\n", "--key 2 --header"),
+        ("t.tsv", "time\tkey\n1\t\"a\"b\n2\tab\n3\t\"a\"b\n", ""),
+        ("t.tsv", "\"time\"\t\"key\"\n1\t\"a\n2\ta\n3\t\"a\n", ""),
+        ("t.csv", "time, \"key\"\n1, \"a\"\n2, \"a, b\"\n3, a\n", ""),
+        ("t.csv", "key,n\ntotal,1\nb,1\ntotal,1\n", ""),
+        ("t.csv", "time,key\ns,id\n1,7\n2,8\n3,7\nTotal,14\n", "--skip-bad-lines"),
+        (
+            "t.ndjson.xz",
+            "{\"t\":1,\"Key\":\"\\u0061\"}\n\n{\"key\":\"b\"}\r\n{\"key\":\"a\",\"t\":[]}",
+            "",
+        ),
+        (
+            "t.jsonl",
+            "{\"id\":18446744073709551617}\n{\"id\":18446744073709551618}\n{\"id\":18446744073709551617}",
+            "",
+        ),
+        ("t", LOG, "--format access-log"),
+        ("t", LOG, "--key 7 --delimiter space"),
         ("-", "a:7\nb:8\nc:7\n", "--key 2 --delimiter :"),
     ] {
         let trace = read(file, text, flags).unwrap_or_else(|error| panic!("{text:?}: {error}"));
         assert_eq!(trace.keys, [0, 1, 0], "{text:?}");
-        assert_eq!(trace.event(1), Event { op: Op::Read, key: 1, power: 1, charges: u64::MAX });
+        assert_eq!(trace.event(1), Event { key: 1, size: trace.event(1).size, ..Event::READ });
     }
 }
 
 #[test]
 fn power_and_charges_come_from_their_columns() {
     let trace = read("t.csv", "key,Power,n\na,5,2\n\nb,6.0,3\n", "--charges n").unwrap();
-    assert_eq!(trace.event(1), Event { op: Op::Read, key: 1, power: 6, charges: 3 });
+    assert_eq!(trace.event(1), Event { key: 1, power: 6, charges: 3, ..Event::READ });
     assert_eq!(
         trace.to_string(),
         "form csv, split at ',', with a header, key in column \"key\", power in column \"Power\", \
@@ -96,7 +212,33 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ),
         ("t.csv", "key,key\n1,7\n", "", "two columns are \"key\""),
         ("t.csv", "a,x\nb,y\n", "--key 2", "pass --header or --no-header"),
-        ("t.csv", "key,op\r\n1,r\r\n2", "", "line 3: 1 columns where the table has 2"),
+        ("t.csv", "key,op\r\n1,r\r\n2", "", "line 3: 1 column where the table has 2"),
+        (
+            "t.csv",
+            "key,op\n1,r\n2,r\n3,r,x",
+            "",
+            "line 4: 3 columns where the table has 2; does a field",
+        ),
+        ("t.csv", "time:key\n1:7\n", "--key key", "--delimiter"),
+        ("t.csv", "key,op\n1,frob\n", "--op op", "line 2: unknown operation \"frob\""),
+        ("t.csv", "key,n\na,4\nb,3\nTotal,14\n,\n", "", "line 4: this last row looks like a total"),
+        ("t.csv", "time,key\n1,a\n2,b\nrows,2\n", "", "line 4: this last row looks like a total"),
+        ("t.csv", "time,key\ns,id\n1,a\n2,b\n", "", "line 2: this looks like a row of units"),
+        ("t.csv", "user,key\n(name),(path)\nann,a\n", "", "line 2: this looks like a row of units"),
+        ("t", "url\n/a\n/b\n", "", "line 1: this looks like a title or a header"),
+        ("t", "a\nb\na\nb\nTotal: 4\n", "", "line 5: this looks like a total"),
+        ("t", LOG, "", "--format access-log"),
+        ("t", LOG, "--key 6 --delimiter space", "--format access-log"),
+        (
+            "t",
+            "h - - [t] \"GET /a",
+            "--format access-log",
+            "line 1: expected a line of an access log",
+        ),
+        ("t", "OK\n1.1 [0 h:5] \"GET\" \"a", "--format redis", "line 2: expected a line of Redis"),
+        ("t.jsonl", "{\"key\":1}\n{\"key\":null}", "", "line 2: \"key\" is missing"),
+        ("t.jsonl", "{\"key\":1}\n{\"key\":1,\"power\":2}", "", "line 2: this object has power"),
+        ("t.jsonl", "[1]", "", "line 1: expected a JSON object"),
         ("t.csv", "key,op\n1,\"r\n2,w\n", "", "line 2: a quote is not closed"),
         ("t.csv", "key,op\n,r\n", "", "line 2: the key, in column 1, is empty"),
         ("t.csv", "key,power\na,0\n", "", "line 2: the power must be"),
@@ -128,15 +270,22 @@ fn compressed_files_read_whole_or_not_at_all() {
         .read_to_end(&mut gzip)
         .unwrap();
     let folder = tempfile::tempdir().unwrap();
-    for (name, whole) in [("t.gz", gzip), ("t.zst", zstd::encode_all(text.as_bytes(), 0).unwrap())]
-    {
+    let mut long = zstd::Encoder::new(Vec::new(), 0).unwrap();
+    long.window_log(31).unwrap();
+    std::io::copy(&mut text.as_bytes(), &mut long).unwrap();
+    let xz = liblzma::encode_all(text.as_bytes(), 1).unwrap();
+    for (name, whole) in [("t.gz", gzip), ("t.zst", long.finish().unwrap()), ("t.xz", xz)] {
         let path = folder.path().join(name);
         let requests = |bytes: &[u8]| {
             std::fs::write(&path, bytes).unwrap();
-            Trace::open(&path, &TraceOptions::default()).map(|trace| trace.requests())
+            Trace::open(&path, &TraceOptions::default(), &ProgressBar::hidden())
+                .map(|trace| trace.requests())
         };
         assert_eq!(requests(&whole).unwrap(), 5000);
         assert_eq!(requests(&whole.repeat(2)).unwrap(), 10_000, "{name} joined to itself");
+        if name == "t.gz" {
+            assert_eq!(requests(&[&whole[..], &[0; 9000]].concat()).unwrap(), 5000);
+        }
         for kept in [whole.len() / 2, whole.len() - 1] {
             assert!(
                 requests(&whole[..kept]).unwrap_err().to_string().contains("cut off"),

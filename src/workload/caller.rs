@@ -10,7 +10,6 @@ use crate::trace::{Event, Op};
 
 /// What a run of calls did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub struct Shares {
     pub calls: u64,
     pub casts: u64,

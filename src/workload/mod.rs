@@ -21,7 +21,6 @@ pub enum Workload {
     /// A recording, played again and again.
     Trace(Arc<Trace>),
     /// A script, played again and again. With `resize`, each `new` takes the stream's capacity.
-    #[allow(missing_docs)]
     Script { calls: Arc<[Call]>, resize: bool },
 }
 

@@ -12,7 +12,6 @@ const ENDLESS: u64 = u64::MAX;
 
 /// A kind of generated work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[allow(missing_docs)]
 pub enum Recipe {
     Hits,
     Zipf,

@@ -54,3 +54,13 @@ fn a_fight_is_played_round_by_round() {
         "limit is 100000 rounds",
     );
 }
+
+#[test]
+fn the_map_overwrites_no_input_and_is_well_formed() {
+    let shop = "Weapons:\nAxe\u{ffff} 5 11 7\n";
+    let folder = Folder::new().with("shop", shop);
+    folder.refuses("duel --boss 9,1,1 --shop shop --map ./shop", "would overwrite the input");
+    assert_eq!(folder.read("shop"), shop);
+    has(&folder.run("duel --boss 1,1,1 --shop shop --map map.svg", 0).out, "and 1 loadout.");
+    has(&folder.read("map.svg"), "Axe\u{fffd}");
+}

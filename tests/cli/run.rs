@@ -62,3 +62,31 @@ fn replay_counts_hits_evictions_and_refusals() {
     folder.refuses("replay t.csv --capacity 10,000", "write 10000");
     folder.refuses("replay missing --capacity 1", "cannot open missing");
 }
+
+#[test]
+fn replay_answers_how_big_and_how_good() {
+    let loops: String = (0..2000).map(|at| format!("{}\n", at % 100)).collect();
+    let folder = Folder::new()
+        .with("loop", &loops)
+        .with("t.csv", "key,size,power\na,600,1\nb,600,2\na,600,1\n");
+    let curve = folder.json("replay loop --json");
+    let counts = |at: usize| {
+        ["capacity", "hits", "optimal_hits"].map(|key| curve[at][key].as_u64().unwrap())
+    };
+    assert_eq!([0, 6].map(counts), [[1, 0, 0], [100, 1900, 1900]]);
+    has(&folder.run("replay loop", 0).out, "quick_cache, which resists scans, does clearly better");
+
+    has(&folder.run("replay loop --target 60%", 0).out, "60% needs a capacity of 100");
+    has(&folder.run("replay loop --target 96", 0).out, "with room for every key, is 95.00%");
+    assert_eq!(folder.json("replay loop --target 96% --json"), serde_json::json!([]));
+    assert_eq!(folder.json("replay loop --target 100% --warm-up 100 --json")[0]["hits"], 1900);
+
+    let rows = folder.json("replay t.csv --size size --capacity 1KiB,2kB --headroom --json");
+    assert_eq!([0, 1].map(|at| rows[at]["hit_bytes"].as_u64().unwrap()), [0, 600]);
+    assert_eq!(
+        (&rows[0]["capacity"], rows[0].get("optimal_hits")),
+        (&1024.into(), Some(&serde_json::Value::Null))
+    );
+    folder.refuses("replay loop --capacity 1MiB", "--size");
+    folder.refuses("replay loop --warm-up 2000", "leaves none");
+}

@@ -1,0 +1,36 @@
+//! The heap of a full cache, after churn.
+
+use grimoire_cache::{Cache, Tournament};
+use grimoire_check::names::name_of;
+use grimoire_check::words::count;
+use grimoire_lab::bench_support::{Grid, Heap};
+
+const CAPACITIES: [u64; 4] = [1000, 4097, 15_000, 70_000];
+
+/// Bytes for each entry beyond `own`, at the end and at the peak.
+fn row<C>(name: &str, own: usize, new: fn(usize) -> C, put: fn(&mut C, u64)) -> Vec<String> {
+    let cells = CAPACITIES.map(|capacity| {
+        let mut heap = Heap::default();
+        let mut cache = heap.count(|| new(capacity as usize));
+        heap.count(|| (0..3 * capacity).for_each(|key| put(&mut cache, key)));
+        let [live, peak] =
+            [heap.live, heap.peak].map(|bytes| bytes as f64 / capacity as f64 - own as f64);
+        format!("{live:.1} ({peak:.0})")
+    });
+    [name.to_owned()].into_iter().chain(cells).collect()
+}
+
+pub fn report() {
+    let rows = [
+        row("Tournament, in all", 0, Tournament::new, |book, key| {
+            _ = book.prepare(&name_of(key), 1, 1)
+        }),
+        row("Cache, beyond 8 + 8 bytes", 16, Cache::new, |cache, key| _ = cache.put(key, key)),
+        row("Cache, beyond 8 + 4,096 bytes", 4104, Cache::new, |cache, key| {
+            _ = cache.put(key, [0_u8; 4096])
+        }),
+    ];
+    let header =
+        ["bytes for each entry (at the peak)".to_owned()].into_iter().chain(CAPACITIES.map(count));
+    println!("{}", Grid::new(header, rows).markdown());
+}

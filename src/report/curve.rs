@@ -1,0 +1,114 @@
+//! A trace's hit ratios as a table, a chart and a sentence.
+
+use grimoire_check::words::count;
+use maud::{Markup, html};
+
+use super::chart::{self, Chart, Series};
+use super::figures::framed;
+use super::grid::Grid;
+use super::units::{bytes, percent};
+use crate::results::Results;
+use crate::trace::curve::Point;
+use crate::workload::Shares;
+
+/// A lead of this many hits in a hundred requests is worth more than any speed.
+const CLEAR_LEAD: f64 = 2.0;
+
+fn capacity(point: &Point) -> String {
+    if point.in_bytes { bytes(point.capacity as f64) } else { count(point.capacity) }
+}
+
+/// A column that no point has a figure for is left out.
+pub fn grid(points: &[Point]) -> Grid {
+    type Column = (&'static str, fn(&Point) -> Option<String>);
+    let columns: [Column; 10] = [
+        ("capacity", |p| Some(capacity(p))),
+        ("requests", |p| Some(count(p.requests))),
+        ("hits", |p| Some(count(p.hits))),
+        ("hit ratio", |p| Some(percent(p.hits, p.requests, 2))),
+        ("misses", |p| Some(count(p.requests - p.hits))),
+        ("evictions", |p| Some(count(p.evictions))),
+        ("refusals", |p| Some(count(p.refusals))),
+        ("byte hit ratio", |p| Some(percent(p.hit_bytes?, p.bytes?, 2))),
+        ("quick_cache", |p| Some(percent(p.quick_cache_hits?, p.requests, 2))),
+        ("optimum", |p| Some(percent(p.optimal_hits?, p.requests, 2))),
+    ];
+    let columns = Vec::from_iter(
+        columns.into_iter().filter(|(_, cell)| points.iter().any(|p| cell(p).is_some())),
+    );
+    let row =
+        |point| columns.iter().map(|(_, cell)| cell(point).unwrap_or("–".to_owned())).collect();
+    Grid::new(columns.iter().map(|(title, _)| title), points.iter().map(row))
+}
+
+/// Says so if another policy does clearly better.
+pub fn better_policy(points: &[Point]) -> Option<String> {
+    let lead =
+        |point: &Point| Some(share(point.quick_cache_hits?, point) - share(point.hits, point));
+    let (lead, point) =
+        points.iter().filter_map(|p| Some((lead(p)?, p))).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (lead >= CLEAR_LEAD).then(|| format!(
+        "quick_cache, which resists scans, does clearly better on this trace: by {lead:.1} points of hit ratio at capacity {}. That outweighs any nanoseconds, unless you need priorities.",
+        capacity(point)
+    ))
+}
+
+/// Whether another policy would do better. `None` if none was tried.
+pub fn headroom(points: &[Point]) -> Option<String> {
+    let was_tried = points.iter().any(|point| point.quick_cache_hits.is_some());
+    let good_enough = || {
+        format!(
+            "This policy is good enough here: quick_cache, which resists scans, is never {CLEAR_LEAD} points of hit ratio ahead."
+        )
+    };
+    better_policy(points).or_else(|| was_tried.then(good_enough))
+}
+
+fn share(hits: u64, point: &Point) -> f64 {
+    100.0 * hits as f64 / point.requests.max(1) as f64
+}
+
+/// A run of format 1 has no curve, but has a trace's hits at the capacities that it timed.
+pub(super) fn of(results: &Results) -> Vec<Point> {
+    let timed = results.grimoire.cells.iter().filter_map(|cell| {
+        let Shares { casts, hits, evictions, refusals, .. } = cell.first_pass?;
+        Some(Point {
+            capacity: cell.capacity,
+            requests: casts,
+            hits,
+            evictions,
+            refusals,
+            ..Point::default()
+        })
+    });
+    if results.curve.is_empty() { timed.collect() } else { results.curve.clone() }
+}
+
+pub(super) fn section(points: &[Point], about: &str) -> Markup {
+    type Line = (&'static str, usize, fn(&Point) -> Option<u64>);
+    let lines: [Line; 3] = [
+        ("ours", 3, |p| Some(p.hits)),
+        ("quick_cache", 4, |p| p.quick_cache_hits),
+        ("optimum", 6, |p| p.optimal_hits),
+    ];
+    let series = lines.map(|(name, colour, hits)| {
+        let points =
+            points.iter().map(|point| Some(chart::Point::exact(share(hits(point)?, point))));
+        Series { name, colour, points: points.collect() }
+    });
+    let chart = Chart {
+        x_title: "capacity (entries)",
+        y_title: "hits (% of requests)",
+        sizes: points.iter().map(|point| point.capacity).collect(),
+        series: series
+            .into_iter()
+            .filter(|series| series.points.iter().any(Option::is_some))
+            .collect(),
+        logarithmic: false,
+    };
+    html! {
+        div.grid { (framed("Hit ratio, from an empty cache", &chart, &grid(points))) }
+        @if let Some(headroom) = headroom(points).filter(|_| better_policy(points).is_none()) { p { (headroom) } }
+        p.note { (about) }
+    }
+}
