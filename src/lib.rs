@@ -56,3 +56,7 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/cache.md")]
+struct CachePage;

@@ -28,12 +28,18 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// One sample shows no error, so it counts as exact.
+    /// The mean without the highest and the lowest fifth, with Yuen's variance, so that one wild
+    /// sample neither moves it nor hides a difference. A lone sample counts as exact.
     pub fn of(samples: &[f64]) -> Option<Self> {
-        let count = samples.len() as f64;
-        let mean = samples.iter().copied().reduce(|a, b| a + b)? / count;
+        let mut sorted = samples.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let kept = &sorted[sorted.len() / 5..sorted.len() - sorted.len() / 5];
+        let (low, high, count) = (*kept.first()?, *kept.last()?, kept.len() as f64);
+        let clamped = sorted.iter().map(|sample| sample.clamp(low, high));
+        let centre = clamped.clone().sum::<f64>() / sorted.len() as f64;
         let freedom = (count - 1.0).max(1.0);
-        let variance = samples.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / freedom / count;
+        let variance = clamped.map(|x| (x - centre).powi(2)).sum::<f64>() / freedom / count;
+        let mean = kept.iter().sum::<f64>() / count;
         Some(Self { mean, variance, spread: variance.powi(2) / freedom })
     }
 
@@ -77,9 +83,17 @@ impl Estimate {
 
 #[test]
 fn margins_are_those_of_students_table() {
-    let one = Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap();
-    assert!((one.margin(0.01) / 0.5_f64.sqrt() - 4.604).abs() < 1e-3);
-    // Two like parts have eight degrees of freedom between them.
-    assert!((one.minus(one).margin(0.01) - 3.355).abs() < 1e-3);
-    assert!((Estimate::average([one, one]).unwrap().margin(0.01) - 3.355 / 2.0).abs() < 1e-3);
+    let one = Estimate::of(&[1.0, 1.0, 1.0, 5.0]).unwrap();
+    assert!((one.margin(0.01) - 5.841).abs() < 1e-3);
+    // Two like parts have six degrees of freedom between them.
+    assert!((one.minus(one).margin(0.01) / 2_f64.sqrt() - 3.707).abs() < 1e-3);
+    assert!(
+        (Estimate::average([one, one]).unwrap().margin(0.01) * 2_f64.sqrt() - 3.707).abs() < 1e-3
+    );
+}
+
+#[test]
+fn a_wild_sample_changes_nothing() {
+    let [tame, wild] = [5.0, 500.0].map(|last| Estimate::of(&[1.0, 2.0, 3.0, 4.0, last]).unwrap());
+    assert_eq!((wild.mean, wild.margin(0.01)), (3.0, tame.margin(0.01)));
 }

@@ -121,7 +121,7 @@ fn nearest(subject: &dyn Subject, wanted: View) -> View {
 
 fn play_cases(subject: &mut dyn Subject, coverage: &mut Coverage) -> Result<(), Failure> {
     for (name, calls) in cases::all(largest_number(subject), subject.rust_type().is_some()) {
-        let source = format!("the case \"{name}\"");
+        let source = format!("the case \"{name}\"").into();
         crate::subject::replay(subject, &calls).map_err(|failure| Failure { source, ..failure })?;
         coverage.cases += 1;
     }
@@ -139,8 +139,7 @@ fn play_world(
             return ControlFlow::Break(None);
         }
         if let Err(wrong) = subject.compare(calls, mode, Limit::default()) {
-            let source = "the small world".to_owned();
-            return ControlFlow::Break(Some(Failure::new(calls, mode, wrong, source)));
+            return ControlFlow::Break(Some(Failure::new(calls, mode, wrong, "the small world")));
         }
         coverage.transitions += 1;
         ControlFlow::Continue(())
@@ -170,7 +169,7 @@ fn play_swarm(
         let start = Instant::now();
         let reach = subject.compare(&script.calls, script.mode, script_limit).map_err(|wrong| {
             let source = format!("swarm script {} of seed {}", coverage.scripts + 1, coverage.seed);
-            Failure::new(&script.calls, script.mode, wrong, source)
+            Failure::new(&script.calls, script.mode, wrong, &source)
         })?;
         written += script.calls.len() as u64;
         coverage.add_script(reach);

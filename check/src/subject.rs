@@ -96,12 +96,17 @@ pub struct Failure {
     pub mode: Mode,
     pub problem: Problem,
     /// Where the script came from, with its seed.
-    pub source: String,
+    pub source: Box<str>,
 }
 
 impl Failure {
-    pub(crate) fn new(calls: &[Call], mode: Mode, divergence: Divergence, source: String) -> Self {
-        Self { calls: calls[..=divergence.at].to_vec(), mode, problem: divergence.problem, source }
+    pub(crate) fn new(calls: &[Call], mode: Mode, divergence: Divergence, source: &str) -> Self {
+        Self {
+            calls: calls[..=divergence.at].to_vec(),
+            mode,
+            problem: divergence.problem,
+            source: source.into(),
+        }
     }
 }
 
@@ -164,7 +169,8 @@ impl Limit {
 pub fn replay(subject: &mut dyn Subject, calls: &[Call]) -> Result<(), Failure> {
     subject.views().iter().try_for_each(|view| {
         let outcome = subject.compare(calls, view.closely(), Limit::default());
-        let source = "the given script".to_owned();
-        outcome.map(drop).map_err(|wrong| Failure::new(calls, view.closely(), wrong, source))
+        outcome
+            .map(drop)
+            .map_err(|wrong| Failure::new(calls, view.closely(), wrong, "the given script"))
     })
 }

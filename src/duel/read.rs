@@ -85,10 +85,11 @@ pub fn name_key(name: &str) -> String {
 
 impl Reader {
     fn read_line(&mut self, line: &str) -> Result<(), String> {
-        // "#1 Sword" is an item.
-        let is_comment = line
-            .strip_prefix('#')
-            .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+        // "## Armor" is a heading, and "#1 Sword" an item.
+        let unmarked = line.trim_start_matches('#');
+        let line = if heading(unmarked).is_some() { unmarked } else { line };
+        let is_comment =
+            line.starts_with('#') && !unmarked.starts_with(|c: char| c.is_ascii_digit());
         if is_comment || is_rule(line) {
             return Ok(());
         }
@@ -159,11 +160,15 @@ impl Reader {
         if last_column.is_some_and(|(_, last)| is_digits(last.trim())) {
             return Err("more numbers than cost, damage and armor".to_owned());
         }
-        if name
-            .rsplit(char::is_whitespace)
-            .next()
-            .is_some_and(|last| is_digits(last) && last != name)
-        {
+        let has_cell =
+            |separator| name.split(separator).skip(1).any(|cell| starts_with_digit(cell.trim()));
+        if name.contains(" # ") || section.separator.is_some_and(has_cell) {
+            return Err(format!(
+                "{} has more in it than a name; a row is a name and three numbers",
+                quoted(name)
+            ));
+        }
+        if words(name).iter().skip(1).any(|word| starts_with_digit(word)) {
             let padded = cells.iter().find(|cell| cell.len() > 1 && cell.starts_with('0'));
             if let (Some(cell), None) = (padded, section.separator) {
                 return Err(format!(
@@ -254,13 +259,21 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Only a title is passed over, so it has neither a label with a number nor numbers in a row.
+/// Only a title is passed over. It has no label with a number, and fewer numbers than an item.
 fn could_be_title(line: &str) -> bool {
-    let numbers: Vec<bool> = words(line).iter().map(|word| is_digits(word)).collect();
+    let words = words(line);
+    let numbers: Vec<bool> = words.iter().map(|word| starts_with_digit(word)).collect();
     let is_labelled = line.rsplit_once([':', '=']).is_some_and(|(label, value)| {
         is_digits(value.trim()) && !label.contains(|c: char| c.is_ascii_digit())
     });
-    !is_labelled && !numbers.windows(2).any(|pair| pair == [true, true])
+    let names_stats = words.iter().filter(|word| COLUMNS.contains(&word.as_str())).count() > 1;
+    let has_a_row = numbers.iter().filter(|&&is_number| is_number).count() > 2
+        || words.windows(2).any(|pair| pair.iter().all(|word| is_digits(word)));
+    !is_labelled && !names_stats && !has_a_row
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// An empty line, or the dashes under a heading.

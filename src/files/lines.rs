@@ -96,10 +96,13 @@ impl<'a> Lines<'a> {
     }
 
     pub fn skip_rest_of_line(&mut self) -> Result<()> {
-        if self.bad_line.take() == Some(true) {
-            self.reader
-                .skip_until(b'\n')
-                .map_err(|cause| self.error(format!("damaged or cut off ({cause})")))?;
+        let number = self.number;
+        // The rest is read as lines of its own, each ending at a zero byte or at the limit.
+        while self.bad_line.take() == Some(true) {
+            match self.advance() {
+                Err(error) if !self.is_at_bad_line() => return Err(error),
+                _ => self.number = number,
+            }
         }
         Ok(())
     }

@@ -145,7 +145,7 @@ fn validate_run(run: &Run) -> Result<()> {
     ensure!(times.all(is_possible), "{name} has an impossible time");
     let memory = run.memory.iter().flat_map(|m| [m.bytes_per_spell, m.allocations_per_call]);
     let factors = run.tail_by_instance.iter().chain(&run.bytes_by_instance).copied();
-    let mut figures = memory.filter(|&figure| figure < 0.0 || figure >= 1.0).chain(factors);
+    let mut figures = memory.filter(|&figure| !(0.0..1.0).contains(&figure)).chain(factors);
     ensure!(figures.all(is_possible), "{name} has an impossible figure");
     ensure!(run.skipped.is_none() || run.ns_per_call.is_empty(), "{name} is skipped and has times");
     Ok(())

@@ -252,7 +252,7 @@ impl<'a> Builder<'a> {
         if !self.left_out.is_empty() {
             let kinds: Vec<_> =
                 self.left_out.iter().map(|(kind, &n)| format!("{} {kind}", count(n))).collect();
-            trace.notes.push(format!("left out, since they are no requests: {}", kinds.join(", ")));
+            trace.notes.push(format!("left out: {}", kinds.join(", ")));
         }
         let notes: String = trace.notes.iter().map(|note| format!("\nnote: {note}")).collect();
         ensure!(trace.requests() > 0, "{}: the trace has no requests{notes}", self.label);

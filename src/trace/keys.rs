@@ -58,7 +58,7 @@ fn read_key(key: &[u8], builder: &mut Builder<'_>) -> Taken {
 /// The line that does not look like a key, and why.
 fn doubt_at_top(sample: &[Line]) -> Option<(u64, String)> {
     let ((number, first), rest) = sample.split_first()?;
-    if access_log::is_line(first) {
+    if sample.iter().any(|(_, line)| access_log::is_line(line)) {
         return Some((
             *number,
             "looks like an access log, which is --format access-log".to_owned(),
@@ -85,11 +85,12 @@ fn doubt_at_top(sample: &[Line]) -> Option<(u64, String)> {
     let over_words = first.contains(&b' ') && !rest.iter().any(|(_, key)| key.contains(&b' '));
     // Such as `url` over paths.
     let is_word =
-        |key: &[u8]| key.iter().all(|byte| byte.is_ascii_alphabetic() || b"_\"".contains(byte));
+        |key: &[u8]| key.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-\"".contains(byte));
     let over_codes = first.len() > 1
         && is_word(first)
         && rest.len() > 1
-        && !rest.iter().any(|(_, key)| is_word(key));
+        && !rest.iter().any(|(_, key)| key == first)
+        && 5 * rest.iter().filter(|(_, key)| is_word(key)).count() < rest.len();
     let heading = over_numbers || over_words || over_codes || first.eq_ignore_ascii_case(b"key");
     heading.then(|| (*number, format!("looks like a title or a header: {}", quoted(first))))
 }

@@ -93,7 +93,9 @@ impl Trace {
     /// Reads a file, or standard input for `-`.
     pub fn open(path: &Path, options: &TraceOptions, bar: &ProgressBar) -> Result<Self> {
         let source = files::open_decompressed(path)?;
-        Self::read(&files::label(path), source, Format::by_extension(path), options, bar)
+        let is_tsv = files::file_name(path).to_lowercase().split('.').skip(1).any(|it| it == "tsv");
+        let options = TraceOptions { is_tsv, ..options.clone() };
+        Self::read(&files::label(path), source, Format::by_extension(path), &options, bar)
     }
 
     /// `implied` is the form that the file's name suggests, if any.
@@ -126,7 +128,7 @@ impl Trace {
     }
 
     /// How many events there are.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.keys.len()
     }
 
@@ -158,7 +160,10 @@ impl Trace {
 
     /// Whether a plain LRU cache can play it: there is one power, and no charges run out.
     pub fn is_plain_lru(&self) -> bool {
-        self.charges.is_empty() && self.powers.iter().all(|&power| power == self.powers[0])
+        let events = (0..self.powers.len()).map(|at| self.event(at));
+        let mut powers = events.filter(|event| event.op != Op::Delete).map(|event| event.power);
+        let first = powers.next();
+        self.charges.is_empty() && powers.all(|power| Some(power) == first)
     }
 
     /// The first events, as a trace of their own.
@@ -236,7 +241,7 @@ fn is_number(text: &[u8]) -> bool {
 
 /// A word that starts the last line of a report, and not a request.
 fn is_total(text: &[u8]) -> bool {
-    let words = ["total", "totals", "grand total", "subtotal", "sum", "summary"];
+    let words = ["total", "totals", "grand total", "subtotal", "sum", "average"];
     words
         .iter()
         .any(|word| text.strip_suffix(b":").unwrap_or(text).eq_ignore_ascii_case(word.as_bytes()))

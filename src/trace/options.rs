@@ -72,6 +72,9 @@ pub struct TraceOptions {
     /// Reading stops once there are this many events.
     #[arg(skip)]
     pub enough: Option<usize>,
+    /// The file's name says that tabs separate its columns, even if it has only one.
+    #[arg(skip)]
+    pub is_tsv: bool,
 }
 
 impl TraceOptions {

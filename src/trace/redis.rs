@@ -37,9 +37,14 @@ fn read_line(line: &[u8], builder: &mut Builder<'_>) -> Taken {
     }
     let (command, arguments) = arguments.split_first().ok_or_else(malformed)?;
     let command = String::from_utf8_lossy(command).to_uppercase();
+    let in_database = |key: &[u8]| [database, b" ", &unescaped(key)].concat();
     // Every `step`th argument is a key.
     let (op, step) = match &*command {
         "GET" | "GETEX" => (Op::Read, usize::MAX),
+        "GETDEL" if let [key] = arguments => {
+            builder.push(&in_database(key), Event::READ, 1)?;
+            (Op::Delete, 1)
+        }
         "MGET" => (Op::Read, 1),
         "SET" | "SETEX" | "PSETEX" => (Op::Write, usize::MAX),
         "MSET" => (Op::Write, 2),
@@ -52,9 +57,10 @@ fn read_line(line: &[u8], builder: &mut Builder<'_>) -> Taken {
     if arguments.is_empty() {
         return Err(format!("{command} has no key; is the line cut off?").into());
     }
-    arguments.iter().step_by(step).try_for_each(|key| {
-        builder.push(&[database, b" ", &unescaped(key)].concat(), Event { op, ..Event::READ }, 1)
-    })
+    arguments
+        .iter()
+        .step_by(step)
+        .try_for_each(|key| builder.push(&in_database(key), Event { op, ..Event::READ }, 1))
 }
 
 /// Undoes the escapes of Redis's `sdscatrepr`.

@@ -59,6 +59,7 @@ fn operations_repeats_and_ranges_count_as_they_should() {
             (2, 1),
         ),
         ("t", msr, "--format msr", (7, 1)),
+        ("t", "1;w;0;\"Read\";0;512;5\n2;W;0;Read;0;512;5", "--format msr", (2, 1)),
         ("t", redis, "--format redis", (4, 1)),
     ] {
         assert_eq!(counts(&read(file, text, flags).unwrap()), expected, "{text}");
@@ -109,6 +110,17 @@ fn the_account_shows_the_first_keys_and_the_columns_that_look_unused() {
 }
 
 #[test]
+fn a_doubtful_row_is_counted_and_named() {
+    let trace = read("t.csv", "time,key\n1,a\n2,b\n3,a\n4,b\nrows,4\n", "").unwrap();
+    assert!(trace.requests() == 5 && trace.account("t").contains("line 6 is counted, but"));
+}
+
+#[test]
+fn a_delete_has_no_power() {
+    assert!(read("t.csv", "key,op,power\na,get,5\na,del,\n", "--op op").unwrap().is_plain_lru());
+}
+
+#[test]
 fn too_many_requests_are_refused_before_any_is_stored() {
     let error = read("t.lis", &"7 65536 0 0\n".repeat(3052), "--skip-bad-lines").unwrap_err();
     assert!(error.contains("line 3052: more than the limit of 200,000,000"), "{error}");
@@ -155,6 +167,8 @@ fn every_form_and_habit_gives_the_same_requests() {
             "",
         ),
         ("t", LOG, "--format access-log"),
+        ("t", "a\rx\0y\0\rb\ra\r", "--skip-bad-lines"),
+        ("t.csv", "user,key\nanonymous,/a\n17,/b\n18,/a\n", ""),
         ("t", LOG, "--key 7 --delimiter space"),
         ("-", "a:7\nb:8\nc:7\n", "--key 2 --delimiter :"),
     ] {
@@ -222,13 +236,18 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("t.csv", "time:key\n1:7\n", "--key key", "--delimiter"),
         ("t.csv", "key,op\n1,frob\n", "--op op", "line 2: unknown operation \"frob\""),
         ("t.csv", "key,n\na,4\nb,3\nTotal,14\n,\n", "", "line 4: this last row looks like a total"),
-        ("t.csv", "time,key\n1,a\n2,b\nrows,2\n", "", "line 4: this last row looks like a total"),
+        ("t.csv", "key\na\nb\nTotal\nAverage\n", "", "line 4: this last row looks like a total"),
         ("t.csv", "time,key\ns,id\n1,a\n2,b\n", "", "line 2: this looks like a row of units"),
         ("t.csv", "user,key\n(name),(path)\nann,a\n", "", "line 2: this looks like a row of units"),
         ("t", "url\n/a\n/b\n", "", "line 1: this looks like a title or a header"),
         ("t", "a\nb\na\nb\nTotal: 4\n", "", "line 5: this looks like a total"),
         ("t", LOG, "", "--format access-log"),
-        ("t", LOG, "--key 6 --delimiter space", "--format access-log"),
+        (
+            "t",
+            &format!("#log\n{LOG}"),
+            "--key 7 --delimiter space",
+            "line 1: expected a line of an",
+        ),
         (
             "t",
             "h - - [t] \"GET /a",

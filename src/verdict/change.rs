@@ -90,8 +90,17 @@ pub fn compare<'a>(
         after.cpu
     );
     let mut comparison = compare_studies(&old.grimoire, &new.grimoire, anchor, thresholds)?;
-    if let (Some(old), Some(new)) = (&old.keys, &new.keys) {
-        comparison.changes.extend(compare_studies(old, new, None, thresholds)?.changes);
+    match (&old.keys, &new.keys) {
+        (Some(old), Some(new)) => {
+            let on_keys = compare_studies(old, new, None, thresholds)?;
+            comparison.changes.extend(on_keys.changes);
+            comparison.missing.extend(on_keys.missing);
+            comparison.faults.extend(on_keys.faults);
+        }
+        (Some(_), None) => comparison
+            .missing
+            .push("The new run is missing the race on the trace's own keys.".to_owned()),
+        (None, _) => {}
     }
     let failed = new.checks.iter().filter(|check| check.finding.is_some());
     comparison.faults.extend(failed.map(|check| format!("{} fails the checks.", check.contender)));
@@ -143,6 +152,12 @@ fn compare_studies<'a>(
     if let Some(first) = lost.first() {
         let cells = grimoire_check::words::plural(lost.len(), "cell");
         missing.push(format!("The new run is missing {cells}, such as {first}."));
+    }
+    for goal in Goal::ALL {
+        let has = |cell: &Cell| cell.runs.iter().any(|run| goal.figure(run).is_some());
+        if pairs.iter().any(|(old, _)| has(old)) && !pairs.iter().any(|(_, new)| has(new)) {
+            missing.push(format!("The new run is missing the {}.", goal.label()));
+        }
     }
     let faults = judged.iter().filter_map(|name| {
         let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;

@@ -2,7 +2,7 @@
 //!
 //! Two contenders are compared within each round. An instance's rounds give one sample, their
 //! median, since what stays the same for an instance makes its rounds agree too well. Intervals
-//! are Student's, on the logarithms of those samples.
+//! are taken on the logarithms of those samples.
 
 use serde::Serialize;
 
@@ -127,9 +127,8 @@ impl<'a> Scales<'a> {
         }
         let estimate =
             Estimate::average(pairs.filter_map(|(cell, a, b)| self.goal.estimate(cell, a, &[b])))?;
-        // Twins that differ show an error that the intervals miss, and it is added to them.
-        let twins = self.twins_over(cells).filter(|twins| twins.mean.abs() > twins.margin(RISK));
-        let missed = twins.map_or(0.0, |twins| twins.mean.abs());
+        // What the twins differ by is an error that any pair could have, so it widens the interval.
+        let missed = self.twins_over(cells).map_or(0.0, |twins| twins.mean.abs());
         Some(Ratio::around(estimate.mean, estimate.margin(risk) + missed))
     }
 

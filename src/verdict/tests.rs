@@ -66,7 +66,7 @@ pub(crate) fn simulated(seed: u64, cells: usize, b_over_a: f64, noise: f64) -> S
     let (mut rng, mut study) = (Pcg64Mcg::seed_from_u64(seed), study(&vec![[0.0; 4]; cells]));
     let (mut machine, mut wanting) = (1.0_f64, Vec::from_iter(0..cells));
     for instance in 1..=24 {
-        for cell in wanting.iter().map(|&at| at) {
+        for &cell in &wanting {
             let drift = [(); 3].map(|()| {
                 machine = (machine * rng.random_range(0.8..1.25)).clamp(0.5, 4.0);
                 machine

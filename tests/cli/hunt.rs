@@ -4,7 +4,7 @@ use crate::{Folder, has};
 fn a_cliff_is_reported_and_saved_as_a_script() {
     // A leak is counted, not timed, so only a very slow machine could miss it.
     let folder = Folder::new();
-    let output = folder.run("hunt --impl KeepsTickets --seconds 20 --save found --json", 1);
+    let output = folder.run("hunt --impl KeepsTickets --seconds 15 --save found --json", 1);
     let cliffs: serde_json::Value = serde_json::from_str(&output.out).unwrap();
     assert_eq!(
         (&cliffs[0]["contender"], &cliffs[0]["kind"]),

@@ -179,6 +179,7 @@ fn compare_catches_each_kind_of_regression() {
         ),
         (slowed(|name, _| only(ours.contains(&name), 3.0)), "tournament is slower"),
         (REFERENCE.replace("\"slab\"", "\"other\""), "slab is missing"),
+        (each_run(|run, _, _| run["memory"] = Value::Null), "missing the memory"),
         (cliff, "tournament has a new cliff"),
         (gone.clone(), "missing 1 cell"),
     ] {

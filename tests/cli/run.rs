@@ -60,6 +60,10 @@ fn replay_counts_hits_evictions_and_refusals() {
     has(&output.out, "40.00%");
     has(&output.err, "5 requests, 3 distinct keys");
     folder.refuses("replay t.csv --capacity 10,000", "write 10000");
+    assert_eq!(
+        Folder::new().with("o.tsv", "key\n\"a\"\na\n").json("replay o.tsv --json")[0]["distinct_keys"],
+        2
+    );
     folder.refuses("replay missing --capacity 1", "cannot open missing");
 }
 

@@ -117,7 +117,7 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
                 && let Err(wrong) = contender.compare(&calls, mode, Limit::default())
             {
                 let calls_taken = spent + wrong.at as u64 + 1;
-                *catch = Some((calls_taken, Failure::new(&calls, mode, wrong, String::new())));
+                *catch = Some((calls_taken, Failure::new(&calls, mode, wrong, "")));
             }
         }
         spent += calls.len() as u64;

@@ -110,7 +110,7 @@ fn reduce(subject: &mut dyn Subject, failure: &mut Failure, deadline: Instant) -
     };
     match Some(&history).filter(|calls| !calls.is_empty()).and_then(|calls| afresh(calls)) {
         Some(wrong) => {
-            *failure = Failure::new(&history, mode, wrong, failure.source.clone());
+            *failure = Failure::new(&history, mode, wrong, &failure.source);
             finished(shrink(failure, deadline, &mut afresh))
         }
         None if Instant::now() > deadline => Shrinking::OutOfTime,
@@ -132,7 +132,7 @@ fn plainest(subject: &mut dyn Subject, failure: &Failure, mut limit: Limit) -> O
             let mut scribe = Scribe::after(&failure.calls);
             ending(&mut scribe);
             if let Err(wrong) = subject.compare(&scribe.calls, mode, limit) {
-                return Some(Failure::new(&scribe.calls, mode, wrong, failure.source.clone()));
+                return Some(Failure::new(&scribe.calls, mode, wrong, &failure.source));
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::{Contender, Finding, LabHasher};
 pub fn play(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
     let (calls, mode) = decode(input);
     let outcome = subject.compare(&calls, mode, Limit::default());
-    outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, "a fuzzer's input".into()))
+    outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, "a fuzzer's input"))
 }
 
 /// Panics with the finding if a contender differs from the oracle on an input.

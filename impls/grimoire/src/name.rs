@@ -84,7 +84,10 @@ impl<'a> Key<'a> {
     pub(crate) fn is_valid(self) -> bool {
         match self {
             Self::Short(packed) => packed.is_all_letters(),
-            Self::Long(text) => text.bytes().all(|byte| byte.is_ascii_lowercase()),
+            // With no early exit, the compiler tests many letters at once.
+            Self::Long(text) => {
+                text.bytes().fold(true, |all, byte| all & byte.is_ascii_lowercase())
+            }
         }
     }
 

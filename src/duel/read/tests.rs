@@ -29,7 +29,7 @@ fn a_shop_reads_the_same_however_it_is_typed() {
     for text in [
         "Weapons: Cost Damage Armor\nAxe 2  8 4 0\n\nArmor: Cost Damage Armor\nArmor 13 0 1\nRings:\nDamage +1 25 1 0",
         "My shop\r\nWEAPONS\r\nAxe_2\t8\t4\t0\r\nArmor:\r\nNone 0 0 0\r\nArmor 13 0 1\r\nRing\r\nDamage_+1 25 1 0\r\n",
-        "| **Weapons** | Cost | Damage | Armor |\n|:--|--:|---|---|\n| Axe 2 | 8 | 4 | 0 |\n\nArmor:\n------\nArmor 13 0 1\nRings|Cost|Damage|Armor\n-|-|-|-\nDamage +1|25|1|0",
+        "| **Weapons** | Cost | Damage | Armor |\n|:--|--:|---|---|\n| Axe 2 | 8 | 4 | 0 |\n\n## Armor\n------\nArmor 13 0 1\nRings|Cost|Damage|Armor\n-|-|-|-\nDamage +1|25|1|0",
         "Weapons;Armor;Cost;Damage\nAxe 2;0;8;4\n;;;\nArmor:,Cost,Damage,Armor\nArmor,13,0,1\nRings:\nDamage +1 25 1 0",
     ] {
         assert_eq!(read(text).unwrap().items.as_ref(), Some(&items), "{text:?}");
@@ -68,6 +68,10 @@ fn what_is_wrong_is_named() {
         ),
         ("Weapons: Cost Damage\nSword 40 9", "line 1: the heading must name"),
         ("Sword,40,9,0,nice\nHit Points: 1", "line 1: expected Hit Points:"),
+        ("Weapons,Price,Damage,Armor\nSword,40.0,9.0,0.0\nHP: 1", "line 1: expected Hit Points:"),
+        ("My shop\nSword: cost 40, damage 9, armor 0\nHP: 1", "line 2: expected Hit Points:"),
+        ("Weapons:\nSword 40 9 0 # was 50 8 0", "has more in it than a name"),
+        ("Weapons,Cost,Damage,Armor\nSword,40.5,9,0,1", "has more in it than a name"),
         ("Mana: 3\nHit Points: 1", "line 1: expected Hit Points:"),
         (
             "Weapons: Cost Damage Armor\nSword 1 000 9 0",

@@ -7,6 +7,8 @@ use crate::trace::{TraceOptions, is_number};
 
 pub(super) type Row = Vec<Vec<u8>>;
 
+const UNITS: &str = "s sec secs seconds ms us µs ns min utc epoch b byte bytes kb kib mb mib blocks count id int integer number float unit units % #";
+
 pub(super) struct Layout {
     /// The first row below any title and header.
     pub(super) top: usize,
@@ -60,7 +62,7 @@ pub(super) fn layout(
 }
 
 /// The one that splits the most lines into the same number of columns, and into the most.
-pub(super) fn likeliest_delimiter(sample: &[Line]) -> u8 {
+pub(super) fn likeliest_delimiter(sample: &[Line]) -> Option<u8> {
     let fit = |&delimiter: &u8| {
         let mut splitter = Splitter::new(delimiter);
         let width = |(_, line): &Line| splitter.split(line).map_or(0, |()| splitter.width);
@@ -70,7 +72,7 @@ pub(super) fn likeliest_delimiter(sample: &[Line]) -> u8 {
         fits.filter(|&(rows, width)| width > 1 && 2 * rows >= widths.len()).max()
     };
     // Of equal fits, the last wins: a comma may be a decimal mark where a semicolon is not.
-    b"|,;\t".iter().copied().max_by_key(fit).filter(|best| fit(best).is_some()).unwrap_or(b',')
+    b"|,;\t".iter().copied().max_by_key(fit).filter(|best| fit(best).is_some())
 }
 
 /// The first row of the table, below any title. `None` if every row is empty.
@@ -116,7 +118,7 @@ pub(super) fn is_numbered<'a>(rows: impl Iterator<Item = &'a Row> + Clone, colum
         && filled.all(|row| row.get(column).is_some_and(|field| starts_as_number(field)))
 }
 
-/// Whether the first row has no number, and either brackets throughout or a word above numbers.
+/// Whether the first row has no number, and either brackets throughout or a unit above numbers.
 pub(super) fn starts_with_units(rows: &[Row]) -> bool {
     let Some((first, rest)) = rows.split_first() else { return false };
     let are_bracketed = |row: &Row| {
@@ -124,8 +126,10 @@ pub(super) fn starts_with_units(rows: &[Row]) -> bool {
         filled.peek().is_some()
             && filled.all(|field| matches!(field[..], [b'(', .., b')'] | [b'[', .., b']']))
     };
+    let is_unit =
+        |field: &[u8]| UNITS.split(' ').any(|unit| field.eq_ignore_ascii_case(unit.as_bytes()));
     let over_numbers =
-        (0..first.len()).any(|at| is_word(&first[at]) && is_numbered(rest.iter(), at));
+        (0..first.len()).any(|at| is_unit(&first[at]) && is_numbered(rest.iter(), at));
     !first.iter().any(|field| is_number(field))
         && (over_numbers || (are_bracketed(first) && !rest.iter().any(are_bracketed)))
 }

@@ -18,10 +18,7 @@ pub(super) struct Splitter {
 impl Splitter {
     /// Tab-separated text has no quoting: a quote in it is part of the field.
     pub(super) fn new(delimiter: u8) -> Self {
-        Self::with_quoting(delimiter, delimiter != b'\t')
-    }
-
-    pub(super) fn with_quoting(delimiter: u8, is_quoting: bool) -> Self {
+        let is_quoting = delimiter != b'\t';
         let reader = ReaderBuilder::new().delimiter(delimiter).quoting(is_quoting).build();
         let (tidied, text, ends) = Default::default();
         Self { reader, delimiter, is_quoting, tidied, text, ends, width: 0 }

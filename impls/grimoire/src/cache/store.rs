@@ -128,7 +128,7 @@ impl<K, V> Store<K, V> {
         let len = self.items.len();
         debug_assert!(len < self.capacity);
         if len == self.room {
-            self.reserve(len.max(4).min(MAX_LEN - len).max(1));
+            self.reserve(1);
         }
         self.items.push(item);
         self.order.push(hash, self.index.insert(hash, len as Position), priority);
@@ -150,7 +150,10 @@ impl<K, V> Store<K, V> {
         let room = self.items.len().saturating_add(additional).min(self.capacity);
         assert!(room <= MAX_LEN, "a cache holds at most {MAX_LEN} entries");
         if room > self.room {
-            self.set_room(room);
+            // At least double, so that many small steps do not each cost O(n).
+            self.set_room(
+                room.max(self.room.saturating_mul(2)).max(4).min(self.capacity).min(MAX_LEN),
+            );
         }
     }
 
