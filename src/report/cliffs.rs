@@ -49,13 +49,11 @@ pub(super) fn section(results: &Results) -> Markup {
             h2 { "Worst cases" }
             p { "Each contender played the patterns that are known to hurt, and then random ones for a few seconds. A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the score." }
         }
-        @for (colour, hunt) in results.hunts.iter().enumerate() {
+        div.grid { @for (colour, hunt) in results.hunts.iter().enumerate() { div {
             h3 { (headline(hunt)) }
+            @for cliff in &hunt.cliffs { (chart(&hunt.contender, colour, cliff)) p.note { (words(cliff)) } }
             @if let Some(note) = filling(hunt) { p.note { (note) } }
-            div.grid { @for cliff in &hunt.cliffs {
-                div { (chart(&hunt.contender, colour, cliff)) p.note { (words(cliff)) } }
-            } }
-        }
+        } } }
     }
 }
 

@@ -85,7 +85,7 @@ fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     let crossovers = words::crossovers(study, ranking);
     html! {
         h2 { "Who wins where" }
-        p { "The best " (goal.label()) " at each capacity, and its lead over the next. A lead whose interval includes 1, or that is under 2%, is a tie." }
+        p { "The best " (goal.label()) " at each capacity, and its lead over the next. A lead whose interval includes 1, or that is under 2%, is a tie, or unclear if the interval is wide." }
         div.scroll { table.map {
             thead { tr { th { "capacity" } @for &capacity in &capacities { th { (count(capacity)) } } } }
             tbody { @for workload in &study.workloads { tr {
@@ -104,10 +104,11 @@ fn winner(study: &Study, contest: &Contest<'_>) -> Markup {
     let winners = contest.winners();
     let index =
         study.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
+    let is_unclear = study.has_instances() && contest.is_unclear();
     let cut_off = contest.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
     let notes = html! { @for run in cut_off { small { (run.contender) " cut off" } } };
     html! {
-        @if winners.len() > 1 { td.tie { "tie" small { (winners.join(", ")) } (notes) } }
+        @if winners.len() > 1 { td.tie { (if is_unclear { "unclear" } else { "tie" }) small { (winners.join(", ")) } (notes) } }
         @else { td style={ "--colour:" (colour(index)) } {
             (winners[0]) @if let Some(next) = contest.order.get(1) {
                 small { (times(next.deficit.value)) } small.interval { (interval(next.deficit)) }

@@ -89,6 +89,12 @@ impl<'a> Contest<'a> {
         self.order.iter().filter(|place| !place.deficit.is_lead()).map(|place| place.name).collect()
     }
 
+    /// Whether a tie here is only for lack of evidence.
+    pub fn is_unclear(&self) -> bool {
+        let mut ties = self.order[1..].iter().filter(|place| !place.deficit.is_lead());
+        ties.any(|place| place.deficit.margin() > WIDEST_TIE)
+    }
+
     pub fn place_of(&self, contender: &str) -> Option<&Place<'a>> {
         self.order.iter().find(|place| place.name == contender)
     }
