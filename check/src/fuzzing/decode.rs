@@ -29,6 +29,7 @@ const POWERS: [u64; 16] = [
     u64::MAX,
 ];
 const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX];
+const LEAST_STEPS: usize = 4;
 const HUGE_CAPACITIES: [u64; 4] = [1 << 32, (1 << 32) + 1, 1 << 63, u64::MAX];
 
 /// How far an input's bulk steps reach.
@@ -73,9 +74,15 @@ pub(super) fn decode(input: &[u8]) -> (Vec<Call>, Mode) {
     };
     let mut decoder =
         Decoder { calls: vec![Call::New(capacity)], capacity, stretch, fresh_names: 0 };
-    while !bytes.is_empty() {
-        decoder.step(next(&mut bytes));
+    // libFuzzer lengthens its inputs slowly. So that a few bytes go far, the grimoire mostly starts
+    // full, and a few steps are taken more than once.
+    if view < 192 {
+        let charges = CHARGES[usize::from(view / 8 % 8)];
+        decoder.range(0, usize::MAX, |name, _| Call::prepare(name, POWERS[0], charges));
     }
+    let steps =
+        Vec::from_iter(std::iter::from_fn(|| (!bytes.is_empty()).then(|| next(&mut bytes))));
+    steps.iter().cycle().take(steps.len().max(LEAST_STEPS)).for_each(|&step| decoder.step(step));
     decoder.finish();
 
     let view = match view % 8 {
@@ -99,7 +106,8 @@ fn name(byte: u8) -> CompactString {
         [&*front, &counted(usize::from(byte % 2), 26), &back].concat().into()
     };
     match byte {
-        ..176 => counted(usize::from(byte % 8), 26),
+        ..96 => counted(usize::from(byte % 2), 26),
+        96..176 => counted(usize::from(byte % 8), 26),
         176..208 => padded(usize::from(byte - 176) / 2 + 1, 0),
         208..224 => padded(33, 0),
         224..240 => padded(9, 9),
@@ -174,13 +182,15 @@ impl Decoder {
         }
     }
 
-    /// Looks at the state, then evicts a few spells so that a wrong order shows.
+    /// Looks at the state, then unbinds and evicts a few spells so that a wrong order shows.
     fn finish(&mut self) {
         self.calls.push(Call::Held);
+        self.calls.extend((0..2).map(|at| Call::Unbind(counted(at, 26))));
         for _ in 0..self.capacity.min(3) {
             let name = self.fresh_name();
             self.calls.push(Call::prepare(name, u64::MAX, 1));
         }
+        self.calls.push(Call::Held);
     }
 }
 
@@ -191,9 +201,10 @@ mod tests {
 
     #[test]
     fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
-        let mut input = [1, 0, 17, 0, 0, 6, 1, 0, 10, 2, 0];
+        let mut input = [1, 0, 16, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
         let script = to_text(&decode(&input).0);
-        let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nheld\n";
+        let start =
+            "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nheld\ncast b\nbind c\nunbind a\n";
         assert!(script.starts_with(start), "{script}");
         input[6] = 0;
         assert_eq!(to_text(&decode(&input).0), script.replace("cast b", "cast a"));
