@@ -15,7 +15,7 @@ fn a_saved_finding_runs_and_fails_only_the_faulty_contender() {
 
 #[test]
 fn an_artifact_is_shrunk_like_any_finding() {
-    let folder = Folder::new().with("crash", "0 1 0;00");
+    let folder = Folder::new().with("crash", "000;00");
     has(
         &folder.run("check --artifact crash --impl EqualNewcomerRefused", 1).out,
         "shrunk to 3 calls",

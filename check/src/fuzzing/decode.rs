@@ -1,4 +1,4 @@
-//! A fuzzer's bytes as a script: two for the grimoire, then three for each step.
+//! A fuzzer's bytes as a script: three for each step. The first two also choose the grimoire.
 //!
 //! A step is a verb, a name and an argument. It makes one call or a bulk of them, and means the
 //! same wherever it stands, so a small mutation makes a small change.
@@ -29,6 +29,8 @@ const POWERS: [u64; 16] = [
     u64::MAX,
 ];
 const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX];
+/// From this byte on, names come in pairs that differ in one letter among many.
+const FIRST_PADDED: u8 = 176;
 const LEAST_STEPS: usize = 4;
 const HUGE_CAPACITIES: [u64; 4] = [1 << 32, (1 << 32) + 1, 1 << 63, u64::MAX];
 
@@ -49,7 +51,7 @@ impl Stretch {
     fn of(input: &[u8]) -> Self {
         let weighted = input.iter().zip(1_usize..).map(|(&byte, at)| usize::from(byte) * at);
         match weighted.fold(0, usize::wrapping_add) {
-            sum if sum % 4093 == 100 => Self { bulk: 40_000, spells: 1, max_calls: 70_000 },
+            sum if sum % 4093 == 1000 => Self { bulk: 40_000, spells: 1, max_calls: 70_000 },
             sum if sum % 199 == 100 => Self { bulk: 80, spells: 24, max_calls: 1200 },
             _ => Self { bulk: 1, spells: 1, max_calls: 64 },
         }
@@ -65,7 +67,7 @@ struct Decoder {
 
 pub(super) fn decode(input: &[u8]) -> (Vec<Call>, Mode) {
     let mut bytes = Unstructured::new(input);
-    let [size, view] = next(&mut bytes);
+    let [size, view] = next(&mut Unstructured::new(input));
     let stretch = Stretch::of(input);
     let capacity = match usize::from(size) {
         size @ ..160 => (size + 2) % 8,
@@ -107,8 +109,8 @@ fn name(byte: u8) -> CompactString {
     };
     match byte {
         ..96 => counted(usize::from(byte % 2), 26),
-        96..176 => counted(usize::from(byte % 8), 26),
-        176..208 => padded(usize::from(byte - 176) / 2 + 1, 0),
+        96..FIRST_PADDED => counted(usize::from(byte % 8), 26),
+        FIRST_PADDED..208 => padded(usize::from(byte - FIRST_PADDED) / 2 + 1, 0),
         208..224 => padded(33, 0),
         224..240 => padded(9, 9),
         240..248 => padded(0, 20),
@@ -124,7 +126,11 @@ impl Decoder {
         let count = (1 + usize::from(verb / 32)) * self.stretch.bulk;
         let first = usize::from(who % 8);
         match verb % 32 {
-            0..6 => self.calls.push(Call::prepare(name(who), power, charges)),
+            0..6 => {
+                self.calls.push(Call::prepare(name(who), power, charges));
+                // The other name of a confusable pair must not answer for it.
+                self.calls.extend((who >= FIRST_PADDED).then(|| Call::Unbind(name(who ^ 1))));
+            }
             6..10 => self.calls.push(Call::Cast(name(who))),
             10..13 => self.calls.push(Call::Bind(name(who))),
             13..16 => self.calls.push(Call::Unbind(name(who))),
@@ -182,15 +188,17 @@ impl Decoder {
         }
     }
 
-    /// Looks at the state, then unbinds and evicts a few spells so that a wrong order shows.
+    /// Looks at the state, then evicts and unbinds a few spells so that a wrong order shows.
     fn finish(&mut self) {
         self.calls.push(Call::Held);
-        self.calls.extend((0..2).map(|at| Call::Unbind(counted(at, 26))));
-        for _ in 0..self.capacity.min(3) {
+        for turn in 0..self.capacity.min(3) {
             let name = self.fresh_name();
             self.calls.push(Call::prepare(name, u64::MAX, 1));
+            self.calls.push(Call::Unbind(counted(turn, 26)));
         }
-        self.calls.push(Call::Held);
+        // Just too weak, if those have filled the grimoire.
+        let name = self.fresh_name();
+        self.calls.extend([Call::prepare(name, u64::MAX - 1, 1), Call::Held]);
     }
 }
 
@@ -201,12 +209,11 @@ mod tests {
 
     #[test]
     fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
-        let mut input = [1, 0, 16, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
+        let mut input = [17, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
         let script = to_text(&decode(&input).0);
-        let start =
-            "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nheld\ncast b\nbind c\nunbind a\n";
+        let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nunbind a\n";
         assert!(script.starts_with(start), "{script}");
-        input[6] = 0;
+        input[4] = 0;
         assert_eq!(to_text(&decode(&input).0), script.replace("cast b", "cast a"));
     }
 }

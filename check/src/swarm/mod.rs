@@ -16,7 +16,7 @@ use crate::script::Call;
 use crate::subject::{Mode, View};
 
 /// Enough calls for every kind of long script to have come once.
-pub(crate) const LAP: u64 = 26_000_000;
+pub(crate) const LAP: u64 = 28_000_000;
 
 /// From this length, a script has no colliding hashes or long names, which make every call dear.
 const LONG: usize = 10_000;

@@ -141,12 +141,13 @@ fn crowd(mut dice: Dice, spells: usize, powers: Powers, is_fixed: bool, most: u6
             }
             6 => {
                 writer.scribe.write(Call::Held);
-                // A grimoire may shrink its storage on the way down, with spells still in it.
+                // A grimoire may shrink its storage on the way down, and muddle those still in it.
                 writer.empty(20);
-                writer.scribe.write(Call::Held);
-                writer.empty(0);
+                writer.fill();
+                writer.churn(60);
             }
             7 => {
+                writer.empty(0);
                 (0..4).for_each(|_| writer.mix(50));
                 writer.fill();
             }
