@@ -23,7 +23,8 @@ fn main() -> ExitCode {
 
 #[test]
 fn it_follows_the_rules() {
-    grimoire_check::check::<TwoMaps>().unwrap();
+    // `grimoire_check::check::<TwoMaps>()` goes much further, and wants `--release`.
+    grimoire_check::Plan::new().smaller_world().calls(500_000).check::<TwoMaps>().unwrap();
 }
 
 #[derive(Clone, Default)]
