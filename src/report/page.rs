@@ -91,7 +91,7 @@ fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
             tbody { @for workload in &study.workloads { tr {
                 th { (workload.name) }
                 @for &capacity in &capacities {
-                    @match contest(&workload.name, capacity) { Some(contest) => (winner(study, contest)), None => td {} }
+                    @match contest(&workload.name, capacity) { Some(contest) => (winner(study, ranking, contest)), None => td {} }
                 }
             } } }
         } }
@@ -100,11 +100,11 @@ fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     }
 }
 
-fn winner(study: &Study, contest: &Contest<'_>) -> Markup {
+fn winner(study: &Study, ranking: &Ranking<'_>, contest: &Contest<'_>) -> Markup {
     let winners = contest.winners();
     let index =
         study.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
-    let is_unclear = study.has_instances() && contest.is_unclear();
+    let is_unclear = contest.is_unclear(ranking.scales);
     let cut_off = contest.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
     let notes = html! { @for run in cut_off { small { (run.contender) " cut off" } } };
     html! {

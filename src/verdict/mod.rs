@@ -12,8 +12,6 @@ use crate::measure::race::CUT_OFF_FACTOR;
 use crate::results::{Cell, Goal, Study};
 use crate::stats::geometric_mean;
 
-/// A tie whose interval reaches further than this either way shows nothing.
-const WIDEST_TIE: f64 = 1.10;
 /// Measuring stops for a lead only when it is this sure. Looking again and again at the usual
 /// risk would, sooner or later, find a lead in noise.
 const STOPPING_RISK: f64 = 0.0001;
@@ -90,9 +88,9 @@ impl<'a> Contest<'a> {
     }
 
     /// Whether a tie here is only for lack of evidence.
-    pub fn is_unclear(&self) -> bool {
+    pub fn is_unclear(&self, scales: Scales<'_>) -> bool {
         let mut ties = self.order[1..].iter().filter(|place| !place.deficit.is_lead());
-        ties.any(|place| place.deficit.margin() > WIDEST_TIE)
+        ties.any(|place| scales.is_too_wide(place.deficit))
     }
 
     pub fn place_of(&self, contender: &str) -> Option<&Place<'a>> {
@@ -119,7 +117,7 @@ impl<'a> Ranking<'a> {
                 other.deficit.filter(|ratio| other.skipped <= best.skipped && !ratio.is_lead());
             other.leads = tie.is_some();
             match tie {
-                Some(tie) if tie.margin() > WIDEST_TIE && study.has_instances() => {
+                Some(tie) if scales.is_too_wide(tie) => {
                     outcome = Outcome::CannotTell;
                 }
                 Some(_) if outcome == Outcome::Winner => outcome = Outcome::Tie,

@@ -14,6 +14,12 @@ pub const RISK: f64 = 0.01;
 /// A smaller lead is a tie, however certain.
 pub const LEAST_LEAD: f64 = 1.02;
 
+/// How far either way noise may take a tie's interval.
+const WIDEST_TIE: f64 = 1.10;
+/// Two copies of the same code differ by about this much in p99.9, from where they lie in the
+/// program. Twins share one copy and cannot show that, so it widens every interval of latency.
+const TAIL_PLACEMENT: f64 = 1.05;
+
 /// A factor, and the interval around it.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Ratio {
@@ -129,7 +135,16 @@ impl<'a> Scales<'a> {
             Estimate::average(pairs.filter_map(|(cell, a, b)| self.goal.estimate(cell, a, &[b])))?;
         // What the twins differ by is an error that any pair could have, so it widens the interval.
         let missed = self.twins_over(cells).map_or(0.0, |twins| twins.mean.abs());
-        Some(Ratio::around(estimate.mean, estimate.margin(risk) + missed))
+        Some(Ratio::around(estimate.mean, estimate.margin(risk) + missed + self.placement().ln()))
+    }
+
+    fn placement(&self) -> f64 {
+        if self.goal == Goal::Latency { TAIL_PLACEMENT } else { 1.0 }
+    }
+
+    /// Whether noise has made an interval too wide for its tie to show anything.
+    pub fn is_too_wide(&self, ratio: Ratio) -> bool {
+        self.noise_floors.is_none() && ratio.margin() > WIDEST_TIE * self.placement()
     }
 
     fn twins_over(&self, cells: &[&Cell]) -> Option<Estimate> {
