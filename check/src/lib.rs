@@ -52,7 +52,7 @@ pub use crate::plan::Plan;
 
 /// Holds an implementation against the rules, by the default [`Plan`].
 ///
-/// It takes about ten seconds with optimisation, and minutes without.
+/// It takes about half a minute with optimisation, and minutes without.
 ///
 /// ```no_run
 /// grimoire_check::check::<grimoire_cache::Slab>().unwrap();

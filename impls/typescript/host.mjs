@@ -33,7 +33,7 @@ async function loadClass(file) {
   module.registerHooks({
     load(wanted, context, nextLoad) {
       if (wanted !== url) return nextLoad(wanted, context);
-      // The file's own syntax tells its kind, whatever a package.json nearby says.
+      // The file's own syntax tells its kind, even beside a package.json that says "commonjs".
       const source = readFileSync(file, "utf8");
       const kind = isModule(source, url) ? "module" : "commonjs";
       const format = /\.[cm]?ts$/.test(url) ? `${kind}-typescript` : kind;
