@@ -90,6 +90,9 @@ impl Judge<'_> {
         let mut costs = Costs::new(work);
         while costs.plays == 0 || (costs.plays < plays && is_in_doubt(&costs)) {
             costs.play(self.contender, self.meter, patience, self.deadline)?;
+            if plays == PROVING_PLAYS && costs.plays == 2 {
+                costs.focus_on_first_pause();
+            }
         }
         if costs.plays > 1 && !costs.was_stopped() {
             let seen = (work.capacity as u64, costs.longest_while_filling());

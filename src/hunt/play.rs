@@ -80,6 +80,14 @@ impl<'a> Costs<'a> {
         Ok(())
     }
 
+    /// Later plays end soon after the first call that is at least half as dear as the dearest, so
+    /// that proving a pause in a long pattern does not take all the time.
+    pub fn focus_on_first_pause(&mut self) {
+        let Some((longest, _)) = self.longest() else { return };
+        let first = self.once_full().iter().position(|&cost| 2 * cost >= longest).unwrap_or(0);
+        self.least.truncate(2 * self.work.capacity + first);
+    }
+
     pub fn calls_played(&self) -> usize {
         self.least.len()
     }
