@@ -4,7 +4,7 @@ mod common;
 
 use criterion::BenchmarkId;
 use grimoire_duel::{Frontier, Search};
-use grimoire_lab::bench_support::{SEARCHES, bosses, random_shop, shops, solve_each};
+use grimoire_lab::internals::{SEARCHES, bosses, random_shop, shops, solve_each};
 
 const SEED: u64 = 1;
 

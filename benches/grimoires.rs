@@ -9,7 +9,7 @@ use criterion::{BenchmarkId, Throughput};
 use grimoire_check::player::Player;
 use grimoire_check::roster::roster;
 use grimoire_lab::Contender;
-use grimoire_lab::bench_support::{CAPACITIES, Recipe, Stream, Workload};
+use grimoire_lab::internals::{CAPACITIES, Recipe, Stream, Workload};
 
 const SEED: u64 = 1;
 const BATCH_STEPS: usize = 1 << 16;
@@ -17,7 +17,7 @@ const BATCH_STEPS: usize = 1 << 16;
 fn main() {
     let mut criterion = common::criterion();
     for recipe in Recipe::STANDARD {
-        let mut group = common::group(&mut criterion, &recipe.name());
+        let mut group = common::group(&mut criterion, &recipe.to_string());
         for capacity in CAPACITIES {
             // Criterion draws its line charts only if the throughput varies with the parameter.
             // So an iteration is `capacity` calls.

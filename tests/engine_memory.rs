@@ -3,7 +3,7 @@
 use grimoire_cache::{Cache, Tournament};
 use grimoire_check::names::name_of;
 use grimoire_lab::CountingAllocator;
-use grimoire_lab::bench_support::Heap;
+use grimoire_lab::internals::Heap;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;

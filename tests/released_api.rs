@@ -1,4 +1,4 @@
-//! A program written against the first release. It must build and pass unchanged, also with
+//! A program written against the releases so far. It must build and pass unchanged, also with
 //! `--no-default-features`: add to it for later releases, and edit nothing.
 
 use std::error::Error;
@@ -86,4 +86,28 @@ fn lab() {
         let _: fn([Contender; 1]) -> std::process::ExitCode = grimoire_lab::run_with;
         let _: &dyn std::alloc::GlobalAlloc = &grimoire_lab::CountingAllocator;
     }
+}
+
+#[test]
+fn second_release() -> Result<(), Box<dyn Error>> {
+    let mut cache = Cache::new(2);
+    assert_eq!((cache.put(1, 1), cache.push(2, 2), cache.set_priority(&1, 3)), (None, None, true));
+    assert_eq!(*cache.get_or_insert_with(3, 0, || 3)?, 3);
+    assert_eq!((cache.resize(1)[0].key, cache.drain().len()), (3, 1));
+    let mut weighted = grimoire_cache::WeightedCache::new(10);
+    assert!(weighted.put("a", 1, 6) && weighted.insert("b", 2, 6, 0)?.evicted.len() == 1);
+    assert_eq!((weighted.total_weight(), weighted.budget()), (6, 10));
+
+    let plan = grimoire_check::Plan::default().seed(2).calls(100).smaller_world();
+    let plan: grimoire_lab::Plan =
+        plan.time(std::time::Duration::MAX).shrink_time(std::time::Duration::ZERO);
+    let contender = Contender::new::<Slab>("mine", "").with_colliding::<Slab<Colliding>>();
+    let coverage = plan.check_contender(&contender)?;
+    let _: [usize; 3] = [coverage.cases(), coverage.most_spells(), coverage.longest_script()];
+    let _: [u64; 4] =
+        [coverage.states(), coverage.transitions(), coverage.scripts(), coverage.calls()];
+    let _: [u64; 2] = [coverage.colliding_scripts(), coverage.abandoned_scripts()];
+    assert!(coverage.is_world_complete() && coverage.seed() == 2 && plan.check::<Linear>().is_ok());
+    grimoire_lab::fuzz::<Slab>(b"any bytes");
+    Ok(())
 }

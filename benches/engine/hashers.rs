@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 use grimoire_cache::Cache;
 use grimoire_lab::LabHasher;
-use grimoire_lab::bench_support::{Grid, median, time};
+use grimoire_lab::internals::{Grid, median, time};
 
 const CAPACITIES: [u64; 3] = [1000, 20_000, 200_000];
 const ROUNDS: usize = 9;

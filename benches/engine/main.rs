@@ -8,16 +8,18 @@ mod speed;
 use std::time::Duration;
 
 use grimoire_lab::CountingAllocator;
-use grimoire_lab::bench_support::{Goal, Settings};
+use grimoire_lab::internals::{Goal, Settings, unsettled_cells};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-const SETTINGS: Settings = Settings {
+const SETTINGS: Settings<'static> = Settings {
     seed: 1,
     goal: Goal::Throughput,
     budget: Duration::MAX,
     time: Duration::from_secs(20),
+    unsettled: unsettled_cells,
+    progress: &|_| {},
 };
 
 fn main() {

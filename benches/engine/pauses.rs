@@ -1,7 +1,7 @@
 //! The longest call once full, on the patterns that are known to hurt and on random ones.
 
 use grimoire_check::roster::roster;
-use grimoire_lab::bench_support::{Grid, dearest_calls};
+use grimoire_lab::internals::{Grid, dearest_calls};
 
 const CAPACITY: usize = 450_000;
 const RANDOM_PATTERNS: usize = 14;

@@ -2,12 +2,12 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use grimoire_check::roster::{RECOMMENDED, roster};
+use grimoire_check::roster::{Role, roster};
 use grimoire_check::script::Call;
 use grimoire_check::words::count;
 use grimoire_lab::LabHasher;
-use grimoire_lab::bench_support::*;
-use indicatif::ProgressBar;
+use grimoire_lab::internals::*;
+use grimoire_trace::Op;
 
 use crate::SETTINGS;
 
@@ -27,10 +27,10 @@ pub fn report() {
         ("Cache, URLs", &urls, &["schnellru", "lru", "hashlink"]),
     ];
     let (mut means, mut cells) = (Vec::new(), Vec::new());
-    for (ours, study, rivals) in races {
-        let scales = Scales::new(study, Goal::Throughput);
+    for (ours, benchmark, rivals) in races {
+        let ratios = Ratios { benchmark, goal: Goal::Throughput };
         for rival in rivals {
-            let lead = scales.overall(rival, &study.twin_of).expect("both ran");
+            let lead = ratios.overall(rival, &benchmark.twin_of).expect("both ran");
             let interval = format!("{:.2} to {:.2}", lead.low, lead.high);
             means.push(vec![
                 ours.to_owned(),
@@ -39,9 +39,9 @@ pub fn report() {
                 interval,
             ]);
         }
-        for workload in &study.workloads {
-            let leads = study.cells_of(&workload.name).into_iter().map(|cell| {
-                let lead = |rival: &&str| scales.over(&[cell], rival, &study.twin_of, RISK);
+        for workload in &benchmark.workloads {
+            let leads = benchmark.cells_of(&workload.name).into_iter().map(|cell| {
+                let lead = |rival: &&str| ratios.over(&[cell], rival, &benchmark.twin_of, RISK);
                 let least = rivals.iter().filter_map(lead).map(|lead| lead.value).reduce(f64::min);
                 format!("{:.2}", least.expect("a rival ran"))
             });
@@ -54,15 +54,14 @@ pub fn report() {
 }
 
 fn described(recipe: Recipe) -> Described {
-    Described::new(&recipe.name(), recipe.about())
+    Described::new(&recipe.to_string(), recipe.about())
 }
 
-fn tournament(recipes: &[Recipe]) -> Study {
-    let ours = Vec::from_iter(roster().into_iter().filter(|it| it.name() == RECOMMENDED));
+fn tournament(recipes: &[Recipe]) -> Benchmark {
+    let ours = Vec::from_iter(roster().into_iter().filter(|it| it.role() == Role::Recommended));
     let workloads =
         Vec::from_iter(recipes.iter().map(|&it| (described(it), Workload::Generated(it))));
-    let trial = grimoire_trial(&ours, &workloads, &CAPACITIES, SETTINGS);
-    trial.run(SETTINGS, &ProgressBar::hidden()).expect("all agree")
+    grimoire_benchmark(&ours, &workloads, &CAPACITIES, SETTINGS).expect("all agree")
 }
 
 /// A recipe's requests, on other keys.
@@ -85,8 +84,8 @@ pub fn cache<K: Hash + Eq + Clone + 'static>(
     capacities: &[usize],
     field: Vec<Entrant<(Op, K)>>,
     key: fn(&str) -> K,
-) -> Study {
-    let mut trial = Trial::new(&field, 0, recipes.iter().copied().map(described).collect());
+) -> Benchmark {
+    let mut runner = Runner::new(&field, 0, recipes.iter().copied().map(described).collect());
     for (&recipe, &capacity) in
         recipes.iter().flat_map(|it| capacities.iter().map(move |n| (it, n)))
     {
@@ -95,11 +94,11 @@ pub fn cache<K: Hash + Eq + Clone + 'static>(
         let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
             Box::new(Rekeyed(workload.stream(capacity, instance), key))
         });
-        trial.add(
-            &recipe.name(),
+        runner.add(
+            &recipe.to_string(),
             capacity as u64,
-            Course { field: field.clone(), schedule, feed, spells: capacity },
+            CellPlan { field: field.clone(), schedule, feed, spells: capacity },
         );
     }
-    trial.run(SETTINGS, &ProgressBar::hidden()).expect("all agree")
+    runner.run(SETTINGS).expect("all agree")
 }

@@ -13,9 +13,21 @@ pub struct Contender {
     name: String,
     about: String,
     type_path: String,
+    role: Role,
     max_capacity: usize,
     start: Start,
     start_colliding: Option<Start>,
+}
+
+/// What a contender is to the lab.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// The type that `grimoire_cache::Recommended` names. It is the default, and runs twice in a race.
+    Recommended,
+    /// Someone else's crate, which does not change with our code.
+    Published,
+    Other,
 }
 
 type Start = Arc<dyn Fn() -> Box<dyn Player> + Send + Sync>;
@@ -83,6 +95,7 @@ impl Contender {
             name: name.to_owned(),
             about: about.to_owned(),
             type_path: std::any::type_name::<G>().to_owned(),
+            role: Role::Other,
             max_capacity: usize::MAX,
             start: Arc::new(move || player::start(make)),
             start_colliding: None,
@@ -92,6 +105,14 @@ impl Contender {
     /// Sets the path by which a program names the type.
     pub fn adopted_as(self, type_path: &str) -> Self {
         Self { type_path: type_path.to_owned(), ..self }
+    }
+
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
     }
 
     pub fn about(&self) -> &str {

@@ -34,6 +34,8 @@ pub mod player;
 #[doc(hidden)]
 pub mod roster;
 #[doc(hidden)]
+pub mod scribe;
+#[doc(hidden)]
 pub mod script;
 #[doc(hidden)]
 pub mod subject;

@@ -2,10 +2,8 @@
 
 use grimoire_cache::{BTree, Linear, Slab, Tournament};
 
+pub use crate::contender::Role;
 use crate::{Colliding, Contender, LabHasher};
-
-/// The contender that `grimoire_cache::Recommended` names.
-pub const RECOMMENDED: &str = "tournament";
 
 /// A line here puts an implementation into every check, benchmark and report.
 pub fn roster() -> Vec<Contender> {
@@ -26,7 +24,8 @@ pub fn roster() -> Vec<Contender> {
             "tournament",
             Tournament,
             "dense entries, a list for one power and a tournament tree for the rest"
-        ),
+        )
+        .with_role(Role::Recommended),
     ]
 }
 
@@ -36,7 +35,7 @@ mod tests {
 
     #[test]
     fn the_default_contender_is_the_librarys_recommended_type() {
-        let contender = roster().into_iter().find(|c| c.name() == RECOMMENDED).unwrap();
+        let contender = roster().into_iter().find(|c| c.role() == Role::Recommended).unwrap();
         let type_name = contender.type_path().trim_start_matches("grimoire_cache");
         assert!(std::any::type_name::<grimoire_cache::Recommended>().ends_with(type_name));
     }

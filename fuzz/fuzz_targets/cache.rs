@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| grimoire_lab::fuzz_targets::cache(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| grimoire_fuzz_bodies::cache(input));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| grimoire_lab::fuzz_targets::script(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| grimoire_fuzz_bodies::script(input));

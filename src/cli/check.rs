@@ -10,7 +10,7 @@ use grimoire_check::threads::on_threads;
 use grimoire_check::words::{count, plural};
 use grimoire_check::{Contender, Finding, Plan, fuzzing};
 
-use super::{Status, find, parse_seconds, progress, remark, say};
+use super::{Status, find, parse_seconds, remark, say, with_progress};
 use crate::exec::{self, Foreign};
 use crate::files::script::read_all;
 use crate::files::{self, Lines, label, replace_files};
@@ -23,7 +23,7 @@ const LONG_FAILURE: usize = 5000;
 #[derive(Args)]
 pub(super) struct Check {
     /// Check a program that reads calls and flushes answers, as `grimoire run -` does
-    #[arg(long, value_name = "COMMAND", group = "subject")]
+    #[arg(long, value_name = "COMMAND", group = "subject", value_parser = parse_command)]
     exec: Option<String>,
     /// Check the `class Grimoire` of a .ts or .js file; needs Node 22.18 or later
     #[arg(long, value_name = "FILE", group = "subject")]
@@ -47,11 +47,20 @@ pub(super) struct Check {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds", "script", "exec", "class"])]
     artifact: Option<PathBuf>,
     /// How long to wait for each answer of a program
-    #[arg(long, value_name = "S", default_value = "5", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", default_value = "5", value_parser = parse_timeout)]
     timeout: Duration,
     /// How long to shrink a finding
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     shrink_seconds: Duration,
+}
+
+fn parse_command(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("expected a command") } else { Ok(text.to_owned()) }
+}
+
+fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+    let timeout = parse_seconds(text).ok().filter(|timeout| !timeout.is_zero());
+    timeout.ok_or("expected a number of seconds above 0, and up to 10000000")
 }
 
 enum Job {
@@ -68,9 +77,7 @@ impl Check {
         let inputs =
             Vec::from_iter([&self.script, &self.artifact, &self.class].into_iter().flatten());
         self.save.iter().try_for_each(|path| files::ensure_writable(path, &inputs))?;
-        let bar = progress("checking");
-        let outcomes = self.outcomes(contenders)?;
-        drop(bar);
+        let outcomes = with_progress("checking", |_| self.outcomes(contenders))?;
 
         for (name, outcome) in &outcomes {
             match outcome {

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, remark, say};
+use crate::files::read_results;
 use crate::report::changes::Changes;
-use crate::results::Results;
 use crate::verdict::change::{Thresholds, compare};
 
 #[derive(Args)]
@@ -45,7 +45,7 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 
 impl Compare {
     pub(super) fn run(self) -> Result<Status> {
-        let (old, new) = (Results::open(&self.old)?, Results::open(&self.new)?);
+        let (old, new) = (read_results(&self.old)?, read_results(&self.new)?);
         let thresholds = Thresholds {
             time: self.time_threshold,
             latency: self.latency_threshold,

@@ -2,10 +2,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use grimoire_check::faults::{Fault, trial};
+use grimoire_check::faults::{Fault, fault_table};
 
-use super::{Status, progress, say};
-use crate::hunt::seeded::Flaw;
+use super::{Status, say, with_progress};
+use crate::hunt::seeded::SeededCliff;
 use crate::report::tables;
 
 #[derive(Args)]
@@ -32,9 +32,9 @@ impl Faults {
                 .try_for_each(|fault| say(format_args!("{:26}{}", fault.name(), fault.slip())))?;
             return Ok(Status::Fine);
         }
-        let bar = progress("hunting seeded faults");
-        let table = trial(self.seeds.into(), Duration::from_secs(5));
-        drop(bar);
+        let table = with_progress("hunting seeded faults", |_| {
+            fault_table(self.seeds.into(), Duration::from_secs(5))
+        });
         say(format_args!(
             "{}\n\n{}",
             tables::faults(&table).terminal(),
@@ -49,16 +49,17 @@ impl Faults {
 
     fn run_cliffs(self) -> Result<Status> {
         let mut status = Status::Fine;
-        for flaw in Flaw::ALL {
+        for cliff in SeededCliff::ALL {
             let mut line = format!(
                 "{:24}{:7}{:52}",
-                format!("{flaw:?}"),
-                flaw.kind().to_string(),
-                flaw.about()
+                format!("{cliff:?}"),
+                cliff.kind().to_string(),
+                cliff.about()
             );
             if !self.list {
-                let _bar = progress(format!("hunting {flaw:?}"));
-                let mut times = flaw.trial(self.seeds.into(), Duration::from_secs(30));
+                let mut times = with_progress(&format!("hunting {cliff:?}"), |_| {
+                    cliff.times_to_find(self.seeds.into(), Duration::from_secs(30))
+                });
                 times.sort();
                 line += &format!("found {}/{}", times.len(), self.seeds);
                 if let (Some(median), Some(most)) = (times.get(times.len() / 2), times.last()) {

@@ -1,16 +1,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use grimoire_check::Contender;
 use grimoire_check::panics::catching_panics;
 use serde_json::{Value, json};
 
-use super::{Status, find, parse_seconds, progress, remark, say};
+use super::{Status, find, parse_seconds, remark, say, with_progress};
 use crate::files::{ensure_writable, label, make_folder, replace_files};
+use crate::heap::Heap;
 use crate::hunt::{Scope, hunt, script_text};
-use crate::measure::heap::Heap;
 use crate::report::cliffs;
 
 #[derive(Args)]
@@ -21,6 +21,9 @@ pub(super) struct Hunt {
     /// How long to hunt each contender
     #[arg(long, value_name = "S", default_value = "30", value_parser = parse_seconds)]
     seconds: Duration,
+    /// Stop after this many patterns, if the time is not up before
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    patterns: Option<u64>,
     /// Where the patterns start
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -50,10 +53,13 @@ impl Hunt {
         }
         let (mut objects, mut status) = (Vec::new(), Status::Fine);
         for contender in chosen {
-            let bar = progress(format!("hunting {}", contender.name()));
-            let outcome =
-                catching_panics(|| hunt(contender, &Scope::timed(self.seed, self.seconds)));
-            drop(bar);
+            let scope = Scope {
+                max_patterns: self.patterns.unwrap_or(u64::MAX),
+                ..Scope::timed(self.seed, self.seconds)
+            };
+            let outcome = with_progress(&format!("hunting {}", contender.name()), |_| {
+                catching_panics(|| hunt(contender, &scope))
+            });
             let (hunt, scripts) = match outcome {
                 Ok(outcome) => outcome,
                 Err(how) => {
@@ -62,6 +68,12 @@ impl Hunt {
                     continue;
                 }
             };
+            ensure!(
+                hunt.patterns > 0,
+                "{} was tried on no pattern in {:?}; give it more --seconds",
+                contender.name(),
+                self.seconds
+            );
             let mut lines = vec![cliffs::headline(&hunt)];
             for ((cliff, calls), number) in hunt.cliffs.iter().zip(scripts).zip(1..) {
                 status = Status::Wrong;

@@ -9,21 +9,24 @@ mod pick;
 mod replay;
 mod report;
 mod run;
+mod trace_flags;
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use grimoire_check::Contender;
 use grimoire_check::faults::Fault;
 use grimoire_check::roster::roster;
+use grimoire_trace::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use strum::{EnumMessage, VariantArray};
 
-use crate::hunt::seeded::{self, Flaw};
+use crate::hunt::seeded::{self, SeededCliff};
 use crate::peers;
 use crate::report::printable;
 
@@ -130,7 +133,7 @@ fn find(contenders: &[Contender], name: &str) -> Result<Contender> {
         .iter()
         .cloned()
         .chain(faults)
-        .chain(Flaw::ALL.iter().map(|flaw| flaw.contender()))
+        .chain(SeededCliff::ALL.iter().map(|cliff| cliff.contender()))
         .chain([seeded::control()])
         .find(|other| other.name().eq_ignore_ascii_case(name));
     let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
@@ -154,13 +157,28 @@ fn remark(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
-/// It shows only on a terminal, and clears itself when dropped.
-fn progress(message: impl Into<Cow<'static, str>>) -> ProgressBar {
+/// Shows `message`, and then whatever `work` says of its progress. It shows only on a terminal.
+fn with_progress<T>(message: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
     let style = ProgressStyle::with_template("{elapsed:>3} {spinner} {wide_msg}");
     let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+    let bar = bar.with_message(message.to_owned()).with_finish(ProgressFinish::AndClear);
     // A redraw a second does not disturb a timing.
     bar.enable_steady_tick(Duration::from_secs(1));
-    bar.with_message(message).with_finish(ProgressFinish::AndClear)
+    work(&|message| bar.set_message(message.to_owned()))
+}
+
+/// Reads one of an enum's variants, by its name. Their doc comments are the help.
+fn one_of<T: VariantArray + EnumMessage + Display + Copy + Send + Sync>()
+-> impl TypedValueParser<Value = T> {
+    let values = T::VARIANTS.iter().map(|it| {
+        it.get_documentation()
+            .into_iter()
+            .fold(PossibleValue::new(it.to_string()), PossibleValue::help)
+    });
+    PossibleValuesParser::new(values).map(|name| {
+        let is_named = |it: &&T| it.to_string().eq_ignore_ascii_case(&name);
+        *T::VARIANTS.iter().find(is_named).expect("clap has checked the name")
+    })
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

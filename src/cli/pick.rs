@@ -5,17 +5,19 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use grimoire_check::Contender;
 
+use super::one_of;
 use super::report::{FILES, publish};
-use super::{Status, find, parse_capacity, parse_seconds, progress, remark};
+use super::trace_flags::TraceFlags;
+use super::{Status, find, parse_capacity, parse_seconds, remark, with_progress};
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
-use crate::measure::heap::Heap;
+use crate::heap::Heap;
 use crate::pick::work::Work;
 use crate::pick::{Job, pick};
 use crate::report::Report;
 use crate::results::Goal;
-use crate::trace::TraceOptions;
 use crate::workload::Recipe;
+use grimoire_trace::Options;
 
 #[derive(Args)]
 pub(super) struct Pick {
@@ -37,6 +39,7 @@ pub(super) struct Pick {
         value_name = "NAME,NAME",
         value_delimiter = ',',
         ignore_case = true,
+        value_parser = one_of::<Recipe>(),
         group = "work"
     )]
     workload: Vec<Recipe>,
@@ -44,7 +47,7 @@ pub(super) struct Pick {
     #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = parse_capacity)]
     capacity: Vec<usize>,
     /// What to rank by
-    #[arg(long, default_value = "throughput", ignore_case = true)]
+    #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
     /// Only these implementations [default: the whole roster]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
@@ -57,7 +60,7 @@ pub(super) struct Pick {
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     budget: Option<Duration>,
     #[command(flatten)]
-    trace_options: TraceOptions,
+    trace_flags: TraceFlags,
 }
 
 impl Pick {
@@ -70,7 +73,7 @@ impl Pick {
             "--goal memory needs grimoire_lab::CountingAllocator as the program's #[global_allocator]"
         );
         ensure!(
-            self.trace.is_some() || self.trace_options == TraceOptions::default(),
+            self.trace.is_some() || self.trace_flags.options() == Options::default(),
             "the options for reading a trace need --trace"
         );
         let (start, contenders) = (Instant::now(), self.contenders(roster)?);
@@ -83,7 +86,7 @@ impl Pick {
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
         let job =
             Job { work: self.work(&contenders)?, contenders, quick, goal, seed, budget, start };
-        let outcome = pick(&job, &progress(""));
+        let outcome = with_progress("", |progress| pick(&job, progress));
         let results = match outcome {
             Ok(results) => results,
             Err(wrong) => {
@@ -118,13 +121,9 @@ impl Pick {
 
     fn work(&self, contenders: &[Contender]) -> Result<Work> {
         if let Some(path) = &self.trace {
-            let (work, account) = Work::trace(
-                path,
-                &self.trace_options,
-                &self.capacity,
-                self.quick,
-                &progress("reading"),
-            )?;
+            let (work, account) = with_progress("reading", |progress| {
+                Work::trace(path, self.trace_flags.options(), &self.capacity, self.quick, progress)
+            })?;
             remark(account);
             Ok(work)
         } else if let Some(path) = &self.script {

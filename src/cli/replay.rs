@@ -5,12 +5,13 @@ use clap::Args;
 use grimoire_check::words::count;
 use serde_json::{Value, json};
 
-use super::{Status, parse_capacity, progress, remark, say};
+use super::trace_flags::TraceFlags;
+use super::{Status, parse_capacity, remark, say, with_progress};
 use crate::files::label;
+use crate::pick::work::stored;
 use crate::report::curve::{grid, headroom};
 use crate::report::units::{bytes, percent};
-use crate::trace::curve::{Capacity, Curve, Point};
-use crate::trace::{Trace, TraceOptions};
+use grimoire_trace::{Capacity, Curve, Point, Trace};
 
 #[derive(Args)]
 pub(super) struct Replay {
@@ -32,7 +33,7 @@ pub(super) struct Replay {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    options: TraceOptions,
+    flags: TraceFlags,
 }
 
 /// Bytes must say so: "10k" could be meant either way.
@@ -56,28 +57,30 @@ fn parse_per_million(text: &str) -> Result<u64, &'static str> {
 
 impl Replay {
     pub(super) fn run(self) -> Result<Status> {
-        let bar = progress("reading");
-        let trace = Trace::open(&self.trace, &self.options, &bar)?;
-        bar.suspend(|| remark(trace.account(&label(&self.trace))));
-        let curve = Curve::new(&trace, self.warm_up, &bar)?;
-
-        let (mut points, mut sentences) = match self.target {
-            Some(target) => size_for(target, &curve, trace.is_plain_lru())?,
-            None if self.capacity.is_empty() => (curve.whole()?, Vec::new()),
-            None => (curve.at(&self.capacity)?, Vec::new()),
-        };
+        let trace = with_progress("reading", |progress| {
+            Trace::open(&self.trace, &self.flags.options(), progress)
+        })?;
+        remark(trace.account(&label(&self.trace)));
         let has_headroom = self.headroom || (self.target.is_none() && self.capacity.is_empty());
-        if has_headroom {
-            curve.add_headroom(&mut points)?;
-            sentences.extend(headroom(&points));
-            if points.iter().any(|point| point.optimal_hits.is_none()) {
-                sentences.push(
-                    "The optimum is known only for reads at one power, with a capacity in entries."
-                        .to_owned(),
-                );
+        let (points, mut sentences) = with_progress("", |progress| {
+            let curve = Curve::new(&trace, self.warm_up, progress)?;
+            let (mut points, sentences) = match self.target {
+                Some(target) => size_for(target, &curve, &trace)?,
+                None if self.capacity.is_empty() => (curve.whole()?, Vec::new()),
+                None => (curve.at(&self.capacity)?, Vec::new()),
+            };
+            if has_headroom {
+                curve.add_headroom(&mut points)?;
             }
+            anyhow::Ok((Vec::from_iter(points.iter().map(stored)), sentences))
+        })?;
+        sentences.extend(headroom(&points));
+        if has_headroom && points.iter().any(|point| point.optimal_hits.is_none()) {
+            sentences.push(
+                "The optimum is known only for reads at one power, with a capacity in entries."
+                    .to_owned(),
+            );
         }
-        bar.finish_and_clear();
 
         if self.json {
             let objects = points.iter().map(|point| {
@@ -88,7 +91,7 @@ impl Replay {
                     object["optimal_hits"] = point.optimal_hits.into();
                 }
                 if self.target.is_some() {
-                    let (own, values) = curve.memory(point.capacity);
+                    let (own, values) = trace.memory(point.capacity);
                     object["memory_bytes"] = own.saturating_add(values.unwrap_or(0)).into();
                 }
                 object
@@ -107,7 +110,7 @@ impl Replay {
 fn size_for(
     per_million: u64,
     curve: &Curve<'_>,
-    is_plain_lru: bool,
+    trace: &Trace,
 ) -> Result<(Vec<Point>, Vec<String>)> {
     let target = per_million as f64 / 1e4;
     let point = match curve.reaching(per_million)? {
@@ -120,7 +123,7 @@ fn size_for(
             return Ok((Vec::new(), vec![words]));
         }
     };
-    let memory = match curve.memory(point.capacity) {
+    let memory = match trace.memory(point.capacity) {
         (own, None) => format!("{} and the values", bytes(own as f64)),
         (own, Some(values)) => format!(
             "{}, and {} for values of the mean size",
@@ -132,7 +135,7 @@ fn size_for(
         "{target}% needs a capacity of {}. For that many keys a Cache takes about {memory}.",
         count(point.capacity)
     );
-    if !is_plain_lru {
+    if !trace.is_plain_lru() {
         words += " With powers or charges, hits need not rise with the capacity: one less falls short, but a smaller one may not.";
     }
     Ok((vec![point], vec![words]))

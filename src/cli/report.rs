@@ -4,9 +4,9 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, say};
+use crate::files::read_results;
 use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::report::Report;
-use crate::results::Results;
 
 #[derive(Args)]
 pub(super) struct Redraw {
@@ -21,7 +21,7 @@ pub(super) const FILES: [&str; 4] = ["index.html", "summary.md", "throughput.svg
 
 impl Redraw {
     pub(super) fn run(self) -> Result<Status> {
-        let results = Results::open(&self.results)?;
+        let results = read_results(&self.results)?;
         let beside =
             if self.results.is_dir() { Some(&*self.results) } else { self.results.parent() };
         let folder = self.out.as_deref().or(beside).unwrap_or(Path::new(""));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use grimoire_check::Contender;
-use grimoire_check::roster::RECOMMENDED;
+use grimoire_check::roster::Role;
 use grimoire_check::script::Call;
 
 use super::{Status, find};
@@ -14,7 +14,7 @@ use crate::files::script::next_call;
 #[derive(Args)]
 pub(super) struct Run {
     /// The implementation: linear, btree, slab or tournament
-    #[arg(long = "impl", value_name = "NAME", default_value = RECOMMENDED)]
+    #[arg(long = "impl", value_name = "NAME", default_value = "recommended")]
     implementation: String,
     /// A call a line: new CAPACITY, prepare NAME POWER CHARGES, cast NAME, bind NAME, unbind NAME, held
     script: PathBuf,
@@ -22,12 +22,13 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn run(self, contenders: &[Contender]) -> Result<Status> {
-        let name = if self.implementation.eq_ignore_ascii_case("recommended") {
-            RECOMMENDED
-        } else {
-            &self.implementation
+        let recommended = contenders.iter().find(|contender| contender.role() == Role::Recommended);
+        let mut player = match recommended {
+            Some(contender) if self.implementation.eq_ignore_ascii_case("recommended") => {
+                contender.start()
+            }
+            _ => find(contenders, &self.implementation)?.start(),
         };
-        let mut player = find(contenders, name)?.start();
         let (mut lines, mut out) =
             (Lines::open(&self.script)?, BufWriter::new(io::stdout().lock()));
         let mut started = false;

@@ -39,9 +39,12 @@ pub struct Foreign {
 
 /// The command that runs a line of the system's shell.
 pub fn shell(line: &str) -> Command {
-    let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut command = Command::new(program);
-    command.args([flag, line]);
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    // cmd does not undo the escapes that `arg` adds. With /S it strips one pair of quotes.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::raw_arg(&mut command, format!("/S /C \"{line}\""));
+    #[cfg(not(windows))]
+    command.args(["-c", line]);
     command
 }
 

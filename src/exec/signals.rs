@@ -3,13 +3,14 @@
 use std::ffi::c_int;
 use std::io;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 /// Takes the child along when a signal ends this process. A signal that is being ignored, as a
 /// hang-up is under `nohup`, stays so.
 pub(super) fn kill_child_on_exit() -> io::Result<()> {
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP].iter().filter(|&&s| !is_ignored(s)))?;
+    let mut signals =
+        Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP].iter().filter(|&&s| !is_ignored(s)))?;
     std::thread::spawn(move || {
         if signals.forever().next().is_some() {
             super::process::kill_running();

@@ -1,11 +1,28 @@
-//! Users' files: opening them, reading them by lines, and replacing them safely.
+//! Users' files other than traces: reading scripts and stored runs, and replacing files safely.
 
-mod lines;
-pub mod memory;
 mod replace;
 pub mod script;
-mod source;
 
-pub use self::lines::Lines;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+pub use grimoire_trace::files::{Lines, ensure_room, file_name, label, open};
+
 pub use self::replace::{ensure_writable, make_folder, replace_files};
-pub use self::source::{file_name, label, open, open_decompressed};
+use crate::results::Results;
+
+const MAX_RESULTS_BYTES: usize = 256 << 20;
+
+/// Reads a file, or the `results.json` of a folder.
+pub fn read_results(path: &Path) -> Result<Results> {
+    let path = if path.is_dir() { &path.join("results.json") } else { path };
+    let (mut lines, mut json) = (Lines::open(path)?.with_limit(MAX_RESULTS_BYTES), Vec::new());
+    while lines.advance()? {
+        json.extend(lines.line().iter().chain(b"\n"));
+        ensure!(
+            json.len() <= MAX_RESULTS_BYTES,
+            lines.file_error("larger than the limit of 256 MiB")
+        );
+    }
+    Results::parse(&json).with_context(|| format!("{} is not a usable results.json", label(path)))
+}

@@ -4,27 +4,18 @@ use std::time::Instant;
 
 use grimoire_check::Contender;
 
+use super::growth::{self, Point, is_steep, stands_out};
 use super::pattern::Pattern;
 use super::play::{Costs, Meter, heap_by_calls};
 use super::unroll::{Unrolled, unroll};
-use super::{Kind, OutOfTime};
+use super::{CliffKind, OutOfTime};
 
-/// Sizes, in multiples of the smallest. Cache misses alone make a call up to ten times dearer
-/// over the whole range.
+/// Sizes, in multiples of the smallest.
 pub const USUAL_LOOK: usize = 32;
 pub const LARGE_LOOK: usize = 512;
 const LARGEST: usize = 2048;
-/// A cost counts as growing with n if it grows at least as n to this power.
-const EXPONENT: f64 = 0.62;
-/// A cost is worth a closer look if it grows as n to this power.
-const SUSPECT_EXPONENT: f64 = 0.5;
-/// A pause is this many times the mean cost of its step.
-const PAUSE_OVER_MEAN: f64 = 40.0;
 /// A quick look is at a smaller size than the proof, and so settles for a pause this much less.
 const LOOK_DISCOUNT: u64 = 6;
-/// A stall sometimes survives three plays at the same call.
-const LOOKING_PLAYS: usize = 3;
-const PROVING_PLAYS: usize = 8;
 /// Calls, in multiples of the meter's unit. The longer outlasts any sane clean-up's threshold.
 const LEAK_LOOK: usize = 64;
 const LEAK_PROOF: usize = 8192;
@@ -42,7 +33,7 @@ pub struct Judge<'a> {
 /// A cliff that a quick look suggests.
 #[derive(Clone, Copy, Debug)]
 pub struct Suspicion {
-    pub kind: Kind,
+    pub kind: CliffKind,
     /// The place in `Pattern::steps` of the call that is dear.
     pub step: usize,
     /// The size at which it showed.
@@ -52,7 +43,7 @@ pub struct Suspicion {
 pub struct Proof {
     pub step: usize,
     /// Capacity and cost; for a leak, calls and bytes.
-    pub points: Vec<(u64, f64)>,
+    pub points: Vec<Point>,
     /// Calls that show it.
     pub work: Unrolled,
 }
@@ -65,8 +56,26 @@ pub struct Look {
     pub promise: f64,
 }
 
-fn grows(from: (u64, f64), to: (u64, f64)) -> bool {
-    to.1 / from.1 >= (to.0 as f64 / from.0 as f64).powf(EXPONENT)
+/// How hard to try for a call's true cost.
+#[derive(Clone, Copy, PartialEq)]
+struct Effort {
+    most_plays: usize,
+    /// Multiplies the time after which a play is stopped as quadratic.
+    patience: u64,
+}
+
+const LOOKING: Effort = Effort { most_plays: 3, patience: 1 };
+const FINDING_A_MEAN: Effort = Effort { most_plays: 3, patience: 4 };
+const FINDING_THE_LONGEST: Effort = Effort { most_plays: 4, patience: 4 };
+/// A stall of the machine sometimes survives three plays at the same call.
+const PROVING_A_PAUSE: Effort = Effort { most_plays: 8, patience: 4 };
+
+/// How an attempt to prove a call slow ends.
+enum Slowness {
+    Proved(Proof),
+    NotSteep,
+    /// The play took too long to finish.
+    Stopped,
 }
 
 impl Judge<'_> {
@@ -80,17 +89,17 @@ impl Judge<'_> {
         if pattern.load == 16 { capacity } else { capacity - capacity / 50 }
     }
 
-    /// Plays up to `plays` times, for as long as `is_in_doubt`.
+    /// Plays once, and then again for as long as the costs look like a cliff and the effort allows.
     fn costs<'w>(
         &mut self,
         work: &'w Unrolled,
-        (plays, patience): (usize, u64),
-        is_in_doubt: impl Fn(&Costs<'_>) -> bool,
+        effort: Effort,
+        look_like_a_cliff: impl Fn(&Costs<'_>) -> bool,
     ) -> Result<Costs<'w>, OutOfTime> {
         let mut costs = Costs::new(work);
-        while costs.plays == 0 || (costs.plays < plays && is_in_doubt(&costs)) {
-            costs.play(self.contender, self.meter, patience, self.deadline)?;
-            if plays == PROVING_PLAYS && costs.plays == 2 {
+        while costs.plays == 0 || (costs.plays < effort.most_plays && look_like_a_cliff(&costs)) {
+            costs.play(self.contender, self.meter, effort.patience, self.deadline)?;
+            if effort == PROVING_A_PAUSE && costs.plays == 2 {
                 costs.focus_on_first_pause();
             }
         }
@@ -107,45 +116,27 @@ impl Judge<'_> {
     /// Looks for slow calls and pauses between the smallest size and `size`.
     pub fn look(&mut self, pattern: &Pattern, size: usize) -> Result<Look, OutOfTime> {
         let (small, large) = (self.unroll(pattern, 1)?, self.unroll(pattern, size)?);
-        let small = self.costs(&small, (LOOKING_PLAYS, 1), |_| true)?;
-        let (steps, least_pause) = (pattern.steps().len(), self.meter.least_pause);
-        let look = |large: &Costs<'_>| {
-            let mut look = Look::default();
-            let mut note = |kind, step, growth: f64, is_suspect| {
-                look.promise = look.promise.max(growth);
-                look.suspicions.extend(
-                    (is_suspect && growth >= (size as f64).powf(SUSPECT_EXPONENT))
-                        .then_some(Suspicion { kind, step, size }),
-                );
-            };
-            for step in 0..steps {
-                if let (Some(from), Some(to)) = (small.mean(step), large.mean(step)) {
-                    note(Kind::Slow, step, to / from, true);
-                }
-            }
-            if let (Some((from, _)), Some((to, step))) = (small.longest(), large.longest()) {
-                let stands_out = stands_out(large, to * LOOK_DISCOUNT, step, least_pause);
-                note(Kind::Pause, step, to as f64 / from as f64, stands_out);
-            }
-            look
-        };
-        let is_in_doubt = |c: &Costs<'_>| !c.was_stopped() && !look(c).suspicions.is_empty();
-        Ok(look(&self.costs(&large, (LOOKING_PLAYS, 1), is_in_doubt)?))
+        let small = self.costs(&small, LOOKING, |_| true)?;
+        let least_pause = self.meter.least_pause;
+        let look = |large: &Costs<'_>| Look::at(pattern, &small, large, size, least_pause);
+        let is_suspect =
+            |costs: &Costs<'_>| !costs.was_stopped() && !look(costs).suspicions.is_empty();
+        Ok(look(&self.costs(&large, LOOKING, is_suspect)?))
     }
 
     pub fn look_for_leak(&self, pattern: &Pattern) -> Result<Option<Suspicion>, OutOfTime> {
         let leaks = self.leak(pattern, LEAK_LOOK, 1.5)?.is_some()
             && self.leak(pattern, 8 * LEAK_LOOK, 1.5)?.is_some();
-        Ok(leaks.then_some(Suspicion { kind: Kind::Leak, step: 0, size: 1 }))
+        Ok(leaks.then_some(Suspicion { kind: CliffKind::Leak, step: 0, size: 1 }))
     }
 
-    /// The heap must grow in each stretch of calls, and in the last by `pace` times as much as in
+    /// The heap must grow in each stretch of calls, and in the last by `factor` times as much as in
     /// the one before, which is a quarter as long.
     fn leak(
         &self,
         pattern: &Pattern,
         length: usize,
-        pace: f64,
+        factor: f64,
     ) -> Result<Option<Proof>, OutOfTime> {
         let capacity = (self.meter.unit / 5).max(4);
         let work = unroll(pattern, capacity, self.meter.unit * length, self.deadline)?;
@@ -154,82 +145,122 @@ impl Judge<'_> {
         let leaks = !pattern.phases.is_empty()
             && middle > early
             && late - middle >= (work.calls.len() / CALLS_PER_LEAKED_BYTE) as f64
-            && late - middle >= pace * (middle - early);
+            && late - middle >= factor * (middle - early);
         Ok(leaks.then(|| Proof { step: 0, points: points.into(), work }))
     }
 
     pub fn prove(&mut self, pattern: &Pattern, it: Suspicion) -> Result<Option<Proof>, OutOfTime> {
         let above = if it.size == USUAL_LOOK { LARGE_LOOK } else { LARGEST };
         match it.kind {
-            Kind::Leak => self.leak(pattern, LEAK_PROOF, 2.0),
-            Kind::Pause => self.prove_pause(pattern, [1, it.size, above]),
-            Kind::Slow => {
-                // The cheapest sizes first. A cost that sets in late needs larger ones. A play that
-                // was stopped can understate a cost that builds up, and needs smaller ones.
-                match self.prove_slow(pattern, it.step, [1, 8, 64])? {
-                    (None, true) => Ok(self.prove_slow(pattern, it.step, [0, 1, 8])?.0),
-                    (None, false) => Ok(self.prove_slow(pattern, it.step, [1, it.size, above])?.0),
-                    (proof, _) => Ok(proof),
+            CliffKind::Leak => self.leak(pattern, LEAK_PROOF, 2.0),
+            CliffKind::Pause => self.prove_pause(pattern, [1, it.size, above]),
+            CliffKind::Slow => {
+                let [least, x8, x64, seen, above] =
+                    [1, 8, 64, it.size, above].map(|size| self.capacity(pattern, size));
+                // The cheapest sizes come first.
+                let second_try = match self.prove_slow(pattern, it.step, [least, x8, x64])? {
+                    Slowness::Proved(proof) => return Ok(Some(proof)),
+                    // The cost may set in only at larger sizes.
+                    Slowness::NotSteep => [least, seen, above],
+                    // A play that was stopped understates a cost that builds up.
+                    Slowness::Stopped => [least / 8, least, x8],
+                };
+                match self.prove_slow(pattern, it.step, second_try)? {
+                    Slowness::Proved(proof) => Ok(Some(proof)),
+                    _ => Ok(None),
                 }
             }
         }
     }
 
-    /// Also tells whether the largest play was stopped. Size 0 stands for an eighth.
+    /// The step's mean cost at the last capacity must be steeply above that at the other two.
     fn prove_slow(
         &mut self,
         pattern: &Pattern,
         step: usize,
-        sizes: [usize; 3],
-    ) -> Result<(Option<Proof>, bool), OutOfTime> {
-        let (mut points, mut shown) = (Vec::new(), None);
-        for size in sizes {
-            let capacity = self.capacity(pattern, size).max(self.capacity(pattern, 1) / 8);
-            let mut work = unroll(pattern, capacity, 0, self.deadline)?;
-            let is_steep = |costs: &Costs<'_>| {
-                let point = costs.mean(step).map(|mean| (capacity as u64, mean));
-                point.is_some_and(|to| points.len() < 2 || points.iter().all(|&p| grows(p, to)))
+        capacities: [usize; 3],
+    ) -> Result<Slowness, OutOfTime> {
+        let mut points = Vec::new();
+        for capacity in capacities {
+            let (mut work, is_last) =
+                (unroll(pattern, capacity, 0, self.deadline)?, points.len() == 2);
+            let point = |costs: &Costs<'_>| {
+                let point = (capacity as u64, costs.mean(step)?);
+                (!is_last || is_steep(&points, point)).then_some(point)
             };
-            let costs = self.costs(&work, (LOOKING_PLAYS, 4), is_steep)?;
+            let costs = self.costs(&work, FINDING_A_MEAN, |costs| point(costs).is_some())?;
             // A fill that was stopped never reached this capacity.
-            if !is_steep(&costs) || costs.calls_played() < capacity {
-                return Ok((None, costs.was_stopped()));
-            }
-            points.extend(costs.mean(step).map(|mean| (capacity as u64, mean)));
             let played = costs.calls_played();
-            work.calls.truncate(played);
-            shown = Some(work);
+            match point(&costs).filter(|_| played >= capacity) {
+                Some(point) => points.push(point),
+                None if costs.was_stopped() => return Ok(Slowness::Stopped),
+                None => break,
+            }
+            if is_last {
+                work.calls.truncate(played);
+                return Ok(Slowness::Proved(Proof { step, points, work }));
+            }
         }
-        Ok((shown.map(|work| Proof { step, points, work }), false))
+        Ok(Slowness::NotSteep)
     }
 
+    /// The longest call at the last size must stand out, and be steeply above that at the other two.
     fn prove_pause(
         &mut self,
         pattern: &Pattern,
-        sizes: [usize; 3],
+        [small, medium, large]: [usize; 3],
     ) -> Result<Option<Proof>, OutOfTime> {
-        let (mut points, mut proof, least_pause) = (Vec::new(), None, self.meter.least_pause);
-        for size in sizes {
+        let mut points = Vec::new();
+        for size in [small, medium] {
             let work = self.unroll(pattern, size)?;
-            let (capacity, is_last) = (work.capacity as u64, points.len() == 2);
-            let pauses = |costs: &Costs<'_>| {
-                costs.longest().is_some_and(|(cost, step)| {
-                    let grew = points.iter().all(|&from| grows(from, (capacity, cost as f64)));
-                    !is_last || (grew && stands_out(costs, cost, step, least_pause))
-                })
-            };
-            let costs = self.costs(&work, (if is_last { PROVING_PLAYS } else { 4 }, 4), pauses)?;
-            let Some((cost, step)) = costs.longest().filter(|_| pauses(&costs)) else {
+            let Some((cost, _)) = self.costs(&work, FINDING_THE_LONGEST, |_| true)?.longest()
+            else {
                 return Ok(None);
             };
-            points.push((capacity, cost as f64));
-            proof = Some((step, work));
+            points.push((work.capacity as u64, cost as f64));
         }
-        Ok(proof.map(|(step, work)| Proof { step, points, work }))
+        let (work, least_pause) = (self.unroll(pattern, large)?, self.meter.least_pause);
+        let pause = |costs: &Costs<'_>| {
+            let (cost, step) = costs.longest()?;
+            let point = (work.capacity as u64, cost as f64);
+            let is_pause =
+                is_steep(&points, point) && stands_out(cost, costs.mean(step), least_pause);
+            is_pause.then_some((point, step))
+        };
+        let costs = self.costs(&work, PROVING_A_PAUSE, |costs| pause(costs).is_some())?;
+        let Some((point, step)) = pause(&costs) else { return Ok(None) };
+        points.push(point);
+        Ok(Some(Proof { step, points, work }))
     }
 }
 
-/// Whether one call's cost is a pause, and not the usual cost of a slow step.
-fn stands_out(costs: &Costs<'_>, cost: u64, step: usize, least: u64) -> bool {
-    cost >= least && costs.mean(step).is_none_or(|mean| cost as f64 >= PAUSE_OVER_MEAN * mean)
+impl Look {
+    /// Compares a pattern's costs at the smallest size with those at `size`.
+    fn at(
+        pattern: &Pattern,
+        small: &Costs<'_>,
+        large: &Costs<'_>,
+        size: usize,
+        least_pause: u64,
+    ) -> Self {
+        let mut look = Self::default();
+        for step in 0..pattern.steps().len() {
+            if let (Some(from), Some(to)) = (small.mean(step), large.mean(step)) {
+                look.promise = look.promise.max(to / from);
+                if growth::is_suspect(to / from, size) {
+                    look.suspicions.push(Suspicion { kind: CliffKind::Slow, step, size });
+                }
+            }
+        }
+        if let (Some((from, _)), Some((to, step))) = (small.longest(), large.longest()) {
+            let factor = to as f64 / from as f64;
+            look.promise = look.promise.max(factor);
+            if growth::is_suspect(factor, size)
+                && stands_out(to * LOOK_DISCOUNT, large.mean(step), least_pause)
+            {
+                look.suspicions.push(Suspicion { kind: CliffKind::Pause, step, size });
+            }
+        }
+        look
+    }
 }

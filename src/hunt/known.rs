@@ -7,8 +7,9 @@ use rand_pcg::Pcg64Mcg;
 use super::pattern::{Names, Numbers, Pattern, Phase, Power, Repeats, Step, Verb, Who};
 use super::play::{Costs, Meter};
 use super::unroll::unroll;
+use crate::results::Hunt;
 
-pub fn patterns() -> Vec<Pattern> {
+pub fn patterns() -> [Pattern; Hunt::KNOWN_PATTERNS] {
     let each = |steps: &[Step]| Phase { steps: steps.to_vec(), repeats: Repeats::Each };
     let half = |steps: &[Step]| Phase { repeats: Repeats::Half, ..each(steps) };
     let step = |verb, who| Step { verb, who, numbers: Numbers::PLAIN };
@@ -31,7 +32,7 @@ pub fn patterns() -> Vec<Pattern> {
         vec![each(&[prepare(Who::New, Power::Rising)])],
     ];
     let pattern = |phases| Pattern { load: 14, names: Names::Short, fill: Numbers::PLAIN, phases };
-    phases.map(pattern).into()
+    phases.map(pattern)
 }
 
 /// The nanoseconds of the ten dearest calls once full, for each known pattern and some random ones.

@@ -3,6 +3,7 @@
 //! It looks for a pattern, not an input, as Singularity does (Wei and others, 2018): a pattern
 //! can be played at any capacity, so what grows with the capacity shows.
 
+mod growth;
 mod judge;
 pub mod known;
 mod pattern;
@@ -21,8 +22,8 @@ use rand_pcg::Pcg64Mcg;
 use self::judge::{Judge, LARGE_LOOK, Proof, Suspicion, USUAL_LOOK};
 use self::pattern::{Pattern, Verb};
 pub use self::play::Meter;
-use crate::measure::heap::Heap;
-use crate::results::{Cliff, Hunt, Kind};
+use crate::heap::Heap;
+use crate::results::{Cliff, CliffKind, Hunt};
 
 /// One pattern in this many is looked at on a large grimoire, which costs 16 times as much.
 const LARGE_LOOK_EVERY: u64 = 48;
@@ -46,7 +47,7 @@ pub struct Scope {
     pub max_patterns: u64,
     pub max_cliffs_of_a_kind: usize,
     /// It ends at the first cliff of this kind.
-    pub until: Option<Kind>,
+    pub until: Option<CliffKind>,
     /// Played before any are drawn.
     pub first: Vec<Pattern>,
 }
@@ -97,7 +98,7 @@ struct Search<'a> {
 }
 
 struct Found {
-    kind: Kind,
+    kind: CliffKind,
     pattern: Pattern,
     proof: Proof,
 }
@@ -141,7 +142,7 @@ impl Search<'_> {
         // one that cleans up late, must not take all the time.
         let is_crying_wolf = self.acquitted[kind as usize] > 3 + self.patterns / 30;
         let given =
-            if kind == Kind::Leak { pattern.clone() } else { pattern.up_to(suspicion.step) };
+            if kind == CliffKind::Leak { pattern.clone() } else { pattern.up_to(suspicion.step) };
         if is_crying_wolf || !self.is_new(kind, &given, suspicion.step) {
             return Ok(());
         }
@@ -161,7 +162,7 @@ impl Search<'_> {
     }
 
     /// A pattern is taken for a known cliff if the same verb is dear, after the same verbs.
-    fn is_new(&self, kind: Kind, pattern: &Pattern, step: usize) -> bool {
+    fn is_new(&self, kind: CliffKind, pattern: &Pattern, step: usize) -> bool {
         let known = || self.found.iter().filter(|found| found.kind == kind);
         let is_explained_by = |found: &Found| {
             let mut verbs = verbs(pattern).into_iter();
@@ -182,7 +183,7 @@ impl Search<'_> {
         let verb = pattern.steps()[first.step].verb;
         let mut suspect = |pattern: &Pattern, size| {
             let suspicions = match first.kind {
-                Kind::Leak => Vec::from_iter(self.judge.look_for_leak(pattern)?),
+                CliffKind::Leak => Vec::from_iter(self.judge.look_for_leak(pattern)?),
                 _ => self.judge.look(pattern, size)?.suspicions,
             };
             let is_same =

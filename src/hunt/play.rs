@@ -8,7 +8,7 @@ use grimoire_check::player::Player;
 
 use super::OutOfTime;
 use super::unroll::Unrolled;
-use crate::measure::heap::{Heap, time_outside_allocator};
+use crate::heap::{Heap, time_outside_allocator};
 
 /// How cost is measured, and the sizes that suit it.
 #[derive(Clone, Copy)]
@@ -140,4 +140,23 @@ pub fn heap_by_calls(
         (*point, played) = ((end as u64, heap.peak as f64), end);
     }
     Ok(points)
+}
+
+#[test]
+fn a_stall_that_one_play_met_is_not_the_contenders() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    // One call of `Tournament` with and without a stall, as a hunt recorded it.
+    const RECORDED: [u64; 3] = [781_184, 2647, 781_184];
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    let meter =
+        Meter { cost_of: |_| RECORDED[CALLS.fetch_add(1, Ordering::Relaxed)], ..Meter::CLOCK };
+    let work =
+        Unrolled { capacity: 0, calls: vec![grimoire_check::script::Call::Held], steps: vec![1] };
+    let mut costs = Costs::new(&work);
+    let longest = RECORDED.map(|_| {
+        assert!(costs.play(&super::seeded::control(), meter, 1, None).is_ok());
+        costs.longest().unwrap().0
+    });
+    assert_eq!(longest, [781_184, 2647, 2647]);
 }

@@ -1,73 +1,83 @@
-//! Measures one cell, an instance at a time.
+//! Measures one cell, a sample at a time.
 
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
-use super::heap::Heap;
-use super::race::{Disagreement, Entrant, Feed, Sample, Schedule, race};
+use super::feed::Feed;
+use super::instance::Sample;
+use super::race::{Entry, Schedule, race};
+use crate::entrant::Entrant;
+use crate::heap::Heap;
 use crate::results::{Cell, Latency, Memory, Run, Skip};
 use crate::stats::median;
-
-/// What a cell's entrants play.
-pub struct Course<T> {
-    /// One for each of the cell's `all_runs`, in that order.
-    pub field: Vec<Entrant<T>>,
-    pub schedule: Schedule,
-    /// The work for an instance, by its number.
-    pub feed: Box<dyn Fn(u64) -> Box<dyn Feed<T>>>,
-    /// The most spells that the work has held at once.
-    pub spells: usize,
-}
-
-/// Races fresh instances once more, and brings the cell up to date.
-pub type Measurer = Box<dyn FnMut(&mut Cell) -> Result<(), Disagreement>>;
 
 /// Timing each call of a warm-up is dear, and two instances tell a stall from a pause.
 const WATCHED_WARM_UPS: u64 = 2;
 /// The twin plays the work of an instance that never comes.
 const TWIN_OFFSET: u64 = 1001;
 
-impl<T: 'static> Course<T> {
-    pub fn measurer(self) -> Measurer {
-        let mut samples: Vec<Vec<Sample>> = self.field.iter().map(|_| Vec::new()).collect();
-        let mut instance = 0;
-        Box::new(move |cell| {
-            let capacity = usize::try_from(cell.capacity).unwrap_or(usize::MAX);
-            // So that the twins are skipped together.
-            let twin_of = cell.twin.contender.clone();
-            cell.twin.skipped =
-                cell.twin.skipped.or(cell.run_of(&twin_of).and_then(|run| run.skipped));
-            cell.rounds_per_instance = self.schedule.rounds;
+/// Who plays what in a cell.
+pub struct CellPlan<T> {
+    /// The ranked entrants, and then any alternatives.
+    pub field: Vec<Entrant<T>>,
+    pub schedule: Schedule,
+    /// The work for an instance, by its number.
+    pub feed: Box<dyn Fn(u64) -> Box<dyn Feed<T>>>,
+    /// The most spells that the work holds at once.
+    pub spells: usize,
+}
 
-            let places = cell.all_runs_mut().zip(&self.field).zip(&mut samples);
-            let places: Vec<_> = places.filter(|((run, _), _)| run.skipped.is_none()).collect();
-            let twin = self.field.last().expect("the twin is last");
-            let feed_of = |entrant: &Entrant<T>| usize::from(std::ptr::eq(entrant, twin));
-            let field: Vec<_> =
-                places.iter().map(|&((_, entrant), _)| (entrant, feed_of(entrant))).collect();
-            let mut feeds = [instance, instance + TWIN_OFFSET].map(&self.feed);
-            let schedule =
-                Schedule { watches_warm_up: instance < WATCHED_WARM_UPS, ..self.schedule };
-            // Not from the run's seed: a lucky order would then come again in every run.
-            let order = RandomState::new().hash_one(instance);
-            let new = race(&field, capacity, schedule, &mut feeds, order)?;
-            for (((run, _), samples), sample) in places.into_iter().zip(new) {
-                let contender = std::mem::take(&mut run.contender);
-                *run = match sample {
-                    Some(sample) => {
-                        samples.push(sample);
-                        summary(contender, samples, self.spells)
-                    }
-                    None => Run { skipped: Some(Skip::CutOff), ..Run::new(&contender) },
-                };
-            }
-            instance += 1;
-            Ok(())
-        })
+/// A cell's plan, and the samples so far.
+pub struct Sampler<T> {
+    plan: CellPlan<T>,
+    /// The place in the field of the entrant that runs twice.
+    original: usize,
+    /// Those of each entrant, and last those of the twin.
+    samples: Vec<Vec<Sample>>,
+    races: u64,
+    pub spent: Duration,
+}
+
+impl<T> Sampler<T> {
+    pub fn new(plan: CellPlan<T>, original: usize) -> Self {
+        let samples = (0..=plan.field.len()).map(|_| Vec::new()).collect();
+        Self { plan, original, samples, races: 0, spent: Duration::ZERO }
+    }
+
+    /// Races a fresh instance of every entrant that is still in, and brings the cell up to date.
+    pub fn sample(&mut self, cell: &mut Cell) -> Result<(), String> {
+        let CellPlan { field, schedule, feed, spells } = &self.plan;
+        let capacity = usize::try_from(cell.capacity).unwrap_or(usize::MAX);
+        cell.twin.skipped = cell.twin.skipped.or(cell.runs[self.original].skipped);
+
+        let twin = Entry { entrant: &field[self.original], feed: 1 };
+        let entries = field.iter().map(|entrant| Entry { entrant, feed: 0 }).chain([twin]);
+        let records = cell.all_runs_mut().zip(&mut self.samples);
+        let (entries, records): (Vec<_>, Vec<_>) =
+            entries.zip(records).filter(|(_, (run, _))| run.skipped.is_none()).unzip();
+
+        let mut feeds = [self.races, self.races + TWIN_OFFSET].map(feed);
+        let schedule = Schedule { watches_warm_up: self.races < WATCHED_WARM_UPS, ..*schedule };
+        // Not from the run's seed: a lucky order would then come again in every run.
+        let order = RandomState::new().hash_one(self.races);
+        let new_samples = race(&entries, capacity, schedule, &mut feeds, order)?;
+        self.races += 1;
+
+        for ((run, samples), new) in records.into_iter().zip(new_samples) {
+            *run = match new {
+                Some(sample) => {
+                    samples.push(sample);
+                    summary(&run.contender, samples, *spells)
+                }
+                None => Run { skipped: Some(Skip::CutOff), ..Run::new(&run.contender) },
+            };
+        }
+        Ok(())
     }
 }
 
 /// There must be a sample.
-fn summary(contender: String, samples: &[Sample], spells: usize) -> Run {
+fn summary(contender: &str, samples: &[Sample], spells: usize) -> Run {
     let each = |figure: &dyn Fn(&Sample) -> u64| samples.iter().map(figure).collect::<Vec<u64>>();
     let middle = |values: &[u64]| median(values.iter().map(|&v| v as f64)).unwrap_or(0.0);
     let relative = |values: &[u64]| {
@@ -102,6 +112,6 @@ fn summary(contender: String, samples: &[Sample], spells: usize) -> Run {
         tail_by_instance: relative(&tails),
         bytes_by_instance: if memory.is_some() { relative(&bytes) } else { Vec::new() },
         memory,
-        ..Run::new(&contender)
+        ..Run::new(contender)
     }
 }

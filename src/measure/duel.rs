@@ -5,21 +5,22 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use grimoire_duel::Fighter;
-use indicatif::ProgressBar;
 
-use super::cell::Course;
-use super::race::{Cycle, Entrant, Feed, Schedule};
-use super::{Settings, Trial, clock};
+use super::cell::CellPlan;
+use super::feed::{Cycle, Feed};
+use super::race::Schedule;
+use super::{Runner, Settings, clock};
 use crate::duel::{SEARCHES, bosses, shops, solve_each};
-use crate::results::{Described, Goal, Study};
+use crate::entrant::Entrant;
+use crate::results::{Benchmark, Described, Goal};
 use crate::stats::median;
 
 const WORKLOAD: &str = "new boss";
 /// A round has as many bosses as make a plain search look at this many loadouts.
 const LOADOUTS_PER_ROUND: usize = 500_000;
 
-pub fn study(settings: Settings, bar: &ProgressBar) -> Result<Study, String> {
-    let (shops, mut trial) = (shops(settings.seed), None);
+pub fn benchmark(settings: Settings<'_>) -> Result<Benchmark, String> {
+    let (shops, mut runner) = (shops(settings.seed), None);
     for shop in &shops {
         let field = Vec::from(SEARCHES.map(|(name, type_path, about, prepare)| {
             let described =
@@ -43,18 +44,18 @@ pub fn study(settings: Settings, bar: &ProgressBar) -> Result<Study, String> {
         let feed = Box::new(move |_| -> Box<dyn Feed<_>> { Box::new(Cycle::new(&bosses)) });
 
         let about = "Both answers for a new boss, from a shop that is already prepared.";
-        let trial = trial
-            .get_or_insert_with(|| Trial::new(&field, 1, vec![Described::new(WORKLOAD, about)]));
-        let course = Course { field, schedule, feed, spells: 1 };
-        trial.add(WORKLOAD, shop.count_loadouts(), course);
+        let runner = runner
+            .get_or_insert_with(|| Runner::new(&field, 1, vec![Described::new(WORKLOAD, about)]));
+        let plan = CellPlan { field, schedule, feed, spells: 1 };
+        runner.add(WORKLOAD, shop.count_loadouts(), plan);
     }
-    let trial = trial.expect("there are shops");
-    let mut study = trial.run(Settings { goal: Goal::Throughput, ..settings }, bar)?;
-    for (cell, shop) in study.cells.iter_mut().zip(&shops) {
+    let runner = runner.expect("there are shops");
+    let mut benchmark = runner.run(Settings { goal: Goal::Throughput, ..settings })?;
+    for (cell, shop) in benchmark.cells.iter_mut().zip(&shops) {
         for (run, (.., prepare)) in cell.runs.iter_mut().zip(SEARCHES) {
             let times = (0..5).map(|_| clock::time(|| black_box(prepare(shop))).1);
             run.prepare_ns = median(times.map(|time| time.as_nanos() as f64));
         }
     }
-    Ok(study)
+    Ok(benchmark)
 }

@@ -1,14 +1,16 @@
-//! The main study: Grimoires on workloads, with the published caches beside them.
+//! The main benchmark: Grimoires on workloads, with the published caches beside them.
 
 use grimoire_check::Contender;
-use grimoire_check::roster::RECOMMENDED;
+use grimoire_check::roster::Role;
 use grimoire_check::script::Call;
 
-use super::cell::Course;
-use super::race::{Entrant, Feed, Schedule};
-use super::{Settings, Trial};
+use super::cell::CellPlan;
+use super::feed::Feed;
+use super::race::Schedule;
+use super::{Runner, Settings};
+use crate::entrant::Entrant;
 use crate::peers;
-use crate::results::{Described, Goal, Skip};
+use crate::results::{Benchmark, Described, Goal, Skip};
 use crate::workload::{Stream, Workload};
 
 /// The capacities of a full run, and of `cargo bench`. Powers of two flatter whatever doubles, so
@@ -38,7 +40,7 @@ pub fn schedule(
     warm_up: usize,
     pass: Option<usize>,
     capacity: usize,
-    settings: Settings,
+    settings: Settings<'_>,
 ) -> Schedule {
     let steps =
         |least: usize| pass.map_or(least.max(capacity / 10), |pass| least.next_multiple_of(pass));
@@ -58,42 +60,45 @@ pub fn schedule(
 }
 
 /// There must be a contender.
-pub fn trial(
+pub fn benchmark(
     contenders: &[Contender],
     workloads: &[(Described, Workload)],
     capacities: &[usize],
-    settings: Settings,
-) -> Trial {
+    settings: Settings<'_>,
+) -> Result<Benchmark, String> {
     let ranked: Vec<Entrant<Call>> = contenders.iter().map(Entrant::from).collect();
     let twin = (0..contenders.len()).rev().max_by_key(|&at| {
-        (contenders[at].name() == RECOMMENDED, contenders[at].runs_at(usize::MAX))
+        (contenders[at].role() == Role::Recommended, contenders[at].runs_at(usize::MAX))
     });
     let described = workloads.iter().map(|(described, _)| described.clone()).collect();
-    let mut trial = Trial::new(&ranked, twin.unwrap_or(0), described);
+    let mut runner = Runner::new(&ranked, twin.unwrap_or(0), described);
 
     for (Described { name, .. }, workload) in workloads {
         for &capacity in capacities {
             let mut field = ranked.clone();
-            // `compare` needs an anchor in every cell.
-            field.push((&peers::queue()).into());
-            field.extend(peers::on_calls().into_iter().filter(|_| workload.is_plain_lru(capacity)));
-            let others = field.split_off(ranked.len());
-            let is_new =
-                |other: &Entrant<Call>| contenders.iter().all(|c| c.name() != other.described.name);
-            field.extend(others.into_iter().filter(is_new));
+            // `compare` needs a published crate in every cell, as an anchor.
+            if contenders.iter().all(|contender| contender.role() != Role::Published) {
+                field.push((&peers::queue()).into());
+            }
+            if workload.is_plain_lru(capacity) {
+                let is_new = |peer: &Entrant<Call>| {
+                    contenders.iter().all(|c| c.name() != peer.described.name)
+                };
+                field.extend(peers::on_calls().into_iter().filter(is_new));
+            }
 
             let schedule =
                 schedule(workload.warm_up_steps(capacity), workload.pass(), capacity, settings);
             let mut stream = workload.stream(capacity, settings.seed);
             let first_pass = stream.shares(schedule.warm_up);
             let shares = stream.shares(schedule.profile);
-            let source = workload.clone();
+            let (source, seed) = (workload.clone(), settings.seed);
             let feed = Box::new(move |instance| -> Box<dyn Feed<Call>> {
-                Box::new(source.stream(capacity, settings.seed.wrapping_add(instance)))
+                Box::new(source.stream(capacity, seed.wrapping_add(instance)))
             });
-            let course = Course { field, schedule, feed, spells: stream.most_held() };
+            let plan = CellPlan { field, schedule, feed, spells: stream.most_held() };
 
-            let cell = trial.add(name, capacity as u64, course);
+            let cell = runner.add(name, capacity as u64, plan);
             cell.shares = Some(shares);
             cell.first_pass = matches!(workload, Workload::Trace(_)).then_some(first_pass);
             // Only the time budget can tell what is too slow for a user's own work.
@@ -103,5 +108,5 @@ pub fn trial(
             }
         }
     }
-    trial
+    runner.run(settings)
 }

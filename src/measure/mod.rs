@@ -3,125 +3,116 @@
 pub mod cell;
 pub mod clock;
 pub mod duel;
+pub mod feed;
 pub mod grimoires;
-pub mod heap;
+mod instance;
 pub mod keys;
 pub mod race;
 
 use std::time::{Duration, Instant};
 
 use grimoire_check::panics::catching_panics;
-use indicatif::ProgressBar;
+use grimoire_trace::Progress;
 
-use self::cell::{Course, Measurer};
-use self::race::Entrant;
-use crate::results::{Cell, Described, Goal, Run, Study};
-use crate::verdict::unsettled_cells;
+use self::cell::{CellPlan, Sampler};
+use crate::entrant::Entrant;
+use crate::results::{Benchmark, Cell, Described, Goal, Run};
 
 /// Fewer instances give intervals too wide to be of use.
 const LEAST_INSTANCES: usize = 3;
 const MOST_INSTANCES: usize = 48;
 
-/// How a study is measured.
+/// How a benchmark is measured.
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct Settings<'a> {
     pub seed: u64,
     pub goal: Goal,
     /// The time in one instance after which a far slower contender is cut off.
     pub budget: Duration,
     /// After this long, no cell gets more than the least number of instances.
     pub time: Duration,
+    /// Says in which cells, by their places, more samples could change the verdict.
+    pub unsettled: fn(&Benchmark, Goal) -> Vec<usize>,
+    pub progress: Progress<'a>,
 }
 
-/// A study that is being measured.
-pub struct Trial {
-    study: Study,
-    measurers: Vec<Measurer>,
+/// Is given cells to measure, and then takes samples until the benchmark is done.
+pub struct Runner<T> {
+    benchmark: Benchmark,
+    /// The place of the contender that runs twice, as a control.
+    original: usize,
+    samplers: Vec<Sampler<T>>,
 }
 
-impl Trial {
-    /// The contender at `twin` runs a second time, as a control.
-    pub fn new<T>(ranked: &[Entrant<T>], twin: usize, workloads: Vec<Described>) -> Self {
-        let study = Study {
+impl<T> Runner<T> {
+    pub fn new(ranked: &[Entrant<T>], original: usize, workloads: Vec<Described>) -> Self {
+        let benchmark = Benchmark {
             contenders: ranked.iter().map(|entrant| entrant.described.clone()).collect(),
             alternatives: Vec::new(),
-            twin_of: ranked[twin].described.name.clone(),
+            twin_of: ranked[original].described.name.clone(),
             workloads,
             cells: Vec::new(),
         };
-        Self { study, measurers: Vec::new() }
+        Self { benchmark, original, samplers: Vec::new() }
     }
 
-    /// The course's field has the ranked entrants, then any alternatives; the twin is added here.
-    pub fn add<T: 'static>(
-        &mut self,
-        workload: &str,
-        capacity: u64,
-        mut course: Course<T>,
-    ) -> &mut Cell {
-        let Study { contenders, alternatives, twin_of, cells, .. } = &mut self.study;
-        let (ranked, others) = course.field.split_at(contenders.len());
+    pub fn add(&mut self, workload: &str, capacity: u64, plan: CellPlan<T>) -> &mut Cell {
+        let Benchmark { contenders, alternatives, twin_of, cells, .. } = &mut self.benchmark;
+        let (ranked, others) = plan.field.split_at(contenders.len());
         let runs = |part: &[Entrant<T>]| part.iter().map(|e| Run::new(&e.described.name)).collect();
-        cells.push(Cell {
-            workload: workload.to_owned(),
-            capacity,
-            runs: runs(ranked),
-            alternatives: runs(others),
-            twin: Run::new(twin_of),
-            ..Cell::default()
-        });
         for Entrant { described, .. } in others {
             if !alternatives.contains(described) {
                 alternatives.push(described.clone());
             }
         }
-        let twin = ranked.iter().find(|entrant| entrant.described.name == *twin_of).cloned();
-        course.field.extend(twin);
-        self.measurers.push(course.measurer());
-        cells.last_mut().expect("it was just added")
+        let cell = cells.push_mut(Cell {
+            workload: workload.to_owned(),
+            capacity,
+            rounds_per_instance: plan.schedule.rounds,
+            runs: runs(ranked),
+            alternatives: runs(others),
+            twin: Run::new(twin_of),
+            ..Cell::default()
+        });
+        self.samplers.push(Sampler::new(plan, self.original));
+        cell
     }
 
-    /// Every cell gets a few instances, in sweeps, so that a cell's are not all from one moment.
-    /// Then those that are still in doubt get more, the cheap ones first. The error says which
-    /// contender went wrong.
-    pub fn run(mut self, settings: Settings, bar: &ProgressBar) -> Result<Study, String> {
+    /// Every cell gets a few samples, in sweeps, so that a cell's are not all from one moment. Then
+    /// those that are still in doubt get more, the cheap ones first. The error says which contender
+    /// went wrong.
+    pub fn run(mut self, settings: Settings<'_>) -> Result<Benchmark, String> {
         let start = Instant::now();
-        let mut spent = vec![Duration::ZERO; self.measurers.len()];
         for _ in 0..LEAST_INSTANCES {
-            (0..spent.len()).try_for_each(|at| self.measure(at, &mut spent[at], bar))?;
+            (0..self.samplers.len()).try_for_each(|at| self.sample(at, settings.progress))?;
         }
+        // The time that a cell may have had, and still get another sample in this sweep.
         let mut share = Duration::from_millis(50);
         loop {
-            let mut wanting = unsettled_cells(&self.study, settings.goal);
+            let mut wanting = (settings.unsettled)(&self.benchmark, settings.goal);
             wanting.retain(|&at| {
-                let instances = self.study.cells[at].instances();
-                let is_affordable =
-                    start.elapsed() + spent[at] / instances.max(1) as u32 <= settings.time;
-                instances < MOST_INSTANCES && is_affordable
+                let instances = self.benchmark.cells[at].instances();
+                let one_more = self.samplers[at].spent / instances.max(1) as u32;
+                instances < MOST_INSTANCES && start.elapsed() + one_more <= settings.time
             });
-            let Some(least) = wanting.iter().map(|&at| spent[at]).min() else {
-                return Ok(self.study);
+            let Some(least) = wanting.iter().map(|&at| self.samplers[at].spent).min() else {
+                return Ok(self.benchmark);
             };
             share = share.max(least.mul_f64(1.5));
             for at in wanting {
-                if spent[at] <= share && start.elapsed() < settings.time {
-                    self.measure(at, &mut spent[at], bar)?;
+                if self.samplers[at].spent <= share && start.elapsed() < settings.time {
+                    self.sample(at, settings.progress)?;
                 }
             }
         }
     }
 
-    fn measure(
-        &mut self,
-        at: usize,
-        spent: &mut Duration,
-        bar: &ProgressBar,
-    ) -> Result<(), String> {
-        let (cell, start) = (&mut self.study.cells[at], Instant::now());
-        let place = cell.place();
-        bar.set_message(format!("{place}, instance {}", cell.instances() + 1));
-        let outcome = catching_panics(|| (self.measurers[at])(cell));
-        *spent += start.elapsed();
+    fn sample(&mut self, at: usize, progress: Progress<'_>) -> Result<(), String> {
+        let (cell, sampler) = (&mut self.benchmark.cells[at], &mut self.samplers[at]);
+        let (place, start) = (cell.place(), Instant::now());
+        progress(&format!("{place}, instance {}", cell.instances() + 1));
+        let outcome = catching_panics(|| sampler.sample(cell));
+        sampler.spent += start.elapsed();
         let outcome = outcome.map_err(|how| format!("a contender broke on {place}: {how}"))?;
         outcome.map_err(|disagreement| format!("on {place}, {disagreement}"))
     }

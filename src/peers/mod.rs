@@ -5,14 +5,14 @@ mod plain;
 mod queue;
 
 use grimoire_check::Contender;
+use grimoire_check::roster::Role;
 
 pub use self::plain::{Access, on_calls, on_keys};
 
-/// The name of the one peer that is a whole Grimoire, and so is ranked.
-pub const QUEUE: &str = "priority-queue";
-
+/// The one peer that is a whole Grimoire, and so is ranked.
 pub fn queue() -> Contender {
-    Contender::new::<queue::Queue>(QUEUE, "a Grimoire on the priority-queue crate")
+    let about = "a Grimoire on the priority-queue crate";
+    Contender::new::<queue::Queue>("priority-queue", about).with_role(Role::Published)
 }
 
 #[test]

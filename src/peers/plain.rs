@@ -8,11 +8,12 @@ use compact_str::CompactString;
 use grimoire_cache::Cache;
 use grimoire_check::LabHasher;
 use grimoire_check::player::fold;
+use grimoire_check::roster::Role;
 use grimoire_check::script::Call;
 
-use crate::measure::race::Entrant;
+use crate::entrant::Entrant;
 use crate::results::Described;
-use crate::trace::Op;
+use grimoire_trace::Op;
 
 /// A line of a trace, with its own key.
 pub type Access<K> = (Op, K);
@@ -21,6 +22,7 @@ pub type Access<K> = (Op, K);
 trait Plain<K>: 'static {
     const NAME: &str;
     const TYPE: &str;
+    const ROLE: Role;
 
     fn new(capacity: usize) -> Self;
     fn get<Q: Hash + Eq + PartialEq<K> + ?Sized>(&mut self, key: &Q) -> Option<&mut u64>
@@ -31,10 +33,11 @@ trait Plain<K>: 'static {
 }
 
 macro_rules! plain {
-    ($name:literal, $path:literal, $type:ty, |$capacity:ident| $new:expr, $get:ident, $put:ident, $remove:ident) => {
+    ($name:literal, $role:ident, $path:literal, $type:ty, |$capacity:ident| $new:expr, $get:ident, $put:ident, $remove:ident) => {
         impl<K: Hash + Eq + 'static> Plain<K> for $type {
             const NAME: &str = $name;
             const TYPE: &str = $path;
+            const ROLE: Role = Role::$role;
 
             fn new($capacity: usize) -> Self {
                 $new
@@ -69,6 +72,7 @@ const HASHER: LabHasher = LabHasher::with_seed(0);
 
 plain!(
     "Cache",
+    Other,
     "grimoire_cache::Cache",
     Ours<K>,
     |n| Self::with_hasher(n, HASHER),
@@ -78,6 +82,7 @@ plain!(
 );
 plain!(
     "hashlink",
+    Published,
     "hashlink::LruCache",
     Hashlink<K>,
     |n| Self::with_hasher(n, HASHER),
@@ -87,6 +92,7 @@ plain!(
 );
 plain!(
     "lru",
+    Published,
     "lru::LruCache",
     Lru<K>,
     |n| {
@@ -100,6 +106,7 @@ plain!(
 );
 plain!(
     "schnellru",
+    Published,
     "schnellru::LruMap",
     Schnellru<K>,
     |n| Self::with_hasher(schnellru::ByLength::new(n.try_into().unwrap_or(u32::MAX)), HASHER),
@@ -109,7 +116,7 @@ plain!(
 );
 
 fn described<K, P: Plain<K>>() -> Described {
-    let published = !P::TYPE.starts_with("grimoire");
+    let published = P::ROLE == Role::Published;
     let about = if published { "a published LRU crate" } else { "our cache, at one priority" };
     Described { type_path: Some(P::TYPE.to_owned()), published, ..Described::new(P::NAME, about) }
 }

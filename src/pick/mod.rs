@@ -9,14 +9,14 @@ use grimoire_check::faults::FaultTable;
 use grimoire_check::panics::catching_panics;
 use grimoire_check::threads::on_threads;
 use grimoire_check::{Contender, Plan};
-use indicatif::ProgressBar;
 
 use self::work::Work;
 use crate::hunt::{Scope, hunt, known};
 use crate::measure::{self, Settings, clock};
-use crate::results::{Check, FORMAT_VERSION, Goal, Hunt, Results, Study};
-use crate::trace::{OwnKeys, Trace};
+use crate::results::{Benchmark, Check, FORMAT_VERSION, Goal, Hunt, Results};
+use crate::verdict::unsettled_cells;
 use crate::workload::Workload;
+use grimoire_trace::{OwnKeys, Progress, Trace};
 
 pub struct Job {
     pub contenders: Vec<Contender>,
@@ -32,7 +32,7 @@ pub struct Job {
 
 /// How the time is spent. A quick run promises twenty seconds, and a full one three minutes. The
 /// contenders are checked side by side, and so are they hunted.
-struct Pace {
+struct Allowance {
     check_calls: u64,
     check_time: Duration,
     hunt_time: Duration,
@@ -40,13 +40,13 @@ struct Pace {
     end: Duration,
 }
 
-const QUICK: Pace = Pace {
+const QUICK: Allowance = Allowance {
     check_calls: 200_000,
     check_time: Duration::from_secs(2),
     hunt_time: Duration::from_secs(4),
     end: Duration::from_secs(16),
 };
-const FULL: Pace = Pace {
+const FULL: Allowance = Allowance {
     check_calls: 4_000_000,
     check_time: Duration::from_secs(20),
     hunt_time: Duration::from_secs(12),
@@ -54,33 +54,32 @@ const FULL: Pace = Pace {
 };
 
 /// The error says why there is no verdict: no contender passed, or one went wrong later.
-pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
+pub fn pick(job: &Job, progress: Progress<'_>) -> Result<Results, String> {
     let Job { goal, seed, budget, .. } = *job;
-    let pace = if job.quick { QUICK } else { FULL };
-    bar.set_message("checking the contenders");
-    let checks = checks(job, &pace);
+    let allowance = if job.quick { QUICK } else { FULL };
+    progress("checking the contenders");
+    let checks = checks(job, &allowance);
     let passed = job.contenders.iter().zip(&checks).filter(|(_, check)| check.passed.is_some());
     let passed: Vec<Contender> = passed.map(|(contender, _)| contender.clone()).collect();
     if passed.is_empty() {
         let finding = checks[0].finding.as_deref().unwrap_or_default();
         return Err(format!("no contender passed the checks. {finding}"));
     }
-    bar.set_message("hunting cliffs");
-    let hunts = hunts(job, &passed, &pace)?;
+    progress("hunting cliffs");
+    let hunts = hunts(job, &passed, &allowance)?;
 
-    // A study gets a share of the time that is left when it starts.
+    // A benchmark gets a share of the time that is left when it starts.
     let settings = |share: f64| {
-        let time = pace.end.saturating_sub(job.start.elapsed()).mul_f64(share);
-        Settings { seed, goal, budget, time }
+        let time = allowance.end.saturating_sub(job.start.elapsed()).mul_f64(share);
+        Settings { seed, goal, budget, time, unsettled: unsettled_cells, progress }
     };
     let Work { workloads, capacities, .. } = &job.work;
     let (keys, duel) = match &workloads[0].1 {
-        Workload::Trace(trace) => (on_own_keys(job, trace, settings(0.5), bar)?, None),
-        Workload::Generated(_) => (None, Some(measure::duel::study(settings(0.02), bar)?)),
+        Workload::Trace(trace) => (on_own_keys(job, trace, settings(0.5))?, None),
+        Workload::Generated(_) => (None, Some(measure::duel::benchmark(settings(0.02))?)),
         // A verdict on the user's own work is about that alone.
         Workload::Script { .. } => (None, None),
     };
-    let trial = measure::grimoires::trial(&passed, workloads, capacities, settings(1.0));
     Ok(Results {
         format_version: FORMAT_VERSION,
         goal,
@@ -88,16 +87,17 @@ pub fn pick(job: &Job, bar: &ProgressBar) -> Result<Results, String> {
         faults: FaultTable::default(),
         hunts,
         timer_overhead_ns: clock::timer_overhead_ns(),
-        grimoire: trial.run(settings(1.0), bar)?,
+        grimoire: measure::grimoires::benchmark(&passed, workloads, capacities, settings(1.0))?,
         curve: job.work.curve.clone(),
         keys,
         duel,
+        stored_verdict: None,
         provenance: provenance::of(job),
     })
 }
 
-fn checks(job: &Job, pace: &Pace) -> Vec<Check> {
-    let plan = Plan::new().seed(job.seed).calls(pace.check_calls).time(pace.check_time);
+fn checks(job: &Job, allowance: &Allowance) -> Vec<Check> {
+    let plan = Plan::new().seed(job.seed).calls(allowance.check_calls).time(allowance.check_time);
     let plan =
         if job.quick { plan.smaller_world().shrink_time(Duration::from_secs(2)) } else { plan };
     on_threads(job.contenders.len(), &job.contenders, |contender| {
@@ -108,14 +108,14 @@ fn checks(job: &Job, pace: &Pace) -> Vec<Check> {
 }
 
 /// A quick run plays only the known patterns.
-fn hunts(job: &Job, contenders: &[Contender], pace: &Pace) -> Result<Vec<Hunt>, String> {
-    let first = known::patterns();
+fn hunts(job: &Job, contenders: &[Contender], allowance: &Allowance) -> Result<Vec<Hunt>, String> {
+    let first = Vec::from(known::patterns());
     let max_patterns = if job.quick { first.len() as u64 } else { u64::MAX };
     let scope = Scope {
         first,
         max_patterns,
         max_cliffs_of_a_kind: 1,
-        ..Scope::timed(job.seed, pace.hunt_time)
+        ..Scope::timed(job.seed, allowance.hunt_time)
     };
     let hunts = on_threads(contenders.len(), contenders, |contender| {
         catching_panics(|| hunt(contender, &scope).0)
@@ -128,22 +128,21 @@ fn hunts(job: &Job, contenders: &[Contender], pace: &Pace) -> Result<Vec<Hunt>, 
 fn on_own_keys(
     job: &Job,
     trace: &Trace,
-    settings: Settings,
-    bar: &ProgressBar,
-) -> Result<Option<Study>, String> {
+    settings: Settings<'_>,
+) -> Result<Option<Benchmark>, String> {
     let (described, workload) = job.work.workloads[0].clone();
     let mut capacities = job.work.capacities.clone();
     capacities.retain(|&capacity| workload.is_plain_lru(capacity));
     if capacities.is_empty() {
         return Ok(None);
     }
-    let trial = match trace.own_keys() {
+    let benchmark = match trace.own_keys() {
         OwnKeys::Numbers(accesses) => {
-            measure::keys::trial(described, accesses, &capacities, settings)
+            measure::keys::benchmark(described, accesses, &capacities, settings)
         }
         OwnKeys::Texts(accesses) => {
-            measure::keys::trial(described, accesses, &capacities, settings)
+            measure::keys::benchmark(described, accesses, &capacities, settings)
         }
     };
-    trial.run(settings, bar).map(Some)
+    benchmark.map(Some)
 }

@@ -7,14 +7,13 @@ use anyhow::{Result, bail, ensure};
 use grimoire_check::Contender;
 use grimoire_check::script::Call;
 use grimoire_check::words::{count, plural};
-use indicatif::ProgressBar;
 
-use crate::files::{file_name, label, memory};
+use crate::files::{ensure_room, file_name, label};
 use crate::measure::grimoires::{CAPACITIES, QUICK_CAPACITIES};
-use crate::results::Described;
-use crate::trace::curve::{Curve, Point};
-use crate::trace::{Trace, TraceOptions};
+use crate::results::{Described, Point};
 use crate::workload::{Recipe, Workload};
+use grimoire_trace::{Curve, Options, Progress, Trace};
+use strum::VariantArray;
 
 /// A generated workload fills the grimoire, in every contender at once.
 const MAX_GENERATED_CAPACITY: usize = 1 << 24;
@@ -68,16 +67,15 @@ impl Work {
         };
         let instances =
             contenders.iter().filter(|c| c.runs_at(largest)).count() as u64 + OTHER_INSTANCES;
-        memory::ensure_room(
+        ensure_room(
             largest as u64 * instances * BYTES_PER_SPELL,
             format!("capacity {}", count(largest)),
         )?;
 
         let chosen = if recipes.is_empty() { &Recipe::STANDARD } else { recipes };
-        let workloads =
-            Recipe::STANDARD.into_iter().chain([Recipe::Scan]).filter(|it| chosen.contains(it));
-        let workloads =
-            workloads.map(|it| (Described::new(&it.name(), it.about()), Workload::Generated(it)));
+        let workloads = Recipe::VARIANTS.iter().copied().filter(|it| chosen.contains(it));
+        let workloads = workloads
+            .map(|it| (Described::new(&it.to_string(), it.about()), Workload::Generated(it)));
         Ok(Self { workloads: workloads.collect(), capacities, curve: Vec::new() })
     }
 
@@ -98,23 +96,24 @@ impl Work {
     /// Also returns the account of what was read.
     pub fn trace(
         path: &Path,
-        options: &TraceOptions,
+        mut options: Options,
         given: &[usize],
         quick: bool,
-        bar: &ProgressBar,
+        progress: Progress<'_>,
     ) -> Result<(Self, String)> {
         let (read, timed) = if quick { QUICK_TRACE_PARTS } else { TRACE_PARTS };
-        let trace =
-            Trace::open(path, &TraceOptions { enough: Some(read), ..options.clone() }, bar)?;
-        let questions = Curve::new(&trace, 0, bar)?;
+        options.enough = Some(read);
+        let trace = Trace::open(path, &options, progress)?;
+        let questions = Curve::new(&trace, 0, progress)?;
         let mut curve = questions.whole()?;
         questions.add_headroom(&mut curve)?;
+        let curve: Vec<Point> = curve.iter().map(stored).collect();
 
         let part =
             trace.first(timed * TELLING_SHARES.len() / given.len().max(TELLING_SHARES.len()));
         let capacities = capacities(given, || telling_capacities(&curve, part.distinct()))?;
         let (mut about, mut account) = (format!("A trace: {trace}."), trace.account(&label(path)));
-        if part.len() < trace.len() {
+        if part.events().len() < trace.events().len() {
             let (requests, keys) =
                 (plural(part.requests(), "request"), plural(part.distinct(), "distinct key"));
             let extent = format!("Its first {requests}, with {keys}, are timed.");
@@ -135,4 +134,20 @@ fn telling_capacities(curve: &[Point], timed_keys: usize) -> Vec<usize> {
     let points = TELLING_SHARES.into_iter().filter_map(reaching).filter(|_| most > 0.0);
     let largest = evicting.last().filter(|_| most == 0.0);
     points.chain(largest).map(|point| point.capacity as usize).collect()
+}
+
+/// A point of a curve as `results.json` and the reports have it.
+pub fn stored(point: &grimoire_trace::Point) -> Point {
+    Point {
+        capacity: point.capacity,
+        in_bytes: point.in_bytes,
+        requests: point.requests,
+        hits: point.hits,
+        evictions: point.evictions,
+        refusals: point.refusals,
+        bytes: point.bytes,
+        hit_bytes: point.hit_bytes,
+        optimal_hits: point.optimal_hits,
+        quick_cache_hits: point.quick_cache_hits,
+    }
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::grid::{Grid, markdown};
 use super::units::times;
+use crate::results::Goal;
 use crate::verdict::change::{Change, Comparison, Trend};
 
 pub struct Changes<'a> {
@@ -20,14 +21,14 @@ impl<'a> Changes<'a> {
         let worse = comparison.changes.iter().filter(|change| change.verdict == Trend::Worse);
         let mut failures: Vec<String> = worse
             .map(|change| match change.goal {
-                crate::results::Goal::Throughput => {
+                Goal::Throughput => {
                     format!("{} is slower beyond noise.", change.contender)
                 }
                 goal => format!("{} is worse in {} beyond noise.", change.contender, goal.label()),
             })
             .collect();
         failures.dedup();
-        failures.extend(comparison.faults.iter().cloned());
+        failures.extend(comparison.breakages.iter().cloned());
         let mut notes = Vec::new();
         match allow_missing {
             true => notes.extend(comparison.missing.iter().cloned()),
@@ -72,7 +73,7 @@ impl<'a> Changes<'a> {
             changes.iter().filter(|change| is_whole(change) || is_news(change)).map(|change| {
                 let verdict = match (change.verdict, change.goal) {
                     (Trend::Worse, _) => "WORSE",
-                    (Trend::Better, crate::results::Goal::Throughput) => "faster",
+                    (Trend::Better, Goal::Throughput) => "faster",
                     (Trend::Better, _) => "better",
                     (Trend::Same, _) => "",
                 };

@@ -7,7 +7,7 @@ use super::chart::{Chart, Point, Series};
 use super::figures::framed;
 use super::grid::Grid;
 use super::units::{bytes, duration};
-use crate::results::{Cliff, Hunt, Kind, Results};
+use crate::results::{Cliff, CliffKind, Hunt, Results};
 
 pub fn headline(hunt: &Hunt) -> String {
     let patterns = plural(hunt.patterns, "pattern");
@@ -17,21 +17,21 @@ pub fn headline(hunt: &Hunt) -> String {
     }
 }
 
-fn cost(kind: Kind, value: f64) -> String {
-    if kind == Kind::Leak { bytes(value) } else { duration(value) }
+fn cost(kind: CliffKind, value: f64) -> String {
+    if kind == CliffKind::Leak { bytes(value) } else { duration(value) }
 }
 
 pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
     let [(few, low), (many, high)] = [points[0], points[points.len() - 1]]
         .map(|(size, value)| (count(size), cost(*kind, value)));
     match kind {
-        Kind::Slow => {
+        CliffKind::Slow => {
             format!("{pattern}: the mean {call} takes {low} at {few} spells and {high} at {many}.")
         }
-        Kind::Pause => {
+        CliffKind::Pause => {
             format!("{pattern}: one {call} takes {low} at {few} spells and {high} at {many}.")
         }
-        Kind::Leak => format!(
+        CliffKind::Leak => format!(
             "{pattern}; and all that again: the heap is {low} after {few} calls and {high} after {many}."
         ),
     }
@@ -59,9 +59,9 @@ pub(super) fn section(results: &Results) -> Markup {
 
 fn chart(name: &str, colour: usize, cliff: &Cliff) -> Markup {
     let (x_title, y_title) = match cliff.kind {
-        Kind::Slow => ("capacity (spells)", "mean call (ns)"),
-        Kind::Pause => ("capacity (spells)", "longest call (ns)"),
-        Kind::Leak => ("calls", "heap (bytes)"),
+        CliffKind::Slow => ("capacity (spells)", "mean call (ns)"),
+        CliffKind::Pause => ("capacity (spells)", "longest call (ns)"),
+        CliffKind::Leak => ("calls", "heap (bytes)"),
     };
     let points = cliff.points.iter().map(|&(_, value)| Some(Point::exact(value))).collect();
     let chart = Chart {

@@ -7,9 +7,7 @@ use super::chart::{self, Chart, Series};
 use super::figures::framed;
 use super::grid::Grid;
 use super::units::{bytes, percent};
-use crate::results::Results;
-use crate::trace::curve::Point;
-use crate::workload::Shares;
+use crate::results::Point;
 
 /// A lead of this many hits in a hundred requests is worth more than any speed.
 const CLEAR_LEAD: f64 = 2.0;
@@ -66,22 +64,6 @@ pub fn headroom(points: &[Point]) -> Option<String> {
 
 fn share(hits: u64, point: &Point) -> f64 {
     100.0 * hits as f64 / point.requests.max(1) as f64
-}
-
-/// A run of format 1 has no curve, but has a trace's hits at the capacities that it timed.
-pub(super) fn of(results: &Results) -> Vec<Point> {
-    let timed = results.grimoire.cells.iter().filter_map(|cell| {
-        let Shares { casts, hits, evictions, refusals, .. } = cell.first_pass?;
-        Some(Point {
-            capacity: cell.capacity,
-            requests: casts,
-            hits,
-            evictions,
-            refusals,
-            ..Point::default()
-        })
-    });
-    if results.curve.is_empty() { timed.collect() } else { results.curve.clone() }
 }
 
 pub(super) fn section(points: &[Point], about: &str) -> Markup {

@@ -7,7 +7,7 @@ use super::chart::{Chart, Point, Series, colour};
 use super::grid::Grid;
 use super::tables::{self, nanos};
 use super::units::{duration, figure};
-use crate::results::{Cell, Goal, Run, Study};
+use crate::results::{Benchmark, Cell, Goal, Run};
 use crate::stats::geometric_mean;
 use crate::verdict::ratio::RISK;
 
@@ -15,12 +15,12 @@ const CAPACITY: &str = "capacity (spells)";
 const THROUGHPUT: &str = "million calls a second";
 
 fn chart<'a>(
-    study: &'a Study,
+    benchmark: &'a Benchmark,
     cells: &[&Cell],
     y_title: &'a str,
     point: impl Fn(&Cell, &Run) -> Option<Point>,
 ) -> Chart<'a> {
-    let series = study.everyone().enumerate().map(|(colour, contender)| {
+    let series = benchmark.everyone().enumerate().map(|(colour, contender)| {
         let points = cells.iter().map(|cell| point(cell, cell.run_of(&contender.name)?)).collect();
         Series { name: &contender.name, colour, points }
     });
@@ -49,10 +49,10 @@ pub fn named(name: &str, index: usize) -> Markup {
 }
 
 /// A figure, with its interval as a whisker. That is the interval of its ratio to the twin, since
-/// only paired rounds are free of the machine's drift. A run of format 1 has no whiskers.
+/// only paired rounds are free of the machine's drift.
 fn with_interval(goal: Goal, cell: &Cell, run: &Run) -> Option<Point> {
     let value = goal.figure(run)?;
-    let estimate = goal.estimate(cell, run, &[&cell.twin]).filter(|_| cell.rounds_per_instance > 0);
+    let estimate = goal.estimate(cell, run, &[&cell.twin]);
     // A longer whisker would flatten the chart.
     let margin = estimate.map_or(0.0, |estimate| estimate.margin(RISK)).exp().min(4.0);
     Some(Point { low: value / margin, value, high: value * margin })
@@ -64,16 +64,16 @@ fn rate(cell: &Cell, run: &Run) -> Option<Point> {
     Some(Point { low: 1e3 / time.high, value: 1e3 / time.value, high: 1e3 / time.low })
 }
 
-pub fn throughput(study: &Study, workload: &str) -> Markup {
-    let cells = study.cells_of(workload);
+pub fn throughput(benchmark: &Benchmark, workload: &str) -> Markup {
+    let cells = benchmark.cells_of(workload);
     let table = tables::runs("capacity", ["M calls/s", "from", "to"], &cells, |cell, run| {
         rate(cell, run).map(|rate| [rate.value, rate.low, rate.high].map(figure))
     });
-    framed(workload, &chart(study, &cells, THROUGHPUT, rate), &table)
+    framed(workload, &chart(benchmark, &cells, THROUGHPUT, rate), &table)
 }
 
-pub fn latency(study: &Study, workload: &str) -> Markup {
-    let cells = study.cells_of(workload);
+pub fn latency(benchmark: &Benchmark, workload: &str) -> Markup {
+    let cells = benchmark.cells_of(workload);
     let titles =
         ["p50", "p99", "p99.9", "longest", "longest while filling", "longest with the machine's"];
     let table = tables::runs("capacity", titles, &cells, |_, run| {
@@ -83,11 +83,11 @@ pub fn latency(study: &Study, workload: &str) -> Markup {
         })
     });
     let point = |cell: &Cell, run: &Run| with_interval(Goal::Latency, cell, run);
-    framed(workload, &chart(study, &cells, "p99.9 (ns)", point), &table)
+    framed(workload, &chart(benchmark, &cells, "p99.9 (ns)", point), &table)
 }
 
-pub fn memory(study: &Study, workload: &str) -> Markup {
-    let cells = study.cells_of(workload);
+pub fn memory(benchmark: &Benchmark, workload: &str) -> Markup {
+    let cells = benchmark.cells_of(workload);
     let table = tables::runs(
         "capacity",
         ["bytes a spell", "peak bytes", "allocations a call"],
@@ -108,13 +108,13 @@ pub fn memory(study: &Study, workload: &str) -> Markup {
     };
     framed(
         workload,
-        &Chart { logarithmic: false, ..chart(study, &cells, "bytes for each spell", point) },
+        &Chart { logarithmic: false, ..chart(benchmark, &cells, "bytes for each spell", point) },
         &table,
     )
 }
 
-pub fn duel(study: &Study) -> Markup {
-    let cells: Vec<&Cell> = study.cells.iter().collect();
+pub fn duel(benchmark: &Benchmark) -> Markup {
+    let cells: Vec<&Cell> = benchmark.cells.iter().collect();
     let table = tables::runs("loadouts", ["a new boss", "preparing"], &cells, |_, run| {
         Some([Goal::Throughput.figure(run)?, run.prepare_ns?].map(duration))
     });
@@ -127,7 +127,7 @@ pub fn duel(study: &Study) -> Markup {
     };
     let mut chart = Chart {
         x_title: "loadouts in the shop",
-        ..chart(study, &cells, "bosses a second", bosses)
+        ..chart(benchmark, &cells, "bosses a second", bosses)
     };
     // Not the colours of the Grimoires.
     chart.series.iter_mut().for_each(|series| series.colour += 4);
@@ -135,19 +135,21 @@ pub fn duel(study: &Study) -> Markup {
 }
 
 /// One chart for all workloads, as a file of its own.
-pub fn overview(study: &Study) -> String {
-    let cells = study.cells_of(&study.cells[0].workload);
-    let mut chart = chart(study, &cells, THROUGHPUT, |_, _| None);
-    chart.series.retain(|series| study.contenders.iter().any(|ranked| ranked.name == series.name));
+pub fn overview(benchmark: &Benchmark) -> String {
+    let cells = benchmark.cells_of(&benchmark.cells[0].workload);
+    let mut chart = chart(benchmark, &cells, THROUGHPUT, |_, _| None);
+    chart
+        .series
+        .retain(|series| benchmark.contenders.iter().any(|ranked| ranked.name == series.name));
     for series in &mut chart.series {
         for (point, &capacity) in series.points.iter_mut().zip(&chart.sizes) {
-            let rates = study.cells.iter().filter(|cell| cell.capacity == capacity);
+            let rates = benchmark.cells.iter().filter(|cell| cell.capacity == capacity);
             let rates: Option<Vec<f64>> =
                 rates.map(|cell| Some(rate(cell, cell.run_of(series.name)?)?.value)).collect();
             *point = rates.and_then(geometric_mean).map(Point::exact);
         }
     }
-    chart.standalone(&match study.workloads.as_slice() {
+    chart.standalone(&match benchmark.workloads.as_slice() {
         [only] => format!("Throughput on {}", only.name),
         all => format!("Throughput, geometric mean of {} workloads", all.len()),
     })

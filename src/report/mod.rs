@@ -18,7 +18,7 @@ use serde_json::json;
 
 use self::grid::{Grid, markdown};
 use self::words::Words;
-use crate::results::{Results, Study};
+use crate::results::{Benchmark, Results};
 use crate::verdict::Ranking;
 
 pub struct Report<'a> {
@@ -54,18 +54,18 @@ impl<'a> Report<'a> {
         })
     }
 
-    fn keys(&self) -> Option<(&'a Study, &Ranking<'a>)> {
+    fn keys(&self) -> Option<(&'a Benchmark, &Ranking<'a>)> {
         self.results.keys.as_ref().zip(self.on_keys.as_ref())
     }
 
     /// The standings, each in the form that `grid` gives it, with the words between them.
     fn standings(&self, grid: fn(&Grid) -> String, text: fn(&str) -> String) -> String {
-        let study = &self.results.grimoire;
+        let benchmark = &self.results.grimoire;
         let parts = [
-            self.keys().map(|(keys, ranking)| grid(&tables::standings(keys, ranking))),
+            self.keys().map(|(_, ranking)| grid(&tables::standings(ranking))),
             self.words.among_grimoires.as_deref().map(text),
-            Some(grid(&tables::standings(study, &self.ranking))),
-            tables::alternatives(study, &self.ranking).as_ref().map(grid),
+            Some(grid(&tables::standings(&self.ranking))),
+            tables::alternatives(benchmark, &self.ranking).as_ref().map(grid),
         ];
         parts.into_iter().flatten().map(|part| part.trim_end().to_owned() + "\n\n").collect()
     }
@@ -144,7 +144,7 @@ fn verdict_json(ranking: &Ranking<'_>) -> serde_json::Value {
         "outcome": ranking.outcome,
         "winner": ranking.best().name,
         "tied_with": ranking.leaders()[1..],
-        "noise_floor": ranking.scales.noise_floor() - 1.0,
+        "noise_floor": ranking.ratios.noise_floor() - 1.0,
         "standings": standings.collect::<Vec<_>>(),
     })
 }

@@ -5,14 +5,15 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::colour;
 use super::figures::{self, named};
-use super::units::{interval, margin, times};
+use super::units::{duration, interval, times};
 use super::{Report, tables, words};
-use crate::results::{Goal, Results, Skip, Study};
-use crate::verdict::{Contest, Ranking};
+use crate::results::{Benchmark, Goal, Results, Skip};
+use crate::verdict::ratio::RISK;
+use crate::verdict::{CellRanking, Ranking};
 
 pub fn page(report: &Report<'_>) -> String {
     let Report { results, ranking, words, .. } = report;
-    let study = &results.grimoire;
+    let benchmark = &results.grimoire;
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -24,7 +25,7 @@ pub fn page(report: &Report<'_>) -> String {
             }
             body { main {
                 (verdict(report))
-                (winners(study, ranking, results.goal))
+                (winners(benchmark, ranking, results.goal))
                 (super::cliffs::section(results))
                 (charts(results))
                 (evidence(results))
@@ -38,17 +39,16 @@ pub fn page(report: &Report<'_>) -> String {
 
 fn verdict(report: &Report<'_>) -> Markup {
     let Report { results, ranking, words, .. } = report;
-    let study = &results.grimoire;
-    let curve = super::curve::of(results);
-    let workloads: Vec<&str> = study.workloads.iter().map(|workload| &*workload.name).collect();
+    let benchmark = &results.grimoire;
+    let workloads: Vec<&str> = benchmark.workloads.iter().map(|workload| &*workload.name).collect();
     html! {
         p.eyebrow { "Grimoire Lab · ranked by " (results.goal.label()) " · " (workloads.join(", ")) }
         h1 { (words.headline) }
         @for warning in &words.warnings { p.warning { (warning) } }
         p.lead { (words.margin) }
-        @if !curve.is_empty() { (super::curve::section(&curve, &study.workloads[0].about)) }
+        @if !results.curve.is_empty() { (super::curve::section(&results.curve, &benchmark.workloads[0].about)) }
         @if let Some(((keys, on_keys), among_grimoires)) = report.keys().zip(words.among_grimoires.as_ref()) {
-            (tables::standings(keys, on_keys))
+            (tables::standings(on_keys))
             div.grid { (match results.goal {
                 Goal::Throughput => figures::throughput,
                 Goal::Latency => figures::latency,
@@ -59,39 +59,39 @@ fn verdict(report: &Report<'_>) -> Markup {
         }
         div.columns {
             div { h3 { "The case against it" } ul { @for caveat in &words.caveats { li { (caveat) } } } }
-            @if let Some(code) = words::adoption(study, ranking.best().name) {
+            @if let Some(code) = adoption(benchmark, ranking.best().name) {
                 div { h3 { "To adopt it" } pre { code { (code) } } }
             }
         }
-        (tables::standings(study, ranking))
+        (tables::standings(ranking))
         p.note { "A score of 1 would be best in every cell; 2 is twice as bad on average. A ratio above 1 is worse." }
-        @if let Some(alternatives) = tables::alternatives(study, ranking) { (alternatives) }
-        ul.plain { @for (at, contender) in study.everyone().enumerate() {
+        @if let Some(alternatives) = tables::alternatives(benchmark, ranking) { (alternatives) }
+        ul.plain { @for (at, contender) in benchmark.everyone().enumerate() {
             li { (named(&contender.name, at)) ": " (contender.about) }
         } }
     }
 }
 
-fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
-    let mut capacities: Vec<u64> = study.cells.iter().map(|cell| cell.capacity).collect();
+fn winners(benchmark: &Benchmark, ranking: &Ranking<'_>, goal: Goal) -> Markup {
+    let mut capacities: Vec<u64> = benchmark.cells.iter().map(|cell| cell.capacity).collect();
     capacities.sort_unstable();
     capacities.dedup();
-    let contest = |workload: &str, capacity| {
+    let ranked = |workload: &str, capacity| {
         ranking
             .cells
             .iter()
-            .find(|contest| contest.cell.workload == workload && contest.cell.capacity == capacity)
+            .find(|ranked| ranked.cell.workload == workload && ranked.cell.capacity == capacity)
     };
-    let crossovers = words::crossovers(study, ranking);
+    let crossovers = words::crossovers(benchmark, ranking);
     html! {
         h2 { "Who wins where" }
         p { "The best " (goal.label()) " at each capacity, and its lead over the next. A lead whose interval includes 1, or that is under 2%, is a tie, or unclear if the interval is wide." }
         div.scroll { table.map {
             thead { tr { th { "capacity" } @for &capacity in &capacities { th { (count(capacity)) } } } }
-            tbody { @for workload in &study.workloads { tr {
+            tbody { @for workload in &benchmark.workloads { tr {
                 th { (workload.name) }
                 @for &capacity in &capacities {
-                    @match contest(&workload.name, capacity) { Some(contest) => (winner(study, ranking, contest)), None => td {} }
+                    @match ranked(&workload.name, capacity) { Some(ranked) => (winner(benchmark, ranking, ranked)), None => td {} }
                 }
             } } }
         } }
@@ -100,17 +100,17 @@ fn winners(study: &Study, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     }
 }
 
-fn winner(study: &Study, ranking: &Ranking<'_>, contest: &Contest<'_>) -> Markup {
-    let winners = contest.winners();
+fn winner(benchmark: &Benchmark, ranking: &Ranking<'_>, ranked: &CellRanking<'_>) -> Markup {
+    let winners = ranked.winners();
     let index =
-        study.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
-    let is_unclear = contest.is_unclear(ranking.scales);
-    let cut_off = contest.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
+        benchmark.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
+    let is_unclear = ranked.is_unclear(ranking.ratios);
+    let cut_off = ranked.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
     let notes = html! { @for run in cut_off { small { (run.contender) " cut off" } } };
     html! {
         @if winners.len() > 1 { td.tie { (if is_unclear { "unclear" } else { "tie" }) small { (winners.join(", ")) } (notes) } }
         @else { td style={ "--colour:" (colour(index)) } {
-            (winners[0]) @if let Some(next) = contest.order.get(1) {
+            (winners[0]) @if let Some(next) = ranked.order.get(1) {
                 small { (times(next.deficit.value)) } small.interval { (interval(next.deficit)) }
             } (notes)
         } }
@@ -118,10 +118,10 @@ fn winner(study: &Study, ranking: &Ranking<'_>, contest: &Contest<'_>) -> Markup
 }
 
 fn charts(results: &Results) -> Markup {
-    let study = &results.grimoire;
-    let grid = |figure: fn(&Study, &str) -> Markup| {
+    let benchmark = &results.grimoire;
+    let grid = |figure: fn(&Benchmark, &str) -> Markup| {
         html! {
-            div.grid { @for workload in &study.workloads { (figure(study, &workload.name)) } }
+            div.grid { @for workload in &benchmark.workloads { (figure(benchmark, &workload.name)) } }
         }
     };
     html! {
@@ -135,7 +135,7 @@ fn charts(results: &Results) -> Markup {
         }
         (grid(figures::latency))
         h2 { "Memory" }
-        @if Ranking::new(study, Goal::Memory).is_some() {
+        @if Ranking::new(benchmark, Goal::Memory).is_some() {
             p { "Lower is better. A point is the memory in steady state, and its whisker runs up to the peak." }
             (grid(figures::memory))
         } @else { p { "Not measured: the program's allocator is not the counting one." } }
@@ -143,7 +143,7 @@ fn charts(results: &Results) -> Markup {
 }
 
 fn evidence(results: &Results) -> Markup {
-    let study = &results.grimoire;
+    let benchmark = &results.grimoire;
     let alike = results.checks.chunk_by(|a, b| a.passed.is_some() && a.passed == b.passed);
     html! {
         h2 { "Evidence" }
@@ -164,37 +164,35 @@ fn evidence(results: &Results) -> Markup {
         }
         h3 { "Workloads" }
         p { "In steady state: the share of casts that hit, and the shares of prepares that evict and that are refused." }
-        (tables::workloads(study))
-        details { summary { "At every capacity" } (tables::shares(study)) }
+        (tables::workloads(benchmark))
+        details { summary { "At every capacity" } (tables::shares(benchmark)) }
     }
 }
 
 fn duel(results: &Results) -> Option<Markup> {
-    let study = results.duel.as_ref()?;
-    let summary = words::duel(study, &Ranking::new(study, Goal::Throughput)?)?;
+    let benchmark = results.duel.as_ref()?;
+    let summary = duel_summary(benchmark, &Ranking::new(benchmark, Goal::Throughput)?)?;
     Some(html! {
         h2 { "The duel" }
         p { "The lab's second subject finds the cheapest loadout that beats a boss, and the dearest that loses. " (summary) " Both gave the same answers throughout." }
-        div.grid { (figures::duel(study)) }
+        div.grid { (figures::duel(benchmark)) }
     })
 }
 
 fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
-    let (study, from) = (&results.grimoire, &results.provenance);
-    let instances = study.cells.iter().map(|cell| cell.instances());
+    let (benchmark, from) = (&results.grimoire, &results.provenance);
+    let instances = benchmark.cells.iter().map(|cell| cell.instances());
     let (fewest, most) = (instances.clone().min().unwrap_or(0), instances.max().unwrap_or(0));
-    let control =
-        ranking.scales.control(&Vec::from_iter(&study.cells)).filter(|_| study.has_instances());
+    let control = ranking.ratios.control(&Vec::from_iter(&benchmark.cells));
     html! {
         h2 { "This run" }
         p {
-            "The ranking rule is in docs/method.md. " (study.twin_of) " ran twice, as a control. "
-            @match control {
-                Some(twins) => {
-                    "Its twin came to " (times(twins.value)) " its figure (" (interval(twins)) "). Each cell was measured on "
-                    (fewest) " to " (plural(most, "fresh instance")) " of every contender."
-                },
-                None => { "The noise floor, which stands in for the intervals, is " (margin(ranking.scales.noise_floor())) "." },
+            "The ranking rule is in docs/method.md. " (benchmark.twin_of) " ran twice, as a control. "
+            @if let Some(twins) = control {
+                "Its twin came to " (times(twins.value)) " its figure (" (interval(twins)) ")."
+            }
+            @if results.format_version > 1 {
+                " Each cell was measured on " (fewest) " to " (plural(most, "fresh instance")) " of every contender."
             }
             " All calls come from one thread. The figures hold for this machine and this work."
         }
@@ -208,4 +206,39 @@ fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
         p { "To repeat this " @if from.quick { "quick " } "run:" }
         pre { code { (from.command) } }
     }
+}
+
+/// The lines of code that adopt a contender.
+fn adoption(benchmark: &Benchmark, winner: &str) -> Option<String> {
+    let path = benchmark
+        .contenders
+        .iter()
+        .find(|contender| contender.name == winner)?
+        .type_path
+        .as_ref()?;
+    let path = if path.contains('<') { format!("<{path}>") } else { path.clone() };
+    let capacity = match benchmark.cells.as_slice() {
+        [first, rest @ ..] if rest.iter().all(|cell| cell.capacity == first.capacity) => {
+            first.capacity
+        }
+        _ => 1024,
+    };
+    Some(format!(
+        "use grimoire_cache::Grimoire;\n\nlet mut book = {path}::new({capacity});\nbook.prepare(\"frost\", 2, 3);\nbook.cast(\"frost\");"
+    ))
+}
+
+fn duel_summary(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Option<String> {
+    let ([fast, plain], standard) = (ranking.standings.first_chunk()?, ranking.cells.first()?);
+    let lead = ranking.ratios.over(&[standard.cell], plain.name, fast.name, RISK)?;
+    let prepare = |name| benchmark.cells.first()?.run_of(name)?.prepare_ns.map(duration);
+    Some(format!(
+        "For a new boss on the standard shop, {} answers {} as fast as {} ({}). Preparing that shop, once, takes it {} against {}.",
+        fast.name,
+        times(lead.value),
+        plain.name,
+        interval(lead),
+        prepare(fast.name)?,
+        prepare(plain.name)?,
+    ))
 }

@@ -5,14 +5,13 @@ use grimoire_check::words::count;
 
 use super::grid::Grid;
 use super::units::{duration, figure, interval, percent, times};
-use crate::results::{Cell, Described, Run, Skip, Study};
+use crate::results::Shares;
+use crate::results::{Benchmark, Cell, Described, Run, Skip};
 use crate::verdict::Ranking;
-use crate::workload::Shares;
 
-pub fn standings(study: &Study, ranking: &Ranking<'_>) -> Grid {
+pub fn standings(ranking: &Ranking<'_>) -> Grid {
     let rows = ranking.standings.iter().map(|standing| {
-        let wins =
-            ranking.cells.iter().filter(|contest| contest.winners().contains(&standing.name));
+        let wins = ranking.cells.iter().filter(|ranked| ranked.winners().contains(&standing.name));
         let (worst, cell) =
             standing.worst.map(|(factor, cell)| (times(factor), cell.place())).unwrap_or_default();
         let cell = if standing.worst.is_some_and(|(factor, _)| factor == 1.0) {
@@ -22,27 +21,27 @@ pub fn standings(study: &Study, ranking: &Ranking<'_>) -> Grid {
         };
         let deficit =
             standing.deficit.map(|ratio| format!("{} ({})", times(ratio.value), interval(ratio)));
-        let mut row = vec![
+        vec![
             standing.name.to_owned(),
             format!("{}{}", if standing.skipped > 0 { "≥ " } else { "" }, figure(standing.score)),
             count(wins.count()),
             count(standing.skipped),
             worst,
             cell,
-        ];
-        row.extend(study.has_instances().then(|| deficit.unwrap_or_default()));
-        row
+            deficit.unwrap_or_default(),
+        ]
     });
-    let header = ["contender", "score", "won or tied", "skipped", "worst", "worst cell"];
-    Grid::new(header.into_iter().chain(study.has_instances().then_some("against the best")), rows)
+    let header =
+        ["contender", "score", "won or tied", "skipped", "worst", "worst cell", "against the best"];
+    Grid::new(header, rows)
 }
 
 /// `None` if no alternative ran.
-pub fn alternatives(study: &Study, ranking: &Ranking<'_>) -> Option<Grid> {
+pub fn alternatives(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Option<Grid> {
     let (best, against) = (ranking.best().name, format!("against {}", ranking.best().name));
-    let rows = study.alternatives.iter().filter_map(|Described { name, .. }| {
-        let ratio = ranking.scales.overall(name, best)?;
-        let cells = study.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
+    let rows = benchmark.alternatives.iter().filter_map(|Described { name, .. }| {
+        let ratio = ranking.ratios.overall(name, best)?;
+        let cells = benchmark.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
         Some(vec![name.clone(), count(cells), times(ratio.value), interval(ratio)])
     });
     let rows: Vec<_> = rows.collect();
@@ -80,8 +79,8 @@ pub fn faults_summary(table: &FaultTable) -> String {
     )
 }
 
-pub fn shares(study: &Study) -> Grid {
-    let rows = study.cells.iter().filter_map(|cell| {
+pub fn shares(benchmark: &Benchmark) -> Grid {
+    let rows = benchmark.cells.iter().filter_map(|cell| {
         let Shares { calls, casts, hits, prepares, evictions, refusals, bindings } = cell.shares?;
         let shares = [
             (casts, calls),
@@ -110,9 +109,9 @@ pub fn shares(study: &Study) -> Grid {
 }
 
 /// The shares of a workload's middle capacity stand for all of them.
-pub fn workloads(study: &Study) -> Grid {
-    let rows = study.workloads.iter().filter_map(|workload| {
-        let cells = study.cells_of(&workload.name);
+pub fn workloads(benchmark: &Benchmark) -> Grid {
+    let rows = benchmark.workloads.iter().filter_map(|workload| {
+        let cells = benchmark.cells_of(&workload.name);
         let cell = cells.get(cells.len() / 2)?;
         let Shares { casts, hits, prepares, evictions, refusals, .. } = cell.shares?;
         let shares = [(hits, casts), (evictions, prepares), (refusals, prepares)]

@@ -33,7 +33,8 @@ pub fn duration(nanos: f64) -> String {
 }
 
 pub fn bytes(amount: f64) -> String {
-    indicatif::HumanBytes(amount as u64).to_string()
+    let amount = bytesize::ByteSize(amount as u64);
+    format!("{amount:.2}")
 }
 
 /// A dash where there is no whole to take a share of.
@@ -43,11 +44,6 @@ pub fn percent(part: u64, whole: u64, decimals: usize) -> String {
     } else {
         format!("{:.decimals$}%", 100.0 * part as f64 / whole as f64)
     }
-}
-
-/// A noise floor, from its factor.
-pub fn margin(factor: f64) -> String {
-    format!("{:.1}%", 100.0 * (factor - 1.0))
 }
 
 /// Short enough for an axis: 65,536 is 64Ki, and 15,000 is 15k.

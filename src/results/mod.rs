@@ -2,17 +2,20 @@
 //!
 //! Saved files must open in every later release. Add fields with a default; rename nothing.
 
-mod load;
+mod migrate;
+mod validate;
 
-use clap::ValueEnum;
 use grimoire_check::Coverage;
 use grimoire_check::faults::FaultTable;
+pub use grimoire_check::scribe::Shares;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumMessage, VariantArray};
 
-use crate::trace::curve::Point;
-use crate::workload::Shares;
+pub use self::migrate::StoredVerdict;
 
 pub const FORMAT_VERSION: u64 = 2;
+/// How many times slower than the fastest a contender must be, to be cut off once over budget.
+pub const CUT_OFF_FACTOR: f64 = 8.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Results {
@@ -29,16 +32,42 @@ pub struct Results {
     /// A trace's hit ratios.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<Point>,
-    pub grimoire: Study,
+    pub grimoire: Benchmark,
     /// `Cache` and the published crates, on a trace's own keys.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub keys: Option<Study>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keys: Option<Benchmark>,
     /// Its cells' `capacity` is the number of loadouts in the shop.
-    pub duel: Option<Study>,
+    pub duel: Option<Benchmark>,
+    /// Of a run that was migrated from format 1.
+    #[serde(skip)]
+    pub stored_verdict: Option<StoredVerdict>,
+}
+
+/// What a trace gets at one capacity, from an empty cache.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Point {
+    pub capacity: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_bytes: bool,
+    pub requests: u64,
+    pub hits: u64,
+    pub evictions: u64,
+    pub refusals: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hit_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optimal_hits: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quick_cache_hits: Option<u64>,
 }
 
 /// What is ranked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumMessage, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Goal {
     /// The median time for each call
@@ -82,7 +111,7 @@ pub struct Hunt {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cliff {
-    pub kind: Kind,
+    pub kind: CliffKind,
     /// The last point's cost over the first's.
     pub growth: f64,
     pub pattern: String,
@@ -93,9 +122,10 @@ pub struct Cliff {
 }
 
 /// What grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+#[strum(serialize_all = "lowercase")]
+pub enum CliffKind {
     /// The mean cost of a call, about as the capacity does.
     Slow,
     /// The longest call once full, while the mean does not.
@@ -104,15 +134,9 @@ pub enum Kind {
     Leak,
 }
 
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// Contenders measured side by side.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Study {
+pub struct Benchmark {
     pub contenders: Vec<Described>,
     /// Those that ran where they could, and are not ranked.
     #[serde(default)]
@@ -127,7 +151,7 @@ pub struct Study {
 pub struct Described {
     pub name: String,
     pub about: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub type_path: Option<String>,
     /// Someone else's crate, which does not change with our code.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -140,10 +164,10 @@ pub struct Cell {
     pub workload: String,
     pub capacity: u64,
     /// In steady state.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub shares: Option<Shares>,
     /// Of a trace, from an empty grimoire, as `replay` counts.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_pass: Option<Shares>,
     /// How many rounds in a row were played on the same instances.
     #[serde(default)]
@@ -159,11 +183,11 @@ pub struct Run {
     pub contender: String,
     /// A figure for each round; none if it was skipped.
     pub ns_per_call: Vec<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<Skip>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub latency: Option<Latency>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub memory: Option<Memory>,
     /// Each instance's p99.9 over `latency.p999_ns`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -172,7 +196,7 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bytes_by_instance: Vec<f64>,
     /// The duel's time to prepare a shop.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub prepare_ns: Option<f64>,
 }
 
@@ -207,6 +231,21 @@ pub struct Memory {
     pub allocations_per_call: f64,
 }
 
+impl Goal {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Throughput => "time for each call",
+            Self::Latency => "p99.9 latency",
+            Self::Memory => "memory for each spell",
+        }
+    }
+}
+
+impl Hunt {
+    /// The hunt in `pick` begins with this many patterns that are known to hurt.
+    pub const KNOWN_PATTERNS: usize = 6;
+}
+
 impl Cell {
     pub fn run_of(&self, contender: &str) -> Option<&Run> {
         self.runs.iter().chain(&self.alternatives).find(|run| run.contender == contender)
@@ -228,7 +267,7 @@ impl Cell {
     }
 }
 
-impl Study {
+impl Benchmark {
     pub fn cells_of(&self, workload: &str) -> Vec<&Cell> {
         self.cells.iter().filter(|cell| cell.workload == workload).collect()
     }
@@ -245,16 +284,16 @@ impl Study {
     pub fn is_published(&self, name: &str) -> bool {
         self.everyone().any(|listed| listed.name == name && listed.published)
     }
-
-    /// A study of format 1 has none.
-    pub fn has_instances(&self) -> bool {
-        self.cells.iter().any(|cell| cell.rounds_per_instance > 0)
-    }
 }
 
 impl Described {
     pub fn new(name: &str, about: &str) -> Self {
         Self { name: name.to_owned(), about: about.to_owned(), type_path: None, published: false }
+    }
+
+    /// Whether it is a published cache as it comes, and not a Grimoire that we built on a crate.
+    pub fn is_plain_crate(&self) -> bool {
+        self.published && self.type_path.is_some()
     }
 }
 

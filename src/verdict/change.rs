@@ -5,10 +5,11 @@
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::ratio::{RISK, Ratio};
-use crate::measure::race::CUT_OFF_FACTOR;
-use crate::results::{Cell, Goal, Hunt, Kind, Results, Run, Study};
+use crate::results::CUT_OFF_FACTOR;
+use crate::results::{Benchmark, Cell, CliffKind, Goal, Hunt, Results, Run};
 use crate::stats::{Estimate, geometric_mean};
 
 /// The least worsening that counts, as a share, over all cells.
@@ -28,7 +29,7 @@ pub struct Comparison<'a> {
     /// What the old run has and the new one lacks.
     pub missing: Vec<String>,
     /// Failed checks, new cliffs, and cells for which a contender has become too slow.
-    pub faults: Vec<String>,
+    pub breakages: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -89,13 +90,13 @@ pub fn compare<'a>(
         before.cpu,
         after.cpu
     );
-    let mut comparison = compare_studies(&old.grimoire, &new.grimoire, anchor, thresholds)?;
+    let mut comparison = compare_benchmarks(&old.grimoire, &new.grimoire, anchor, thresholds)?;
     match (&old.keys, &new.keys) {
         (Some(old), Some(new)) => {
-            let on_keys = compare_studies(old, new, None, thresholds)?;
+            let on_keys = compare_benchmarks(old, new, None, thresholds)?;
             comparison.changes.extend(on_keys.changes);
             comparison.missing.extend(on_keys.missing);
-            comparison.faults.extend(on_keys.faults);
+            comparison.breakages.extend(on_keys.breakages);
         }
         (Some(_), None) => comparison
             .missing
@@ -103,10 +104,14 @@ pub fn compare<'a>(
         (None, _) => {}
     }
     let failed = new.checks.iter().filter(|check| check.finding.is_some());
-    comparison.faults.extend(failed.map(|check| format!("{} fails the checks.", check.contender)));
+    comparison
+        .breakages
+        .extend(failed.map(|check| format!("{} fails the checks.", check.contender)));
     for hunt in new.hunts.iter().filter(|hunt| !new.grimoire.is_published(&hunt.contender)) {
         let earlier = old.hunts.iter().find(|other| other.contender == hunt.contender);
-        comparison.faults.extend(earlier.into_iter().flat_map(|earlier| new_cliffs(earlier, hunt)));
+        comparison
+            .breakages
+            .extend(earlier.into_iter().flat_map(|earlier| new_cliffs(earlier, hunt)));
     }
     Ok(comparison)
 }
@@ -114,17 +119,17 @@ pub fn compare<'a>(
 /// A cliff is new only if the earlier hunt got as far, and found nothing that could hide it.
 fn new_cliffs(old: &Hunt, new: &Hunt) -> Vec<String> {
     let had = |kind| old.cliffs.iter().any(|cliff| cliff.kind == kind);
-    let got_as_far = old.patterns >= new.patterns.min(crate::hunt::known::patterns().len() as u64);
+    let got_as_far = old.patterns >= new.patterns.min(Hunt::KNOWN_PATTERNS as u64);
     let fresh =
-        new.cliffs.iter().filter(|cliff| got_as_far && !had(cliff.kind) && !had(Kind::Slow));
+        new.cliffs.iter().filter(|cliff| got_as_far && !had(cliff.kind) && !had(CliffKind::Slow));
     fresh
         .map(|c| format!("{} has a new cliff ({}): {}.", new.contender, c.kind, c.pattern))
         .collect()
 }
 
-fn compare_studies<'a>(
-    old: &'a Study,
-    new: &'a Study,
+fn compare_benchmarks<'a>(
+    old: &'a Benchmark,
+    new: &'a Benchmark,
     anchor: Option<&'a str>,
     thresholds: Thresholds,
 ) -> Result<Comparison<'a>> {
@@ -139,7 +144,8 @@ fn compare_studies<'a>(
     ensure!(!pairs.is_empty(), "the two runs have no workload and capacity in common");
 
     let anchors = anchors(old, new, &pairs, anchor)?;
-    let names = |study: &'a Study| study.contenders.iter().map(|contender| &*contender.name);
+    let names =
+        |benchmark: &'a Benchmark| benchmark.contenders.iter().map(|contender| &*contender.name);
     let (kept, gone): (Vec<&str>, Vec<&str>) =
         names(old).partition(|&name| names(new).any(|n| n == name));
     let judged: Vec<&str> = kept.into_iter().filter(|name| !new.is_published(name)).collect();
@@ -153,13 +159,13 @@ fn compare_studies<'a>(
         let cells = grimoire_check::words::plural(lost.len(), "cell");
         missing.push(format!("The new run is missing {cells}, such as {first}."));
     }
-    for goal in Goal::ALL {
+    for &goal in Goal::VARIANTS {
         let has = |cell: &Cell| cell.runs.iter().any(|run| goal.figure(run).is_some());
         if pairs.iter().any(|(old, _)| has(old)) && !pairs.iter().any(|(_, new)| has(new)) {
             missing.push(format!("The new run is missing the {}.", goal.label()));
         }
     }
-    let faults = judged.iter().filter_map(|name| {
+    let breakages = judged.iter().filter_map(|name| {
         let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;
         Some(format!("{name} is now too slow for {}.", cell.place()))
     });
@@ -168,7 +174,7 @@ fn compare_studies<'a>(
             .unwrap_or(1.0),
         cells: pairs.len(),
         changes: changes(&pairs, &judged, &anchors, thresholds),
-        faults: faults.collect(),
+        breakages: breakages.collect(),
         missing,
         anchors,
     })
@@ -182,7 +188,9 @@ fn changes<'a>(
 ) -> Vec<Change<'a>> {
     let mut estimates = Vec::new();
     let scopes = scopes(pairs);
-    for (&contender, goal) in judged.iter().flat_map(|name| Goal::ALL.map(|goal| (name, goal))) {
+    for (&contender, goal) in
+        judged.iter().flat_map(|name| Goal::VARIANTS.iter().map(move |&goal| (name, goal)))
+    {
         let by_cell: Vec<_> = pairs
             .iter()
             .filter_map(|pair| Some((pair.1, change(pair, contender, anchors, goal)?)))
@@ -250,11 +258,11 @@ fn change(
     Some(relative(new)?.minus(relative(old)?))
 }
 
-/// The one that is `given`; else the published crates; else, as in a run of format 1, the
+/// The one that is `given`; else the published crates; else, in a run that has none, the
 /// contender whose change is the median.
 fn anchors<'a>(
-    old: &'a Study,
-    new: &'a Study,
+    old: &'a Benchmark,
+    new: &'a Benchmark,
     pairs: &[Pair<'_>],
     given: Option<&'a str>,
 ) -> Result<Vec<&'a str>> {
@@ -307,7 +315,7 @@ fn noise_raises_no_alarm_and_a_quarter_more_time_does() {
             [(seed, 2.0), (seed + 1000, b_over_a)].map(|(s, b)| simulated(s, 6, b, 0.1));
         (old.contenders[2].published, new.contenders[2].published) = (true, true);
         let thresholds = Thresholds { time: 0.1, latency: 0.5, memory: 0.1 };
-        let changes = compare_studies(&old, &new, None, thresholds).unwrap().changes;
+        let changes = compare_benchmarks(&old, &new, None, thresholds).unwrap().changes;
         let worse = changes.iter().filter(|change| change.verdict == Trend::Worse);
         worse.map(|change| change.contender.to_owned()).max()
     };

@@ -7,9 +7,9 @@ pub(crate) mod tests;
 
 use serde::Serialize;
 
-use self::ratio::{RISK, Ratio, Scales};
-use crate::measure::race::CUT_OFF_FACTOR;
-use crate::results::{Cell, Goal, Study};
+use self::ratio::{RISK, Ratio, Ratios};
+use crate::results::CUT_OFF_FACTOR;
+use crate::results::{Benchmark, Cell, Goal};
 use crate::stats::geometric_mean;
 
 /// Measuring stops for a lead only when it is this sure. Looking again and again at the usual
@@ -25,8 +25,8 @@ const WANTED_INSTANCES: usize = 8;
 pub struct Ranking<'a> {
     /// The best first; never empty. A contender that skipped a cell is after all that did not.
     pub standings: Vec<Standing<'a>>,
-    pub cells: Vec<Contest<'a>>,
-    pub scales: Scales<'a>,
+    pub cells: Vec<CellRanking<'a>>,
+    pub ratios: Ratios<'a>,
     pub outcome: Outcome,
 }
 
@@ -53,7 +53,7 @@ pub struct Standing<'a> {
 }
 
 /// Who won a cell.
-pub struct Contest<'a> {
+pub struct CellRanking<'a> {
     pub cell: &'a Cell,
     /// Those that ran, the best first.
     pub order: Vec<Place<'a>>,
@@ -66,8 +66,8 @@ pub struct Place<'a> {
     pub deficit: Ratio,
 }
 
-impl<'a> Contest<'a> {
-    fn new(cell: &'a Cell, goal: Goal, scales: Scales<'_>) -> Option<Self> {
+impl<'a> CellRanking<'a> {
+    fn new(cell: &'a Cell, goal: Goal, ratios: Ratios<'_>) -> Option<Self> {
         let figures = cell.runs.iter().filter_map(|run| Some((&*run.contender, goal.figure(run)?)));
         let mut figures: Vec<_> = figures.collect();
         figures.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -76,7 +76,7 @@ impl<'a> Contest<'a> {
             Some(Place {
                 name,
                 factor: figure / least,
-                deficit: scales.over(&[cell], name, best, RISK)?,
+                deficit: ratios.over(&[cell], name, best, RISK)?,
             })
         });
         Some(Self { cell, order: order.collect::<Option<_>>()? })
@@ -88,9 +88,9 @@ impl<'a> Contest<'a> {
     }
 
     /// Whether a tie here is only for lack of evidence.
-    pub fn is_unclear(&self, scales: Scales<'_>) -> bool {
+    pub fn is_unclear(&self, ratios: Ratios<'_>) -> bool {
         let mut ties = self.order[1..].iter().filter(|place| !place.deficit.is_lead());
-        ties.any(|place| scales.is_too_wide(place.deficit))
+        ties.any(|place| ratios.is_too_wide(place.deficit))
     }
 
     pub fn place_of(&self, contender: &str) -> Option<&Place<'a>> {
@@ -100,11 +100,15 @@ impl<'a> Contest<'a> {
 
 impl<'a> Ranking<'a> {
     /// `None` if nothing was measured for this goal.
-    pub fn new(study: &'a Study, goal: Goal) -> Option<Self> {
-        let scales = Scales::new(study, goal);
-        let cells: Vec<_> =
-            study.cells.iter().filter_map(|cell| Contest::new(cell, goal, scales)).collect();
-        let standings = study.contenders.iter().map(|contender| standing(&contender.name, &cells));
+    pub fn new(benchmark: &'a Benchmark, goal: Goal) -> Option<Self> {
+        let ratios = Ratios { benchmark, goal };
+        let cells: Vec<_> = benchmark
+            .cells
+            .iter()
+            .filter_map(|cell| CellRanking::new(cell, goal, ratios))
+            .collect();
+        let standings =
+            benchmark.contenders.iter().map(|contender| standing(&contender.name, &cells));
         let mut standings: Vec<_> = standings.collect::<Option<_>>()?;
         standings.sort_by(|a, b| {
             (a.skipped > 0).cmp(&(b.skipped > 0)).then(a.score.total_cmp(&b.score))
@@ -112,19 +116,19 @@ impl<'a> Ranking<'a> {
         let (best, others) = standings.split_first_mut()?;
         let mut outcome = Outcome::Winner;
         for other in others {
-            other.deficit = scales.overall(other.name, best.name);
+            other.deficit = ratios.overall(other.name, best.name);
             let tie =
                 other.deficit.filter(|ratio| other.skipped <= best.skipped && !ratio.is_lead());
             other.leads = tie.is_some();
             match tie {
-                Some(tie) if scales.is_too_wide(tie) => {
+                Some(tie) if ratios.is_too_wide(tie) => {
                     outcome = Outcome::CannotTell;
                 }
                 Some(_) if outcome == Outcome::Winner => outcome = Outcome::Tie,
                 _ => {}
             }
         }
-        Some(Self { standings, cells, scales, outcome })
+        Some(Self { standings, cells, ratios, outcome })
     }
 
     pub fn best(&self) -> &Standing<'a> {
@@ -136,14 +140,14 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn standing<'a>(name: &'a str, cells: &[Contest<'a>]) -> Option<Standing<'a>> {
-    let factor = |contest: &Contest<'_>| contest.place_of(name).map(|place| place.factor);
-    let ran = cells.iter().filter_map(|contest| Some((factor(contest)?, contest.cell)));
+fn standing<'a>(name: &'a str, cells: &[CellRanking<'a>]) -> Option<Standing<'a>> {
+    let factor = |ranked: &CellRanking<'_>| ranked.place_of(name).map(|place| place.factor);
+    let ran = cells.iter().filter_map(|ranked| Some((factor(ranked)?, ranked.cell)));
     let worst = ran.clone().max_by(|a, b| a.0.total_cmp(&b.0));
     // A skipped cell counts as the worst that is known: of this contender, or in that cell.
     let penalty = worst.map_or(1.0, |(factor, _)| factor).max(CUT_OFF_FACTOR);
-    let charged = |contest: &Contest<'_>| {
-        contest.order.iter().map(|other| other.factor).fold(penalty, f64::max)
+    let charged = |ranked: &CellRanking<'_>| {
+        ranked.order.iter().map(|other| other.factor).fold(penalty, f64::max)
     };
     let score =
         geometric_mean(cells.iter().map(|cell| factor(cell).unwrap_or_else(|| charged(cell))))?;
@@ -152,19 +156,19 @@ fn standing<'a>(name: &'a str, cells: &[Contest<'a>]) -> Option<Standing<'a>> {
 }
 
 /// The cells in which more instances could change what the report says.
-pub fn unsettled_cells(study: &Study, goal: Goal) -> Vec<usize> {
-    let Some(ranking) = Ranking::new(study, goal) else { return Vec::new() };
+pub fn unsettled_cells(benchmark: &Benchmark, goal: Goal) -> Vec<usize> {
+    let Some(ranking) = Ranking::new(benchmark, goal) else { return Vec::new() };
     let is_close = |cells: &[&Cell], a, b, narrow| {
-        let ratio = |risk| ranking.scales.over(cells, a, b, risk);
+        let ratio = |risk| ranking.ratios.over(cells, a, b, risk);
         ratio(STOPPING_RISK).is_some_and(|ratio| !ratio.is_lead())
             && ratio(RISK).is_some_and(|ratio| ratio.margin() > narrow)
     };
-    let (all, best) = (Vec::from_iter(&study.cells), ranking.best());
+    let (all, best) = (Vec::from_iter(&benchmark.cells), ranking.best());
     let mut rivals = ranking.standings[1..].iter().filter(|rival| rival.skipped <= best.skipped);
     let is_open = rivals.any(|rival| is_close(&all, rival.name, best.name, NARROW_OVERALL));
     let wants_more = |cell: &Cell| {
-        let contest = ranking.cells.iter().find(|contest| std::ptr::eq(contest.cell, cell));
-        let top = contest.and_then(|contest| contest.order.first_chunk());
+        let ranked = ranking.cells.iter().find(|ranked| std::ptr::eq(ranked.cell, cell));
+        let top = ranked.and_then(|ranked| ranked.order.first_chunk());
         cell.instances() < WANTED_INSTANCES
             || top.is_some_and(|[first, next]| {
                 is_close(&[cell], next.name, first.name, NARROW_IN_CELL)

@@ -6,7 +6,7 @@
 
 use serde::Serialize;
 
-use crate::results::{Cell, Goal, Run, Study};
+use crate::results::{Benchmark, Cell, Goal, Run};
 use crate::stats::{Estimate, geometric_mean, median};
 
 /// The chance that an interval misses the truth.
@@ -52,8 +52,6 @@ impl Ratio {
 }
 
 impl Goal {
-    pub const ALL: [Self; 3] = [Self::Throughput, Self::Latency, Self::Memory];
-
     /// The figure that is ranked. It is above 0, and lower is better.
     pub fn figure(self, run: &Run) -> Option<f64> {
         match self {
@@ -84,53 +82,27 @@ impl Goal {
             }
         }
         let per_instance = if self == Self::Throughput { cell.rounds_per_instance } else { 1 };
-        let instances = readings.chunks(per_instance.max(1));
+        let instances = readings.chunks(per_instance);
         Estimate::of(&Vec::from_iter(instances.filter_map(|rounds| median(rounds.iter().copied()))))
     }
 }
 
-/// Compares the contenders of one study, for one goal.
+/// Compares the contenders of one benchmark, for one goal.
 #[derive(Clone, Copy)]
-pub struct Scales<'a> {
-    study: &'a Study,
-    goal: Goal,
-    /// In a study of format 1, which has no instances: the twins' difference overall, and in the
-    /// median cell. They stand in for the intervals.
-    noise_floors: Option<(f64, f64)>,
+pub struct Ratios<'a> {
+    pub benchmark: &'a Benchmark,
+    pub goal: Goal,
 }
 
-impl<'a> Scales<'a> {
-    pub fn new(study: &'a Study, goal: Goal) -> Self {
-        let scales = Self { study, goal, noise_floors: None };
-        if study.has_instances() {
-            return scales;
-        }
-        let overall = geometric_mean(study.cells.iter().filter_map(|cell| scales.twins(cell)));
-        let usual = median(study.cells.iter().map(|cell| floor(scales.twins(cell))));
-        Self { noise_floors: Some((floor(overall), floor(usual))), ..scales }
-    }
-
-    fn twins(&self, cell: &Cell) -> Option<f64> {
-        Some(self.goal.figure(&cell.twin)? / self.goal.figure(cell.run_of(&self.study.twin_of)?)?)
-    }
-
+impl Ratios<'_> {
     /// How many times worse `a` is than `b`, over all the cells that both ran.
     pub fn overall(&self, a: &str, b: &str) -> Option<Ratio> {
-        self.over(&Vec::from_iter(&self.study.cells), a, b, RISK)
+        self.over(&Vec::from_iter(&self.benchmark.cells), a, b, RISK)
     }
 
     /// The same over some of the cells, with an interval that misses with this `risk`.
     pub fn over(&self, cells: &[&Cell], a: &str, b: &str, risk: f64) -> Option<Ratio> {
         let pairs = cells.iter().filter_map(|&cell| Some((cell, cell.run_of(a)?, cell.run_of(b)?)));
-        if let Some((overall, usual)) = self.noise_floors {
-            let figures =
-                pairs.filter_map(|(_, a, b)| Some(self.goal.figure(a)? / self.goal.figure(b)?));
-            let noise = match cells {
-                [cell] => floor(self.twins(cell)).max(usual),
-                _ => overall,
-            };
-            return Some(Ratio::around(geometric_mean(figures)?.ln(), noise.ln()));
-        }
         let estimate =
             Estimate::average(pairs.filter_map(|(cell, a, b)| self.goal.estimate(cell, a, &[b])))?;
         // What the twins differ by is an error that any pair could have, so it widens the interval.
@@ -144,12 +116,12 @@ impl<'a> Scales<'a> {
 
     /// Whether noise has made an interval too wide for its tie to show anything.
     pub fn is_too_wide(&self, ratio: Ratio) -> bool {
-        self.noise_floors.is_none() && ratio.margin() > WIDEST_TIE * self.placement()
+        ratio.margin() > WIDEST_TIE * self.placement()
     }
 
     fn twins_over(&self, cells: &[&Cell]) -> Option<Estimate> {
         Estimate::average(cells.iter().filter_map(|cell| {
-            self.goal.estimate(cell, &cell.twin, &[cell.run_of(&self.study.twin_of)?])
+            self.goal.estimate(cell, &cell.twin, &[cell.run_of(&self.benchmark.twin_of)?])
         }))
     }
 
@@ -160,10 +132,12 @@ impl<'a> Scales<'a> {
 
     /// The factor between the twins overall, or `LEAST_LEAD` if that is more.
     pub fn noise_floor(&self) -> f64 {
-        floor(geometric_mean(self.study.cells.iter().filter_map(|cell| self.twins(cell))))
+        let twins = self.benchmark.cells.iter().filter_map(|cell| {
+            Some(
+                self.goal.figure(&cell.twin)?
+                    / self.goal.figure(cell.run_of(&self.benchmark.twin_of)?)?,
+            )
+        });
+        geometric_mean(twins).map_or(1.0, |ratio| ratio.max(ratio.recip())).max(LEAST_LEAD)
     }
-}
-
-fn floor(ratio: Option<f64>) -> f64 {
-    ratio.map_or(1.0, |ratio| ratio.max(ratio.recip())).max(LEAST_LEAD)
 }

@@ -1,17 +1,17 @@
 //! Endless, seeded streams of calls: generated recipes, recorded traces and scripts.
 
-mod caller;
 mod recipe;
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
+use grimoire_check::names::shifted_name_of;
+use grimoire_check::scribe::{Scribe, Shares};
 use grimoire_check::script::Call;
 
-use self::caller::Caller;
-pub use self::caller::Shares;
 use self::recipe::Generator;
 pub use self::recipe::Recipe;
-use crate::trace::Trace;
+use grimoire_trace::{Event, Op, Trace};
 
 /// Work that can be played at any capacity.
 #[derive(Clone)]
@@ -30,16 +30,12 @@ impl Workload {
     pub fn stream(&self, capacity: usize, seed: u64) -> Stream {
         let source = match self {
             Self::Generated(recipe) => Source::Generator(Generator::new(*recipe, capacity, seed)),
-            Self::Trace(trace) => Source::Trace(Arc::clone(trace)),
+            Self::Trace(trace) => Source::Trace(Arc::clone(trace), seed),
             Self::Script { calls, resize } => {
                 Source::Script(Arc::clone(calls), resize.then_some(capacity))
             }
         };
-        Stream {
-            source,
-            caller: Caller::new(capacity, seed, matches!(self, Self::Generated(Recipe::Long))),
-            step: 0,
-        }
+        Stream { source, scribe: Scribe::new(capacity), step: 0 }
     }
 
     /// The steps after which the state is steady: for a recording, one pass.
@@ -69,7 +65,7 @@ impl Workload {
     pub fn pass(&self) -> Option<usize> {
         match self {
             Self::Generated(_) => None,
-            Self::Trace(trace) => Some(trace.len()),
+            Self::Trace(trace) => Some(trace.events().len()),
             Self::Script { calls, .. } => Some(calls.len()),
         }
     }
@@ -78,53 +74,61 @@ impl Workload {
 /// A workload under way. A *step* is one request, or one line of a script: one or a few calls.
 pub struct Stream {
     source: Source,
-    caller: Caller,
+    scribe: Scribe,
     step: usize,
 }
 
 enum Source {
     Generator(Generator),
-    Trace(Arc<Trace>),
+    /// With the seed that spells its names.
+    Trace(Arc<Trace>, u64),
     Script(Arc<[Call]>, Option<usize>),
+}
+
+/// A key's name, of 5 to 10 letters. The seed moves each letter along the alphabet.
+fn spelled(key: u64, seed: u64) -> CompactString {
+    shifted_name_of(key, (seed % 26) as u8)
 }
 
 impl Stream {
     /// The calls of the next `steps` steps.
     pub fn next_batch(&mut self, steps: usize) -> Vec<Call> {
-        let caller = &mut self.caller;
+        let scribe = &mut self.scribe;
         for step in self.step..self.step + steps {
             match &mut self.source {
-                Source::Generator(generator) => generator.step(step, caller),
-                Source::Trace(trace) => {
-                    caller.follow(trace.event(step % trace.len()));
+                Source::Generator(generator) => generator.step(step, scribe),
+                Source::Trace(trace, seed) => {
+                    let Event { op, key, power, charges, .. } =
+                        trace.event(step % trace.events().len());
+                    let name = spelled(key.into(), *seed);
+                    match op {
+                        Op::Read => scribe.request(name, power, charges),
+                        Op::Write => scribe.write(Call::prepare(name, power, charges)),
+                        _ => scribe.spend(name),
+                    }
                 }
                 Source::Script(calls, capacity) => match (&calls[step % calls.len()], *capacity) {
-                    (Call::New(_), Some(capacity)) => caller.call(Call::New(capacity)),
-                    (call, _) => caller.call(call.clone()),
+                    (Call::New(_), Some(capacity)) => scribe.write(Call::New(capacity)),
+                    (call, _) => scribe.write(call.clone()),
                 },
             }
         }
         self.step += steps;
-        caller.take_calls()
+        std::mem::take(&mut scribe.calls)
     }
 
     /// The most spells that have been held at once.
     pub fn most_held(&self) -> usize {
-        self.caller.most_held
+        self.scribe.most_held
     }
 
     /// What the calls of the next `steps` steps do.
     pub fn shares(&mut self, steps: usize) -> Shares {
         const BATCH: usize = 1 << 14;
-        self.take_shares();
+        self.scribe.shares = Shares::default();
         for done in (0..steps).step_by(BATCH) {
             self.next_batch(BATCH.min(steps - done));
         }
-        self.take_shares()
-    }
-
-    /// What the calls have done since this was last asked.
-    pub fn take_shares(&mut self) -> Shares {
-        std::mem::take(&mut self.caller.shares)
+        self.scribe.shares
     }
 }

@@ -1,17 +1,20 @@
 //! The generated workloads.
 
-use clap::ValueEnum;
+use compact_str::CompactString;
+use grimoire_check::scribe::Scribe;
 use grimoire_check::script::Call;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Zipf;
 use rand_pcg::Pcg64Mcg;
+use strum::{Display, EnumMessage, VariantArray};
 
-use super::caller::Caller;
+use super::spelled;
 
 const ENDLESS: u64 = u64::MAX;
 
 /// A kind of generated work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Recipe {
     Hits,
     Zipf,
@@ -36,11 +39,6 @@ impl Recipe {
         Self::Mixed,
         Self::Long,
     ];
-
-    /// Its name on the command line and in reports.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
 
     pub(super) fn is_plain_lru(self) -> bool {
         matches!(self, Self::Hits | Self::Zipf | Self::Churn | Self::Long | Self::Scan)
@@ -67,6 +65,7 @@ impl Recipe {
 pub(super) struct Generator {
     recipe: Recipe,
     capacity: u64,
+    seed: u64,
     rng: Pcg64Mcg,
     popularity: Zipf<f64>,
     /// The keys that `Bound` has bound.
@@ -77,30 +76,46 @@ impl Generator {
     pub(super) fn new(recipe: Recipe, capacity: usize, seed: u64) -> Self {
         let capacity = capacity.max(1) as u64;
         let popularity = Zipf::new(8.0 * capacity as f64, 1.0).expect("there are names to rank");
-        Self { recipe, capacity, rng: Pcg64Mcg::seed_from_u64(seed), popularity, bound: Vec::new() }
+        Self {
+            recipe,
+            capacity,
+            seed,
+            rng: Pcg64Mcg::seed_from_u64(seed),
+            popularity,
+            bound: Vec::new(),
+        }
     }
 
-    pub(super) fn step(&mut self, step: usize, caller: &mut Caller) {
+    pub(super) fn step(&mut self, step: usize, scribe: &mut Scribe) {
         let (step, capacity) = (step as u64, self.capacity);
         match self.recipe {
             Recipe::Hits if step < capacity => {
-                caller.call(Call::prepare(caller.name(step), 1, ENDLESS))
+                scribe.write(Call::prepare(self.name(step), 1, ENDLESS))
             }
             Recipe::Hits => {
-                caller.call(Call::Cast(caller.name(self.rng.random_range(0..capacity))))
+                let key = self.rng.random_range(0..capacity);
+                scribe.write(Call::Cast(self.name(key)))
             }
             // A Zipf stream alone would take long to fill the grimoire.
             Recipe::Zipf | Recipe::Long if step < capacity => {
-                caller.request(capacity - step, 1, ENDLESS)
+                scribe.request(self.name(capacity - step), 1, ENDLESS)
             }
-            Recipe::Zipf | Recipe::Long => caller.request(self.popular_key(), 1, ENDLESS),
-            Recipe::Churn => caller.call(Call::prepare(caller.name(step), 1, ENDLESS)),
-            Recipe::Scan => caller.request(step % (2 * capacity), 1, ENDLESS),
-            Recipe::Levels => self.request_with_powers(16, caller),
-            Recipe::Distinct => self.request_with_powers(1 << 48, caller),
-            Recipe::Bound => self.move_bindings(step, caller),
-            Recipe::Mixed => self.any_call(step, caller),
+            Recipe::Zipf | Recipe::Long => {
+                let key = self.popular_key();
+                scribe.request(self.name(key), 1, ENDLESS)
+            }
+            Recipe::Churn => scribe.write(Call::prepare(self.name(step), 1, ENDLESS)),
+            Recipe::Scan => scribe.request(self.name(step % (2 * capacity)), 1, ENDLESS),
+            Recipe::Levels => self.request_with_powers(16, scribe),
+            Recipe::Distinct => self.request_with_powers(1 << 48, scribe),
+            Recipe::Bound => self.move_bindings(step, scribe),
+            Recipe::Mixed => self.any_call(step, scribe),
         }
+    }
+
+    fn name(&self, key: u64) -> CompactString {
+        let name = spelled(key, self.seed);
+        if self.recipe == Recipe::Long { name.repeat(4) } else { name }
     }
 
     fn any_key(&mut self) -> u64 {
@@ -113,40 +128,42 @@ impl Generator {
 
     /// Charges are few, so strong spells are spent and leave. Otherwise they would fill the
     /// grimoire, and every prepare would be refused.
-    fn request_with_powers(&mut self, powers: u64, caller: &mut Caller) {
+    fn request_with_powers(&mut self, powers: u64, scribe: &mut Scribe) {
         let (power, charges) = (self.rng.random_range(1..=powers), self.rng.random_range(1..=3));
-        caller.request(self.any_key(), power, charges);
+        let key = self.any_key();
+        scribe.request(self.name(key), power, charges);
     }
 
-    fn move_bindings(&mut self, step: u64, caller: &mut Caller) {
+    fn move_bindings(&mut self, step: u64, scribe: &mut Scribe) {
         if step < self.capacity * 9 / 10 {
-            caller.request(step, 1, ENDLESS);
-            caller.call(Call::Bind(caller.name(step)));
+            scribe.request(self.name(step), 1, ENDLESS);
+            scribe.write(Call::Bind(self.name(step)));
             self.bound.push(step);
             return;
         }
         let key = self.any_key();
-        caller.request(key, 1, ENDLESS);
-        let unbound = caller.model.peek(&caller.name(key)).is_some_and(|spell| !spell.bound);
+        scribe.request(self.name(key), 1, ENDLESS);
+        let unbound = scribe.oracle.peek(&self.name(key)).is_some_and(|spell| !spell.bound);
         if unbound && !self.bound.is_empty() && self.rng.random_bool(0.5) {
             let at = self.rng.random_range(0..self.bound.len());
-            caller.call(Call::Unbind(caller.name(std::mem::replace(&mut self.bound[at], key))));
-            caller.call(Call::Bind(caller.name(key)));
+            let released = std::mem::replace(&mut self.bound[at], key);
+            scribe.write(Call::Unbind(self.name(released)));
+            scribe.write(Call::Bind(self.name(key)));
         }
     }
 
-    fn any_call(&mut self, step: u64, caller: &mut Caller) {
+    fn any_call(&mut self, step: u64, scribe: &mut Scribe) {
         // `held` costs as much as `capacity` other calls, whatever the design.
         if (step + 1).is_multiple_of(1000.max(16 * self.capacity)) {
-            return caller.call(Call::Held);
+            return scribe.write(Call::Held);
         }
         let key = if self.rng.random_bool(0.5) { self.popular_key() } else { self.any_key() };
         let (power, charges) = (self.rng.random_range(1..=8), self.rng.random_range(1..=4));
         match self.rng.random_range(0..100) {
-            0..70 => caller.request(key, power, charges),
-            70..85 => caller.call(Call::prepare(caller.name(key), power, charges)),
-            85..90 => caller.call(Call::Bind(caller.name(key))),
-            _ => caller.call(Call::Unbind(caller.name(key))),
+            0..70 => scribe.request(self.name(key), power, charges),
+            70..85 => scribe.write(Call::prepare(self.name(key), power, charges)),
+            85..90 => scribe.write(Call::Bind(self.name(key))),
+            _ => scribe.write(Call::Unbind(self.name(key))),
         }
     }
 }
@@ -204,8 +221,11 @@ mod tests {
         let mut stream = warmed(Recipe::Bound, 1000);
         let shares = stream.shares(10_000);
         assert!(shares.bindings * 5 > shares.calls);
-        let model = &stream.caller.model;
-        assert_eq!(model.held().iter().filter(|name| model.peek(name).unwrap().bound).count(), 900);
+        let model = &stream.scribe.oracle;
+        assert_eq!(
+            model.names().iter().filter(|name| model.peek(name).unwrap().bound).count(),
+            900
+        );
     }
 
     #[test]

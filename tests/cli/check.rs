@@ -60,16 +60,36 @@ mod foreign {
         has(&check("no-such-program", 2).1, "could not be run");
     }
 
-    #[test]
-    fn a_program_that_hangs_is_killed_with_its_children() {
-        // The child holds the pipe open for as long as it lives.
+    /// A folder with a named pipe, which is read for as long as a child holds it open.
+    fn with_pipe() -> (Folder, std::thread::JoinHandle<String>) {
         let folder = Folder::new();
         let pipe = folder.0.path().join("pipe");
         assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let reader = std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap());
+        (folder, std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap()))
+    }
+
+    #[test]
+    fn a_program_that_hangs_is_killed_with_its_children() {
+        let (folder, reader) = with_pipe();
         let program = "(sleep 60; echo survived) > pipe & wait";
         has(&folder.run(&format!("check --exec '{program}' --timeout 1"), 1).out, "timed out");
         assert_eq!(reader.join().unwrap(), "");
+    }
+
+    #[test]
+    fn a_signal_that_ends_the_check_ends_the_program_too() {
+        for signal in ["INT", "QUIT", "TERM"] {
+            let (folder, reader) = with_pipe();
+            let program = format!("(kill -{signal} $PPID; sleep 60; echo survived) > pipe & wait");
+            folder.run(&format!("check --exec '{program}' --timeout 50"), 130);
+            assert_eq!(reader.join().unwrap(), "");
+        }
+    }
+
+    #[test]
+    fn no_command_and_no_time_to_answer_are_usage_errors() {
+        Folder::new().refuses("check --exec ' '", "expected a command");
+        Folder::new().refuses("check --exec cat --timeout 0", "above 0");
     }
 
     #[test]

@@ -2,9 +2,10 @@ use crate::{Folder, has};
 
 #[test]
 fn a_cliff_is_reported_and_saved_as_a_script() {
-    // A leak is counted, not timed, so only a very slow machine could miss it.
+    // A leak is counted, not timed, and this seed's first pattern shows it.
     let folder = Folder::new();
-    let output = folder.run("hunt --impl KeepsTickets --seconds 15 --save found --json", 1);
+    let output =
+        folder.run("hunt --impl KeepsTickets --patterns 1 --seconds 9999 --save found --json", 1);
     let cliffs: serde_json::Value = serde_json::from_str(&output.out).unwrap();
     assert_eq!(
         (&cliffs[0]["contender"], &cliffs[0]["kind"]),
@@ -17,5 +18,13 @@ fn a_cliff_is_reported_and_saved_as_a_script() {
 
 #[test]
 fn with_nothing_found_the_array_is_empty() {
-    assert_eq!(Folder::new().json("hunt --seconds 0 --json"), serde_json::json!([]));
+    // This seed's first pattern never casts a held spell, and so leaves no ticket.
+    let cliffs =
+        Folder::new().json("hunt --impl KeepsTickets --seed 2 --patterns 1 --seconds 9999 --json");
+    assert_eq!(cliffs, serde_json::json!([]));
+}
+
+#[test]
+fn a_hunt_that_tried_nothing_does_not_pass() {
+    Folder::new().refuses("hunt --seconds 0", "linear was tried on no pattern");
 }

@@ -1,12 +1,12 @@
 //! Deliberately wrong Grimoires, by which the checker's power is measured.
 
-mod flawed;
+mod faulty;
 mod orders;
-mod trial;
+mod table;
 
-use self::flawed::Flawed;
+use self::faulty::Faulty;
 use self::orders::{Heap, Index, List, Order};
-pub use self::trial::{Catches, FaultRow, FaultTable, trial};
+pub use self::table::{Catches, FaultRow, FaultTable, fault_table};
 use crate::Contender;
 
 macro_rules! faults {
@@ -101,7 +101,7 @@ impl Fault {
 }
 
 fn contender<O: Order>(fault: Option<Fault>) -> Contender {
-    let make = move |colliding| move |capacity| Flawed::<O>::with(fault, colliding, capacity);
+    let make = move |colliding| move |capacity| Faulty::<O>::with(fault, colliding, capacity);
     let (name, slip) = fault.map(|fault| (fault.name(), fault.slip())).unwrap_or_default();
     let contender = Contender::made_by(&name, slip, make(false)).with_colliding_made_by(make(true));
     // Its own type is private, and a finding's test should compile.

@@ -23,7 +23,7 @@ fn without_its_fault_each_structure_is_correct() {
 
 #[test]
 fn the_swarm_scripts_alone_catch_every_fault() {
-    for (fault, catch) in Fault::ALL.iter().zip(trial::with_swarm(11, Fault::ALL)) {
+    for (fault, catch) in Fault::ALL.iter().zip(table::with_swarm(11, Fault::ALL)) {
         assert!(catch.is_some(), "{fault:?}");
     }
 }

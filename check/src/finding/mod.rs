@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use grimoire_cache::Refusal;
 
+use crate::scribe::Scribe;
 use crate::script::{Call, to_text};
 use crate::shrink::shrink;
 use crate::subject::{Failure, Limit, Mode, Problem, Subject, View};
-use crate::swarm::scribe::Scribe;
 
 /// Above this length, a failure is tried in answers alone and then as it was found, but not in
 /// the views between.

@@ -3,10 +3,10 @@
 //! A step is a verb, a name and an argument. It makes one call or a bulk of them, and means the
 //! same wherever it stands, so a small mutation makes a small change.
 
-use arbitrary::Unstructured;
 use compact_str::CompactString;
 
 use crate::names::counted;
+use crate::scribe::Scribe;
 use crate::script::Call;
 use crate::subject::{Mode, View};
 
@@ -46,59 +46,70 @@ struct Stretch {
 }
 
 impl Stretch {
-    /// Long scripts earn their place in a corpus, and if their mutants were long too they would
-    /// soon take all the time. So the sum of the bytes decides, and a fixed few are long.
+    const USUAL: Self = Self { bulk: 1, spells: 1, max_calls: 64 };
+    const LARGE: Self = Self { bulk: 80, spells: 24, max_calls: 1200 };
+    const LONG: Self = Self { bulk: 40_000, spells: 1, max_calls: 70_000 };
+
+    /// If one byte chose the stretch, every mutant of a long script would be long too, and they
+    /// would soon take all the fuzzer's time. So a checksum of the whole input chooses.
     fn of(input: &[u8]) -> Self {
         let weighted = input.iter().zip(1_usize..).map(|(&byte, at)| usize::from(byte) * at);
         match weighted.fold(0, usize::wrapping_add) {
-            sum if sum % 4093 == 1000 => Self { bulk: 40_000, spells: 1, max_calls: 70_000 },
-            sum if sum % 199 == 100 => Self { bulk: 80, spells: 24, max_calls: 1200 },
-            _ => Self { bulk: 1, spells: 1, max_calls: 64 },
+            checksum if checksum % 4093 == 1000 => Self::LONG,
+            checksum if checksum % 199 == 100 => Self::LARGE,
+            _ => Self::USUAL,
         }
     }
 }
 
 struct Decoder {
-    calls: Vec<Call>,
+    scribe: Scribe,
     capacity: usize,
     stretch: Stretch,
     fresh_names: usize,
 }
 
 pub(super) fn decode(input: &[u8]) -> (Vec<Call>, Mode) {
-    let mut bytes = Unstructured::new(input);
-    let [size, view] = next(&mut Unstructured::new(input));
-    let stretch = Stretch::of(input);
-    let capacity = match usize::from(size) {
+    let ([size, start], stretch) = (padded(input), Stretch::of(input));
+    let capacity = capacity(size, stretch);
+    let mut decoder = Decoder { scribe: Scribe::new(capacity), capacity, stretch, fresh_names: 0 };
+
+    // libFuzzer lengthens its inputs slowly. So that a few bytes go far, three grimoires in four
+    // start full, and the steps of a short input are repeated.
+    if start < 192 {
+        let charges = CHARGES[usize::from(start / 8 % 8)];
+        decoder.range(0, usize::MAX, |name, _| Call::prepare(name, POWERS[0], charges));
+    }
+    let steps = input.chunks(3);
+    for step in steps.clone().cycle().take(steps.len().max(LEAST_STEPS)) {
+        decoder.step(padded(step));
+    }
+    decoder.finish();
+    (decoder.scribe.calls, view(start, stretch).at_each_held())
+}
+
+/// Mostly under 8, sometimes tens or hundreds, and rarely huge.
+fn capacity(byte: u8, stretch: Stretch) -> usize {
+    match usize::from(byte) {
         size @ ..160 => (size + 2) % 8,
         size @ ..240 => (8 + size % 40) * stretch.spells / 2,
         size => usize::try_from(HUGE_CAPACITIES[size % 4]).unwrap_or(usize::MAX),
-    };
-    let mut decoder =
-        Decoder { calls: vec![Call::New(capacity)], capacity, stretch, fresh_names: 0 };
-    // libFuzzer lengthens its inputs slowly. So that a few bytes go far, the grimoire mostly starts
-    // full, and a few steps are taken more than once.
-    if view < 192 {
-        let charges = CHARGES[usize::from(view / 8 % 8)];
-        decoder.range(0, usize::MAX, |name, _| Call::prepare(name, POWERS[0], charges));
     }
-    let steps =
-        Vec::from_iter(std::iter::from_fn(|| (!bytes.is_empty()).then(|| next(&mut bytes))));
-    steps.iter().cycle().take(steps.len().max(LEAST_STEPS)).for_each(|&step| decoder.step(step));
-    decoder.finish();
+}
 
-    let view = match view % 8 {
+fn view(byte: u8, stretch: Stretch) -> View {
+    match byte % 8 {
         // With hundreds of spells, every call would compare hundreds of names.
         7 if stretch.bulk == 1 => View::Colliding,
         6 => View::Cloned,
         5 => View::Answers,
         _ => View::State,
-    };
-    (decoder.calls, view.at_each_held())
+    }
 }
 
-fn next<const N: usize>(bytes: &mut Unstructured<'_>) -> [u8; N] {
-    bytes.arbitrary().expect("spent input yields zeros, not errors")
+/// The first bytes, with zeros for those that are missing.
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
 /// Mostly one of a few short names. The others come in groups that a shortcut could confuse.
@@ -127,14 +138,14 @@ impl Decoder {
         let first = usize::from(who % 8);
         match verb % 32 {
             0..6 => {
-                self.calls.push(Call::prepare(name(who), power, charges));
+                self.scribe.write(Call::prepare(name(who), power, charges));
                 // The other name of a confusable pair must not answer for it.
-                self.calls.extend((who >= FIRST_PADDED).then(|| Call::Unbind(name(who ^ 1))));
+                self.scribe.write_all((who >= FIRST_PADDED).then(|| Call::Unbind(name(who ^ 1))));
             }
-            6..10 => self.calls.push(Call::Cast(name(who))),
-            10..13 => self.calls.push(Call::Bind(name(who))),
-            13..16 => self.calls.push(Call::Unbind(name(who))),
-            16 => self.calls.push(Call::Held),
+            6..10 => self.scribe.write(Call::Cast(name(who))),
+            10..13 => self.scribe.write(Call::Bind(name(who))),
+            13..16 => self.scribe.write(Call::Unbind(name(who))),
+            16 => self.scribe.write(Call::Held),
             17..21 => self.range(0, usize::MAX, |name, _| Call::prepare(name, power, charges)),
             21 => self.range(first, count, |name, at| {
                 Call::prepare(name, power.saturating_add(at * 7 % 11), charges)
@@ -149,7 +160,7 @@ impl Decoder {
 
     /// How many of `wanted` calls a bulk step may still make.
     fn allowed(&self, wanted: usize) -> usize {
-        wanted.min(self.stretch.max_calls.saturating_sub(self.calls.len()))
+        wanted.min(self.stretch.max_calls.saturating_sub(self.scribe.calls.len()))
     }
 
     /// The spells that fill the grimoire, or a few if it is huge.
@@ -160,7 +171,7 @@ impl Decoder {
     /// A call on each of `count` short names from `first`, within those that fill the grimoire.
     fn range(&mut self, first: usize, count: usize, call: impl Fn(CompactString, u64) -> Call) {
         for at in first..first + self.allowed(count.min(self.places())) {
-            self.calls.push(call(counted(at, 26), at as u64));
+            self.scribe.write(call(counted(at, 26), at as u64));
         }
     }
 
@@ -169,7 +180,7 @@ impl Decoder {
         let grows_without_end = self.places() < self.capacity;
         for _ in 0..self.allowed(if grows_without_end { count.min(8) } else { count }) {
             let name = self.fresh_name();
-            self.calls.push(Call::prepare(name, power, charges));
+            self.scribe.write(Call::prepare(name, power, charges));
         }
     }
 
@@ -180,25 +191,25 @@ impl Decoder {
 
     /// The last `period` calls, again and again.
     fn repeat(&mut self, count: usize, period: usize) {
-        let Some(start @ 1..) = self.calls.len().checked_sub(period) else { return };
-        if !self.calls[start..].contains(&Call::Held) {
+        let Some(start @ 1..) = self.scribe.calls.len().checked_sub(period) else { return };
+        if !self.scribe.calls[start..].contains(&Call::Held) {
             for at in start..start + self.allowed(count * period) {
-                self.calls.push(self.calls[at].clone());
+                self.scribe.write(self.scribe.calls[at].clone());
             }
         }
     }
 
     /// Looks at the state, then evicts and unbinds a few spells so that a wrong order shows.
     fn finish(&mut self) {
-        self.calls.push(Call::Held);
+        self.scribe.write(Call::Held);
         for turn in 0..self.capacity.min(3) {
             let name = self.fresh_name();
-            self.calls.push(Call::prepare(name, u64::MAX, 1));
-            self.calls.push(Call::Unbind(counted(turn, 26)));
+            self.scribe.write(Call::prepare(name, u64::MAX, 1));
+            self.scribe.write(Call::Unbind(counted(turn, 26)));
         }
         // Just too weak, if those have filled the grimoire.
         let name = self.fresh_name();
-        self.calls.extend([Call::prepare(name, u64::MAX - 1, 1), Call::Held]);
+        self.scribe.write_all([Call::prepare(name, u64::MAX - 1, 1), Call::Held]);
     }
 }
 

@@ -4,14 +4,14 @@
 //! Between the short ones come the long ones of `scale`.
 
 pub(crate) mod dice;
+mod endings;
+mod generator;
 mod scale;
-pub(crate) mod scribe;
 mod world;
-mod writer;
 
 use self::dice::Dice;
+use self::generator::Generator;
 use self::world::World;
-use self::writer::Writer;
 use crate::script::Call;
 use crate::subject::{Mode, View};
 
@@ -89,15 +89,15 @@ fn short_script(mut dice: Dice, turn: usize, most: u64) -> Script {
         _ => View::State,
     };
     let world = World::draw(&mut dice, length, most);
-    let mut writer = Writer::new(dice, world);
-    if !writer.dice.one_in(4) {
-        writer.fill();
+    let mut generator = Generator::new(dice, world);
+    if !generator.dice.one_in(4) {
+        generator.fill();
     }
-    while let Some(left @ 1..) = length.checked_sub(writer.scribe.calls.len()) {
-        writer.phase(left.min(LONG / 2));
+    while let Some(left @ 1..) = length.checked_sub(generator.scribe.calls.len()) {
+        generator.phase(left.min(LONG / 2));
     }
-    writer.scribe.drain(writer.dice.one_in(2));
-    Script { calls: writer.scribe.calls, mode: view.closely(), is_large: false }
+    generator.scribe.drain(generator.dice.one_in(2));
+    Script { calls: generator.scribe.calls, mode: view.closely(), is_large: false }
 }
 
 #[cfg(test)]

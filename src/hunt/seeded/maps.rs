@@ -1,4 +1,4 @@
-//! A Grimoire on std's B-tree maps, which scales but for the lines that name a flaw.
+//! A Grimoire on std's B-tree maps, which scales but for the lines that name a cliff.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,10 +6,10 @@ use std::hint::black_box;
 
 use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
 
-use super::Flaw::{self, *};
+use super::SeededCliff::{self, *};
 
 thread_local! {
-    /// How many spells the flaws have looked at, for tests that count cost.
+    /// How many spells the cliffs have looked at, for tests that count cost.
     pub(super) static LOOKED_AT: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -20,8 +20,8 @@ pub(super) struct Maps {
     /// Each spell and its last use.
     spells: BTreeMap<String, (Spell, u64)>,
     unbound: BTreeMap<(u64, u64), String>,
-    flaw: Option<Flaw>,
-    /// What the flaw counts, remembers and hoards.
+    cliff: Option<SeededCliff>,
+    /// What the cliff counts, remembers and hoards.
     owed: usize,
     marked: String,
     hoard: Vec<u64>,
@@ -29,12 +29,12 @@ pub(super) struct Maps {
 }
 
 impl Maps {
-    pub(super) fn with(flaw: Option<Flaw>, capacity: usize) -> Self {
-        Self { flaw, capacity, ..Self::default() }
+    pub(super) fn with(cliff: Option<SeededCliff>, capacity: usize) -> Self {
+        Self { cliff, capacity, ..Self::default() }
     }
 
-    fn has(&self, flaw: Flaw) -> bool {
-        self.flaw == Some(flaw)
+    fn has(&self, cliff: SeededCliff) -> bool {
+        self.cliff == Some(cliff)
     }
 
     fn look_at(&self, spells: usize) {
@@ -63,7 +63,7 @@ impl Maps {
     }
 
     fn evict_for(&mut self, name: &str, power: u64) -> Result<Prepared, Refusal> {
-        match self.flaw {
+        match self.cliff {
             Some(WalksPastBound) => self.look_at(self.len() - self.unbound.len()),
             Some(ScansGhosts) if self.marked == name => self.look_at(self.len()),
             Some(DefersHits) => {
@@ -74,7 +74,7 @@ impl Maps {
         }
         let candidate = self.unbound.first_entry().ok_or(Refusal::AllBound)?;
         if candidate.key().0 > power {
-            match self.flaw {
+            match self.cliff {
                 Some(RescansBeforeRefusing) => self.look_at(self.len()),
                 Some(RemembersRefused) => self.hoard.push(power),
                 _ => {}
@@ -83,7 +83,7 @@ impl Maps {
         }
         let (victim, (spell, _)) =
             self.spells.remove_entry(&candidate.remove()).expect("it is held");
-        match self.flaw {
+        match self.cliff {
             Some(SweepsTombstones) if self.owed >= self.capacity / 2 => {
                 self.owed = 0;
                 self.look_at(self.len());
@@ -98,7 +98,7 @@ impl Maps {
 
     /// After a prepare that succeeded.
     fn note_power(&mut self, power: u64) {
-        match self.flaw {
+        match self.cliff {
             Some(KeepsLevels) => _ = self.levels.insert(power),
             Some(RetiresQueue) => match self.levels.first() {
                 Some(&queued) if power > queued => {}
@@ -139,7 +139,7 @@ impl Grimoire for Maps {
         if left == 0 {
             self.spells.remove(name);
         }
-        match (self.flaw, left) {
+        match (self.cliff, left) {
             (Some(LastChargeShifts), 0) => self.look_at(self.len() / 2),
             (Some(ShrinksAtAQuarter), 0) if self.len() == self.capacity / 4 && self.owed == 0 => {
                 self.owed = 1;

@@ -8,29 +8,29 @@ use grimoire_check::Contender;
 
 use self::maps::Maps;
 use super::{Scope, hunt};
-use crate::results::Kind;
+use crate::results::CliffKind;
 
-macro_rules! flaws {
-    ($($flaw:ident: $kind:ident, $about:literal;)*) => {
+macro_rules! cliffs {
+    ($($cliff:ident: $kind:ident, $about:literal;)*) => {
         /// One costly habit in an otherwise scalable Grimoire.
         #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum Flaw { $($flaw),* }
+        pub enum SeededCliff { $($cliff),* }
 
-        impl Flaw {
-            pub const ALL: &[Self] = &[$(Self::$flaw),*];
+        impl SeededCliff {
+            pub const ALL: &[Self] = &[$(Self::$cliff),*];
 
-            pub fn kind(self) -> Kind {
-                match self { $(Self::$flaw => Kind::$kind),* }
+            pub fn kind(self) -> CliffKind {
+                match self { $(Self::$cliff => CliffKind::$kind),* }
             }
 
             pub fn about(self) -> &'static str {
-                match self { $(Self::$flaw => $about),* }
+                match self { $(Self::$cliff => $about),* }
             }
         }
     };
 }
 
-flaws! {
+cliffs! {
     RescansBeforeRefusing: Slow, "a refusal first looks at every spell";
     WalksPastBound: Slow, "an eviction walks past the bound spells";
     UnbindingWalks: Slow, "unbinding searches for the spell's old place";
@@ -48,14 +48,14 @@ flaws! {
     RemembersRefused: Leak, "refused names are remembered for ever";
 }
 
-impl Flaw {
+impl SeededCliff {
     pub fn contender(self) -> Contender {
         let make = move |capacity| Maps::with(Some(self), capacity);
         Contender::made_by(&format!("{self:?}"), self.about(), make)
     }
 
     /// For each seed that finds it within `time`, how long that took, shrinking included.
-    pub fn trial(self, seeds: u64, time: Duration) -> Vec<Duration> {
+    pub fn times_to_find(self, seeds: u64, time: Duration) -> Vec<Duration> {
         let found = (1..=seeds).filter_map(|seed| {
             let (start, until) = (Instant::now(), Some(self.kind()));
             let (hunt, _) = hunt(&self.contender(), &Scope { until, ..Scope::timed(seed, time) });
@@ -65,7 +65,7 @@ impl Flaw {
     }
 }
 
-/// The same Grimoire with no flaw. Any cliff reported of it is a false alarm.
+/// The same Grimoire with no cliff. Any cliff reported of it is a false alarm.
 pub fn control() -> Contender {
     Contender::new::<Maps>("btreemap", "two of std's B-tree maps")
 }
@@ -77,7 +77,7 @@ mod tests {
     use super::*;
     use crate::hunt::Meter;
 
-    /// The spells that a flaw looks at, in place of time.
+    /// The spells that a cliff looks at, in place of time.
     const COUNTED: Meter = Meter {
         unit: 32,
         least_pause: 300,
@@ -90,23 +90,23 @@ mod tests {
         },
     };
 
-    fn scope(max_patterns: u64, until: Option<Kind>) -> Scope {
+    fn scope(max_patterns: u64, until: Option<CliffKind>) -> Scope {
         Scope { meter: COUNTED, time: None, max_patterns, until, ..Scope::timed(1, Duration::ZERO) }
     }
 
     #[test]
-    fn every_flaw_answers_rightly_and_is_found_as_its_kind() {
-        for flaw in Flaw::ALL {
-            Plan::new().smaller_world().calls(5000).check_contender(&flaw.contender()).unwrap();
-            let (hunt, _) = hunt(&flaw.contender(), &scope(600, Some(flaw.kind())));
-            assert!(hunt.cliffs.iter().any(|cliff| cliff.kind == flaw.kind()), "{flaw:?}");
+    fn every_seeded_cliff_answers_rightly_and_is_found_as_its_kind() {
+        for cliff in SeededCliff::ALL {
+            Plan::new().smaller_world().calls(5000).check_contender(&cliff.contender()).unwrap();
+            let (hunt, _) = hunt(&cliff.contender(), &scope(600, Some(cliff.kind())));
+            assert!(hunt.cliffs.iter().any(|found| found.kind == cliff.kind()), "{cliff:?}");
         }
     }
 
     #[test]
     fn a_cliff_is_shrunk_to_what_it_needs() {
-        let flaw = Flaw::RescansBeforeRefusing;
-        let (hunt, scripts) = hunt(&flaw.contender(), &scope(600, Some(Kind::Slow)));
+        let cliff = SeededCliff::RescansBeforeRefusing;
+        let (hunt, scripts) = hunt(&cliff.contender(), &scope(600, Some(CliffKind::Slow)));
         let cliff = &hunt.cliffs[0];
         assert_eq!((cliff.pattern.matches(';').count(), &*cliff.call), (1, "prepare"), "{cliff:?}");
         assert!(cliff.growth > 40.0 && scripts[0].len() > 100);

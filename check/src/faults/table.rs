@@ -1,0 +1,126 @@
+//! How soon the swarm scripts catch each fault, beside a textbook random tester.
+//!
+//! The named cases and the small world take no part: they would flatter the checker, since the
+//! cases and the faults were written from the same list.
+
+use std::time::Duration;
+
+use super::Fault;
+use crate::Finding;
+use crate::names::counted;
+use crate::script::Call;
+use crate::subject::{Failure, Limit, Mode, Subject, View};
+use crate::swarm::dice::Dice;
+use crate::swarm::{LAP, Swarm};
+use crate::threads::on_all_cores;
+
+/// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
+const TEXTBOOK_CALLS: u64 = 1_000_000;
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FaultTable {
+    pub seeds: usize,
+    pub swarm_calls: u64,
+    pub textbook_calls: u64,
+    pub rows: Vec<FaultRow>,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FaultRow {
+    pub name: String,
+    pub slip: String,
+    pub swarm: Catches,
+    pub textbook: Catches,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Catches {
+    /// In how many seeds.
+    pub caught: usize,
+    /// Of the seeds that caught it.
+    pub median_calls: Option<f64>,
+    /// Of the shortest failing script, once shrunk.
+    pub shrunk_length: Option<usize>,
+    /// Whether shrinking finished in its time.
+    pub minimal: bool,
+}
+
+/// The calls that it took to catch a fault, and the script that did.
+type Catch = Option<(u64, Failure)>;
+
+/// Tries seeds from 1 to `seeds`, and shrinks each fault's script for at most `shrink_time`.
+pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
+    let each_seed = Vec::from_iter(1..=seeds as u64);
+    let by_swarm = on_all_cores(&each_seed, |&seed| with_swarm(seed, Fault::ALL));
+    let by_textbook = on_all_cores(&each_seed, |&seed| with_textbook(seed));
+    let rows = on_all_cores(&Vec::from_iter(Fault::ALL.iter().enumerate()), |&(at, &fault)| {
+        let [swarm, textbook] = [&by_swarm, &by_textbook].map(|runs| {
+            let catches = runs.iter().filter_map(|run| run[at].as_ref());
+            summarise(fault, catches.collect(), shrink_time)
+        });
+        FaultRow { name: fault.name(), slip: fault.slip().to_owned(), swarm, textbook }
+    });
+    FaultTable { seeds, swarm_calls: LAP, textbook_calls: TEXTBOOK_CALLS, rows }
+}
+
+fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Duration) -> Catches {
+    catches.sort_by_key(|(calls, _)| calls);
+    let shortest = catches.iter().map(|(_, failure)| failure).min_by_key(|f| f.calls.len());
+    let finding =
+        shortest.map(|f| Finding::shrunk(&mut &fault.contender(), f.clone(), shrink_time));
+    Catches {
+        caught: catches.len(),
+        median_calls: catches.get(catches.len() / 2).map(|&&(calls, _)| calls as f64),
+        shrunk_length: finding.as_ref().map(|finding| finding.calls().len()),
+        minimal: finding.is_some_and(|finding| finding.is_minimal()),
+    }
+}
+
+pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
+    let mut swarm = Swarm::new(seed, u64::MAX);
+    catch(faults, LAP, || {
+        let script = swarm.next_script();
+        (script.calls, script.mode)
+    })
+}
+
+/// Six short names, powers and charges 1 to 4, capacity up to 4, and 60 calls. It is compared in
+/// the same views as the swarm.
+fn with_textbook(seed: u64) -> Vec<Catch> {
+    let mut dice = Dice::new(seed, 0);
+    catch(Fault::ALL, TEXTBOOK_CALLS, || {
+        let mut calls = vec![Call::New(dice.below(5))];
+        calls.extend((0..60).map(|_| {
+            let name = counted(dice.below(6), 26);
+            match dice.below(10) {
+                0..4 => Call::prepare(name, 1 + dice.up_to(3), 1 + dice.up_to(3)),
+                4..7 => Call::Cast(name),
+                7 => Call::Bind(name),
+                8 => Call::Unbind(name),
+                _ => Call::Held,
+            }
+        }));
+        (calls, dice.pick(&[View::Answers, View::State, View::Cloned, View::Colliding]).closely())
+    })
+}
+
+fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mode)) -> Vec<Catch> {
+    let contenders: Vec<_> = faults.iter().map(|fault| fault.contender()).collect();
+    let (mut catches, mut spent) = (vec![None; faults.len()], 0);
+    while spent < budget && catches.iter().any(Option::is_none) {
+        let (calls, mode) = next();
+        for (mut contender, catch) in contenders.iter().zip(&mut catches) {
+            if catch.is_none()
+                && let Err(wrong) = contender.compare(&calls, mode, Limit::default())
+            {
+                let calls_taken = spent + wrong.at as u64 + 1;
+                *catch = Some((calls_taken, Failure::new(&calls, mode, wrong, "")));
+            }
+        }
+        spent += calls.len() as u64;
+    }
+    catches
+}

@@ -1,0 +1,90 @@
+//! The fuzz targets, on their seed corpus and on seeded random inputs.
+
+use std::fs;
+use std::path::Path;
+
+use grimoire_check::{fuzzing, roster};
+use grimoire_fuzz_bodies as bodies;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+fn seeds(target: &str) -> Vec<Vec<u8>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus").join(target);
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|path| path.file_name().unwrap().to_string_lossy().starts_with("seed-"));
+    files.sort();
+    assert!(!files.is_empty());
+    files.iter().map(|path| fs::read(path).unwrap()).collect()
+}
+
+/// For a target that decodes any bytes.
+fn with_random_bytes(name: &str, target: fn(&[u8]), inputs: usize) {
+    seeds(name).iter().for_each(|seed| target(seed));
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    for _ in 0..inputs {
+        let mut input = vec![0; rng.random_range(0..1000)];
+        rng.fill_bytes(&mut input);
+        target(&input);
+    }
+}
+
+/// For a reader, which random bytes would never get far into.
+fn with_damaged_seeds(name: &str, target: fn(&[u8])) {
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    for seed in seeds(name) {
+        target(&seed);
+        for _ in 0..500 {
+            let mut input = seed.clone();
+            for _ in 0..rng.random_range(1..4) {
+                let [at, from] = [(); 2].map(|()| rng.random_range(0..input.len()));
+                match rng.random_range(0..3) {
+                    0 => input[at] = rng.random(),
+                    1 => input.insert(at, input[from]),
+                    _ => drop(input.remove(at)),
+                }
+            }
+            target(&input);
+        }
+    }
+}
+
+#[test]
+fn differential() {
+    with_random_bytes(
+        "differential",
+        |input| fuzzing::agree_with_oracle(&roster::roster(), input),
+        300,
+    );
+}
+
+#[test]
+fn cache() {
+    // Its random inputs are among the tests of `grimoire-cache`.
+    seeds("cache").iter().for_each(|seed| bodies::cache(seed));
+}
+
+#[test]
+fn duel() {
+    with_random_bytes("duel", bodies::duel, 3000);
+}
+
+#[test]
+fn script() {
+    with_damaged_seeds("script", bodies::script);
+}
+
+#[test]
+fn trace() {
+    with_damaged_seeds("trace", bodies::trace);
+}
+
+#[test]
+fn duel_files() {
+    with_damaged_seeds("duel_files", bodies::duel_files);
+}
+
+#[test]
+fn results() {
+    with_damaged_seeds("results", bodies::results);
+}

@@ -1,0 +1,274 @@
+//! Holds `Cache` and `WeightedCache` against a plain model, on every method that changes anything.
+
+mod model;
+mod step;
+
+use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
+
+use arbitrary::{Result, Unstructured};
+use foldhash::fast::FixedState;
+use grimoire_cache::cache::{Evicted, Inserted, Reason};
+use grimoire_cache::{Cache, WeightedCache};
+use serde::{Deserialize, Serialize};
+
+use self::model::{Entry, Gone, Model};
+use self::step::{CAPACITIES, Step, Verb, WEIGHTS, step};
+
+/// Sends every key to one value.
+#[derive(Default)]
+struct Colliding;
+
+impl Hasher for Colliding {
+    fn write(&mut self, _: &[u8]) {}
+
+    fn finish(&self) -> u64 {
+        u64::MAX
+    }
+}
+
+thread_local!(static ALIVE: Cell<usize> = const { Cell::new(0) });
+
+/// A number that is counted while it lives.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(from = "u32")]
+struct Value(u32);
+
+impl From<u32> for Value {
+    fn from(number: u32) -> Self {
+        ALIVE.set(ALIVE.get() + 1);
+        Self(number)
+    }
+}
+
+impl Clone for Value {
+    fn clone(&self) -> Self {
+        self.0.into()
+    }
+}
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        ALIVE.set(ALIVE.get() - 1);
+    }
+}
+
+/// Both caches answer as the model does, and drop each value exactly once.
+pub fn agree_with_model(input: &[u8]) {
+    let mut input = Unstructured::new(input);
+    match input.arbitrary().unwrap_or(0_u8) {
+        255 => counted(&mut input, BuildHasherDefault::<Colliding>::default()),
+        seed if seed % 3 == 1 => weighted(&mut input, FixedState::with_seed(seed.into())),
+        seed => counted(&mut input, FixedState::with_seed(seed.into())),
+    }
+    .expect("spent input yields zeros, not errors");
+    assert_eq!(ALIVE.get(), 0);
+}
+
+fn gone(evicted: impl IntoIterator<Item = Evicted<u16, Value>>) -> Vec<Gone> {
+    evicted.into_iter().map(|old| (old.key, old.value.0, old.priority)).collect()
+}
+
+/// Makes a call that both caches have. It is a macro since they share no trait.
+macro_rules! common_verbs {
+    ($cache:ident, $model:ident, $verb:expr, $new:ident, $limit:expr) => {{
+        let Entry { key, value, priority, .. } = $new;
+        let swap = |held: &mut u32| std::mem::replace(held, value);
+        match $verb {
+            Verb::Get => {
+                assert_eq!($cache.get(&key).map(|v| v.0), $model.get(key).map(|e| e.value))
+            }
+            Verb::GetMut => assert_eq!(
+                $cache.get_mut(&key).map(|held| swap(&mut held.0)),
+                $model.get(key).map(|held| swap(&mut held.value))
+            ),
+            Verb::Pin => {
+                assert_eq!($cache.pin(&key), $model.peek(key).map(|e| e.pinned = true).is_some())
+            }
+            Verb::Unpin => {
+                assert_eq!($cache.unpin(&key), $model.peek(key).map(|e| e.pinned = false).is_some())
+            }
+            Verb::SetPriority => assert_eq!(
+                $cache.set_priority(&key, priority),
+                $model.peek(key).map(|held| held.priority = priority).is_some()
+            ),
+            Verb::Remove => {
+                assert_eq!($cache.remove(&key).map(|v| v.0), $model.remove(key).map(|e| e.value))
+            }
+            Verb::PopCandidate => {
+                assert_eq!(gone($cache.pop_candidate()), Vec::from_iter($model.pop_candidate()))
+            }
+            Verb::Resize => assert_eq!(gone($cache.resize($limit as _)), $model.resize($limit)),
+            Verb::Retain => {
+                let keep = |held: u16, value: &mut u32| {
+                    *value += 1;
+                    held % 7 != key % 7
+                };
+                $cache.retain(|&key, held| keep(key, &mut held.0));
+                $model.entries.retain_mut(|held| keep(held.key, &mut held.value));
+            }
+            Verb::Clone => $cache = $cache.clone(),
+            Verb::SaveAndRestore => {
+                $cache = serde_json::from_slice(&serde_json::to_vec(&$cache).unwrap()).unwrap()
+            }
+            Verb::Reserve => $cache.reserve(key.into()),
+            Verb::ShrinkToFit => $cache.shrink_to_fit(),
+            Verb::Clear if key == 0 => _ = ($cache.clear(), $model.entries.clear()),
+            _ => assert_eq!($cache.contains_key(&key), $model.peek(key).is_some()),
+        }
+    }};
+}
+
+/// Compares all that either cache shows without being changed.
+macro_rules! assert_same_state {
+    ($cache:ident, $model:ident) => {{
+        let len = $model.entries.len();
+        assert_eq!($cache.check_invariants(), Ok(()));
+        assert_eq!(($cache.len(), $cache.iter().len(), $cache.is_empty()), (len, len, len == 0));
+        assert_eq!(ALIVE.get(), len, "only the held values are alive");
+        for Entry { key, value, priority, pinned, .. } in &$model.entries {
+            assert_eq!($cache.peek(key).map(|held| held.0), Some(*value));
+            assert_eq!($cache.priority(key), Some(*priority));
+            assert_eq!($cache.is_pinned(key), Some(*pinned));
+        }
+        let order = $model.eviction_order();
+        assert_eq!($cache.peek_candidate().map(|(key, _)| key), order.first());
+        assert_eq!(Vec::from_iter($cache.eviction_order().map(|(&key, _)| key)), order);
+    }};
+}
+
+fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Default) -> Result<()> {
+    let limit = *input.choose(&CAPACITIES)?;
+    let last_key = limit.min(300) as u16 + input.int_in_range(0..=40)?;
+    let mut cache: Cache<u16, Value, _> = Cache::with_hasher(limit as usize, hasher);
+    let mut model = Model { entries: Vec::new(), limit };
+    while !input.is_empty() {
+        let Step { verb, entries, limit } = step(input, last_key, &[1])?;
+        for new @ Entry { key, value, .. } in entries {
+            match verb {
+                Verb::Insert
+                | Verb::Put
+                | Verb::Push
+                | Verb::Extend
+                | Verb::FailToFill
+                | Verb::Fill
+                | Verb::FillByRef => store(&mut cache, &mut model, verb, new),
+                Verb::PeekMut => assert_eq!(
+                    cache.peek_mut(&key).map(|held| std::mem::replace(&mut held.0, value)),
+                    model.peek(key).map(|held| std::mem::replace(&mut held.value, value))
+                ),
+                Verb::RemoveEntry => assert_eq!(
+                    cache.remove_entry(&key).map(|(key, held)| (key, held.0)),
+                    model.remove(key).map(|held| (key, held.value))
+                ),
+                Verb::IterMut => {
+                    cache.iter_mut().for_each(|(&key, held)| held.0 += u32::from(key));
+                    model.entries.iter_mut().for_each(|held| held.value += u32::from(held.key));
+                }
+                // A drain that is left half done.
+                Verb::Drain if key < 3 => {
+                    for (key, held) in cache.drain().take(key.into()) {
+                        assert_eq!(Some(held.0), model.remove(key).map(|held| held.value));
+                    }
+                    model.entries.clear();
+                }
+                _ => common_verbs!(cache, model, verb, new, limit),
+            }
+        }
+        assert_eq!(cache.capacity(), model.limit as usize);
+        assert_same_state!(cache, model);
+    }
+    Ok(())
+}
+
+/// Every way into a `Cache`.
+fn store(
+    cache: &mut Cache<u16, Value, impl BuildHasher>,
+    model: &mut Model,
+    verb: Verb,
+    new: Entry,
+) {
+    let Entry { key, value, priority, .. } = new;
+    // At capacity 0, an entry is too heavy for the model.
+    let as_counted = |reason| if reason == Reason::TooHeavy { Reason::AllPinned } else { reason };
+    match verb {
+        Verb::Insert => {
+            let displaced =
+                cache.insert(key, value.into(), priority).map(|inserted| match inserted {
+                    Inserted::Replaced(old) => (Some(old.0), Vec::new()),
+                    Inserted::Evicted(old) => (None, gone([old])),
+                    _ => (None, Vec::new()),
+                });
+            assert_eq!(
+                displaced.map_err(|refused| (refused.key, refused.value.0, refused.reason)),
+                model.insert(new).map_err(|reason| (key, value, as_counted(reason)))
+            );
+        }
+        Verb::Put => assert_eq!(
+            cache.put(key, value.into()).map(|old| old.0),
+            model.put(new).ok().and_then(|(old, _)| old)
+        ),
+        Verb::Push => {
+            let expected = model.put(new).map_or(Some((key, value)), |(old, evicted)| {
+                old.map(|old| (key, old)).or(evicted.first().map(|&(key, value, _)| (key, value)))
+            });
+            assert_eq!(cache.push(key, value.into()).map(|(key, old)| (key, old.0)), expected);
+        }
+        Verb::Extend => _ = (cache.extend([(key, value.into())]), model.put(new)),
+        Verb::FailToFill => assert_eq!(
+            cache.try_get_or_insert_with(key, priority, || Err(())).map(|held| held.unwrap().0),
+            model.get(key).map(|held| held.value).ok_or(())
+        ),
+        _ => {
+            let filled = match verb {
+                Verb::Fill => cache.get_or_insert_with(key, priority, || value.into()),
+                _ => cache.get_or_insert_ref_with(&key, priority, || value.into()),
+            };
+            let expected = match model.get(key) {
+                Some(held) => Ok(held.value),
+                None => {
+                    model.insert(new).map(|_| value).map_err(|reason| (value, as_counted(reason)))
+                }
+            };
+            assert_eq!(filled.map(|held| held.0).map_err(|r| (r.value.0, r.reason)), expected);
+        }
+    }
+}
+
+fn weighted(input: &mut Unstructured<'_>, hasher: FixedState) -> Result<()> {
+    let limit = *input.choose(&CAPACITIES)?;
+    let last_key = input.int_in_range(0..=100)?;
+    let mut cache: WeightedCache<u16, Value, _> = WeightedCache::with_hasher(limit, hasher);
+    let mut model = Model { entries: Vec::new(), limit };
+    while !input.is_empty() {
+        let Step { verb, entries, limit } = step(input, last_key, &WEIGHTS)?;
+        for new @ Entry { key, value, priority, weight, .. } in entries {
+            // A verb that this cache lacks stands for one of its two ways in.
+            match verb {
+                Verb::Insert
+                | Verb::Push
+                | Verb::Extend
+                | Verb::FailToFill
+                | Verb::Fill
+                | Verb::FillByRef => assert_eq!(
+                    (cache.insert(key, value.into(), weight, priority))
+                        .map(|displaced| (
+                            displaced.replaced.map(|old| old.0),
+                            gone(displaced.evicted)
+                        ))
+                        .map_err(|refused| (refused.key, refused.value.0, refused.reason)),
+                    model.insert(new).map_err(|reason| (key, value, reason))
+                ),
+                Verb::Put | Verb::PeekMut | Verb::RemoveEntry => {
+                    assert_eq!(cache.put(key, value.into(), weight), model.put(new).is_ok())
+                }
+                _ => common_verbs!(cache, model, verb, new, limit),
+            }
+        }
+        let total = model.entries.iter().map(|entry| entry.weight).sum();
+        assert_eq!((cache.budget(), cache.total_weight()), (model.limit, total));
+        assert!(model.entries.iter().all(|entry| cache.weight(&entry.key) == Some(entry.weight)));
+        assert_same_state!(cache, model);
+    }
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! Users' files as numbered lines. Every reader of text starts here.
+
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::source::{label, open_decompressed};
+
+const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// A text with any line ends, in UTF-8 or, after a byte-order mark, UTF-16.
+pub struct Lines<'a> {
+    reader: BufReader<Box<dyn Read + 'a>>,
+    label: String,
+    max_line_bytes: usize,
+    number: u64,
+    line: Vec<u8>,
+    after_carriage_return: bool,
+    /// After an error in one line only: whether the rest of that line is yet to be read.
+    bad_line: Option<bool>,
+}
+
+impl<'a> Lines<'a> {
+    /// Opens a file, or standard input for `-`. It may be compressed with gzip, zstd or xz.
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self::new(&label(path), open_decompressed(path)?))
+    }
+
+    /// With another limit on the length of a line.
+    pub fn with_limit(self, max_line_bytes: usize) -> Self {
+        Self { max_line_bytes, ..self }
+    }
+
+    /// `label` names the source in errors.
+    pub fn new(label: &str, source: impl Read + 'a) -> Self {
+        let text =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        Self {
+            reader: BufReader::with_capacity(1 << 16, Box::new(text)),
+            label: label.to_owned(),
+            max_line_bytes: MAX_LINE_BYTES,
+            number: 0,
+            line: Vec::new(),
+            after_carriage_return: false,
+            bad_line: None,
+        }
+    }
+
+    /// Moves to the next line, or returns false at the end.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.line.clear();
+        self.number += 1;
+        loop {
+            let buffer = match self.reader.fill_buf() {
+                Ok(buffer) => buffer,
+                Err(cause) => return Err(self.error(format!("damaged or cut off ({cause})"))),
+            };
+            if buffer.is_empty() {
+                // The decoder's mark for the first half of a character of UTF-16.
+                if self.line.ends_with("\u{fffd}".as_bytes()) {
+                    return Err(self.error("the file is cut off in the middle of a character"));
+                }
+                return Ok(!self.line.is_empty());
+            }
+            if std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n' {
+                self.reader.consume(1);
+                continue;
+            }
+            let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
+            let ending = end.map(|at| buffer[at]);
+            let taken = end.unwrap_or(buffer.len());
+            self.line.extend_from_slice(&buffer[..taken]);
+            self.reader.consume(taken + usize::from(end.is_some()));
+            self.after_carriage_return = ending == Some(b'\r');
+            let is_too_long = self.line.len() > self.max_line_bytes;
+            self.bad_line =
+                (is_too_long || ending == Some(0)).then_some(matches!(ending, None | Some(0)));
+            if is_too_long {
+                let limit = self.max_line_bytes >> 20;
+                return Err(self.error(format!("the line is longer than the limit of {limit} MiB")));
+            }
+            match ending {
+                Some(0) => return Err(self.error("a zero byte: this is a binary file, not text")),
+                Some(_) => return Ok(true),
+                None => {}
+            }
+        }
+    }
+
+    /// Whether the last error was in one line only, so that `skip_rest_of_line` can go on.
+    pub fn is_at_bad_line(&self) -> bool {
+        self.bad_line.is_some()
+    }
+
+    pub fn skip_rest_of_line(&mut self) -> Result<()> {
+        let number = self.number;
+        // The rest is read as lines of its own, each ending at a zero byte or at the limit.
+        while self.bad_line.take() == Some(true) {
+            match self.advance() {
+                Err(error) if !self.is_at_bad_line() => return Err(error),
+                _ => self.number = number,
+            }
+        }
+        Ok(())
+    }
+
+    /// The current line, without its end.
+    pub fn line(&self) -> &[u8] {
+        &self.line
+    }
+
+    /// Whether the next line can be had without waiting for the source.
+    pub fn next_is_ready(&self) -> bool {
+        let buffer = self.reader.buffer();
+        let skipped = usize::from(self.after_carriage_return && buffer.starts_with(b"\n"));
+        memchr::memchr2(b'\n', b'\r', &buffer[skipped..]).is_some()
+    }
+
+    /// The current line's number, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// An error at the current line.
+    pub fn error(&self, cause: impl Display) -> Error {
+        anyhow!("{}, line {}: {cause}", self.label, self.number)
+    }
+
+    /// An error in the text as a whole.
+    pub fn file_error(&self, cause: impl Display) -> Error {
+        anyhow!("{}: {cause}", self.label)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(bytes: &[u8]) -> Result<Vec<String>> {
+        let (mut lines, mut all) = (Lines::new("file", bytes), Vec::new());
+        while lines.advance()? {
+            all.push(format!("{}:{}", lines.number(), String::from_utf8_lossy(lines.line())));
+        }
+        Ok(all)
+    }
+
+    #[test]
+    fn line_ends_and_byte_order_marks_make_no_difference() {
+        let utf16 = b"\xff\xfea\0\r\0\n\0\r\0\n\0b\0";
+        for text in [&b"a\n\nb\n"[..], b"a\r\n\r\nb", b"a\r\rb\r", b"\xef\xbb\xbfa\n\nb", utf16] {
+            assert_eq!(lines(text).unwrap(), ["1:a", "2:", "3:b"], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn utf16_cut_in_a_character_is_refused() {
+        for text in [&b"\xff\xfea\0\n\0b"[..], b"\xfe\xff\0a\0\n\xd8\x3d"] {
+            assert!(lines(text).unwrap_err().to_string().contains("line 2: the file is cut off"));
+        }
+    }
+
+    #[test]
+    fn binary_and_endless_lines_are_refused() {
+        let error = lines(b"a\nb\0").unwrap_err().to_string();
+        assert_eq!(error, "file, line 2: a zero byte: this is a binary file, not text");
+        let error = Lines::new("file", std::io::repeat(b'a')).advance().unwrap_err();
+        assert!(error.to_string().contains("limit of 1 MiB"));
+    }
+}

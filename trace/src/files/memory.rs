@@ -1,0 +1,38 @@
+//! Whether a job fits in memory, asked before it is too late to say no.
+
+use std::fmt::Display;
+
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+/// Less than this is taken for granted.
+const SMALL: u64 = 32 << 20;
+
+/// Fails, with the figure, unless `bytes` more can be had. `what` is the thing that needs them.
+pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
+    if bytes < SMALL {
+        return Ok(());
+    }
+    let system = System::new_with_specifics(
+        RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()),
+    );
+    let system = system.ok();
+    // A container's usage counts file caches, which would give way, so only its processes' is taken.
+    let container = system
+        .as_ref()
+        .and_then(System::cgroup_limits)
+        .map(|it| it.total_memory.saturating_sub(it.rss));
+    let machine = system.map(|it| it.available_memory() + it.free_swap()).filter(|&free| free > 0);
+    // Reserving touches no page, and meets any limit on the address space.
+    let mut probe = Vec::<u8>::new();
+    let can_reserve =
+        usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    std::hint::black_box(&probe);
+    ensure!(
+        can_reserve && container.into_iter().chain(machine).all(|free| bytes <= free),
+        "{what} needs about {} of memory, which is more than this process can get",
+        ByteSize(bytes)
+    );
+    Ok(())
+}

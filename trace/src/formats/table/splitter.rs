@@ -1,0 +1,93 @@
+//! A line into fields.
+
+use csv_core::{ReadRecordResult, ReaderBuilder};
+
+use crate::formats::trimmed;
+
+/// Splits one line at a time, so that a quote left open cannot swallow the rest of the file.
+pub(super) struct Splitter {
+    reader: csv_core::Reader,
+    pub(super) delimiter: u8,
+    is_quoting: bool,
+    tidied: Vec<u8>,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+    pub(super) width: usize,
+}
+
+impl Splitter {
+    /// Tab-separated text has no quoting: a quote in it is part of the field.
+    pub(super) fn new(delimiter: u8) -> Self {
+        let is_quoting = delimiter != b'\t';
+        let reader = ReaderBuilder::new().delimiter(delimiter).quoting(is_quoting).build();
+        let (tidied, text, ends) = Default::default();
+        Self { reader, delimiter, is_quoting, tidied, text, ends, width: 0 }
+    }
+
+    /// The line must not be blank.
+    pub(super) fn split(&mut self, line: &[u8]) -> Result<(), String> {
+        let mut line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        if self.is_quoting && line.contains(&b'"') {
+            without_leading_space(line, self.delimiter, &mut self.tidied);
+            line = &self.tidied;
+        }
+        self.width = 0;
+        if self.text.len() < line.len() + 2 {
+            self.text.resize(line.len() + 2, 0);
+            self.ends.resize(line.len() + 2, 0);
+        }
+        self.reader.reset();
+        let (_, _, written, ended) = self.reader.read_record(line, &mut self.text, &mut self.ends);
+        let (text, ends) = (&mut self.text[written..], &mut self.ends[ended..]);
+        match self.reader.read_record(b"\n", text, ends) {
+            (ReadRecordResult::Record, _, _, last) => self.width = ended + last,
+            _ => return Err("a quote is not closed; a row must be one line".to_owned()),
+        }
+        Ok(())
+    }
+
+    /// The line's fields, or none if it cannot be split.
+    pub(super) fn row(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
+        self.split(line).map_or(Vec::new(), |()| self.fields().map(<[u8]>::to_vec).collect())
+    }
+
+    pub(super) fn field(&self, at: usize) -> &[u8] {
+        let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
+        trimmed(&self.text[start..self.ends[at]])
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.width).map(|at| self.field(at))
+    }
+
+    /// Empty fields may follow the last column.
+    pub(super) fn expect_width(&self, wanted: usize) -> Result<(), String> {
+        if self.width >= wanted && self.fields().skip(wanted).all(<[u8]>::is_empty) {
+            return Ok(());
+        }
+        let (found, delimiter) =
+            (grimoire_check::words::plural(self.width, "column"), char::from(self.delimiter));
+        let question = match self.width < wanted {
+            true => "is it cut off?".to_owned(),
+            false => format!("does a field hold a {delimiter:?}?"),
+        };
+        Err(format!("{found} where the table has {wanted}; {question}"))
+    }
+}
+
+/// csv-core opens a quote only at the very start of a field, and people type `1, "a"`.
+fn without_leading_space(line: &[u8], delimiter: u8, tidied: &mut Vec<u8>) {
+    tidied.clear();
+    let (mut at_start, mut is_quoted_field, mut in_quotes) = (true, false, false);
+    for &byte in line {
+        if at_start && byte != delimiter && byte.is_ascii_whitespace() {
+            continue;
+        }
+        if at_start {
+            is_quoted_field = byte == b'"';
+        }
+        in_quotes ^= is_quoted_field && byte == b'"';
+        at_start = byte == delimiter && !in_quotes;
+        tidied.push(byte);
+    }
+}

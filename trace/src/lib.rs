@@ -1,0 +1,43 @@
+//! Reads a cache's trace or a server's log, and tells the hit ratio at any capacity.
+//!
+//! [`Trace`] reads a file in one of the [`Format`]s. [`Curve`] answers questions about it.
+//!
+//! ```
+//! use grimoire_trace::{Capacity, Curve, Options, Trace};
+//!
+//! let log = "time,url\n1,/a\n2,/b\n3,/a\n4,/b\n";
+//! let mut options = Options::default();
+//! options.key = Some("url".to_owned());
+//! let quietly = &|_: &str| {};
+//!
+//! let trace = Trace::read("log.csv", log.as_bytes(), &options, quietly)?;
+//! let points = Curve::new(&trace, 0, quietly)?.at(&[Capacity::Entries(1), Capacity::Entries(2)])?;
+//! assert_eq!((points[0].hits, points[1].hits), (0, 2));
+//! # Ok::<(), grimoire_trace::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod curve;
+mod formats;
+mod options;
+mod recording;
+#[cfg(test)]
+mod tests;
+
+// It serves `grimoire-lab`, and may change in any release.
+#[doc(hidden)]
+pub mod files;
+
+/// Its message names the file, the line and the cause.
+pub use anyhow::Error;
+
+pub use crate::curve::{Capacity, Curve, Point};
+pub use crate::options::{Format, Options};
+#[doc(hidden)]
+pub use crate::recording::OwnKeys;
+pub use crate::recording::{Event, Op, Trace};
+
+/// Long work calls this now and then, from any thread, with a few words on how far it is.
+pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
