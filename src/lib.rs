@@ -1,4 +1,5 @@
-//! Checks and measures implementations of [`grimoire_cache::Grimoire`].
+//! Checks and measures caches: any [`PlainCache`], and implementations of
+//! [`grimoire_cache::Grimoire`].
 //!
 //! Most people want the `grimoire` command. This library is for entering an implementation of
 //! your own beside the lab's contenders, with `run_with`. To test or fuzz one, `grimoire-check` is
@@ -8,6 +9,7 @@
 #![allow(missing_docs)]
 
 mod cli;
+mod clock;
 mod duel;
 mod entrant;
 mod exec;
@@ -27,7 +29,8 @@ mod workload;
 pub mod internals;
 
 pub use grimoire_check::{
-    Colliding, Contender, Coverage, Finding, LabHasher, Plan, check, check_script, fuzz,
+    Colliding, Contender, Coverage, Finding, LabHasher, NotOffered, PlainCache, Plan, Policy,
+    check, check_plain, check_plain_script, check_script, fuzz, fuzz_plain,
 };
 
 pub use crate::cli::run_with;

@@ -40,7 +40,10 @@ fn no_module_imports_upward_or_sideways() {
             let used = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
             assert!(used == module || row_of(used) > row, "{module} uses {used}");
         }
-        assert!(!code.contains("super::super"), "{module} may be reaching out of itself");
+        let top = self::code(&if path.is_dir() { path.join("mod.rs") } else { path.clone() });
+        let reaches_out =
+            code.contains("super::super") || top.replace("super::*", "").contains("super::");
+        assert!(!reaches_out, "{module} must name other modules from `crate`");
         for library in ["clap", "indicatif"] {
             assert!(
                 module == "cli" || !code.contains(&format!("{library}::")),

@@ -2,12 +2,12 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use grimoire_check::player::Access;
 use grimoire_check::roster::{Role, roster};
 use grimoire_check::script::Call;
 use grimoire_check::words::count;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
-use grimoire_trace::Op;
 
 use crate::SETTINGS;
 
@@ -16,8 +16,9 @@ const PLAIN: [Recipe; 3] = [Recipe::Hits, Recipe::Zipf, Recipe::Scan];
 
 pub fn report() {
     let (plain, ranked) = (tournament(&PLAIN), tournament(&[Recipe::Levels, Recipe::Distinct]));
-    let numbers = cache(&PLAIN, &CAPACITIES, on_keys(), |name| LabHasher::default().hash_one(name));
-    let urls = cache(&PLAIN, &CAPACITIES, on_keys(), |name| {
+    let numbers =
+        cache(&PLAIN, &CAPACITIES, on_numbers(), |name| LabHasher::default().hash_one(name));
+    let urls = cache(&PLAIN, &CAPACITIES, on_texts(), |name| {
         format!("https://example.com/assets/images/{name}.png")
     });
     let races = [
@@ -67,14 +68,14 @@ fn tournament(recipes: &[Recipe]) -> Benchmark {
 /// A recipe's requests, on other keys.
 struct Rekeyed<K>(Stream, fn(&str) -> K);
 
-impl<K> Feed<(Op, K)> for Rekeyed<K> {
-    fn next_batch(&mut self, steps: usize) -> Vec<(Op, K)> {
+impl<K> Feed<Access<K>> for Rekeyed<K> {
+    fn next_batch(&mut self, steps: usize) -> Vec<Access<K>> {
         let mut calls = self.0.next_batch(steps);
         // A miss is a cast and then a prepare, and a cache on keys makes the second by itself.
         calls.dedup_by(|next, cast| {
             matches!(next, Call::Prepare { .. }) && next.name() == cast.name()
         });
-        calls.iter().filter_map(|call| Some((Op::Read, self.1(call.name()?)))).collect()
+        calls.iter().filter_map(|call| Some(Access::Read(self.1(call.name()?)))).collect()
     }
 }
 
@@ -82,7 +83,7 @@ impl<K> Feed<(Op, K)> for Rekeyed<K> {
 pub fn cache<K: Hash + Eq + Clone + 'static>(
     recipes: &[Recipe],
     capacities: &[usize],
-    field: Vec<Entrant<(Op, K)>>,
+    field: Vec<Entrant<Access<K>>>,
     key: fn(&str) -> K,
 ) -> Benchmark {
     let mut runner = Runner::new(&field, 0, recipes.iter().copied().map(described).collect());

@@ -1,6 +1,7 @@
 //! The rules as named scripts. Their answers are written out, so they check the oracle too.
 
-use crate::script::{Call, parse};
+use crate::plain::duties::{INSISTENT_PUTS, ROOMY};
+use crate::script::{Call, Dialect, parse};
 
 /// A name, calls split by `;`, and the answers. `MAX` is the largest number the contender takes.
 const CASES: [(&str, &str, &str); 19] = [
@@ -117,6 +118,14 @@ pub(super) fn all(most: u64, bad_arguments: bool) -> Vec<(&'static str, Vec<Call
         cases.push(("bad arguments change nothing", calls));
     }
     cases
+}
+
+/// A plain cache has one, which a cache that keeps nothing cannot pass.
+pub(super) fn plain(dialect: Dialect) -> Vec<(&'static str, Vec<Call>)> {
+    let mut calls = vec![Call::New(dialect.least_capacity().max(ROOMY))];
+    calls.resize(1 + INSISTENT_PUTS, Call::Put { key: dialect.name(0), value: 1 });
+    calls.push(Call::Get(dialect.name(0)));
+    vec![("it keeps what it is given", calls)]
 }
 
 fn with_numbers(text: &str, most: u64) -> String {

@@ -1,6 +1,7 @@
 //! Plays a script on Rust contenders beside the oracle, and finds the first difference.
 
 use std::fmt::{Debug, Display};
+use std::sync::atomic::Ordering;
 
 use grimoire_cache::{Grimoire, Prepared, Refusal, Spell};
 
@@ -8,8 +9,10 @@ use crate::Contender;
 use crate::oracle::{Effect, Held, Oracle};
 use crate::panics::catching_panics;
 use crate::player::Player;
-use crate::script::Call;
+use crate::referee::Referee;
+use crate::script::{Call, Dialect};
 use crate::subject::{Divergence, Limit, Mode, Problem, Reach, Subject, View};
+use crate::watch::watched;
 
 /// Up to this many spells, a close comparison looks at all of them after every call. Beyond it,
 /// it looks at the spell that the call names, and at all of them four times for each turnover.
@@ -19,7 +22,14 @@ const CALLS_PER_CLOCK_READING: u32 = 64;
 
 impl Subject for &Contender {
     fn compare(&mut self, calls: &[Call], mode: Mode, limit: Limit) -> Result<Reach, Divergence> {
-        compare_all(std::slice::from_ref(self), calls, mode, limit)
+        match self.dialect() {
+            Dialect::Grimoire => compare_all(std::slice::from_ref(self), calls, mode, limit),
+            Dialect::Plain { .. } => compare_plain(self, calls, limit),
+        }
+    }
+
+    fn dialect(&self) -> Dialect {
+        Contender::dialect(self)
     }
 
     fn rust_type(&self) -> Option<&str> {
@@ -27,7 +37,9 @@ impl Subject for &Contender {
     }
 
     fn views(&self) -> &'static [View] {
-        if self.can_collide() {
+        if self.dialect().is_plain() {
+            &[View::Answers]
+        } else if self.can_collide() {
             &[View::Answers, View::State, View::Cloned, View::Colliding]
         } else {
             &[View::Answers, View::State, View::Cloned]
@@ -35,7 +47,52 @@ impl Subject for &Contender {
     }
 }
 
-/// The contenders share one pass of the oracle. In the colliding view, those that have no such
+/// On a thread of its own, so that an endless loop is a finding too.
+fn compare_plain(
+    contender: &Contender,
+    calls: &[Call],
+    mut limit: Limit,
+) -> Result<Reach, Divergence> {
+    let (contender, script, last) = (contender.clone(), calls.to_vec(), calls.len() - 1);
+    let outcome = watched(
+        move |at| limit.call_timeout(at),
+        move |calls_made| {
+            let mut referee = Referee::new(contender.dialect());
+            let outcome = catching_panics(|| {
+                let mut player = contender.start();
+                for (at, call) in script.iter().enumerate() {
+                    calls_made.store(at, Ordering::Relaxed);
+                    if is_over(&mut limit, at) {
+                        break;
+                    }
+                    referee.judge(call, player.answer(call))?;
+                }
+                Ok(())
+            });
+            concluded(outcome, referee.reach, last)
+        },
+    );
+    outcome.unwrap_or_else(|at| Err(Divergence { at, problem: Problem::Hung }))
+}
+
+fn is_over(limit: &mut Limit, at: usize) -> bool {
+    (at + 1).is_multiple_of(CALLS_PER_CLOCK_READING as usize)
+        && limit.is_reached(CALLS_PER_CLOCK_READING)
+}
+
+/// A panic while the cache is dropped is put down to the `last` call.
+fn concluded(
+    outcome: Result<Result<(), Problem>, String>,
+    reach: Reach,
+    last: usize,
+) -> Result<Reach, Divergence> {
+    match outcome.unwrap_or_else(|message| Err(Problem::Broke(message))) {
+        Ok(()) => Ok(reach),
+        Err(problem) => Err(Divergence { at: reach.calls.min(last), problem }),
+    }
+}
+
+/// The Grimoires share one pass of the oracle. In the colliding view, those that have no such
 /// form play in their ordinary one.
 pub(crate) fn compare_all(
     contenders: &[Contender],
@@ -52,8 +109,7 @@ pub(crate) fn compare_all(
         let mut players: Vec<_> = contenders.iter().map(start).collect();
         let mut oracle = Oracle::new(0);
         for (at, call) in calls.iter().enumerate() {
-            let is_time_to_ask = (at + 1).is_multiple_of(CALLS_PER_CLOCK_READING as usize);
-            if is_time_to_ask && limit.is_reached(CALLS_PER_CLOCK_READING) {
+            if is_over(&mut limit, at) {
                 break;
             }
             compare_call(&mut players, &mut oracle, call, mode.view)?;
@@ -63,22 +119,21 @@ pub(crate) fn compare_all(
                     || at + 1 == calls.len()
             };
             let at_all_spells = matches!(call, Call::Held) || (mode.closely && is_due());
-            if mode.view != View::Answers && (mode.closely || at_all_spells) {
+            // The answer to a bind or an unbind tells nothing of what it did.
+            let is_binding = matches!(call, Call::Bind(_) | Call::Unbind(_));
+            if mode.view != View::Answers && (mode.closely || at_all_spells || is_binding) {
                 for player in &mut players {
                     if mode.view == View::Cloned && at_all_spells {
                         player.become_clone();
                     }
-                    compare_state(player.grimoire(), &oracle, call, at_all_spells)?;
+                    compare_state(grimoire(player), &oracle, call, at_all_spells)?;
                 }
             }
-            reach = Reach { calls: at + 1, most_spells: reach.most_spells.max(oracle.len()) };
+            reach = Reach { calls: at + 1, most_held: reach.most_held.max(oracle.len()), ..reach };
         }
         Ok(())
     });
-    match outcome.unwrap_or_else(|message| Err(Problem::Broke(message))) {
-        Ok(()) => Ok(reach),
-        Err(problem) => Err(Divergence { at: reach.calls.min(calls.len() - 1), problem }),
-    }
+    concluded(outcome, reach, calls.len() - 1)
 }
 
 fn compare_call(
@@ -90,7 +145,7 @@ fn compare_call(
     if let (Call::Prepare { name, power, charges }, false) = (call, view == View::Answers) {
         let expected = oracle.prepare(name, *power, *charges);
         return players.iter_mut().try_for_each(|player| {
-            let actual = player.grimoire().try_prepare(name, *power, *charges);
+            let actual = grimoire(player).try_prepare(name, *power, *charges);
             if is_same_outcome(&expected, &actual) {
                 return Ok(());
             }
@@ -99,15 +154,17 @@ fn compare_call(
     }
     let expected = oracle.answer(call);
     for player in players {
-        if let Call::New(capacity) = call {
-            player.renew(*capacity);
-        } else if let (Some(expected), Some(actual)) = (&expected, call.apply(player.grimoire()))
+        if let (Some(actual), Some(expected)) = (player.answer(call), &expected)
             && *expected != actual
         {
             return Err(Problem::Answer { expected: expected.clone(), actual });
         }
     }
     Ok(())
+}
+
+fn grimoire(player: &mut Box<dyn Player>) -> &mut dyn Grimoire {
+    player.grimoire().expect("only a Grimoire has views of its state")
 }
 
 fn is_same_outcome(expected: &Result<Effect, Refusal>, actual: &Result<Prepared, Refusal>) -> bool {

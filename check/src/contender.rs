@@ -6,13 +6,16 @@ use std::sync::Arc;
 use grimoire_cache::Grimoire;
 
 use crate::player::{self, Player};
+use crate::script::Dialect;
+use crate::{PlainCache, plain};
 
-/// An implementation of [`Grimoire`] under a name, ready to be checked and measured.
+/// A [`Grimoire`] or a [`PlainCache`] under a name, ready to be checked and measured.
 #[derive(Clone)]
 pub struct Contender {
     name: String,
     about: String,
     type_path: String,
+    dialect: Dialect,
     role: Role,
     max_capacity: usize,
     start: Start,
@@ -27,6 +30,8 @@ pub enum Role {
     Recommended,
     /// Someone else's crate, which does not change with our code.
     Published,
+    /// A plain cache from a user's own `main`.
+    Guest,
     Other,
 }
 
@@ -36,6 +41,31 @@ impl Contender {
     /// `name` is for the command line and the charts; `about` says in a few words how it works.
     pub fn new<G: Grimoire + Clone + 'static>(name: &str, about: &str) -> Self {
         Self::made_by(name, about, G::new)
+    }
+
+    /// As [`new`](Self::new), for any cache.
+    pub fn plain<C: PlainCache>(name: &str, about: &str) -> Self {
+        let dialect = Dialect::Plain { policy: C::POLICY, least_capacity: C::LEAST_CAPACITY };
+        Self::of::<C>(
+            name,
+            about,
+            dialect,
+            Arc::new(|| Box::new(plain::player::Playing::<C>(None))),
+        )
+        .with_role(Role::Guest)
+    }
+
+    fn of<T>(name: &str, about: &str, dialect: Dialect, start: Start) -> Self {
+        Self {
+            name: name.to_owned(),
+            about: about.to_owned(),
+            type_path: std::any::type_name::<T>().to_owned(),
+            dialect,
+            role: Role::Other,
+            max_capacity: usize::MAX,
+            start,
+            start_colliding: None,
+        }
     }
 
     /// Names the same implementation with the [`Colliding`](crate::Colliding) hasher. The checks
@@ -59,6 +89,10 @@ impl Contender {
 
     pub(crate) fn unnamed<G: Grimoire + Clone + 'static>() -> Self {
         Self::new::<G>(std::any::type_name::<G>(), "")
+    }
+
+    pub(crate) fn unnamed_plain<C: PlainCache>() -> Self {
+        Self::plain::<C>(std::any::type_name::<C>(), "")
     }
 
     pub(crate) fn with_colliding_made_by<G: Grimoire + Clone + 'static>(
@@ -91,15 +125,7 @@ impl Contender {
         about: &str,
         make: impl Fn(usize) -> G + Copy + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            name: name.to_owned(),
-            about: about.to_owned(),
-            type_path: std::any::type_name::<G>().to_owned(),
-            role: Role::Other,
-            max_capacity: usize::MAX,
-            start: Arc::new(move || player::start(make)),
-            start_colliding: None,
-        }
+        Self::of::<G>(name, about, Dialect::Grimoire, Arc::new(move || player::start(make)))
     }
 
     /// Sets the path by which a program names the type.
@@ -109,6 +135,10 @@ impl Contender {
 
     pub fn with_role(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
     }
 
     pub fn role(&self) -> Role {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::explore::SmallWorld;
+use crate::script::Verb;
 use crate::subject::Reach;
 use crate::words::{count, plural};
 
@@ -27,10 +28,39 @@ pub struct Coverage {
     pub(crate) colliding_scripts: u64,
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) abandoned_scripts: u64,
+    /// For a plain cache, the optional calls that it lacks.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    not_offered: Option<Vec<String>>,
+    /// By the most entries that a script held: under 8, under 64, and so on.
+    #[cfg_attr(feature = "serde", serde(default))]
+    by_size: [SizeClass; SIZE_CLASSES],
+}
+
+const SIZE_CLASSES: usize = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct SizeClass {
+    scripts: u64,
+    /// The most of each, in any one script.
+    furthest: Extent,
+}
+
+/// How far a script goes, in the ways that faults hide behind.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Extent {
+    /// The uses of other entries that one entry outlived.
+    pub(crate) age: u64,
+    /// How often the cache nearly emptied and filled again, while some entries survived.
+    pub(crate) swings: u64,
+    /// How often a motif came in a row.
+    pub(crate) repeats: u64,
 }
 
 impl Coverage {
-    pub(crate) fn new(seed: u64, world: SmallWorld) -> Self {
+    pub(crate) fn new(seed: u64, world: SmallWorld, verbs: &[Verb]) -> Self {
+        let lacking = Verb::OPTIONAL.iter().filter(|verb| !verbs.contains(verb));
         Self {
             cases: 0,
             world,
@@ -44,14 +74,34 @@ impl Coverage {
             longest_script: 0,
             colliding_scripts: 0,
             abandoned_scripts: 0,
+            not_offered: verbs.contains(&Verb::Put).then(|| lacking.map(Verb::to_string).collect()),
+            by_size: Default::default(),
         }
     }
 
     pub(crate) fn add_script(&mut self, reach: Reach) {
         self.scripts += 1;
         self.calls += reach.calls as u64;
-        self.most_spells = self.most_spells.max(reach.most_spells);
+        self.most_spells = self.most_spells.max(reach.most_held);
         self.longest_script = self.longest_script.max(reach.calls);
+    }
+
+    /// For a script that was played to its end.
+    pub(crate) fn add_extent(&mut self, most_held: usize, Extent { age, swings, repeats }: Extent) {
+        let class = (most_held.max(1).ilog(8) as usize).min(SIZE_CLASSES - 1);
+        let SizeClass { scripts, furthest } = &mut self.by_size[class];
+        *scripts += 1;
+        *furthest = Extent {
+            age: age.max(furthest.age),
+            swings: swings.max(furthest.swings),
+            repeats: repeats.max(furthest.repeats),
+        };
+    }
+
+    /// The optional calls of [`PlainCache`](crate::PlainCache) that it does not offer, and that were
+    /// therefore not checked.
+    pub fn not_offered(&self) -> impl Iterator<Item = &str> {
+        self.not_offered.iter().flatten().map(String::as_str)
     }
 
     /// How many named cases it passed.
@@ -89,7 +139,7 @@ impl Coverage {
         self.calls
     }
 
-    /// The most spells that it held at once.
+    /// The most entries that it held at once.
     pub fn most_spells(&self) -> usize {
         self.most_spells
     }
@@ -121,18 +171,52 @@ impl fmt::Display for Coverage {
         let (scripts, calls) = (plural(self.scripts, "swarm script"), plural(self.calls, "call"));
         write!(f, "{scripts} with {calls}, from seed {}", self.seed)?;
         if self.longest_script > 0 {
-            let (spells, calls) =
-                (plural(self.most_spells, "spell"), plural(self.longest_script, "call"));
-            write!(f, "\nup to {spells} at once, and {calls} in one script")?;
-            match self.colliding_scripts {
-                0 => write!(f, "\nno script with a hasher that makes every name collide"),
-                n => write!(f, "\n{} with a hasher that makes every name collide", count(n)),
-            }?;
+            let held = match self.not_offered {
+                Some(_) => plural(self.most_spells, "key"),
+                None => plural(self.most_spells, "spell"),
+            };
+            write!(
+                f,
+                "\nup to {held} at once, and {} in one script",
+                plural(self.longest_script, "call")
+            )?;
+            // A run of an earlier release has none.
+            if self.by_size.iter().any(|class| class.scripts > 0) {
+                self.by_size.iter().zip(0..).try_for_each(|(class, at)| class.write(f, at))?;
+            }
         }
+        match (&self.not_offered, self.colliding_scripts) {
+            (Some(calls), _) if calls.is_empty() => write!(f, "\nevery optional call is offered"),
+            (Some(calls), _) => write!(f, "\nnot offered, so not checked: {}", calls.join(", ")),
+            _ if self.longest_script == 0 => Ok(()),
+            (_, 0) => write!(f, "\nno script with a hasher that makes every name collide"),
+            (_, n) => write!(f, "\n{} with a hasher that makes every name collide", count(n)),
+        }?;
         if self.abandoned_scripts > 0 {
             let scripts = plural(self.abandoned_scripts, "large script");
             write!(f, "\n{scripts} given up, since its calls slow down as it grows")?;
         }
         Ok(())
+    }
+}
+
+impl SizeClass {
+    fn write(&self, f: &mut fmt::Formatter<'_>, at: u32) -> fmt::Result {
+        let least = count(if at == 0 { 0 } else { 8_u64.pow(at) });
+        match at as usize + 1 {
+            SIZE_CLASSES => write!(f, "\nholding {least} or more: "),
+            _ => write!(f, "\nholding {least} to {}: ", count(8_u64.pow(at + 1) - 1)),
+        }?;
+        let Extent { age, swings, repeats } = self.furthest;
+        let (age, swings, repeats) =
+            (plural(age, "use"), plural(swings, "swing"), plural(repeats, "repeat"));
+        match self.scripts {
+            0 => write!(f, "not reached"),
+            scripts => write!(
+                f,
+                "{}, with up to {repeats}, {swings} and an age of {age}",
+                plural(scripts, "script")
+            ),
+        }
     }
 }

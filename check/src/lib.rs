@@ -1,7 +1,8 @@
-//! Tests and fuzzes an implementation of [`grimoire_cache::Grimoire`] against an oracle.
+//! Tests and fuzzes a cache against an oracle.
 //!
-//! In a test, call [`check`], or make a [`Plan`] with your own seed and budget. In a fuzz target,
-//! call [`fuzz()`]. A failure comes back as a [`Finding`]: a shrunk script, both answers, and the
+//! For any cache, implement [`PlainCache`]. Then call [`check_plain`] in a test, and [`fuzz_plain`]
+//! in a fuzz target. For a [`Grimoire`], call [`check`] and [`fuzz()`]. A [`Plan`] sets your own
+//! seed and budget. A failure comes back as a [`Finding`]: a shrunk script, what went wrong, and the
 //! rule that was broken.
 
 #![forbid(unsafe_code)]
@@ -13,6 +14,7 @@ mod coverage;
 mod explore;
 mod finding;
 mod hashers;
+mod plain;
 mod plan;
 mod rule;
 mod shrink;
@@ -32,6 +34,8 @@ pub mod panics;
 #[doc(hidden)]
 pub mod player;
 #[doc(hidden)]
+pub mod referee;
+#[doc(hidden)]
 pub mod roster;
 #[doc(hidden)]
 pub mod scribe;
@@ -42,6 +46,8 @@ pub mod subject;
 #[doc(hidden)]
 pub mod threads;
 #[doc(hidden)]
+pub mod watch;
+#[doc(hidden)]
 pub mod words;
 
 use grimoire_cache::Grimoire;
@@ -50,6 +56,7 @@ pub use crate::contender::Contender;
 pub use crate::coverage::Coverage;
 pub use crate::finding::Finding;
 pub use crate::hashers::{Colliding, LabHasher};
+pub use crate::plain::{NotOffered, PlainCache, Policy};
 pub use crate::plan::Plan;
 
 /// Holds an implementation against the rules, by the default [`Plan`].
@@ -78,8 +85,15 @@ pub fn check<G: Grimoire + Clone + 'static>() -> Result<Coverage, Finding> {
 pub fn check_script<G: Grimoire + Clone + 'static>(
     script: &str,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    play_script(&Contender::unnamed::<G>(), script)
+}
+
+fn play_script(
+    mut subject: &Contender,
+    script: &str,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let calls = script::parse(script).map_err(|cause| format!("the script{cause}"))?;
-    let mut subject = &Contender::unnamed::<G>();
+    calls.iter().try_for_each(|call| subject.dialect().admits(call))?;
     subject::replay(&mut subject, &calls)
         .map_err(|failure| Finding::shrunk(&mut subject, failure, plan::SHRINK_TIME).into())
 }
@@ -96,4 +110,34 @@ pub fn check_script<G: Grimoire + Clone + 'static>(
 /// to a file beside the fuzzer's own artifact.
 pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
     fuzzing::agree_with_oracle(&[Contender::unnamed::<G>()], data);
+}
+
+/// Holds any cache to its [`Policy`], by the default [`Plan`]. See [`PlainCache`] for an example.
+///
+/// It takes about half a minute with optimisation, and minutes without; most faults show within a
+/// second. The cache is made and called on other threads. If a call never returns, its thread is
+/// left running.
+///
+/// # Errors
+/// The first script on which it answers wrongly, panics or hangs, shrunk.
+pub fn check_plain<C: PlainCache>() -> Result<Coverage, Finding> {
+    Plan::new().check_plain::<C>()
+}
+
+/// As [`check_script`], for any cache.
+///
+/// # Errors
+/// A [`Finding`], or the line of the script that cannot be read.
+pub fn check_plain_script<C: PlainCache>(
+    script: &str,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    play_script(&Contender::unnamed_plain::<C>(), script)
+}
+
+/// As [`fuzz()`], for any cache.
+///
+/// # Panics
+/// With the [`Finding`], if there is one.
+pub fn fuzz_plain<C: PlainCache>(data: &[u8]) {
+    fuzzing::follows_the_rules(&Contender::unnamed_plain::<C>(), data);
 }

@@ -1,4 +1,4 @@
-//! The rules on two maps, with O(log n) calls.
+//! The rules on two maps, with O(log n) calls. An LRU cache is a Grimoire of one power.
 //!
 //! It shares no code with the library, not even the test for a valid name. `Linear` is the rules
 //! as they read, and every check of `Linear` holds the two against each other.
@@ -10,16 +10,24 @@ use grimoire_cache::Refusal;
 use indexmap::IndexMap;
 
 use crate::LabHasher;
-use crate::script::{Answer, Call};
+use crate::script::{Answer, Call, key_of};
 
 #[derive(Clone)]
 pub struct Oracle {
     capacity: usize,
     clock: u64,
-    /// Each spell and its last use. The order of this map does not depend on the hasher.
-    spells: IndexMap<CompactString, (Held, u64), LabHasher>,
+    /// The order of this map does not depend on the hasher.
+    spells: IndexMap<CompactString, Entry, LabHasher>,
     /// By power and last use, so the first is the candidate.
     unbound: BTreeMap<(u64, u64), CompactString>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    spell: Held,
+    last_use: u64,
+    /// Only a plain cache has one.
+    value: u64,
 }
 
 /// A spell, apart from its name and its last use.
@@ -63,6 +71,31 @@ impl Oracle {
                 names.sort_unstable();
                 Answer::Names(names)
             }
+            Call::Put { key, value } => {
+                self.put(key, *value);
+                Answer::Done
+            }
+            Call::Get(key) => {
+                Answer::Value(self.edit(key, true, |_| ()).and_then(|_| self.value(key)))
+            }
+            Call::Remove(key) => Answer::Value(self.remove(key)),
+            Call::Len => Answer::Len(self.len()),
+            Call::Peek(key) => Answer::Value(self.value(key)),
+            Call::Contains(key) => Answer::Flag(self.spells.contains_key(key)),
+            Call::PopOldest => Answer::Entry(self.pop_oldest()),
+            Call::Resize(capacity) => {
+                self.capacity = *capacity;
+                (*capacity..self.len()).for_each(|_| _ = self.pop_oldest());
+                Answer::Done
+            }
+            Call::Clear => {
+                *self = Self::new(self.capacity);
+                Answer::Done
+            }
+            Call::KeysOldestFirst => {
+                Answer::Keys(self.unbound.values().map(|key| key_of(key)).collect())
+            }
+            Call::Duplicate => Answer::Done,
         })
     }
 
@@ -74,6 +107,32 @@ impl Oracle {
         } else if charges == 0 {
             return Err(Refusal::ZeroCharges);
         }
+        self.store(name, power, charges)
+    }
+
+    /// `None` at capacity 0.
+    pub fn put(&mut self, key: &str, value: u64) -> Option<Effect> {
+        let effect = self.store(key, 1, 1).ok()?;
+        self.spells[key].value = value;
+        Some(effect)
+    }
+
+    fn value(&self, key: &str) -> Option<u64> {
+        Some(self.spells.get(key)?.value)
+    }
+
+    fn remove(&mut self, key: &str) -> Option<u64> {
+        let Entry { spell, last_use, value } = self.spells.swap_remove(key)?;
+        self.unbound.remove(&(spell.power, last_use));
+        Some(value)
+    }
+
+    fn pop_oldest(&mut self) -> Option<(u64, u64)> {
+        let key = self.candidate()?.clone();
+        Some((key_of(&key), self.remove(&key)?))
+    }
+
+    fn store(&mut self, name: &str, power: u64, charges: u64) -> Result<Effect, Refusal> {
         if self.edit(name, true, |spell| *spell = Held { power, charges, ..*spell }).is_some() {
             return Ok(Effect::Replaced);
         }
@@ -84,11 +143,15 @@ impl Oracle {
                 return Err(Refusal::TooWeak);
             }
             let victim = candidate.remove();
-            let (spell, _) = self.spells.swap_remove(&victim).expect("an unbound spell is held");
+            let Entry { spell, .. } =
+                self.spells.swap_remove(&victim).expect("an unbound spell is held");
             effect = Effect::Evicted(victim, spell);
         }
         self.clock += 1;
-        self.spells.insert(name.into(), (Held { power, charges, bound: false }, self.clock));
+        self.spells.insert(
+            name.into(),
+            Entry { spell: Held { power, charges, bound: false }, last_use: self.clock, value: 0 },
+        );
         self.unbound.insert((power, self.clock), name.into());
         Ok(effect)
     }
@@ -103,21 +166,21 @@ impl Oracle {
 
     /// Changes a spell if it is held, and keeps `unbound` in step.
     fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Held)) -> Option<Held> {
-        let (spell, used) = self.spells.get_mut(name)?;
-        let listed = self.unbound.remove(&(spell.power, *used));
+        let Entry { spell, last_use, .. } = self.spells.get_mut(name)?;
+        let listed = self.unbound.remove(&(spell.power, *last_use));
         change(spell);
         if is_use {
             self.clock += 1;
-            *used = self.clock;
+            *last_use = self.clock;
         }
         if !spell.bound && spell.charges > 0 {
-            self.unbound.insert((spell.power, *used), listed.unwrap_or_else(|| name.into()));
+            self.unbound.insert((spell.power, *last_use), listed.unwrap_or_else(|| name.into()));
         }
         Some(*spell)
     }
 
     pub fn peek(&self, name: &str) -> Option<Held> {
-        self.spells.get(name).map(|&(spell, _)| spell)
+        self.spells.get(name).map(|entry| entry.spell)
     }
 
     pub fn len(&self) -> usize {
@@ -142,7 +205,19 @@ impl Oracle {
 
     /// Every spell, in an order that depends only on the calls so far.
     pub fn spells(&self) -> impl Iterator<Item = (&CompactString, Held)> {
-        self.spells.iter().map(|(name, &(spell, _))| (name, spell))
+        self.spells.iter().map(|(name, entry)| (name, entry.spell))
+    }
+
+    /// Every spell, from the one used longest ago.
+    pub fn by_age(&self) -> Vec<(CompactString, Held)> {
+        let mut entries = Vec::from_iter(&self.spells);
+        entries.sort_unstable_by_key(|(_, entry)| entry.last_use);
+        entries.into_iter().map(|(name, entry)| (name.clone(), entry.spell)).collect()
+    }
+
+    /// How many uses have passed since that of the spell used longest ago.
+    pub fn greatest_age(&self) -> u64 {
+        self.spells.values().map(|entry| self.clock - entry.last_use).max().unwrap_or(0)
     }
 
     /// The names, in the order of `spells`.

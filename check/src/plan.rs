@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use grimoire_cache::Grimoire;
 
 use crate::explore::SmallWorld;
-use crate::subject::{Failure, Limit, MAX_FOREIGN_NUMBER, Subject, View};
+use crate::script::Verb;
+use crate::subject::{self, Failure, Limit, MAX_FOREIGN_NUMBER, Subject, View};
 use crate::swarm::{self, Swarm};
-use crate::{Contender, Coverage, Finding, cases};
+use crate::{Contender, Coverage, Finding, PlainCache, cases};
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
 
@@ -20,7 +21,7 @@ const SLOWDOWN: u32 = 10;
 /// A check's seed and budget.
 ///
 /// By default it plays the named cases, every state of a small world, and enough swarm scripts
-/// to pass 2^17 spells and 2^20 calls of each kind in a row. A seed always gives the same
+/// to pass 2^17 entries and 2^20 calls in a row. A seed always gives the same
 /// scripts, except that an implementation whose calls slow down as it grows gets smaller ones.
 ///
 /// ```
@@ -86,6 +87,14 @@ impl Plan {
         self.check_contender(&Contender::unnamed::<G>())
     }
 
+    /// Holds any cache to its [`Policy`](crate::Policy).
+    ///
+    /// # Errors
+    /// The first script on which it answers wrongly, panics or hangs, shrunk.
+    pub fn check_plain<C: PlainCache>(&self) -> Result<Coverage, Finding> {
+        self.check_contender(&Contender::unnamed_plain::<C>())
+    }
+
     /// As [`check`](Self::check), for a contender, which may have a form with colliding hashes.
     ///
     /// # Errors
@@ -100,11 +109,13 @@ impl Plan {
     pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
         let start = Instant::now();
         let after = |share: u32| start.checked_add(self.time? / share);
-        let mut coverage = Coverage::new(self.seed, self.world);
+        let verbs = subject::verbs(subject)?;
+        let mut coverage =
+            Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
         play_cases(subject, &mut coverage)?;
-        play_world(subject, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
+        play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls = self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::LAP });
-        play_swarm(subject, calls, Limit::until(after(1)), &mut coverage)?;
+        play_swarm(subject, &verbs, calls, Limit::until(after(1)), &mut coverage)?;
         Ok(coverage)
     }
 }
@@ -120,9 +131,13 @@ fn nearest(subject: &dyn Subject, wanted: View) -> View {
 }
 
 fn play_cases(subject: &mut dyn Subject, coverage: &mut Coverage) -> Result<(), Failure> {
-    for (name, calls) in cases::all(largest_number(subject), subject.rust_type().is_some()) {
+    let cases = match subject.dialect() {
+        dialect if dialect.is_plain() => cases::plain(dialect),
+        _ => cases::all(largest_number(subject), subject.rust_type().is_some()),
+    };
+    for (name, calls) in cases {
         let source = format!("the case \"{name}\"").into();
-        crate::subject::replay(subject, &calls).map_err(|failure| Failure { source, ..failure })?;
+        subject::replay(subject, &calls).map_err(|failure| Failure { source, ..failure })?;
         coverage.cases += 1;
     }
     Ok(())
@@ -130,11 +145,13 @@ fn play_cases(subject: &mut dyn Subject, coverage: &mut Coverage) -> Result<(), 
 
 fn play_world(
     subject: &mut dyn Subject,
+    verbs: &[Verb],
     mut limit: Limit,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
     let mode = nearest(subject, View::State).at_each_held();
-    let outcome = coverage.world.explore(mode.view == View::State, |calls| {
+    let dialect = subject.dialect();
+    let outcome = coverage.world.explore(dialect, verbs, mode.view == View::State, |calls| {
         if limit.is_reached(0) {
             return ControlFlow::Break(None);
         }
@@ -144,18 +161,19 @@ fn play_world(
         coverage.transitions += 1;
         ControlFlow::Continue(())
     });
-    coverage.states = coverage.transitions / coverage.world.calls_per_state();
+    coverage.states = coverage.transitions / coverage.world.every_call(dialect, verbs).len() as u64;
     coverage.world_cut_short = outcome.is_break();
     outcome.break_value().flatten().map_or(Ok(()), Err)
 }
 
 fn play_swarm(
     subject: &mut dyn Subject,
+    verbs: &[Verb],
     budget: u64,
     mut limit: Limit,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
-    let mut swarm = Swarm::new(coverage.seed, largest_number(subject));
+    let mut swarm = Swarm::new(coverage.seed, subject.dialect(), verbs, largest_number(subject));
     // What the scripts on small grimoires took, which sets the pace for those on large ones.
     let (mut usual_time, mut usual_calls) = (Duration::ZERO, 0);
     // Counts what was given up too, so that a slow subject does not get more scripts.
@@ -177,9 +195,11 @@ fn play_swarm(
         if script.mode.closely {
             (usual_time, usual_calls) = (usual_time + start.elapsed(), usual_calls + reach.calls);
         }
-        if reach.calls < script.calls.len() && !limit.is_reached(0) {
+        if reach.calls == script.calls.len() {
+            coverage.add_extent(reach.most_held, script.extent);
+        } else if !limit.is_reached(0) {
             coverage.abandoned_scripts += 1;
-            swarm.keep_spells_below(reach.most_spells / 8);
+            swarm.keep_sizes_below(reach.most_held / 8);
         }
     }
     Ok(())

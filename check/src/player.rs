@@ -2,18 +2,38 @@
 
 use grimoire_cache::Grimoire;
 
-use crate::script::Call;
+use crate::script::{Answer, Call};
 
-/// A live grimoire of any type. `play` takes a batch, so its loop is monomorphic.
+/// A live cache of any type. `play` and `serve` take a batch, so their loops are monomorphic.
 pub trait Player {
-    /// Makes the calls, and returns a checksum of the answers.
-    fn play(&mut self, calls: &[Call]) -> u64;
-    /// Replaces the grimoire with an empty one.
-    fn renew(&mut self, capacity: usize);
-    /// Replaces the grimoire with its clone.
-    fn become_clone(&mut self);
-    /// The grimoire, for calls that are not timed.
-    fn grimoire(&mut self) -> &mut dyn Grimoire;
+    /// Makes one call. `new` replaces the cache with an empty one.
+    fn answer(&mut self, call: &Call) -> Option<Answer>;
+
+    /// Makes the calls, and returns a checksum of the answers. Only a Grimoire is timed so.
+    fn play(&mut self, _: &[Call]) -> u64 {
+        unreachable!("it is no Grimoire")
+    }
+
+    /// As `play`, for a plain cache.
+    fn serve(&mut self, _: &[Access<u64>]) -> u64 {
+        unreachable!("it is no plain cache")
+    }
+
+    /// Replaces a grimoire with its clone.
+    fn become_clone(&mut self) {}
+
+    /// For a look at the state, which only a Grimoire allows.
+    fn grimoire(&mut self) -> Option<&mut dyn Grimoire> {
+        None
+    }
+}
+
+/// What a service asks of its cache. A read that misses stores the key.
+#[derive(Clone, Copy)]
+pub enum Access<K> {
+    Read(K),
+    Write(K),
+    Delete(K),
 }
 
 struct Playing<G, F> {
@@ -36,7 +56,7 @@ pub fn fold(checksum: u64, answer: u64) -> u64 {
 
 impl<G: Grimoire + Clone, F: Fn(usize) -> G> Playing<G, F> {
     #[inline(always)]
-    fn answer(&mut self, call: &Call) -> u64 {
+    fn folded_answer(&mut self, call: &Call) -> u64 {
         match call {
             Call::Cast(name) => self.grimoire.cast(name).unwrap_or(u64::MAX),
             Call::Prepare { name, power, charges } => {
@@ -52,25 +72,33 @@ impl<G: Grimoire + Clone, F: Fn(usize) -> G> Playing<G, F> {
                 self.renew(*capacity);
                 0
             }
+            _ => unreachable!("it is no plain cache"),
         }
-    }
-}
-
-impl<G: Grimoire + Clone, F: Fn(usize) -> G> Player for Playing<G, F> {
-    fn play(&mut self, calls: &[Call]) -> u64 {
-        calls.iter().fold(0, |checksum, call| fold(checksum, self.answer(call)))
     }
 
     #[inline(never)]
     fn renew(&mut self, capacity: usize) {
         self.grimoire = (self.make)(capacity);
     }
+}
+
+impl<G: Grimoire + Clone, F: Fn(usize) -> G> Player for Playing<G, F> {
+    fn play(&mut self, calls: &[Call]) -> u64 {
+        calls.iter().fold(0, |checksum, call| fold(checksum, self.folded_answer(call)))
+    }
+
+    fn answer(&mut self, call: &Call) -> Option<Answer> {
+        if let Call::New(capacity) = call {
+            self.renew(*capacity);
+        }
+        call.apply(&mut self.grimoire)
+    }
 
     fn become_clone(&mut self) {
         self.grimoire = self.grimoire.clone();
     }
 
-    fn grimoire(&mut self) -> &mut dyn Grimoire {
-        &mut self.grimoire
+    fn grimoire(&mut self) -> Option<&mut dyn Grimoire> {
+        Some(&mut self.grimoire)
     }
 }

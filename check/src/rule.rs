@@ -10,7 +10,7 @@ use crate::script::{Answer, Call};
 use crate::subject::{Failure, Problem, View};
 
 /// A longer script has not been shrunk to its cause, or its cause is its length.
-const MAX_TELLING_CALLS: usize = 12;
+pub(crate) const MAX_TELLING_CALLS: usize = 12;
 
 /// The rules, from the most particular to the most general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

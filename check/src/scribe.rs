@@ -3,15 +3,17 @@
 use compact_str::CompactString;
 
 use crate::oracle::{Effect, Oracle};
-use crate::script::{Answer, Call};
+use crate::script::{Answer, Call, Dialect, Verb};
 
+#[derive(Clone)]
 pub struct Scribe {
+    pub dialect: Dialect,
     pub oracle: Oracle,
     pub calls: Vec<Call>,
     pub shares: Shares,
-    /// The most spells held at once.
+    /// The most entries held at once.
     pub most_held: usize,
-    /// The spell that was last evicted or spent.
+    /// The entry that was last evicted, spent or removed.
     pub forgotten: Option<CompactString>,
 }
 
@@ -31,14 +33,14 @@ pub struct Shares {
 
 impl Scribe {
     /// A script that begins with `new`.
-    pub fn new(capacity: usize) -> Self {
+    pub fn new(dialect: Dialect, capacity: usize) -> Self {
         let (oracle, calls) = (Oracle::new(capacity), vec![Call::New(capacity)]);
-        Self { oracle, calls, shares: Shares::default(), most_held: 0, forgotten: None }
+        Self { dialect, oracle, calls, shares: Shares::default(), most_held: 0, forgotten: None }
     }
 
     /// Goes on with a script.
-    pub fn after(calls: &[Call]) -> Self {
-        let mut scribe = Self { calls: Vec::new(), ..Self::new(0) };
+    pub fn after(dialect: Dialect, calls: &[Call]) -> Self {
+        let mut scribe = Self { calls: Vec::new(), ..Self::new(dialect, 0) };
         scribe.write_all(calls.iter().cloned());
         scribe
     }
@@ -75,8 +77,18 @@ impl Scribe {
                 shares.bindings += 1;
                 self.oracle.answer(&call);
             }
-            Call::New(capacity) => self.oracle = Oracle::new(*capacity),
-            Call::Held => {}
+            Call::Put { key, value } => {
+                if let Some(Effect::Evicted(victim, _)) = self.oracle.put(key, *value) {
+                    self.forgotten = Some(victim);
+                }
+            }
+            Call::Remove(key) => {
+                self.forgotten = Some(key.clone());
+                self.oracle.answer(&call);
+            }
+            // They change nothing, and their answers are long.
+            Call::Held | Call::KeysOldestFirst => {}
+            _ => _ = self.oracle.answer(&call),
         }
         self.most_held = self.most_held.max(self.oracle.len());
         self.calls.push(call);
@@ -91,9 +103,17 @@ impl Scribe {
         }
     }
 
-    /// Forgets a spell, if it is held, by spending its last charge. That cast is no request.
+    /// Makes a call that needs nothing but a name.
+    pub fn write_on(&mut self, verb: Verb, name: CompactString) {
+        self.write(verb.call(name, 1, 1));
+    }
+
+    /// Forgets an entry, if it is held. A Grimoire spends its last charge, and that cast is no request.
     pub fn spend(&mut self, name: CompactString) {
         let Some(spell) = self.oracle.peek(&name) else { return };
+        if self.dialect.is_plain() {
+            return self.write(Call::Remove(name));
+        }
         let Shares { casts, hits, .. } = self.shares;
         self.write_all([Call::prepare(name.clone(), spell.power, 1), Call::Cast(name)]);
         self.shares = Shares { casts, hits, ..self.shares };

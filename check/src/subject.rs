@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::script::{Answer, Call};
+use crate::plain::duties::Duty;
+use crate::script::{Answer, Call, Dialect, Verb};
 
 /// The largest number that every language holds exactly.
 pub const MAX_FOREIGN_NUMBER: u64 = (1 << 53) - 1;
@@ -11,6 +12,8 @@ pub const MAX_FOREIGN_NUMBER: u64 = (1 << 53) - 1;
 pub trait Subject {
     /// Plays the calls, which begin with `new`, up to the first difference or the limit.
     fn compare(&mut self, calls: &[Call], mode: Mode, limit: Limit) -> Result<Reach, Divergence>;
+
+    fn dialect(&self) -> Dialect;
 
     /// How Rust names its type. A foreign program has none.
     fn rust_type(&self) -> Option<&str> {
@@ -64,7 +67,9 @@ impl View {
 pub struct Reach {
     /// Fewer than the script has, if the limit stopped it.
     pub calls: usize,
-    pub most_spells: usize,
+    pub most_held: usize,
+    /// Whether it did not offer one of the calls.
+    pub was_declined: bool,
 }
 
 /// The call at which a subject went wrong, and how.
@@ -85,8 +90,12 @@ pub enum Problem {
         expected: String,
         actual: String,
     },
-    /// It panicked, crashed, hung, talked nonsense or failed its self-check.
+    /// A cache of any policy neglected this duty, in this way.
+    Duty(Duty, String),
+    /// It panicked, crashed, timed out, talked nonsense or failed its self-check.
     Broke(String),
+    /// A call in this process did not return.
+    Hung,
 }
 
 /// A script whose last call goes wrong, not yet shrunk.
@@ -143,6 +152,13 @@ impl Limit {
         Self { pace: Some(Pace { per_call, due: Instant::now() + SLACK }), ..self }
     }
 
+    /// How long a call in this process may take before it counts as hung. It may have work to do for
+    /// all the calls before it. Shrinking meets the same hang many times, and so waits less.
+    pub(crate) fn call_timeout(&self, calls_before: usize) -> Duration {
+        let timeout = Duration::from_secs(3) + Duration::from_micros(100 * calls_before as u64);
+        if self.is_strict { timeout / 20 } else { timeout }
+    }
+
     /// Asked after each batch of `calls` calls.
     pub fn is_reached(&mut self, calls: u32) -> bool {
         if self.deadline.is_none() && self.pace.is_none() {
@@ -173,4 +189,21 @@ pub fn replay(subject: &mut dyn Subject, calls: &[Call]) -> Result<(), Failure> 
             .map(drop)
             .map_err(|wrong| Failure::new(calls, view.closely(), wrong, "the given script"))
     })
+}
+
+/// The verbs that a subject takes, but for `new`. Each optional one is tried once.
+pub fn verbs(subject: &mut dyn Subject) -> Result<Vec<Verb>, Failure> {
+    let (dialect, mode) = (subject.dialect(), View::Answers.closely());
+    if !dialect.is_plain() {
+        return Ok(Verb::OF_A_GRIMOIRE.into());
+    }
+    let (capacity, mut verbs) = (dialect.least_capacity().max(2), Vec::from(Verb::REQUIRED));
+    for verb in Verb::OPTIONAL {
+        let calls = [Call::New(capacity), verb.call(dialect.name(0), 1, capacity as u64)];
+        let reach = subject.compare(&calls, mode, Limit::default());
+        let reach =
+            reach.map_err(|wrong| Failure::new(&calls, mode, wrong, "a first try of each call"))?;
+        verbs.extend((!reach.was_declined).then_some(verb));
+    }
+    Ok(verbs)
 }

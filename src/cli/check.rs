@@ -2,15 +2,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use grimoire_check::script::Call;
+use grimoire_check::script::{Call, Dialect};
 use grimoire_check::subject::{self, MAX_FOREIGN_NUMBER, Subject};
 use grimoire_check::threads::on_threads;
 use grimoire_check::words::{count, plural};
-use grimoire_check::{Contender, Finding, Plan, fuzzing};
+use grimoire_check::{Contender, Finding, Plan, Policy, fuzzing};
 
-use super::{Status, find, parse_seconds, remark, say, with_progress};
+use super::{Status, find_all, parse_seconds, remark, say, with_progress};
 use crate::exec::{self, Foreign};
 use crate::files::script::read_all;
 use crate::files::{self, Lines, label, replace_files};
@@ -25,6 +25,15 @@ pub(super) struct Check {
     /// Check a program that reads calls and flushes answers, as `grimoire run -` does
     #[arg(long, value_name = "COMMAND", group = "subject", value_parser = parse_command)]
     exec: Option<String>,
+    /// That program is a plain cache, which takes put, get, remove and len
+    #[arg(long, requires = "exec")]
+    plain: bool,
+    /// What the plain cache is held to: the exact order of LRU, or what any cache owes [default: lru]
+    #[arg(long, value_name = "lru|any", requires = "plain", value_parser = parse_policy)]
+    policy: Option<Policy>,
+    /// The least capacity that the plain cache is given [default: 1]
+    #[arg(long, value_name = "N", requires = "plain")]
+    least_capacity: Option<u16>,
     /// Check the `class Grimoire` of a .ts or .js file; needs Node 22.18 or later
     #[arg(long, value_name = "FILE", group = "subject")]
     class: Option<PathBuf>,
@@ -43,7 +52,7 @@ pub(super) struct Check {
     /// Play only this script
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds"])]
     script: Option<PathBuf>,
-    /// Play only this input of `cargo fuzz run differential`
+    /// Play only this input of `cargo fuzz run differential`, or of a target that calls fuzz_plain
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds", "script", "exec", "class"])]
     artifact: Option<PathBuf>,
     /// How long to wait for each answer of a program
@@ -58,6 +67,14 @@ fn parse_command(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("expected a command") } else { Ok(text.to_owned()) }
 }
 
+fn parse_policy(text: &str) -> Result<Policy, &'static str> {
+    match &*text.to_lowercase() {
+        "lru" => Ok(Policy::Lru),
+        "any" => Ok(Policy::Any),
+        _ => Err("expected lru or any"),
+    }
+}
+
 fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
     let timeout = parse_seconds(text).ok().filter(|timeout| !timeout.is_zero());
     timeout.ok_or("expected a number of seconds above 0, and up to 10000000")
@@ -67,6 +84,14 @@ enum Job {
     Everything(Plan),
     Script(Vec<Call>),
     Artifact(Vec<u8>),
+}
+
+impl Job {
+    /// A script is for one kind of cache.
+    fn suits(&self, dialect: Dialect) -> Result<(), String> {
+        let Self::Script(calls) = self else { return Ok(()) };
+        calls.iter().try_for_each(|call| dialect.admits(call))
+    }
 }
 
 /// What was passed, or the finding.
@@ -114,23 +139,36 @@ impl Check {
             {
                 bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
             }
-            let mut program = Foreign::new(command, self.timeout)?;
+            let mut program = Foreign::new(command, self.foreign_dialect(), self.timeout)?;
+            job.suits(program.dialect()).map_err(|cause| anyhow!("{name}: {cause}"))?;
             let outcome = self.work(&name, &mut program, &job);
             if let Some(why) = &program.unusable {
                 bail!("{name}: {why}");
             }
             return Ok(vec![(name, outcome)]);
         }
-        let chosen = match &self.implementation {
-            Some(name) => &[find(contenders, name)?],
-            None => contenders,
-        };
+        let mut chosen = find_all(contenders, self.implementation.as_slice(), |_| true)?;
+        if chosen.iter().all(|contender| job.suits(contender.dialect()).is_err()) {
+            job.suits(chosen[0].dialect())
+                .map_err(|cause| anyhow!("{}: {cause}", chosen[0].name()))?;
+        }
+        chosen.retain(|contender| job.suits(contender.dialect()).is_ok());
         // A thread each, since they share the time.
-        Ok(on_threads(chosen.len(), chosen, |mut contender| {
+        Ok(on_threads(chosen.len(), &chosen, |mut contender| {
             let name = contender.name().to_owned();
             let outcome = self.work(&name, &mut contender, &job);
             (name, outcome)
         }))
+    }
+
+    fn foreign_dialect(&self) -> Dialect {
+        if !self.plain {
+            return Dialect::Grimoire;
+        }
+        Dialect::Plain {
+            policy: self.policy.unwrap_or(Policy::Lru),
+            least_capacity: self.least_capacity.map_or(1, usize::from),
+        }
     }
 
     fn job(&self, is_foreign: bool) -> Result<Job> {

@@ -4,7 +4,6 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 use grimoire_check::Contender;
-use grimoire_check::panics::catching_panics;
 use serde_json::{Value, json};
 
 use super::{Status, find, parse_seconds, remark, say, with_progress};
@@ -51,15 +50,14 @@ impl Hunt {
                  leaks are not looked for, and a pause may be the allocator's",
             );
         }
-        let (mut objects, mut status) = (Vec::new(), Status::Fine);
+        let (mut objects, mut untried, mut status) = (Vec::new(), Vec::new(), Status::Fine);
         for contender in chosen {
             let scope = Scope {
                 max_patterns: self.patterns.unwrap_or(u64::MAX),
                 ..Scope::timed(self.seed, self.seconds)
             };
-            let outcome = with_progress(&format!("hunting {}", contender.name()), |_| {
-                catching_panics(|| hunt(contender, &scope))
-            });
+            let outcome =
+                with_progress(&format!("hunting {}", contender.name()), |_| hunt(contender, scope));
             let (hunt, scripts) = match outcome {
                 Ok(outcome) => outcome,
                 Err(how) => {
@@ -68,16 +66,14 @@ impl Hunt {
                     continue;
                 }
             };
-            ensure!(
-                hunt.patterns > 0,
-                "{} was tried on no pattern in {:?}; give it more --seconds",
-                contender.name(),
-                self.seconds
-            );
+            if hunt.patterns == 0 {
+                untried.push(contender.name());
+                continue;
+            }
             let mut lines = vec![cliffs::headline(&hunt)];
             for ((cliff, calls), number) in hunt.cliffs.iter().zip(scripts).zip(1..) {
                 status = Status::Wrong;
-                let (words, mut object) = (cliffs::words(cliff), json!(cliff));
+                let (words, mut object) = (cliffs::words(&hunt, cliff), json!(cliff));
                 object["contender"] = contender.name().into();
                 lines.push(format!("  {}: {words}", cliff.kind));
                 if let Some(folder) = &self.save {
@@ -94,6 +90,14 @@ impl Hunt {
         }
         if self.json {
             say(format_args!("{:#}", Value::from(objects)))?;
+        }
+        if !untried.is_empty() {
+            let why = format!(
+                "there was no time for a single pattern on {}; give it more --seconds",
+                untried.join(", ")
+            );
+            ensure!(status == Status::Wrong, why);
+            remark(why);
         }
         Ok(status)
     }

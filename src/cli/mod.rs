@@ -30,7 +30,7 @@ use crate::hunt::seeded::{self, SeededCliff};
 use crate::peers;
 use crate::report::printable;
 
-/// Checks and measures Grimoire caches, and tells you which to ship.
+/// Checks and measures caches, and tells you which to ship.
 #[derive(Parser)]
 #[command(name = "grimoire", version, after_help = AFTER_HELP)]
 struct Arguments {
@@ -72,6 +72,8 @@ enum Status {
 
 /// Runs the `grimoire` command on this program's arguments, with more contenders on its roster.
 ///
+/// A [`PlainCache`](crate::PlainCache) is entered with [`Contender::plain`].
+///
 /// ```no_run
 /// use grimoire_lab::{Contender, CountingAllocator};
 /// # type Mine = grimoire_cache::Slab;
@@ -85,8 +87,13 @@ enum Status {
 /// }
 /// ```
 pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
-    let contenders: Vec<Contender> =
+    let mut contenders: Vec<Contender> =
         roster().into_iter().chain([peers::queue()]).chain(contenders).collect();
+    for ours in peers::ours() {
+        if contenders.iter().all(|other| other.name() != ours.name()) {
+            contenders.push(ours);
+        }
+    }
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         // It quotes what was typed.
@@ -118,7 +125,7 @@ fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
         Command::Check(check) => check.run(contenders),
         Command::Hunt(hunt) => hunt.run(contenders),
         Command::Run(run) => run.run(contenders),
-        Command::Replay(replay) => replay.run(),
+        Command::Replay(replay) => replay.run(contenders),
         Command::Report(report) => report.run(),
         Command::Compare(compare) => compare.run(),
         Command::Faults(faults) => faults.run(),
@@ -126,18 +133,38 @@ fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
     }
 }
 
-/// A contender, a seeded fault or a seeded cliff.
+/// A contender, a published cache, a seeded fault or a seeded cliff.
 fn find(contenders: &[Contender], name: &str) -> Result<Contender> {
     let faults = Fault::ALL.iter().map(|fault| fault.contender());
     let found = contenders
         .iter()
         .cloned()
+        .chain(peers::raced())
         .chain(faults)
         .chain(SeededCliff::ALL.iter().map(|cliff| cliff.contender()))
         .chain([seeded::control()])
         .find(|other| other.name().eq_ignore_ascii_case(name));
     let names: Vec<&str> = contenders.iter().map(Contender::name).collect();
     found.with_context(|| format!("no implementation {name:?}; there are {}", names.join(", ")))
+}
+
+/// Those with these names, or else the `usual` ones.
+fn find_all(
+    roster: &[Contender],
+    names: &[String],
+    usual: impl Fn(&Contender) -> bool,
+) -> Result<Vec<Contender>> {
+    let mut chosen: Vec<Contender> = Vec::new();
+    for name in names {
+        let contender = find(roster, name)?;
+        ensure!(
+            chosen.iter().all(|other| other.name() != contender.name()),
+            "--impl names {name} twice"
+        );
+        chosen.push(contender);
+    }
+    chosen.extend(roster.iter().filter(|contender| names.is_empty() && usual(contender)).cloned());
+    Ok(chosen)
 }
 
 fn is_closed_pipe(error: &io::Error) -> bool {

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::Args;
 use grimoire_check::Contender;
+use grimoire_check::roster::Role;
 
 use super::one_of;
 use super::report::{FILES, publish};
 use super::trace_flags::TraceFlags;
-use super::{Status, find, parse_capacity, parse_seconds, remark, with_progress};
+use super::{Status, find_all, parse_capacity, parse_seconds, remark, with_progress};
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
@@ -101,22 +102,39 @@ impl Pick {
         findings
             .clone()
             .for_each(|(name, finding)| remark(format_args!("{name} is WRONG. {finding}")));
+        if results.keys.is_none() {
+            for plain in job.contenders.iter().filter(|contender| contender.dialect().is_plain()) {
+                remark(format_args!(
+                    "note: {} was not raced: the trace has powers or charges, or no capacity suits it",
+                    plain.name()
+                ));
+            }
+        }
         let report = Report::new(&results)?;
         publish(&report, Some(report.json()?), &self.out)?;
         Ok(if findings.count() == 0 { Status::Fine } else { Status::Wrong })
     }
 
     fn contenders(&self, roster: &[Contender]) -> Result<Vec<Contender>> {
-        let mut chosen: Vec<Contender> = Vec::new();
-        for name in &self.implementations {
-            let contender = find(roster, name)?;
-            ensure!(
-                chosen.iter().all(|other| other.name() != contender.name()),
-                "--impl names {name} twice"
-            );
-            chosen.push(contender);
+        let is_plain = |contender: &Contender| contender.dialect().is_plain();
+        let mut chosen = find_all(roster, &self.implementations, |it| {
+            !is_plain(it) || it.role() == Role::Guest
+        })?;
+        if self.trace.is_none() {
+            for plain in chosen.extract_if(.., |contender| is_plain(contender)) {
+                let why =
+                    format!("{} is a plain cache, which is raced only with --trace", plain.name());
+                ensure!(self.implementations.is_empty(), why);
+                remark(format_args!("note: {why}"));
+            }
         }
-        Ok(if chosen.is_empty() { roster.to_vec() } else { chosen })
+        // A report always ranks a Grimoire.
+        if chosen.iter().all(is_plain) {
+            chosen.extend(
+                roster.iter().find(|contender| contender.role() == Role::Recommended).cloned(),
+            );
+        }
+        Ok(chosen)
     }
 
     fn work(&self, contenders: &[Contender]) -> Result<Work> {

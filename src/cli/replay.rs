@@ -1,14 +1,16 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
+use grimoire_check::Contender;
+use grimoire_check::roster::Role;
 use grimoire_check::words::count;
 use serde_json::{Value, json};
 
 use super::trace_flags::TraceFlags;
-use super::{Status, parse_capacity, remark, say, with_progress};
+use super::{Status, find_all, parse_capacity, remark, say, with_progress};
 use crate::files::label;
-use crate::pick::work::stored;
+use crate::pick::work::with_guests;
 use crate::report::curve::{grid, headroom};
 use crate::report::units::{bytes, percent};
 use grimoire_trace::{Capacity, Curve, Point, Trace};
@@ -26,6 +28,9 @@ pub(super) struct Replay {
     /// Also show the optimum and what quick_cache gets, as a curve does by default
     #[arg(long)]
     headroom: bool,
+    /// Also show the hits of these plain caches [default: those that your own main entered]
+    #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
+    implementations: Vec<String>,
     /// Leave the first N requests out of the counts
     #[arg(long, value_name = "N", default_value_t = 0)]
     warm_up: usize,
@@ -56,7 +61,15 @@ fn parse_per_million(text: &str) -> Result<u64, &'static str> {
 }
 
 impl Replay {
-    pub(super) fn run(self) -> Result<Status> {
+    pub(super) fn run(self, roster: &[Contender]) -> Result<Status> {
+        let guests = find_all(roster, &self.implementations, |it| it.role() == Role::Guest)?;
+        for guest in &guests {
+            ensure!(
+                guest.dialect().is_plain(),
+                "{} is a Grimoire, and all of those get the same hits",
+                guest.name()
+            );
+        }
         let trace = with_progress("reading", |progress| {
             Trace::open(&self.trace, &self.flags.options(), progress)
         })?;
@@ -72,9 +85,21 @@ impl Replay {
             if has_headroom {
                 curve.add_headroom(&mut points)?;
             }
-            anyhow::Ok((Vec::from_iter(points.iter().map(stored)), sentences))
+            anyhow::Ok((with_guests(&curve, &points, &guests), sentences))
         })?;
+        let points = match points {
+            Ok(points) => points,
+            Err(wrong) => {
+                remark(wrong);
+                return Ok(Status::Wrong);
+            }
+        };
         sentences.extend(headroom(&points));
+        for guest in guests.iter().map(Contender::name) {
+            if points.iter().any(|point| !point.contender_hits.contains_key(guest)) {
+                sentences.push(format!("{guest} plays only a trace of one power, with a capacity in entries that it accepts."));
+            }
+        }
         if has_headroom && points.iter().any(|point| point.optimal_hits.is_none()) {
             sentences.push(
                 "The optimum is known only for reads at one power, with a capacity in entries."

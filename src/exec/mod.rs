@@ -10,8 +10,9 @@ use std::io;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use grimoire_check::oracle::Oracle;
-use grimoire_check::script::{Answer, Call, to_text};
+use grimoire_check::NotOffered;
+use grimoire_check::referee::Referee;
+use grimoire_check::script::{Answer, Call, Dialect, Verb, to_text};
 use grimoire_check::subject::{Divergence, Limit, Mode, Problem, Reach, Subject};
 use grimoire_check::words::quoted;
 use process_wrap::std::CommandWrap;
@@ -28,6 +29,7 @@ const MAX_IDLE_CALLS: usize = 20_000;
 /// One long-lived process, started again only after it has gone wrong.
 pub struct Foreign {
     command: CommandWrap,
+    dialect: Dialect,
     timeout: Duration,
     process: Option<Process>,
     history: VecDeque<Call>,
@@ -50,7 +52,7 @@ pub fn shell(line: &str) -> Command {
 
 impl Foreign {
     /// `timeout` is for each answer.
-    pub fn new(command: Command, timeout: Duration) -> io::Result<Self> {
+    pub fn new(command: Command, dialect: Dialect, timeout: Duration) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         {
@@ -59,6 +61,7 @@ impl Foreign {
         }
         Ok(Self {
             command,
+            dialect,
             timeout,
             process: None,
             history: VecDeque::new(),
@@ -71,6 +74,7 @@ impl Foreign {
     fn next_answer(
         &mut self,
         process: &mut Process,
+        verb: Verb,
         limit: Limit,
     ) -> Result<Option<Answer>, String> {
         let (start, patience) = (Instant::now(), limit.patience(self.timeout));
@@ -79,8 +83,9 @@ impl Foreign {
             self.slowest = self.slowest.max(Some(start.elapsed()));
         }
         match line {
-            Ok(line) => parse_answer(line).map(Some).ok_or_else(|| {
-                format!("it wrote {}, which is not an answer in JSON", quoted(line))
+            Ok(line) => parse_answer(verb, line).map(Some).ok_or_else(|| {
+                let to = if verb.is_plain() { format!(" to `{verb}`") } else { String::new() };
+                format!("it wrote {}, which is not an answer{to} in JSON", quoted(line))
             }),
             Err(NoLine::TooLong) => {
                 Err(format!("it flooded its output: over {} MiB on one line", MAX_LINE_BYTES >> 20))
@@ -151,28 +156,28 @@ impl Subject for Foreign {
         process.send(to_text(calls));
         self.remember(calls);
 
-        let (mut oracle, mut reach, mut first_wrong) = (Oracle::new(0), Reach::default(), None);
+        let (mut referee, mut first_wrong) = (Referee::new(self.dialect), None);
         for (at, call) in calls.iter().enumerate() {
-            if let Some(expected) = oracle.answer(call) {
-                // Where it stops early, the process is dropped: its answers are out of step.
-                let actual = match self.next_answer(&mut process, limit) {
-                    Ok(Some(actual)) => actual,
-                    Ok(None) => return first_wrong.map_or(Ok(reach), Err),
+            // Where it stops early, the process is dropped: its answers are out of step.
+            let answer = match call.verb() {
+                Verb::New => None,
+                verb => match self.next_answer(&mut process, verb, limit) {
+                    Ok(None) => return first_wrong.map_or(Ok(referee.reach), Err),
+                    Ok(answer) => answer,
                     Err(how) => {
                         // Answers may be lost in its buffer, so any later call can be the cause.
                         let at = if self.slowest.is_some() { calls.len() - 1 } else { at };
                         return Err(first_wrong.unwrap_or_else(|| self.broke(process, at, how)));
                     }
-                };
-                if actual != expected && first_wrong.is_none() {
-                    let problem = Problem::Answer { expected, actual };
-                    first_wrong = Some(Divergence { at, problem });
-                }
+                },
+            };
+            if first_wrong.is_none() {
+                first_wrong =
+                    referee.judge(call, answer).err().map(|problem| Divergence { at, problem });
             }
-            reach = Reach { calls: at + 1, most_spells: reach.most_spells.max(oracle.len()) };
             let is_quicker_to_restart = first_wrong.is_some() && calls.len() - at > MAX_IDLE_CALLS;
             if is_quicker_to_restart || limit.is_reached(1) {
-                return first_wrong.map_or(Ok(reach), Err);
+                return first_wrong.map_or(Ok(referee.reach), Err);
             }
         }
         if let Ok(line) = process.next_line(Duration::ZERO) {
@@ -181,7 +186,11 @@ impl Subject for Foreign {
             return Err(first_wrong.unwrap_or_else(|| self.broke(process, calls.len() - 1, how)));
         }
         self.process = Some(process);
-        first_wrong.map_or(Ok(reach), Err)
+        first_wrong.map_or(Ok(referee.reach), Err)
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.dialect
     }
 
     fn restart(&mut self) -> Vec<Call> {
@@ -196,17 +205,35 @@ impl Drop for Foreign {
     }
 }
 
-/// Reads one JSON value, if it is an answer to some call.
-fn parse_answer(json: &[u8]) -> Option<Answer> {
-    match serde_json::from_slice(json).ok()? {
-        Value::Bool(flag) => Some(Answer::Flag(flag)),
-        Value::Number(number) if number.as_f64() == Some(-1.0) => Some(Answer::Charges(None)),
-        Value::Number(number) => {
-            // Some languages write every number as a float.
-            let whole = number.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
-            Some(Answer::Charges(Some(number.as_u64().or(whole.map(|float| float as u64))?)))
+/// Reads one JSON value, if it is an answer to the verb. For a Grimoire, the answer to any verb is
+/// taken, so that a finding can show it beside the right one.
+fn parse_answer(verb: Verb, json: &[u8]) -> Option<Answer> {
+    let value: Value = serde_json::from_slice(json).ok()?;
+    let numbers = || value.as_array()?.iter().map(whole).collect::<Option<Vec<u64>>>();
+    Some(match (verb, &value) {
+        (_, Value::String(text))
+            if *text == NotOffered.to_string() && Verb::OPTIONAL.contains(&verb) =>
+        {
+            Answer::NotOffered
         }
-        names @ Value::Array(_) => serde_json::from_value(names).ok().map(Answer::Names),
-        _ => None,
-    }
+        (Verb::Put | Verb::Resize | Verb::Clear | Verb::Duplicate, Value::Null) => Answer::Done,
+        (Verb::Get | Verb::Remove | Verb::Peek, Value::Null) => Answer::Value(None),
+        (Verb::Get | Verb::Remove | Verb::Peek, _) => Answer::Value(Some(whole(&value)?)),
+        (Verb::Len, _) => Answer::Len(whole(&value)?.try_into().ok()?),
+        (Verb::Contains, _) => Answer::Flag(value.as_bool()?),
+        (Verb::PopOldest, Value::Null) => Answer::Entry(None),
+        (Verb::PopOldest, _) => Answer::Entry(Some(<[u64; 2]>::try_from(numbers()?).ok()?.into())),
+        (Verb::KeysOldestFirst, _) => Answer::Keys(numbers()?),
+        _ if verb.is_plain() => return None,
+        (_, Value::Bool(flag)) => Answer::Flag(*flag),
+        (_, Value::Array(_)) => Answer::Names(serde_json::from_value(value).ok()?),
+        _ if value.as_f64() == Some(-1.0) => Answer::Charges(None),
+        _ => Answer::Charges(Some(whole(&value)?)),
+    })
+}
+
+/// Some languages write every number as a float.
+fn whole(value: &Value) -> Option<u64> {
+    let float = value.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
+    value.as_u64().or(float.map(|float| float as u64))
 }

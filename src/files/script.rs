@@ -1,7 +1,7 @@
 //! Scripts from files.
 
 use anyhow::Result;
-use grimoire_check::script::{Call, NO_ANSWERS, parse_line};
+use grimoire_check::script::{Call, NO_ANSWERS, Parser};
 use grimoire_check::words::count;
 
 use super::Lines;
@@ -9,11 +9,11 @@ use super::Lines;
 /// The most calls in a script that is held in memory. `grimoire run` streams, and has no limit.
 const MAX_CALLS: usize = 20_000_000;
 
-/// The next call, or `None` at the end. `started` says whether a `new` has been read.
+/// The next call, or `None` at the end.
 /// `before_waiting` runs whenever the source may have to be waited for.
 pub fn next_call(
     lines: &mut Lines<'_>,
-    started: bool,
+    parser: &mut Parser,
     mut before_waiting: impl FnMut() -> Result<()>,
 ) -> Result<Option<Call>> {
     loop {
@@ -23,7 +23,7 @@ pub fn next_call(
         if !lines.advance()? {
             return Ok(None);
         }
-        let call = parse_line(&String::from_utf8_lossy(lines.line()), started);
+        let call = parser.line(&String::from_utf8_lossy(lines.line()));
         if let Some(call) = call.map_err(|cause| lines.error(cause))? {
             return Ok(Some(call));
         }
@@ -32,8 +32,8 @@ pub fn next_call(
 
 /// A whole script, which begins with `new` and has at least one other call.
 pub fn read_all(mut lines: Lines<'_>) -> Result<Vec<Call>> {
-    let mut calls = Vec::new();
-    while let Some(call) = next_call(&mut lines, !calls.is_empty(), || Ok(()))? {
+    let (mut parser, mut calls) = (Parser::default(), Vec::new());
+    while let Some(call) = next_call(&mut lines, &mut parser, || Ok(()))? {
         if calls.len() == MAX_CALLS {
             return Err(lines.error(format!("more than the limit of {} calls", count(MAX_CALLS))));
         }

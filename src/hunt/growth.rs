@@ -9,7 +9,7 @@ const SUSPECT_EXPONENT: f64 = 0.5;
 const PAUSE_OVER_MEAN: f64 = 40.0;
 
 /// A capacity and a cost.
-pub type Point = (u64, f64);
+pub type Reading = (u64, f64);
 
 /// Whether a cost that is `growth` times as high, at a capacity `size` times as large, is suspect.
 pub fn is_suspect(growth: f64, size: usize) -> bool {
@@ -17,7 +17,7 @@ pub fn is_suspect(growth: f64, size: usize) -> bool {
 }
 
 /// Whether the cost has grown with the capacity from each of the `earlier` points.
-pub fn is_steep(earlier: &[Point], (capacity, cost): Point) -> bool {
+pub fn is_steep(earlier: &[Reading], (capacity, cost): Reading) -> bool {
     earlier.iter().all(|&(from, was)| cost / was >= (capacity as f64 / from as f64).powf(EXPONENT))
 }
 
@@ -31,7 +31,7 @@ pub fn stands_out(cost: u64, mean: Option<f64>, least_pause: u64) -> bool {
 mod tests {
     use super::*;
 
-    fn is_cliff([small, medium, large]: [Point; 3]) -> bool {
+    fn is_cliff([small, medium, large]: [Reading; 3]) -> bool {
         is_steep(&[small, medium], large)
     }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use grimoire_check::Contender;
 
-use super::growth::{self, Point, is_steep, stands_out};
+use super::growth::{self, Reading, is_steep, stands_out};
 use super::pattern::Pattern;
 use super::play::{Costs, Meter, heap_by_calls};
 use super::unroll::{Unrolled, unroll};
@@ -43,7 +43,7 @@ pub struct Suspicion {
 pub struct Proof {
     pub step: usize,
     /// Capacity and cost; for a leak, calls and bytes.
-    pub points: Vec<Point>,
+    pub points: Vec<Reading>,
     /// Calls that show it.
     pub work: Unrolled,
 }
@@ -57,18 +57,20 @@ pub struct Look {
 }
 
 /// How hard to try for a call's true cost.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Effort {
     most_plays: usize,
     /// Multiplies the time after which a play is stopped as quadratic.
     patience: u64,
+    /// Whether later plays end soon after the first pause.
+    focuses: bool,
 }
 
-const LOOKING: Effort = Effort { most_plays: 3, patience: 1 };
-const FINDING_A_MEAN: Effort = Effort { most_plays: 3, patience: 4 };
-const FINDING_THE_LONGEST: Effort = Effort { most_plays: 4, patience: 4 };
+const LOOKING: Effort = Effort { most_plays: 5, patience: 1, focuses: false };
+const FINDING_A_MEAN: Effort = Effort { most_plays: 3, patience: 4, focuses: false };
+const FINDING_THE_LONGEST: Effort = Effort { most_plays: 4, patience: 4, focuses: false };
 /// A stall of the machine sometimes survives three plays at the same call.
-const PROVING_A_PAUSE: Effort = Effort { most_plays: 8, patience: 4 };
+const PROVING_A_PAUSE: Effort = Effort { most_plays: 8, patience: 4, focuses: true };
 
 /// How an attempt to prove a call slow ends.
 enum Slowness {
@@ -99,7 +101,7 @@ impl Judge<'_> {
         let mut costs = Costs::new(work);
         while costs.plays == 0 || (costs.plays < effort.most_plays && look_like_a_cliff(&costs)) {
             costs.play(self.contender, self.meter, effort.patience, self.deadline)?;
-            if effort == PROVING_A_PAUSE && costs.plays == 2 {
+            if effort.focuses && costs.plays == 2 {
                 costs.focus_on_first_pause();
             }
         }
@@ -116,7 +118,7 @@ impl Judge<'_> {
     /// Looks for slow calls and pauses between the smallest size and `size`.
     pub fn look(&mut self, pattern: &Pattern, size: usize) -> Result<Look, OutOfTime> {
         let (small, large) = (self.unroll(pattern, 1)?, self.unroll(pattern, size)?);
-        let small = self.costs(&small, LOOKING, |_| true)?;
+        let small = self.costs(&small, LOOKING, |costs| costs.plays < 3)?;
         let least_pause = self.meter.least_pause;
         let look = |large: &Costs<'_>| Look::at(pattern, &small, large, size, least_pause);
         let is_suspect =
@@ -185,7 +187,7 @@ impl Judge<'_> {
             let (mut work, is_last) =
                 (unroll(pattern, capacity, 0, self.deadline)?, points.len() == 2);
             let point = |costs: &Costs<'_>| {
-                let point = (capacity as u64, costs.mean(step)?);
+                let point = (costs.work.capacity as u64, costs.mean(step)?);
                 (!is_last || is_steep(&points, point)).then_some(point)
             };
             let costs = self.costs(&work, FINDING_A_MEAN, |costs| point(costs).is_some())?;

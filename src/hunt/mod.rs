@@ -14,21 +14,26 @@ mod unroll;
 use std::time::{Duration, Instant};
 
 use grimoire_check::Contender;
-use grimoire_check::script::{Call, to_text};
+use grimoire_check::panics::catching_panics;
+use grimoire_check::script::{Call, Verb, to_text};
+use grimoire_check::subject;
+use grimoire_check::watch::watched;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use self::judge::{Judge, LARGE_LOOK, Proof, Suspicion, USUAL_LOOK};
-use self::pattern::{Pattern, Verb};
+use self::pattern::Pattern;
 pub use self::play::Meter;
 use crate::heap::Heap;
 use crate::results::{Cliff, CliffKind, Hunt};
 
-/// One pattern in this many is looked at on a large grimoire, which costs 16 times as much.
+/// One pattern in this many is looked at on a large cache, which costs 16 times as much.
 const LARGE_LOOK_EVERY: u64 = 48;
 /// How many of the most promising patterns are kept for mutation.
 const FAVOURITES: usize = 8;
+/// A hunt that is this far past its time is caught in an endless loop.
+const OVERTIME: Duration = Duration::from_secs(20);
 
 struct OutOfTime;
 
@@ -66,12 +71,25 @@ impl Scope {
     }
 }
 
-/// What a hunt found, and for each cliff a script that shows it.
-pub fn hunt(contender: &Contender, scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
+/// What a hunt found, and for each cliff a script that shows it. The error says how the contender
+/// broke.
+pub fn hunt(contender: &Contender, scope: Scope) -> Result<(Hunt, Vec<Vec<Call>>), String> {
+    let verbs = subject::verbs(&mut &*contender)
+        .map_err(|_| "it fails its first calls; `check` shows how")?;
+    let (contender, time) = (contender.clone(), scope.time.unwrap_or(Duration::MAX));
+    let outcome = watched(
+        |_| time.saturating_add(OVERTIME),
+        move |_| catching_panics(|| search(&contender, &verbs, &scope)),
+    );
+    outcome.unwrap_or_else(|_| Err("a call did not return; `check` may show which".to_owned()))
+}
+
+fn search(contender: &Contender, verbs: &[Verb], scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
     let deadline = scope.time.map(|time| Instant::now() + time);
     let mut search = Search {
         judge: Judge { contender, meter: scope.meter, deadline, filling: None },
         scope,
+        verbs,
         found: Vec::new(),
         patterns: 0,
         acquitted: [0; 3],
@@ -79,8 +97,17 @@ pub fn hunt(contender: &Contender, scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
     // Running out of time is how most hunts end.
     let _ = search.run();
     let (cliffs, scripts) = search.found.into_iter().map(Found::into_parts).unzip();
-    let (contender, filling) = (contender.name().to_owned(), search.judge.filling);
-    (Hunt { contender, patterns: search.patterns, cliffs, filling }, scripts)
+    let (plain, filling) = (contender.dialect().is_plain(), search.judge.filling);
+    (
+        Hunt {
+            contender: contender.name().to_owned(),
+            plain,
+            patterns: search.patterns,
+            cliffs,
+            filling,
+        },
+        scripts,
+    )
 }
 
 /// A cliff's script as a file, with the cliff in words above it.
@@ -91,6 +118,7 @@ pub fn script_text(words: &str, calls: &[Call]) -> String {
 struct Search<'a> {
     judge: Judge<'a>,
     scope: &'a Scope,
+    verbs: &'a [Verb],
     found: Vec<Found>,
     patterns: u64,
     /// For each kind, how many suspicions came to nothing.
@@ -113,9 +141,9 @@ impl Search<'_> {
                 match (self.scope.first.get(self.patterns as usize), favourites.choose(&mut rng)) {
                     (Some(given), _) => given.clone(),
                     (_, Some((_, favourite))) if rng.random_ratio(1, 5) => {
-                        favourite.mutated(&mut rng)
+                        favourite.mutated(&mut rng, self.verbs)
                     }
-                    _ => Pattern::draw(&mut rng),
+                    _ => Pattern::draw(&mut rng, self.judge.contender.dialect(), self.verbs),
                 };
             let is_large = (self.patterns + 1).is_multiple_of(LARGE_LOOK_EVERY);
             let mut look =

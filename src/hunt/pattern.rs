@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use grimoire_check::script::{Dialect, Verb};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
@@ -14,6 +15,7 @@ const LOADS: [usize; 6] = [14, 14, 16, 12, 10, 9];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern {
+    pub dialect: Dialect,
     pub load: usize,
     pub names: Names,
     pub fill: Numbers,
@@ -40,9 +42,10 @@ pub struct Numbers {
     pub one_charge: bool,
 }
 
-/// An enum whose variants each have a weight for drawing, and words.
+/// An enum whose variants each have a weight for drawing, and words. Those for a plain cache, where
+/// they differ, come second and are printed by `{:#}`.
 macro_rules! choice {
-    ($name:ident { $($variant:ident: $weight:literal, $words:literal;)* }) => {
+    ($name:ident { $($variant:ident: $weight:literal, $words:literal $(, $plain:literal)?;)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum $name { $($variant),* }
 
@@ -55,27 +58,21 @@ macro_rules! choice {
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$variant => $words),* })
+                f.write_str(match self { $($(Self::$variant if f.alternate() => $plain,)? Self::$variant => $words),* })
             }
         }
     };
 }
 
-choice!(Verb {
-    Prepare: 5, "prepare";
-    Cast: 3, "cast";
-    Bind: 2, "bind";
-    Unbind: 1, "unbind";
-});
 choice!(Who {
-    New: 1, "a new name";
-    Next: 4, "the next spell in turn";
-    Oldest: 2, "the candidate";
-    Newest: 1, "the newest spell";
-    Random: 2, "a random spell";
-    Forgotten: 2, "the spell just forgotten";
-    Bound: 1, "a bound spell";
-    Same: 1, "the same spell";
+    New: 1, "a new name", "a new key";
+    Next: 4, "the next spell in turn", "the next key in turn";
+    Oldest: 2, "the candidate", "the oldest key";
+    Newest: 1, "the newest spell", "the newest key";
+    Random: 2, "a random spell", "a random key";
+    Forgotten: 2, "the spell just forgotten", "the key just forgotten";
+    Bound: 1, "a bound spell", "a new key";
+    Same: 1, "the same spell", "the same key";
 });
 choice!(Power {
     Equal: 6, "";
@@ -87,8 +84,8 @@ choice!(Power {
 });
 choice!(Names {
     Short: 6, "";
-    Long: 1, "with long names: ";
-    SharedPrefix: 1, "with names that share a long prefix: ";
+    Long: 1, "with long names: ", "with large keys in sequence: ";
+    SharedPrefix: 1, "with names that share a long prefix: ", "with keys that share their low 32 bits: ";
 });
 choice!(Repeats {
     Once: 1, "once";
@@ -116,13 +113,24 @@ impl Numbers {
     }
 }
 
+/// A call that lists, copies or clears every entry is slow by its nature, and is never drawn.
+fn weight(verb: Verb) -> u32 {
+    match verb {
+        Verb::Prepare | Verb::Put => 5,
+        Verb::Cast | Verb::Get => 3,
+        Verb::Bind | Verb::Remove => 2,
+        Verb::Resize => 1,
+        _ => u32::from(!verb.is_whole()),
+    }
+}
+
 impl Step {
     /// Leans to the names with which a verb does something.
-    fn draw(rng: &mut Pcg64Mcg, is_first: bool) -> Self {
-        let verb = Verb::draw(rng);
+    fn draw(rng: &mut Pcg64Mcg, verbs: &[Verb], is_first: bool) -> Self {
+        let verb = *verbs.choose_weighted(rng, |&verb| weight(verb)).expect("there are weights");
         let who = match verb {
             _ if !is_first && rng.random_ratio(1, 4) => Who::Same,
-            Verb::Prepare if rng.random_ratio(3, 5) => Who::New,
+            Verb::Prepare | Verb::Put if rng.random_ratio(3, 5) => Who::New,
             Verb::Unbind if rng.random_ratio(1, 2) => Who::Bound,
             _ => Who::draw(rng),
         };
@@ -132,38 +140,42 @@ impl Step {
 }
 
 impl Phase {
-    fn draw(rng: &mut Pcg64Mcg) -> Self {
+    fn draw(rng: &mut Pcg64Mcg, verbs: &[Verb]) -> Self {
         let len = *[1, 1, 1, 2, 2, MAX_STEPS].choose(rng).expect("there are lengths");
-        let steps = (0..len).map(|at| Step::draw(rng, at == 0)).collect();
+        let steps = (0..len).map(|at| Step::draw(rng, verbs, at == 0)).collect();
         Self { steps, repeats: Repeats::draw(rng) }
     }
 }
 
 impl Pattern {
-    pub fn draw(rng: &mut Pcg64Mcg) -> Self {
+    /// `verbs` are those that the contender takes.
+    pub fn draw(rng: &mut Pcg64Mcg, dialect: Dialect, verbs: &[Verb]) -> Self {
         Self {
+            dialect,
             load: *LOADS.choose(rng).expect("there are loads"),
             names: Names::draw(rng),
-            fill: Numbers::draw(rng),
-            phases: (0..rng.random_range(1..=MAX_PHASES)).map(|_| Phase::draw(rng)).collect(),
+            fill: if dialect.is_plain() { Numbers::PLAIN } else { Numbers::draw(rng) },
+            phases: (0..rng.random_range(1..=MAX_PHASES))
+                .map(|_| Phase::draw(rng, verbs))
+                .collect(),
         }
     }
 
     /// The same pattern with one part drawn anew.
-    pub fn mutated(&self, rng: &mut Pcg64Mcg) -> Self {
-        let (mut new, other) = (self.clone(), Self::draw(rng));
+    pub fn mutated(&self, rng: &mut Pcg64Mcg, verbs: &[Verb]) -> Self {
+        let (mut new, other) = (self.clone(), Self::draw(rng, self.dialect, verbs));
         let at = rng.random_range(0..new.phases.len());
         match rng.random_range(0..6) {
             0 => (new.load, new.fill) = (other.load, other.fill),
             1 => new.phases[at].repeats = Repeats::Thrice,
             2 | 3 => {
-                new.phases.insert(at + rng.random_range(0..2), Phase::draw(rng));
+                new.phases.insert(at + rng.random_range(0..2), Phase::draw(rng, verbs));
                 new.phases.truncate(MAX_PHASES);
             }
             _ => {
                 let steps = &mut new.phases[at].steps;
                 let at = rng.random_range(0..=steps.len());
-                steps.insert(at, Step::draw(rng, at == 0));
+                steps.insert(at, Step::draw(rng, verbs, at == 0));
                 steps.truncate(MAX_STEPS);
             }
         }
@@ -211,7 +223,7 @@ impl Pattern {
 
     /// The fill, as a step, and then every step of every phase.
     pub fn steps(&self) -> Vec<Step> {
-        let fill = Step { verb: Verb::Prepare, who: Who::New, numbers: self.fill };
+        let fill = Step { verb: self.dialect.store(), who: Who::New, numbers: self.fill };
         [fill].into_iter().chain(self.phases.iter().flat_map(|phase| phase.steps.clone())).collect()
     }
 }
@@ -224,13 +236,21 @@ impl fmt::Display for Numbers {
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}{}", self.verb, self.who, self.numbers)
+        match self.verb {
+            Verb::Resize => write!(f, "resize by one"),
+            verb if !verb.takes_a_name() => write!(f, "{verb}"),
+            verb if verb.is_plain() => write!(f, "{verb} {:#}", self.who),
+            verb => write!(f, "{verb} {}{}", self.who, self.numbers),
+        }
     }
 }
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}fill{}", self.names, self.fill)?;
+        match self.dialect {
+            Dialect::Grimoire => write!(f, "{}fill{}", self.names, self.fill),
+            Dialect::Plain { .. } => write!(f, "{:#}fill", self.names),
+        }?;
         self.phases.iter().try_for_each(|Phase { steps, repeats }| {
             let steps: Vec<String> = steps.iter().map(Step::to_string).collect();
             write!(f, "; {}, {repeats}", steps.join(" and "))

@@ -4,10 +4,11 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use grimoire_check::Contender;
-use grimoire_check::player::Player;
+use grimoire_check::script::Call;
 
 use super::OutOfTime;
 use super::unroll::Unrolled;
+use crate::clock;
 use crate::heap::{Heap, time_outside_allocator};
 
 /// How cost is measured, and the sizes that suit it.
@@ -21,6 +22,10 @@ pub struct Meter {
     pub allowance: u64,
     pub fair_call: u64,
     pub cost_of: fn(&mut dyn FnMut()) -> u64,
+    /// A count of the cost that others have caused, by taking the core.
+    pub stolen: fn() -> i64,
+    /// A pause that falls on another call each time must cost this much for each entry.
+    pub least_moving_pause: f64,
 }
 
 impl Meter {
@@ -32,21 +37,31 @@ impl Meter {
         allowance: 30_000_000,
         fair_call: 3000,
         cost_of: time_outside_allocator,
+        stolen: clock::time_off_core,
+        least_moving_pause: 4.0,
     };
 }
 
-/// Each call's least cost over the plays so far. A stall of the machine falls on another call
-/// each time, and a structure's own does not.
+/// What the calls have cost over the plays so far, without the machine's stalls.
+///
+/// A stall falls on another call in each play, so each call counts with its least cost. That would
+/// also hide a pause that moves, as a rehash does under a random hasher. Such a pause is told from a
+/// stall by coming in every play, by being long, and by taking the thread's own time.
 pub struct Costs<'a> {
     pub work: &'a Unrolled,
     /// Shorter than the work, if the first play was stopped.
     least: Vec<u64>,
+    /// The dearest call once full in each play, or `None` if a play had no call dear enough.
+    peaks: Option<Vec<Peak>>,
     pub plays: usize,
 }
 
+/// A cost, and the place of its call.
+type Peak = (u64, usize);
+
 impl<'a> Costs<'a> {
     pub fn new(work: &'a Unrolled) -> Self {
-        Self { work, least: vec![u64::MAX; work.calls.len()], plays: 0 }
+        Self { work, least: vec![u64::MAX; work.calls.len()], peaks: Some(Vec::new()), plays: 0 }
     }
 
     /// `patience` multiplies the meter's allowance.
@@ -58,11 +73,12 @@ impl<'a> Costs<'a> {
         deadline: Option<Instant>,
     ) -> Result<(), OutOfTime> {
         let mut player = contender.start();
-        player.renew(self.work.capacity);
+        player.answer(&Call::New(self.work.capacity));
         let allowance = meter.allowance * patience;
         let (mut credit, mut played) = (allowance, 0);
+        let (mut peak, mut stolen_before): (Peak, _) = ((0, 0), (meter.stolen)());
         for (call, least) in self.work.calls.iter().zip(&mut self.least) {
-            let cost = (meter.cost_of)(&mut || drop(black_box(call.apply(player.grimoire()))));
+            let cost = (meter.cost_of)(&mut || drop(black_box(player.answer(call))));
             *least = cost.min(*least);
             played += 1;
             // One dear call may be a pause or a stall; it takes many to stop the play.
@@ -73,7 +89,21 @@ impl<'a> Costs<'a> {
             }
             if played % 256 == 0 || cost > meter.least_pause {
                 OutOfTime::check(deadline)?;
+                let stolen = (meter.stolen)();
+                if played > self.work.capacity {
+                    peak = peak.max((
+                        cost.saturating_sub((stolen - stolen_before).max(0) as u64),
+                        played - 1,
+                    ));
+                }
+                stolen_before = stolen;
             }
+        }
+        let least_peak =
+            meter.least_pause.max((meter.least_moving_pause * self.work.capacity as f64) as u64);
+        match &mut self.peaks {
+            Some(peaks) if peak.0 >= least_peak => peaks.push(peak),
+            peaks => *peaks = None,
         }
         self.least.truncate(played);
         self.plays += 1;
@@ -84,7 +114,9 @@ impl<'a> Costs<'a> {
     /// that proving a pause in a long pattern does not take all the time.
     pub fn focus_on_first_pause(&mut self) {
         let Some((longest, _)) = self.longest() else { return };
-        let first = self.once_full().iter().position(|&cost| 2 * cost >= longest).unwrap_or(0);
+        let first = self.once_full().iter().position(|&cost| 2 * cost >= longest);
+        let latest_peak = self.peaks.iter().flatten().map(|&(_, at)| at).max();
+        let first = first.or(latest_peak).unwrap_or(0);
         self.least.truncate(2 * self.work.capacity + first);
     }
 
@@ -106,10 +138,13 @@ impl<'a> Costs<'a> {
         (count > 3).then(|| ((sum - most) as f64 / f64::from(count - 1)).max(1.0))
     }
 
-    /// The dearest call once the grimoire has been full: its cost and its step.
+    /// The dearest call once the cache has been full: its cost and its step.
     pub fn longest(&self) -> Option<(u64, usize)> {
         let costs = self.least.iter().zip(&self.work.steps).skip(self.work.capacity);
-        costs.map(|(&cost, &step)| (cost.max(1), step.into())).max()
+        let fixed = costs.map(|(&cost, &step)| (cost.max(1), step.into())).max();
+        let moving =
+            self.peaks.iter().flatten().min().map(|&(cost, at)| (cost, self.work.steps[at].into()));
+        fixed.max(moving)
     }
 
     pub fn once_full(&self) -> &[u64] {
@@ -128,35 +163,61 @@ pub fn heap_by_calls(
     deadline: Option<Instant>,
 ) -> Result<[(u64, f64); 3], OutOfTime> {
     let mut heap = Heap::default();
-    let mut player: Box<dyn Player> = heap.count(|| contender.start());
-    heap.count(|| player.renew(work.capacity));
+    let mut player = heap.count(|| contender.start());
+    heap.count(|| player.answer(&Call::New(work.capacity)));
     let (mut points, mut played) = ([(0, 0.0); 3], 0);
     for (point, share) in points.iter_mut().zip([16, 4, 1]) {
         let end = work.calls.len() / share;
         for batch in work.calls[played..end].chunks(1024) {
             OutOfTime::check(deadline)?;
-            heap.count(|| player.play(batch));
+            heap.count(|| batch.iter().for_each(|call| drop(player.answer(call))));
         }
         (*point, played) = ((end as u64, heap.peak as f64), end);
     }
     Ok(points)
 }
 
-#[test]
-fn a_stall_that_one_play_met_is_not_the_contenders() {
-    use std::sync::atomic::{AtomicUsize, Ordering};
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
 
-    // One call of `Tournament` with and without a stall, as a hunt recorded it.
-    const RECORDED: [u64; 3] = [781_184, 2647, 781_184];
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
-    let meter =
-        Meter { cost_of: |_| RECORDED[CALLS.fetch_add(1, Ordering::Relaxed)], ..Meter::CLOCK };
-    let work =
-        Unrolled { capacity: 0, calls: vec![grimoire_check::script::Call::Held], steps: vec![1] };
-    let mut costs = Costs::new(&work);
-    let longest = RECORDED.map(|_| {
-        assert!(costs.play(&super::seeded::control(), meter, 1, None).is_ok());
+    use super::*;
+
+    // What hunts recorded at about 100,000 entries, in nanoseconds.
+    const USUAL: u64 = 2647;
+    const STALL: u64 = 781_184;
+    const REHASH: u64 = 3_951_832;
+
+    /// The longest call, given the costs of three calls in each play.
+    fn longest(plays: &[[u64; 3]], stolen: fn() -> i64) -> u64 {
+        thread_local!(static COSTS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
+        COSTS.set(plays.concat());
+        let meter = Meter {
+            cost_of: |_| COSTS.with_borrow_mut(|costs| costs.remove(0)),
+            stolen,
+            ..Meter::CLOCK
+        };
+        let work = Unrolled { capacity: 0, calls: vec![Call::Held; 3], steps: vec![1; 3] };
+        let (mut costs, contender) = (Costs::new(&work), crate::hunt::seeded::control());
+        assert!(plays.iter().all(|_| costs.play(&contender, meter, 1, None).is_ok()));
         costs.longest().unwrap().0
-    });
-    assert_eq!(longest, [781_184, 2647, 2647]);
+    }
+
+    #[test]
+    fn a_stall_is_not_the_contenders_and_a_pause_is_even_if_it_moves() {
+        assert_eq!(
+            longest(&[[STALL, USUAL, USUAL], [USUAL; 3], [USUAL, USUAL, STALL]], || 0),
+            USUAL
+        );
+        assert_eq!(longest(&[[REHASH, USUAL, STALL], [REHASH, USUAL, USUAL]], || 0), REHASH);
+        assert_eq!(longest(&[[REHASH, USUAL, USUAL], [USUAL, REHASH, STALL]], || 0), REHASH);
+    }
+
+    #[test]
+    fn time_for_which_others_had_the_core_is_no_pause() {
+        thread_local!(static STOLEN: RefCell<i64> = const { RefCell::new(0) });
+        let stolen =
+            || STOLEN.with_borrow_mut(|total| std::mem::replace(total, *total + REHASH as i64));
+        assert_eq!(longest(&[[REHASH, USUAL, USUAL], [USUAL, REHASH, USUAL]], stolen), USUAL);
+    }
 }

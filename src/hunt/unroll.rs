@@ -1,17 +1,19 @@
 //! A pattern at one capacity, as calls.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::time::Instant;
 
-use compact_str::{CompactString, format_compact};
+use compact_str::{CompactString, ToCompactString, format_compact};
+use grimoire_check::LabHasher;
 use grimoire_check::names::name_of;
 use grimoire_check::scribe::Scribe;
-use grimoire_check::script::Call;
+use grimoire_check::script::{Call, Verb};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::OutOfTime;
-use super::pattern::{Names, Numbers, Pattern, Power, Step, Verb, Who};
+use super::pattern::{Names, Numbers, Pattern, Power, Step, Who};
 
 /// With room on both sides, and exact in every language.
 const USUAL_POWER: u64 = 1 << 32;
@@ -33,8 +35,11 @@ pub fn unroll(
     least_calls: usize,
     deadline: Option<Instant>,
 ) -> Result<Unrolled, OutOfTime> {
+    // With room for a resize by one.
+    let capacity = capacity.max(pattern.dialect.least_capacity() + 1);
     let mut unroller = Unroller {
-        scribe: Scribe::new(capacity),
+        scribe: Scribe::new(pattern.dialect, capacity),
+        capacity,
         steps: Vec::new(),
         names: pattern.names,
         rng: Pcg64Mcg::seed_from_u64(1),
@@ -64,6 +69,7 @@ pub fn unroll(
 /// Chooses the names and numbers that a pattern only describes.
 struct Unroller {
     scribe: Scribe,
+    capacity: usize,
     steps: Vec<u8>,
     names: Names,
     rng: Pcg64Mcg,
@@ -81,16 +87,22 @@ impl Unroller {
             OutOfTime::check(self.deadline)?;
         }
         let name = self.choose(step.who).unwrap_or_else(|| self.new_name());
-        let call = match step.verb {
-            Verb::Prepare => self.prepare(name.clone(), step.numbers),
-            Verb::Cast => Call::Cast(name.clone()),
-            Verb::Bind => Call::Bind(name.clone()),
-            Verb::Unbind => Call::Unbind(name.clone()),
+        let (power, number) = match step.verb {
+            Verb::Prepare => self.numbers(step.numbers),
+            // Down by one, and then up again.
+            Verb::Resize => (
+                1,
+                (self.capacity - usize::from(self.scribe.oracle.capacity() == self.capacity))
+                    as u64,
+            ),
+            _ => (1, 1),
         };
-        self.scribe.write(call);
+        self.scribe.write(step.verb.call(name.clone(), power, number));
         self.steps.push(place);
         match step.verb {
-            Verb::Prepare if self.scribe.oracle.peek(&name).is_some() => self.newest = Some(name),
+            Verb::Prepare | Verb::Put if self.scribe.oracle.peek(&name).is_some() => {
+                self.newest = Some(name)
+            }
             Verb::Bind if self.scribe.oracle.peek(&name).is_some() => self.bound.push_back(name),
             _ => {}
         }
@@ -123,6 +135,14 @@ impl Unroller {
 
     fn new_name(&mut self) -> CompactString {
         self.names_made += 1;
+        if self.scribe.dialect.is_plain() {
+            let key = match self.names {
+                Names::Short => LabHasher::default().hash_one(self.names_made),
+                Names::Long => (1 << 63) + self.names_made,
+                Names::SharedPrefix => self.names_made << 32,
+            };
+            return key.to_compact_string();
+        }
         let name = name_of(self.names_made);
         match self.names {
             Names::Short => name,
@@ -131,7 +151,8 @@ impl Unroller {
         }
     }
 
-    fn prepare(&mut self, name: CompactString, numbers: Numbers) -> Call {
+    /// A power and charges.
+    fn numbers(&mut self, numbers: Numbers) -> (u64, u64) {
         let time = self.steps.len() as u64;
         let power = match numbers.power {
             Power::Equal => USUAL_POWER,
@@ -141,6 +162,6 @@ impl Unroller {
             Power::Scattered => USUAL_POWER + self.rng.random_range(0..USUAL_POWER),
             Power::BelowAll => 1,
         };
-        Call::prepare(name, power, if numbers.one_charge { 1 } else { MANY_CHARGES })
+        (power, if numbers.one_charge { 1 } else { MANY_CHARGES })
     }
 }

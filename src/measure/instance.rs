@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use grimoire_check::player::fold;
 use hdrhistogram::Histogram;
 
-use super::clock;
 use super::feed::Feed;
+use crate::clock;
 use crate::entrant::{Entrant, Play};
 use crate::heap::Heap;
 

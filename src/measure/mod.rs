@@ -1,7 +1,6 @@
 //! Times contenders side by side, and counts their memory.
 
 pub mod cell;
-pub mod clock;
 pub mod duel;
 pub mod feed;
 pub mod grimoires;

@@ -66,6 +66,9 @@ pub fn race<T>(
                 let Entry { entrant, feed } = field[*place];
                 let (checksum, name) =
                     (instance.play(&batches[feed], stage, &*feeds[feed]), &*entrant.described.name);
+                if !entrant.must_agree {
+                    continue;
+                }
                 let (expected, other) = *first[feed].get_or_insert((checksum, name));
                 if checksum != expected {
                     return Err(format!(

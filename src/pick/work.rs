@@ -1,11 +1,13 @@
 //! What `pick` measures on, and at which capacities.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use grimoire_check::Contender;
-use grimoire_check::script::Call;
+use grimoire_check::panics::catching_panics;
+use grimoire_check::script::{Call, Dialect};
 use grimoire_check::words::{count, plural};
 
 use crate::files::{ensure_room, file_name, label};
@@ -32,8 +34,8 @@ pub struct Work {
     pub workloads: Vec<(Described, Workload)>,
     /// Ascending.
     pub capacities: Vec<usize>,
-    /// Of a trace.
-    pub curve: Vec<Point>,
+    /// All that was read of a trace, and its curve.
+    read: Option<(Trace, Vec<grimoire_trace::Point>)>,
 }
 
 /// The `given` capacities, or else the `usual` ones.
@@ -76,11 +78,14 @@ impl Work {
         let workloads = Recipe::VARIANTS.iter().copied().filter(|it| chosen.contains(it));
         let workloads = workloads
             .map(|it| (Described::new(&it.to_string(), it.about()), Workload::Generated(it)));
-        Ok(Self { workloads: workloads.collect(), capacities, curve: Vec::new() })
+        Ok(Self { workloads: workloads.collect(), capacities, read: None })
     }
 
     /// With `given` capacities, each replaces the number in every `new`.
     pub fn script(path: &Path, calls: Vec<Call>, given: &[usize]) -> Result<Self> {
+        calls.iter().try_for_each(|call| Dialect::Grimoire.admits(call)).map_err(|cause| {
+            anyhow!("{}: pick times the scripts of Grimoires only: {cause}", label(path))
+        })?;
         let own =
             calls.iter().filter_map(|call| if let Call::New(n) = call { Some(*n) } else { None });
         let capacities = capacities(given, || Vec::from_iter(own.max()))?;
@@ -89,7 +94,7 @@ impl Work {
         Ok(Self {
             workloads: vec![(Described::new(&file_name(path), &about), script)],
             capacities,
-            curve: Vec::new(),
+            read: None,
         })
     }
 
@@ -107,7 +112,6 @@ impl Work {
         let questions = Curve::new(&trace, 0, progress)?;
         let mut curve = questions.whole()?;
         questions.add_headroom(&mut curve)?;
-        let curve: Vec<Point> = curve.iter().map(stored).collect();
 
         let part =
             trace.first(timed * TELLING_SHARES.len() / given.len().max(TELLING_SHARES.len()));
@@ -121,12 +125,23 @@ impl Work {
         }
         let workloads =
             vec![(Described::new(&file_name(path), &about), Workload::Trace(Arc::new(part)))];
-        Ok((Self { workloads, capacities, curve }, account))
+        Ok((Self { workloads, capacities, read: Some((trace, curve)) }, account))
+    }
+
+    /// Empty unless the work is a trace.
+    pub fn curve(
+        &self,
+        guests: &[Contender],
+        progress: Progress<'_>,
+    ) -> Result<Vec<Point>, String> {
+        let Some((trace, points)) = &self.read else { return Ok(Vec::new()) };
+        let curve = Curve::new(trace, 0, progress).map_err(|error| error.to_string())?;
+        with_guests(&curve, points, guests)
     }
 }
 
 /// With room for all the keys that are timed, nothing would ever be evicted.
-fn telling_capacities(curve: &[Point], timed_keys: usize) -> Vec<usize> {
+fn telling_capacities(curve: &[grimoire_trace::Point], timed_keys: usize) -> Vec<usize> {
     let evicting =
         &curve[..curve.partition_point(|point| point.capacity < timed_keys as u64).max(1)];
     let most = evicting.iter().map(|point| point.hits).max().unwrap_or(0) as f64;
@@ -136,18 +151,33 @@ fn telling_capacities(curve: &[Point], timed_keys: usize) -> Vec<usize> {
     points.chain(largest).map(|point| point.capacity as usize).collect()
 }
 
-/// A point of a curve as `results.json` and the reports have it.
-pub fn stored(point: &grimoire_trace::Point) -> Point {
-    Point {
-        capacity: point.capacity,
-        in_bytes: point.in_bytes,
-        requests: point.requests,
-        hits: point.hits,
-        evictions: point.evictions,
-        refusals: point.refusals,
-        bytes: point.bytes,
-        hit_bytes: point.hit_bytes,
-        optimal_hits: point.optimal_hits,
-        quick_cache_hits: point.quick_cache_hits,
-    }
+/// A curve as `results.json` and the reports have it, with the hits of the `guests` beside ours. The
+/// error says which of them broke.
+pub fn with_guests(
+    curve: &Curve<'_>,
+    points: &[grimoire_trace::Point],
+    guests: &[Contender],
+) -> Result<Vec<Point>, String> {
+    let stored = |point: &grimoire_trace::Point| {
+        let mut contender_hits = BTreeMap::new();
+        for guest in guests {
+            let hits = catching_panics(|| curve.hits_of(guest, point))
+                .map_err(|how| format!("{} broke on the trace: {how}", guest.name()))?;
+            contender_hits.extend(hits.map(|hits| (guest.name().to_owned(), hits)));
+        }
+        Ok(Point {
+            capacity: point.capacity,
+            in_bytes: point.in_bytes,
+            requests: point.requests,
+            hits: point.hits,
+            evictions: point.evictions,
+            refusals: point.refusals,
+            bytes: point.bytes,
+            hit_bytes: point.hit_bytes,
+            optimal_hits: point.optimal_hits,
+            quick_cache_hits: point.quick_cache_hits,
+            contender_hits,
+        })
+    };
+    points.iter().map(stored).collect()
 }

@@ -21,15 +21,20 @@ fn cost(kind: CliffKind, value: f64) -> String {
     if kind == CliffKind::Leak { bytes(value) } else { duration(value) }
 }
 
-pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
+fn held(hunt: &Hunt) -> &'static str {
+    if hunt.plain { "key" } else { "spell" }
+}
+
+pub fn words(hunt: &Hunt, Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
     let [(few, low), (many, high)] = [points[0], points[points.len() - 1]]
         .map(|(size, value)| (count(size), cost(*kind, value)));
+    let held = held(hunt);
     match kind {
         CliffKind::Slow => {
-            format!("{pattern}: the mean {call} takes {low} at {few} spells and {high} at {many}.")
+            format!("{pattern}: the mean {call} takes {low} at {few} {held}s and {high} at {many}.")
         }
         CliffKind::Pause => {
-            format!("{pattern}: one {call} takes {low} at {few} spells and {high} at {many}.")
+            format!("{pattern}: one {call} takes {low} at {few} {held}s and {high} at {many}.")
         }
         CliffKind::Leak => format!(
             "{pattern}; and all that again: the heap is {low} after {few} calls and {high} after {many}."
@@ -39,7 +44,7 @@ pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
 
 pub fn filling(hunt: &Hunt) -> Option<String> {
     let (capacity, nanos) = hunt.filling?;
-    let (time, spells) = (duration(nanos as f64), plural(capacity, "spell"));
+    let (time, spells) = (duration(nanos as f64), plural(capacity, held(hunt)));
     Some(format!("On the way to {spells} its longest call took {time}. Growing is no cliff."))
 }
 
@@ -51,16 +56,17 @@ pub(super) fn section(results: &Results) -> Markup {
         }
         div.grid { @for (colour, hunt) in results.hunts.iter().enumerate() { div {
             h3 { (headline(hunt)) }
-            @for cliff in &hunt.cliffs { (chart(&hunt.contender, colour, cliff)) p.note { (words(cliff)) } }
+            @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(hunt, cliff)) } }
             @if let Some(note) = filling(hunt) { p.note { (note) } }
         } } }
     }
 }
 
-fn chart(name: &str, colour: usize, cliff: &Cliff) -> Markup {
+fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {
+    let (name, capacity) = (&*hunt.contender, format!("capacity ({}s)", held(hunt)));
     let (x_title, y_title) = match cliff.kind {
-        CliffKind::Slow => ("capacity (spells)", "mean call (ns)"),
-        CliffKind::Pause => ("capacity (spells)", "longest call (ns)"),
+        CliffKind::Slow => (&*capacity, "mean call (ns)"),
+        CliffKind::Pause => (&*capacity, "longest call (ns)"),
         CliffKind::Leak => ("calls", "heap (bytes)"),
     };
     let points = cliff.points.iter().map(|&(_, value)| Some(Point::exact(value))).collect();

@@ -1,5 +1,7 @@
 //! A trace's hit ratios as a table, a chart and a sentence.
 
+use std::collections::BTreeSet;
+
 use grimoire_check::words::count;
 use maud::{Markup, html};
 
@@ -34,9 +36,23 @@ pub fn grid(points: &[Point]) -> Grid {
     let columns = Vec::from_iter(
         columns.into_iter().filter(|(_, cell)| points.iter().any(|p| cell(p).is_some())),
     );
-    let row =
-        |point| columns.iter().map(|(_, cell)| cell(point).unwrap_or("–".to_owned())).collect();
-    Grid::new(columns.iter().map(|(title, _)| title), points.iter().map(row))
+    let contenders = contenders(points);
+    let row = |point: &Point| {
+        let theirs = contenders
+            .iter()
+            .map(|&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2)));
+        let cells = columns.iter().map(|(_, cell)| cell(point)).chain(theirs);
+        cells.map(|cell| cell.unwrap_or("–".to_owned())).collect()
+    };
+    Grid::new(
+        columns.iter().map(|&(title, _)| title).chain(contenders.iter().copied()),
+        points.iter().map(row),
+    )
+}
+
+/// The user's own caches that have hits at any point.
+fn contenders(points: &[Point]) -> BTreeSet<&str> {
+    points.iter().flat_map(|point| point.contender_hits.keys()).map(String::as_str).collect()
 }
 
 /// Says so if another policy does clearly better.
@@ -78,12 +94,21 @@ pub(super) fn section(points: &[Point], about: &str) -> Markup {
             points.iter().map(|point| Some(chart::Point::exact(share(hits(point)?, point))));
         Series { name, colour, points: points.collect() }
     });
+    let theirs = contenders(points).into_iter().zip([0, 1, 2, 5].into_iter().cycle()).map(
+        |(name, colour)| {
+            let point = |point: &Point| {
+                Some(chart::Point::exact(share(*point.contender_hits.get(name)?, point)))
+            };
+            Series { name, colour, points: points.iter().map(point).collect() }
+        },
+    );
     let chart = Chart {
         x_title: "capacity (entries)",
         y_title: "hits (% of requests)",
         sizes: points.iter().map(|point| point.capacity).collect(),
         series: series
             .into_iter()
+            .chain(theirs)
             .filter(|series| series.points.iter().any(Option::is_some))
             .collect(),
         logarithmic: false,

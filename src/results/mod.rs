@@ -5,6 +5,8 @@
 mod migrate;
 mod validate;
 
+use std::collections::BTreeMap;
+
 use grimoire_check::Coverage;
 use grimoire_check::faults::FaultTable;
 pub use grimoire_check::scribe::Shares;
@@ -33,7 +35,7 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<Point>,
     pub grimoire: Benchmark,
-    /// `Cache` and the published crates, on a trace's own keys.
+    /// `Cache`, the published crates and a user's plain caches, on a trace's own keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keys: Option<Benchmark>,
     /// Its cells' `capacity` is the number of loadouts in the shop.
@@ -44,7 +46,7 @@ pub struct Results {
 }
 
 /// What a trace gets at one capacity, from an empty cache.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Point {
     pub capacity: u64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -61,6 +63,9 @@ pub struct Point {
     pub optimal_hits: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quick_cache_hits: Option<u64>,
+    /// Of the plain caches that a user entered, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub contender_hits: BTreeMap<String, u64>,
 }
 
 /// What is ranked.
@@ -103,6 +108,9 @@ pub struct Check {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hunt {
     pub contender: String,
+    /// Whether it is a plain cache, and holds keys where a Grimoire holds spells.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plain: bool,
     pub patterns: u64,
     pub cliffs: Vec<Cliff>,
     /// A capacity, and the nanoseconds of the longest call on the way to it.

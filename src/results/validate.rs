@@ -17,7 +17,9 @@ impl Results {
             .chain(&self.duel)
             .try_for_each(validate_benchmark)?;
         for check in &self.checks {
-            let is_ranked = self.grimoire.contenders.iter().any(|c| c.name == check.contender);
+            let ranked = self.keys.iter().flat_map(|keys| &keys.contenders);
+            let is_ranked =
+                ranked.chain(&self.grimoire.contenders).any(|c| c.name == check.contender);
             ensure!(
                 check.finding.is_none() || !is_ranked,
                 "{} failed the checks and is ranked",
@@ -26,7 +28,7 @@ impl Results {
         }
         for hunt in &self.hunts {
             ensure!(
-                self.grimoire.lists(&hunt.contender),
+                self.grimoire.lists(&hunt.contender) || hunt.plain,
                 "{} was hunted and is not listed",
                 hunt.contender
             );
@@ -38,7 +40,10 @@ impl Results {
         }
         let is_sound = |point: &Point| {
             let hits = [Some(point.hits), point.optimal_hits, point.quick_cache_hits];
-            hits.into_iter().flatten().all(|hits| hits <= point.requests)
+            hits.iter()
+                .flatten()
+                .chain(point.contender_hits.values())
+                .all(|&hits| hits <= point.requests)
         };
         ensure!(
             self.curve.len() <= MAX_CELLS && self.curve.iter().all(is_sound),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use grimoire_check::names::shifted_name_of;
 use grimoire_check::scribe::{Scribe, Shares};
-use grimoire_check::script::Call;
+use grimoire_check::script::{Call, Dialect};
 
 use self::recipe::Generator;
 pub use self::recipe::Recipe;
@@ -35,7 +35,7 @@ impl Workload {
                 Source::Script(Arc::clone(calls), resize.then_some(capacity))
             }
         };
-        Stream { source, scribe: Scribe::new(capacity), step: 0 }
+        Stream { source, scribe: Scribe::new(Dialect::Grimoire, capacity), step: 0 }
     }
 
     /// The steps after which the state is steady: for a recording, one pass.

@@ -78,7 +78,15 @@ mod foreign {
 
     #[test]
     fn a_signal_that_ends_the_check_ends_the_program_too() {
-        for signal in ["INT", "QUIT", "TERM"] {
+        for (signal, number) in
+            [("INT", libc::SIGINT), ("QUIT", libc::SIGQUIT), ("TERM", libc::SIGTERM)]
+        {
+            // A background job ignores the first two, and so would its children, but for a handler.
+            signal_hook::flag::register_conditional_default(
+                number,
+                std::sync::Arc::new(true.into()),
+            )
+            .unwrap();
             let (folder, reader) = with_pipe();
             let program = format!("(kill -{signal} $PPID; sleep 60; echo survived) > pipe & wait");
             folder.run(&format!("check --exec '{program}' --timeout 50"), 130);

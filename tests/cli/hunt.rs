@@ -6,7 +6,8 @@ fn a_cliff_is_reported_and_saved_as_a_script() {
     let folder = Folder::new();
     let output =
         folder.run("hunt --impl KeepsTickets --patterns 1 --seconds 9999 --save found --json", 1);
-    let cliffs: serde_json::Value = serde_json::from_str(&output.out).unwrap();
+    let mut cliffs: Vec<serde_json::Value> = serde_json::from_str(&output.out).unwrap();
+    cliffs.retain(|cliff| cliff["kind"] == "leak");
     assert_eq!(
         (&cliffs[0]["contender"], &cliffs[0]["kind"]),
         (&"KeepsTickets".into(), &"leak".into())
@@ -26,5 +27,5 @@ fn with_nothing_found_the_array_is_empty() {
 
 #[test]
 fn a_hunt_that_tried_nothing_does_not_pass() {
-    Folder::new().refuses("hunt --seconds 0", "linear was tried on no pattern");
+    Folder::new().refuses("hunt --seconds 0", "no time for a single pattern on linear, btree");
 }

@@ -4,6 +4,7 @@ mod check;
 mod duel;
 mod hunt;
 mod pick;
+mod plain;
 mod run;
 
 use std::fs;

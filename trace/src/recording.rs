@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use compact_str::CompactString;
+use grimoire_check::player::Access;
 use grimoire_check::words::{plural, quoted};
 
 use crate::builder::{Builder, Key};
@@ -51,6 +52,17 @@ pub enum Op {
     Delete,
 }
 
+impl Op {
+    #[doc(hidden)]
+    pub fn on<K>(self, key: K) -> Access<K> {
+        match self {
+            Self::Read => Access::Read(key),
+            Self::Write => Access::Write(key),
+            Self::Delete => Access::Delete(key),
+        }
+    }
+}
+
 /// One access to a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -76,8 +88,8 @@ impl Event {
 /// The events with their keys as a service would have them.
 #[doc(hidden)]
 pub enum OwnKeys {
-    Numbers(Vec<(Op, u64)>),
-    Texts(Vec<(Op, CompactString)>),
+    Numbers(Vec<Access<u64>>),
+    Texts(Vec<Access<CompactString>>),
 }
 
 impl Trace {
@@ -137,6 +149,12 @@ impl Trace {
         }
     }
 
+    /// A capacity that is as good as any larger one, for a cache that allocates ahead.
+    #[doc(hidden)]
+    pub fn ample_capacity(&self) -> usize {
+        4 * self.distinct + 1000
+    }
+
     /// Whether the events have sizes.
     pub fn has_sizes(&self) -> bool {
         !self.sizes.is_empty()
@@ -176,10 +194,10 @@ impl Trace {
     pub fn own_keys(&self) -> OwnKeys {
         let number =
             |key| self.name(key).parse::<u64>().ok().filter(|n| n.to_string() == self.name(key));
-        match self.events().map(|event| Some((event.op, number(event.key)?))).collect() {
+        match self.events().map(|event| Some(event.op.on(number(event.key)?))).collect() {
             Some(numbers) => OwnKeys::Numbers(numbers),
             None => OwnKeys::Texts(
-                self.events().map(|event| (event.op, self.name(event.key))).collect(),
+                self.events().map(|event| event.op.on(self.name(event.key))).collect(),
             ),
         }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Fault;
 use crate::Finding;
 use crate::names::counted;
-use crate::script::Call;
+use crate::script::{Call, Dialect, Verb};
 use crate::subject::{Failure, Limit, Mode, Subject, View};
 use crate::swarm::dice::Dice;
 use crate::swarm::{LAP, Swarm};
@@ -80,7 +80,7 @@ fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Durat
 }
 
 pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
-    let mut swarm = Swarm::new(seed, u64::MAX);
+    let mut swarm = Swarm::new(seed, Dialect::Grimoire, &Verb::OF_A_GRIMOIRE, u64::MAX);
     catch(faults, LAP, || {
         let script = swarm.next_script();
         (script.calls, script.mode)

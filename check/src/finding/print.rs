@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Details, Finding, Shrinking, rust_test};
+use crate::plain;
 use crate::rule::Rule;
 use crate::script::Call;
 use crate::subject::{Problem, View};
@@ -15,7 +16,7 @@ const MAX_WIDTH: usize = 600;
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { failure, shrinking, type_path } = &*self.0;
+        let Details { failure, dialect, shrinking, type_path } = &*self.0;
         let (source, calls) = (&failure.source, plural(failure.calls.len(), "call"));
         match shrinking {
             Shrinking::Minimal => writeln!(f, "Found by {source}; shrunk to {calls}:"),
@@ -45,13 +46,22 @@ impl fmt::Display for Finding {
                     "At the last call, {what}\n  expected: {expected}\n  actual:   {actual}"
                 )
             }
-            Problem::Broke(how) => writeln!(f, "At the last call {how}"),
+            Problem::Broke(how) | Problem::Duty(_, how) => writeln!(f, "At the last call {how}"),
+            Problem::Hung => {
+                writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
+            }
         }?;
-        writeln!(f, "Rule: {}", Rule::broken_by(failure).text())?;
+        let (rule, advice) = if dialect.is_plain() {
+            plain::rule::broken_by(failure)
+        } else {
+            (Rule::broken_by(failure).text(), None)
+        };
+        writeln!(f, "Rule: {rule}")?;
+        advice.iter().try_for_each(|advice| writeln!(f, "This may be no bug. {advice}"))?;
 
         let mut test = String::new();
         if runs.len() <= MAX_LINES {
-            rust_test::write(&mut test, failure, type_path.as_deref())?;
+            rust_test::write(&mut test, failure, *dialect, type_path.as_deref())?;
         }
         if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
             write!(f, "\nAs a Rust test:\n\n{test}")?;

@@ -4,20 +4,33 @@ use std::fmt::{self, Write};
 
 use super::has_valid_arguments;
 use crate::oracle::Oracle;
-use crate::script::{Answer, Call, to_text};
-use crate::subject::{Failure, View};
+use crate::script::{Answer, Call, Dialect, Verb, to_text};
+use crate::subject::{Failure, Problem, View};
 
 /// `type_path` is `None` for a foreign program.
 pub(super) fn write(
     out: &mut impl Write,
     failure: &Failure,
+    dialect: Dialect,
     type_path: Option<&str>,
 ) -> fmt::Result {
-    let Failure { calls, mode, .. } = failure;
-    let subject = as_in_scope(type_path.unwrap_or("grimoire_cache::Recommended"));
+    let Failure { calls, mode, problem, .. } = failure;
+    let subject = match type_path {
+        Some(path) => as_in_scope(path),
+        None if dialect.is_plain() => return Ok(()),
+        None => "grimoire_cache::Recommended",
+    };
     writeln!(out, "#[test]\nfn follows_the_rules() {{")?;
-    if mode.view == View::Answers {
-        writeln!(out, "    use grimoire_cache::Grimoire;")?;
+    // Neither a duty nor an endless loop can be put as an assertion on one answer.
+    if dialect.is_any_policy() || *problem == Problem::Hung {
+        writeln!(out, "    let script = {:?};", to_text(calls))?;
+        writeln!(out, "    grimoire_check::check_plain_script::<{subject}>(script).unwrap();")?;
+    } else if mode.view == View::Answers {
+        let (statement, path): (Statement, _) = match dialect {
+            Dialect::Grimoire => (grimoire_statement, "grimoire_cache::Grimoire"),
+            Dialect::Plain { .. } => (plain_statement, "grimoire_check::PlainCache"),
+        };
+        writeln!(out, "    use {path};")?;
         let mut oracle = Oracle::new(0);
         let lines = calls.iter().map(|call| statement(call, oracle.answer(call), subject));
         for run in lines.collect::<Vec<_>>().chunk_by(PartialEq::eq) {
@@ -52,7 +65,33 @@ fn as_in_scope(path: &str) -> &str {
     }
 }
 
-fn statement(call: &Call, answer: Option<Answer>, subject: &str) -> String {
+/// A call, with an assertion of its answer, for a type.
+type Statement = fn(&Call, Option<Answer>, &str) -> String;
+
+/// The trait is named in each call, since the cache may have methods of the same names.
+fn plain_statement(call: &Call, answer: Option<Answer>, subject: &str) -> String {
+    let (verb, key, _, number) = call.parts();
+    let arguments =
+        key.map(str::to_owned).into_iter().chain(number.map(|number| number.to_string()));
+    let arguments: String = arguments.map(|argument| format!(", {argument}")).collect();
+    let borrow = if matches!(call, Call::Len | Call::Duplicate) { "&" } else { "&mut " };
+    let unwrap = if Verb::OPTIONAL.contains(&verb) { ".unwrap()" } else { "" };
+    let expression = format!("PlainCache::{verb}({borrow}cache{arguments}){unwrap}");
+    let expected = match (call, answer) {
+        (Call::New(capacity), _) => {
+            return format!("let mut cache = <{subject} as PlainCache>::new({capacity});");
+        }
+        (Call::Duplicate, _) => return format!("cache = {expression};"),
+        (_, Some(Answer::Value(value))) => format!("{value:?}"),
+        (_, Some(Answer::Entry(entry))) => format!("{entry:?}"),
+        (_, Some(Answer::Keys(keys))) if keys.is_empty() => "[0_u64; 0]".to_owned(),
+        (_, Some(Answer::Done) | None) => return format!("{expression};"),
+        (_, Some(answer)) => answer.to_string(),
+    };
+    format!("assert_eq!({expression}, {expected});")
+}
+
+fn grimoire_statement(call: &Call, answer: Option<Answer>, subject: &str) -> String {
     let expression = match call {
         Call::New(capacity) => {
             return format!("let mut book = <{subject} as Grimoire>::new({capacity});");
@@ -63,7 +102,7 @@ fn statement(call: &Call, answer: Option<Answer>, subject: &str) -> String {
         Call::Cast(name) => format!("book.cast({name:?})"),
         Call::Bind(name) => format!("book.bind({name:?})"),
         Call::Unbind(name) => format!("book.unbind({name:?})"),
-        Call::Held => "book.held()".to_owned(),
+        _ => "book.held()".to_owned(),
     };
     match answer {
         Some(Answer::Flag(false)) => format!("assert!(!{expression});"),

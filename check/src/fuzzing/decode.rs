@@ -1,13 +1,13 @@
-//! A fuzzer's bytes as a script: three for each step. The first two also choose the grimoire.
+//! A fuzzer's bytes as a script: three for each step. The first two also choose the cache.
 //!
 //! A step is a verb, a name and an argument. It makes one call or a bulk of them, and means the
 //! same wherever it stands, so a small mutation makes a small change.
 
-use compact_str::CompactString;
+use compact_str::{CompactString, ToCompactString};
 
 use crate::names::counted;
 use crate::scribe::Scribe;
-use crate::script::Call;
+use crate::script::{Call, Dialect, Verb};
 use crate::subject::{Mode, View};
 
 const POWERS: [u64; 16] = [
@@ -31,6 +31,11 @@ const POWERS: [u64; 16] = [
 const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX];
 /// From this byte on, names come in pairs that differ in one letter among many.
 const FIRST_PADDED: u8 = 176;
+/// One input in this many is long, and one in this many large.
+const LONG_ONE_IN: usize = 4093;
+const LARGE_ONE_IN: usize = 199;
+/// With a second byte below this, the cache starts full.
+const STARTS_FULL_BELOW: u8 = 192;
 const LEAST_STEPS: usize = 4;
 const HUGE_CAPACITIES: [u64; 4] = [1 << 32, (1 << 32) + 1, 1 << 63, u64::MAX];
 
@@ -55,8 +60,9 @@ impl Stretch {
     fn of(input: &[u8]) -> Self {
         let weighted = input.iter().zip(1_usize..).map(|(&byte, at)| usize::from(byte) * at);
         match weighted.fold(0, usize::wrapping_add) {
-            checksum if checksum % 4093 == 1000 => Self::LONG,
-            checksum if checksum % 199 == 100 => Self::LARGE,
+            // Not a remainder of 0, which the empty input has.
+            checksum if checksum % LONG_ONE_IN == 1000 => Self::LONG,
+            checksum if checksum % LARGE_ONE_IN == 100 => Self::LARGE,
             _ => Self::USUAL,
         }
     }
@@ -69,22 +75,35 @@ struct Decoder {
     fresh_names: usize,
 }
 
-pub(super) fn decode(input: &[u8]) -> (Vec<Call>, Mode) {
+pub(super) fn decode(input: &[u8], dialect: Dialect) -> (Vec<Call>, Mode) {
     let ([size, start], stretch) = (padded(input), Stretch::of(input));
-    let capacity = capacity(size, stretch);
-    let mut decoder = Decoder { scribe: Scribe::new(capacity), capacity, stretch, fresh_names: 0 };
+    let capacity = match capacity(size, stretch) {
+        // Most plain caches allocate their capacity ahead.
+        huge @ 1000.. if dialect.is_plain() => dialect.least_capacity() + huge % 2,
+        capacity => capacity.max(dialect.least_capacity()),
+    };
+    let mut decoder =
+        Decoder { scribe: Scribe::new(dialect, capacity), capacity, stretch, fresh_names: 0 };
 
-    // libFuzzer lengthens its inputs slowly. So that a few bytes go far, three grimoires in four
+    // libFuzzer lengthens its inputs slowly. So that a few bytes go far, three caches in four
     // start full, and the steps of a short input are repeated.
-    if start < 192 {
+    if start < STARTS_FULL_BELOW {
         let charges = CHARGES[usize::from(start / 8 % 8)];
-        decoder.range(0, usize::MAX, |name, _| Call::prepare(name, POWERS[0], charges));
+        decoder.range(0, usize::MAX, |name, _| dialect.store().call(name, POWERS[0], charges));
     }
     let steps = input.chunks(3);
     for step in steps.clone().cycle().take(steps.len().max(LEAST_STEPS)) {
-        decoder.step(padded(step));
+        if dialect.is_plain() {
+            decoder.plain_step(padded(step))
+        } else {
+            decoder.step(padded(step))
+        }
     }
-    decoder.finish();
+    if dialect.is_plain() {
+        decoder.scribe.end(start % 2 == 0)
+    } else {
+        decoder.finish()
+    }
     (decoder.scribe.calls, view(start, stretch).at_each_held())
 }
 
@@ -129,7 +148,42 @@ fn name(byte: u8) -> CompactString {
     }
 }
 
+/// Mostly one of a few small keys. The others are alike in their low or their high bits.
+fn key(byte: u8) -> CompactString {
+    let small = u64::from(byte % 8);
+    let key = match byte {
+        ..96 => 1 + small % 3,
+        96..208 => u64::from(byte % 16),
+        208..240 => small << 32 | 1,
+        240.. => u64::MAX - small,
+    };
+    key.to_compact_string()
+}
+
 impl Decoder {
+    /// A call that the cache does not offer is passed over when it is played.
+    fn plain_step(&mut self, [verb, who, argument]: [u8; 3]) {
+        let count = (1 + usize::from(verb / 32)) * self.stretch.bulk;
+        let (first, value) = (usize::from(who % 8), self.scribe.shares.calls);
+        match verb % 32 {
+            0..7 => self.scribe.write(Call::Put { key: key(who), value }),
+            7..11 => self.scribe.write(Call::Get(key(who))),
+            11..14 => self.scribe.write(Call::Remove(key(who))),
+            14 => self.scribe.write(Call::Len),
+            optional @ 15..22 => {
+                let capacity = self.scribe.dialect.least_capacity()
+                    + usize::from(argument % 12) * self.stretch.spells;
+                let verb = Verb::OPTIONAL[usize::from(optional - 15)];
+                self.scribe.write(verb.call(key(who), 1, capacity as u64));
+            }
+            22 | 23 => self.range(first, count, |key, at| Call::Put { key, value: value + at }),
+            24 | 25 => self.range(first, count, |key, _| Call::Get(key)),
+            26 => self.range(first, count, |key, _| Call::Remove(key)),
+            27..30 => self.churn(count, 1, value),
+            _ => self.repeat(count, 1 + first % 3),
+        }
+    }
+
     fn step(&mut self, [verb, who, argument]: [u8; 3]) {
         let power = POWERS[usize::from(argument % 16)];
         let charges = CHARGES[usize::from(argument / 16 % 8)];
@@ -171,7 +225,7 @@ impl Decoder {
     /// A call on each of `count` short names from `first`, within those that fill the grimoire.
     fn range(&mut self, first: usize, count: usize, call: impl Fn(CompactString, u64) -> Call) {
         for at in first..first + self.allowed(count.min(self.places())) {
-            self.scribe.write(call(counted(at, 26), at as u64));
+            self.scribe.write(call(self.scribe.dialect.name(at), at as u64));
         }
     }
 
@@ -180,19 +234,19 @@ impl Decoder {
         let grows_without_end = self.places() < self.capacity;
         for _ in 0..self.allowed(if grows_without_end { count.min(8) } else { count }) {
             let name = self.fresh_name();
-            self.scribe.write(Call::prepare(name, power, charges));
+            self.scribe.write(self.scribe.dialect.store().call(name, power, charges));
         }
     }
 
     fn fresh_name(&mut self) -> CompactString {
         self.fresh_names += 1;
-        counted(1000 + self.fresh_names, 26)
+        self.scribe.dialect.name(1000 + self.fresh_names)
     }
 
     /// The last `period` calls, again and again.
     fn repeat(&mut self, count: usize, period: usize) {
         let Some(start @ 1..) = self.scribe.calls.len().checked_sub(period) else { return };
-        if !self.scribe.calls[start..].contains(&Call::Held) {
+        if !self.scribe.calls[start..].iter().any(|call| call.verb().is_whole()) {
             for at in start..start + self.allowed(count * period) {
                 self.scribe.write(self.scribe.calls[at].clone());
             }
@@ -221,10 +275,13 @@ mod tests {
     #[test]
     fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
         let mut input = [17, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
-        let script = to_text(&decode(&input).0);
+        let script = to_text(&decode(&input, Dialect::Grimoire).0);
         let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nunbind a\n";
         assert!(script.starts_with(start), "{script}");
         input[4] = 0;
-        assert_eq!(to_text(&decode(&input).0), script.replace("cast b", "cast a"));
+        assert_eq!(
+            to_text(&decode(&input, Dialect::Grimoire).0),
+            script.replace("cast b", "cast a")
+        );
     }
 }

@@ -8,26 +8,30 @@ use std::path::PathBuf;
 use self::decode::decode;
 use crate::compare::compare_all;
 use crate::plan::SHRINK_TIME;
+use crate::script::Dialect;
 use crate::subject::{Failure, Limit, Subject};
 use crate::{Contender, Finding, LabHasher};
 
 /// Decodes an input, and holds a subject against the oracle on it.
 pub fn play(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
-    let (calls, mode) = decode(input);
+    let (calls, mode) = decode(input, subject.dialect());
     let outcome = subject.compare(&calls, mode, Limit::default());
     outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, "a fuzzer's input"))
 }
 
-/// Panics with the finding if a contender differs from the oracle on an input.
-pub fn agree_with_oracle(contenders: &[Contender], input: &[u8]) {
-    let (calls, mode) = decode(input);
-    let Err(wrong) = compare_all(contenders, &calls, mode, Limit::default()) else { return };
-    for mut contender in contenders {
-        if let Err(failure) = play(&mut contender, input) {
-            let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
-            panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding));
-        }
+/// Panics with the finding if a contender goes wrong on an input.
+pub fn follows_the_rules(mut contender: &Contender, input: &[u8]) {
+    if let Err(failure) = play(&mut contender, input) {
+        let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
+        panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding));
     }
+}
+
+/// The same for several Grimoires, which share one pass of the oracle.
+pub fn agree_with_oracle(contenders: &[Contender], input: &[u8]) {
+    let (calls, mode) = decode(input, Dialect::Grimoire);
+    let Err(wrong) = compare_all(contenders, &calls, mode, Limit::default()) else { return };
+    contenders.iter().for_each(|contender| follows_the_rules(contender, input));
     panic!("a contender is WRONG, but not when played again: {wrong:?}");
 }
 

@@ -1,17 +1,21 @@
 //! Calls, answers and their text form: what findings, workloads and foreign contenders share.
 
 mod parse;
+mod verb;
 
 use std::fmt::{self, Write};
 
 use compact_str::CompactString;
 use grimoire_cache::Grimoire;
 
-pub use self::parse::{NO_ANSWERS, parse, parse_line};
+pub use self::parse::{NO_ANSWERS, Parser, parse};
+pub use self::verb::{Dialect, Verb};
 
-/// One line of a script.
+/// One line of a script, for a Grimoire or for a plain cache.
+///
+/// A plain cache's key is kept as a name: its digits, with no leading zero. So the same code writes,
+/// judges and shrinks scripts of both kinds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Call {
     New(usize),
     Prepare { name: CompactString, power: u64, charges: u64 },
@@ -19,58 +23,92 @@ pub enum Call {
     Bind(CompactString),
     Unbind(CompactString),
     Held,
+    Put { key: CompactString, value: u64 },
+    Get(CompactString),
+    Remove(CompactString),
+    Len,
+    Peek(CompactString),
+    Contains(CompactString),
+    PopOldest,
+    Resize(usize),
+    Clear,
+    KeysOldestFirst,
+    Duplicate,
 }
 
 /// What a call answers. `new` answers nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Answer {
     Flag(bool),
     Charges(Option<u64>),
     Names(Vec<String>),
+    Done,
+    Value(Option<u64>),
+    Len(usize),
+    Entry(Option<(u64, u64)>),
+    Keys(Vec<u64>),
+    NotOffered,
+}
+
+/// The key that a plain call's name stands for.
+pub fn key_of(name: &str) -> u64 {
+    name.parse().expect("a key is kept as its digits")
 }
 
 impl Call {
-    /// A [`Call::Prepare`].
     pub fn prepare(name: impl Into<CompactString>, power: u64, charges: u64) -> Self {
         Self::Prepare { name: name.into(), power, charges }
     }
 
-    /// The spell that the call is about.
-    pub fn name(&self) -> Option<&str> {
+    /// What `Verb::call` makes it from: its verb, name, power and number.
+    pub fn parts(&self) -> (Verb, Option<&str>, Option<u64>, Option<u64>) {
         match self {
-            Self::Prepare { name, .. }
-            | Self::Cast(name)
-            | Self::Bind(name)
-            | Self::Unbind(name) => Some(name),
-            Self::New(_) | Self::Held => None,
+            Self::New(capacity) => (Verb::New, None, None, Some(*capacity as u64)),
+            Self::Prepare { name, power, charges } => {
+                (Verb::Prepare, Some(name), Some(*power), Some(*charges))
+            }
+            Self::Cast(name) => (Verb::Cast, Some(name), None, None),
+            Self::Bind(name) => (Verb::Bind, Some(name), None, None),
+            Self::Unbind(name) => (Verb::Unbind, Some(name), None, None),
+            Self::Held => (Verb::Held, None, None, None),
+            Self::Put { key, value } => (Verb::Put, Some(key), None, Some(*value)),
+            Self::Get(key) => (Verb::Get, Some(key), None, None),
+            Self::Remove(key) => (Verb::Remove, Some(key), None, None),
+            Self::Len => (Verb::Len, None, None, None),
+            Self::Peek(key) => (Verb::Peek, Some(key), None, None),
+            Self::Contains(key) => (Verb::Contains, Some(key), None, None),
+            Self::PopOldest => (Verb::PopOldest, None, None, None),
+            Self::Resize(capacity) => (Verb::Resize, None, None, Some(*capacity as u64)),
+            Self::Clear => (Verb::Clear, None, None, None),
+            Self::KeysOldestFirst => (Verb::KeysOldestFirst, None, None, None),
+            Self::Duplicate => (Verb::Duplicate, None, None, None),
         }
     }
 
-    /// The largest of its numbers, or 0.
+    pub fn verb(&self) -> Verb {
+        self.parts().0
+    }
+
+    /// The entry that the call is about.
+    pub fn name(&self) -> Option<&str> {
+        self.parts().1
+    }
+
+    /// The largest of its numbers, a key among them, or 0.
     pub fn largest_number(&self) -> u64 {
-        match *self {
-            Self::New(capacity) => capacity as u64,
-            Self::Prepare { power, charges, .. } => power.max(charges),
-            _ => 0,
-        }
+        let (verb, name, power, number) = self.parts();
+        power.max(number).max(name.filter(|_| verb.is_plain()).map(key_of)).unwrap_or(0)
     }
 
-    /// The same call about another spell.
+    /// The same call about another entry.
     pub fn renamed(&self, name: &str) -> Self {
-        match *self {
-            Self::Prepare { power, charges, .. } => Self::prepare(name, power, charges),
-            Self::Cast(_) => Self::Cast(name.into()),
-            Self::Bind(_) => Self::Bind(name.into()),
-            Self::Unbind(_) => Self::Unbind(name.into()),
-            Self::New(_) | Self::Held => self.clone(),
-        }
+        let (verb, _, power, number) = self.parts();
+        verb.call(name.into(), power.unwrap_or(0), number.unwrap_or(0))
     }
 
-    /// Makes the call. `new` is left to whoever owns the grimoire.
+    /// Makes a Grimoire's call. `new` is left to whoever owns the grimoire.
     pub fn apply<G: Grimoire + ?Sized>(&self, grimoire: &mut G) -> Option<Answer> {
         Some(match self {
-            Self::New(_) => return None,
             Self::Prepare { name, power, charges } => {
                 Answer::Flag(grimoire.prepare(name, *power, *charges))
             }
@@ -78,6 +116,7 @@ impl Call {
             Self::Bind(name) => Answer::Flag(grimoire.bind(name)),
             Self::Unbind(name) => Answer::Flag(grimoire.unbind(name)),
             Self::Held => Answer::Names(grimoire.held()),
+            _ => return None,
         })
     }
 }
@@ -93,27 +132,30 @@ pub fn to_text(calls: &[Call]) -> String {
 
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::New(capacity) => write!(f, "new {capacity}"),
-            Self::Prepare { name, power, charges } => write!(f, "prepare {name} {power} {charges}"),
-            Self::Cast(name) => write!(f, "cast {name}"),
-            Self::Bind(name) => write!(f, "bind {name}"),
-            Self::Unbind(name) => write!(f, "unbind {name}"),
-            Self::Held => f.write_str("held"),
-        }
+        let (verb, name, power, number) = self.parts();
+        f.write_str(verb.word())?;
+        name.iter().try_for_each(|name| write!(f, " {name}"))?;
+        power.iter().chain(&number).try_for_each(|number| write!(f, " {number}"))
     }
 }
 
+/// As JSON.
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fn list<T: fmt::Debug>(f: &mut fmt::Formatter<'_>, items: &[T]) -> fmt::Result {
+            let items: Vec<String> = items.iter().map(|item| format!("{item:?}")).collect();
+            write!(f, "[{}]", items.join(","))
+        }
         match self {
             Self::Flag(flag) => write!(f, "{flag}"),
             Self::Charges(None) => f.write_str("-1"),
-            Self::Charges(Some(left)) => write!(f, "{left}"),
-            Self::Names(names) => {
-                let quoted: Vec<String> = names.iter().map(|name| format!("{name:?}")).collect();
-                write!(f, "[{}]", quoted.join(","))
-            }
+            Self::Charges(Some(number)) | Self::Value(Some(number)) => write!(f, "{number}"),
+            Self::Names(names) => list(f, names),
+            Self::Done | Self::Value(None) | Self::Entry(None) => f.write_str("null"),
+            Self::Len(len) => write!(f, "{len}"),
+            Self::Entry(Some((key, value))) => list(f, &[key, value]),
+            Self::Keys(keys) => list(f, keys),
+            Self::NotOffered => write!(f, "\"{}\"", crate::NotOffered),
         }
     }
 }

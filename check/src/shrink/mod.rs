@@ -8,16 +8,24 @@ use std::mem::discriminant;
 use std::time::Instant;
 
 use self::numbers::Field;
-use crate::script::Call;
-use crate::subject::{Divergence, Failure};
+use crate::script::{Call, Dialect};
+use crate::subject::{Divergence, Failure, Problem};
 
 /// Plays a script, and tells how it fails. It returns `None` too if the deadline stops it.
 pub(crate) type Test<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Divergence>;
 
 /// Shrinks in place, and tells whether it finished in time: then no single call can be dropped.
-pub(crate) fn shrink(failure: &mut Failure, deadline: Instant, test: Test<'_>) -> bool {
-    Shrinker { failure, deadline, test }.run().is_ok()
+pub(crate) fn shrink(
+    failure: &mut Failure,
+    dialect: Dialect,
+    deadline: Instant,
+    test: Test<'_>,
+) -> bool {
+    Shrinker { failure, dialect, deadline, test, hangs: 0 }.run().is_ok()
 }
+
+/// Each hang leaves a thread running, so shrinking stops after this many.
+const MAX_HANGS: usize = 16;
 
 struct OutOfTime;
 
@@ -25,8 +33,10 @@ type Step<T = ()> = Result<T, OutOfTime>;
 
 struct Shrinker<'a> {
     failure: &'a mut Failure,
+    dialect: Dialect,
     deadline: Instant,
     test: Test<'a>,
+    hangs: usize,
 }
 
 impl Shrinker<'_> {
@@ -43,9 +53,11 @@ impl Shrinker<'_> {
             self.drop_idle_calls()?;
             self.make_runs()?;
 
+            self.start_at_a_resize()?;
             self.lower_capacities()?;
             self.drop_stretches(1)?;
             self.drop_spells()?;
+            self.drop_places()?;
             self.simplify_names()?;
             self.lower_numbers(Field::Power)?;
             self.lower_numbers(Field::Charges)?;
@@ -60,17 +72,26 @@ impl Shrinker<'_> {
     }
 
     fn check_time(&self) -> Step {
-        if Instant::now() > self.deadline { Err(OutOfTime) } else { Ok(()) }
+        if Instant::now() > self.deadline || self.hangs == MAX_HANGS {
+            Err(OutOfTime)
+        } else {
+            Ok(())
+        }
     }
 
     /// Keeps the candidate if it fails in the same kind of way.
     fn attempt(&mut self, mut candidate: Vec<Call>) -> Step<bool> {
         self.check_time()?;
-        if !matches!(candidate.first(), Some(Call::New(_))) || candidate == self.calls() {
+        let is_script = matches!(candidate.first(), Some(Call::New(_)))
+            && candidate.iter().all(|call| self.dialect.admits(call).is_ok());
+        if !is_script || candidate == self.calls() {
             return Ok(false);
         }
         let kind = discriminant(&self.failure.problem);
-        let same = (self.test)(&candidate).filter(|new| discriminant(&new.problem) == kind);
+        let wrong = (self.test)(&candidate);
+        self.hangs +=
+            usize::from(wrong.as_ref().is_some_and(|wrong| wrong.problem == Problem::Hung));
+        let same = wrong.filter(|new| discriminant(&new.problem) == kind);
         let Some(Divergence { at, problem }) = same else { return Ok(false) };
         candidate.truncate(at + 1);
         (self.failure.calls, self.failure.problem) = (candidate, problem);

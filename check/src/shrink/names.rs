@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Shrinker, Step};
-use crate::names::counted;
 use crate::script::Call;
 
 impl Shrinker<'_> {
@@ -22,10 +21,10 @@ impl Shrinker<'_> {
         self.attempt_mapped(|_, call| Some(call.renamed(&rename(call.name().unwrap_or_default()))))
     }
 
-    /// Tells whether the names are now a, b, c and so on.
+    /// Tells whether the names are now a, b, c and so on, or the keys 1, 2, 3.
     pub(super) fn rename_all(&mut self) -> Step<bool> {
         let plain: HashMap<String, String> =
-            self.names().into_iter().zip((0..).map(|at| counted(at, 26).into())).collect();
+            self.names().into_iter().zip((0..).map(|at| self.dialect.name(at).into())).collect();
         Ok(plain.iter().all(|(old, new)| old == new)
             || self.attempt_renamed(|name| plain.get(name).cloned().unwrap_or_default())?)
     }
@@ -38,10 +37,14 @@ impl Shrinker<'_> {
         for old in &names {
             let taken: HashSet<String> = self.names().into_iter().collect();
             self.check_time()?;
-            let new = (0..).map(|at| counted(at, 26).to_string()).find(|new| !taken.contains(new));
+            let new =
+                (0..).map(|at| self.dialect.name(at).to_string()).find(|new| !taken.contains(new));
             if let Some(new) = new.filter(|new| (new.len(), new) < (old.len(), old)) {
                 self.attempt_renamed(|name| if name == old { &new } else { name }.to_owned())?;
             }
+        }
+        if self.dialect.is_plain() {
+            return Ok(());
         }
         // The names that are left matter by their length, or by what they share.
         for cut in (0..17).rev().map(|power| 1 << power) {

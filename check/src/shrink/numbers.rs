@@ -1,4 +1,4 @@
-//! Smaller capacities, powers and charges.
+//! Smaller capacities, powers, charges and values.
 
 use std::collections::BTreeSet;
 
@@ -15,6 +15,7 @@ const MAX_TRIED_CAPACITY: u64 = 1 << 20;
 #[derive(Clone, Copy)]
 pub(super) enum Field {
     Power,
+    /// Or a plain cache's values.
     Charges,
 }
 
@@ -22,7 +23,9 @@ impl Field {
     fn of(self, call: &Call) -> Option<u64> {
         match (self, call) {
             (Self::Power, Call::Prepare { power, .. }) => Some(*power),
-            (Self::Charges, Call::Prepare { charges, .. }) => Some(*charges),
+            (Self::Charges, Call::Prepare { charges, .. } | Call::Put { value: charges, .. }) => {
+                Some(*charges)
+            }
             _ => None,
         }
     }
@@ -31,7 +34,9 @@ impl Field {
         let mut call = call.clone();
         match (self, &mut call) {
             (Self::Power, Call::Prepare { power, .. }) => *power = change(*power),
-            (Self::Charges, Call::Prepare { charges, .. }) => *charges = change(*charges),
+            (Self::Charges, Call::Prepare { charges, .. } | Call::Put { value: charges, .. }) => {
+                *charges = change(*charges)
+            }
             _ => {}
         }
         call
@@ -42,10 +47,11 @@ impl Shrinker<'_> {
     pub(super) fn lower_capacities(&mut self) -> Step {
         let mut at = 0;
         while let Some(call) = self.calls().get(at) {
-            if let Call::New(capacity) = *call {
+            if let Call::New(capacity) | Call::Resize(capacity) = *call {
+                let verb = call.verb();
                 for lower in lower_than(capacity as u64).filter(|&n| n <= MAX_TRIED_CAPACITY) {
                     let mut calls = self.calls().to_vec();
-                    calls[at] = Call::New(lower as usize);
+                    calls[at] = verb.call("".into(), 1, lower);
                     if self.attempt(calls)? {
                         break;
                     }

@@ -1,5 +1,7 @@
 //! The source of a script's choices.
 
+use std::ops::RangeInclusive;
+
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
@@ -25,6 +27,21 @@ impl Dice {
     pub(crate) fn size(&mut self, most: usize) -> usize {
         let bits = 1 + self.below(most.max(1).ilog2() as usize + 1);
         self.below((1 << bits).min(most + 1))
+    }
+
+    /// A number from the range, log-uniformly: `turn` goes through its doublings one by one, so that
+    /// even a few draws leave none out. One in four is at a power of two, or next to it.
+    pub(crate) fn across(&mut self, range: &RangeInclusive<usize>, turn: usize) -> usize {
+        let (least, most) = (*range.start(), *range.end());
+        let doublings = ((most + 1) / (least + 1)).ilog2() as usize + 1;
+        let from = ((least + 1) << (turn % doublings)) - 1;
+        let drawn = from + self.below((from + 1).min(most + 1 - from));
+        let edge = (1 << (drawn + 1).ilog2()) + self.below(3) - 1;
+        if self.one_in(4) && range.contains(&edge) { edge } else { drawn }
+    }
+
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|at| items.swap(at, self.below(at + 1)));
     }
 
     pub(crate) fn one_in(&mut self, chances: usize) -> bool {

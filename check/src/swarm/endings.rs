@@ -1,15 +1,51 @@
 //! Last calls that bring a wrong state out in the answers.
 
-use compact_str::CompactString;
+use compact_str::{CompactString, ToCompactString};
+use indexmap::IndexSet;
 
 use crate::names::name_of;
 use crate::scribe::Scribe;
-use crate::script::Call;
+use crate::script::{Call, Dialect};
+use crate::{LabHasher, Policy};
 
 /// A drain first fills the grimoire, unless that takes more calls than this and than the script has.
 const MAX_FILL: usize = 700;
 
 impl Scribe {
+    /// The ending that suits the cache. Where there are two, `the_other` chooses.
+    pub(crate) fn end(&mut self, the_other: bool) {
+        match self.dialect {
+            Dialect::Grimoire => self.drain(the_other),
+            Dialect::Plain { policy: Policy::Lru, .. } if the_other => self.evict_all(),
+            Dialect::Plain { .. } => self.take_census(),
+        }
+    }
+
+    /// Looks up every key that may be held, between two calls of `len`.
+    pub(crate) fn take_census(&mut self) {
+        let keys = match self.dialect {
+            Dialect::Plain { policy: Policy::Any, .. } => {
+                let puts = self.calls.iter().filter(|call| matches!(call, Call::Put { .. }));
+                let keys: IndexSet<&str, LabHasher> = puts.filter_map(Call::name).collect();
+                keys.into_iter().map(CompactString::from).collect()
+            }
+            _ => self.oracle.names(),
+        };
+        self.write(Call::Len);
+        self.write_all(keys.into_iter().map(Call::Get));
+        self.write(Call::Len);
+    }
+
+    /// Pushes out every entry of an LRU cache, and looks for each when it should just have gone.
+    fn evict_all(&mut self) {
+        for _ in 0..self.oracle.capacity() {
+            self.forgotten = None;
+            self.write(Call::Put { key: self.filler(), value: 1 });
+            self.write_all(self.forgotten.clone().map(Call::Get));
+        }
+        self.write(Call::Len);
+    }
+
     /// Evicts every spell in turn, so that a wrong order, power or binding shows in the answers.
     /// Bound spells are unbound before the others go if `release_first`, and else after.
     pub(crate) fn drain(&mut self, release_first: bool) {
@@ -55,7 +91,8 @@ impl Scribe {
 
     /// A name that is not held.
     fn filler(&self) -> CompactString {
-        let mut names = (self.shares.calls..).map(name_of);
+        let mut names = (self.shares.calls..)
+            .map(|at| if self.dialect.is_plain() { at.to_compact_string() } else { name_of(at) });
         names.find(|name| self.oracle.peek(name).is_none()).expect("there is no last name")
     }
 }

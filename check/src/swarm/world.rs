@@ -1,13 +1,15 @@
 //! The capacity, names and numbers that one script is drawn from.
 
-use compact_str::{CompactString, format_compact};
+use compact_str::{CompactString, ToCompactString, format_compact};
 
-use super::LONG;
 use super::dice::Dice;
 use crate::names::{counted, name_of};
+use crate::script::Dialect;
 
 pub(super) struct World {
     pub(super) capacity: usize,
+    /// The capacity, unless that is too large to fill.
+    pub(super) size: usize,
     /// How many names ordinary calls choose among.
     pub(super) pool: usize,
     families: [Family; 2],
@@ -16,45 +18,57 @@ pub(super) struct World {
 }
 
 impl World {
-    /// A world that a script of `length` calls can fill, with no number above `most`.
-    pub(super) fn draw(dice: &mut Dice, length: usize, most: u64) -> Self {
-        let spells = match length {
-            ..1000 => dice.size(length / 4),
-            1000..LONG if dice.one_in(2) => dice.below(600.min(length / 4)),
-            LONG.. if dice.one_in(2) => 1000 + dice.size(length / 6),
-            _ if dice.one_in(4) => (1 << dice.up_to(8)) + dice.below(3) - 1,
-            _ => 2 + dice.size(60),
-        };
-        let capacity = if dice.one_in(12) {
+    /// A world for a short script that holds up to `size` entries, with no number above `most`.
+    pub(super) fn varied(dice: &mut Dice, dialect: Dialect, size: usize, most: u64) -> Self {
+        // Most plain caches allocate their capacity ahead.
+        let capacity = if !dialect.is_plain() && dice.one_in(12) {
             let edge: u64 = dice.pick(&[1 << 32, 1 << 16, 1 << 31, 1 << 40, 1 << 63, u64::MAX]);
             usize::try_from(edge.saturating_add(dice.up_to(3)).min(most)).unwrap_or(usize::MAX)
         } else {
-            spells
+            size
         };
-        let spare = dice.pick(&[1, 2, spells / 2 + 1, 2 * spells + 3]);
         // Long names make every call dear, so only small worlds have them.
-        let longest_pad = match (length, spells) {
-            (..100, ..=6) if dice.one_in(16) => 70_000,
-            (..LONG, ..=12) => 1100,
+        let longest_pad = match size {
+            ..=6 if dice.one_in(200) => 70_000,
+            ..=12 => 1100,
             _ => 12,
         };
-        let first = Family::draw(dice, longest_pad);
-        let second = if dice.one_in(3) { Family::draw(dice, longest_pad) } else { first };
+        let family = |dice: &mut Dice| {
+            if dialect.is_plain() {
+                Family::of_keys(dice, most)
+            } else {
+                Family::of_names(dice, longest_pad)
+            }
+        };
+        let first = family(dice);
+        let second = if dice.one_in(3) { family(dice) } else { first };
         let (powers, charges) = (Numbers::draw(dice, most), Numbers::draw(dice, most));
-        Self { capacity, pool: spells + spare, families: [first, second], powers, charges }
+        let pool = size + dice.pick(&[1, 2, size / 2 + 1, 2 * size + 3]);
+        Self { capacity, size, pool, families: [first, second], powers, charges }
     }
 
-    /// A world of any size, with few charges. Its names look random, so that a hash of 32 bits
-    /// collides among enough of them.
-    pub(super) fn plain(dice: &mut Dice, capacity: usize, powers: Numbers) -> Self {
-        let family = Family::Scattered((1 + dice.up_to(255)) << 32);
-        let charges = Numbers::from(2, 1, powers.most);
-        Self { capacity, pool: capacity + capacity / 4 + 2, families: [family; 2], powers, charges }
-    }
-
-    /// The same world, with every other name too long to be stored inline.
-    pub(super) fn with_long_names(self) -> Self {
-        Self { families: [self.families[0], Family::Padded(24, 0)], ..self }
+    /// A world whose calls are cheap, for a long script. Its names look random, so that a hash of 32
+    /// bits collides among enough of them. By `turn`, its powers are all different, equal or few.
+    pub(super) fn cheap(
+        dice: &mut Dice,
+        dialect: Dialect,
+        size: usize,
+        turn: usize,
+        most: u64,
+    ) -> Self {
+        let scattered = Family::Scattered((1 + dice.up_to(255)) << 32);
+        let families = match dialect {
+            Dialect::Plain { .. } => [
+                Family::Stride { first: dice.up_to(most), step: SCATTERING_STEP, most },
+                Family::of_keys(dice, most),
+            ],
+            // Too long to be stored inline.
+            Dialect::Grimoire if dice.one_in(6) => [scattered, Family::Padded(24, 0)],
+            Dialect::Grimoire => [scattered; 2],
+        };
+        let spread = [1 << 40, 0, 1 + dice.size(300) as u64][turn % 3];
+        let (powers, charges) = (Numbers::from(2, spread, most), Numbers::from(2, 1, most));
+        Self { capacity: size, size, pool: size + size / 4 + 2, families, powers, charges }
     }
 
     pub(super) fn name(&self, index: usize) -> CompactString {
@@ -76,7 +90,16 @@ enum Family {
     Scattered(u64),
     /// Words that mean something to a language, to JSON or to the protocol.
     Keywords,
+    /// Keys that are evenly spaced, and wrap around after `most`.
+    Stride {
+        first: u64,
+        step: u64,
+        most: u64,
+    },
 }
+
+/// Odd, and with no pattern in its bits.
+const SCATTERING_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 const KEYWORDS: [&str; 18] = [
     "constructor",
@@ -100,7 +123,21 @@ const KEYWORDS: [&str; 18] = [
 ];
 
 impl Family {
-    fn draw(dice: &mut Dice, longest_pad: usize) -> Self {
+    /// Keys from 0, across the edge of an integer type, alike in their low bits, or scattered.
+    fn of_keys(dice: &mut Dice, most: u64) -> Self {
+        let edge = dice.pick(&[1 << 8, 1 << 16, 1 << 31, 1 << 32, 1 << 63, 0_u64]);
+        let (first, step) = match dice.below(8) {
+            0..3 => (0, 1),
+            3 => (edge.wrapping_sub(2), 1),
+            4 => (most, u64::MAX),
+            5 => (dice.up_to(1), 1 << dice.pick(&[32, 32, 8, 16, 40, 48])),
+            6 => (dice.up_to(1), 1 << dice.up_to(60)),
+            _ => (dice.up_to(most), SCATTERING_STEP),
+        };
+        Self::Stride { first, step, most }
+    }
+
+    fn of_names(dice: &mut Dice, longest_pad: usize) -> Self {
         let pad = |dice: &mut Dice| {
             longest_pad.min(match dice.below(8) {
                 0..4 => dice.below(34),
@@ -140,13 +177,16 @@ impl Family {
                 }
                 letters.into_iter().map(char::from).collect()
             }
+            Self::Stride { first, step, most } => {
+                (first.wrapping_add(step.wrapping_mul(index as u64)) & most).to_compact_string()
+            }
             Self::Scattered(first) => name_of(first + index as u64),
             Self::Keywords => KEYWORDS.get(index).map_or_else(|| counted(index, 26), |&w| w.into()),
         }
     }
 }
 
-/// Powers or charges: one of `bases`, plus up to `spread`.
+/// Powers, charges or values: one of `bases`, plus up to `spread`.
 pub(super) struct Numbers {
     bases: Vec<u64>,
     spread: u64,
@@ -154,7 +194,7 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
-    pub(super) fn from(least: u64, spread: u64, most: u64) -> Self {
+    fn from(least: u64, spread: u64, most: u64) -> Self {
         Self { bases: vec![least], spread, most }
     }
 

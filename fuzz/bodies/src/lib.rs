@@ -7,7 +7,7 @@ mod duel;
 
 use grimoire_check::script::to_text;
 use grimoire_lab::internals::{
-    Changes, Report, Results, Sheet, Thresholds, Trend, compare, read_all,
+    Changes, Report, Results, Sheet, Thresholds, Trend, compare, our_caches, read_all,
 };
 use grimoire_trace::files::Lines;
 use grimoire_trace::{Curve, Format, Options, Trace};
@@ -15,6 +15,11 @@ use strum::VariantArray;
 
 pub use self::caches::agree_with_model as cache;
 pub use self::duel::duel;
+
+/// `Cache` and `WeightedCache` are LRU caches, by the check that users' caches get.
+pub fn plain(input: &[u8]) {
+    our_caches().iter().for_each(|cache| grimoire_check::fuzzing::follows_the_rules(cache, input));
+}
 
 /// A script that reads, reads the same once it is written out.
 pub fn script(input: &[u8]) {

@@ -65,6 +65,11 @@ fn cache() {
 }
 
 #[test]
+fn plain() {
+    with_random_bytes("plain", bodies::plain, 300);
+}
+
+#[test]
 fn duel() {
     with_random_bytes("duel", bodies::duel, 3000);
 }

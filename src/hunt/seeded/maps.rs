@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
 
 use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
@@ -30,7 +31,9 @@ pub(super) struct Maps {
 
 impl Maps {
     pub(super) fn with(cliff: Option<SeededCliff>, capacity: usize) -> Self {
-        Self { cliff, capacity, ..Self::default() }
+        let head_start = RandomState::new().hash_one(()) as usize % (capacity / 4 + 1);
+        let owed = if cliff == Some(SweepsAtRandom) { head_start } else { 0 };
+        Self { cliff, capacity, owed, ..Self::default() }
     }
 
     fn has(&self, cliff: SeededCliff) -> bool {
@@ -84,11 +87,11 @@ impl Maps {
         let (victim, (spell, _)) =
             self.spells.remove_entry(&candidate.remove()).expect("it is held");
         match self.cliff {
-            Some(SweepsTombstones) if self.owed >= self.capacity / 2 => {
+            Some(SweepsTombstones | SweepsAtRandom) if self.owed >= self.capacity / 2 => {
                 self.owed = 0;
                 self.look_at(self.len());
             }
-            Some(SweepsTombstones) => self.owed += 1,
+            Some(SweepsTombstones | SweepsAtRandom) => self.owed += 1,
             Some(ScansGhosts) => self.marked.clone_from(&victim),
             Some(KeepsTickets) => self.hoard.clear(),
             _ => {}

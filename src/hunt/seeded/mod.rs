@@ -40,6 +40,7 @@ cliffs! {
     CastAfterBinding: Slow, "casting the spell just bound searches for it";
     DefersHits: Pause, "an eviction does the ordering that hits put off";
     SweepsTombstones: Pause, "every n evictions, one sweeps the table";
+    SweepsAtRandom: Pause, "that sweep falls on another eviction in each run";
     RetiresQueue: Pause, "a weaker arrival moves every queued spell";
     ShrinksAtAQuarter: Pause, "the storage is rebuilt when a quarter full";
     SlotsLeak: Leak, "spent slots are never reused";
@@ -58,7 +59,8 @@ impl SeededCliff {
     pub fn times_to_find(self, seeds: u64, time: Duration) -> Vec<Duration> {
         let found = (1..=seeds).filter_map(|seed| {
             let (start, until) = (Instant::now(), Some(self.kind()));
-            let (hunt, _) = hunt(&self.contender(), &Scope { until, ..Scope::timed(seed, time) });
+            let (hunt, _) =
+                hunt(&self.contender(), Scope { until, ..Scope::timed(seed, time) }).ok()?;
             hunt.cliffs.iter().any(|cliff| cliff.kind == self.kind()).then(|| start.elapsed())
         });
         found.collect()
@@ -83,6 +85,8 @@ mod tests {
         least_pause: 300,
         allowance: 100_000,
         fair_call: 20,
+        stolen: || 0,
+        least_moving_pause: 0.5,
         cost_of: |call| {
             maps::LOOKED_AT.set(0);
             call();
@@ -98,7 +102,7 @@ mod tests {
     fn every_seeded_cliff_answers_rightly_and_is_found_as_its_kind() {
         for cliff in SeededCliff::ALL {
             Plan::new().smaller_world().calls(5000).check_contender(&cliff.contender()).unwrap();
-            let (hunt, _) = hunt(&cliff.contender(), &scope(600, Some(cliff.kind())));
+            let (hunt, _) = hunt(&cliff.contender(), scope(600, Some(cliff.kind()))).unwrap();
             assert!(hunt.cliffs.iter().any(|found| found.kind == cliff.kind()), "{cliff:?}");
         }
     }
@@ -106,7 +110,7 @@ mod tests {
     #[test]
     fn a_cliff_is_shrunk_to_what_it_needs() {
         let cliff = SeededCliff::RescansBeforeRefusing;
-        let (hunt, scripts) = hunt(&cliff.contender(), &scope(600, Some(CliffKind::Slow)));
+        let (hunt, scripts) = hunt(&cliff.contender(), scope(600, Some(CliffKind::Slow))).unwrap();
         let cliff = &hunt.cliffs[0];
         assert_eq!((cliff.pattern.matches(';').count(), &*cliff.call), (1, "prepare"), "{cliff:?}");
         assert!(cliff.growth > 40.0 && scripts[0].len() > 100);
@@ -114,7 +118,7 @@ mod tests {
 
     #[test]
     fn the_control_has_no_cliff() {
-        let (hunt, _) = hunt(&control(), &scope(100, None));
+        let (hunt, _) = hunt(&control(), scope(100, None)).unwrap();
         assert_eq!((hunt.patterns, hunt.cliffs.len()), (100, 0));
     }
 }

@@ -40,13 +40,14 @@ pub fn among_grimoires(ranking: &Ranking<'_>) -> String {
     format!("Ship {}: {reason}.", ranking.best().name)
 }
 
-/// If a crate wins, it is compared with our cache, and else ours is with the runner-up.
+/// If another wins, it is compared with our cache, and else the winner is with the runner-up.
 pub fn on_keys(ranking: &Ranking<'_>) -> String {
     if let Some(words) = undecided(ranking) {
         return format!("{words} That is on the trace's own keys.");
     }
     let (best, others) = (ranking.best().name, &ranking.standings[1..]);
-    let ours = others.iter().find(|other| !ranking.ratios.benchmark.is_published(other.name));
+    // Ours is the one that runs twice.
+    let ours = others.iter().find(|other| other.name == ranking.ratios.benchmark.twin_of);
     let reason = ours.or(others.first()).and_then(|rival| {
         Some(format!(": {}", compared("it", rival.name, rival.deficit?.value, ranking.ratios.goal)))
     });

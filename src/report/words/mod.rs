@@ -4,9 +4,12 @@ mod caveats;
 mod crossovers;
 mod headline;
 
+use std::collections::BTreeSet;
+
 pub use self::crossovers::crossovers;
+use super::cliffs;
 use super::units::times;
-use crate::results::{Goal, Results, StoredVerdict};
+use crate::results::{Goal, Point, Results, StoredVerdict};
 use crate::verdict::Ranking;
 
 pub struct Words {
@@ -23,7 +26,7 @@ pub struct Words {
 impl Words {
     /// `on_keys` ranks `results.keys`.
     pub fn new(results: &Results, ranking: &Ranking<'_>, on_keys: Option<&Ranking<'_>>) -> Self {
-        let (caveats, warnings) = (caveats::all(ranking), warnings(results, ranking));
+        let (caveats, warnings) = (caveats::all(ranking), warnings(results, ranking, on_keys));
         let (headline, margin) = (headline::among_grimoires(ranking), headline::margin(ranking));
         let Some(on_keys) = on_keys else {
             return Self { headline, margin, among_grimoires: None, caveats, warnings };
@@ -40,8 +43,15 @@ impl Words {
     }
 }
 
-fn warnings(results: &Results, ranking: &Ranking<'_>) -> Vec<String> {
-    let mut warnings = Vec::from_iter(cliff_of_winner(results, ranking));
+fn warnings(
+    results: &Results,
+    ranking: &Ranking<'_>,
+    on_keys: Option<&Ranking<'_>>,
+) -> Vec<String> {
+    let mut warnings = Vec::from_iter(
+        on_keys.into_iter().chain([ranking]).filter_map(|it| cliff_of_winner(results, it)),
+    );
+    warnings.extend(other_policies(results));
     for check in results.checks.iter().filter(|check| check.finding.is_some()) {
         warnings.push(format!("{} failed the checks and is not ranked.", check.contender));
     }
@@ -49,7 +59,10 @@ fn warnings(results: &Results, ranking: &Ranking<'_>) -> Vec<String> {
     if results.provenance.debug_build {
         warnings.push("This was a debug build: its timings mean nothing.".to_owned());
     }
-    warnings.extend(results.stored_verdict.as_ref().map(stored_verdict));
+    if results.format_version == 1 {
+        let stored = results.stored_verdict.as_ref().map(stored_verdict).unwrap_or_default();
+        warnings.push(format!("This run is of format 1, which made no fresh instances, so its intervals may be too narrow.{stored}"));
+    }
     warnings
 }
 
@@ -58,27 +71,32 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
         [] => format!("to ship {winner}"),
         others => format!("a tie between {winner} and {}", others.join(" and ")),
     };
-    format!(
-        "This run is of format 1, which made no fresh instances, so its intervals may be too narrow. \
-         Its stored verdict is {verdict}. The noise floor is {:.1}%.",
-        100.0 * noise_floor
-    )
+    format!(" Its stored verdict is {verdict}. The noise floor is {:.1}%.", 100.0 * noise_floor)
 }
 
 fn cliff_of_winner(results: &Results, ranking: &Ranking<'_>) -> Option<String> {
     let hunt_of = |name| results.hunts.iter().find(|hunt| hunt.contender == name);
-    let best = ranking.best().name;
-    let cliff = hunt_of(best)?.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth))?;
-    let mut others = ranking.standings.iter().map(|standing| standing.name);
-    let instead = match others.find(|&name| hunt_of(name).is_some_and(|h| h.cliffs.is_empty())) {
-        Some(name) => format!("The best contender with none found is {name}."),
-        None => "Every contender has one.".to_owned(),
+    let (best, hunt) = (ranking.best().name, hunt_of(ranking.best().name)?);
+    let cliff = hunt.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth))?;
+    let mut hunts = ranking.standings.iter().map(|standing| hunt_of(standing.name));
+    let instead = match hunts.clone().flatten().find(|hunt| hunt.cliffs.is_empty()) {
+        Some(clean) => format!(" The best contender with none found is {}.", clean.contender),
+        None if hunts.all(|hunt| hunt.is_some()) => " Every contender has one.".to_owned(),
+        None => String::new(),
     };
     Some(format!(
-        "But {best} has a cliff ({}): {} {instead}",
+        "But {best} has a cliff ({}): {}{instead}",
         cliff.kind,
-        super::cliffs::words(cliff)
+        cliffs::words(hunt, cliff)
     ))
+}
+
+/// The race times calls, so a cache that hits less often is not charged for its misses.
+fn other_policies(results: &Results) -> Option<String> {
+    let differs = |point: &&Point| point.contender_hits.values().any(|&hits| hits != point.hits);
+    let names = results.curve.iter().filter(differs).flat_map(|point| point.contender_hits.keys());
+    let names = Vec::from_iter(BTreeSet::from_iter(names.map(String::as_str)));
+    (!names.is_empty()).then(|| format!("The ranking leaves out what a miss costs, and the hit ratio of {} is not that of LRU. The page and `replay` show it.", names.join(" or ")))
 }
 
 /// What `name` is to `other`, where `deficit` says how many times worse the other is.

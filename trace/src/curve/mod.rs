@@ -7,6 +7,7 @@ mod reuse;
 mod tests;
 
 use anyhow::{Result, ensure};
+use grimoire_check::Contender;
 use grimoire_check::threads::on_threads;
 use grimoire_check::words::{count, plural};
 
@@ -182,6 +183,21 @@ impl<'a> Curve<'a> {
             }
         }
         Ok(Ok(best))
+    }
+
+    /// The hits of a plain contender, or `None` if it cannot play the trace at this capacity.
+    #[doc(hidden)]
+    pub fn hits_of(&self, contender: &Contender, point: &Point) -> Option<u64> {
+        let least = contender.dialect().least_capacity();
+        let can_play =
+            self.trace.is_plain_lru() && !point.in_bytes && point.capacity >= least as u64;
+        (self.progress)(&format!(
+            "replaying {} at capacity {}",
+            contender.name(),
+            count(point.capacity)
+        ));
+        let capacity = (point.capacity as usize).min(self.trace.ample_capacity().max(least));
+        can_play.then(|| replay::plain_hits(self.trace, contender, capacity, self.warm_up))
     }
 
     /// Adds what quick_cache gets and the optimum, where they can play the trace.

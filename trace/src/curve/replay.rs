@@ -1,8 +1,11 @@
 //! Plays a trace on a real cache, and counts.
 
+use compact_str::ToCompactString;
 use grimoire_cache::cache::Inserted;
 use grimoire_cache::{Cache, WeightedCache};
-use grimoire_check::LabHasher;
+use grimoire_check::player::Player;
+use grimoire_check::script::{Answer, Call};
+use grimoire_check::{Contender, LabHasher};
 use quick_cache::Weighter;
 use quick_cache::unsync::DefaultLifecycle;
 
@@ -79,6 +82,32 @@ impl Replayed for Quick {
     fn delete(&mut self, key: u32) {
         self.0.remove(&key);
     }
+}
+
+impl Replayed for Box<dyn Player> {
+    fn read(&mut self, key: u32) -> bool {
+        self.answer(&Call::Get(key.to_compact_string())) != Some(Answer::Value(None))
+    }
+
+    fn write(&mut self, event: Event) -> Option<usize> {
+        self.answer(&Call::Put { key: event.key.to_compact_string(), value: 1 });
+        Some(0)
+    }
+
+    fn delete(&mut self, key: u32) {
+        self.answer(&Call::Remove(key.to_compact_string()));
+    }
+}
+
+pub(super) fn plain_hits(
+    trace: &Trace,
+    contender: &Contender,
+    capacity: usize,
+    warm_up: usize,
+) -> u64 {
+    let mut player = contender.start();
+    player.answer(&Call::New(capacity));
+    play(trace, player, warm_up).hits
 }
 
 pub(super) fn ours(trace: &Trace, capacity: Capacity, warm_up: usize) -> Point {

@@ -31,7 +31,7 @@ pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
     std::hint::black_box(&probe);
     ensure!(
         can_reserve && container.into_iter().chain(machine).all(|free| bytes <= free),
-        "{what} needs about {} of memory, which is more than this process can get",
+        "{what} needs about {:.2} of memory, which is more than this process can get",
         ByteSize(bytes)
     );
     Ok(())

@@ -1,5 +1,6 @@
 //! The two rows of a spreadsheet that are no requests: units under the header, and totals at the end.
 
+use super::table::shape::{Row, is_word, starts_as_number};
 use super::{is_among, is_number};
 
 const UNITS: &str = "s sec secs seconds ms us µs ns min utc epoch b byte bytes kb kib mb mib blocks \
@@ -11,16 +12,21 @@ pub(super) fn is_total(cell: &[u8]) -> bool {
     is_among(word, "total totals subtotal sum average") || word.eq_ignore_ascii_case(b"grand total")
 }
 
-/// A row of units has no number. It names a unit above a digit, or is all in brackets.
-pub(super) fn is_units(row: &[Vec<u8>], below: &[Vec<u8>]) -> bool {
-    let is_bracketed = |row: &[Vec<u8>]| {
-        row.iter().all(|cell| matches!(cell[..], [] | [b'-'] | [b'(', .., b')'] | [b'[', .., b']']))
-            && row.iter().any(|cell| cell.len() > 1)
+/// A row of units has no number. It names a unit above a column of nothing but numbers, or it is the
+/// only row whose words are all in brackets.
+pub(super) fn is_units(row: &Row, below: &[&Row]) -> bool {
+    let is_bracketed = |row: &Row| {
+        let mut words = row.iter().filter(|cell| is_word(cell)).peekable();
+        words.peek().is_some()
+            && words.all(|cell| matches!(cell[..], [b'(', .., b')'] | [b'[', .., b']']))
     };
-    let mut columns = row.iter().zip(below);
-    let names_a_unit = columns.any(|(cell, below)| {
-        is_among(cell, UNITS) && below.first().is_some_and(u8::is_ascii_digit)
-    });
+    let names_a_unit = (0..row.len()).any(|at| is_among(&row[at], UNITS) && is_numeric(below, at));
     !row.iter().any(|cell| is_number(cell))
-        && (names_a_unit || (is_bracketed(row) && !is_bracketed(below)))
+        && (names_a_unit || (is_bracketed(row) && !below.iter().any(|row| is_bracketed(row))))
+}
+
+/// Whether a column has a number or a time in every row, of which there are two or more.
+pub(super) fn is_numeric(rows: &[&Row], column: usize) -> bool {
+    rows.len() > 1
+        && rows.iter().all(|row| row.get(column).is_some_and(|cell| starts_as_number(cell)))
 }

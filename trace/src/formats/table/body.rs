@@ -4,10 +4,10 @@ use anyhow::Result;
 use grimoire_check::words::quoted;
 
 use super::Table;
-use super::shape::{Row, is_word, starts_as_number};
+use super::shape::{Row, is_word};
 use crate::builder::Builder;
 use crate::formats::columns::{Columns, unquoted};
-use crate::formats::remarks::{is_total, is_units};
+use crate::formats::remarks::{is_numeric, is_total, is_units};
 use crate::formats::{Line, SAMPLE_LINES, trimmed};
 
 pub(super) struct Body {
@@ -26,15 +26,10 @@ impl Body {
     pub(super) fn new(table: Table, columns: Columns, sample: &[Row]) -> Self {
         let rows =
             Vec::from_iter(sample.iter().filter(|row| row.iter().any(|cell| !cell.is_empty())));
-        let below = rows.get(1).map_or(&[][..], |row| row);
-        let next_is_units =
-            table.header.is_some() && rows.first().is_some_and(|row| is_units(row, below));
+        let next_is_units = table.header.is_some()
+            && rows.split_first().is_some_and(|(row, below)| is_units(row, below));
         let inner = rows.get(1..rows.len().saturating_sub(1)).unwrap_or_default();
-        let is_numeric = |&at: &usize| {
-            inner.len() > 1
-                && inner.iter().all(|row| row.get(at).is_some_and(|cell| starts_as_number(cell)))
-        };
-        let numeric = (0..table.width).filter(is_numeric).collect();
+        let numeric = (0..table.width).filter(|&at| is_numeric(inner, at)).collect();
         Self { table, columns, next_is_units, numeric, totals: Vec::new(), ends: Vec::new() }
     }
 

@@ -2,7 +2,7 @@
 
 mod body;
 mod known;
-mod shape;
+pub(super) mod shape;
 mod splitter;
 
 use std::path::Path;

@@ -5,7 +5,7 @@ use crate::Options;
 use crate::formats::columns::{Columns, unquoted};
 use crate::formats::{Line, is_among, is_number};
 
-pub(super) type Row = Vec<Vec<u8>>;
+pub(crate) type Row = Vec<Vec<u8>>;
 
 pub(super) struct Layout {
     /// The first row below any title and header.
@@ -102,12 +102,12 @@ fn top_row(rows: &[Row], options: &Options) -> Option<usize> {
 }
 
 /// Neither a number nor a mark for a missing one.
-pub(super) fn is_word(field: &[u8]) -> bool {
+pub(crate) fn is_word(field: &[u8]) -> bool {
     !field.is_empty() && !starts_as_number(field) && !is_among(field, "- na n/a null none")
 }
 
 /// As a time or a date does too.
-pub(super) fn starts_as_number(field: &[u8]) -> bool {
+pub(crate) fn starts_as_number(field: &[u8]) -> bool {
     is_number(field) || unquoted(field).first().is_some_and(u8::is_ascii_digit)
 }
 

@@ -1,5 +1,6 @@
 //! The one timer for batches.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 /// How long `work` takes. On Linux, time for which other processes had the core is left out,
@@ -14,6 +15,12 @@ pub fn time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
         }
         _ => (result, elapsed),
     }
+}
+
+/// Nanoseconds that count up while this thread is not running. Only Linux tells; elsewhere it is 0.
+pub fn time_off_core() -> i64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    thread_usage().map_or(0, |(_, cpu)| START.elapsed().as_nanos() as i64 - cpu.as_nanos() as i64)
 }
 
 /// How often this thread has given up the core, and how long it has run.
@@ -33,8 +40,10 @@ fn thread_usage() -> Option<(u64, Duration)> {
 
 /// The median reading for a single call that does nothing.
 pub fn timer_overhead_ns() -> u64 {
-    let readings = (0..10_000).map(|_| Instant::now().elapsed().as_nanos() as f64);
-    crate::stats::median(readings).unwrap_or(0.0) as u64
+    let mut readings =
+        Vec::from_iter((0..10_000).map(|_| Instant::now().elapsed().as_nanos() as u64));
+    readings.sort_unstable();
+    readings[readings.len() / 2]
 }
 
 #[test]

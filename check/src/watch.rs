@@ -1,0 +1,66 @@
+//! Gives up on work that has stopped making progress.
+//!
+//! A thread cannot be killed, so one that hangs is left running until the program ends.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+/// Time is counted in these, so that a suspended program does not look hung when it wakes.
+const TICK: Duration = Duration::from_millis(20);
+/// As much as a main thread commonly has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Runs `work` on a thread of its own. `work` counts its steps in the number that it is given, and
+/// `patience` says how long the step with a number may take. The error is the step that took longer.
+pub fn watched<T: Send + 'static>(
+    patience: impl Fn(usize) -> Duration,
+    work: impl FnOnce(&AtomicUsize) -> T + Send + 'static,
+) -> Result<T, usize> {
+    let (steps, (sender, receiver)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
+    let (counter, lowering) = (Arc::clone(&steps), Arc::new(Lowering::default()));
+    let own_lowering = Arc::clone(&lowering);
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        own_lowering.aim_at_this_thread();
+        // Nobody listens if it was given up.
+        let _ = sender.send(work(&counter));
+    });
+    let worker = worker.expect("the system can start a thread");
+
+    let (mut step, mut waited) = (0, Duration::ZERO);
+    while waited <= patience(step) {
+        match receiver.recv_timeout(TICK) {
+            Ok(result) => return Ok(result),
+            Err(RecvTimeoutError::Disconnected) => {
+                std::panic::resume_unwind(worker.join().expect_err("it ended with no result"));
+            }
+            Err(RecvTimeoutError::Timeout) => match steps.load(Ordering::Relaxed) {
+                same if same == step => waited += TICK,
+                later => (step, waited) = (later, Duration::ZERO),
+            },
+        }
+    }
+    lowering.lower();
+    Err(step)
+}
+
+/// On Linux, a thread that was given up gets the lowest priority, so that it hardly slows the others.
+#[derive(Default)]
+struct Lowering(#[cfg(target_os = "linux")] std::sync::OnceLock<rustix::thread::Pid>);
+
+impl Lowering {
+    fn aim_at_this_thread(&self) {
+        #[cfg(target_os = "linux")]
+        self.0.get_or_init(rustix::thread::gettid);
+    }
+
+    fn lower(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(&thread) = self.0.get() {
+            // If this fails, the thread only takes more of the processor.
+            let _ = rustix::process::setpriority_process(Some(thread), 19);
+        }
+    }
+}

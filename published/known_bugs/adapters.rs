@@ -1,0 +1,70 @@
+//! Each serves the version with the bug and the version that mends it.
+
+use cached::Cached;
+use grimoire_check::{NotOffered, PlainCache, Policy};
+
+use crate::adapter::adapter;
+
+adapter! {
+    SizedCache: cached::SizedCache<u64, u64>, Lru from 1, |cache, key, value, capacity|
+    new => cached::SizedCache::with_size(capacity);
+    // A put of a held key is no use, by design.
+    put => (cache.cache_set(key, value), cache.cache_get(&key));
+    get => cache.cache_get(&key);
+    remove => cache.cache_remove(&key);
+    len => cache.cache_size();
+    clear => cache.cache_clear();
+    keys => Vec::from_iter(cache.key_order().copied()).into_iter().rev();
+    duplicate => cache.clone();
+}
+
+adapter! {
+    Hashlink: hashlink::LruCache<u64, u64>, Lru from 0, |cache, key, value, capacity|
+    new => hashlink::LruCache::new(capacity);
+    put => cache.insert(key, value);
+    get => cache.get(&key);
+    remove => cache.remove(&key);
+    len => cache.len();
+    peek => cache.peek(&key);
+    contains => cache.contains_key(&key);
+    pop_oldest => cache.remove_lru();
+    resize => cache.set_capacity(capacity);
+    clear => cache.clear();
+    keys => cache.iter().map(|(&key, _)| key);
+    duplicate => cache.clone();
+}
+
+adapter! {
+    Lru: lru::LruCache<u64, u64>, Lru from 0, |cache, key, value, capacity|
+    new => lru::LruCache::new(capacity);
+    put => cache.put(key, value);
+    get => cache.get(&key);
+    remove => cache.pop(&key);
+    len => cache.len();
+    peek => cache.peek(&key);
+    contains => cache.contains(&key);
+    pop_oldest => cache.pop_lru();
+    resize => cache.resize(capacity);
+    clear => cache.clear();
+}
+
+// One version has two bugs, and the check stops at the first. So this adapter has no `resize`, and
+// the next counts the keys itself.
+adapter! {
+    Lfu: lfu_cache::LfuCache<u64, u64>, Any from 1, |cache, key, value, capacity|
+    new => lfu_cache::LfuCache::with_capacity(capacity);
+    put => cache.insert(key, value);
+    get => cache.get(&key);
+    remove => cache.remove(&key);
+    len => cache.len();
+}
+
+adapter! {
+    ResizedLfu: lfu_cache::LfuCache<u64, u64>, Any from 1, |cache, key, value, capacity|
+    new => lfu_cache::LfuCache::with_capacity(capacity);
+    put => cache.insert(key, value);
+    get => cache.get(&key);
+    remove => cache.remove(&key);
+    len => cache.keys().count();
+    resize => cache.set_capacity(capacity);
+}

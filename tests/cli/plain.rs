@@ -1,0 +1,61 @@
+use crate::{Folder, has};
+
+#[test]
+fn a_plain_script_is_played_and_checked_by_plain_caches_only() {
+    let folder =
+        Folder::new().with("s", "new 1\nput 1 5\nput 2 6\nget 1\nget 2\npeek 2\nkeys_oldest_first");
+    assert_eq!(folder.run("run s", 0).out, "null\nnull\nnull\n6\n6\n[2]\n");
+    has(&folder.run("run --impl lru s", 0).out, "6\n\"not offered\"\n");
+    folder.refuses("run --impl slab s", "line 2: `put 1 5` is for a plain cache");
+    folder.refuses("check --impl slab --script s", "is for a plain cache");
+    folder.refuses("pick --script s", "scripts of Grimoires only");
+    let output = folder.run("check --script s", 0).out;
+    assert!(output.contains("WeightedCache passed") && !output.contains("slab"), "{output}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_is_checked_as_a_plain_cache() {
+    let folder = (Folder::new().with("right", "exec \"$GRIMOIRE\" run --impl lru -")).with(
+        "smaller",
+        "while read -r a b c; do [ $a = new ] && [ $b = 2 ] && b=1; echo $a $b $c; done | sh right",
+    );
+    let check =
+        |flags: &str, status| folder.run(&format!("check --plain --seconds 2 {flags}"), status).out;
+    has(&check("--exec 'sh right'", 0), "not offered, so not checked: peek, contains");
+    folder
+        .with("s", "new 2\nput 1 1\nput 2 1\nlen")
+        .run("check --plain --exec 'sh smaller' --script s", 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_of_any_policy_may_differ_and_must_keep_something() {
+    let folder = Folder::new().with("s", "new 2\nput 1 1\nlen");
+    let folder = folder.with("none", "while read -r a _; do case $a in new) ;; len) echo 0;; put|get|remove) echo null;; *) echo '\"not offered\"';; esac; done");
+    has(&folder.run("check --plain --exec 'sh none' --script s", 1).out, "expected: 1");
+    folder.run("check --plain --policy any --exec 'sh none' --script s", 0);
+    has(
+        &folder.run("check --plain --policy any --exec 'sh none' --shrink-seconds 1", 1).out,
+        "keeps a key",
+    );
+}
+
+#[test]
+fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
+    let folder = Folder::new().with("t", "a\nb\na\nc\na\n");
+    let rows = folder.json("replay t --impl lru --capacity 0,2 --json");
+    assert_eq!(
+        (rows[0].get("contender_hits"), &rows[1]["contender_hits"]["lru"]),
+        (None, &2.into())
+    );
+    folder.refuses("pick --impl WeightedCache", "raced only with --trace");
+
+    has(
+        &folder.run("pick --quick --trace t --capacity 2 --impl WeightedCache", 0).out,
+        "WeightedCache",
+    );
+    let page = folder.read("reports/latest/index.html");
+    has(&page, "schnellru");
+    has(&page, "every optional call is offered");
+}
