@@ -38,8 +38,12 @@ fn row<C: PlainCache>(package: &str, cache: &str) -> bool {
         }
     }
     let (version, found) = (version(package), lengths.len());
-    let effort = lengths.iter().max().map(|calls| format!("{:.2} | {calls}", slowest.as_secs_f64()));
-    println!("| {package} | {cache} | {version} | {found} of {SEEDS} | {} |", effort.unwrap_or("|".into()));
+    let effort =
+        lengths.iter().max().map(|calls| format!("{:.2} | {calls}", slowest.as_secs_f64()));
+    println!(
+        "| {package} | {cache} | {version} | {found} of {SEEDS} | {} |",
+        effort.unwrap_or("|".into())
+    );
     found == if HAS_BUGS { SEEDS } else { 0 }
 }
 

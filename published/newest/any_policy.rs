@@ -80,5 +80,4 @@ adapter! {
     pop_oldest => cache.evict_pair();
     clear => cache.clear();
     keys => cache.keys().copied();
-    duplicate => cache.clone();
 }

@@ -4,27 +4,32 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use grimoire_check::Contender;
 use grimoire_check::roster::Role;
-use grimoire_check::words::count;
+use grimoire_trace::{Capacity, Curve, Trace};
 use serde_json::{Value, json};
 
 use super::trace_flags::TraceFlags;
 use super::{Status, find_all, parse_capacity, remark, say, with_progress};
 use crate::files::label;
 use crate::pick::work::with_guests;
-use crate::report::curve::{grid, headroom};
-use crate::report::units::{bytes, percent};
-use grimoire_trace::{Capacity, Curve, Point, Trace};
+use crate::report::{curve, sizing};
+use crate::results::Point;
 
 #[derive(Args)]
 pub(super) struct Replay {
     /// The trace: plain, gzip, zstd or xz
     trace: PathBuf,
     /// The capacities to replay it at: entries, or bytes as in 64MiB [default: a whole curve]
-    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = parse_entries_or_bytes)]
-    capacity: Vec<Capacity>,
+    #[arg(long, value_name = "N,N", value_parser = parse_capacities)]
+    capacity: Vec<Capacities>,
     /// Find the smallest capacity with this hit ratio
     #[arg(long, value_name = "PERCENT", conflicts_with = "capacity", value_parser = parse_per_million)]
     target: Option<u64>,
+    /// With --target: find a budget in bytes, not a number of entries
+    #[arg(long, requires = "target")]
+    in_bytes: bool,
+    /// Store no object larger than this, as in 1MiB
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_size: Option<u64>,
     /// Also show the optimum and what quick_cache gets, as a curve does by default
     #[arg(long)]
     headroom: bool,
@@ -41,13 +46,35 @@ pub(super) struct Replay {
     flags: TraceFlags,
 }
 
-/// Bytes must say so: "10k" could be meant either way.
-fn parse_entries_or_bytes(text: &str) -> Result<Capacity, String> {
-    let text = text.trim();
-    if !text.ends_with(['b', 'B']) || text.starts_with("00") {
-        return Ok(Capacity::Entries(parse_capacity(text)? as u64));
+/// Those of one `--capacity`.
+#[derive(Clone)]
+struct Capacities(Vec<Capacity>);
+
+fn parse_capacities(text: &str) -> Result<Capacities, String> {
+    let items = Vec::from_iter(text.split(',').map(str::trim));
+    // Bytes must say so: "10k" could be meant either way.
+    let is_size = |item: &str| item.ends_with(['b', 'B']);
+    let digits = |item: &str| item.bytes().take_while(u8::is_ascii_digit).count();
+    for [before, after] in items.array_windows() {
+        if digits(before) == before.len()
+            && before.len() <= 3
+            && digits(after) == 3
+            && is_size(after)
+        {
+            return Err(format!(
+                "is {before},{after} one size or two capacities? Write {before}{after}, or pass --capacity twice"
+            ));
+        }
     }
-    Ok(Capacity::Bytes(text.parse::<bytesize::ByteSize>()?.as_u64()))
+    let capacity = |item: &str| match is_size(item) {
+        true => parse_size(item).map(Capacity::Bytes),
+        false => parse_capacity(item).map(|entries| Capacity::Entries(entries as u64)),
+    };
+    items.into_iter().map(capacity).collect::<Result<_, _>>().map(Capacities)
+}
+
+fn parse_size(text: &str) -> Result<u64, String> {
+    Ok(text.trim().parse::<bytesize::ByteSize>()?.as_u64())
 }
 
 fn parse_per_million(text: &str) -> Result<u64, &'static str> {
@@ -58,6 +85,14 @@ fn parse_per_million(text: &str) -> Result<u64, &'static str> {
         Ok(percent @ 0.0001..=100.0) => Ok((percent * 1e4).round() as u64),
         _ => Err("expected a percentage above 0 and up to 100, as in 60%"),
     }
+}
+
+/// What a replay found.
+struct Findings {
+    points: Vec<Point>,
+    /// For a target that is reached.
+    memory_bytes: Option<u64>,
+    sentences: Vec<String>,
 }
 
 impl Replay {
@@ -74,94 +109,89 @@ impl Replay {
             Trace::open(&self.trace, &self.flags.options(), progress)
         })?;
         remark(trace.account(&label(&self.trace)));
-        let has_headroom = self.headroom || (self.target.is_none() && self.capacity.is_empty());
-        let (points, mut sentences) = with_progress("", |progress| {
+        let findings = with_progress("replaying", |progress| {
             let curve = Curve::new(&trace, self.warm_up, progress)?;
-            let (mut points, sentences) = match self.target {
-                Some(target) => size_for(target, &curve, &trace)?,
-                None if self.capacity.is_empty() => (curve.whole()?, Vec::new()),
-                None => (curve.at(&self.capacity)?, Vec::new()),
-            };
-            if has_headroom {
-                curve.add_headroom(&mut points)?;
-            }
-            anyhow::Ok((with_guests(&curve, &points, &guests), sentences))
+            self.find(&self.max_size.into_iter().try_fold(curve, Curve::with_max_size)?, &guests)
         })?;
-        let points = match points {
-            Ok(points) => points,
-            Err(wrong) => {
-                remark(wrong);
+        match findings {
+            Ok(findings) if self.json => self.print_json(&findings, &trace)?,
+            Ok(findings) => print_tables(findings)?,
+            Err(broken_guest) => {
+                remark(broken_guest);
                 return Ok(Status::Wrong);
             }
-        };
-        sentences.extend(headroom(&points));
-        for guest in guests.iter().map(Contender::name) {
-            if points.iter().any(|point| !point.contender_hits.contains_key(guest)) {
-                sentences.push(format!("{guest} plays only a trace of one power, with a capacity in entries that it accepts."));
-            }
-        }
-        if has_headroom && points.iter().any(|point| point.optimal_hits.is_none()) {
-            sentences.push(
-                "The optimum is known only for reads at one power, with a capacity in entries."
-                    .to_owned(),
-            );
-        }
-
-        if self.json {
-            let objects = points.iter().map(|point| {
-                let mut object = json!(point);
-                object["misses"] = (point.requests - point.hits).into();
-                object["distinct_keys"] = trace.distinct().into();
-                if has_headroom {
-                    object["optimal_hits"] = point.optimal_hits.into();
-                }
-                if self.target.is_some() {
-                    let (own, values) = trace.memory(point.capacity);
-                    object["memory_bytes"] = own.saturating_add(values.unwrap_or(0)).into();
-                }
-                object
-            });
-            sentences.iter().for_each(remark);
-            say(format_args!("{:#}", objects.collect::<Value>()))?;
-        } else {
-            let table = (!points.is_empty()).then(|| grid(&points).terminal());
-            say(Vec::from_iter(table.into_iter().chain(sentences)).join("\n\n"))?;
         }
         Ok(Status::Fine)
     }
+
+    fn is_whole_curve(&self) -> bool {
+        self.target.is_none() && self.capacity.is_empty()
+    }
+
+    /// The inner error says which guest broke.
+    fn find(&self, curve: &Curve<'_>, guests: &[Contender]) -> Result<Result<Findings, String>> {
+        let (mut sentences, mut memory_bytes) = (Vec::new(), None);
+        let mut points = match self.target {
+            Some(target) => {
+                let found = if self.in_bytes {
+                    curve.reaching_in_bytes(target)
+                } else {
+                    curve.reaching(target)
+                }?;
+                sentences.push(sizing::answer(target as f64 / 1e4, &found, curve));
+                memory_bytes = found.is_reached.then(|| sizing::memory_bytes(curve, &found.point));
+                Vec::from_iter(found.is_reached.then_some(found.point))
+            }
+            None if self.is_whole_curve() => [curve.whole()?, curve.whole_in_bytes()?].concat(),
+            None => {
+                curve.at(&Vec::from_iter(self.capacity.iter().flat_map(|given| given.0.clone())))?
+            }
+        };
+        let with_headroom = match (self.headroom, self.is_whole_curve()) {
+            (true, _) => points.len(),
+            (false, true) => points.partition_point(|point| !point.in_bytes),
+            (false, false) => 0,
+        };
+        curve.add_headroom(&mut points[..with_headroom])?;
+        let size_limit = curve.best_size_limit(&points)?;
+
+        Ok(with_guests(curve, &points, guests).map(|points| {
+            sentences.extend(curve::headroom(&points));
+            sentences.extend(curve::about_the_optimum(&points[..with_headroom]));
+            sentences.extend(curve::dip(&points));
+            sentences.extend(size_limit.map(sizing::size_limit));
+            for guest in guests.iter().map(Contender::name) {
+                if points.iter().any(|point| !point.contender_hits.contains_key(guest)) {
+                    sentences.push(format!("{guest} plays only a trace of one power, with a capacity in entries that it accepts."));
+                }
+            }
+            Findings { points, memory_bytes, sentences }
+        }))
+    }
+
+    fn print_json(&self, findings: &Findings, trace: &Trace) -> Result<()> {
+        let objects = findings.points.iter().map(|point| {
+            let mut object = json!(point);
+            object["misses"] = (point.requests - point.hits).into();
+            object["distinct_keys"] = trace.distinct().into();
+            if self.headroom || self.is_whole_curve() {
+                object["optimal_hits"] = point.optimal_hits.into();
+            }
+            if let Some(bytes) = findings.memory_bytes {
+                object["memory_bytes"] = bytes.into();
+            }
+            object
+        });
+        findings.sentences.iter().for_each(remark);
+        say(format_args!("{:#}", objects.collect::<Value>()))
+    }
 }
 
-/// The one point that reaches the target, if any, and that in words.
-fn size_for(
-    per_million: u64,
-    curve: &Curve<'_>,
-    trace: &Trace,
-) -> Result<(Vec<Point>, Vec<String>)> {
-    let target = per_million as f64 / 1e4;
-    let point = match curve.reaching(per_million)? {
-        Ok(point) => point,
-        Err(ceiling) => {
-            let ceiling = percent(ceiling.hits, ceiling.requests, 2);
-            let words = format!(
-                "{target}% cannot be reached: the ceiling, with room for every key, is {ceiling}."
-            );
-            return Ok((Vec::new(), vec![words]));
-        }
-    };
-    let memory = match trace.memory(point.capacity) {
-        (own, None) => format!("{} and the values", bytes(own as f64)),
-        (own, Some(values)) => format!(
-            "{}, and {} for values of the mean size",
-            bytes(own as f64),
-            bytes(values as f64)
-        ),
-    };
-    let mut words = format!(
-        "{target}% needs a capacity of {}. For that many keys a Cache takes about {memory}.",
-        count(point.capacity)
-    );
-    if !trace.is_plain_lru() {
-        words += " With powers or charges, hits need not rise with the capacity: one less falls short, but a smaller one may not.";
+fn print_tables(Findings { points, sentences, .. }: Findings) -> Result<()> {
+    let by_unit = points.chunk_by(|a, b| a.in_bytes == b.in_bytes);
+    let mut parts = Vec::from_iter(by_unit.map(|points| curve::grid(points).terminal()));
+    if let Some(misses) = curve::misses(&points).filter(|_| !points.is_empty()) {
+        parts.extend([misses.terminal(), curve::MISSES_NOTE.to_owned()]);
     }
-    Ok((vec![point], vec![words]))
+    say([parts, sentences].concat().join("\n\n"))
 }

@@ -1,5 +1,7 @@
 //! The flags that `replay` and `pick` share.
 
+use std::time::Duration;
+
 use clap::Args;
 use grimoire_trace::{Format, Options};
 
@@ -22,7 +24,7 @@ pub(super) struct TraceFlags {
     /// The column that says how many times in a row each row happened
     #[arg(long, value_name = "COLUMN")]
     repeat: Option<String>,
-    /// The column of sizes in bytes
+    /// The column of sizes in bytes, or several to add, as in key_size,value_size
     #[arg(long, value_name = "COLUMN")]
     size: Option<String>,
     /// The power column [default: "power" if there is one, else power is 1]
@@ -31,6 +33,21 @@ pub(super) struct TraceFlags {
     /// The charges column [default: "charges" if there is one, else charges never run out]
     #[arg(long, value_name = "COLUMN")]
     charges: Option<String>,
+    /// The column of times: seconds since 1970, or RFC 3339
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// The time to live where the trace gives none, as in 90s or 1h [default: for ever]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    ttl: Option<Duration>,
+    /// The column of times to live, in seconds; a blank or 0 gives none
+    #[arg(long, value_name = "COLUMN", requires = "time")]
+    ttl_column: Option<String>,
+    /// Leave out the times to live that the trace gives
+    #[arg(long)]
+    ignore_ttl: bool,
+    /// Stop reading after this many requests
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    first: Option<u64>,
     /// The character between columns, or "tab" [default: the comma, semicolon, tab or bar in use]
     #[arg(long, value_name = "CHARACTER", value_parser = parse_delimiter)]
     delimiter: Option<u8>,
@@ -54,6 +71,11 @@ impl TraceFlags {
         options.size = self.size.clone();
         options.power = self.power.clone();
         options.charges = self.charges.clone();
+        options.time = self.time.clone();
+        options.ttl_column = self.ttl_column.clone();
+        options.ttl = self.ttl;
+        options.ignore_ttl = self.ignore_ttl;
+        options.first = self.first;
         options.format = self.format;
         options.delimiter = self.delimiter;
         options.header = (self.header || self.no_header).then_some(self.header);

@@ -50,6 +50,52 @@ pub fn grid(points: &[Point]) -> Grid {
     )
 }
 
+/// Why the requests that missed did. `None` for a run that was stored without that.
+pub fn misses(points: &[Point]) -> Option<Grid> {
+    let row = |point: &Point| {
+        let known = [point.first_read_misses?, point.expired_misses?, point.evicted_misses?];
+        let other = point.requests - point.hits - known.iter().sum::<u64>();
+        Some(
+            [capacity(point)]
+                .into_iter()
+                .chain(known.into_iter().chain([other]).map(count))
+                .collect(),
+        )
+    };
+    let rows: Vec<Vec<String>> = points.iter().map(row).collect::<Option<_>>()?;
+    Some(Grid::new(["misses at", "first reads", "expired", "evicted", "other"], rows))
+}
+
+/// What the table of `misses` means.
+pub const MISSES_NOTE: &str = "More memory cures only the misses of keys that were evicted. The other \
+                               misses are of keys that were deleted, had grown, or were never stored.";
+
+/// Says why, if one of the points gets fewer hits than a smaller one of the same unit.
+pub fn dip(points: &[Point]) -> Option<String> {
+    let pairs =
+        points.iter().flat_map(|larger| points.iter().map(move |smaller| (larger, smaller)));
+    let dips = pairs.filter(|(larger, smaller)| {
+        larger.in_bytes == smaller.in_bytes
+            && larger.capacity > smaller.capacity
+            && larger.hits < smaller.hits
+    });
+    let (larger, smaller) = dips.max_by_key(|(larger, smaller)| smaller.hits - larger.hits)?;
+    let why = if larger.expired_misses > smaller.expired_misses
+        && larger.refusals == smaller.refusals
+    {
+        "a hit does not renew an entry, while the smaller cache evicts it and then stores it afresh"
+    } else if larger.in_bytes && larger.refusals < smaller.refusals {
+        "it has room for larger objects, and each of those pushes out many small ones"
+    } else {
+        "an entry keeps the size, power and charges that it was stored with, and the smaller cache stores it afresh more often"
+    };
+    Some(format!(
+        "A capacity of {} gets fewer hits than {}: {why}.",
+        capacity(larger),
+        capacity(smaller)
+    ))
+}
+
 /// The user's own caches that have hits at any point.
 fn contenders(points: &[Point]) -> BTreeSet<&str> {
     points.iter().flat_map(|point| point.contender_hits.keys()).map(String::as_str).collect()
@@ -76,6 +122,18 @@ pub fn headroom(points: &[Point]) -> Option<String> {
         )
     };
     better_policy(points).or_else(|| was_tried.then(good_enough))
+}
+
+/// For points at which the optimum was asked for.
+pub fn about_the_optimum(points: &[Point]) -> Vec<String> {
+    let is_known = |point: &Point| point.optimal_hits.is_some();
+    let known = points.iter().any(is_known).then_some(
+        "The optimum stores every miss, as libCacheSim's does. A cache that may decline one, like Caffeine's optimum, can get more.",
+    );
+    let unknown = (!points.iter().all(is_known)).then_some(
+        "The optimum is known only for reads at one power, with a capacity in entries, no expiry and no size limit.",
+    );
+    known.into_iter().chain(unknown).map(str::to_owned).collect()
 }
 
 fn share(hits: u64, point: &Point) -> f64 {
@@ -116,6 +174,7 @@ pub(super) fn section(points: &[Point], about: &str) -> Markup {
     html! {
         div.grid { (framed("Hit ratio, from an empty cache", &chart, &grid(points))) }
         @if let Some(headroom) = headroom(points).filter(|_| better_policy(points).is_none()) { p { (headroom) } }
+        @if let Some(misses) = misses(points) { details { summary { "Why requests miss" } (misses) p.note { (MISSES_NOTE) } } }
         p.note { (about) }
     }
 }

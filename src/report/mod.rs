@@ -8,6 +8,7 @@ pub mod duel_map;
 mod figures;
 pub mod grid;
 mod page;
+pub mod sizing;
 pub mod tables;
 pub mod units;
 mod words;

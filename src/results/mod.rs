@@ -53,6 +53,10 @@ pub struct Point {
     pub in_bytes: bool,
     pub requests: u64,
     pub hits: u64,
+    /// These three kinds of miss are `None` in a run that was stored without them.
+    pub first_read_misses: Option<u64>,
+    pub expired_misses: Option<u64>,
+    pub evicted_misses: Option<u64>,
     pub evictions: u64,
     pub refusals: u64,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -40,10 +40,14 @@ impl Results {
         }
         let is_sound = |point: &Point| {
             let hits = [Some(point.hits), point.optimal_hits, point.quick_cache_hits];
-            hits.iter()
-                .flatten()
-                .chain(point.contender_hits.values())
-                .all(|&hits| hits <= point.requests)
+            let misses = [point.first_read_misses, point.expired_misses, point.evicted_misses];
+            let counted = misses.into_iter().flatten().fold(point.hits, u64::saturating_add);
+            counted <= point.requests
+                && hits
+                    .iter()
+                    .flatten()
+                    .chain(point.contender_hits.values())
+                    .all(|&hits| hits <= point.requests)
         };
         ensure!(
             self.curve.len() <= MAX_CELLS && self.curve.iter().all(is_sound),

@@ -103,8 +103,8 @@ impl Stream {
                     let name = spelled(key.into(), *seed);
                     match op {
                         Op::Read => scribe.request(name, power, charges),
-                        Op::Write => scribe.write(Call::prepare(name, power, charges)),
-                        _ => scribe.spend(name),
+                        Op::Delete => scribe.spend(name),
+                        _ => scribe.write(Call::prepare(name, power, charges)),
                     }
                 }
                 Source::Script(calls, capacity) => match (&calls[step % calls.len()], *capacity) {

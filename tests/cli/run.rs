@@ -94,3 +94,26 @@ fn replay_answers_how_big_and_how_good() {
     folder.refuses("replay loop --capacity 1MiB", "--size");
     folder.refuses("replay loop --warm-up 2000", "leaves none");
 }
+
+#[test]
+fn replay_sizes_a_cache_in_bytes_and_says_what_would_help() {
+    let rows: String =
+        (0..50).map(|at| format!("small,1000,{at}\nlarge{at},10000,{at}\n")).collect();
+    let folder = Folder::new().with("t.csv", &format!("key,size,at\n{rows}"));
+    let output = folder.run("replay t.csv --size size --capacity 1kB,10kB", 0).out;
+    has(&output, "from 0.00% to 49.00%: pass --max-size 8KiB.");
+    has(&output, "gets fewer hits than 1000 B: it has room for larger objects");
+    let json = |flags: &str| folder.json(&format!("replay t.csv --size size --json {flags}"));
+    assert_eq!(json("--capacity 10kB --max-size 8KiB")[0]["hits"], 49);
+    assert_eq!(json("--target 49% --in-bytes")[0]["capacity"], 1000);
+    assert!((11_000..11_200).contains(&json("--target 49%")[0]["memory_bytes"].as_u64().unwrap()));
+    assert_eq!(json("").as_array().unwrap().last().unwrap()["capacity"], 501_000);
+
+    let point = &json("--capacity 9 --time at --ttl 10s --first 80")[0];
+    let counts = ["requests", "first_read_misses", "expired_misses"]
+        .map(|field| point[field].as_u64().unwrap());
+    assert_eq!(counts, [80, 41, 3]);
+    folder.refuses("replay t.csv --size size --capacity 1,024KiB", "one size or two capacities");
+    folder.refuses("replay t.csv --ttl 1h", "needs times");
+    folder.refuses("replay t.csv --max-size 1MiB", "needs sizes");
+}

@@ -1,10 +1,10 @@
 //! `cargo bench -p grimoire-trace --bench replay [-- REQUESTS...]`: the time and memory of a curve with its headroom.
 
-use std::io::Read;
+use std::io::{BufWriter, Seek, Write};
 use std::time::Instant;
 
 use grimoire_check::words::count;
-use grimoire_trace::{Curve, Options, Trace};
+use grimoire_trace::{Curve, Format, Options, Trace};
 use rand::{RngExt, SeedableRng};
 use rand_distr::Zipf;
 use rand_pcg::Pcg64Mcg;
@@ -16,30 +16,51 @@ fn peak_memory() -> Option<String> {
     Some(format!("{} MiB", count(kibibytes >> 10)))
 }
 
+/// Records of `oracle-general`, with a key for every ten. Each key comes once in turn, so that there
+/// are that many, and the other requests follow Zipf's law.
+fn write_trace(requests: u64) -> anyhow::Result<std::fs::File> {
+    let (mut rng, zipf) = (Pcg64Mcg::seed_from_u64(1), Zipf::new((requests / 10) as f64, 0.9)?);
+    let mut file = BufWriter::new(tempfile::tempfile()?);
+    for at in 0..requests {
+        let rank = if at % 10 == 0 { at / 10 + 1 } else { rng.sample(zipf) as u64 };
+        let key = rank.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let size = 100_u32 << (key >> 61);
+        for field in [
+            &((at / 1000) as u32).to_le_bytes()[..],
+            &key.to_le_bytes(),
+            &size.to_le_bytes(),
+            &[0; 8],
+        ] {
+            file.write_all(field)?;
+        }
+    }
+    let mut file = file.into_inner()?;
+    file.rewind()?;
+    Ok(file)
+}
+
 fn main() -> anyhow::Result<()> {
     let given: Vec<u64> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
-    println!("| requests | distinct keys | reading | curve | headroom | peak memory |");
-    println!("|--:|--:|--:|--:|--:|--:|");
-    for requests in if given.is_empty() { vec![1_000_000, 10_000_000] } else { given } {
-        let (mut rng, zipf) = (Pcg64Mcg::seed_from_u64(1), Zipf::new(requests as f64, 0.9)?);
-        let mut file = std::io::BufWriter::new(tempfile::tempfile()?);
-        for _ in 0..requests {
-            std::io::Write::write_fmt(&mut file, format_args!("{}\n", rng.sample(zipf) as u64))?;
-        }
-        let mut file = file.into_inner()?;
-        std::io::Seek::rewind(&mut file)?;
+    let (mut options, quietly) = (Options::default(), &|_: &str| {});
+    options.format = Some(Format::OracleGeneral);
+    println!(
+        "| requests | distinct keys | reading | both curves | size limits | headroom | peak memory |"
+    );
+    println!("|--:|--:|--:|--:|--:|--:|--:|");
+    for requests in if given.is_empty() { vec![10_000_000, 100_000_000] } else { given } {
+        let file = write_trace(requests)?;
+        let mut start = Instant::now();
+        let mut lap = || std::mem::replace(&mut start, Instant::now()).elapsed();
 
-        let (quietly, start) = (&|_: &str| {}, Instant::now());
-        let trace = Trace::read("zipf", file.by_ref(), &Options::default(), quietly)?;
-        let (curve, read) = (Curve::new(&trace, 0, quietly)?, start.elapsed());
-        let (mut points, drawn) = (curve.whole()?, start.elapsed());
-        curve.add_headroom(&mut points)?;
+        let (trace, reading) = (Trace::read("zipf", file, &options, quietly)?, lap());
+        let curve = Curve::new(&trace, 0, quietly)?;
+        let (mut points, in_bytes, curves) = (curve.whole()?, curve.whole_in_bytes()?, lap());
+        let (_, limits) = (curve.best_size_limit(&in_bytes)?, lap());
+        let ((), headroom) = (curve.add_headroom(&mut points)?, lap());
         println!(
-            "| {} | {} | {read:.1?} | {:.1?} | {:.1?} | {} |",
+            "| {} | {} | {reading:.1?} | {curves:.1?} | {limits:.1?} | {headroom:.1?} | {} |",
             count(requests),
             count(trace.distinct()),
-            drawn - read,
-            start.elapsed() - drawn,
             peak_memory().unwrap_or_default()
         );
     }

@@ -1,25 +1,24 @@
 //! Collects a trace's events within the limits, numbers their keys, and decides what a bad line
 //! leads to.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use anyhow::{Error, Result, anyhow, ensure};
 use grimoire_check::words::{count, plural};
-use indexmap::IndexSet;
-use smallvec::SmallVec;
 
-use crate::files::{self, Lines};
+use crate::column::{Column, Sizes, extend};
+use crate::event::{FOREVER, Micros, Renewal};
+use crate::files::Lines;
 use crate::formats::trimmed;
-use crate::{Event, Options, Progress, Trace};
+use crate::numbering::{Key, Numbering};
+use crate::recording::Expiry;
+use crate::{Event, Op, Options, Progress, Trace};
 
 const MAX_EVENTS: u64 = 200_000_000;
-const MAX_KEY_BYTES: u64 = 4 << 30;
-/// A long key is a small allocation, which cannot fail gracefully. So each time that this much
-/// has gone to them, there must be room for twice as much again.
-const HEAP_BETWEEN_CHECKS: usize = 32 << 20;
-const WHAT: &str = "the trace's next part";
-
-pub(super) type Key = SmallVec<[u8; 16]>;
+/// Of the kinds of line that are left out, this many are counted apart, and this many are named.
+const COUNTED_KINDS: usize = 1000;
+const NAMED_KINDS: usize = 8;
+const NO_TIMES: &str = "a time to live needs times: pass --time COLUMN, or a format that has them";
 
 /// Why a line was not taken.
 pub(super) enum Rejection {
@@ -39,20 +38,32 @@ pub(super) type Taken = Result<(), Rejection>;
 
 pub(super) struct Builder<'a> {
     trace: Trace,
-    /// A key's number is its position here.
-    distinct: IndexSet<Key, foldhash::fast::RandomState>,
-    /// The first key and the length of each range that is yet to be spelled out. A small file can
-    /// name more keys than are allowed, and that is best found out first.
-    ranges: Vec<(u64, u32)>,
+    pub(super) numbering: Numbering,
+    /// Those that are yet to be spelled out. A small file can name more keys than are allowed, and
+    /// that is best found out first.
+    ranges: Vec<KeyRange>,
     /// Those in `ranges` included.
     events: u64,
-    unchecked_heap: usize,
+    requests: u64,
+    now: Micros,
+    /// For each key, the last time to live that the trace gave it, or `FOREVER`.
+    given_ttls: Vec<Micros>,
+    /// How many events came with one.
+    events_with_ttl: u64,
+    lacks_a_size: bool,
     bad_lines: u64,
     first_bad_line: Option<String>,
-    left_out: BTreeMap<String, u64>,
+    left_out: HashMap<String, u64>,
     label: &'a str,
     options: &'a Options,
     progress: Progress<'a>,
+}
+
+#[derive(Clone, Copy)]
+struct KeyRange {
+    first: u64,
+    len: u64,
+    time: Option<Micros>,
 }
 
 impl<'a> Builder<'a> {
@@ -63,18 +74,28 @@ impl<'a> Builder<'a> {
         progress: Progress<'a>,
     ) -> Self {
         Self {
-            trace: Trace { form, ..Trace::default() },
-            distinct: IndexSet::default(),
+            trace: Trace { form, ..Trace::empty() },
+            numbering: Numbering::default(),
             ranges: Vec::new(),
             events: 0,
-            unchecked_heap: 0,
+            requests: 0,
+            now: 0,
+            given_ttls: Vec::new(),
+            events_with_ttl: 0,
+            lacks_a_size: false,
             bad_lines: 0,
             first_bad_line: None,
-            left_out: BTreeMap::new(),
+            left_out: HashMap::new(),
             label,
             options,
             progress,
         }
+    }
+
+    /// Whether there is a time to live for every entry. A format that gives none of its own need not
+    /// read its times otherwise.
+    pub(super) fn needs_times(&self) -> bool {
+        self.options.ttl.is_some()
     }
 
     /// Adds to the description of the form.
@@ -94,18 +115,19 @@ impl<'a> Builder<'a> {
     /// Counts a line that is well formed, but is of a kind that a cache never sees.
     pub(super) fn leave_out(&mut self, kind: &str) {
         self.skip(1);
-        let is_listed = self.left_out.len() < 8 || self.left_out.contains_key(kind);
+        let is_listed = self.left_out.len() < COUNTED_KINDS || self.left_out.contains_key(kind);
         *self.left_out.entry(if is_listed { kind } else { "others" }.to_owned()).or_default() += 1;
-    }
-
-    pub(super) fn has_key(&self, key: &[u8]) -> bool {
-        self.distinct.contains(key)
     }
 
     pub(super) fn has_enough(&mut self) -> bool {
         self.trace.is_partial =
-            self.options.enough.is_some_and(|enough| self.events > enough as u64);
+            self.options.enough.is_some_and(|enough| self.events > enough as u64)
+                || self.has_first_requests();
         self.trace.is_partial
+    }
+
+    fn has_first_requests(&self) -> bool {
+        self.options.first.is_some_and(|first| self.requests >= first)
     }
 
     /// Moves to the next line that is not blank, or returns false at the end.
@@ -162,147 +184,151 @@ impl<'a> Builder<'a> {
         anyhow!("{}: {cause}", self.label)
     }
 
-    pub(super) fn push(&mut self, key: &[u8], event: Event, times: u64) -> Taken {
-        self.count(times)?;
+    /// Adds the event `times` times.
+    #[inline]
+    pub(super) fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken {
+        let times = self.count(event.op, times)?;
         self.store(key, event, times)
     }
 
-    pub(super) fn push_number(&mut self, key: u64, event: Event) -> Taken {
-        self.trace.has_numeric_keys = true;
-        self.push(&key.to_le_bytes(), event, 1)
-    }
-
     /// Reads of the keys from `first` on. A format that has ranges has nothing else.
-    pub(super) fn push_range(&mut self, first: u64, len: u64) -> Taken {
-        self.trace.has_numeric_keys = true;
-        self.count(len)?;
-        make_room(&mut self.ranges, 1)?;
-        self.ranges.push((first, len as u32));
-        Ok(())
+    pub(super) fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> Taken {
+        let (range, ranges) =
+            (KeyRange { first, len: self.count(Op::Read, len)?, time }, self.ranges.len());
+        extend(&mut self.ranges, ranges + 1, range)
     }
 
-    fn count(&mut self, events: u64) -> Taken {
+    /// Counts as many of the events as are wanted, and says how many that is.
+    #[inline]
+    fn count(&mut self, op: Op, mut events: u64) -> Result<u64, Rejection> {
+        if self.has_first_requests() {
+            return Ok(0);
+        } else if op == Op::Read {
+            events = events.min(self.options.first.unwrap_or(u64::MAX) - self.requests);
+            self.requests = self.requests.saturating_add(events);
+        }
         self.events = self.events.saturating_add(events);
         if self.events > MAX_EVENTS {
             return Err(Rejection::File(format!(
-                "more than the limit of {} requests",
+                "more than the limit of {} requests; --first N reads a part",
                 count(MAX_EVENTS)
             )));
         }
-        Ok(())
+        Ok(events)
     }
 
-    fn store(&mut self, key: &[u8], event: Event, times: u64) -> Taken {
+    #[inline]
+    fn store(&mut self, key: Key<'_>, mut event: Event, times: u64) -> Taken {
         let before = self.trace.len();
         let wanted = self.options.enough.map_or(usize::MAX, |enough| enough.saturating_sub(before));
-        let times = wanted.min(times as usize);
-        if times == 0 {
+        let events = before..before + wanted.min(times as usize);
+        if events.is_empty() {
             return Ok(());
         }
         if before.is_multiple_of(1 << 20) {
             (self.progress)(&format!("reading: {} so far", plural(before, "request")));
         }
-        let key = match self.distinct.get_index_of(key) {
-            Some(known) => known,
-            None => self.number_new(key)?,
-        };
+        event.key = self.numbering.number(key)?;
         let Trace { keys, ops, powers, charges, sizes, .. } = &mut self.trace;
-        let (len, usual) = (before + times, Event::READ);
-        fill(keys, len, key as u32)?;
-        fill_unless_usual(ops, before..len, event.op, usual.op)?;
-        fill_unless_usual(powers, before..len, event.power, usual.power)?;
-        fill_unless_usual(charges, before..len, event.charges, usual.charges)?;
-        event.size.map_or(Ok(()), |size| fill(sizes, len, size))
+        extend(keys, events.end, event.key)?;
+        ops.set(events.clone(), event.op)?;
+        powers.set(events.clone(), event.power)?;
+        charges.set(events.clone(), event.charges)?;
+        match event.size {
+            Some(size) => sizes.get_or_insert_with(Sizes::new).set(events.clone(), size)?,
+            None => self.lacks_a_size = true,
+        }
+        self.store_expiry(event, events)
     }
 
-    fn number_new(&mut self, key: &[u8]) -> Result<usize, Rejection> {
-        self.trace.key_bytes += key.len() as u64;
-        if self.trace.key_bytes > MAX_KEY_BYTES {
-            return Err(Rejection::File("the distinct keys exceed the limit of 4 GiB".to_owned()));
+    /// Times are kept from the first event that can expire. Those before it never matter.
+    #[inline]
+    fn store_expiry(&mut self, event: Event, events: std::ops::Range<usize>) -> Taken {
+        self.now = self.now.max(event.time.unwrap_or(0));
+        self.events_with_ttl += u64::from(event.ttl.is_some_and(|ttl| ttl != FOREVER));
+        let given = event.ttl.filter(|_| !self.options.ignore_ttl);
+        if self.trace.expiry.is_none()
+            && self.options.ttl.is_none()
+            && given.is_none_or(|ttl| ttl == FOREVER)
+        {
+            return Ok(());
+        } else if event.time.is_none() {
+            return Err(Rejection::File(NO_TIMES.to_owned()));
         }
-        let len = self.distinct.len();
-        if len == self.distinct.capacity() {
-            // As many entries again, and an index twice the size beside the old.
-            ensure_room(
-                len * (size_of::<(u64, Key)>() + 24)
-                    + 2 * HEAP_BETWEEN_CHECKS * usize::from(len > 100_000),
-            )?;
-            self.distinct.try_reserve(1).map_err(|_| out_of_memory())?;
+        let key = event.key as usize;
+        if let Some(ttl) = given {
+            let len = self.given_ttls.len().max(key + 1);
+            extend(&mut self.given_ttls, len, FOREVER)?;
+            self.given_ttls[key] = ttl;
         }
-        let key = Key::from_slice(key);
-        self.unchecked_heap += if key.spilled() { key.len() + 16 } else { 0 };
-        if self.unchecked_heap > HEAP_BETWEEN_CHECKS {
-            self.unchecked_heap = 0;
-            ensure_room(2 * HEAP_BETWEEN_CHECKS)?;
-        }
-        Ok(self.distinct.insert_full(key).0)
+        let for_a_fill =
+            self.given_ttls.get(key).copied().filter(|&ttl| event.op == Op::Read && ttl != FOREVER);
+        let usual =
+            self.options.ttl.map_or(FOREVER, |ttl| ttl.as_micros().try_into().unwrap_or(FOREVER));
+        let Expiry { times, ttls, renewals } = self.trace.expiry.get_or_insert_with(|| Expiry {
+            times: Column::new(0),
+            ttls: Column::new(usual),
+            renewals: Column::new(Renewal::Always),
+        });
+        let is_ignored = event.op == Op::Expire && given.is_none();
+        times.set(events.clone(), self.now)?;
+        ttls.set(events.clone(), given.or(for_a_fill).unwrap_or(usual))?;
+        renewals.set(events, if is_ignored { Renewal::Never } else { event.renewal })
     }
 
     pub(super) fn finish(mut self) -> Result<Trace> {
-        for (first, len) in std::mem::take(&mut self.ranges) {
-            let keys = first..first + u64::from(len);
-            let stored =
-                keys.into_iter().try_for_each(|key| self.store(&key.to_le_bytes(), Event::READ, 1));
+        for KeyRange { first, len, time } in std::mem::take(&mut self.ranges) {
+            let stored = (first..first + len).try_for_each(|key| {
+                self.store(Key::Integer(key), Event { time, ..Event::READ }, 1)
+            });
             stored.map_err(|rejection| self.file_error(rejection))?;
         }
-        let Self { mut trace, distinct, .. } = self;
-        if let Some(first) = self.first_bad_line {
-            trace.skipped += self.bad_lines;
-            trace.notes.push(format!(
+        if self.lacks_a_size && self.trace.sizes.take().is_some() {
+            self.note("only some of the lines have a size, so no sizes are read".to_owned());
+        }
+        self.note_expiry();
+        if let Some(first) = self.first_bad_line.take() {
+            self.trace.skipped += self.bad_lines;
+            self.note(format!(
                 "skipped {}. The first: {first}",
                 plural(self.bad_lines, "bad line")
             ));
         }
         if !self.left_out.is_empty() {
-            let kinds: Vec<_> =
-                self.left_out.iter().map(|(kind, &n)| format!("{} {kind}", count(n))).collect();
-            trace.notes.push(format!("left out: {}", kinds.join(", ")));
+            self.note(format!("left out: {}", largest_kinds(&self.left_out)));
         }
+        let Self { mut trace, numbering, .. } = self;
         let notes: String = trace.notes.iter().map(|note| format!("\nnote: {note}")).collect();
         ensure!(trace.requests() > 0, "{}: the trace has no requests{notes}", self.label);
-        trace.distinct = distinct.len();
-        let named = if self.options.enough.is_some() { distinct.len() } else { 3 };
-        trace.names = distinct.into_iter().take(named).collect();
-        trace.names.shrink_to_fit();
+        trace.distinct = numbering.len();
+        trace.has_numeric_keys = numbering.has_integers();
+        trace.key_bytes = numbering.bytes;
+        trace.names =
+            numbering.into_names(if self.options.enough.is_some() { usize::MAX } else { 3 });
         Ok(trace)
     }
-}
 
-fn ensure_room(bytes: usize) -> Taken {
-    files::ensure_room(bytes as u64, WHAT)
-        .map_err(|error| Rejection::File(format!("the trace does not fit: {error}")))
-}
-
-fn out_of_memory() -> Rejection {
-    Rejection::File("the trace does not fit in memory".to_owned())
-}
-
-/// Grows by half, not double, since the last step decides whether a trace fits.
-fn make_room<T>(column: &mut Vec<T>, more: usize) -> Taken {
-    if column.capacity() - column.len() < more {
-        let more = more.max(column.len() / 2).max(64);
-        ensure_room(more * size_of::<T>())?;
-        column.try_reserve_exact(more).map_err(|_| out_of_memory())?;
+    fn note_expiry(&mut self) {
+        let given = format!("the trace gives {}", plural(self.events_with_ttl, "TTL"));
+        match (self.events_with_ttl, self.options.ignore_ttl) {
+            (0, _) if self.options.time.is_some() && !self.needs_times() => {
+                self.note("the times change nothing, since there is no --ttl".to_owned());
+            }
+            (0, _) => {}
+            (_, true) => self.note(format!("{given}, ignored as asked")),
+            (_, false) => self
+                .note(format!("{given}, and entries expire by them; --ignore-ttl replays without")),
+        }
     }
-    Ok(())
 }
 
-fn fill<T: Copy>(column: &mut Vec<T>, len: usize, value: T) -> Taken {
-    make_room(column, len - column.len())?;
-    column.resize(len, value);
-    Ok(())
-}
-
-/// A column stays empty for as long as it would hold only its usual value.
-fn fill_unless_usual<T: Copy + PartialEq>(
-    column: &mut Vec<T>,
-    events: std::ops::Range<usize>,
-    value: T,
-    usual: T,
-) -> Taken {
-    if column.is_empty() && value == usual {
-        return Ok(());
+/// The commonest first, with the rest as one.
+fn largest_kinds(counts: &HashMap<String, u64>) -> String {
+    let mut kinds = Vec::from_iter(counts.iter().map(|(kind, &lines)| (lines, &**kind)));
+    kinds.sort_by_key(|&(lines, kind)| (kind == "others", std::cmp::Reverse(lines), kind));
+    if kinds.len() > NAMED_KINDS {
+        let others = kinds.drain(NAMED_KINDS..).map(|(lines, _)| lines).sum();
+        kinds.push((others, "others"));
     }
-    fill(column, events.start, usual)?;
-    fill(column, events.end, value)
+    Vec::from_iter(kinds.iter().map(|(lines, kind)| format!("{} {kind}", count(*lines)))).join(", ")
 }

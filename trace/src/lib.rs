@@ -19,8 +19,11 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod column;
 mod curve;
+mod event;
 mod formats;
+mod numbering;
 mod options;
 mod recording;
 #[cfg(test)]
@@ -33,11 +36,12 @@ pub mod files;
 /// Its message names the file, the line and the cause.
 pub use anyhow::Error;
 
-pub use crate::curve::{Capacity, Curve, Point};
+pub use crate::curve::{Capacity, Curve, Point, SizeLimit, Sizing};
+pub use crate::event::{Event, Op};
 pub use crate::options::{Format, Options};
 #[doc(hidden)]
 pub use crate::recording::OwnKeys;
-pub use crate::recording::{Event, Op, Trace};
+pub use crate::recording::Trace;
 
 /// Long work calls this now and then, from any thread, with a few words on how far it is.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);

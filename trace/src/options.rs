@@ -1,6 +1,7 @@
 //! The formats of a trace, and the options for reading one.
 
 use std::path::Path;
+use std::time::Duration;
 
 use strum::{Display, EnumMessage, VariantArray};
 
@@ -31,6 +32,8 @@ pub enum Format {
     Be32,
     /// Big-endian integers of 64 bits
     Be64,
+    /// The W3C extended log format of IIS and CloudFront
+    W3c,
 }
 
 /// How to read a trace. A column is given by its name, or by its number from 1.
@@ -45,12 +48,22 @@ pub struct Options {
     pub op: Option<String>,
     /// The column that says how many times in a row each row happened.
     pub repeat: Option<String>,
-    /// The column of sizes in bytes.
+    /// The column of sizes in bytes, or several with commas between them, which are added.
     pub size: Option<String>,
     /// The column of priorities. By default it is the one named `power`, if there is one.
     pub power: Option<String>,
     /// The column that says how often an entry may be hit. By default it is the one named `charges`.
     pub charges: Option<String>,
+    /// The column of times: seconds since 1970, or RFC 3339.
+    pub time: Option<String>,
+    /// The column of times to live, in seconds. A blank or 0 gives none.
+    pub ttl_column: Option<String>,
+    /// The time to live wherever the trace gives none. The trace must have times.
+    pub ttl: Option<Duration>,
+    /// Whether the times to live that the trace gives are left out.
+    pub ignore_ttl: bool,
+    /// Reading stops after this many requests.
+    pub first: Option<u64>,
     /// The byte between columns. By default it is the comma, semicolon, tab or bar in use.
     pub delimiter: Option<u8>,
     /// Whether the first row names the columns. By default that is told from the rows.
@@ -64,10 +77,21 @@ pub struct Options {
 
 impl Options {
     /// The columns that were asked for.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &String> {
-        [&self.key, &self.op, &self.repeat, &self.size, &self.power, &self.charges]
+    pub(super) fn columns(&self) -> impl Iterator<Item = &str> {
+        let single = [
+            &self.key,
+            &self.op,
+            &self.repeat,
+            &self.power,
+            &self.charges,
+            &self.time,
+            &self.ttl_column,
+        ];
+        single
             .into_iter()
             .flatten()
+            .map(String::as_str)
+            .chain(self.size.iter().flat_map(|sum| sum.split(',')))
     }
 
     /// The format to read, from a file of this name.

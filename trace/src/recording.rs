@@ -9,26 +9,25 @@ use compact_str::CompactString;
 use grimoire_check::player::Access;
 use grimoire_check::words::{plural, quoted};
 
-use crate::builder::{Builder, Key};
-use crate::{Options, Progress, files, formats};
-
-/// What `Cache` takes for each entry beside its key and value, at most.
-const BOOKKEEPING_BYTES: u64 = 48;
+use crate::builder::Builder;
+use crate::column::{Column, Sizes};
+use crate::event::{Micros, Renewal};
+use crate::numbering::Name;
+use crate::{Event, Op, Options, Progress, files, formats};
 
 /// The events of a recording. Keys are numbered in order of first appearance.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Trace {
     pub(crate) keys: Vec<u32>,
-    /// These three are empty while every event has the value in `Event::READ`.
-    pub(crate) ops: Vec<Op>,
-    pub(crate) powers: Vec<u64>,
-    pub(crate) charges: Vec<u64>,
-    /// Empty if the trace has no sizes.
-    pub(crate) sizes: Vec<u64>,
+    pub(crate) ops: Column<Op>,
+    pub(crate) powers: Column<u64>,
+    pub(crate) charges: Column<u64>,
+    pub(crate) sizes: Option<Sizes>,
+    /// `None` if nothing expires.
+    pub(crate) expiry: Option<Expiry>,
     pub(crate) distinct: usize,
     /// The first keys, by number: a few, or all of them if only a part of the file was wanted.
-    pub(crate) names: Vec<Key>,
-    /// Whether each name is the bytes of a `u64`, not text.
+    pub(crate) names: Vec<Name>,
     pub(crate) has_numeric_keys: bool,
     /// Of the distinct keys together.
     pub(crate) key_bytes: u64,
@@ -40,49 +39,12 @@ pub struct Trace {
     pub(crate) notes: Vec<String>,
 }
 
-/// What an event does. Only a read is a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Op {
-    /// The key is looked up, and stored if it is missing.
-    Read,
-    /// The key is stored.
-    Write,
-    /// The key is forgotten.
-    Delete,
-}
-
-impl Op {
-    #[doc(hidden)]
-    pub fn on<K>(self, key: K) -> Access<K> {
-        match self {
-            Self::Read => Access::Read(key),
-            Self::Write => Access::Write(key),
-            Self::Delete => Access::Delete(key),
-        }
-    }
-}
-
-/// One access to a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Event {
-    /// What is done.
-    pub op: Op,
-    /// The key's number.
-    pub key: u32,
-    /// The entry's priority, if it is stored.
-    pub power: u64,
-    /// How many hits the entry may have before it is forgotten.
-    pub charges: u64,
-    /// In bytes.
-    pub size: Option<u64>,
-}
-
-impl Event {
-    /// What a line means unless it says more.
-    pub(crate) const READ: Self =
-        Self { op: Op::Read, key: 0, power: 1, charges: u64::MAX, size: None };
+#[derive(Debug)]
+pub(crate) struct Expiry {
+    /// They never run back.
+    pub(crate) times: Column<Micros>,
+    pub(crate) ttls: Column<Micros>,
+    pub(crate) renewals: Column<Renewal>,
 }
 
 /// The events with their keys as a service would have them.
@@ -128,7 +90,7 @@ impl Trace {
 
     /// How many of the events are reads.
     pub fn requests(&self) -> usize {
-        self.len() - self.ops.iter().filter(|&&op| op != Op::Read).count()
+        self.len() - self.ops.values().iter().filter(|&&op| op != Op::Read).count()
     }
 
     /// How many different keys there are.
@@ -139,14 +101,22 @@ impl Trace {
     #[doc(hidden)]
     #[inline]
     pub fn event(&self, at: usize) -> Event {
-        let Event { op, power, charges, .. } = Event::READ;
+        let expiry = self.expiry.as_ref();
         Event {
             key: self.keys[at],
-            op: self.ops.get(at).copied().unwrap_or(op),
-            power: self.powers.get(at).copied().unwrap_or(power),
-            charges: self.charges.get(at).copied().unwrap_or(charges),
-            size: self.sizes.get(at).copied(),
+            op: self.ops.get(at),
+            power: self.powers.get(at),
+            charges: self.charges.get(at),
+            size: self.sizes.as_ref().map(|sizes| sizes.get(at)),
+            time: expiry.map(|expiry| expiry.times.get(at)),
+            ttl: expiry.map(|expiry| expiry.ttls.get(at)),
+            renewal: expiry.map_or(Renewal::Always, |expiry| expiry.renewals.get(at)),
         }
+    }
+
+    /// Whether entries have a time to live.
+    pub fn has_expiry(&self) -> bool {
+        self.expiry.is_some()
     }
 
     /// A capacity that is as good as any larger one, for a cache that allocates ahead.
@@ -157,35 +127,51 @@ impl Trace {
 
     /// Whether the events have sizes.
     pub fn has_sizes(&self) -> bool {
-        !self.sizes.is_empty()
+        self.sizes.is_some()
     }
 
     /// Whether a plain LRU cache can play it: there is one power, and no charges run out.
     #[doc(hidden)]
     pub fn is_plain_lru(&self) -> bool {
-        let events = (0..self.powers.len()).map(|at| self.event(at));
+        let events = self.events().take(if self.powers.is_all_usual() { 0 } else { usize::MAX });
         let mut powers = events.filter(|event| event.op != Op::Delete).map(|event| event.power);
         let first = powers.next();
-        self.charges.is_empty() && powers.all(|power| Some(power) == first)
+        self.charges.is_all_usual() && powers.all(|power| Some(power) == first)
     }
 
-    /// The first events, as a trace of their own.
+    /// The first events, as a trace of their own with no sizes and no expiry.
     #[doc(hidden)]
     pub fn first(&self, events: usize) -> Self {
-        fn first<T: Clone>(column: &[T], len: usize) -> Vec<T> {
-            column[..len.min(column.len())].to_vec()
-        }
-        let keys = first(&self.keys, events);
+        let keys = self.keys[..events.min(self.len())].to_vec();
         let distinct = keys.iter().max().map_or(0, |&last| last as usize + 1);
         Self {
-            ops: first(&self.ops, events),
-            powers: first(&self.powers, events),
-            charges: first(&self.charges, events),
-            names: first(&self.names, distinct),
+            ops: self.ops.first(events),
+            powers: self.powers.first(events),
+            charges: self.charges.first(events),
+            names: self.names[..distinct.min(self.names.len())].to_vec(),
             has_numeric_keys: self.has_numeric_keys,
             keys,
             distinct,
-            ..Self::default()
+            ..Self::empty()
+        }
+    }
+
+    pub(crate) fn empty() -> Self {
+        Self {
+            keys: Vec::new(),
+            ops: Column::new(Event::READ.op),
+            powers: Column::new(Event::READ.power),
+            charges: Column::new(Event::READ.charges),
+            sizes: None,
+            expiry: None,
+            distinct: 0,
+            names: Vec::new(),
+            has_numeric_keys: false,
+            key_bytes: 0,
+            skipped: 0,
+            form: String::new(),
+            is_partial: false,
+            notes: Vec::new(),
         }
     }
 
@@ -202,28 +188,8 @@ impl Trace {
         }
     }
 
-    /// The bytes that a full `Cache` takes for its keys and bookkeeping, and for its values if the
-    /// trace has sizes. Text keys count as `String`s.
-    #[doc(hidden)]
-    pub fn memory(&self, entries: u64) -> (u64, Option<u64>) {
-        let Trace { keys, sizes, distinct, key_bytes, has_numeric_keys, .. } = self;
-        let share = entries as f64 / *distinct as f64;
-        let handles = if *has_numeric_keys { 0 } else { size_of::<String>() as u64 };
-        let own = entries * (BOOKKEEPING_BYTES + handles) + (*key_bytes as f64 * share) as u64;
-        let mut size_of_key = vec![0; if sizes.is_empty() { 0 } else { *distinct }];
-        for (&key, &size) in keys.iter().zip(sizes) {
-            size_of_key[key as usize] = size.max(size_of_key[key as usize]);
-        }
-        let values = size_of_key.into_iter().map(|size| size as f64).sum::<f64>() * share;
-        (own, self.has_sizes().then_some(values as u64))
-    }
-
     pub(crate) fn name(&self, key: u32) -> CompactString {
-        let bytes = &self.names[key as usize][..];
-        match bytes.try_into() {
-            Ok(number) if self.has_numeric_keys => u64::from_le_bytes(number).to_string().into(),
-            _ => CompactString::from_utf8_lossy(bytes),
-        }
+        CompactString::from_utf8_lossy(&self.names[key as usize])
     }
 
     /// What was read, in lines for the user: enough to see a wrong column or a lost line.
@@ -239,8 +205,13 @@ impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let extent = if self.is_partial { "only its first " } else { "" };
         write!(f, "form {}; {extent}{}, ", self.form, plural(self.requests(), "request"))?;
-        for (op, noun) in [(Op::Write, "write"), (Op::Delete, "delete")] {
-            match self.ops.iter().filter(|&&other| other == op).count() {
+        let kinds: [(&[Op], _); 3] = [
+            (&[Op::Write, Op::Add, Op::Replace], "write"),
+            (&[Op::Delete], "delete"),
+            (&[Op::Expire], "new TTL"),
+        ];
+        for (ops, noun) in kinds {
+            match self.ops.values().iter().filter(|op| ops.contains(op)).count() {
                 0 => {}
                 events => write!(f, "{}, ", plural(events, noun))?,
             }

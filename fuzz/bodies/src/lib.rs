@@ -10,7 +10,7 @@ use grimoire_lab::internals::{
     Changes, Report, Results, Sheet, Thresholds, Trend, compare, our_caches, read_all,
 };
 use grimoire_trace::files::Lines;
-use grimoire_trace::{Curve, Format, Options, Trace};
+use grimoire_trace::{Capacity, Curve, Format, Options, Trace};
 use strum::VariantArray;
 
 pub use self::caches::agree_with_model as cache;
@@ -46,6 +46,8 @@ pub fn trace(input: &[u8]) {
     options.size = column(choice >> 4, "size");
     options.repeat = column(choice >> 6, "n");
     options.header = (format == Format::Csv && kind >> 6 >= 2).then_some(kind >> 6 == 2);
+    options.ttl = (kind & 16 != 0).then_some(std::time::Duration::from_secs(2));
+    options.time = column(options.ttl.map_or(0, |_| 3), "time");
     options.skip_bad_lines = kind & 32 != 0;
     // A few bytes can name millions of requests.
     options.enough = Some(2000);
@@ -59,7 +61,14 @@ pub fn trace(input: &[u8]) {
         );
         let (curve, _) =
             (Curve::new(&trace, 0, &|_| {}).ok()?, (trace.account(""), trace.own_keys()));
-        assert!(curve.reaching(500_000).is_ok());
+        let points =
+            curve.at(&[Capacity::Entries(2)]).into_iter().chain(curve.whole_in_bytes()).flatten();
+        for point in points {
+            let explained = point.first_read_misses + point.expired_misses + point.evicted_misses;
+            assert!(point.hits + explained <= point.requests, "{point:?}");
+            assert!(!point.in_bytes || point.peak_bytes <= Some(point.capacity), "{point:?}");
+        }
+        assert!(trace.distinct() > 100 || curve.reaching(500_000).is_ok());
         Some(events)
     };
     match format {

@@ -1,84 +1,88 @@
 //! A trace's hit ratios: at given capacities, as a curve, or at the size that reaches a target.
 
+#[cfg(test)]
+mod model;
 mod optimum;
+mod point;
 mod replay;
 mod reuse;
+mod search;
+mod stores;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use anyhow::{Result, ensure};
-use grimoire_check::Contender;
+use grimoire_cache::{Cache, WeightedCache};
+use grimoire_check::script::Call;
 use grimoire_check::threads::on_threads;
 use grimoire_check::words::{count, plural};
+use grimoire_check::{Contender, LabHasher};
 
 use self::optimum::Future;
+use self::point::Rules;
+pub use self::point::{Capacity, Point};
+use self::replay::{Detail, play};
+pub use self::search::{SizeLimit, Sizing};
 use crate::files::ensure_room;
-use crate::{Progress, Trace};
+use crate::{Op, Progress, Trace};
 
-/// What a replay takes for each entry, with its growth.
-const REPLAY_BYTES: u64 = 160;
-
-/// How large a cache is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Capacity {
-    /// The most entries that it holds.
-    Entries(u64),
-    /// The most that its entries' sizes add up to.
-    Bytes(u64),
-}
-
-impl Capacity {
-    /// The number, and whether it is of bytes.
-    fn parts(self) -> (u64, bool) {
-        match self {
-            Self::Entries(entries) => (entries, false),
-            Self::Bytes(bytes) => (bytes, true),
-        }
-    }
-}
-
-/// What happens at one capacity, from an empty cache.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Point {
-    /// In entries or in bytes.
-    pub capacity: u64,
-    /// Whether the capacity is in bytes.
-    pub in_bytes: bool,
-    /// The reads that were counted.
-    pub requests: u64,
-    /// The reads that found their key.
-    pub hits: u64,
-    /// The entries that made room for others.
-    pub evictions: u64,
-    /// The entries that were not stored.
-    pub refusals: u64,
-    /// The sizes of all requests, if the trace has sizes.
-    pub bytes: Option<u64>,
-    /// The sizes of the hits.
-    pub hit_bytes: Option<u64>,
-    /// The hits of Belady's optimum, after [`Curve::add_headroom`].
-    pub optimal_hits: Option<u64>,
-    /// The hits of the quick_cache crate, after [`Curve::add_headroom`].
-    pub quick_cache_hits: Option<u64>,
-}
-
-impl Point {
-    fn bound(self) -> Capacity {
-        if self.in_bytes {
-            Capacity::Bytes(self.capacity)
-        } else {
-            Capacity::Entries(self.capacity)
-        }
-    }
-}
+/// What `Cache` takes for each entry beside its key and value, at most.
+const BOOKKEEPING_BYTES: u64 = 48;
+/// What a replay takes for each entry, with its growth, and at most for each key.
+const REPLAY_BYTES: u64 = 130;
+const REPLAY_KEY_BYTES: u64 = 25;
+const NO_SIZES: &str = "needs sizes: pass --size COLUMN, or a format that has them";
 
 /// The questions that can be asked of a trace.
+///
+/// The answers are those of a cache that evicts the entry of lowest power and, among those, the one
+/// used longest ago. Under a budget in bytes, a read hits only if it is no larger than the held copy.
+/// An entry that has expired misses, and takes room until it is read, replaced or evicted.
 pub struct Curve<'a> {
     trace: &'a Trace,
-    /// How many requests are played but not counted.
     warm_up: usize,
+    max_size: u64,
     progress: Progress<'a>,
+    is_plain_lru: bool,
+    sizes: SizeRange,
+    future: OnceLock<Future>,
+}
+
+/// What is known of a trace's sizes. It is all 0 if there are none.
+#[derive(Default)]
+struct SizeRange {
+    /// Of those above 0.
+    least: u64,
+    most: u64,
+    /// The sum of each key's largest size: a budget with room for everything.
+    total: u64,
+    changes: bool,
+}
+
+impl SizeRange {
+    fn of(trace: &Trace) -> Self {
+        let Some(sizes) = &trace.sizes else { return Self::default() };
+        let (mut range, mut largest) =
+            (Self { least: u64::MAX, ..Self::default() }, Vec::with_capacity(trace.distinct));
+        for (at, &key) in trace.keys.iter().enumerate() {
+            let size = sizes.get(at);
+            range.least = range.least.min(if size == 0 { u64::MAX } else { size });
+            match largest.get_mut(key as usize) {
+                Some(known) => {
+                    range.changes |= *known != size;
+                    *known = size.max(*known);
+                }
+                None => largest.push(size),
+            }
+        }
+        range.most = largest.iter().copied().max().unwrap_or(0);
+        range.total = largest.into_iter().fold(0, u64::saturating_add);
+        Self { least: range.least.min(range.most), ..range }
+    }
 }
 
 impl<'a> Curve<'a> {
@@ -90,144 +94,206 @@ impl<'a> Curve<'a> {
             "--warm-up leaves none of the trace's {}",
             plural(requests, "request")
         );
-        Ok(Self { trace, warm_up, progress })
+        ensure_room(8 * trace.distinct as u64, "the trace's curve")?;
+        let (is_plain_lru, sizes) = (trace.is_plain_lru(), SizeRange::of(trace));
+        Ok(Self {
+            trace,
+            warm_up,
+            max_size: u64::MAX,
+            progress,
+            is_plain_lru,
+            sizes,
+            future: OnceLock::new(),
+        })
     }
 
-    /// Whether there is nothing but reads at one power, so that theory applies.
+    /// Stores no entry that is larger. It fails if the trace has no sizes.
+    pub fn with_max_size(self, max_size: u64) -> Result<Self> {
+        ensure!(self.trace.has_sizes(), "--max-size {NO_SIZES}");
+        Ok(Self { max_size, ..self })
+    }
+
+    fn rules(&self, capacity: Capacity) -> Rules {
+        let (Capacity::Entries(number) | Capacity::Bytes(number)) = capacity;
+        let in_bytes = matches!(capacity, Capacity::Bytes(_));
+        Rules { capacity: number, in_bytes, max_size: self.max_size, warm_up: self.warm_up }
+    }
+
+    /// Whether there is nothing but reads at one power, and nothing expires.
     fn has_only_plain_reads(&self) -> bool {
-        self.trace.is_plain_lru() && self.trace.ops.is_empty()
+        self.is_plain_lru && self.trace.ops.is_all_usual() && !self.trace.has_expiry()
+    }
+
+    /// Whether, under a capacity in entries, it is the LRU cache of the textbooks.
+    fn is_textbook(&self) -> bool {
+        self.has_only_plain_reads() && self.max_size >= self.sizes.most
+    }
+
+    /// Whether a larger capacity in entries can never get fewer hits.
+    fn rises_with_entries(&self) -> bool {
+        let is_conditional = |op: &Op| matches!(op, Op::Add | Op::Replace);
+        self.is_plain_lru
+            && !self.trace.has_expiry()
+            && self.max_size >= self.sizes.most
+            && !self.trace.ops.values().iter().any(is_conditional)
+    }
+
+    fn future(&self) -> Result<&Future> {
+        let Trace { keys, distinct, .. } = self.trace;
+        if self.future.get().is_none() {
+            ensure_room(4 * (keys.len() + distinct) as u64, "the trace's curve")?;
+            (self.progress)("finding each key's next request");
+        }
+        Ok(self.future.get_or_init(|| Future::of(keys, *distinct)))
     }
 
     /// Replays the trace at each capacity.
     pub fn at(&self, capacities: &[Capacity]) -> Result<Vec<Point>> {
-        let has_bytes = capacities.iter().any(|capacity| capacity.parts().1);
-        ensure!(
-            !has_bytes || self.trace.has_sizes(),
-            "a capacity in bytes needs sizes: pass --size COLUMN, or a format that has them"
-        );
-        self.each(capacities, "replaying", |capacity| {
-            replay::ours(self.trace, capacity, self.warm_up)
-        })
+        self.under(&Vec::from_iter(capacities.iter().map(|&capacity| self.rules(capacity))))
     }
 
-    /// On all cores if memory allows, and else on one.
+    fn under(&self, rules: &[Rules]) -> Result<Vec<Point>> {
+        ensure!(
+            self.trace.has_sizes() || rules.iter().all(|rules| !rules.in_bytes),
+            "a capacity in bytes {NO_SIZES}"
+        );
+        if self.has_only_plain_reads() && !self.sizes.changes {
+            let future = self.future()?;
+            return self.each(rules, "replaying", self.trace.len() as u64 / 8, |rules| {
+                sweep::sweep(self.trace, future, rules)
+            });
+        }
+        self.each(rules, "replaying", self.replay_bytes(rules), |rules| self.replay(rules))
+    }
+
+    fn replay(&self, rules: Rules) -> Point {
+        let (hasher, entries) =
+            (LabHasher::default(), rules.capacity.try_into().unwrap_or(usize::MAX));
+        match rules.in_bytes {
+            true => play(
+                self.trace,
+                WeightedCache::with_hasher(rules.capacity, hasher),
+                rules,
+                Detail::Everything,
+            ),
+            false => {
+                play(self.trace, Cache::with_hasher(entries, hasher), rules, Detail::Everything)
+            }
+        }
+    }
+
+    /// The memory that the largest of these replays takes.
+    fn replay_bytes(&self, rules: &[Rules]) -> u64 {
+        let distinct = self.trace.distinct as u64;
+        let entries = |rules: &Rules| rules.capacity / rules.weight(self.sizes.least.max(1));
+        rules.iter().map(entries).max().unwrap_or(0).min(distinct) * REPLAY_BYTES
+            + distinct * REPLAY_KEY_BYTES
+    }
+
+    /// On all cores if each can have `bytes` of memory, and else on one.
     fn each<T: Send>(
         &self,
-        capacities: &[Capacity],
+        rules: &[Rules],
         doing: &str,
-        work: impl Fn(Capacity) -> T + Sync,
+        bytes: u64,
+        work: impl Fn(Rules) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let entries = |capacity: &Capacity| match *capacity {
-            Capacity::Entries(entries) => entries.min(self.trace.distinct as u64),
-            Capacity::Bytes(_) => self.trace.distinct as u64,
-        };
-        let one = capacities.iter().map(entries).max().unwrap_or(0) * REPLAY_BYTES;
-        let cores =
-            std::thread::available_parallelism().map_or(1, usize::from).min(capacities.len());
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(rules.len());
         let threads =
-            if cores > 1 && ensure_room(one * cores as u64, "").is_ok() { cores } else { 1 };
-        ensure_room(one, "replaying the trace")?;
-        Ok(on_threads(threads, capacities, |&capacity| {
-            (self.progress)(&format!("{doing} at capacity {}", count(capacity.parts().0)));
-            work(capacity)
+            if cores > 1 && ensure_room(bytes * cores as u64, "").is_ok() { cores } else { 1 };
+        ensure_room(bytes, "replaying the trace")?;
+        let started = AtomicUsize::new(0);
+        Ok(on_threads(threads, rules, |&these| {
+            let number = started.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.progress)(&format!(
+                "{doing} at capacity {}: {number} of {}",
+                count(these.capacity),
+                rules.len()
+            ));
+            work(these)
         }))
     }
 
     /// From a cache of one entry to one that holds every key.
     pub fn whole(&self) -> Result<Vec<Point>> {
-        let ladder = ladder(self.trace.distinct as u64);
-        // Reuse distances tell nothing of bytes.
-        if !self.has_only_plain_reads() || self.trace.has_sizes() {
-            return self.at(&Vec::from_iter(ladder.into_iter().map(Capacity::Entries)));
-        }
-        let (hits, requests) = (self.exact()?, (self.trace.len() - self.warm_up) as u64);
-        let warm_keys =
-            self.trace.keys[..self.warm_up].iter().max().map_or(0, |&last| u64::from(last) + 1);
-        let points = ladder.into_iter().map(|capacity| {
-            let hits = u64::from(hits[capacity as usize]);
-            // Every miss evicts, but for those that fill the cache.
-            let evictions = requests - hits - capacity.saturating_sub(warm_keys);
-            Point { capacity, requests, hits, evictions, ..Point::default() }
-        });
-        Ok(points.collect())
+        self.at(&Vec::from_iter(
+            ladder(self.trace.distinct as u64).into_iter().map(Capacity::Entries),
+        ))
     }
 
-    fn exact(&self) -> Result<Vec<u32>> {
-        let Trace { keys, distinct, .. } = self.trace;
-        ensure_room(8 * *distinct as u64 + keys.len() as u64 / 4, "the trace's curve")?;
-        (self.progress)("measuring reuse distances");
-        Ok(reuse::hits_by_capacity(keys, *distinct, self.warm_up))
-    }
-
-    /// The smallest capacity at which this many hits in a million requests are reached, or else
-    /// the point at which every key fits.
-    pub fn reaching(&self, per_million: u64) -> Result<Result<Point, Point>> {
-        let requests = (self.trace.requests() - self.warm_up) as u64;
-        let (wanted, distinct) =
-            ((requests * per_million).div_ceil(1_000_000), self.trace.distinct as u64);
-        let at = |entries| anyhow::Ok(self.at(&[Capacity::Entries(entries)])?[0]);
-        let mut best = if self.has_only_plain_reads() {
-            at(distinct
-                .min(self.exact()?.partition_point(|&hits| u64::from(hits) < wanted) as u64))?
-        } else {
-            at(distinct)?
-        };
-        if best.hits < wanted {
-            return Ok(Err(best));
-        }
-        let mut too_small = if self.has_only_plain_reads() { best.capacity } else { 0 };
-        while too_small + 1 < best.capacity {
-            match at(too_small.midpoint(best.capacity))? {
-                point if point.hits >= wanted => best = point,
-                point => too_small = point.capacity,
-            }
-        }
-        Ok(Ok(best))
+    /// Budgets that double, up to one that holds every key. There are none if the trace has no sizes.
+    pub fn whole_in_bytes(&self) -> Result<Vec<Point>> {
+        let SizeRange { least, total, .. } = self.sizes;
+        let doublings = (0..64)
+            .map(|bits| 1 << bits)
+            .filter(|budget| (least.max(total >> 12)..total).contains(budget));
+        self.at(&Vec::from_iter(doublings.chain((total > 0).then_some(total)).map(Capacity::Bytes)))
     }
 
     /// The hits of a plain contender, or `None` if it cannot play the trace at this capacity.
     #[doc(hidden)]
     pub fn hits_of(&self, contender: &Contender, point: &Point) -> Option<u64> {
         let least = contender.dialect().least_capacity();
-        let can_play =
-            self.trace.is_plain_lru() && !point.in_bytes && point.capacity >= least as u64;
+        if !self.is_plain_lru || point.in_bytes || point.capacity < least as u64 {
+            return None;
+        }
         (self.progress)(&format!(
             "replaying {} at capacity {}",
             contender.name(),
             count(point.capacity)
         ));
-        let capacity = (point.capacity as usize).min(self.trace.ample_capacity().max(least));
-        can_play.then(|| replay::plain_hits(self.trace, contender, capacity, self.warm_up))
+        let mut player = contender.start();
+        player.answer(&Call::New(
+            (point.capacity as usize).min(self.trace.ample_capacity().max(least)),
+        ));
+        Some(play(self.trace, player, self.rules(point.bound()), Detail::HitsOnly).hits)
     }
 
     /// Adds what quick_cache gets and the optimum, where they can play the trace.
+    ///
+    /// The optimum stores every miss. A cache that may decline one can get more hits.
     pub fn add_headroom(&self, points: &mut [Point]) -> Result<()> {
-        if !self.trace.is_plain_lru() {
+        if !self.is_plain_lru {
             return Ok(());
         }
-        let Trace { keys, distinct, .. } = self.trace;
-        let has_optimum = self.has_only_plain_reads() && points.iter().any(|point| !point.in_bytes);
-        ensure_room(4 * (keys.len() + distinct) as u64 * u64::from(has_optimum), "the optimum")?;
-        let future = has_optimum.then(|| Future::of(keys, *distinct));
+        let future = (self.is_textbook() && points.iter().any(|point| !point.in_bytes))
+            .then(|| self.future())
+            .transpose()?;
         // Where every key fits, no policy has a choice to make.
-        let (open, settled): (Vec<_>, Vec<_>) = points
-            .iter_mut()
-            .partition(|point| point.in_bytes || (1..*distinct as u64).contains(&point.capacity));
+        let (open, settled): (Vec<_>, Vec<_>) = points.iter_mut().partition(|point| {
+            point.in_bytes || (1..self.trace.distinct as u64).contains(&point.capacity)
+        });
         for point in settled {
             (point.optimal_hits, point.quick_cache_hits) =
-                (has_optimum.then_some(point.hits), Some(point.hits));
+                (future.map(|_| point.hits), Some(point.hits));
         }
-        let capacities: Vec<Capacity> = open.iter().map(|point| point.bound()).collect();
-        let others = self.each(&capacities, "finding the headroom", |capacity| {
-            let (limit, in_bytes) = capacity.parts();
-            let optimal =
-                future.as_ref().filter(|_| !in_bytes).map(|it| it.hits(limit, self.warm_up));
-            (optimal, Some(replay::quick_cache_hits(self.trace, capacity, self.warm_up)))
-        })?;
+        let rules = Vec::from_iter(open.iter().map(|point| self.rules(point.bound())));
+        let others =
+            self.each(&rules, "finding the headroom", self.replay_bytes(&rules), |rules| {
+                let optimal = future
+                    .filter(|_| !rules.in_bytes)
+                    .map(|it| it.hits(rules.capacity, self.warm_up));
+                (
+                    optimal,
+                    Some(
+                        play(self.trace, stores::quick(rules.capacity), rules, Detail::HitsOnly)
+                            .hits,
+                    ),
+                )
+            })?;
         for (point, hits) in open.into_iter().zip(others) {
             (point.optimal_hits, point.quick_cache_hits) = hits;
         }
         Ok(())
+    }
+
+    /// The bytes that a `Cache` takes for the keys and bookkeeping of this many entries, beside their
+    /// values. Text keys count as `String`s of the mean length.
+    pub fn overhead(&self, entries: u64) -> u64 {
+        let Trace { distinct, key_bytes, has_numeric_keys, .. } = *self.trace;
+        let handles = if has_numeric_keys { 0 } else { size_of::<String>() as u64 };
+        entries * (BOOKKEEPING_BYTES + handles)
+            + (key_bytes as f64 * (entries as f64 / distinct as f64)) as u64
     }
 }
 

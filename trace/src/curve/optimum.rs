@@ -1,10 +1,10 @@
 //! Belady's optimum: every miss inserts, and evicts the key whose next request is furthest away.
 
-const NEVER: u32 = u32::MAX;
+pub(super) const NEVER: u32 = u32::MAX;
 
 pub(super) struct Future {
     /// For each request, the time of the next one for its key.
-    next: Vec<u32>,
+    pub(super) next: Vec<u32>,
 }
 
 impl Future {
@@ -34,7 +34,8 @@ impl Future {
                 awaited.remove_latest();
             }
             match next {
-                NEVER => spare += 1,
+                // A hit during the warm-up is worth nothing, and a miss brings the key back anyway.
+                _ if next == NEVER || (next as usize) < warm_up => spare += 1,
                 next => awaited.insert(next as usize),
             }
         }

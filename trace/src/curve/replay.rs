@@ -1,166 +1,185 @@
-//! Plays a trace on a real cache, and counts.
+//! Plays a trace on a real cache, by the rules for sizes and expiry, and counts.
 
-use compact_str::ToCompactString;
-use grimoire_cache::cache::Inserted;
-use grimoire_cache::{Cache, WeightedCache};
-use grimoire_check::player::Player;
-use grimoire_check::script::{Answer, Call};
-use grimoire_check::{Contender, LabHasher};
-use quick_cache::Weighter;
-use quick_cache::unsync::DefaultLifecycle;
+use smallvec::SmallVec;
 
-use super::{Capacity, Point};
+use super::stores::Store;
+use super::{Point, Rules};
+use crate::event::{FOREVER, Micros};
 use crate::{Event, Op, Trace};
 
-/// What a replay needs of a cache.
-trait Replayed {
-    /// Whether the key is held.
-    fn read(&mut self, key: u32) -> bool;
-    /// How many entries it evicted, or `None` if it refused.
-    fn write(&mut self, event: Event) -> Option<usize>;
-    fn delete(&mut self, key: u32);
+/// A number for each key. It takes no memory, and reads as its `usual` value, where a trace has no
+/// use for it.
+struct ByKey<T> {
+    values: Vec<T>,
+    usual: T,
 }
 
-/// A value is its charges.
-macro_rules! ours {
-    ($type:ident, |$cache:ident, $event:ident| $write:expr) => {
-        impl Replayed for $type<u32, u64, LabHasher> {
-            fn read(&mut self, key: u32) -> bool {
-                let Some(charges) = self.get_mut(&key) else { return false };
-                *charges -= 1;
-                if *charges == 0 {
-                    self.remove(&key);
-                }
-                true
-            }
+impl<T: Copy> ByKey<T> {
+    fn new(trace: &Trace, is_needed: bool, usual: T) -> Self {
+        Self { values: vec![usual; if is_needed { trace.distinct } else { 0 }], usual }
+    }
 
-            fn write(&mut self, $event: Event) -> Option<usize> {
-                let $cache = self;
-                $write
-            }
+    fn get(&self, key: u32) -> T {
+        self.values.get(key as usize).copied().unwrap_or(self.usual)
+    }
 
-            fn delete(&mut self, key: u32) {
-                self.remove(&key);
-            }
-        }
+    /// Returns the old value.
+    fn set(&mut self, key: u32, value: T) -> T {
+        self.values.get_mut(key as usize).map_or(self.usual, |old| std::mem::replace(old, value))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Absent,
+    Held,
+    Evicted,
+}
+
+/// What a lookup finds.
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    Nothing,
+    Expired,
+    Live,
+}
+
+/// How much a replay works out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    Everything,
+    /// For a cache that does not tell what it evicts.
+    HitsOnly,
+}
+
+struct Replay<S> {
+    store: S,
+    rules: Rules,
+    states: ByKey<State>,
+    /// 0 for a key that is not held.
+    sizes: ByKey<u64>,
+    expiries: ByKey<Micros>,
+    charges: ByKey<u64>,
+    held_entries: u64,
+    held_bytes: u128,
+    /// Counts from the end of the warm-up, but for the peaks.
+    point: Point,
+}
+
+pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules, detail: Detail) -> Point {
+    let is_detailed = detail == Detail::Everything;
+    let mut replay = Replay {
+        store,
+        rules,
+        states: ByKey::new(trace, is_detailed, State::Absent),
+        sizes: ByKey::new(trace, trace.has_sizes() && (is_detailed || rules.in_bytes), 0),
+        expiries: ByKey::new(trace, trace.has_expiry(), FOREVER),
+        charges: ByKey::new(trace, !trace.charges.is_all_usual(), u64::MAX),
+        held_entries: 0,
+        held_bytes: 0,
+        point: rules.empty_point(trace),
     };
-}
-
-ours!(Cache, |cache, event| {
-    let inserted = cache.insert(event.key, event.charges, event.power).ok()?;
-    Some(matches!(inserted, Inserted::Evicted(_)).into())
-});
-ours!(WeightedCache, |cache, event| {
-    let displaced = cache.insert(event.key, event.charges, event.size.unwrap_or(0), event.power);
-    Some(displaced.ok()?.evicted.len())
-});
-
-/// A value is its weight. With the flag off, every entry weighs 1.
-struct Quick(quick_cache::unsync::Cache<u32, u64, ByValue, LabHasher>, bool);
-
-#[derive(Clone)]
-struct ByValue;
-
-impl Weighter<u32, u64> for ByValue {
-    fn weight(&self, _: &u32, weight: &u64) -> u64 {
-        *weight
-    }
-}
-
-impl Replayed for Quick {
-    fn read(&mut self, key: u32) -> bool {
-        self.0.get(&key).is_some()
-    }
-
-    fn write(&mut self, event: Event) -> Option<usize> {
-        // quick_cache never evicts an entry that weighs nothing.
-        let weight = event.size.filter(|_| self.1).unwrap_or(1).clamp(1, 1 << 40);
-        self.0.insert(event.key, weight);
-        Some(0)
-    }
-
-    fn delete(&mut self, key: u32) {
-        self.0.remove(&key);
-    }
-}
-
-impl Replayed for Box<dyn Player> {
-    fn read(&mut self, key: u32) -> bool {
-        self.answer(&Call::Get(key.to_compact_string())) != Some(Answer::Value(None))
-    }
-
-    fn write(&mut self, event: Event) -> Option<usize> {
-        self.answer(&Call::Put { key: event.key.to_compact_string(), value: 1 });
-        Some(0)
-    }
-
-    fn delete(&mut self, key: u32) {
-        self.answer(&Call::Remove(key.to_compact_string()));
-    }
-}
-
-pub(super) fn plain_hits(
-    trace: &Trace,
-    contender: &Contender,
-    capacity: usize,
-    warm_up: usize,
-) -> u64 {
-    let mut player = contender.start();
-    player.answer(&Call::New(capacity));
-    play(trace, player, warm_up).hits
-}
-
-pub(super) fn ours(trace: &Trace, capacity: Capacity, warm_up: usize) -> Point {
-    let hasher = LabHasher::default();
-    let point = match capacity {
-        Capacity::Entries(entries) => play(
-            trace,
-            Cache::with_hasher(entries.try_into().unwrap_or(usize::MAX), hasher),
-            warm_up,
-        ),
-        Capacity::Bytes(bytes) => play(trace, WeightedCache::with_hasher(bytes, hasher), warm_up),
-    };
-    let (capacity, in_bytes) = capacity.parts();
-    Point { capacity, in_bytes, ..point }
-}
-
-pub(super) fn quick_cache_hits(trace: &Trace, capacity: Capacity, warm_up: usize) -> u64 {
-    let (limit, in_bytes) = capacity.parts();
-    let cache = quick_cache::unsync::Cache::with(
-        limit.min(1 << 60),
-        ByValue,
-        LabHasher::default(),
-        DefaultLifecycle::default(),
-    );
-    play(trace, Quick(cache, in_bytes), warm_up).hits
-}
-
-fn play(trace: &Trace, mut cache: impl Replayed, warm_up: usize) -> Point {
-    let (mut point, mut reads) = (Point::default(), 0);
-    let (mut bytes, mut hit_bytes) = (0_u64, 0_u64);
+    let (mut reads, mut keys_seen) = (0, 0);
     for event in trace.events() {
-        let counts = reads >= warm_up;
-        let is_hit = event.op == Op::Read && cache.read(event.key);
-        if event.op == Op::Delete {
-            cache.delete(event.key);
-        } else if !is_hit {
-            match cache.write(event) {
-                Some(evicted) => point.evictions += evicted as u64 * u64::from(counts),
-                None => {
-                    point.refusals += u64::from(counts);
-                    // The key's old value, if it has one, is out of date.
-                    cache.delete(event.key);
-                }
-            }
+        // Keys are numbered in order of first appearance.
+        let is_first = event.key == keys_seen;
+        keys_seen += u32::from(is_first);
+        match event.op {
+            Op::Read => replay.read(event, is_first),
+            Op::Delete => replay.forget(event.key),
+            _ => replay.write(event),
         }
         reads += usize::from(event.op == Op::Read);
-        if event.op == Op::Read && counts {
-            let size = event.size.unwrap_or(0);
-            (point.requests, point.hits) = (point.requests + 1, point.hits + u64::from(is_hit));
-            bytes = bytes.saturating_add(size);
-            hit_bytes = hit_bytes.saturating_add(if is_hit { size } else { 0 });
+        if event.op == Op::Read && reads == rules.warm_up {
+            let Point { peak_entries, peak_bytes, .. } = replay.point;
+            replay.point = Point { peak_entries, peak_bytes, ..rules.empty_point(trace) };
         }
     }
-    let has_sizes = trace.has_sizes();
-    Point { bytes: has_sizes.then_some(bytes), hit_bytes: has_sizes.then_some(hit_bytes), ..point }
+    replay.point
+}
+
+/// When an entry that the event stores expires.
+fn expiry(event: Event) -> Micros {
+    event.time.unwrap_or(0).saturating_add(event.ttl.unwrap_or(FOREVER))
+}
+
+impl<S: Store> Replay<S> {
+    fn find(&mut self, event: Event) -> Found {
+        match self.store.find(event.key) {
+            false => Found::Nothing,
+            true if event.time.unwrap_or(0) >= self.expiries.get(event.key) => Found::Expired,
+            true => Found::Live,
+        }
+    }
+
+    fn read(&mut self, event: Event, is_first: bool) {
+        let (key, size, found) = (event.key, event.size.unwrap_or(0), self.find(event));
+        let is_hit = found == Found::Live && !(self.rules.in_bytes && size > self.sizes.get(key));
+        self.point.add_request(size, is_hit);
+        if !is_hit {
+            self.point.first_read_misses += u64::from(is_first);
+            self.point.expired_misses += u64::from(found == Found::Expired);
+            self.point.evicted_misses += u64::from(self.states.get(key) == State::Evicted);
+            return self.store(event, expiry(event));
+        }
+        // Under a capacity in entries a larger read hits too, so the entry must be that large.
+        if size > self.sizes.get(key) && size <= self.rules.max_size {
+            self.account(key, State::Held, size);
+        }
+        let charges = self.charges.get(key) - 1;
+        self.charges.set(key, charges);
+        if charges == 0 {
+            self.forget(key);
+        }
+    }
+
+    fn write(&mut self, event: Event) {
+        let needs_a_look = event.op != Op::Write || event.renewal != Event::READ.renewal;
+        let is_held = needs_a_look && self.find(event) == Found::Live;
+        let expiry = match is_held {
+            true => event.renewal.choose(self.expiries.get(event.key), expiry(event)),
+            false => expiry(event),
+        };
+        match (event.op, is_held) {
+            (Op::Add, true) | (Op::Replace | Op::Expire, false) => {}
+            (Op::Expire, true) => _ = self.expiries.set(event.key, expiry),
+            _ => self.store(event, expiry),
+        }
+    }
+
+    /// The old copy goes, even if the new one is not stored.
+    fn store(&mut self, Event { key, size, power, charges, .. }: Event, expiry: Micros) {
+        let (size, mut victims) = (size.unwrap_or(0), SmallVec::<[u32; 4]>::new());
+        let is_stored = self.rules.admits(size)
+            && self
+                .store
+                .insert(key, self.rules.weight(size), power, |victim| victims.push(victim));
+        if !is_stored {
+            self.point.refusals += 1;
+            // One that was evicted is still missing for lack of room, unless it can never be stored.
+            if self.states.get(key) != State::Evicted || !self.rules.admits(size) {
+                self.forget(key);
+            }
+            return;
+        }
+        self.point.evictions += victims.len() as u64;
+        victims.into_iter().for_each(|victim| self.account(victim, State::Evicted, 0));
+        self.account(key, State::Held, size);
+        self.expiries.set(key, expiry);
+        self.charges.set(key, charges);
+    }
+
+    fn forget(&mut self, key: u32) {
+        self.store.remove(key);
+        self.account(key, State::Absent, 0);
+    }
+
+    /// Keeps the totals and their peaks in step with a key's state.
+    fn account(&mut self, key: u32, state: State, size: u64) {
+        self.held_entries += u64::from(state == State::Held);
+        self.held_entries -= u64::from(self.states.set(key, state) == State::Held);
+        self.held_bytes += u128::from(size);
+        self.held_bytes -= u128::from(self.sizes.set(key, size));
+        self.point.note_peaks(self.held_entries, self.held_bytes);
+    }
 }

@@ -22,7 +22,8 @@ fn plain_optimum(keys: &[u32], capacity: usize, warm_up: usize) -> u64 {
         }
         if held.len() == capacity {
             held.sort_by_cached_key(|held| {
-                keys[now..].iter().position(|next| next == held).unwrap_or(usize::MAX)
+                let next = keys[now..].iter().position(|next| next == held);
+                next.filter(|next| now + next >= warm_up).unwrap_or(usize::MAX)
             });
             held.pop();
         }
@@ -37,7 +38,8 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
         let (trace, warm_up) = (random_trace(seed), seed as usize % 3 * 9);
         let curve = Curve::new(&trace, warm_up, QUIETLY).unwrap();
         let every = Vec::from_iter((0..=trace.distinct as u64).map(Capacity::Entries));
-        let replayed = curve.at(&every).unwrap();
+        let replayed =
+            Vec::from_iter(every.iter().map(|&capacity| curve.replay(curve.rules(capacity))));
         assert!(
             curve.exact().unwrap().into_iter().map(u64::from).eq(replayed.iter().map(|p| p.hits))
         );
@@ -64,8 +66,10 @@ fn a_target_gets_the_smallest_capacity_or_the_ceiling() {
     );
     for trace in [reads, with_a_write.unwrap()] {
         let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
-        let reaching =
-            |share| curve.reaching(share).unwrap().map(|p| p.capacity).map_err(|p| p.hits);
+        let reaching = |share| match curve.reaching(share).unwrap() {
+            Sizing { is_reached: true, point, .. } => Ok(point.capacity),
+            Sizing { point, .. } => Err(point.hits),
+        };
         assert_eq!(
             [125_000, 125_001, 500_000, 500_001].map(reaching),
             [Ok(1), Ok(3), Ok(3), Err(4)]
@@ -86,4 +90,56 @@ fn bytes_bound_the_cache_and_are_counted() {
 fn a_ladder_runs_from_one_entry_to_every_key() {
     assert_eq!((ladder(1), ladder(10)), (vec![1], vec![1, 2, 5, 10]));
     assert_eq!(ladder(30_000)[..5], [1, 10, 50, 100, 200]);
+}
+
+fn point(text: &str, flags: &str, capacity: Capacity) -> Point {
+    let trace = read("t.csv", text, flags).unwrap();
+    Curve::new(&trace, 0, QUIETLY).unwrap().at(&[capacity]).unwrap()[0]
+}
+
+#[test]
+fn a_cache_serves_no_bytes_that_it_does_not_hold() {
+    let text = "key,size\na,0\na,1000000\n";
+    assert_eq!(point(text, "--size size", Capacity::Bytes(1)).hit_bytes, Some(0));
+    assert_eq!(point(text, "--size size", Capacity::Entries(1)).peak_bytes, Some(1_000_000));
+}
+
+#[test]
+fn a_target_is_found_where_a_larger_cache_gets_fewer_hits() {
+    let trace = read("t.csv", "key,charges\na,1\nb,1\na,9\na,1\na,1\na,1\n", "").unwrap();
+    let sizing = Curve::new(&trace, 0, QUIETLY).unwrap().reaching(500_000).unwrap();
+    assert_eq!((sizing.is_reached, sizing.point.capacity, sizing.step), (true, 1, None));
+
+    // From 100 bytes, the large objects get in and push out the small one.
+    let text: String = (0..50).map(|at| format!("small,10\nlarge{at},100\n")).collect();
+    let trace = read("t.csv", &text, "--key 1 --size 2 --no-header").unwrap();
+    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
+    assert_eq!(curve.reaching_in_bytes(490_000).unwrap().point.capacity, 10);
+    let points = curve.at(&[Capacity::Bytes(100), Capacity::Bytes(110)]).unwrap();
+    let limit = curve.best_size_limit(&points).unwrap().unwrap();
+    assert_eq!((limit.max_size, limit.without.hits, limit.with.hits), (64, 0, 49));
+    assert!(curve.best_size_limit(&points[1..]).unwrap().is_none());
+}
+
+#[test]
+fn after_a_warm_up_no_choice_of_victims_beats_the_optimum() {
+    fn best(keys: &[u32], now: usize, held: [u32; 2], warm_up: usize) -> u64 {
+        let Some(&key) = keys.get(now) else { return 0 };
+        let then = |held| best(keys, now + 1, held, warm_up);
+        if held.contains(&key) {
+            u64::from(now >= warm_up) + then(held)
+        } else {
+            then([key, held[0]]).max(then([key, held[1]]))
+        }
+    }
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    let random =
+        (0..200).map(|_| (0..12).map(|_| format!("{}\n", rng.random_range(0..4))).collect());
+    for text in ["a\nb\nc\nd\nb\na\n".to_owned()].into_iter().chain(random) {
+        let trace = read("t", &text, "").unwrap();
+        let curve = Curve::new(&trace, 5, QUIETLY).unwrap();
+        let mut points = curve.at(&[Capacity::Entries(2)]).unwrap();
+        curve.add_headroom(&mut points).unwrap();
+        assert_eq!(points[0].optimal_hits, Some(best(&trace.keys, 0, [u32::MAX; 2], 5)), "{text}");
+    }
 }

@@ -18,5 +18,5 @@ pub(super) fn read_line(line: &[u8], builder: &mut Builder<'_>) -> Taken {
         );
     };
     let first = number(first, "the first key", 0, u64::MAX - MAX_COUNT)?;
-    builder.push_range(first, number(count, "the count", 1, MAX_COUNT)?)
+    builder.push_range(first, number(count, "the count", 1, MAX_COUNT)?, None)
 }

@@ -2,12 +2,13 @@
 
 use grimoire_check::words::{number, quoted};
 
-use super::is_among;
+use super::{is_among, time};
 use crate::builder::{Builder, Taken};
+use crate::numbering::Key;
 use crate::{Event, Op, Options};
 
 /// Names that suggest a column should have been given to a flag.
-const HINTS: [(&str, &str, &[&str]); 3] = [
+const HINTS: [(&str, &str, &[&str]); 4] = [
     (
         "--op",
         "operations",
@@ -33,6 +34,7 @@ const HINTS: [(&str, &str, &[&str]); 3] = [
         "sizes",
         &["size", "bytes", "length", "len", "valuesize", "objsize", "objectsize", "sizebytes"],
     ),
+    ("--ttl-column", "times to live", &["ttl", "ttls", "ttlsec", "ttlseconds", "maxage"]),
 ];
 
 /// Places count from 0.
@@ -45,6 +47,8 @@ pub(super) struct Columns {
     pub(super) sizes: Vec<usize>,
     pub(super) power: Option<usize>,
     pub(super) charges: Option<usize>,
+    pub(super) time: Option<usize>,
+    pub(super) ttl: Option<usize>,
 }
 
 impl Columns {
@@ -74,26 +78,37 @@ impl Columns {
         let Some(key) = or_implied(&options.key, "key")?.or((width == 1).then_some(0)) else {
             return Err(format!("choose the key with --key COLUMN; the columns are {}", listed()));
         };
+        let sizes = match &options.size {
+            // One column may have a comma in its name.
+            Some(sum) if named(sum.trim()).is_empty() => {
+                sum.split(',').map(|column| find(column.trim())).collect::<Result<_, _>>()?
+            }
+            size => Vec::from_iter(given(size)?),
+        };
         Ok(Self {
             key,
             op: given(&options.op)?,
             repeat: given(&options.repeat)?,
-            sizes: Vec::from_iter(given(&options.size)?),
+            sizes,
+            time: given(&options.time)?,
+            ttl: given(&options.ttl_column)?,
             power: or_implied(&options.power, "power")?,
             charges: or_implied(&options.charges, "charges")?,
         })
     }
 
-    fn in_use(&self) -> impl Iterator<Item = (&'static str, usize)> {
+    pub(super) fn in_use(&self) -> impl Iterator<Item = (&'static str, usize)> {
         let all = [
             ("key", Some(self.key)),
             ("operation", self.op),
             ("repeat", self.repeat),
-            ("size", self.sizes.first().copied()),
             ("power", self.power),
             ("charges", self.charges),
+            ("time", self.time),
+            ("TTL", self.ttl),
         ];
-        all.into_iter().filter_map(|(what, at)| Some((what, at?)))
+        let sizes = self.sizes.iter().map(|&at| ("size", at));
+        all.into_iter().filter_map(|(what, at)| Some((what, at?))).chain(sizes)
     }
 
     /// Says which columns are read, and which of the others look as if they should be.
@@ -102,7 +117,8 @@ impl Columns {
             let column = names.map_or((at + 1).to_string(), |names| quoted(&names[at]));
             builder.describe(format_args!("{what} in column {column}"));
         }
-        let are_given = [self.op.is_some(), self.repeat.is_some(), !self.sizes.is_empty()];
+        let are_given =
+            [self.op.is_some(), self.repeat.is_some(), !self.sizes.is_empty(), self.ttl.is_some()];
         for (at, name) in names.into_iter().flatten().enumerate() {
             let letters = name.iter().filter(|byte| byte.is_ascii_alphabetic());
             let word: String =
@@ -125,10 +141,15 @@ impl Columns {
         field: impl Fn(usize) -> &'a [u8],
         builder: &mut Builder<'_>,
     ) -> Taken {
+        let word = self.op.map_or(&b"get"[..], |at| unquoted(field(at)));
+        if is_among(word, NO_CACHE_OPERATIONS) {
+            builder.leave_out(&String::from_utf8_lossy(word).to_uppercase());
+            return Ok(());
+        }
+        let op = operation(word)?;
         if field(self.key).is_empty() {
             return Err(format!("the key, in column {}, is empty", self.key + 1).into());
         }
-        let op = self.op.map_or(Ok(Op::Read), |at| operation(unquoted(field(at))))?;
         let amount = |at, what, least| whole(field(at), what, least);
         // A delete has no use for a size, a power or charges, and often leaves them blank.
         let of_entry = |at: Option<usize>, what, least| {
@@ -143,12 +164,14 @@ impl Columns {
         let event = Event {
             op,
             size,
+            time: self.time.map(|at| time::instant(unquoted(field(at)))).transpose()?,
+            ttl: self.ttl.map_or(Ok(None), |at| time::ttl(unquoted(field(at))))?,
             power: of_entry(self.power, "the power", 1)?.unwrap_or(Event::READ.power),
             charges: of_entry(self.charges, "the charges", 1)?.unwrap_or(Event::READ.charges),
             ..Event::READ
         };
         let times = self.repeat.map_or(Ok(1), |at| amount(at, "the repeat count", 0))?;
-        builder.push(field(self.key), event, times)
+        builder.push(Key::Text(field(self.key)), event, times)
     }
 }
 
@@ -164,10 +187,13 @@ pub(super) fn unquoted(field: &[u8]) -> &[u8] {
 }
 
 const OPERATIONS: [(Op, &str); 3] = [
-    (Op::Read, "get gets read r"),
+    (Op::Read, "get gets read r head"),
     (Op::Write, "set put write w add insert update replace cas append prepend incr decr"),
     (Op::Delete, "delete del remove"),
 ];
+
+/// The methods of HTTP that a cache passes on.
+const NO_CACHE_OPERATIONS: &str = "post patch options connect trace";
 
 pub(super) fn operation(word: &[u8]) -> Result<Op, String> {
     OPERATIONS.iter().find(|(_, words)| is_among(word, words)).map(|&(op, _)| op).ok_or_else(|| {

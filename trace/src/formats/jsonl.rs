@@ -15,6 +15,10 @@ use crate::files::Lines;
 /// Raw values, so that a key keeps all its digits.
 type Object<'a> = IndexMap<Cow<'a, str>, &'a RawValue, foldhash::fast::RandomState>;
 
+/// How far an error lists the fields that there are.
+const LISTED_DEPTH: usize = 2;
+const LISTED_FIELDS: usize = 40;
+
 struct Layout {
     names: Vec<Vec<u8>>,
     columns: Columns,
@@ -36,23 +40,30 @@ pub(super) fn read(
         })?;
         let layout = match &mut layout {
             Some(layout) => layout,
-            none => none.insert(Layout::new(&object, options, builder).map_err(Rejection::File)?),
+            none => none.insert(Layout::new(&object, options, builder)?),
         };
         layout.read(&object, builder)
     })
 }
 
 impl Layout {
+    /// An object that lacks the key is a bad line, and the next is tried.
     fn new(
         first: &Object<'_>,
         options: &Options,
         builder: &mut Builder<'_>,
     ) -> Result<Self, String> {
+        let is_name = |column: &&str| column.parse::<usize>().is_err();
+        if let Some(key) = options.key.as_deref().map(str::trim).filter(is_name)
+            && field(first, key.as_bytes()).is_none()
+        {
+            return Err(lacks(first, key.as_bytes()));
+        }
         let mut names: Vec<Vec<u8>> = first.keys().map(|name| name.as_bytes().to_vec()).collect();
-        // The first object may lack a field that others have, as a delete lacks a size.
-        for name in options.columns().filter(|name| Some(*name) != options.key.as_ref()) {
-            if name.parse::<usize>().is_err() && field(first, name.trim().as_bytes()).is_none() {
-                names.push(name.trim().as_bytes().to_vec());
+        // A field may be nested, or missing from the first object as a size is from a delete.
+        for name in options.columns().map(str::trim).filter(is_name) {
+            if !names.iter().any(|known| known.eq_ignore_ascii_case(name.as_bytes())) {
+                names.push(name.into());
             }
         }
         let columns = Columns::choose(&names, options)?;
@@ -71,23 +82,52 @@ impl Layout {
         }
         let values: Vec<Option<Cow<'_, str>>> =
             names.iter().map(|name| text(field(object, name)?)).collect();
-        for at in [columns.key].into_iter().chain(columns.op) {
-            if values[at].is_none() {
-                return Err(format!(
-                    "{} is missing, or is no string or number",
-                    quoted(&names[at])
-                )
-                .into());
-            }
+        let read =
+            columns.read(|at| values[at].as_deref().unwrap_or("").trim_ascii().as_bytes(), builder);
+        let mut needed = columns.in_use().map(|(_, at)| at).filter(|&at| Some(at) != columns.ttl);
+        match (read, needed.find(|&at| values[at].is_none())) {
+            (Err(Rejection::Line(_)), Some(missing)) => Err(lacks(object, &names[missing]).into()),
+            (read, _) => read,
         }
-        columns.read(|at| values[at].as_deref().unwrap_or("").as_bytes(), builder)
     }
 }
 
+/// The field with this name or, if there is none, the nested one that its dots lead to.
 fn field<'a>(object: &Object<'a>, name: &[u8]) -> Option<&'a RawValue> {
-    let in_any_case =
-        || object.iter().find(|(other, _)| other.as_bytes().eq_ignore_ascii_case(name));
-    object.get(str::from_utf8(name).ok()?).or_else(|| Some(in_any_case()?.1)).copied()
+    let own = |name: &[u8]| {
+        let in_any_case =
+            || object.iter().find(|(other, _)| other.as_bytes().eq_ignore_ascii_case(name));
+        object.get(str::from_utf8(name).ok()?).or_else(|| Some(in_any_case()?.1)).copied()
+    };
+    own(name).or_else(|| {
+        memchr::memchr_iter(b'.', name)
+            .find_map(|dot| field(&nested(own(&name[..dot])?)?, &name[dot + 1..]))
+    })
+}
+
+fn nested(value: &RawValue) -> Option<Object<'_>> {
+    serde_json::from_str(value.get()).ok()
+}
+
+fn lacks(object: &Object<'_>, name: &[u8]) -> String {
+    let paths = Vec::from_iter(paths(object, LISTED_DEPTH).iter().take(LISTED_FIELDS).map(quoted));
+    format!(
+        "{} is missing, or is no string or number; the fields are {}",
+        quoted(name),
+        paths.join(", ")
+    )
+}
+
+/// The names of its fields, with those of nested objects after a dot.
+fn paths(object: &Object<'_>, depth: usize) -> Vec<String> {
+    let of_field =
+        |(name, value): (&Cow<'_, str>, &&RawValue)| match nested(value).filter(|_| depth > 0) {
+            Some(inner) => {
+                paths(&inner, depth - 1).iter().map(|path| format!("{name}.{path}")).collect()
+            }
+            None => vec![name.to_string()],
+        };
+    object.iter().take(LISTED_FIELDS).flat_map(of_field).collect()
 }
 
 /// A string's text, or a number as it is written.

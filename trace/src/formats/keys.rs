@@ -8,6 +8,7 @@ use super::{Line, SAMPLE_LINES, access_log, is_number, trimmed};
 use crate::Event;
 use crate::builder::{Builder, Rejection, Taken};
 use crate::files::Lines;
+use crate::numbering::Key;
 
 /// Any line can be a key, so a file of another kind would read without an error. Unless the user
 /// `insisted` on this form, one that looks like another kind is refused.
@@ -54,7 +55,7 @@ fn read_key(key: &[u8], builder: &mut Builder<'_>) -> Taken {
             "a control character: this is a binary file, not text".to_owned(),
         ));
     }
-    builder.push(key, Event::READ, 1)
+    builder.push(Key::Text(key), Event::READ, 1)
 }
 
 /// The line that does not look like a key, and why.
@@ -65,6 +66,9 @@ fn doubt_at_top(sample: &[Line]) -> Option<(u64, String)> {
             *number,
             "looks like an access log, which is --format access-log".to_owned(),
         ));
+    }
+    if sample.iter().any(|(_, line)| line.starts_with(b"#Fields:")) {
+        return Some((*number, "looks like a W3C log, which is --format w3c".to_owned()));
     }
     if first.starts_with(b"{\"") && first.ends_with(b"}") {
         return Some((*number, "looks like JSON lines, which are --format jsonl".to_owned()));

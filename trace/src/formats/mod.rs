@@ -2,6 +2,7 @@
 
 mod access_log;
 mod arc;
+mod archive;
 mod binary;
 mod columns;
 mod jsonl;
@@ -9,6 +10,9 @@ mod keys;
 mod redis;
 mod remarks;
 mod table;
+mod time;
+mod twitter;
+mod w3c;
 
 use std::io::Read;
 
@@ -33,17 +37,19 @@ pub(crate) fn read(
     options: &Options,
     builder: &mut Builder<'_>,
 ) -> Result<()> {
+    let source = archive::refused(name, source)?;
     let text = |source| Lines::new(name, source);
     let long_text = |source| text(source).with_limit(LONG_LINE_BYTES);
     match format {
         Format::Keys => keys::read(&mut text(source), builder, options.format.is_some()),
         Format::Csv => table::read(&mut text(source), builder, options, name),
-        Format::Twitter => table::read_twitter(&mut text(source), builder),
+        Format::Twitter => builder.each_line(&mut text(source), twitter::read_line),
         Format::Msr => table::read_msr(&mut text(source), builder),
         Format::Arc => builder.each_line(&mut text(source), arc::read_line),
         Format::AccessLog => builder.each_line(&mut text(source), access_log::read_line),
         Format::Jsonl => jsonl::read(&mut long_text(source), builder, options),
-        Format::Redis => builder.each_line(&mut long_text(source), redis::read_line),
+        Format::Redis => redis::read(&mut long_text(source), builder),
+        Format::W3c => w3c::read(&mut text(source), builder),
         Format::OracleGeneral | Format::Be32 | Format::Be64 => {
             binary::read(source, format, builder)
         }

@@ -9,6 +9,7 @@ use crate::builder::Builder;
 use crate::formats::columns::{Columns, unquoted};
 use crate::formats::remarks::{is_numeric, is_total, is_units};
 use crate::formats::{Line, SAMPLE_LINES, trimmed};
+use crate::numbering::Key;
 
 pub(super) struct Body {
     table: Table,
@@ -49,7 +50,10 @@ impl Body {
             let cause = format!("this looks like a row of units: {}", quoted(line));
             return builder.settle(number, Err(cause.into()));
         }
-        if is_total(label) && !builder.has_key(label) && self.totals.len() < SAMPLE_LINES {
+        if is_total(label)
+            && builder.numbering.get(Key::Text(label)).is_none()
+            && self.totals.len() < SAMPLE_LINES
+        {
             self.totals.push((number, line.to_vec()));
             return Ok(());
         }

@@ -1,16 +1,16 @@
 //! Tables, a row a line.
 
 mod body;
-mod known;
+mod msr;
 pub(super) mod shape;
-mod splitter;
+pub(super) mod splitter;
 
 use std::path::Path;
 
 use anyhow::Result;
 
 use self::body::Body;
-pub(super) use self::known::{read_msr, read_twitter};
+pub(super) use self::msr::read_msr;
 use self::shape::{Layout, Row};
 use self::splitter::Splitter;
 use super::{Line, SAMPLE_LINES, access_log, trimmed};
@@ -89,6 +89,9 @@ pub(super) fn read(
     }
     let mut body = Body::new(Table { splitter, width, header, hint }, columns, &rows[top..]);
     for (number, line) in &sample[top..] {
+        if builder.has_enough() {
+            break;
+        }
         body.add(*number, line, builder)?;
     }
     while builder.advance(lines)? {
@@ -109,6 +112,9 @@ fn read_as_access_log(
 ) -> Result<()> {
     builder.describe("read as --format access-log");
     for (number, line) in sample {
+        if builder.has_enough() {
+            break;
+        }
         let taken = access_log::read_line(trimmed(line), builder);
         builder.settle(*number, taken)?;
     }

@@ -5,19 +5,19 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use crate::formats::trimmed;
 
 /// Splits one line at a time, so that a quote left open cannot swallow the rest of the file.
-pub(super) struct Splitter {
+pub(crate) struct Splitter {
     reader: csv_core::Reader,
-    pub(super) delimiter: u8,
+    pub(crate) delimiter: u8,
     is_quoting: bool,
     tidied: Vec<u8>,
     text: Vec<u8>,
     ends: Vec<usize>,
-    pub(super) width: usize,
+    pub(crate) width: usize,
 }
 
 impl Splitter {
     /// Tab-separated text has no quoting: a quote in it is part of the field.
-    pub(super) fn new(delimiter: u8) -> Self {
+    pub(crate) fn new(delimiter: u8) -> Self {
         let is_quoting = delimiter != b'\t';
         let reader = ReaderBuilder::new().delimiter(delimiter).quoting(is_quoting).build();
         let (tidied, text, ends) = Default::default();
@@ -25,10 +25,10 @@ impl Splitter {
     }
 
     /// The line must not be blank.
-    pub(super) fn split(&mut self, line: &[u8]) -> Result<(), String> {
+    pub(crate) fn split(&mut self, line: &[u8]) -> Result<(), String> {
         let mut line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        if self.is_quoting && line.contains(&b'"') {
-            without_leading_space(line, self.delimiter, &mut self.tidied);
+        if self.delimiter == b' ' || (self.is_quoting && line.contains(&b'"')) {
+            without_leading_space(line.trim_ascii_end(), self.delimiter, &mut self.tidied);
             line = &self.tidied;
         }
         self.width = 0;
@@ -47,21 +47,21 @@ impl Splitter {
     }
 
     /// The line's fields, or none if it cannot be split.
-    pub(super) fn row(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
+    pub(crate) fn row(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
         self.split(line).map_or(Vec::new(), |()| self.fields().map(<[u8]>::to_vec).collect())
     }
 
-    pub(super) fn field(&self, at: usize) -> &[u8] {
+    pub(crate) fn field(&self, at: usize) -> &[u8] {
         let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
         trimmed(&self.text[start..self.ends[at]])
     }
 
-    pub(super) fn fields(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.width).map(|at| self.field(at))
     }
 
     /// Empty fields may follow the last column.
-    pub(super) fn expect_width(&self, wanted: usize) -> Result<(), String> {
+    pub(crate) fn expect_width(&self, wanted: usize) -> Result<(), String> {
         if self.width >= wanted && self.fields().skip(wanted).all(<[u8]>::is_empty) {
             return Ok(());
         }
@@ -75,12 +75,13 @@ impl Splitter {
     }
 }
 
-/// csv-core opens a quote only at the very start of a field, and people type `1, "a"`.
+/// csv-core opens a quote only at the very start of a field, and people type `1, "a"`. Where the
+/// delimiter is a space, this also makes one of a run, with which Squid pads its columns.
 fn without_leading_space(line: &[u8], delimiter: u8, tidied: &mut Vec<u8>) {
     tidied.clear();
     let (mut at_start, mut is_quoted_field, mut in_quotes) = (true, false, false);
     for &byte in line {
-        if at_start && byte != delimiter && byte.is_ascii_whitespace() {
+        if at_start && byte.is_ascii_whitespace() {
             continue;
         }
         if at_start {

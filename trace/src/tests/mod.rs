@@ -1,3 +1,5 @@
+mod logs;
+
 use strum::VariantArray;
 
 use super::*;
@@ -18,6 +20,11 @@ fn read_bytes(file: &str, bytes: &[u8], flags: &str) -> Result<Trace, String> {
             "op" => options.op = column,
             "repeat" => options.repeat = column,
             "size" => options.size = column,
+            "time" => options.time = column,
+            "ttl-column" => options.ttl_column = column,
+            "ttl" => options.ttl = value.parse().ok().map(std::time::Duration::from_secs),
+            "ignore-ttl" => options.ignore_ttl = true,
+            "first" => options.first = value.parse().ok(),
             "charges" => options.charges = column,
             "delimiter" => options.delimiter = value.replace("space", " ").bytes().next(),
             "header" | "no-header" => options.header = Some(name == "header"),
@@ -36,7 +43,8 @@ const LOG: &str = concat!(
     "h - - [1/Jan/2024:00:00:00 +0000] \"GET /a?x=1 HTTP/1.1\" 200 5 \"-\" \"Some Browser\"\n",
     "h - - [1/Jan/2024:00:00:01 +0000] \"-\" 408 -\n",
     "h - a user [1/Jan/2024:00:00:02 +0000] \"HEAD /a?x=\\\"2\" 200 -\n",
-    "h - - [1/Jan/2024:00:00:03 +0000] \"POST /a?x=1 HTTP/2.0\" 200 7 \"http://cut\n",
+    "h - - [1/Jan/2024:00:00:03 +0000] \"POST /a?x=1 HTTP/2.0\" 200 7\n",
+    "h - - [1/Jan/2024:00:00:03 +0000] \"GET /a?x=1 HTTP/2.0\" 200 7 \"http://cut\n",
 );
 
 /// The requests and the hits, with room for every key.

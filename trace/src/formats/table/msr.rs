@@ -1,4 +1,4 @@
-//! Published tables, whose columns are known and which have no header.
+//! MSR Cambridge's block traces, whose columns are known and which have no header.
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -7,17 +7,16 @@ use super::{Splitter, Table, shape};
 use crate::Op;
 use crate::builder::{Builder, Rejection, Taken};
 use crate::files::Lines;
-use crate::formats::columns::{Columns, operation, whole};
+use crate::formats::columns::{operation, whole};
 
-/// The delimiter is that of the first row that has `width` columns.
+/// The delimiter is that of the first row that has seven columns.
 fn each_row(
-    width: usize,
     lines: &mut Lines<'_>,
     builder: &mut Builder<'_>,
     mut read: impl FnMut(&Splitter, &mut Builder<'_>) -> Taken,
 ) -> Result<()> {
     let mut table =
-        Table { splitter: Splitter::new(b','), width, header: None, hint: String::new() };
+        Table { splitter: Splitter::new(b','), width: 7, header: None, hint: String::new() };
     let mut has_fitted = false;
     builder.each_line(lines, |line, builder| {
         if !has_fitted {
@@ -31,19 +30,13 @@ fn each_row(
     })
 }
 
-/// Time, key, key size, value size, client, operation, TTL.
-pub(crate) fn read_twitter(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Result<()> {
-    let columns = Columns { key: 1, op: Some(5), sizes: vec![2, 3], ..Columns::default() };
-    each_row(7, lines, builder, |row, builder| columns.read(|at| row.field(at), builder))
-}
-
 /// Time, host, disk, Read or Write, offset, size, duration.
 pub(crate) fn read_msr(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Result<()> {
     const BLOCK_BYTES: u64 = 512;
     // A key is the number of a host's disk, above this many bits of block.
     const BLOCK_BITS: u32 = 48;
     let mut disks = IndexSet::new();
-    each_row(7, lines, builder, |row, builder| {
+    each_row(lines, builder, |row, builder| {
         let op = operation(row.field(3))?;
         let (offset, size) =
             (whole(row.field(4), "the offset", 0)?, whole(row.field(5), "the size", 0)?);
@@ -59,6 +52,8 @@ pub(crate) fn read_msr(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Resu
         if end >> BLOCK_BITS != 0 || disk >> (63 - BLOCK_BITS) != 0 {
             return Err(Rejection::Line("beyond the limit of 32,768 disks of 128 PiB".to_owned()));
         }
-        builder.push_range((disk << BLOCK_BITS) + first, end - first)
+        // Windows counts tenths of a microsecond. Only the differences matter.
+        let time = builder.needs_times().then(|| whole(row.field(0), "the time", 0)).transpose()?;
+        builder.push_range((disk << BLOCK_BITS) + first, end - first, time.map(|time| time / 10))
     })
 }

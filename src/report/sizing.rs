@@ -1,0 +1,63 @@
+//! What a search for a hit ratio found, in words.
+
+use grimoire_check::words::count;
+use grimoire_trace::{Curve, Point, SizeLimit, Sizing};
+
+use super::units::{bytes, percent};
+
+/// All that a cache at this point takes: its keys, its bookkeeping and the most bytes that it held.
+pub fn memory_bytes(curve: &Curve<'_>, point: &Point) -> u64 {
+    curve.overhead(point.peak_entries).saturating_add(point.peak_bytes.unwrap_or(0))
+}
+
+fn capacity(point: &Point) -> String {
+    match point.in_bytes {
+        true => format!("a budget of {}", bytes(point.capacity as f64)),
+        false => format!("a capacity of {}", count(point.capacity)),
+    }
+}
+
+/// `target` is in percent.
+pub fn answer(
+    target: f64,
+    Sizing { is_reached, point, step, .. }: &Sizing,
+    curve: &Curve<'_>,
+) -> String {
+    let (ratio, overhead) =
+        (percent(point.hits, point.requests, 2), bytes(curve.overhead(point.peak_entries) as f64));
+    let answer = match (is_reached, point.peak_bytes.map(|peak| bytes(peak as f64))) {
+        (false, _) if point.evictions == 0 => format!(
+            "{target}% cannot be reached: the ceiling, with room for every key, is {ratio}."
+        ),
+        (false, _) => {
+            format!("{target}% cannot be reached: the most is {ratio}, with {}.", capacity(point))
+        }
+        (true, None) => format!(
+            "{target}% needs {}. For that many keys a Cache takes about {overhead} and the values.",
+            capacity(point)
+        ),
+        (true, Some(peak)) => format!(
+            "{target}% needs {}. The values held reach {peak}, and a Cache takes about {overhead} more for their keys.",
+            capacity(point)
+        ),
+    };
+    let caveat = step.map(|step| {
+        format!(
+            " Here hits need not rise with the capacity. Those tried were {:.1}% apart.",
+            100.0 * (step - 1.0)
+        )
+    });
+    answer + &caveat.unwrap_or_default()
+}
+
+pub fn size_limit(SizeLimit { max_size, without, with, .. }: SizeLimit) -> String {
+    // It is a power of two.
+    let unit = (max_size.ilog2() / 10).min(4);
+    let size =
+        format!("{}{}", max_size >> (10 * unit), ["B", "KiB", "MiB", "GiB", "TiB"][unit as usize]);
+    let [before, after] = [without, with].map(|point| percent(point.hits, point.requests, 2));
+    format!(
+        "With {}, leaving out objects over {size} would raise the hit ratio from {before} to {after}: pass --max-size {size}.",
+        capacity(&with)
+    )
+}

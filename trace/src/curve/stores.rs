@@ -1,0 +1,100 @@
+//! The caches that a trace is replayed on. They hold only keys: `replay` keeps what goes with them.
+
+use compact_str::ToCompactString;
+use grimoire_cache::cache::Inserted;
+use grimoire_cache::{Cache, WeightedCache};
+use grimoire_check::LabHasher;
+use grimoire_check::player::Player;
+use grimoire_check::script::{Answer, Call};
+use quick_cache::Weighter;
+use quick_cache::unsync::DefaultLifecycle;
+
+pub(super) trait Store {
+    /// Whether the key is held. This is a use.
+    fn find(&mut self, key: u32) -> bool;
+    /// Whether it was stored. Only our own caches tell which keys they `evicted`.
+    fn insert(&mut self, key: u32, weight: u64, power: u64, evicted: impl FnMut(u32)) -> bool;
+    fn remove(&mut self, key: u32);
+}
+
+impl Store for Cache<u32, (), LabHasher> {
+    fn find(&mut self, key: u32) -> bool {
+        self.get(&key).is_some()
+    }
+
+    fn insert(&mut self, key: u32, _: u64, power: u64, mut evicted: impl FnMut(u32)) -> bool {
+        let inserted = Cache::insert(self, key, (), power);
+        if let Ok(Inserted::Evicted(old)) = &inserted {
+            evicted(old.key);
+        }
+        inserted.is_ok()
+    }
+
+    fn remove(&mut self, key: u32) {
+        Cache::remove(self, &key);
+    }
+}
+
+impl Store for WeightedCache<u32, (), LabHasher> {
+    fn find(&mut self, key: u32) -> bool {
+        self.get(&key).is_some()
+    }
+
+    fn insert(&mut self, key: u32, weight: u64, power: u64, evicted: impl FnMut(u32)) -> bool {
+        let displaced = WeightedCache::insert(self, key, (), weight, power);
+        displaced
+            .map(|displaced| displaced.evicted.iter().map(|old| old.key).for_each(evicted))
+            .is_ok()
+    }
+
+    fn remove(&mut self, key: u32) {
+        WeightedCache::remove(self, &key);
+    }
+}
+
+/// A value is its weight.
+pub(super) type Quick = quick_cache::unsync::Cache<u32, u64, ByValue, LabHasher>;
+
+#[derive(Clone)]
+pub(super) struct ByValue;
+
+impl Weighter<u32, u64> for ByValue {
+    fn weight(&self, _: &u32, weight: &u64) -> u64 {
+        *weight
+    }
+}
+
+pub(super) fn quick(capacity: u64) -> Quick {
+    Quick::with(capacity.min(1 << 60), ByValue, LabHasher::default(), DefaultLifecycle::default())
+}
+
+impl Store for Quick {
+    fn find(&mut self, key: u32) -> bool {
+        self.get(&key).is_some()
+    }
+
+    fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
+        // So that the sum of its weights cannot overflow.
+        Quick::insert(self, key, weight.min(1 << 40));
+        true
+    }
+
+    fn remove(&mut self, key: u32) {
+        Quick::remove(self, &key);
+    }
+}
+
+impl Store for Box<dyn Player> {
+    fn find(&mut self, key: u32) -> bool {
+        self.answer(&Call::Get(key.to_compact_string())) != Some(Answer::Value(None))
+    }
+
+    fn insert(&mut self, key: u32, _: u64, _: u64, _: impl FnMut(u32)) -> bool {
+        self.answer(&Call::Put { key: key.to_compact_string(), value: 1 });
+        true
+    }
+
+    fn remove(&mut self, key: u32) {
+        self.answer(&Call::Remove(key.to_compact_string()));
+    }
+}

@@ -1,0 +1,99 @@
+//! One thing that a trace does to one key.
+
+use grimoire_check::player::Access;
+
+/// A time since 1970, or a time to live.
+pub(crate) type Micros = u64;
+
+pub(crate) const SECOND: Micros = 1_000_000;
+/// The time to live of an entry that does not expire.
+pub(crate) const FOREVER: Micros = u64::MAX;
+
+/// What an event does. Only a read is a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Op {
+    /// The key is looked up, and stored if it is missing.
+    Read,
+    /// The key is stored.
+    Write,
+    /// The key is forgotten.
+    Delete,
+    /// The key is stored only if it is not held.
+    Add,
+    /// The key is stored only if it is held.
+    Replace,
+    /// A held key gets a new time to live.
+    Expire,
+}
+
+impl Op {
+    /// For a race, which times every kind of write as a plain one.
+    #[doc(hidden)]
+    pub fn on<K>(self, key: K) -> Access<K> {
+        match self {
+            Self::Read => Access::Read(key),
+            Self::Delete => Access::Delete(key),
+            _ => Access::Write(key),
+        }
+    }
+}
+
+/// When an event's time to live replaces that of a held entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Renewal {
+    Always,
+    Never,
+    IfUnset,
+    IfSet,
+    IfLater,
+    IfSooner,
+}
+
+impl Renewal {
+    /// The time at which the entry then expires.
+    pub(crate) fn choose(self, held: Micros, new: Micros) -> Micros {
+        let renews = match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::IfUnset => held == FOREVER,
+            Self::IfSet => held != FOREVER,
+            Self::IfLater => new > held,
+            Self::IfSooner => new < held,
+        };
+        if renews { new } else { held }
+    }
+}
+
+/// One access to a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// What is done.
+    pub op: Op,
+    /// The key's number.
+    pub key: u32,
+    /// The entry's priority, if it is stored.
+    pub power: u64,
+    /// How many hits the entry may have before it is forgotten.
+    pub charges: u64,
+    /// In bytes.
+    pub size: Option<u64>,
+    pub(crate) time: Option<Micros>,
+    /// From a reader, the one that its line gives. From a `Trace`, the one that applies.
+    pub(crate) ttl: Option<Micros>,
+    pub(crate) renewal: Renewal,
+}
+
+impl Event {
+    /// What a line means unless it says more.
+    pub(crate) const READ: Self = Self {
+        op: Op::Read,
+        key: 0,
+        power: 1,
+        charges: u64::MAX,
+        size: None,
+        time: None,
+        ttl: None,
+        renewal: Renewal::Always,
+    };
+}

@@ -1,0 +1,122 @@
+//! Numbers a trace's keys in order of first appearance.
+
+use std::collections::HashMap;
+use std::hint::black_box;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use smallvec::SmallVec;
+
+use crate::builder::Rejection;
+use crate::column::{ensure_room, out_of_memory};
+
+const MAX_KEY_BYTES: u64 = 4 << 30;
+/// A long key is a small allocation, which cannot fail gracefully. So each time that this much
+/// has gone to them, there must be room for twice as much again.
+const HEAP_BETWEEN_CHECKS: usize = 32 << 20;
+
+/// A key's text.
+pub(crate) type Name = SmallVec<[u8; 16]>;
+
+/// A format has texts or integers, never both.
+#[derive(Clone, Copy)]
+pub(crate) enum Key<'a> {
+    Text(&'a [u8]),
+    Integer(u64),
+    /// One that has come before, by its number.
+    Numbered(u32),
+}
+
+#[derive(Default)]
+pub(crate) struct Numbering {
+    /// A key's number is its position.
+    texts: IndexSet<Name, RandomState>,
+    integers: HashMap<u64, u32, RandomState>,
+    /// Of the distinct keys together.
+    pub(crate) bytes: u64,
+    unchecked_heap: usize,
+}
+
+impl Numbering {
+    pub(crate) fn len(&self) -> usize {
+        self.texts.len() + self.integers.len()
+    }
+
+    pub(crate) fn has_integers(&self) -> bool {
+        !self.integers.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: Key<'_>) -> Option<u32> {
+        match key {
+            Key::Text(text) => self.texts.get_index_of(text).map(|at| at as u32),
+            Key::Numbered(number) => Some(number),
+            Key::Integer(integer) => self.integers.get(&integer).copied(),
+        }
+    }
+
+    /// Looks up keys that are about to be numbered. With no work between the lookups, their waits
+    /// for memory overlap.
+    pub(crate) fn prefetch(&self, integers: impl Iterator<Item = u64>) {
+        black_box(integers.filter(|integer| self.integers.contains_key(integer)).count());
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, key: Key<'_>) -> Result<u32, Rejection> {
+        self.get(key).map_or_else(|| self.add(key), Ok)
+    }
+
+    fn add(&mut self, key: Key<'_>) -> Result<u32, Rejection> {
+        let number = self.len();
+        match key {
+            Key::Integer(integer) => {
+                self.bytes += size_of::<u64>() as u64;
+                if number == self.integers.capacity() {
+                    // A table twice the size, with its spare places.
+                    ensure_room(number * 40)?;
+                    self.integers.try_reserve(1).map_err(|_| out_of_memory())?;
+                }
+                self.integers.insert(integer, number as u32);
+            }
+            Key::Text(text) => self.add_text(text)?,
+            Key::Numbered(_) => unreachable!("it has its number"),
+        }
+        Ok(number as u32)
+    }
+
+    fn add_text(&mut self, text: &[u8]) -> Result<(), Rejection> {
+        self.bytes += text.len() as u64;
+        if self.bytes > MAX_KEY_BYTES {
+            return Err(Rejection::File("the distinct keys exceed the limit of 4 GiB".to_owned()));
+        }
+        let len = self.texts.len();
+        if len == self.texts.capacity() {
+            // As many entries again, and an index twice the size beside the old.
+            ensure_room(
+                len * (size_of::<(u64, Name)>() + 24)
+                    + 2 * HEAP_BETWEEN_CHECKS * usize::from(len > 100_000),
+            )?;
+            self.texts.try_reserve(1).map_err(|_| out_of_memory())?;
+        }
+        let name = Name::from_slice(text);
+        self.unchecked_heap += if name.spilled() { name.len() + 16 } else { 0 };
+        if self.unchecked_heap > HEAP_BETWEEN_CHECKS {
+            self.unchecked_heap = 0;
+            ensure_room(2 * HEAP_BETWEEN_CHECKS)?;
+        }
+        self.texts.insert(name);
+        Ok(())
+    }
+
+    /// The text of the first keys.
+    pub(crate) fn into_names(self, most: usize) -> Vec<Name> {
+        let mut names = vec![Name::new(); most.min(self.integers.len())];
+        for (integer, number) in self.integers {
+            if let Some(name) = names.get_mut(number as usize) {
+                *name = integer.to_string().as_bytes().into();
+            }
+        }
+        names.extend(self.texts.into_iter().take(most));
+        names
+    }
+}
