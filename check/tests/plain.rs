@@ -18,10 +18,12 @@ const LEN_FORGETS_REMOVALS: u8 = 8;
 const LEN_STOPS_AT_5: u8 = 9;
 const REMOVE_ONLY_LOOKS: u8 = 10;
 const PANICS_ON_THE_300TH_EVICTION: u8 = 11;
+const KEEPS_NOTHING_ONCE_FULL: u8 = 12;
+const REMOVE_RETURNS_NOTHING: u8 = 13;
 // These are no faults under `Policy::Any`.
-const FIRST_IN_FIRST_OUT: u8 = 12;
-const ADMITS_BY_CHANCE: u8 = 13;
-const EVICTS_ON_A_MISS: u8 = 14;
+const FIRST_IN_FIRST_OUT: u8 = 14;
+const ADMITS_BY_CHANCE: u8 = 15;
+const EVICTS_ON_A_MISS: u8 = 16;
 
 /// The oldest entry first.
 #[derive(Clone)]
@@ -56,6 +58,7 @@ impl<const QUIRK: u8, const IS_LRU: bool> PlainCache for Toy<QUIRK, IS_LRU> {
             let (_, old) = self.entries.remove(at);
             value = if QUIRK == PUT_AGAIN_KEEPS_VALUE { old } else { value };
         } else if QUIRK == KEEPS_NOTHING
+            || (QUIRK == KEEPS_NOTHING_ONCE_FULL && self.evictions > 0)
             || (QUIRK == ADMITS_BY_CHANCE && !RandomState::new().hash_one(key).is_multiple_of(8))
         {
             return;
@@ -85,6 +88,7 @@ impl<const QUIRK: u8, const IS_LRU: bool> PlainCache for Toy<QUIRK, IS_LRU> {
         let at = self.find(key)?;
         self.removals += 1;
         Some(if QUIRK == REMOVE_ONLY_LOOKS { self.entries[at] } else { self.entries.remove(at) }.1)
+            .filter(|_| QUIRK != REMOVE_RETURNS_NOTHING)
     }
 
     fn len(&self) -> usize {
@@ -162,6 +166,8 @@ fn any_cache_is_held_to_its_duties() {
     is_caught::<Any<LEN_FORGETS_REMOVALS>>(4, &["len is 1, and at most 0 keys can be found"]);
     is_caught::<Any<LEN_STOPS_AT_5>>(14, &["6 keys since len answered 5"]);
     is_caught::<Any<KEEPS_NOTHING>>(202, &["put 1 1  # 200 times", "keeps a key"]);
+    is_caught::<Any<KEEPS_NOTHING_ONCE_FULL>>(400, &["keeps a key"]);
+    is_caught::<Any<REMOVE_RETURNS_NOTHING>>(202, &["keeps a key"]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn main() -> ExitCode {
         Contender::plain::<lru_policy::LruCache>("lru-cache", "LRU"),
         Contender::plain::<lru_policy::LruTimeCache>("lru_time_cache", "LRU"),
         Contender::plain::<any_policy::MiniMoka>("mini-moka", "TinyLFU"),
-        Contender::plain::<any_policy::QuickCache>("quick_cache", "CLOCK-Pro"),
+        Contender::plain::<any_policy::QuickCache>("quick_cache-unsync", "CLOCK-Pro"),
         Contender::plain::<lru_policy::Schnellru>("schnellru", "LRU"),
         Contender::plain::<any_policy::Sieve>("sieve-cache", "SIEVE"),
     ])

@@ -25,7 +25,7 @@ pub(super) struct Replay {
     #[arg(long, value_name = "PERCENT", conflicts_with = "capacity", value_parser = parse_per_million)]
     target: Option<u64>,
     /// With --target: find a budget in bytes, not a number of entries
-    #[arg(long, requires = "target")]
+    #[arg(long, requires = "target", conflicts_with = "capacity")]
     in_bytes: bool,
     /// Store no object larger than this, as in 1MiB
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
@@ -62,7 +62,7 @@ fn parse_capacities(text: &str) -> Result<Capacities, String> {
             && is_size(after)
         {
             return Err(format!(
-                "is {before},{after} one size or two capacities? Write {before}{after}, or pass --capacity twice"
+                "is {before},{after} one size or two capacities? Write a size without commas, or pass --capacity twice"
             ));
         }
     }

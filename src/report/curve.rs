@@ -67,8 +67,8 @@ pub fn misses(points: &[Point]) -> Option<Grid> {
 }
 
 /// What the table of `misses` means.
-pub const MISSES_NOTE: &str = "More memory cures only the misses of keys that were evicted. The other \
-                               misses are of keys that were deleted, had grown, or were never stored.";
+pub const MISSES_NOTE: &str = "More memory cures the misses of keys that were evicted. The other misses \
+                               are of keys that were deleted, had grown, were refused, or would have expired.";
 
 /// Says why, if one of the points gets fewer hits than a smaller one of the same unit.
 pub fn dip(points: &[Point]) -> Option<String> {

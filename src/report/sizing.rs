@@ -41,13 +41,16 @@ pub fn answer(
             capacity(point)
         ),
     };
+    // A rounded budget may fall short.
+    let flag = (*is_reached && point.in_bytes)
+        .then(|| format!(" To the byte, that is --capacity {}B.", point.capacity));
     let caveat = step.map(|step| {
         format!(
             " Here hits need not rise with the capacity. Those tried were {:.1}% apart.",
             100.0 * (step - 1.0)
         )
     });
-    answer + &caveat.unwrap_or_default()
+    answer + &flag.unwrap_or_default() + &caveat.unwrap_or_default()
 }
 
 pub fn size_limit(SizeLimit { max_size, without, with, .. }: SizeLimit) -> String {

@@ -39,30 +39,32 @@ fn write_trace(requests: u64) -> anyhow::Result<std::fs::File> {
     Ok(file)
 }
 
+/// Prints its cell at once, since a row takes minutes.
+fn timed<T>(step: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let start = Instant::now();
+    let result = step()?;
+    print!(" {:.1?} |", start.elapsed());
+    std::io::stdout().flush()?;
+    Ok(result)
+}
+
 fn main() -> anyhow::Result<()> {
     let given: Vec<u64> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
     let (mut options, quietly) = (Options::default(), &|_: &str| {});
     options.format = Some(Format::OracleGeneral);
     println!(
-        "| requests | distinct keys | reading | both curves | size limits | headroom | peak memory |"
+        "| requests | reading | both curves | size limits | headroom | distinct keys | peak memory |"
     );
     println!("|--:|--:|--:|--:|--:|--:|--:|");
     for requests in if given.is_empty() { vec![10_000_000, 100_000_000] } else { given } {
         let file = write_trace(requests)?;
-        let mut start = Instant::now();
-        let mut lap = || std::mem::replace(&mut start, Instant::now()).elapsed();
-
-        let (trace, reading) = (Trace::read("zipf", file, &options, quietly)?, lap());
+        print!("| {} |", count(requests));
+        let trace = timed(|| Trace::read("zipf", file, &options, quietly))?;
         let curve = Curve::new(&trace, 0, quietly)?;
-        let (mut points, in_bytes, curves) = (curve.whole()?, curve.whole_in_bytes()?, lap());
-        let (_, limits) = (curve.best_size_limit(&in_bytes)?, lap());
-        let ((), headroom) = (curve.add_headroom(&mut points)?, lap());
-        println!(
-            "| {} | {} | {reading:.1?} | {curves:.1?} | {limits:.1?} | {headroom:.1?} | {} |",
-            count(requests),
-            count(trace.distinct()),
-            peak_memory().unwrap_or_default()
-        );
+        let (mut points, in_bytes) = timed(|| Ok((curve.whole()?, curve.whole_in_bytes()?)))?;
+        timed(|| curve.best_size_limit(&in_bytes))?;
+        timed(|| curve.add_headroom(&mut points))?;
+        println!(" {} | {} |", count(trace.distinct()), peak_memory().unwrap_or_default());
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ const MAX_EVENTS: u64 = 200_000_000;
 /// Of the kinds of line that are left out, this many are counted apart, and this many are named.
 const COUNTED_KINDS: usize = 1000;
 const NAMED_KINDS: usize = 8;
-const NO_TIMES: &str = "a time to live needs times: pass --time COLUMN, or a format that has them";
+const NO_TIMES: &str = "a time to live needs times: pass --time COLUMN with a table, or a log that has dates and times";
 
 /// Why a line was not taken.
 pub(super) enum Rejection {

@@ -63,6 +63,11 @@ impl Sizes {
         u64::from(self.high.get(at)) << 32 | u64::from(self.low.get(at))
     }
 
+    /// Up to the last that is not 0.
+    pub(crate) fn low_halves(&self) -> &[u32] {
+        self.low.values()
+    }
+
     #[inline]
     pub(crate) fn set(&mut self, events: Range<usize>, size: u64) -> Taken {
         self.low.set(events.clone(), size as u32)?;

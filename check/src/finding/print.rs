@@ -13,6 +13,7 @@ use crate::words::{count, plural};
 const MAX_LINES: usize = 40;
 /// The most characters of a call or an answer that are printed.
 const MAX_WIDTH: usize = 600;
+const MAX_CALLS_OF_A_POLICY: usize = 1000;
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -57,6 +58,8 @@ impl fmt::Display for Finding {
             (Rule::broken_by(failure).text(), None)
         };
         writeln!(f, "Rule: {rule}")?;
+        // A difference of policy shows within a few calls.
+        let advice = advice.filter(|_| failure.calls.len() <= MAX_CALLS_OF_A_POLICY);
         advice.iter().try_for_each(|advice| writeln!(f, "This may be no bug. {advice}"))?;
 
         let mut test = String::new();

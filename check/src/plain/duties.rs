@@ -144,6 +144,9 @@ impl Duties {
     }
 
     fn removed(&mut self, key: u64, value: Option<u64>) -> Result<(), Problem> {
+        if value.is_none() {
+            self.missing(key)?;
+        }
         let last = self.possible.remove(&key).map(|entry| entry.value).or(self.ghosts.remove(&key));
         if value.is_some() { is_last_put(key, value, last) } else { Ok(()) }
     }

@@ -4,6 +4,7 @@ use compact_str::{CompactString, ToCompactString};
 use indexmap::IndexSet;
 
 use crate::names::name_of;
+use crate::plain::duties::{INSISTENT_PUTS, ROOMY};
 use crate::scribe::Scribe;
 use crate::script::{Call, Dialect};
 use crate::{LabHasher, Policy};
@@ -17,23 +18,36 @@ impl Scribe {
         match self.dialect {
             Dialect::Grimoire => self.drain(the_other),
             Dialect::Plain { policy: Policy::Lru, .. } if the_other => self.evict_all(),
+            Dialect::Plain { .. } if the_other && self.oracle.capacity() >= ROOMY => {
+                self.start_over()
+            }
             Dialect::Plain { .. } => self.take_census(),
         }
     }
 
+    fn possible_keys(&self) -> Vec<CompactString> {
+        if !self.dialect.is_any_policy() {
+            return self.oracle.names();
+        }
+        let puts = self.calls.iter().filter(|call| matches!(call, Call::Put { .. }));
+        let keys: IndexSet<&str, LabHasher> = puts.filter_map(Call::name).collect();
+        keys.into_iter().map(CompactString::from).collect()
+    }
+
     /// Looks up every key that may be held, between two calls of `len`.
     pub(crate) fn take_census(&mut self) {
-        let keys = match self.dialect {
-            Dialect::Plain { policy: Policy::Any, .. } => {
-                let puts = self.calls.iter().filter(|call| matches!(call, Call::Put { .. }));
-                let keys: IndexSet<&str, LabHasher> = puts.filter_map(Call::name).collect();
-                keys.into_iter().map(CompactString::from).collect()
-            }
-            _ => self.oracle.names(),
-        };
         self.write(Call::Len);
-        self.write_all(keys.into_iter().map(Call::Get));
+        self.write_all(self.possible_keys().into_iter().map(Call::Get));
         self.write(Call::Len);
+    }
+
+    /// Empties the cache and insists on one key, which it must keep whatever it has been through.
+    fn start_over(&mut self) {
+        self.take_census();
+        self.write_all(self.possible_keys().into_iter().map(Call::Remove));
+        let key = self.filler();
+        self.write_all(vec![Call::Put { key: key.clone(), value: 1 }; INSISTENT_PUTS]);
+        self.write(Call::Remove(key));
     }
 
     /// Pushes out every entry of an LRU cache, and looks for each when it should just have gone.

@@ -25,6 +25,9 @@ use crate::subject::{Mode, View};
 /// Enough calls for a Grimoire to get every kind of step 2^20 times in a row.
 pub(crate) const LAP: u64 = 44_000_000;
 
+/// At least, however large the cache is.
+const SWINGS_OF_A_LONG_PHASE: usize = 20;
+
 struct Tier {
     sizes: RangeInclusive<usize>,
     /// Of a phase.
@@ -176,12 +179,13 @@ fn phases(generator: &mut Generator<'_>, tier: &Tier) {
     }
 }
 
-/// Three in five are motifs. A tier has time for few, so their first steps are dealt from a `deck`:
-/// each kind comes once alone, and then again with more steps and a less orderly past.
+/// Three in five are motifs. A tier has time for few, so their first steps are dealt from a `deck`.
+/// In the longest tiers each kind comes once alone, and then with more steps and a less orderly past.
 fn long_phase(generator: &mut Generator<'_>, tier: &Tier, tally: &mut Tally, mut deck: Dice) {
     let mut firsts = Step::each_kind(generator.verbs);
     deck.shuffle(&mut firsts);
-    let (first, is_first_deal) = (firsts[tally.motifs % firsts.len()], tally.motifs < firsts.len());
+    let first = firsts[tally.motifs % firsts.len()];
+    let is_first_deal = tally.motifs < firsts.len() && *tier.lengths.start() >= 1 << 16;
 
     generator.fill();
     generator.stir();
@@ -192,7 +196,8 @@ fn long_phase(generator: &mut Generator<'_>, tier: &Tier, tally: &mut Tally, mut
     }
     let length = length(&mut generator.dice, tier);
     match tally.scripts % 5 {
-        1 => generator.play(Phase::Swings, length),
+        1 => generator
+            .play(Phase::Swings, length.max(2 * SWINGS_OF_A_LONG_PHASE * generator.world.size)),
         3 => generator.play(Phase::Mix, length),
         _ => {
             let more = if is_first_deal { 0 } else { generator.dice.below(LONGEST_MOTIF) };
@@ -259,7 +264,7 @@ mod tests {
                 swings_by_doubling[capacity.ilog2() as usize] += script.extent.swings;
             }
         }
-        assert!(swings_by_doubling[1..].iter().all(|&swings| swings > 0), "{swings_by_doubling:?}");
+        assert!(swings_by_doubling[1..].iter().all(|&swings| swings > 1), "{swings_by_doubling:?}");
         let kinds = Step::each_kind(&Verb::OF_A_GRIMOIRE).len();
         assert!(swarm.tallies[TIERS.len() - 1].motifs >= kinds);
     }

@@ -173,7 +173,7 @@ impl Generator<'_> {
         let size = self.scribe.oracle.len();
         let [elders, others] = [(); 2].map(|()| self.dice.size(size / 5));
         let elders: HashSet<_> = self.shuffled_names().into_iter().take(1 + elders).collect();
-        let swings = length.div_ceil(2 * size + 1);
+        let swings = length.div_ceil(2 * size + 1).max(2);
         for _ in 0..swings {
             let names = self.shuffled_names().into_iter().filter(|name| !elders.contains(name));
             names.skip(others).for_each(|name| self.scribe.spend(name));

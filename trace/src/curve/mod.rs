@@ -157,7 +157,8 @@ impl<'a> Curve<'a> {
             self.trace.has_sizes() || rules.iter().all(|rules| !rules.in_bytes),
             "a capacity in bytes {NO_SIZES}"
         );
-        if self.has_only_plain_reads() && !self.sizes.changes {
+        if self.has_only_plain_reads() && !self.sizes.changes && self.sizes.most <= u32::MAX.into()
+        {
             let future = self.future()?;
             return self.each(rules, "replaying", self.trace.len() as u64 / 8, |rules| {
                 sweep::sweep(self.trace, future, rules)

@@ -1,6 +1,6 @@
 //! Belady's optimum: every miss inserts, and evicts the key whose next request is furthest away.
 
-pub(super) const NEVER: u32 = u32::MAX;
+const NEVER: u32 = u32::MAX;
 
 pub(super) struct Future {
     /// For each request, the time of the next one for its key.

@@ -27,7 +27,7 @@ pub struct Point {
     pub first_read_misses: u64,
     /// The misses of an entry that was still held, and had expired.
     pub expired_misses: u64,
-    /// The misses of a key that had been evicted. Only these can be cured by more memory.
+    /// The misses of a key that had been evicted before its time. More memory cures these.
     pub evicted_misses: u64,
     /// The entries that made room for others.
     pub evictions: u64,

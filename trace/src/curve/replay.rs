@@ -60,6 +60,8 @@ struct Replay<S> {
     sizes: ByKey<u64>,
     expiries: ByKey<Micros>,
     charges: ByKey<u64>,
+    /// Whether the key's last event was a miss. The program that missed has yet to write it.
+    awaits_write: ByKey<bool>,
     held_entries: u64,
     held_bytes: u128,
     /// Counts from the end of the warm-up, but for the peaks.
@@ -75,6 +77,7 @@ pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules, detail: Detai
         sizes: ByKey::new(trace, trace.has_sizes() && (is_detailed || rules.in_bytes), 0),
         expiries: ByKey::new(trace, trace.has_expiry(), FOREVER),
         charges: ByKey::new(trace, !trace.charges.is_all_usual(), u64::MAX),
+        awaits_write: ByKey::new(trace, !trace.ops.is_all_usual(), false),
         held_entries: 0,
         held_bytes: 0,
         point: rules.empty_point(trace),
@@ -104,10 +107,14 @@ fn expiry(event: Event) -> Micros {
 }
 
 impl<S: Store> Replay<S> {
+    fn is_past_expiry(&self, event: Event) -> bool {
+        event.time.unwrap_or(0) >= self.expiries.get(event.key)
+    }
+
     fn find(&mut self, event: Event) -> Found {
         match self.store.find(event.key) {
             false => Found::Nothing,
-            true if event.time.unwrap_or(0) >= self.expiries.get(event.key) => Found::Expired,
+            true if self.is_past_expiry(event) => Found::Expired,
             true => Found::Live,
         }
     }
@@ -116,10 +123,12 @@ impl<S: Store> Replay<S> {
         let (key, size, found) = (event.key, event.size.unwrap_or(0), self.find(event));
         let is_hit = found == Found::Live && !(self.rules.in_bytes && size > self.sizes.get(key));
         self.point.add_request(size, is_hit);
+        self.awaits_write.set(key, !is_hit);
         if !is_hit {
             self.point.first_read_misses += u64::from(is_first);
             self.point.expired_misses += u64::from(found == Found::Expired);
-            self.point.evicted_misses += u64::from(self.states.get(key) == State::Evicted);
+            self.point.evicted_misses +=
+                u64::from(self.states.get(key) == State::Evicted && !self.is_past_expiry(event));
             return self.store(event, expiry(event));
         }
         // Under a capacity in entries a larger read hits too, so the entry must be that large.
@@ -135,7 +144,10 @@ impl<S: Store> Replay<S> {
 
     fn write(&mut self, event: Event) {
         let needs_a_look = event.op != Op::Write || event.renewal != Event::READ.renewal;
-        let is_held = needs_a_look && self.find(event) == Found::Live;
+        // Looking is a use, which must not keep an expired entry from eviction.
+        let is_live = needs_a_look && !self.is_past_expiry(event) && self.store.find(event.key);
+        let is_the_fill = self.awaits_write.set(event.key, false) && event.op == Op::Add;
+        let is_held = is_live && !is_the_fill;
         let expiry = match is_held {
             true => event.renewal.choose(self.expiries.get(event.key), expiry(event)),
             false => expiry(event),

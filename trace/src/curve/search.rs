@@ -5,11 +5,12 @@ use anyhow::{Result, ensure};
 use super::{Capacity, Curve, NO_SIZES, Point, Rules, reuse};
 use crate::files::ensure_room;
 
-/// A search replays about this many events at most, and so tries fewer capacities on a long trace.
+/// A search replays about this many events, and so tries fewer capacities on a long trace.
 const EVENTS_PER_SEARCH: usize = 300_000_000;
-const FEWEST_TRIES: usize = 40;
+/// However long the trace, the capacities that are tried lie no further apart than this.
+const WIDEST_STEP: f64 = 1.05;
 /// Budgets nearer to each other than this are as good as equal.
-const FINEST_STEP_IN_BYTES: f64 = 1.005;
+const FINEST_STEP_IN_BYTES: f64 = 1.01;
 const TRIES_AT_ONCE: usize = 8;
 /// A size limit is worth naming if it gains this many hits in a hundred requests.
 const WORTHWHILE_GAIN: u64 = 2;
@@ -99,13 +100,17 @@ impl Curve<'_> {
         finest_step: f64,
         wanted: u64,
     ) -> Result<Sizing> {
-        let tries = self.affordable_replays().max(FEWEST_TRIES) as f64;
+        let ample = self.at(&[unit(most)])?[0];
+        if ample.requests - ample.first_read_misses < wanted {
+            return Ok(Sizing { is_reached: false, point: ample, step: None });
+        }
+        let tries = self.affordable_replays().max(1) as f64;
         let step = if (most - least) as f64 <= tries {
             1.0
         } else {
             (most as f64 / least as f64).powf(tries.recip())
         };
-        let step = step.max(finest_step);
+        let step = step.clamp(finest_step, WIDEST_STEP);
         let next = |&capacity: &u64| {
             (capacity < most).then(|| ((capacity as f64 * step) as u64).clamp(capacity + 1, most))
         };

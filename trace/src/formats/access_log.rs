@@ -20,6 +20,12 @@ static LINE: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is valid")
 });
 
+/// A name, or any name or address with a port.
+static HOST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^([\w.-]*[a-z][\w.-]*|([\w.-]+|\[[\da-f:]+\]):\d+)$")
+        .expect("the pattern is valid")
+});
+
 /// A line of any web server's log.
 pub(super) struct Request<'a> {
     pub(super) method: &'a [u8],
@@ -72,14 +78,18 @@ pub(super) fn read_line(line: &[u8], builder: &mut Builder<'_>) -> Taken {
     request.add_to(builder)
 }
 
-/// A line starts with the client, an identity that is nearly always a dash, and the user. A virtual
-/// host in front of them moves the dash to the third place. A proxy's list of clients has commas.
+/// A line starts with the client, an identity that is nearly always a dash, and the user. Apache puts
+/// a virtual host in front of them, and lighttpd in the identity's place. What else may stand in front,
+/// such as a time or a forwarded address, is no host. A proxy's list of clients has commas.
 fn virtual_host(who: &[u8]) -> Option<&[u8]> {
     let mut words = who.split(|&byte| byte == b' ');
-    let [host, client, identity, _user] =
-        [words.next()?, words.next()?, words.next()?, words.next()?];
-    (client != b"-" && (identity == b"-" || client.ends_with(b",")) && !host.ends_with(b","))
-        .then_some(host)
+    let [first, second, third] = [words.next()?, words.next()?, words.next()?];
+    let host = match words.next() {
+        Some(_) if second != b"-" && (third == b"-" || second.ends_with(b",")) => first,
+        None if second.contains(&b'.') => second,
+        _ => return None,
+    };
+    HOST.is_match(host).then_some(host)
 }
 
 /// What stands between the method and the protocol, which may be missing.

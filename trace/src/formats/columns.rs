@@ -4,6 +4,7 @@ use grimoire_check::words::{number, quoted};
 
 use super::{is_among, time};
 use crate::builder::{Builder, Taken};
+use crate::event::Renewal;
 use crate::numbering::Key;
 use crate::{Event, Op, Options};
 
@@ -168,6 +169,7 @@ impl Columns {
             ttl: self.ttl.map_or(Ok(None), |at| time::ttl(unquoted(field(at))))?,
             power: of_entry(self.power, "the power", 1)?.unwrap_or(Event::READ.power),
             charges: of_entry(self.charges, "the charges", 1)?.unwrap_or(Event::READ.charges),
+            renewal: if is_among(word, EDITS) { Renewal::Never } else { Renewal::Always },
             ..Event::READ
         };
         let times = self.repeat.map_or(Ok(1), |at| amount(at, "the repeat count", 0))?;
@@ -192,8 +194,11 @@ const OPERATIONS: [(Op, &str); 3] = [
     (Op::Delete, "delete del remove"),
 ];
 
+/// The writes that leave a held entry its time to live, as they do in memcached.
+const EDITS: &str = "append prepend incr decr";
+
 /// The methods of HTTP that a cache passes on.
-const NO_CACHE_OPERATIONS: &str = "post patch options connect trace";
+const NO_CACHE_OPERATIONS: &str = "post patch options connect trace propfind";
 
 pub(super) fn operation(word: &[u8]) -> Result<Op, String> {
     OPERATIONS.iter().find(|(_, words)| is_among(word, words)).map(|&(op, _)| op).ok_or_else(|| {

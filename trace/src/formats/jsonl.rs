@@ -22,6 +22,8 @@ const LISTED_FIELDS: usize = 40;
 struct Layout {
     names: Vec<Vec<u8>>,
     columns: Columns,
+    /// The error for a TTL field that no object has had so far. Many objects may lack it.
+    unseen_ttl: Option<String>,
 }
 
 pub(super) fn read(
@@ -43,7 +45,11 @@ pub(super) fn read(
             none => none.insert(Layout::new(&object, options, builder)?),
         };
         layout.read(&object, builder)
-    })
+    })?;
+    match layout.and_then(|layout| layout.unseen_ttl) {
+        Some(cause) if !builder.has_enough() => Err(builder.file_error(cause.into())),
+        _ => Ok(()),
+    }
 }
 
 impl Layout {
@@ -68,11 +74,20 @@ impl Layout {
         }
         let columns = Columns::choose(&names, options)?;
         columns.announce(Some(&names), builder);
-        Ok(Self { names, columns })
+        let unseen_ttl = columns.ttl.map(|at| lacks(first, &names[at]));
+        Ok(Self { names, columns, unseen_ttl })
     }
 
-    fn read(&self, object: &Object<'_>, builder: &mut Builder<'_>) -> Taken {
-        let Self { names, columns } = self;
+    fn read(&mut self, object: &Object<'_>, builder: &mut Builder<'_>) -> Taken {
+        let Self { names, columns, unseen_ttl } = self;
+        unseen_ttl.take_if(|_| columns.ttl.is_some_and(|at| field(object, &names[at]).is_some()));
+        // The only field of the first object is the key, unless that object was a stray.
+        if names.len() == 1 && field(object, &names[0]).is_none() && field(object, b"key").is_some()
+        {
+            return Err(Rejection::File(
+                "this object has key, and the first has not; choose with --key".to_owned(),
+            ));
+        }
         for (name, column) in [("power", columns.power), ("charges", columns.charges)] {
             if column.is_none() && field(object, name.as_bytes()).is_some() {
                 return Err(Rejection::File(format!(

@@ -1,6 +1,6 @@
 //! Times, and times to live, as logs write them.
 
-use chrono::{DateTime, NaiveDateTime};
+use chrono::{DateTime, FixedOffset, NaiveDateTime};
 use grimoire_check::words::quoted;
 
 use crate::event::{Micros, SECOND};
@@ -33,7 +33,7 @@ pub(super) fn instant(text: &[u8]) -> Result<Micros, String> {
         return seconds(text, "the time");
     }
     let parsed = str::from_utf8(text).ok().and_then(|text| {
-        let zoned = DateTime::parse_from_rfc3339(text).map(|time| time.naive_utc());
+        let zoned = text.parse::<DateTime<FixedOffset>>().map(|time| time.naive_utc());
         zoned.or_else(|_| text.replacen(' ', "T", 1).parse::<NaiveDateTime>()).ok()
     });
     since_1970(parsed).ok_or_else(|| {

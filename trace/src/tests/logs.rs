@@ -169,3 +169,61 @@ fn an_archive_is_refused_with_the_command_that_unpacks_it() {
         assert!(read_bytes(file, bytes, "--format be32").unwrap_err().ends_with(command));
     }
 }
+
+#[test]
+fn only_a_host_joins_the_key() {
+    let hits = |starts: [&str; 2]| {
+        let line =
+            |start| format!("{start} [1/Jan/2024:00:00:00 +0000] \"GET /a HTTP/1.1\" 200 5\n");
+        counts(&read("t", &starts.map(line).concat(), "--format access-log").unwrap()).1
+    };
+    assert_eq!(
+        hits(["2024-01-01T00:00:01.1Z 10.0.0.1 - -", "2024-01-01T00:00:02.1Z 10.0.0.1 - -"]),
+        1
+    );
+    assert_eq!(hits(["203.0.113.1 10.0.0.1 - -", "2001:db8::1 10.0.0.1 - -"]), 1);
+    assert_eq!(hits(["10.0.0.1 a.example -", "10.0.0.1 b.example -"]), 0);
+    assert_eq!(hits(["10.0.0.8:80 10.0.0.1 - -", "10.0.0.9:80 10.0.0.1 - -"]), 0);
+}
+
+#[test]
+fn a_ttl_is_not_lost_to_a_fill_or_an_edit() {
+    let redis = concat!(
+        "1.0 [0 h:1] \"GET\" \"k\"\n1.1 [0 h:1] \"SET\" \"k\" \"v\" \"NX\" \"EX\" \"5\"\n",
+        "40.0 [0 h:1] \"GET\" \"k\"\n"
+    );
+    assert_eq!(counts(&read("t", redis, "--format redis").unwrap()), (2, 0));
+    let twitter = "0,k,1,1,1,set,10\n1,k,1,1,1,incr,0\n100,k,1,1,1,get,0\n";
+    assert_eq!(counts(&read("t", twitter, "--format twitter").unwrap()), (1, 0));
+}
+
+#[test]
+fn touching_an_expired_entry_does_not_keep_it() {
+    let redis = concat!(
+        "1.0 [0 h:1] \"SET\" \"a\" \"v\" \"EX\" \"1\"\n2.0 [0 h:1] \"SET\" \"b\" \"v\"\n",
+        "9.0 [0 h:1] \"EXPIRE\" \"a\" \"5\"\n9.0 [0 h:1] \"SET\" \"c\" \"v\"\n9.0 [0 h:1] \"GET\" \"b\"\n"
+    );
+    let trace = read("t", redis, "--format redis").unwrap();
+    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
+    assert_eq!(curve.at(&[Capacity::Entries(2)]).unwrap()[0].hits, 1);
+}
+
+#[test]
+fn a_miss_that_memory_would_not_cure_is_not_counted_as_evicted() {
+    let text = "key,t\na,2024-01-13T00:00:00+0000\nb,2024-01-13T00:00:09Z\na,2024-01-13 00:00:09\nb,2024-01-13 00:00:09\n";
+    let trace = read("t.csv", text, "--time t --ttl 1").unwrap();
+    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
+    assert_eq!(curve.at(&[Capacity::Entries(1)]).unwrap()[0].evicted_misses, 1);
+}
+
+#[test]
+fn json_lines_name_a_field_that_is_in_doubt() {
+    let text = "{\"key\":1,\"t\":1}\n{\"key\":1,\"t\":2,\"ttl\":5}\n";
+    assert!(read("t.jsonl", text, "--time t --ttl-column ttl").is_ok());
+    let error = read("t.jsonl", text, "--time t --ttl-column tll").err().unwrap();
+    assert!(error.contains("\"tll\" is missing"), "{error}");
+    let stray = "{\"msg\":\"started\"}\n{\"key\":1}\n";
+    let error = read("t.jsonl", stray, "--skip-bad-lines").err().unwrap();
+    assert!(error.contains("line 2") && error.contains("--key"), "{error}");
+    assert_eq!(counts(&read("t.jsonl", stray, "--skip-bad-lines --key key").unwrap()), (1, 0));
+}
