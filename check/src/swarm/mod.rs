@@ -97,11 +97,17 @@ impl Swarm {
         self.max_size = size.max(100);
     }
 
+    /// A plain cache's small world is tiny, and says nothing of a policy's own state. So it gets more
+    /// of the smallest scripts.
+    fn share(&self, tier: usize) -> usize {
+        TIERS[tier].share * if tier == 0 && self.dialect.is_plain() { 8 } else { 1 }
+    }
+
     /// The open tier that is furthest behind its share.
     fn next_tier(&self) -> usize {
         let calls: usize = self.tallies.iter().map(|tally| tally.calls).sum();
         let open = (0..TIERS.len()).filter(|&at| TIERS[at].opens_after <= calls);
-        open.min_by_key(|&at| self.tallies[at].calls / TIERS[at].share).expect("the first is open")
+        open.min_by_key(|&at| self.tallies[at].calls / self.share(at)).expect("the first is open")
     }
 
     pub(crate) fn next_script(&mut self) -> Script {
