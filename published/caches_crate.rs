@@ -21,14 +21,23 @@ adapter! {
     duplicate => cache.clone();
 }
 
-adapter! {
-    Adaptive: caches::AdaptiveCache<u64, u64>, Any from 2, |cache, key, value, capacity|
-    new => caches::AdaptiveCache::new(capacity).unwrap();
-    put => cache.put(key, value);
-    get => cache.get(&key);
-    remove => cache.remove(&key);
-    len => cache.len();
-    peek => cache.peek(&key);
-    contains => cache.contains(&key);
-    clear => cache.purge();
+/// Its caches of other policies differ only in how they are made.
+macro_rules! any_policy {
+    ($name:ident: $type:ident from $least:literal, |$capacity:ident| $($arguments:expr),+) => {
+        adapter! {
+            $name: caches::$type<u64, u64>, Any from $least, |cache, key, value, $capacity|
+            new => caches::$type::new($($arguments),+).unwrap();
+            put => cache.put(key, value);
+            get => cache.get(&key);
+            remove => cache.remove(&key);
+            len => cache.len();
+            peek => cache.peek(&key);
+            contains => cache.contains(&key);
+            clear => cache.purge();
+        }
+    };
 }
+
+any_policy!(Adaptive: AdaptiveCache from 2, |capacity| capacity);
+any_policy!(TwoQueue: TwoQueueCache from 4, |capacity| capacity);
+any_policy!(Segmented: SegmentedCache from 2, |capacity| capacity / 2, capacity - capacity / 2);

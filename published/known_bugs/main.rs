@@ -4,8 +4,11 @@
 mod adapter;
 mod adapters;
 #[cfg(feature = "unmended")]
+#[allow(dead_code, reason = "not all of its caches have known bugs")]
 #[path = "../caches_crate.rs"]
 mod caches_crate;
+#[path = "../hashlink_crate.rs"]
+mod hashlink_crate;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -50,7 +53,7 @@ fn row<C: PlainCache>(package: &str, cache: &str) -> bool {
 fn main() -> ExitCode {
     let rows = [
         row::<adapters::SizedCache>("cached", "SizedCache"),
-        row::<adapters::Hashlink>("hashlink", "LruCache"),
+        row::<hashlink_crate::Hashlink>("hashlink", "LruCache"),
         row::<adapters::Lru>("lru", "LruCache"),
         #[cfg(feature = "unmended")]
         row::<caches_crate::Adaptive>("caches", "AdaptiveCache"),

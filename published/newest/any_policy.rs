@@ -1,33 +1,8 @@
 //! The caches of other policies.
 
-use caches::Cache;
 use grimoire_check::{NotOffered, PlainCache, Policy};
 
 use crate::adapter::adapter;
-
-adapter! {
-    TwoQueue: caches::TwoQueueCache<u64, u64>, Any from 4, |cache, key, value, capacity|
-    new => caches::TwoQueueCache::new(capacity).unwrap();
-    put => cache.put(key, value);
-    get => cache.get(&key);
-    remove => cache.remove(&key);
-    len => cache.len();
-    peek => cache.peek(&key);
-    contains => cache.contains(&key);
-    clear => cache.purge();
-}
-
-adapter! {
-    Segmented: caches::SegmentedCache<u64, u64>, Any from 2, |cache, key, value, capacity|
-    new => caches::SegmentedCache::new(capacity / 2, capacity - capacity / 2).unwrap();
-    put => cache.put(key, value);
-    get => cache.get(&key);
-    remove => cache.remove(&key);
-    len => cache.len();
-    peek => cache.peek(&key);
-    contains => cache.contains(&key);
-    clear => cache.purge();
-}
 
 adapter! {
     Lfu: lfu_cache::LfuCache<u64, u64>, Any from 1, |cache, key, value, capacity|

@@ -5,6 +5,8 @@ mod adapter;
 mod any_policy;
 #[path = "../caches_crate.rs"]
 mod caches_crate;
+#[path = "../hashlink_crate.rs"]
+mod hashlink_crate;
 mod lru_policy;
 
 use std::process::ExitCode;
@@ -19,10 +21,10 @@ fn main() -> ExitCode {
         Contender::plain::<lru_policy::Cached>("cached", "LRU"),
         Contender::plain::<caches_crate::RawLru>("caches-raw", "LRU"),
         Contender::plain::<caches_crate::Adaptive>("caches-adaptive", "ARC"),
-        Contender::plain::<any_policy::TwoQueue>("caches-two-queue", "2Q"),
-        Contender::plain::<any_policy::Segmented>("caches-segmented", "segmented LRU"),
+        Contender::plain::<caches_crate::TwoQueue>("caches-two-queue", "2Q"),
+        Contender::plain::<caches_crate::Segmented>("caches-segmented", "segmented LRU"),
         Contender::plain::<lru_policy::Clru>("clru", "LRU"),
-        Contender::plain::<lru_policy::Hashlink>("hashlink", "LRU"),
+        Contender::plain::<hashlink_crate::Hashlink>("hashlink", "LRU"),
         Contender::plain::<lru_policy::Intrusive>("intrusive-lru-cache", "LRU"),
         Contender::plain::<any_policy::Lfu>("lfu_cache", "LFU"),
         Contender::plain::<lru_policy::Lru>("lru", "LRU"),

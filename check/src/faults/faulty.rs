@@ -10,6 +10,7 @@ use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
 use super::Fault::{self, *};
 use super::orders::{Order, Rank};
 use crate::LabHasher;
+use crate::script::Verb;
 
 /// In a cell, so that a fault can change it during a read.
 pub(super) struct Faulty<O>(RefCell<Book<O>>);
@@ -38,6 +39,12 @@ struct Counts {
     bound: usize,
     most_spells: usize,
     has_emptied: bool,
+    /// The most spells since the last fall to a quarter, and how many such falls were from 4,096.
+    peak: usize,
+    falls: u64,
+    /// How many calls in a row have followed the cycle that the fault waits for.
+    calls_in_cycle: usize,
+    has_lost_a_place: bool,
     /// For each power seen, whether it came within the first 65,536.
     powers: HashMap<u64, bool, LabHasher>,
 }
@@ -50,6 +57,7 @@ struct Slot {
     binds: u64,
     casts: u64,
     used: u64,
+    evictions_at_birth: u64,
 }
 
 impl<O: Order> Faulty<O> {
@@ -154,6 +162,31 @@ impl<O: Order> Book<O> {
         self.counts.bound -= usize::from(self.slots[at].binds > 0 && self.has(BoundSetOf16Bits));
         self.counts.most_spells = self.counts.most_spells.max(self.by_key.len());
         self.counts.has_emptied |= self.by_key.is_empty() && self.counts.most_spells > 1 << 16;
+        self.counts.peak = self.counts.peak.max(self.by_key.len() + 1);
+        if self.counts.peak >= 4096 && self.by_key.len() <= self.counts.peak / 4 {
+            (self.counts.peak, self.counts.falls) = (0, self.counts.falls + 1);
+            if self.has(FallsPromote) && self.counts.falls.is_multiple_of(16) {
+                self.refresh_candidate();
+            }
+        }
+    }
+
+    fn refresh_candidate(&mut self) {
+        if let Some(at) = self.order.lowest() {
+            self.edit(at, true, |_| ());
+        }
+    }
+
+    /// Follows a call, and tells whether it ends the 4,000th round of the fault's cycle.
+    fn ends_long_cycle(&mut self, verb: Verb) -> bool {
+        let cycle: &[Verb] = match self.fault {
+            Some(CycleLeavesBound) => &[Verb::Bind, Verb::Cast, Verb::Unbind],
+            Some(CycleLosesAPlace) => &[Verb::Prepare, Verb::Cast],
+            _ => return false,
+        };
+        let calls = &mut self.counts.calls_in_cycle;
+        *calls = if cycle[*calls % cycle.len()] == verb { *calls + 1 } else { 0 };
+        *calls >= 4000 * cycle.len()
     }
 
     fn spell(&self, at: usize) -> Spell {
@@ -171,7 +204,7 @@ impl<O: Order> Book<O> {
             Some(ShrinksWhenEmptied) if self.counts.has_emptied => {
                 self.by_key.len() + 1 >= self.capacity
             }
-            _ => self.by_key.len() >= self.capacity,
+            _ => self.by_key.len() + usize::from(self.counts.has_lost_a_place) >= self.capacity,
         }
     }
 
@@ -213,6 +246,11 @@ impl<O: Order> Book<O> {
         self.forget(at);
         self.counts.evictions += 1;
         self.counts.uses_since_eviction = 0;
+        let has_turned_over = self.counts.evictions == self.capacity as u64 + 1;
+        if self.has(MiddleSizeTurnsOver) && (5000..8000).contains(&self.capacity) && has_turned_over
+        {
+            self.refresh_candidate();
+        }
         if self.has(CleanUpUnbinds) && self.counts.evictions.is_multiple_of(500) {
             self.by_key
                 .clone()
@@ -234,6 +272,7 @@ impl<O: Order> Grimoire for Faulty<O> {
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal> {
         Refusal::check_arguments(name, power, charges)?;
         let book = self.0.get_mut();
+        book.ends_long_cycle(Verb::Prepare);
         let charges = if book.has(ChargesSigned) { charges.min(i64::MAX as u64) } else { charges };
         if book.has(PowerTableOf16Bits) {
             let fits = book.counts.powers.len() < 1 << 16;
@@ -249,7 +288,9 @@ impl<O: Order> Grimoire for Faulty<O> {
             book.slots.len() - 1
         });
         let binds = if book.has(ReusedSlotStaysBound) { book.slots[at].binds } else { 0 };
-        book.slots[at] = Slot { name: name.into(), power, charges, binds, casts: 0, used: 0 };
+        let (name_kept, evictions_at_birth) = (name.into(), book.counts.evictions);
+        book.slots[at] =
+            Slot { name: name_kept, power, charges, binds, evictions_at_birth, ..Slot::default() };
         book.by_key.insert(book.key(name), at);
         book.enlist(at, true);
         Ok(prepared)
@@ -262,9 +303,13 @@ impl<O: Order> Grimoire for Faulty<O> {
         if book.has(PurgesAfterMisses) && book.counts.misses_in_a_row == 1 << 20 {
             book.forget(book.order.lowest()?);
         }
-        let at = found?;
+        let (is_worn, at) = (book.ends_long_cycle(Verb::Cast), found?);
         book.slots[at].casts += 1;
-        let left = book.slots[at].charges.saturating_sub(1);
+        let is_elder = book.counts.evictions - book.slots[at].evictions_at_birth >= 50_000;
+        let left = book.slots[at]
+            .charges
+            .saturating_sub(1 + u64::from(book.has(ElderPaysDouble) && is_elder));
+        book.counts.has_lost_a_place |= book.has(CycleLosesAPlace) && is_worn && left == 0;
         if left > 0 || (book.has(BoundSurvivesLastCharge) && book.slots[at].binds > 0) {
             book.edit(at, !book.has(CastIsNoUse), |slot| slot.charges = left);
         } else {
@@ -276,6 +321,7 @@ impl<O: Order> Grimoire for Faulty<O> {
     fn bind(&mut self, name: &str) -> bool {
         let book = self.0.get_mut();
         let Some(at) = book.find(name) else { return false };
+        book.ends_long_cycle(Verb::Bind);
         let mut binds = book.slots[at].binds + 1;
         if book.has(BindsOf16Bits) {
             binds %= 1 << 16;
@@ -290,6 +336,9 @@ impl<O: Order> Grimoire for Faulty<O> {
     fn unbind(&mut self, name: &str) -> bool {
         let book = self.0.get_mut();
         let Some(at) = book.find(name) else { return false };
+        if book.ends_long_cycle(Verb::Unbind) {
+            return true;
+        }
         let binds = book.slots[at].binds;
         book.counts.bound -= usize::from(binds > 0 && book.has(BoundSetOf16Bits));
         let left = if book.has(BindingsAreCounted) { binds.saturating_sub(1) } else { 0 };

@@ -82,6 +82,11 @@ faults! {
     ClockOf20Bits: "the use clock wraps at 20 bits";
     CastsOf20Bits: "a spell cast 2^20 times counts as never used";
     PurgesAfterMisses: "2^20 misses in a row forget the candidate";
+    MiddleSizeTurnsOver: "at capacities from 5,000 to 7,999, a full turnover refreshes the candidate";
+    FallsPromote: "every 16th fall from 4,096 spells to a quarter refreshes the candidate";
+    CycleLeavesBound: "4,000 rounds of bind, cast and unbind leave the spell bound";
+    CycleLosesAPlace: "4,000 rounds of a new spell and its last charge lose a place";
+    ElderPaysDouble: "a spell that outlived 50,000 evictions pays two charges for a cast";
 }
 
 impl Fault {

@@ -4,6 +4,7 @@
 //! and long scripts cost thousands of times what small ones do, so the ranges of size and length are
 //! cut into tiers, and each tier gets a fixed share of the calls.
 
+mod deck;
 pub(crate) mod dice;
 mod endings;
 mod generator;
@@ -15,8 +16,7 @@ use std::ops::RangeInclusive;
 
 use self::dice::Dice;
 use self::generator::Generator;
-use self::phases::{LONGEST_MOTIF, Phase};
-use self::step::Step;
+use self::phases::Phase;
 use self::world::World;
 use crate::coverage::Extent;
 use crate::script::{Call, Dialect, Verb};
@@ -25,8 +25,11 @@ use crate::subject::{Mode, View};
 /// Enough calls for a Grimoire to get every kind of step 2^20 times in a row.
 pub(crate) const LAP: u64 = 44_000_000;
 
-/// At least, however large the cache is.
-const SWINGS_OF_A_LONG_PHASE: usize = 20;
+/// In a script that only swings, however large the cache is.
+const LEAST_SWINGS: usize = 20;
+const PHASES_OF_A_MIDDLE_SCRIPT: usize = 5;
+/// Of this many long scripts, one is a mix and the others are motifs.
+const LONG_SCRIPTS_PER_MIX: usize = 6;
 
 struct Tier {
     sizes: RangeInclusive<usize>,
@@ -43,22 +46,29 @@ struct Tier {
 enum Shape {
     /// Some phases, in a world of awkward names and numbers. It is compared after every call.
     Short,
+    /// A few phases, so that there is time for many sizes.
+    Middle,
     /// Every kind of phase.
     Large,
-    /// One long phase.
+    /// One long motif or mix.
     Long,
+    /// One long phase of swings.
+    Swings,
 }
 
 #[rustfmt::skip]
-const TIERS: [Tier; 8] = [
-    Tier { sizes: 0..=6,            lengths: 1..=30,                shape: Shape::Short, share: 1,  opens_after: 0 },
-    Tier { sizes: 2..=94,           lengths: 3..=500,               shape: Shape::Short, share: 2,  opens_after: 2000 },
-    Tier { sizes: 15..=2046,        lengths: 15..=4000,             shape: Shape::Short, share: 3,  opens_after: 20_000 },
-    Tier { sizes: 2047..=65_534,    lengths: 15..=65_534,           shape: Shape::Large, share: 12, opens_after: 300_000 },
-    Tier { sizes: 65_540..=140_000, lengths: 15..=65_534,           shape: Shape::Large, share: 18, opens_after: 1_000_000 },
-    Tier { sizes: 1..=510,          lengths: 1023..=65_534,         shape: Shape::Long,  share: 9,  opens_after: 100_000 },
-    Tier { sizes: 3..=16_382,       lengths: 65_536..=400_000,      shape: Shape::Long,  share: 16, opens_after: 600_000 },
-    Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,  share: 39, opens_after: 3_000_000 },
+const TIERS: [Tier; 11] = [
+    Tier { sizes: 0..=6,            lengths: 1..=30,                shape: Shape::Short,  share: 1,  opens_after: 0 },
+    Tier { sizes: 2..=94,           lengths: 3..=500,               shape: Shape::Short,  share: 2,  opens_after: 2000 },
+    Tier { sizes: 15..=2046,        lengths: 15..=4000,             shape: Shape::Short,  share: 3,  opens_after: 20_000 },
+    Tier { sizes: 2047..=16_382,    lengths: 15..=16_382,           shape: Shape::Middle, share: 9,  opens_after: 200_000 },
+    Tier { sizes: 16_383..=65_534,  lengths: 15..=65_534,           shape: Shape::Middle, share: 8,  opens_after: 1_200_000 },
+    Tier { sizes: 65_540..=140_000, lengths: 15..=65_534,           shape: Shape::Large,  share: 15, opens_after: 2_500_000 },
+    Tier { sizes: 3..=2046,         lengths: 1023..=131_070,        shape: Shape::Swings, share: 3,  opens_after: 150_000 },
+    Tier { sizes: 2047..=32_766,    lengths: 1023..=131_070,        shape: Shape::Swings, share: 7,  opens_after: 900_000 },
+    Tier { sizes: 3..=510,          lengths: 4100..=16_400,         shape: Shape::Long,   share: 8,  opens_after: 100_000 },
+    Tier { sizes: 3..=16_382,       lengths: 65_540..=110_000,      shape: Shape::Long,   share: 18, opens_after: 600_000 },
+    Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 26, opens_after: 5_000_000 },
 ];
 
 pub(crate) struct Script {
@@ -140,6 +150,7 @@ impl Swarm {
             Shape::Long => {
                 long_phase(&mut generator, tier, tally, Dice::new(self.seed, !(at as u64)))
             }
+            Shape::Swings => long_swings(&mut generator, tier),
             _ => phases(&mut generator, tier),
         }
         let Generator { mut scribe, mut dice, extent, .. } = generator;
@@ -163,8 +174,10 @@ fn length(dice: &mut Dice, tier: &Tier) -> usize {
 
 fn phases(generator: &mut Generator<'_>, tier: &Tier) {
     let mut phases = generator.shuffled_phases();
-    if tier.shape == Shape::Short {
-        phases.truncate(1 + generator.dice.below(phases.len()));
+    match tier.shape {
+        Shape::Short => phases.truncate(1 + generator.dice.below(phases.len())),
+        Shape::Middle => phases.truncate(PHASES_OF_A_MIDDLE_SCRIPT),
+        _ => {}
     }
     for (at, phase) in phases.into_iter().enumerate() {
         let dice = &mut generator.dice;
@@ -180,43 +193,43 @@ fn phases(generator: &mut Generator<'_>, tier: &Tier) {
         }
         generator.play(phase, length);
     }
-    if tier.shape == Shape::Large {
+    if tier.shape != Shape::Short {
         generator.fill();
     }
 }
 
-/// Three in five are motifs. A tier has time for few, so their first steps are dealt from a `deck`.
-/// In the longest tiers each kind comes once alone, and then with more steps and a less orderly past.
-fn long_phase(generator: &mut Generator<'_>, tier: &Tier, tally: &mut Tally, mut deck: Dice) {
-    let mut firsts = Step::each_kind(generator.verbs);
-    deck.shuffle(&mut firsts);
-    let first = firsts[tally.motifs % firsts.len()];
-    let is_first_deal = tally.motifs < firsts.len() && *tier.lengths.start() >= 1 << 16;
+fn long_swings(generator: &mut Generator<'_>, tier: &Tier) {
+    generator.fill();
+    generator.stir();
+    let least = 2 * LEAST_SWINGS * (generator.world.size + 1);
+    let length = length(&mut generator.dice, tier).max(least);
+    generator.play(Phase::Swings, length);
+}
+
+/// A tier has time for few motifs, so it is dealt those of the deck before it draws any. The drawn
+/// ones get a less orderly past.
+fn long_phase(generator: &mut Generator<'_>, tier: &Tier, tally: &mut Tally, deck_dice: Dice) {
+    let deck = deck::shuffled(generator.scribe.dialect, generator.verbs, deck_dice);
+    let is_mix = tally.scripts % LONG_SCRIPTS_PER_MIX == LONG_SCRIPTS_PER_MIX - 1;
+    let dealt = deck.get(tally.motifs).filter(|_| !is_mix);
+    tally.motifs += usize::from(!is_mix);
 
     generator.fill();
     generator.stir();
-    if !is_first_deal && generator.dice.one_in(2) {
+    if dealt.is_none() && generator.dice.one_in(2) {
         for phase in generator.shuffled_phases().into_iter().take(2) {
             generator.play(phase, generator.world.size);
         }
     }
     let length = length(&mut generator.dice, tier);
-    match tally.scripts % 5 {
-        1 => generator
-            .play(Phase::Swings, length.max(2 * SWINGS_OF_A_LONG_PHASE * generator.world.size)),
-        3 => generator.play(Phase::Mix, length),
-        _ => {
-            let more = if is_first_deal { 0 } else { generator.dice.below(LONGEST_MOTIF) };
-            let first = if is_first_deal {
-                first
-            } else {
-                Step::draw(&mut generator.dice, first.verb, first.who)
-            };
-            generator.motif(first, more, length);
+    match dealt {
+        Some(motif) => {
+            generator.repeat(motif, length);
             generator.end_phase();
-            tally.motifs += 1;
         }
+        None => generator.play(if is_mix { Phase::Mix } else { Phase::Motif }, length),
     }
+    generator.visit_survivors();
 }
 
 #[cfg(test)]
@@ -260,7 +273,7 @@ mod tests {
     }
 
     #[test]
-    fn the_default_budget_deals_every_step_and_fills_every_size() {
+    fn the_default_budget_deals_the_motifs_and_swings_at_every_size() {
         let (mut swarm, mut calls) = (swarm(1, Dialect::Grimoire, u64::MAX), 0);
         let mut swings_by_doubling = [0; 18];
         while calls < LAP {
@@ -270,8 +283,13 @@ mod tests {
                 swings_by_doubling[capacity.ilog2() as usize] += script.extent.swings;
             }
         }
-        assert!(swings_by_doubling[1..].iter().all(|&swings| swings > 1), "{swings_by_doubling:?}");
-        let kinds = Step::each_kind(&Verb::OF_A_GRIMOIRE).len();
-        assert!(swarm.tallies[TIERS.len() - 1].motifs >= kinds);
+        let (many, some) = swings_by_doubling[1..17].split_at(14);
+        assert!(many.iter().all(|&swings| swings >= LEAST_SWINGS as u64), "{many:?}");
+        assert!(some.iter().all(|&swings| swings > 1), "{some:?}");
+
+        let deck = deck::shuffled(Dialect::Grimoire, &Verb::OF_A_GRIMOIRE, Dice::new(0, 0));
+        let up_to = |steps| deck.iter().filter(|motif| motif.len() <= steps).count();
+        let [.., thousands, many_thousands, million] = swarm.tallies.map(|tally| tally.motifs);
+        assert!(thousands >= up_to(3) && many_thousands >= up_to(2) && million >= up_to(1));
     }
 }

@@ -9,7 +9,7 @@ use super::step::{Power, Step, Who};
 use crate::script::{Call, Verb};
 
 /// The most steps in a motif.
-pub(super) const LONGEST_MOTIF: usize = 4;
+const LONGEST_MOTIF: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
@@ -25,24 +25,25 @@ impl Generator<'_> {
     /// Every kind of phase, the commoner ones several times, in any order.
     pub(super) fn shuffled_phases(&mut self) -> Vec<Phase> {
         use Phase::*;
-        let mut phases = vec![Mix, Mix, Mix, Mix, Motif, Motif, Churn, Swings, Empty];
+        let mut phases = vec![Mix, Mix, Mix, Mix, Motif, Motif, Churn, Churn, Swings, Empty];
         let sweeps = self.verbs.iter().filter(|verb| verb.takes_a_name()).skip(1).take(3);
         phases.extend(sweeps.map(|&verb| Sweep(verb)));
         self.dice.shuffle(&mut phases);
         phases
     }
 
-    /// `length` is in steps, or in repeats of a motif.
+    /// `length` is in steps, or in repeats of a motif. Churn first turns the whole cache over.
     pub(super) fn play(&mut self, phase: Phase, length: usize) {
         match phase {
             Phase::Mix => self.mix(length),
             Phase::Motif => {
-                let (verb, who) = (self.dice.pick(self.verbs), Who::draw(&mut self.dice));
-                let (first, more) =
-                    (Step::draw(&mut self.dice, verb, who), self.dice.below(LONGEST_MOTIF));
-                self.motif(first, more, length);
+                let motif = self.draw_motif();
+                self.repeat(&motif, length);
             }
-            Phase::Churn => self.motif(Step::new(self.scribe.dialect.store(), Who::New), 0, length),
+            Phase::Churn => {
+                let arrival = Step::new(self.scribe.dialect.store(), Who::New);
+                self.repeat(&[arrival], self.world.size + length);
+            }
             Phase::Swings => self.swings(length),
             Phase::Empty => {
                 self.shuffled_names().into_iter().for_each(|name| self.scribe.spend(name))
@@ -105,6 +106,15 @@ impl Generator<'_> {
         names
     }
 
+    /// Uses some of the entries that a long phase has left. The others keep what it did to their order.
+    pub(super) fn visit_survivors(&mut self) {
+        for name in self.scribe.oracle.names() {
+            if name != self.favourite && self.dice.one_in(4) {
+                self.scribe.write_on(self.scribe.dialect.fetch(), name);
+            }
+        }
+    }
+
     /// Stores an entry that is the candidate's equal, and has charges for any number of casts.
     fn choose_favourite(&mut self) {
         let drawn = [(); 4].map(|()| self.name(Who::AnyHeld));
@@ -148,14 +158,18 @@ impl Generator<'_> {
         self.pool = self.world.pool;
     }
 
-    /// The `first` step and `more` others, again and again. The others lean to the same entry.
-    pub(super) fn motif(&mut self, first: Step, more: usize, mut repeats: usize) {
-        let mut steps = vec![first];
-        for _ in 0..more {
-            let who = if self.dice.one_in(3) { Who::draw(&mut self.dice) } else { Who::Same };
-            let verb = self.dice.pick(self.verbs);
-            steps.push(Step::draw(&mut self.dice, verb, who));
-        }
+    /// The steps after the first lean to the same entry.
+    fn draw_motif(&mut self) -> Vec<Step> {
+        let (dice, verbs) = (&mut self.dice, self.verbs);
+        let steps = (0..=dice.below(LONGEST_MOTIF)).map(|at| {
+            let who = if at == 0 || dice.one_in(3) { Who::draw(dice) } else { Who::Same };
+            let verb = dice.pick(verbs);
+            Step::draw(dice, verb, who)
+        });
+        steps.collect()
+    }
+
+    pub(super) fn repeat(&mut self, steps: &[Step], mut repeats: usize) {
         if steps.iter().any(|step| step.who == Who::Favourite) {
             self.choose_favourite();
         }

@@ -70,16 +70,4 @@ impl Step {
         let charges = dice.pick(&[Charges::Usual, Charges::Usual, Charges::One, Charges::Endless]);
         Self { verb, who, power, charges }
     }
-
-    /// Each verb that is about one entry, on one that is held and on new ones; and a refusal.
-    pub(super) fn each_kind(verbs: &[Verb]) -> Vec<Self> {
-        let named = verbs.iter().filter(|verb| verb.takes_a_name());
-        let mut steps = Vec::from_iter(
-            named.flat_map(|&verb| [Who::Favourite, Who::New].map(|who| Self::new(verb, who))),
-        );
-        if verbs.contains(&Verb::Prepare) {
-            steps.push(Self { power: Power::JustTooWeak, ..Self::new(Verb::Prepare, Who::New) });
-        }
-        steps
-    }
 }
