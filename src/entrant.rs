@@ -32,6 +32,15 @@ impl<T> Entrant<T> {
             start: Rc::new(move |capacity| Box::new(start(capacity))),
         }
     }
+
+    /// As `new`, for a way to play a contender.
+    pub fn of<P: FnMut(&[T]) -> u64 + 'static>(
+        contender: &Contender,
+        start: impl Fn(usize) -> P + 'static,
+    ) -> Self {
+        let must_agree = !contender.dialect().is_any_policy();
+        Self { must_agree, ..Self::new(described(contender), start) }
+    }
 }
 
 impl<T: 'static> Entrant<T> {
@@ -49,7 +58,7 @@ impl<T> Clone for Entrant<T> {
 }
 
 /// How reports show a contender. A Grimoire that we built on a crate is no type that a user can name.
-pub fn described(contender: &Contender) -> Described {
+fn described(contender: &Contender) -> Described {
     let published = contender.role() == Role::Published;
     let type_path =
         (!published || contender.dialect().is_plain()).then(|| contender.type_path().to_owned());
@@ -59,7 +68,7 @@ pub fn described(contender: &Contender) -> Described {
 impl From<&Contender> for Entrant<Call> {
     fn from(contender: &Contender) -> Self {
         let grimoire = contender.clone();
-        Self::new(described(contender), move |_| {
+        Self::of(contender, move |_| {
             let mut player = grimoire.start();
             move |calls: &[Call]| player.play(calls)
         })
@@ -69,11 +78,10 @@ impl From<&Contender> for Entrant<Call> {
 impl From<&Contender> for Entrant<Access<u64>> {
     fn from(contender: &Contender) -> Self {
         let plain = contender.clone();
-        let entrant = Self::new(described(contender), move |capacity| {
+        Self::of(contender, move |capacity| {
             let mut player = plain.start();
             player.answer(&Call::New(capacity));
             move |accesses: &[Access<u64>]| player.serve(accesses)
-        });
-        Self { must_agree: !contender.dialect().is_any_policy(), ..entrant }
+        })
     }
 }

@@ -10,7 +10,7 @@ pub use crate::measure::cell::CellPlan;
 pub use crate::measure::feed::Feed;
 pub use crate::measure::grimoires::{CAPACITIES, benchmark as grimoire_benchmark, schedule};
 pub use crate::measure::{Runner, Settings};
-pub use crate::peers::{on_numbers, on_texts, ours as our_caches};
+pub use crate::peers::{candidates, ours as our_caches};
 pub use crate::report::Report;
 pub use crate::report::changes::Changes;
 pub use crate::report::grid::Grid;

@@ -30,6 +30,9 @@ pub struct Estimate {
 impl Estimate {
     /// The mean without the highest and the lowest fifth, with Yuen's variance, so that one wild
     /// sample neither moves it nor hides a difference. A lone sample counts as exact.
+    ///
+    /// Under five samples, a fifth is none. The mean is then the median, which a wild sample does not
+    /// move either, with the variance of all the samples.
     pub fn of(samples: &[f64]) -> Option<Self> {
         let mut sorted = samples.to_vec();
         sorted.sort_by(f64::total_cmp);
@@ -39,7 +42,8 @@ impl Estimate {
         let centre = clamped.clone().sum::<f64>() / sorted.len() as f64;
         let freedom = (count - 1.0).max(1.0);
         let variance = clamped.map(|x| (x - centre).powi(2)).sum::<f64>() / freedom / count;
-        let mean = kept.iter().sum::<f64>() / count;
+        let is_trimmed = kept.len() < sorted.len();
+        let mean = if is_trimmed { kept.iter().sum::<f64>() / count } else { median(sorted)? };
         Some(Self { mean, variance, spread: variance.powi(2) / freedom })
     }
 
@@ -96,4 +100,13 @@ fn margins_are_those_of_students_table() {
 fn a_wild_sample_changes_nothing() {
     let [tame, wild] = [5.0, 500.0].map(|last| Estimate::of(&[1.0, 2.0, 3.0, 4.0, last]).unwrap());
     assert_eq!((wild.mean, wild.margin(0.01)), (3.0, tame.margin(0.01)));
+}
+
+#[test]
+fn among_three_or_four_samples_a_wild_one_only_widens_the_interval() {
+    for tame in [&[1.0, 2.0, 3.0][..], &[1.0, 2.0, 2.0, 3.0]] {
+        let wild = [&tame[..tame.len() - 1], &[500.0]].concat();
+        let [tame, wild] = [tame, &wild].map(|samples| Estimate::of(samples).unwrap());
+        assert!(wild.mean == tame.mean && wild.margin(0.01) > tame.margin(0.01));
+    }
 }

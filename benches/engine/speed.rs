@@ -16,11 +16,18 @@ const PLAIN: [Recipe; 3] = [Recipe::Hits, Recipe::Zipf, Recipe::Scan];
 
 pub fn report() {
     let (plain, ranked) = (tournament(&PLAIN), tournament(&[Recipe::Levels, Recipe::Distinct]));
-    let numbers =
-        cache(&PLAIN, &CAPACITIES, on_numbers(), |name| LabHasher::default().hash_one(name));
-    let urls = cache(&PLAIN, &CAPACITIES, on_texts(), |name| {
-        format!("https://example.com/assets/images/{name}.png")
-    });
+    let numbers = cache(
+        &PLAIN,
+        &CAPACITIES,
+        Vec::from_iter(candidates::<String>(false).iter().map(|it| Entrant::from(&it.played))),
+        |name| LabHasher::default().hash_one(name),
+    );
+    let urls = cache(
+        &PLAIN,
+        &CAPACITIES,
+        candidates(false).into_iter().flat_map(|it| it.on_texts).collect(),
+        |name| format!("https://example.com/assets/images/{name}.png"),
+    );
     let races = [
         ("Tournament", &plain, &["schnellru", "lru", "hashlink"][..]),
         ("Tournament", &ranked, &["priority-queue"]),
@@ -75,7 +82,7 @@ impl<K> Feed<Access<K>> for Rekeyed<K> {
         calls.dedup_by(|next, cast| {
             matches!(next, Call::Prepare { .. }) && next.name() == cast.name()
         });
-        calls.iter().filter_map(|call| Some(Access::Read(self.1(call.name()?)))).collect()
+        calls.iter().filter_map(|call| Some(Access::read(self.1(call.name()?)))).collect()
     }
 }
 

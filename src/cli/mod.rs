@@ -9,6 +9,7 @@ mod pick;
 mod replay;
 mod report;
 mod run;
+mod size_flags;
 mod trace_flags;
 
 use std::fmt::Display;
@@ -87,8 +88,7 @@ enum Status {
 /// }
 /// ```
 pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
-    let mut contenders: Vec<Contender> =
-        roster().into_iter().chain([peers::queue()]).chain(contenders).collect();
+    let mut contenders = Vec::from_iter(built_in_grimoires().into_iter().chain(contenders));
     for ours in peers::ours() {
         if contenders.iter().all(|other| other.name() != ours.name()) {
             contenders.push(ours);
@@ -111,6 +111,10 @@ pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn built_in_grimoires() -> Vec<Contender> {
+    roster().into_iter().chain([peers::queue()]).collect()
 }
 
 fn dispatch(command: Command, contenders: &[Contender]) -> Result<Status> {
@@ -139,7 +143,7 @@ fn find(contenders: &[Contender], name: &str) -> Result<Contender> {
     let found = contenders
         .iter()
         .cloned()
-        .chain(peers::raced())
+        .chain(peers::published())
         .chain(faults)
         .chain(SeededCliff::ALL.iter().map(|cliff| cliff.contender()))
         .chain([seeded::control()])

@@ -1,24 +1,26 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use grimoire_check::Contender;
 use grimoire_check::roster::Role;
 
 use super::one_of;
 use super::report::{FILES, publish};
+use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
-use super::{Status, find_all, parse_capacity, parse_seconds, remark, with_progress};
+use super::{Status, built_in_grimoires, find_all, parse_seconds, remark, with_progress};
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
+use crate::pick::recording::{Question, Recording};
 use crate::pick::work::Work;
 use crate::pick::{Job, pick};
 use crate::report::Report;
 use crate::results::Goal;
 use crate::workload::Recipe;
-use grimoire_trace::Options;
+use grimoire_trace::{Capacity, Options};
 
 #[derive(Args)]
 pub(super) struct Pick {
@@ -44,9 +46,11 @@ pub(super) struct Pick {
         group = "work"
     )]
     workload: Vec<Recipe>,
-    /// [default: 4 to 200000; for a trace, from its hit ratios; for a script, its own]
-    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = parse_capacity)]
-    capacity: Vec<usize>,
+    #[command(flatten)]
+    sizes: SizeFlags,
+    /// What a miss costs on a trace, as in 2ms [default: 100us, with the break-even]
+    #[arg(long, value_name = "DURATION", requires = "trace", value_parser = parse_miss_cost)]
+    miss_cost: Option<Duration>,
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
@@ -73,20 +77,17 @@ impl Pick {
             self.goal != Goal::Memory || Heap::is_counted(),
             "--goal memory needs grimoire_lab::CountingAllocator as the program's #[global_allocator]"
         );
-        ensure!(
-            self.trace.is_some() || self.trace_flags.options() == Options::default(),
-            "the options for reading a trace need --trace"
-        );
         let (start, contenders) = (Instant::now(), self.contenders(roster)?);
         make_folder(&self.out)?;
         let inputs = Vec::from_iter(self.trace.iter().chain(&self.script));
         FILES.iter().try_for_each(|name| ensure_writable(&self.out.join(name), &inputs))?;
 
-        let Self { quick, goal, seed, .. } = self;
+        let Self { quick, goal, seed, miss_cost, .. } = self;
         let is_patient = inputs.is_empty() && !quick;
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
+        let (work, wants_grimoires) = (self.work(&contenders)?, self.wants_grimoires(roster)?);
         let job =
-            Job { work: self.work(&contenders)?, contenders, quick, goal, seed, budget, start };
+            Job { work, contenders, quick, goal, seed, miss_cost, wants_grimoires, budget, start };
         let outcome = with_progress("", |progress| pick(&job, progress));
         let results = match outcome {
             Ok(results) => results,
@@ -102,10 +103,11 @@ impl Pick {
         findings
             .clone()
             .for_each(|(name, finding)| remark(format_args!("{name} is WRONG. {finding}")));
-        if results.keys.is_none() {
-            for plain in job.contenders.iter().filter(|contender| contender.dialect().is_plain()) {
+        for plain in job.contenders.iter().filter(|contender| contender.dialect().is_plain()) {
+            let has_failed = findings.clone().any(|(name, _)| name == plain.name());
+            if !has_failed && results.keys.as_ref().is_none_or(|keys| !keys.lists(plain.name())) {
                 remark(format_args!(
-                    "note: {} was not raced: the trace has powers or charges, or no capacity suits it",
+                    "note: {} was not raced: that takes a trace with no powers or charges, and a capacity in entries that it accepts",
                     plain.name()
                 ));
             }
@@ -113,6 +115,13 @@ impl Pick {
         let report = Report::new(&results)?;
         publish(&report, Some(report.json()?), &self.out)?;
         Ok(if findings.count() == 0 { Status::Fine } else { Status::Wrong })
+    }
+
+    fn wants_grimoires(&self, roster: &[Contender]) -> Result<bool> {
+        let built_in = built_in_grimoires();
+        let is_entered = |it: &Contender| built_in.iter().all(|ours| ours.name() != it.name());
+        let wanted = find_all(roster, &self.implementations, is_entered)?;
+        Ok(wanted.iter().any(|contender| !contender.dialect().is_plain()))
     }
 
     fn contenders(&self, roster: &[Contender]) -> Result<Vec<Contender>> {
@@ -138,16 +147,33 @@ impl Pick {
     }
 
     fn work(&self, contenders: &[Contender]) -> Result<Work> {
+        let question = self.sizes.question();
         if let Some(path) = &self.trace {
-            let (work, account) = with_progress("reading", |progress| {
-                Work::trace(path, self.trace_flags.options(), &self.capacity, self.quick, progress)
+            let log = with_progress("reading", |progress| {
+                Recording::open(path, self.trace_flags.options(), question, self.quick, progress)
             })?;
-            remark(account);
-            Ok(work)
-        } else if let Some(path) = &self.script {
-            Work::script(path, read_all(Lines::open(path)?)?, &self.capacity)
-        } else {
-            Work::generated(&self.workload, &self.capacity, contenders, self.quick)
+            remark(&log.account);
+            return Ok(Work::log(log));
+        }
+        let in_entries = |capacity: &Capacity| match *capacity {
+            Capacity::Entries(entries) => Ok(entries as usize),
+            Capacity::Bytes(_) => Err(anyhow!("a capacity in bytes needs --trace")),
+        };
+        let capacities = question.capacities.iter().map(in_entries).collect::<Result<Vec<_>>>()?;
+        ensure!(
+            self.trace_flags.options() == Options::default()
+                && Question { capacities: Vec::new(), ..question } == Question::default(),
+            "the options for reading a trace need --trace"
+        );
+        match &self.script {
+            Some(path) => Work::script(path, read_all(Lines::open(path)?)?, &capacities),
+            None => Work::generated(&self.workload, &capacities, contenders, self.quick),
         }
     }
+}
+
+fn parse_miss_cost(text: &str) -> Result<Duration, String> {
+    let cost = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    let is_possible = cost <= Duration::from_secs(86_400);
+    is_possible.then_some(cost).ok_or("expected a day at most".to_owned())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::feed::Feed;
 use super::instance::Sample;
-use super::race::{Entry, Schedule, race};
+use super::race::{Entry, Finish, Schedule, race};
 use crate::entrant::Entrant;
 use crate::heap::Heap;
 use crate::results::{Cell, Latency, Memory, Run, Skip};
@@ -50,8 +50,10 @@ impl<T> Sampler<T> {
         let capacity = usize::try_from(cell.capacity).unwrap_or(usize::MAX);
         cell.twin.skipped = cell.twin.skipped.or(cell.runs[self.original].skipped);
 
-        let twin = Entry { entrant: &field[self.original], feed: 1 };
-        let entries = field.iter().map(|entrant| Entry { entrant, feed: 0 }).chain([twin]);
+        let twin = Entry { entrant: &field[self.original], feed: 1, is_ranked: false };
+        let ranked = cell.runs.len();
+        let entry = |(at, entrant)| Entry { entrant, feed: 0, is_ranked: at < ranked };
+        let entries = field.iter().enumerate().map(entry).chain([twin]);
         let records = cell.all_runs_mut().zip(&mut self.samples);
         let (entries, records): (Vec<_>, Vec<_>) =
             entries.zip(records).filter(|(_, (run, _))| run.skipped.is_none()).unzip();
@@ -65,11 +67,15 @@ impl<T> Sampler<T> {
 
         for ((run, samples), new) in records.into_iter().zip(new_samples) {
             *run = match new {
-                Some(sample) => {
+                Finish::Sampled(sample) => {
                     samples.push(sample);
                     summary(&run.contender, samples, *spells)
                 }
-                None => Run { skipped: Some(Skip::CutOff), ..Run::new(&run.contender) },
+                Finish::CutOff { ns_per_call } => Run {
+                    skipped: Some(Skip::CutOff),
+                    rough_ns_per_call: Some(ns_per_call),
+                    ..Run::new(&run.contender)
+                },
             };
         }
         Ok(())

@@ -43,6 +43,8 @@ pub struct Instance<T> {
     play: Play<T>,
     heap: Heap,
     pub spent: Duration,
+    /// The items that were played in that time.
+    items: usize,
     round_time: Duration,
     round_items: usize,
     sample: Sample,
@@ -65,6 +67,7 @@ impl<T> Instance<T> {
             play,
             heap,
             spent: Duration::ZERO,
+            items: 0,
             round_time: Duration::ZERO,
             round_items: 0,
             sample,
@@ -91,6 +94,7 @@ impl<T> Instance<T> {
             }
         };
         self.spent += time;
+        self.items += if stage == Stage::Round { counted.len() } else { batch.len() };
         checksum
     }
 
@@ -115,6 +119,10 @@ impl<T> Instance<T> {
             _ => sample.longest_warming_ns = sample.longest_warming_ns.max(nanos),
         }
         answer
+    }
+
+    pub fn rough_ns_per_call(&self) -> f64 {
+        (self.spent.as_nanos() as f64 / self.items.max(1) as f64).ceil().max(1.0)
     }
 
     pub fn end_round(&mut self) {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use compact_str::CompactString;
 use grimoire_check::player::Access;
 
 use super::cell::CellPlan;
@@ -11,24 +12,94 @@ use super::{Runner, Settings};
 use crate::entrant::Entrant;
 use crate::results::{Benchmark, Described};
 
-/// The capacities are 1 or more. The first of the field runs twice.
-pub fn benchmark<K: Clone + 'static>(
+/// Each instance gets the keys in another disguise, which to a hash table is as good as another
+/// hasher's seed, and works for a cache whose hasher is not ours to seed.
+pub trait Key: Clone + 'static {
+    /// Different keys stay different, and as alike as they were.
+    fn disguised(&self, seed: u64) -> Self;
+}
+
+impl Key for u64 {
+    fn disguised(&self, seed: u64) -> Self {
+        self.wrapping_add(seed.wrapping_mul(0x9e37_79b9))
+    }
+}
+
+impl Key for CompactString {
+    /// Moves each printable character along ASCII.
+    fn disguised(&self, seed: u64) -> Self {
+        let moved = |c: char| match c {
+            '!'..='~' => char::from(b'!' + (c as u8 - b'!' + (seed % 94) as u8) % 94),
+            _ => c,
+        };
+        self.chars().map(moved).collect()
+    }
+}
+
+/// `sizes` are capacities of 1 or more, each with the most entries that it holds. The first of the
+/// field runs twice.
+pub fn benchmark<K: Key>(
     field: &[Entrant<Access<K>>],
     workload: Described,
-    distinct: usize,
     accesses: Vec<Access<K>>,
-    capacities: &[usize],
+    sizes: &[(u64, usize)],
     settings: Settings<'_>,
 ) -> Result<Benchmark, String> {
     let accesses: Rc<[_]> = accesses.into();
     let mut runner = Runner::new(field, 0, vec![workload.clone()]);
-    for &capacity in capacities {
-        let schedule = schedule(accesses.len(), Some(accesses.len()), capacity, settings);
-        let accesses = Rc::clone(&accesses);
-        let feed = Box::new(move |_| -> Box<dyn Feed<_>> { Box::new(Cycle::new(&accesses)) });
-        let plan =
-            CellPlan { field: field.to_vec(), schedule, feed, spells: capacity.min(distinct) };
-        runner.add(&workload.name, capacity as u64, plan);
+    for &(capacity, entries) in sizes {
+        let schedule = schedule(accesses.len(), Some(accesses.len()), entries, settings);
+        let (accesses, seed) = (Rc::clone(&accesses), settings.seed);
+        let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
+            Box::new(Cycle::new(&disguised(&accesses, seed.wrapping_add(instance))))
+        });
+        let plan = CellPlan { field: field.to_vec(), schedule, feed, spells: entries };
+        runner.add(&workload.name, capacity, plan);
     }
     runner.run(settings)
+}
+
+fn disguised<K: Key>(accesses: &[Access<K>], seed: u64) -> Rc<[Access<K>]> {
+    let each = |&Access { kind, ref key, size }: &Access<K>| Access {
+        kind,
+        key: key.disguised(seed),
+        size,
+    };
+    accesses.iter().map(each).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::collections::HashSet;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::results::Goal;
+
+    #[test]
+    fn every_instance_gets_other_keys_and_as_many() {
+        let seen = Rc::new(RefCell::new(HashSet::new()));
+        let log = Rc::clone(&seen);
+        let entrant = Entrant::new(Described::new("a", ""), move |_| {
+            let log = Rc::clone(&log);
+            move |accesses: &[Access<CompactString>]| {
+                log.borrow_mut().extend(accesses.iter().map(|access| access.key.clone()));
+                0
+            }
+        });
+        let settings = Settings {
+            seed: 1,
+            goal: Goal::Throughput,
+            budget: Duration::MAX,
+            time: Duration::ZERO,
+            unsettled: |_, _| Vec::new(),
+            progress: &|_| {},
+        };
+        let accesses = ["/é~", "/é!", "/é~"].map(|key| Access::read(key.into()));
+        let measured =
+            benchmark(&[entrant], Described::new("w", ""), accesses.into(), &[(1, 1)], settings);
+        // Two keys, for each instance and for its twin.
+        assert_eq!(seen.borrow().len(), 2 * 2 * measured.unwrap().cells[0].instances());
+    }
 }

@@ -35,9 +35,19 @@ pub struct Entry<'a, T> {
     /// Which of the feeds it plays. A twin needs one of its own: on the same calls it would teach
     /// the processor's branch predictor the answers, to its original's gain.
     pub feed: usize,
+    /// Only a ranked entrant sets the pace by which the others are cut off.
+    pub is_ranked: bool,
 }
 
-/// A sample for each entry, or `None` if it was cut off. `seed` decides the order in which the
+pub enum Finish {
+    Sampled(Sample),
+    /// With the time of a call until then, which is rough: it was not warmed up.
+    CutOff {
+        ns_per_call: f64,
+    },
+}
+
+/// How each entry finished. `seed` decides the order in which the
 /// instances are made, and in which they play each batch. The error names two that disagreed.
 pub fn race<T>(
     field: &[Entry<'_, T>],
@@ -45,13 +55,14 @@ pub fn race<T>(
     schedule: Schedule,
     feeds: &mut [Box<dyn Feed<T>>],
     seed: u64,
-) -> Result<Vec<Option<Sample>>, String> {
+) -> Result<Vec<Finish>, String> {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
     let mut places = Vec::from_iter(0..field.len());
     places.shuffle(&mut rng);
     let start = |place: usize| (place, Instance::new(field[place].entrant, capacity));
     let mut running: Vec<_> = places.into_iter().map(start).collect();
 
+    let mut finished = Vec::new();
     // Batches start small, so that a hopeless entrant is cut off before it gets a long one.
     let mut batch_steps = FIRST_BATCH_STEPS;
     for (stage, mut steps) in schedule.stages() {
@@ -63,7 +74,7 @@ pub fn race<T>(
             // For each feed, the first checksum and who gave it.
             let mut first: Vec<Option<(u64, &str)>> = vec![None; feeds.len()];
             for (place, instance) in &mut running {
-                let Entry { entrant, feed } = field[*place];
+                let Entry { entrant, feed, .. } = field[*place];
                 let (checksum, name) =
                     (instance.play(&batches[feed], stage, &*feeds[feed]), &*entrant.described.name);
                 if !entrant.must_agree {
@@ -76,9 +87,11 @@ pub fn race<T>(
                     ));
                 }
             }
-            let limit =
-                time_limit(running.iter().map(|(_, instance)| instance.spent), schedule.budget);
-            running.retain(|(_, instance)| instance.spent <= limit);
+            let ranked = running.iter().filter(|(place, _)| field[*place].is_ranked);
+            let limit = time_limit(ranked.map(|(_, instance)| instance.spent), schedule.budget);
+            for (place, slow) in running.extract_if(.., |(_, instance)| instance.spent > limit) {
+                finished.push((place, Finish::CutOff { ns_per_call: slow.rough_ns_per_call() }));
+            }
             steps -= steps.min(batch_steps);
             batch_steps = MAX_BATCH_STEPS.min(2 * batch_steps);
         }
@@ -86,14 +99,13 @@ pub fn race<T>(
             running.iter_mut().for_each(|(_, instance)| instance.end_round());
         }
     }
-    let mut samples: Vec<Option<Sample>> = field.iter().map(|_| None).collect();
-    for (place, instance) in running {
-        samples[place] = Some(instance.into_sample());
-    }
-    Ok(samples)
+    finished
+        .extend(running.into_iter().map(|(place, it)| (place, Finish::Sampled(it.into_sample()))));
+    finished.sort_by_key(|&(place, _)| place);
+    Ok(finished.into_iter().map(|(_, finish)| finish).collect())
 }
 
-/// An instance is cut off once it is both over the budget and far behind the fastest.
+/// An instance is cut off once it is both over the budget and far behind the fastest that is ranked.
 fn time_limit(spent: impl Iterator<Item = Duration>, budget: Duration) -> Duration {
     budget.max(spent.min().unwrap_or_default().mul_f64(CUT_OFF_FACTOR))
 }
@@ -134,8 +146,9 @@ mod tests {
         })
     }
 
-    fn run(field: &[Entrant<()>]) -> Result<Vec<Option<Sample>>, String> {
-        let field = Vec::from_iter(field.iter().map(|entrant| Entry { entrant, feed: 0 }));
+    fn run(field: &[Entrant<()>]) -> Result<Vec<Finish>, String> {
+        let field =
+            Vec::from_iter(field.iter().map(|entrant| Entry { entrant, feed: 0, is_ranked: true }));
         race(&field, 1, SCHEDULE, &mut [Box::new(Cycle::new(&[()].into()))], 1)
     }
 
@@ -151,7 +164,26 @@ mod tests {
         }));
         let orders: HashSet<_> = log.borrow().chunks(3).map(<[_]>::concat).collect();
         assert_eq!(orders, ["abc", "cba", "bca", "acb", "cab", "bac"].map(String::from).into());
-        assert!(samples.unwrap().iter().all(|s| s.as_ref().unwrap().ns_per_call.len() == 40));
+        let has_every_round =
+            |finish: &Finish| matches!(finish, Finish::Sampled(s) if s.ns_per_call.len() == 40);
+        assert!(samples.unwrap().iter().all(has_every_round));
+    }
+
+    #[test]
+    fn an_unranked_entrant_has_no_ranked_one_cut_off() {
+        let slow = entrant("slow", || {
+            std::thread::sleep(Duration::from_millis(1));
+            0
+        });
+        let (fast, schedule) =
+            (entrant("fast", || 0), Schedule { budget: Duration::ZERO, ..SCHEDULE });
+        let field = [(&slow, true), (&fast, false)].map(|(entrant, is_ranked)| Entry {
+            entrant,
+            feed: 0,
+            is_ranked,
+        });
+        let finished = race(&field, 1, schedule, &mut [Box::new(Cycle::new(&[()].into()))], 1);
+        assert!(matches!(finished.unwrap()[0], Finish::Sampled(_)));
     }
 
     #[test]

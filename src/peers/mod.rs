@@ -1,6 +1,7 @@
 //! The published caches that a user might choose instead. Each gets inline keys, the lab's hasher
 //! and the same calls.
 
+mod adapter;
 mod plain;
 mod queue;
 
@@ -11,7 +12,7 @@ use grimoire_check::player::Access;
 use grimoire_check::roster::Role;
 use grimoire_check::script::Call;
 
-use self::plain::{hashlink, lru, schnellru};
+use self::plain::{clru, hashlink, lru, quick, schnellru, weighted};
 use crate::entrant::Entrant;
 
 /// The one peer that is a whole Grimoire, and so is ranked.
@@ -20,24 +21,53 @@ pub fn queue() -> Contender {
     Contender::new::<queue::Queue>("priority-queue", about).with_role(Role::Published)
 }
 
+/// A plain cache that could be shipped for a log. Its keys of text are `T`s.
+pub struct Candidate<T> {
+    /// With every entry weighing 1.
+    pub checked: Contender,
+    /// Under a budget in bytes, an entry weighs its value.
+    pub played: Contender,
+    /// A user's `PlainCache` takes only numbers.
+    pub on_texts: Option<Entrant<Access<T>>>,
+}
+
+impl<T> From<&Contender> for Candidate<T> {
+    fn from(guest: &Contender) -> Self {
+        Self { checked: guest.clone(), played: guest.clone(), on_texts: None }
+    }
+}
+
 /// `Cache` and `WeightedCache`.
 pub fn ours() -> [Contender; 2] {
-    [plain::ours::contender(), plain::weighted::contender()]
+    [plain::ours::contender::<false>(), weighted::contender::<false>()]
 }
 
-/// `Cache`, and then the published caches that it is raced against.
-pub fn raced() -> [Contender; 4] {
-    [plain::ours::contender(), lru::contender(), schnellru::contender(), hashlink::contender()]
+pub fn published() -> [Contender; 5] {
+    [
+        lru::contender::<false>(),
+        schnellru::contender::<false>(),
+        hashlink::contender::<false>(),
+        quick::contender::<false>(),
+        clru::contender::<false>(),
+    ]
 }
 
-/// Those that are `raced`, each as a service would use it on keys that are numbers.
-pub fn on_numbers() -> Vec<Entrant<Access<u64>>> {
-    raced().iter().map(Entrant::from).collect()
-}
-
-/// The same, on keys of text.
-pub fn on_texts<K: Hash + Eq + Clone + 'static>() -> Vec<Entrant<Access<K>>> {
-    vec![plain::ours::on_texts(), lru::on_texts(), schnellru::on_texts(), hashlink::on_texts()]
+/// Ours first, and then the published ones that take such a capacity.
+pub fn candidates<T: Hash + Eq + Clone + 'static>(in_bytes: bool) -> Vec<Candidate<T>> {
+    if in_bytes {
+        return vec![
+            weighted::candidate::<T, true>(),
+            clru::candidate::<T, true>(),
+            quick::candidate::<T, true>(),
+        ];
+    }
+    vec![
+        plain::ours::candidate::<T, false>(),
+        lru::candidate::<T, false>(),
+        schnellru::candidate::<T, false>(),
+        hashlink::candidate::<T, false>(),
+        quick::candidate::<T, false>(),
+    ]
 }
 
 /// The published caches, on a Grimoire's calls.
@@ -47,7 +77,7 @@ pub fn on_calls() -> [Entrant<Call>; 3] {
 
 #[test]
 fn the_plain_caches_follow_the_rules() {
-    for contender in ours().iter().chain(&raced()[1..]) {
+    for contender in ours().iter().chain(&published()) {
         grimoire_check::Plan::new().calls(100_000).check_contender(contender).unwrap();
     }
 }

@@ -1,131 +1,49 @@
-//! Plain LRU caches: our two, and three published ones. None of them allocates ahead.
+//! Plain caches: our two, and five published ones. None of them allocates ahead.
 
 use std::hash::Hash;
 use std::num::NonZeroUsize;
 
 use compact_str::CompactString;
 use grimoire_cache::{Cache, WeightedCache};
-use grimoire_check::player::{Access, fold};
+use grimoire_check::player::{Access, fold, serve};
 use grimoire_check::roster::Role;
 use grimoire_check::script::Call;
-use grimoire_check::{Contender, LabHasher, NotOffered, PlainCache};
+use grimoire_check::{Contender, LabHasher, NotOffered, PlainCache, Policy};
 
-use crate::entrant::{Entrant, described};
+use super::Candidate;
+use super::adapter::adapter;
+use crate::entrant::Entrant;
 
 const HASHER: LabHasher = LabHasher::with_seed(0);
+const PUBLISHED: &str = "a published LRU crate";
 
 type Offered<T> = Result<T, NotOffered>;
 
-/// Makes a module for one cache. Its `PlainCache` is what is checked, hunted, and timed on numbers.
-/// That trait takes only `u64` keys, so the races on text call the same four methods directly.
-macro_rules! plain_lru {
-    (
-        mod $module:ident: $name:literal, $role:ident, $about:expr, $path:literal;
-        type $cache:ty;
-        new $new:expr;
-        calls $get:ident, $put:expr, $remove:ident;
-        $($optional:tt)*
-    ) => {
-        // Not every cache is raced in every way.
-        #[allow(dead_code)]
-        pub mod $module {
-            use super::*;
+#[derive(Clone)]
+struct Scale<const BY_SIZE: bool>;
 
-            fn new<K: Hash + Eq>(capacity: usize) -> $cache {
-                ($new)(capacity)
-            }
+impl<const BY_SIZE: bool> Scale<BY_SIZE> {
+    fn weight(value: u64) -> u64 {
+        if BY_SIZE { value } else { 1 }
+    }
+}
 
-            #[inline(always)]
-            fn put<K: Hash + Eq>(cache: &mut $cache, key: K, value: u64) {
-                ($put)(cache, key, value);
-            }
+impl<K, const BY_SIZE: bool> quick_cache::Weighter<K, u64> for Scale<BY_SIZE> {
+    fn weight(&self, _: &K, &value: &u64) -> u64 {
+        // So that its sums cannot overflow.
+        Self::weight(value).min(1 << 40)
+    }
+}
 
-            type Keyed<K> = $cache;
+/// clru counts 1 for each entry, and adds this.
+impl<K, const BY_SIZE: bool> ::clru::WeightScale<K, u64> for Scale<BY_SIZE> {
+    fn weight(&self, _: &K, &value: &u64) -> usize {
+        (Self::weight(value) - 1).try_into().unwrap_or(usize::MAX)
+    }
+}
 
-            struct Adapter(Keyed<u64>);
-
-            impl PlainCache for Adapter {
-                fn new(capacity: usize) -> Self {
-                    Self(new(capacity))
-                }
-
-                #[inline(always)]
-                fn put(&mut self, key: u64, value: u64) {
-                    put(&mut self.0, key, value);
-                }
-
-                #[inline(always)]
-                fn get(&mut self, key: u64) -> Option<u64> {
-                    self.0.$get(&key).copied()
-                }
-
-                fn remove(&mut self, key: u64) -> Option<u64> {
-                    self.0.$remove(&key)
-                }
-
-                fn len(&self) -> usize {
-                    self.0.len()
-                }
-
-                $($optional)*
-            }
-
-            pub fn contender() -> Contender {
-                Contender::plain::<Adapter>($name, $about).with_role(Role::$role).adopted_as($path)
-            }
-
-            /// As `Player::serve`, on keys of any type.
-            pub fn on_texts<K: Hash + Eq + Clone + 'static>() -> Entrant<Access<K>> {
-                Entrant::new(described(&contender()), |capacity| {
-                    let mut cache = new::<K>(capacity);
-                    move |accesses: &[Access<K>]| {
-                        accesses.iter().fold(0, |checksum, access| {
-                            let found = if let Access::Read(key) = access { cache.$get(key).copied() } else { None };
-                            match access {
-                                Access::Read(key) | Access::Write(key) if found.is_none() => put(&mut cache, key.clone(), 1),
-                                Access::Delete(key) => _ = cache.$remove(key),
-                                _ => {}
-                            }
-                            fold(checksum, found.unwrap_or(0))
-                        })
-                    }
-                })
-            }
-
-            /// As `Player::play`, for scripts of one power that only cast and prepare. Unlike a
-            /// Grimoire, it is not asked to validate a name.
-            pub fn on_calls() -> Entrant<Call> {
-                Entrant::new(described(&contender()), |capacity| {
-                    let mut cache = new::<CompactString>(capacity);
-                    move |calls: &[Call]| calls.iter().fold(0, |checksum, call| fold(checksum, answer(&mut cache, call)))
-                })
-            }
-
-            #[inline(always)]
-            fn answer(cache: &mut Keyed<CompactString>, call: &Call) -> u64 {
-                match call {
-                    Call::Cast(name) => {
-                        let Some(charges) = cache.$get(name.as_str()) else { return u64::MAX };
-                        *charges -= 1;
-                        let left = *charges;
-                        if left == 0 {
-                            cache.$remove(name);
-                        }
-                        left
-                    }
-                    Call::Prepare { name, charges, .. } => {
-                        put(cache, name.clone(), *charges);
-                        1
-                    }
-                    Call::New(capacity) => {
-                        *cache = new(*capacity);
-                        0
-                    }
-                    _ => unreachable!("plain work has no {call}"),
-                }
-            }
-        }
-    };
+fn at_least_one(capacity: usize) -> NonZeroUsize {
+    NonZeroUsize::new(capacity).unwrap_or(NonZeroUsize::MIN)
 }
 
 /// The optional calls of `Cache` and `WeightedCache`, which have the same names in both.
@@ -165,48 +83,85 @@ macro_rules! our_optional_calls {
     };
 }
 
-const PUBLISHED: &str = "a published LRU crate";
-
-plain_lru! {
+adapter! {
     mod ours: "Cache", Other, "our cache, at one priority", "grimoire_cache::Cache";
-    type Cache<K, u64, LabHasher>;
-    new |capacity| Cache::with_hasher(capacity, HASHER);
-    calls get_mut, Cache::put, remove;
-    our_optional_calls!();
+    type Cache<K, u64, LabHasher>, |cache, key, value, capacity|
+    new => Cache::with_hasher(capacity, HASHER);
+    get => cache.get(key);
+    put => cache.put(key, value);
+    remove => cache.remove(key);
+    { our_optional_calls!(); }
 }
 
-plain_lru! {
-    mod weighted: "WeightedCache", Other, "our cache with weights, each of them 1", "grimoire_cache::WeightedCache";
-    type WeightedCache<K, u64, LabHasher>;
-    new |capacity| WeightedCache::with_hasher(capacity as u64, HASHER);
-    calls get_mut, |cache, key, value| WeightedCache::put(cache, key, value, 1), remove;
-    our_optional_calls!();
+adapter! {
+    mod weighted: "WeightedCache", Other, "our cache with weights", "grimoire_cache::WeightedCache";
+    type WeightedCache<K, u64, LabHasher>, |cache, key, value, capacity|
+    new => WeightedCache::with_hasher(capacity as u64, HASHER);
+    get => cache.get(key);
+    put => cache.insert(key, value, Scale::<BY_SIZE>::weight(value), 0).map_err(|refused| cache.remove(&refused.key));
+    remove => cache.remove(key);
+    { our_optional_calls!(); }
 }
 
-plain_lru! {
+adapter! {
     mod lru: "lru", Published, PUBLISHED, "lru::LruCache";
-    type ::lru::LruCache<K, u64, LabHasher>;
-    new |capacity| {
+    type ::lru::LruCache<K, u64, LabHasher>, |cache, key, value, capacity|
+    new => {
         let mut cache = ::lru::LruCache::unbounded_with_hasher(HASHER);
-        cache.resize(NonZeroUsize::new(capacity).unwrap_or(NonZeroUsize::MIN));
+        cache.resize(at_least_one(capacity));
         cache
     };
-    calls get_mut, ::lru::LruCache::put, pop;
+    get => cache.get(key);
+    put => cache.put(key, value);
+    remove => cache.pop(key);
+    charges => cache.get_mut(key);
+    {}
 }
 
-plain_lru! {
+adapter! {
     mod schnellru: "schnellru", Published, PUBLISHED, "schnellru::LruMap";
-    type ::schnellru::LruMap<K, u64, ::schnellru::ByLength, LabHasher>;
-    new |capacity: usize| {
+    type ::schnellru::LruMap<K, u64, ::schnellru::ByLength, LabHasher>, |cache, key, value, capacity|
+    new => {
         let limit = ::schnellru::ByLength::new(capacity.try_into().unwrap_or(u32::MAX));
         ::schnellru::LruMap::with_hasher(limit, HASHER)
     };
-    calls get, ::schnellru::LruMap::insert, remove;
+    get => cache.get(key);
+    put => cache.insert(key, value);
+    remove => cache.remove(key);
+    charges => cache.get(key);
+    {}
 }
 
-plain_lru! {
+adapter! {
     mod hashlink: "hashlink", Published, PUBLISHED, "hashlink::LruCache";
-    type ::hashlink::LruCache<K, u64, LabHasher>;
-    new |capacity| ::hashlink::LruCache::with_hasher(capacity, HASHER);
-    calls get_mut, ::hashlink::LruCache::insert, remove;
+    type ::hashlink::LruCache<K, u64, LabHasher>, |cache, key, value, capacity|
+    new => ::hashlink::LruCache::with_hasher(capacity, HASHER);
+    get => cache.get(key);
+    put => cache.insert(key, value);
+    remove => cache.remove(key);
+    charges => cache.get_mut(key);
+    {}
+}
+
+adapter! {
+    mod clru: "clru", Published, "a published LRU crate that takes weights", "clru::CLruCache";
+    type ::clru::CLruCache<K, u64, LabHasher, Scale<BY_SIZE>>, |cache, key, value, capacity|
+    new => {
+        let config = ::clru::CLruCacheConfig::new(at_least_one(capacity.min(usize::MAX / 2)));
+        ::clru::CLruCache::with_config(config.with_hasher(HASHER).with_scale(Scale))
+    };
+    get => cache.get(key);
+    put => cache.put_with_weight(key, value).map_err(|(refused, _)| cache.pop(&refused));
+    remove => cache.pop(key);
+    {}
+}
+
+adapter! {
+    mod quick: "quick_cache", Published, "a published crate whose policy resists scans", "quick_cache::unsync::Cache";
+    type quick_cache::unsync::Cache<K, u64, Scale<BY_SIZE>, LabHasher>, |cache, key, value, capacity|
+    new => quick_cache::unsync::Cache::with((capacity as u64).min(1 << 60), Scale, HASHER, Default::default());
+    get => cache.get(key);
+    put => cache.insert(key, value);
+    remove => cache.remove(key).map(|(_, value)| value);
+    { const POLICY: Policy = Policy::Any; }
 }

@@ -95,12 +95,19 @@ impl<'a> Changes<'a> {
         self.notes.iter().chain(&self.failures).map(String::as_str).chain(all_well).collect()
     }
 
+    /// The last line, so that a pass on few figures does not look like one on all.
+    fn tally(&self) -> String {
+        let Comparison { figures, cells, .. } = self.comparison;
+        format!("Compared {} in {}.", plural(figures, "figure"), plural(cells, "cell"))
+    }
+
     pub fn terminal(&self) -> String {
         format!(
-            "{}\n\n{}\n\n{}",
+            "{}\n\n{}\n\n{}\n{}",
             self.method(),
             self.grid().terminal(),
-            self.conclusions().join("\n")
+            self.conclusions().join("\n"),
+            self.tally()
         )
     }
 
@@ -109,18 +116,20 @@ impl<'a> Changes<'a> {
             self.conclusions().iter().map(|line| format!("- {}\n", markdown(line))).collect();
         let title = if self.failures.is_empty() { "passed" } else { "failed" };
         format!(
-            "**The comparison {title}.**\n\n{points}\n{}\n{}",
+            "**The comparison {title}.**\n\n{points}\n{}\n{}\n\n{}",
             self.grid().markdown(),
-            markdown(&self.method())
+            markdown(&self.method()),
+            self.tally()
         )
     }
 
     pub fn json(&self) -> Value {
-        let Comparison { anchors, machine, changes, missing, .. } = &self.comparison;
+        let Comparison { anchors, machine, figures, changes, missing, .. } = &self.comparison;
         json!({
             "passed": self.failures.is_empty(),
             "failures": self.failures,
             "missing": missing,
+            "figures_compared": figures,
             "anchors": anchors,
             "machine": machine,
             "changes": changes,

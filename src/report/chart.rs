@@ -23,6 +23,8 @@ const PALETTE: [RGBColor; 10] = [
 const INK: RGBColor = RGBColor(0x44, 0x44, 0x44);
 const GRID: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);
 const LEGEND_WIDTH: i32 = 150;
+/// How many fit side by side under a small chart.
+const LABEL_CHARACTERS: usize = 45;
 
 fn rgb(index: usize) -> RGBColor {
     PALETTE[index % PALETTE.len()]
@@ -62,6 +64,21 @@ pub struct Chart<'a> {
     pub sizes: Vec<u64>,
     pub series: Vec<Series<'a>>,
     pub logarithmic: bool,
+    pub x_label: fn(f64) -> String,
+    /// One of the sizes, to draw a line at.
+    pub marked: Option<u64>,
+}
+
+impl<'a> Chart<'a> {
+    /// With a logarithmic y axis.
+    pub fn new(
+        x_title: &'a str,
+        y_title: &'a str,
+        sizes: Vec<u64>,
+        series: Vec<Series<'a>>,
+    ) -> Self {
+        Self { x_title, y_title, sizes, series, logarithmic: true, x_label: tick, marked: None }
+    }
 }
 
 impl Chart<'_> {
@@ -101,12 +118,18 @@ impl Chart<'_> {
             }
         }
         let count = self.sizes.len();
-        let ticks = (0..count).step_by(count.div_ceil(9).max(1)).map(|at| at as f64).collect();
+        let marked = self.sizes.iter().position(|&size| Some(size) == self.marked);
+        let label = |at: usize| (self.x_label)(self.sizes[at] as f64);
+        let widest = (0..count).map(|at| label(at).chars().count()).max().unwrap_or(1);
+        let step = count.div_ceil((LABEL_CHARACTERS / widest.max(1)).clamp(1, 9)).max(1);
+        let ticks = (marked.unwrap_or(0) % step..count).step_by(step).map(|at| at as f64).collect();
         let x_axis = Axis { range: -0.5..count as f64 - 0.5, ticks, logarithmic: false };
+        let y_axis = self.y_axis();
+        let Range { start: bottom, end: top } = y_axis.range;
         let mut chart = builder
             .x_label_area_size(40)
             .y_label_area_size(54)
-            .build_cartesian_2d(x_axis, self.y_axis())?;
+            .build_cartesian_2d(x_axis, y_axis)?;
         (chart.configure_mesh().disable_x_mesh())
             .bold_line_style(GRID)
             .light_line_style(TRANSPARENT)
@@ -114,9 +137,13 @@ impl Chart<'_> {
             .label_style(font(16))
             .x_desc(self.x_title)
             .y_desc(self.y_title)
-            .x_label_formatter(&|&at| tick(self.sizes[at as usize] as f64))
+            .x_label_formatter(&|&at| label(at as usize))
             .y_label_formatter(&|&value| tick(value))
             .draw()?;
+        let mark = |at: usize| {
+            PathElement::new([(at as f64, bottom), (at as f64, top)], INK.stroke_width(2))
+        };
+        chart.draw_series(marked.map(mark))?;
 
         for (index, series) in self.series.iter().enumerate() {
             let colour = rgb(series.colour);

@@ -7,7 +7,7 @@ use super::chart::{Chart, Point, Series};
 use super::figures::framed;
 use super::grid::Grid;
 use super::units::{bytes, duration};
-use crate::results::{Cliff, CliffKind, Hunt, Results};
+use crate::results::{Cliff, CliffKind, Hunt};
 
 pub fn headline(hunt: &Hunt) -> String {
     let patterns = plural(hunt.patterns, "pattern");
@@ -48,13 +48,13 @@ pub fn filling(hunt: &Hunt) -> Option<String> {
     Some(format!("On the way to {spells} its longest call took {time}. Growing is no cliff."))
 }
 
-pub(super) fn section(results: &Results) -> Markup {
+pub(super) fn section(hunts: &[&Hunt]) -> Markup {
     html! {
-        @if !results.hunts.is_empty() {
+        @if !hunts.is_empty() {
             h2 { "Worst cases" }
             p { "Each contender played the patterns that are known to hurt, and then random ones for a few seconds. A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the score." }
         }
-        div.grid { @for (colour, hunt) in results.hunts.iter().enumerate() { div {
+        div.grid { @for (colour, hunt) in hunts.iter().enumerate() { div {
             h3 { (headline(hunt)) }
             @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(hunt, cliff)) } }
             @if let Some(note) = filling(hunt) { p.note { (note) } }
@@ -70,13 +70,8 @@ fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {
         CliffKind::Leak => ("calls", "heap (bytes)"),
     };
     let points = cliff.points.iter().map(|&(_, value)| Some(Point::exact(value))).collect();
-    let chart = Chart {
-        x_title,
-        y_title,
-        sizes: cliff.points.iter().map(|&(size, _)| size).collect(),
-        series: vec![Series { name, colour, points }],
-        logarithmic: true,
-    };
+    let sizes = cliff.points.iter().map(|&(size, _)| size).collect();
+    let chart = Chart::new(x_title, y_title, sizes, vec![Series { name, colour, points }]);
     let rows = cliff.points.iter().map(|&(size, value)| vec![count(size), cost(cliff.kind, value)]);
     framed(&cliff.kind.to_string(), &chart, &Grid::new([x_title, "cost"], rows))
 }

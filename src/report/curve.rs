@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use bytesize::ByteSize;
 use grimoire_check::words::count;
 use maud::{Markup, html};
 
 use super::chart::{self, Chart, Series};
 use super::figures::framed;
 use super::grid::Grid;
-use super::units::{bytes, percent};
+use super::units::{bytes, percent, tick};
 use crate::results::Point;
 
 /// A lead of this many hits in a hundred requests is worth more than any speed.
 const CLEAR_LEAD: f64 = 2.0;
 
-fn capacity(point: &Point) -> String {
+pub(super) fn capacity(point: &Point) -> String {
     if point.in_bytes { bytes(point.capacity as f64) } else { count(point.capacity) }
 }
 
@@ -30,7 +31,10 @@ pub fn grid(points: &[Point]) -> Grid {
         ("evictions", |p| Some(count(p.evictions))),
         ("refusals", |p| Some(count(p.refusals))),
         ("byte hit ratio", |p| Some(percent(p.hit_bytes?, p.bytes?, 2))),
-        ("quick_cache", |p| Some(percent(p.quick_cache_hits?, p.requests, 2))),
+        ("quick_cache", |p| {
+            let sign = if p.quick_cache_sample.is_some() { "≈" } else { "" };
+            Some(format!("{sign}{}", percent(p.quick_cache_hits?, p.requests, 2)))
+        }),
         ("optimum", |p| Some(percent(p.optimal_hits?, p.requests, 2))),
     ];
     let columns = Vec::from_iter(
@@ -102,7 +106,7 @@ fn contenders(points: &[Point]) -> BTreeSet<&str> {
 }
 
 /// Says so if another policy does clearly better.
-pub fn better_policy(points: &[Point]) -> Option<String> {
+fn better_policy(points: &[Point]) -> Option<String> {
     let lead =
         |point: &Point| Some(share(point.quick_cache_hits?, point) - share(point.hits, point));
     let (lead, point) =
@@ -124,6 +128,15 @@ pub fn headroom(points: &[Point]) -> Option<String> {
     better_policy(points).or_else(|| was_tried.then(good_enough))
 }
 
+pub fn about_estimates(points: &[Point]) -> Option<String> {
+    let (point, one_in) =
+        points.iter().find_map(|point| Some((point, point.quick_cache_sample?)))?;
+    Some(format!(
+        "From capacity {} on, quick_cache's hits are estimated from one key in {one_in}. --headroom replays every key, and takes several times as long.",
+        capacity(point)
+    ))
+}
+
 /// For points at which the optimum was asked for.
 pub fn about_the_optimum(points: &[Point]) -> Vec<String> {
     let is_known = |point: &Point| point.optimal_hits.is_some();
@@ -140,10 +153,18 @@ fn share(hits: u64, point: &Point) -> f64 {
     100.0 * hits as f64 / point.requests.max(1) as f64
 }
 
-pub(super) fn section(points: &[Point], about: &str) -> Markup {
+/// The `chosen` point is marked.
+pub(super) fn figure(curve: &[Point], chosen: Option<&Point>) -> Markup {
+    let mut points = curve.to_vec();
+    if let Some(chosen) = chosen
+        && let Err(at) = points.binary_search_by_key(&chosen.capacity, |point| point.capacity)
+    {
+        points.insert(at, chosen.clone());
+    }
+    let points = &points[..];
     type Line = (&'static str, usize, fn(&Point) -> Option<u64>);
     let lines: [Line; 3] = [
-        ("ours", 3, |p| Some(p.hits)),
+        (if chosen.is_some() { "LRU" } else { "ours" }, 3, |p| Some(p.hits)),
         ("quick_cache", 4, |p| p.quick_cache_hits),
         ("optimum", 6, |p| p.optimal_hits),
     ];
@@ -160,21 +181,36 @@ pub(super) fn section(points: &[Point], about: &str) -> Markup {
             Series { name, colour, points: points.iter().map(point).collect() }
         },
     );
+    let series =
+        series.into_iter().chain(theirs).filter(|series| series.points.iter().any(Option::is_some));
+    let in_bytes = points.iter().any(|point| point.in_bytes);
+    let sizes = points.iter().map(|point| point.capacity).collect();
     let chart = Chart {
-        x_title: "capacity (entries)",
-        y_title: "hits (% of requests)",
-        sizes: points.iter().map(|point| point.capacity).collect(),
-        series: series
-            .into_iter()
-            .chain(theirs)
-            .filter(|series| series.points.iter().any(Option::is_some))
-            .collect(),
         logarithmic: false,
+        marked: chosen.map(|point| point.capacity),
+        x_label: if in_bytes {
+            |size| ByteSize(size as u64).to_string().replace(".0 ", " ")
+        } else {
+            tick
+        },
+        ..Chart::new(
+            if in_bytes { "budget" } else { "capacity (entries)" },
+            "hits (% of requests)",
+            sizes,
+            series.collect(),
+        )
     };
+    let title = match chosen {
+        Some(point) => format!("Hit ratio from an empty cache, with {} marked", capacity(point)),
+        None => "Hit ratio from an empty cache".to_owned(),
+    };
+    framed(&title, &chart, &grid(points))
+}
+
+pub(super) fn why_requests_miss(points: &[Point]) -> Markup {
     html! {
-        div.grid { (framed("Hit ratio, from an empty cache", &chart, &grid(points))) }
-        @if let Some(headroom) = headroom(points).filter(|_| better_policy(points).is_none()) { p { (headroom) } }
-        @if let Some(misses) = misses(points) { details { summary { "Why requests miss" } (misses) p.note { (MISSES_NOTE) } } }
-        p.note { (about) }
+        @if let Some(misses) = misses(points).filter(|_| !points.is_empty()) {
+            details { summary { "Why requests miss" } (misses) p.note { (MISSES_NOTE) } }
+        }
     }
 }

@@ -11,7 +11,6 @@ use crate::results::{Benchmark, Cell, Goal, Run};
 use crate::stats::geometric_mean;
 use crate::verdict::ratio::RISK;
 
-const CAPACITY: &str = "capacity (spells)";
 const THROUGHPUT: &str = "million calls a second";
 
 fn chart<'a>(
@@ -27,7 +26,7 @@ fn chart<'a>(
     let series =
         series.filter(|series| cells.iter().any(|cell| cell.run_of(series.name).is_some()));
     let sizes = cells.iter().map(|cell| cell.capacity).collect();
-    Chart { x_title: CAPACITY, y_title, sizes, series: series.collect(), logarithmic: true }
+    Chart::new("capacity", y_title, sizes, series.collect())
 }
 
 pub fn framed(title: &str, chart: &Chart<'_>, table: &Grid) -> Markup {

@@ -22,7 +22,7 @@ impl Grid {
     /// Columns of figures are set flush right.
     fn is_figures(&self, column: usize) -> bool {
         let is_figure =
-            |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit() || "+-≥".contains(c));
+            |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit() || "+-≈".contains(c));
         let is_short = |cell: &String| cell.chars().count() < 22;
         let cells = self.rows.iter().filter_map(|row| row.get(column));
         cells.clone().any(is_figure) && cells.clone().all(is_short)
@@ -69,8 +69,14 @@ impl Render for Grid {
 /// Text that Markdown shows as it is.
 pub fn markdown(text: &str) -> String {
     let mut escaped = String::new();
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         match c {
+            // Within a word, as in quick_cache, it starts no emphasis.
+            '_' if text[..at].ends_with(char::is_alphanumeric)
+                && text[at + 1..].starts_with(char::is_alphanumeric) =>
+            {
+                escaped.push(c)
+            }
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),

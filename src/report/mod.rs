@@ -1,5 +1,6 @@
 //! Results for people: in the terminal, as a page, and in Markdown.
 
+mod advice;
 pub mod changes;
 mod chart;
 pub mod cliffs;
@@ -17,17 +18,28 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::json;
 
+use self::advice::Advice;
 use self::grid::{Grid, markdown};
 use self::words::Words;
 use crate::results::{Benchmark, Results};
 use crate::verdict::Ranking;
+use crate::verdict::choice::Choice;
 
 pub struct Report<'a> {
     results: &'a Results,
+    /// For a log that plain caches were raced on. It is then the verdict.
+    advice: Option<Advice<'a>>,
+    /// Of the Grimoires.
     ranking: Ranking<'a>,
-    /// Of `results.keys`.
-    on_keys: Option<Ranking<'a>>,
     words: Words,
+}
+
+/// A part of the text reports.
+enum Block {
+    Lines(Vec<String>),
+    Points(Vec<String>),
+    Table(Grid),
+    Code(String),
 }
 
 /// Text with nothing in it that a terminal would obey or XML would refuse. Whatever the lab prints
@@ -46,43 +58,67 @@ impl<'a> Report<'a> {
     pub fn new(results: &'a Results) -> Result<Self> {
         let ranking = Ranking::new(&results.grimoire, results.goal)
             .context("nothing was measured for this goal")?;
-        let on_keys = results.keys.as_ref().and_then(|keys| Ranking::new(keys, results.goal));
-        Ok(Self {
-            words: Words::new(results, &ranking, on_keys.as_ref()),
-            results,
-            ranking,
-            on_keys,
-        })
+        let advice = Advice::new(results);
+        let words = Words::new(results, &ranking, advice.is_some());
+        Ok(Self { results, advice, ranking, words })
     }
 
-    fn keys(&self) -> Option<(&'a Benchmark, &Ranking<'a>)> {
-        self.results.keys.as_ref().zip(self.on_keys.as_ref())
+    fn shows_grimoires(&self) -> bool {
+        self.advice.as_ref().is_none_or(|advice| advice.log.shows_grimoires)
     }
 
-    /// The standings, each in the form that `grid` gives it, with the words between them.
-    fn standings(&self, grid: fn(&Grid) -> String, text: fn(&str) -> String) -> String {
-        let benchmark = &self.results.grimoire;
-        let parts = [
-            self.keys().map(|(_, ranking)| grid(&tables::standings(ranking))),
-            self.words.among_grimoires.as_deref().map(text),
-            Some(grid(&tables::standings(&self.ranking))),
-            tables::alternatives(benchmark, &self.ranking).as_ref().map(grid),
-        ];
-        parts.into_iter().flatten().map(|part| part.trim_end().to_owned() + "\n\n").collect()
+    fn headline(&self) -> String {
+        self.advice.as_ref().map_or_else(|| self.words.headline.clone(), Advice::headline)
+    }
+
+    /// All that follows the headline.
+    fn blocks(&self) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        if let Some(advice) = &self.advice {
+            blocks.push(Block::Lines([advice.warnings(self.results), advice.reasons()].concat()));
+            blocks.push(Block::Table(advice.table()));
+            blocks.extend(
+                advice.other_capacities().filter(|_| !advice.log.chose_capacity).map(Block::Table),
+            );
+            blocks.push(Block::Points(advice.limits()));
+            if let Some(code) = advice.adoption() {
+                blocks.extend([Block::Lines(vec!["To adopt it:".to_owned()]), Block::Code(code)]);
+            }
+        }
+        if self.shows_grimoires() {
+            let Words { headline, margin, caveats, warnings } = &self.words;
+            let aside = self.advice.is_some().then_some(headline);
+            blocks.push(Block::Lines(
+                aside.into_iter().chain(warnings).chain([margin]).cloned().collect(),
+            ));
+            blocks.push(Block::Table(tables::standings(&self.ranking)));
+            blocks.extend(
+                tables::alternatives(&self.results.grimoire, &self.ranking).map(Block::Table),
+            );
+            blocks.extend(tables::against_crates(&self.ranking).map(Block::Table));
+            blocks.push(Block::Points(caveats.clone()));
+        }
+        blocks
     }
 
     pub fn terminal(&self) -> String {
-        let Words { headline, margin, caveats, warnings, .. } = &self.words;
-        let lines =
-            |notes: &[String]| notes.iter().map(|note| format!("{note}\n")).collect::<String>();
-        let standings = self.standings(Grid::terminal, str::to_owned);
-        format!("{headline}\n{}{margin}\n\n{standings}{}", lines(warnings), lines(caveats))
+        let blocks = self.blocks().into_iter().map(|block| match block {
+            Block::Lines(lines) | Block::Points(lines) => lines.join("\n"),
+            Block::Table(grid) => grid.terminal(),
+            Block::Code(code) => indented(&code),
+        });
+        format!("{}\n{}\n", self.headline(), Vec::from_iter(blocks).join("\n\n"))
     }
 
     /// The page, the Markdown summary and the overview chart.
     pub fn files(&self) -> [String; 3] {
-        [page::page(self), self.summary(), figures::overview(&self.results.grimoire)]
+        [page::page(self), self.summary(), figures::overview(self.benchmark())]
             .map(|text| printable(&text))
+    }
+
+    /// The one that the verdict is about.
+    fn benchmark(&self) -> &'a Benchmark {
+        self.advice.as_ref().map_or(&self.results.grimoire, |advice| advice.race)
     }
 
     /// The results, after a verdict for programs. Reading them back ignores it.
@@ -93,43 +129,69 @@ impl<'a> Report<'a> {
             #[serde(flatten)]
             results: &'a Results,
         }
+        let Results { keys, log, goal, .. } = self.results;
         let mut verdict = verdict_json(&self.ranking);
-        if let Some(on_keys) = &self.on_keys {
-            verdict["on_keys"] = verdict_json(on_keys);
+        verdict["ship"] = self.ranking.best().name.into();
+        if let Some(on_keys) = keys.as_ref().and_then(|keys| Ranking::new(keys, *goal)) {
+            verdict["on_keys"] = verdict_json(&on_keys);
+        }
+        if let Some(log) = log {
+            verdict["miss_cost_ns"] = (log.assumed_miss_cost_ns() as u64).into();
+        }
+        if let Some(choice) = self.advice.as_ref().map(Advice::choice) {
+            add_choice(&mut verdict, choice);
         }
         Ok(serde_json::to_string_pretty(&Saved { verdict, results: self.results })? + "\n")
     }
 
     fn summary(&self) -> String {
-        let (Words { headline, margin, caveats, warnings, .. }, from) =
-            (&self.words, &self.results.provenance);
-        let evidence = Some(&self.results.faults)
-            .filter(|table| !table.rows.is_empty())
-            .map(tables::faults_summary);
-        let notes = warnings
-            .iter()
-            .chain(caveats)
-            .chain(&evidence)
-            .map(|note| format!("- {}\n", markdown(note)));
-        let workloads: Vec<&str> =
-            self.results.grimoire.workloads.iter().map(|workload| &*workload.name).collect();
+        let (from, mut blocks) = (&self.results.provenance, self.blocks());
+        let faults = Some(&self.results.faults).filter(|table| !table.rows.is_empty());
+        let workloads =
+            Vec::from_iter(self.benchmark().workloads.iter().map(|it| &*it.name)).join(", ");
         let origin = format!(
-            "Workloads: {}. Commit {}, {}, {}. To repeat:",
-            workloads.join(", "),
+            "Workloads: {workloads}. Commit {}, {}, on one thread of {}. To repeat:",
             from.commit,
             from.compiler,
-            from.cpu
+            from.cpu_model()
         );
-        format!(
-            "**{}** {}\n\n{}{}\n{}\n\n    {}\n",
-            markdown(headline),
-            markdown(margin),
-            self.standings(Grid::markdown, markdown),
-            notes.collect::<String>(),
-            markdown(&origin),
-            from.command.replace(['\n', '\r'], "\n    "),
-        )
+        blocks.push(Block::Lines(
+            faults.map(tables::faults_summary).into_iter().chain([origin]).collect(),
+        ));
+        blocks.push(Block::Code(from.command.replace('\r', "\n")));
+        let blocks = blocks.into_iter().map(|block| match block {
+            Block::Lines(lines) => markdown(&lines.join(" ")) + "\n",
+            Block::Points(points) => {
+                points.iter().map(|point| format!("- {}\n", markdown(point))).collect()
+            }
+            Block::Table(grid) => grid.markdown(),
+            Block::Code(code) => indented(&code) + "\n",
+        });
+        format!("**{}** {}", markdown(&self.headline()), Vec::from_iter(blocks).join("\n"))
     }
+}
+
+fn indented(code: &str) -> String {
+    Vec::from_iter(code.lines().map(|line| format!("    {line}").trim_end().to_owned())).join("\n")
+}
+
+fn add_choice(verdict: &mut serde_json::Value, choice: &Choice<'_>) {
+    let candidates = choice.offers.iter().map(|offer| {
+        json!({
+            "contender": offer.name,
+            "hit_ratio": offer.hit_ratio,
+            "call_ns": offer.call_ns,
+            "request_ns": offer.cost_ns(choice.miss_cost_ns),
+        })
+    });
+    let turns = choice.cheapest_by_miss_cost().into_iter();
+    let turns =
+        turns.map(|(from, offer)| json!({ "from_miss_cost_ns": from, "contender": offer.name }));
+    verdict["ship"] = choice.ship().name.into();
+    verdict["capacity"] = choice.point.capacity.into();
+    verdict["in_bytes"] = choice.point.in_bytes.into();
+    verdict["candidates"] = candidates.collect();
+    verdict["cheapest"] = turns.collect();
 }
 
 fn verdict_json(ranking: &Ranking<'_>) -> serde_json::Value {

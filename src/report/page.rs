@@ -3,72 +3,105 @@
 use grimoire_check::words::{count, plural};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::advice::{self, Advice};
 use super::chart::colour;
 use super::figures::{self, named};
 use super::units::{duration, interval, times};
-use super::{Report, tables, words};
-use crate::results::{Benchmark, Goal, Results, Skip};
-use crate::verdict::ratio::RISK;
+use super::{Report, curve, tables, words};
+use crate::results::{Benchmark, Check, Goal, Results, Skip};
+use crate::verdict::ratio::{RISK, Ratios};
 use crate::verdict::{CellRanking, Ranking};
 
 pub fn page(report: &Report<'_>) -> String {
-    let Report { results, ranking, words, .. } = report;
-    let benchmark = &results.grimoire;
+    let Report { results, ranking, advice, .. } = report;
+    let is_shown = |name: &str| report.shows_grimoires() || report.benchmark().lists(name);
+    let hunts = Vec::from_iter(results.hunts.iter().filter(|hunt| is_shown(&hunt.contender)));
+    let checks = results.checks.iter().filter(|it| is_shown(&it.contender) || it.finding.is_some());
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Grimoire Lab: " (words.headline) }
+                title { "Grimoire Lab: " (report.headline()) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body { main {
-                (verdict(report))
-                (winners(benchmark, ranking, results.goal))
-                (super::cliffs::section(results))
-                (charts(results))
-                (evidence(results))
+                @if let Some(advice) = advice { (for_a_log(results, advice)) }
+                @if report.shows_grimoires() {
+                    (verdict(report))
+                    (winners(&results.grimoire, ranking, results.goal))
+                }
+                (super::cliffs::section(&hunts))
+                @if report.shows_grimoires() { (charts(results)) }
+                (evidence(&Vec::from_iter(checks)))
+                @if report.shows_grimoires() { (faults_and_workloads(results)) }
                 (duel(results).unwrap_or_default())
-                (method(results, ranking))
+                (method(results, report.benchmark()))
             } }
         }
     };
     page.into_string()
 }
 
+fn for_a_log(results: &Results, advice: &Advice<'_>) -> Markup {
+    let (log, point) = (&advice.race.workloads[0], advice.choice().point);
+    html! {
+        p.eyebrow { "Grimoire Lab · " (log.name) }
+        h1 { (advice.headline()) }
+        @for warning in advice.warnings(results) { p.warning { (warning) } }
+        p.lead { (advice.reasons().join(" ")) }
+        div.grid { (curve::figure(&results.curve, Some(point))) (advice::charts::costs(advice)) }
+        div.columns {
+            div { h3 { "The candidates" } (advice.table()) }
+            @if let Some(code) = advice.adoption() { div { h3 { "To adopt it" } pre { code { (code) } } } }
+        }
+        ul { @for limit in advice.limits() { li { (limit) } } }
+        @if let Some(others) = advice.other_capacities() { details { summary { "At other capacities" } (others) } }
+        (curve::why_requests_miss(&advice.log.points))
+        p.note { (log.about) }
+        (legend(advice.race))
+    }
+}
+
+fn legend(benchmark: &Benchmark) -> Markup {
+    html! {
+        ul.plain { @for (at, contender) in benchmark.everyone().enumerate() {
+            li { (named(&contender.name, at)) ": " (contender.about) }
+        } }
+    }
+}
+
 fn verdict(report: &Report<'_>) -> Markup {
-    let Report { results, ranking, words, .. } = report;
+    let Report { results, ranking, words, advice } = report;
     let benchmark = &results.grimoire;
     let workloads: Vec<&str> = benchmark.workloads.iter().map(|workload| &*workload.name).collect();
     html! {
-        p.eyebrow { "Grimoire Lab · ranked by " (results.goal.label()) " · " (workloads.join(", ")) }
-        h1 { (words.headline) }
+        @if advice.is_some() { h2 { "Among the Grimoires" } p { (words.headline) } }
+        @else {
+            p.eyebrow { "Grimoire Lab · ranked by " (results.goal.label()) " · " (workloads.join(", ")) }
+            h1 { (words.headline) }
+        }
         @for warning in &words.warnings { p.warning { (warning) } }
         p.lead { (words.margin) }
-        @if !results.curve.is_empty() { (super::curve::section(&results.curve, &benchmark.workloads[0].about)) }
-        @if let Some(((keys, on_keys), among_grimoires)) = report.keys().zip(words.among_grimoires.as_ref()) {
-            (tables::standings(on_keys))
-            div.grid { (match results.goal {
-                Goal::Throughput => figures::throughput,
-                Goal::Latency => figures::latency,
-                Goal::Memory => figures::memory,
-            }(keys, &keys.workloads[0].name)) }
-            h2 { "Among the Grimoires" }
-            p { (among_grimoires) }
+        @if advice.is_none() && !results.curve.is_empty() {
+            div.grid { (curve::figure(&results.curve, None)) }
+            (curve::why_requests_miss(&results.curve))
+            p.note { (benchmark.workloads[0].about) }
         }
         div.columns {
             div { h3 { "The case against it" } ul { @for caveat in &words.caveats { li { (caveat) } } } }
-            @if let Some(code) = adoption(benchmark, ranking.best().name) {
+            @if let Some(code) = adoption(benchmark, ranking.best().name).filter(|_| advice.is_none()) {
                 div { h3 { "To adopt it" } pre { code { (code) } } }
             }
         }
         (tables::standings(ranking))
         p.note { "A score of 1 would be best in every cell; 2 is twice as bad on average. A ratio above 1 is worse." }
         @if let Some(alternatives) = tables::alternatives(benchmark, ranking) { (alternatives) }
-        ul.plain { @for (at, contender) in benchmark.everyone().enumerate() {
-            li { (named(&contender.name, at)) ": " (contender.about) }
-        } }
+        @if let Some(crates) = tables::against_crates(ranking) {
+            h3 { "On plain LRU work" } (crates) p.note { "Below 1, the crate is faster." }
+        }
+        (legend(benchmark))
     }
 }
 
@@ -91,7 +124,7 @@ fn winners(benchmark: &Benchmark, ranking: &Ranking<'_>, goal: Goal) -> Markup {
             tbody { @for workload in &benchmark.workloads { tr {
                 th { (workload.name) }
                 @for &capacity in &capacities {
-                    @match ranked(&workload.name, capacity) { Some(ranked) => (winner(benchmark, ranking, ranked)), None => td {} }
+                    @match ranked(&workload.name, capacity) { Some(ranked) => (winner(benchmark, ranked)), None => td {} }
                 }
             } } }
         } }
@@ -100,11 +133,11 @@ fn winners(benchmark: &Benchmark, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     }
 }
 
-fn winner(benchmark: &Benchmark, ranking: &Ranking<'_>, ranked: &CellRanking<'_>) -> Markup {
+fn winner(benchmark: &Benchmark, ranked: &CellRanking<'_>) -> Markup {
     let winners = ranked.winners();
     let index =
         benchmark.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
-    let is_unclear = ranked.is_unclear(ranking.ratios);
+    let is_unclear = ranked.is_unclear();
     let cut_off = ranked.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
     let notes = html! { @for run in cut_off { small { (run.contender) " cut off" } } };
     html! {
@@ -142,9 +175,8 @@ fn charts(results: &Results) -> Markup {
     }
 }
 
-fn evidence(results: &Results) -> Markup {
-    let benchmark = &results.grimoire;
-    let alike = results.checks.chunk_by(|a, b| a.passed.is_some() && a.passed == b.passed);
+fn evidence(checks: &[&Check]) -> Markup {
+    let alike = checks.chunk_by(|a, b| a.passed.is_some() && a.passed == b.passed);
     html! {
         h2 { "Evidence" }
         h3 { "Checks" }
@@ -156,7 +188,13 @@ fn evidence(results: &Results) -> Markup {
             }
             @if let Some(finding) = &checks[0].finding { p.warning { (names[0]) " failed." } pre { (finding) } }
         }
-        p.note { "A contender's hidden state is not enumerated, so this is no proof. Every timed run also folded its answers into a checksum, and the checksums agreed." }
+        p.note { "A contender's hidden state is not enumerated, so this is no proof. Every timed run also folded its answers into a checksum, and those of one policy agreed." }
+    }
+}
+
+fn faults_and_workloads(results: &Results) -> Markup {
+    let benchmark = &results.grimoire;
+    html! {
         @if let Some(faults) = Some(&results.faults).filter(|table| !table.rows.is_empty()) {
         h3 { "Seeded faults" }
         p { (tables::faults_summary(faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
@@ -179,11 +217,12 @@ fn duel(results: &Results) -> Option<Markup> {
     })
 }
 
-fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
-    let (benchmark, from) = (&results.grimoire, &results.provenance);
+fn method(results: &Results, benchmark: &Benchmark) -> Markup {
+    let from = &results.provenance;
     let instances = benchmark.cells.iter().map(|cell| cell.instances());
     let (fewest, most) = (instances.clone().min().unwrap_or(0), instances.max().unwrap_or(0));
-    let control = ranking.ratios.control(&Vec::from_iter(&benchmark.cells));
+    let control =
+        Ratios { benchmark, goal: results.goal }.control(&Vec::from_iter(&benchmark.cells));
     html! {
         h2 { "This run" }
         p {
@@ -194,12 +233,12 @@ fn method(results: &Results, ranking: &Ranking<'_>) -> Markup {
             @if results.format_version > 1 {
                 " Each cell was measured on " (fewest) " to " (plural(most, "fresh instance")) " of every contender."
             }
-            " All calls come from one thread. The figures hold for this machine and this work."
+            " Only one thread was measured. The figures hold for this machine and this work."
         }
         dl {
             dt { "version" } dd { (from.version) ", commit " (from.commit) }
             dt { "compiler" } dd { (from.compiler) }
-            dt { "CPU" } dd { (from.cpu) }
+            dt { "CPU" } dd { (from.cpu_model()) }
             dt { "system" } dd { (from.system) }
             dt { "seed" } dd { (from.seed) }
         }

@@ -1,39 +1,92 @@
 //! The tables that more than one report shows, and the page's evidence.
 
 use grimoire_check::faults::{Catches, FaultTable};
-use grimoire_check::words::count;
+use grimoire_check::words::{count, plural};
+use indexmap::IndexMap;
 
 use super::grid::Grid;
 use super::units::{duration, figure, interval, percent, times};
 use crate::results::Shares;
-use crate::results::{Benchmark, Cell, Described, Run, Skip};
+use crate::results::{Benchmark, Cell, Described, Goal, Run, Skip};
+use crate::stats::geometric_mean;
 use crate::verdict::Ranking;
+use crate::verdict::ratio::{RISK, Ratios};
 
+/// The share of hits from which work counts as hit-heavy.
+const HIT_HEAVY: f64 = 0.85;
+
+/// A contender that skipped cells has no figure that can stand beside the others'.
 pub fn standings(ranking: &Ranking<'_>) -> Grid {
     let rows = ranking.standings.iter().map(|standing| {
-        let wins = ranking.cells.iter().filter(|ranked| ranked.winners().contains(&standing.name));
-        let (worst, cell) =
-            standing.worst.map(|(factor, cell)| (times(factor), cell.place())).unwrap_or_default();
-        let cell = if standing.worst.is_some_and(|(factor, _)| factor == 1.0) {
-            "best in all that it ran".to_owned()
-        } else {
-            cell
+        let (name, (won, unclear)) =
+            (standing.name.to_owned(), ranking.won_and_unclear(standing.name));
+        let (worst, cell) = match standing.worst {
+            _ if standing.skipped > 0 => {
+                ("–".to_owned(), format!("too slow for {}", plural(standing.skipped, "cell")))
+            }
+            Some((1.0, _)) => (times(1.0), "best in all".to_owned()),
+            Some((factor, cell)) => (times(factor), cell.place()),
+            None => Default::default(),
         };
         let deficit =
             standing.deficit.map(|ratio| format!("{} ({})", times(ratio.value), interval(ratio)));
-        vec![
-            standing.name.to_owned(),
-            format!("{}{}", if standing.skipped > 0 { "≥ " } else { "" }, figure(standing.score)),
-            count(wins.count()),
-            count(standing.skipped),
-            worst,
-            cell,
-            deficit.unwrap_or_default(),
-        ]
+        let [score, deficit] = [figure(standing.score), deficit.unwrap_or_default()]
+            .map(|figure| if standing.skipped > 0 { "–".to_owned() } else { figure });
+        vec![name, score, count(won), count(unclear), worst, cell, deficit]
     });
     let header =
-        ["contender", "score", "won or tied", "skipped", "worst", "worst cell", "against the best"];
+        ["contender", "score", "won or tied", "unclear", "worst", "worst cell", "against the best"];
     Grid::new(header, rows)
+}
+
+/// How many times as fast the winner is as each plain crate, on the work that those can do: first
+/// where most calls hit, and then on each other workload. `None` if no crate ran.
+pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
+    let (benchmark, best) = (ranking.ratios.benchmark, ranking.best().name);
+    let ratios = Ratios { benchmark, goal: Goal::Throughput };
+    let crates = benchmark.alternatives.iter().filter(|it| it.is_plain_crate());
+    let crates = Vec::from_iter(crates.map(|it| &*it.name));
+    let lead = |rivals: &[&str], cell: &Cell| {
+        let leads = rivals.iter().filter_map(|rival| ratios.over(&[cell], rival, best, RISK));
+        leads.map(|lead| lead.value).reduce(f64::min)
+    };
+
+    let plain = Vec::from_iter(benchmark.cells.iter().filter(|cell| lead(&crates, cell).is_some()));
+    let mut columns: IndexMap<&str, Vec<&Cell>> = IndexMap::new();
+    for workload in &benchmark.workloads {
+        let cells =
+            Vec::from_iter(plain.iter().copied().filter(|cell| cell.workload == workload.name));
+        let shares = cells.iter().map(|cell| {
+            cell.shares.map_or(0.0, |it| it.hits as f64 / (it.casts.max(it.prepares).max(1)) as f64)
+        });
+        let is_hit_heavy = shares.clone().all(|share| share >= HIT_HEAVY);
+        if !cells.is_empty() {
+            columns
+                .entry(if is_hit_heavy { "hit-heavy work" } else { &workload.name })
+                .or_default()
+                .extend(cells);
+        }
+    }
+    let row = |name: &str, rivals: &[&str]| {
+        let mean =
+            |cells: &Vec<&Cell>| geometric_mean(cells.iter().filter_map(|cell| lead(rivals, cell)));
+        let worst = plain
+            .iter()
+            .filter_map(|cell| Some((lead(rivals, cell)?, cell)))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let worst = worst.map(|(lead, cell)| format!("{lead:.2} ({})", cell.place()));
+        let means = columns
+            .values()
+            .map(|cells| mean(cells).map_or("–".to_owned(), |lead| format!("{lead:.2}")));
+        [name.to_owned()].into_iter().chain(means).chain(worst).collect()
+    };
+    let rows = crates
+        .iter()
+        .map(|&name| row(name, &[name]))
+        .chain([row("the best in each cell", &crates)]);
+    let title = format!("{best}, times as fast as");
+    let header = [&*title].into_iter().chain(columns.keys().copied()).chain(["worst cell"]);
+    (!plain.is_empty()).then(|| Grid::new(header, rows))
 }
 
 /// `None` if no alternative ran.

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use super::{Cell, FORMAT_VERSION, Point, Results, Shares};
+use super::{Cell, FORMAT_VERSION, Log, Point, Results, Shares};
 
 /// What a run of format 1 concluded, by the rule of its release.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,8 +31,25 @@ impl Results {
         if format_version == 1 {
             results.migrate_format_1(serde_json::from_value(verdict).ok());
         }
+        if results.log.is_none() {
+            results.log = results.log_from_cells();
+        }
         results.validate()?;
         Ok(results)
+    }
+
+    /// A race on a trace's keys that was stored with no `log` had only LRU caches, and those get
+    /// the hits of a Grimoire.
+    fn log_from_cells(&self) -> Option<Log> {
+        let keys = self.keys.as_ref()?;
+        let point = |raced: &Cell| {
+            let point =
+                first_pass(self.grimoire.cells.iter().find(|it| it.capacity == raced.capacity)?)?;
+            let hits = keys.contenders.iter().map(|it| (it.name.clone(), vec![point.hits]));
+            Some(Point { hits_by_seed: hits.collect(), ..point })
+        };
+        let points = keys.cells.iter().map(point).collect::<Option<_>>()?;
+        Some(Log { shows_grimoires: true, points, ..Log::default() })
     }
 
     /// Format 1 did not make fresh instances, so each of its rounds becomes a sample. It has no
@@ -41,11 +58,12 @@ impl Results {
         for benchmark in [&mut self.grimoire].into_iter().chain(&mut self.duel) {
             benchmark.cells.iter_mut().for_each(|cell| cell.rounds_per_instance = 1);
         }
-        let point = |&Cell { capacity, first_pass, .. }: &Cell| {
-            let Shares { casts: requests, hits, evictions, refusals, .. } = first_pass?;
-            Some(Point { capacity, requests, hits, evictions, refusals, ..Point::default() })
-        };
-        self.curve = self.grimoire.cells.iter().filter_map(point).collect();
+        self.curve = self.grimoire.cells.iter().filter_map(first_pass).collect();
         self.stored_verdict = verdict;
     }
+}
+
+fn first_pass(&Cell { capacity, first_pass, .. }: &Cell) -> Option<Point> {
+    let Shares { casts: requests, hits, evictions, refusals, .. } = first_pass?;
+    Some(Point { capacity, requests, hits, evictions, refusals, ..Point::default() })
 }

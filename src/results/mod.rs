@@ -38,11 +38,28 @@ pub struct Results {
     /// `Cache`, the published crates and a user's plain caches, on a trace's own keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keys: Option<Benchmark>,
+    /// What was asked of a trace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<Log>,
     /// Its cells' `capacity` is the number of loadouts in the shop.
     pub duel: Option<Benchmark>,
     /// Of a run that was migrated from format 1.
     #[serde(skip)]
     pub stored_verdict: Option<StoredVerdict>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Log {
+    /// `None` if the user did not say.
+    pub miss_cost_ns: Option<f64>,
+    /// Whether the user gave no capacity and no target.
+    pub chose_capacity: bool,
+    /// Whether Grimoires were asked for, though the trace has no priorities.
+    pub shows_grimoires: bool,
+    pub has_expiry: bool,
+    pub max_size: Option<u64>,
+    /// One for each cell of `keys`, by rising capacity. The verdict is for the last.
+    pub points: Vec<Point>,
 }
 
 /// What a trace gets at one capacity, from an empty cache.
@@ -70,6 +87,12 @@ pub struct Point {
     /// Of the plain caches that a user entered, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub contender_hits: BTreeMap<String, u64>,
+    /// If `quick_cache_hits` is an estimate, it is from one key in this many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quick_cache_sample: Option<u64>,
+    /// Of each candidate in a race. The hits of an LRU cache do not depend on the seed, so it has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub hits_by_seed: BTreeMap<String, Vec<u64>>,
 }
 
 /// What is ranked.
@@ -197,6 +220,9 @@ pub struct Run {
     pub ns_per_call: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<Skip>,
+    /// Until it was cut off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rough_ns_per_call: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latency: Option<Latency>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -250,6 +276,14 @@ impl Goal {
             Self::Latency => "p99.9 latency",
             Self::Memory => "memory for each spell",
         }
+    }
+}
+
+impl Provenance {
+    /// `cpu`, without the number of threads that the machine could run. A run uses one.
+    pub fn cpu_model(&self) -> &str {
+        let parts = self.cpu.rsplit_once(", ").filter(|(_, count)| count.ends_with(" threads"));
+        parts.map_or(&self.cpu, |(model, _)| model)
     }
 }
 

@@ -47,12 +47,26 @@ impl Results {
                     .iter()
                     .flatten()
                     .chain(point.contender_hits.values())
+                    .chain(point.hits_by_seed.values().flatten())
                     .all(|&hits| hits <= point.requests)
         };
         ensure!(
             self.curve.len() <= MAX_CELLS && self.curve.iter().all(is_sound),
             "its curve is impossible"
         );
+        if let Some(log) = &self.log {
+            ensure!(
+                log.miss_cost_ns.is_none_or(|ns| ns == 0.0 || is_possible(ns)),
+                "its cost of a miss is impossible"
+            );
+            let cells = self.keys.iter().flat_map(|keys| &keys.cells);
+            let fits = cells.map(|cell| cell.capacity).eq(log.points.iter().map(|it| it.capacity));
+            ensure!(fits && log.points.iter().all(is_sound), "its replays do not fit its race");
+            for name in log.points.iter().flat_map(|point| point.hits_by_seed.keys()) {
+                let is_listed = self.keys.as_ref().is_some_and(|keys| keys.lists(name));
+                ensure!(is_listed, "it has a replay of {name}, which is not listed");
+            }
+        }
         let mut catches = self.faults.rows.iter().flat_map(|row| [&row.swarm, &row.textbook]);
         let is_sound = catches.all(|catches| catches.median_calls.is_none_or(is_possible));
         ensure!(is_sound, "a seeded fault has an impossible figure");
@@ -121,7 +135,8 @@ fn validate_cell(benchmark: &Benchmark, cell: &Cell) -> Result<()> {
 
 fn validate_run(run: &Run) -> Result<()> {
     let name = &run.contender;
-    let mut times = run.ns_per_call.iter().chain(&run.prepare_ns).copied();
+    let mut times =
+        run.ns_per_call.iter().chain(&run.prepare_ns).chain(&run.rough_ns_per_call).copied();
     ensure!(times.all(is_possible), "{name} has an impossible time");
     let memory = run.memory.iter().flat_map(|m| [m.bytes_per_spell, m.allocations_per_call]);
     let factors = run.tail_by_instance.iter().chain(&run.bytes_by_instance).copied();

@@ -1,16 +1,17 @@
 //! What changed between two runs.
-//!
-//! A busy machine slows every contender, so times are judged by their ratio to *anchors*: the
-//! published crates, which do not change with our code.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use strum::VariantArray;
 
+use super::anchors::{Scale, Yardstick, is_in_both};
+use super::gaps::{self, Pair};
 use super::ratio::{RISK, Ratio};
-use crate::results::CUT_OFF_FACTOR;
-use crate::results::{Benchmark, Cell, CliffKind, Goal, Hunt, Results, Run};
-use crate::stats::{Estimate, geometric_mean};
+use crate::results::{Benchmark, Cell, CliffKind, Goal, Hunt, Results};
+use crate::stats::Estimate;
+
+/// The duel is timed apart from the anchors, so its threshold is this many times the usual one.
+const DUEL_LENIENCE: f64 = 6.0;
 
 /// The least worsening that counts, as a share, over all cells.
 #[derive(Clone, Copy)]
@@ -25,6 +26,8 @@ pub struct Comparison<'a> {
     /// The anchors' new time over their old: how the machine differed.
     pub machine: f64,
     pub cells: usize,
+    /// How many were compared, each of one contender in one cell.
+    pub figures: usize,
     pub changes: Vec<Change<'a>>,
     /// What the old run has and the new one lacks.
     pub missing: Vec<String>,
@@ -52,7 +55,24 @@ pub enum Trend {
     Same,
 }
 
-type Pair<'a> = (&'a Cell, &'a Cell);
+/// How one figure of one contender changed in one cell.
+struct Figure<'a> {
+    contender: &'a str,
+    goal: Goal,
+    cell: &'a Cell,
+    change: Estimate,
+}
+
+impl Comparison<'_> {
+    fn add(&mut self, other: Self) {
+        self.cells += other.cells;
+        self.figures += other.figures;
+        self.changes.extend(other.changes);
+        self.missing.extend(other.missing);
+        self.breakages.extend(other.breakages);
+    }
+}
+
 type Scope<'a> = (Option<&'a str>, Option<u64>);
 
 impl Thresholds {
@@ -90,18 +110,25 @@ pub fn compare<'a>(
         before.cpu,
         after.cpu
     );
-    let mut comparison = compare_benchmarks(&old.grimoire, &new.grimoire, anchor, thresholds)?;
-    match (&old.keys, &new.keys) {
-        (Some(old), Some(new)) => {
-            let on_keys = compare_benchmarks(old, new, None, thresholds)?;
-            comparison.changes.extend(on_keys.changes);
-            comparison.missing.extend(on_keys.missing);
-            comparison.breakages.extend(on_keys.breakages);
-        }
-        (Some(_), None) => comparison
-            .missing
-            .push("The new run is missing the race on the trace's own keys.".to_owned()),
-        (None, _) => {}
+    let mut comparison =
+        compare_benchmarks(&old.grimoire, &new.grimoire, Yardstick::Anchor(anchor), thresholds)?;
+    comparison.missing.extend(gaps::of_results(old, new));
+    if let Some((old, new)) = old.keys.as_ref().zip(new.keys.as_ref()) {
+        comparison.add(compare_benchmarks(old, new, Yardstick::Anchor(None), thresholds)?);
+    }
+    if let Some((old, new)) = old.duel.as_ref().zip(new.duel.as_ref()) {
+        // It has no anchor, and times too few single calls for a tail.
+        let thresholds = Thresholds {
+            time: DUEL_LENIENCE * thresholds.time,
+            latency: f64::INFINITY,
+            ..thresholds
+        };
+        comparison.add(compare_benchmarks(
+            old,
+            new,
+            Yardstick::Machine(comparison.machine),
+            thresholds,
+        )?);
     }
     let failed = new.checks.iter().filter(|check| check.finding.is_some());
     comparison
@@ -130,7 +157,7 @@ fn new_cliffs(old: &Hunt, new: &Hunt) -> Vec<String> {
 fn compare_benchmarks<'a>(
     old: &'a Benchmark,
     new: &'a Benchmark,
-    anchor: Option<&'a str>,
+    yardstick: Yardstick<'a>,
     thresholds: Thresholds,
 ) -> Result<Comparison<'a>> {
     let is_same_work =
@@ -143,64 +170,66 @@ fn compare_benchmarks<'a>(
         old.cells.iter().filter_map(|old| Some((old, successor(old)?))).collect();
     ensure!(!pairs.is_empty(), "the two runs have no workload and capacity in common");
 
-    let anchors = anchors(old, new, &pairs, anchor)?;
-    let names =
-        |benchmark: &'a Benchmark| benchmark.contenders.iter().map(|contender| &*contender.name);
-    let (kept, gone): (Vec<&str>, Vec<&str>) =
-        names(old).partition(|&name| names(new).any(|n| n == name));
-    let judged: Vec<&str> = kept.into_iter().filter(|name| !new.is_published(name)).collect();
+    let scale = Scale::new(old, new, &pairs, yardstick)?;
+    let names = old.contenders.iter().map(|contender| &*contender.name);
+    let judged = Vec::from_iter(names.filter(|name| new.lists(name) && !new.is_published(name)));
     ensure!(!judged.is_empty(), "the two runs have no contender in common");
 
-    let mut missing: Vec<String> =
-        gone.iter().map(|name| format!("{name} is missing from the new run.")).collect();
-    let lost: Vec<String> =
-        old.cells.iter().filter(|cell| successor(cell).is_none()).map(Cell::place).collect();
-    if let Some(first) = lost.first() {
-        let cells = grimoire_check::words::plural(lost.len(), "cell");
-        missing.push(format!("The new run is missing {cells}, such as {first}."));
-    }
-    for &goal in Goal::VARIANTS {
-        let has = |cell: &Cell| cell.runs.iter().any(|run| goal.figure(run).is_some());
-        if pairs.iter().any(|(old, _)| has(old)) && !pairs.iter().any(|(_, new)| has(new)) {
-            missing.push(format!("The new run is missing the {}.", goal.label()));
+    let mut missing = gaps::of_benchmarks(old, new, &pairs);
+    let (mut figures, mut unanchored) = (Vec::new(), Vec::new());
+    for (&contender, &goal) in
+        judged.iter().flat_map(|name| Goal::VARIANTS.iter().map(move |goal| (name, goal)))
+    {
+        if thresholds.factor(goal, (None, None)).is_infinite()
+            || (goal == Goal::Throughput && scale.anchors.contains(&contender))
+        {
+            continue;
+        }
+        for pair in pairs.iter().filter(|pair| is_in_both(pair, contender, goal)) {
+            match scale.change(pair, contender, goal) {
+                Some(change) => figures.push(Figure { contender, goal, cell: pair.1, change }),
+                None => unanchored.push(pair.1),
+            }
         }
     }
+    let unanchored = pairs
+        .iter()
+        .map(|pair| pair.1)
+        .filter(|&cell| unanchored.iter().any(|&it| std::ptr::eq(it, cell)));
+    missing.extend(
+        gaps::some_cells(unanchored)
+            .map(|cells| format!("Times cannot be compared for lack of an anchor in {cells}.")),
+    );
+
     let breakages = judged.iter().filter_map(|name| {
         let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;
         Some(format!("{name} is now too slow for {}.", cell.place()))
     });
     Ok(Comparison {
-        machine: geometric_mean(anchors.iter().filter_map(|name| time_change(&pairs, name)))
-            .unwrap_or(1.0),
+        machine: scale.machine,
         cells: pairs.len(),
-        changes: changes(&pairs, &judged, &anchors, thresholds),
+        figures: figures.len(),
+        changes: changes(&figures, &scopes(&pairs), thresholds),
         breakages: breakages.collect(),
         missing,
-        anchors,
+        anchors: scale.anchors,
     })
 }
 
 fn changes<'a>(
-    pairs: &[Pair<'a>],
-    judged: &[&'a str],
-    anchors: &[&str],
+    figures: &[Figure<'a>],
+    scopes: &[Scope<'a>],
     thresholds: Thresholds,
 ) -> Vec<Change<'a>> {
     let mut estimates = Vec::new();
-    let scopes = scopes(pairs);
-    for (&contender, goal) in
-        judged.iter().flat_map(|name| Goal::VARIANTS.iter().map(move |&goal| (name, goal)))
-    {
-        let by_cell: Vec<_> = pairs
-            .iter()
-            .filter_map(|pair| Some((pair.1, change(pair, contender, anchors, goal)?)))
-            .collect();
-        for &scope @ (workload, capacity) in &scopes {
-            let within = by_cell.iter().filter(|(cell, _)| {
+    for by_cell in figures.chunk_by(|a, b| (a.contender, a.goal) == (b.contender, b.goal)) {
+        let Figure { contender, goal, .. } = by_cell[0];
+        for &scope @ (workload, capacity) in scopes {
+            let within = by_cell.iter().filter(|Figure { cell, .. }| {
                 workload.is_none_or(|name| name == cell.workload)
                     && capacity.is_none_or(|n| n == cell.capacity)
             });
-            let estimate = Estimate::average(within.map(|&(_, estimate)| estimate));
+            let estimate = Estimate::average(within.map(|figure| figure.change));
             estimates.extend(estimate.map(|estimate| (contender, goal, scope, estimate)));
         }
     }
@@ -236,75 +265,10 @@ fn scopes<'a>(pairs: &[Pair<'a>]) -> Vec<Scope<'a>> {
         .collect()
 }
 
-/// The logarithm of the new figure over the old. Memory does not depend on the machine's mood, and
-/// so needs no anchor.
-fn change(
-    &(old, new): &Pair<'_>,
-    contender: &str,
-    anchors: &[&str],
-    goal: Goal,
-) -> Option<Estimate> {
-    let has_figure =
-        |cell: &Cell, name| cell.run_of(name).is_some_and(|run| goal.figure(run).is_some());
-    let in_both = anchors.iter().filter(|name| has_figure(old, name) && has_figure(new, name));
-    let anchors: Vec<&str> = in_both.copied().filter(|_| goal != Goal::Memory).collect();
-    if goal != Goal::Memory && (anchors.is_empty() || anchors.contains(&contender)) {
-        return None;
-    }
-    let relative = |cell: &Cell| {
-        let others: Vec<&Run> = anchors.iter().filter_map(|name| cell.run_of(name)).collect();
-        goal.estimate(cell, cell.run_of(contender)?, &others)
-    };
-    Some(relative(new)?.minus(relative(old)?))
-}
-
-/// The one that is `given`; else the published crates; else, in a run that has none, the
-/// contender whose change is the median.
-fn anchors<'a>(
-    old: &'a Benchmark,
-    new: &'a Benchmark,
-    pairs: &[Pair<'_>],
-    given: Option<&'a str>,
-) -> Result<Vec<&'a str>> {
-    if let Some(name) = given {
-        ensure!(time_change(pairs, name).is_some(), "{name:?} is not in both runs");
-        return Ok(vec![name]);
-    }
-    let shared = new
-        .everyone()
-        .map(|entrant| &*entrant.name)
-        .filter(|name| time_change(pairs, name).is_some());
-    let (published, mut ours): (Vec<&str>, Vec<&str>) =
-        shared.partition(|name| old.is_published(name) && new.is_published(name));
-    if !published.is_empty() {
-        return Ok(published);
-    } else if ours.len() < 2 {
-        bail!("the two runs need two contenders in common, one to be the anchor");
-    }
-    let cells_run =
-        |name| pairs.iter().filter(|&&pair| time_change(&[pair], name).is_some()).count();
-    let most = ours.iter().map(|&name| cells_run(name)).max();
-    ours.retain(|&name| Some(cells_run(name)) == most);
-    let change = |name| time_change(pairs, name).unwrap_or(1.0);
-    ours.sort_by(|&a, &b| change(a).total_cmp(&change(b)));
-    Ok(vec![ours[(ours.len() - 1) / 2]])
-}
-
-fn time(cell: &Cell, contender: &str) -> Option<f64> {
-    Goal::Throughput.figure(cell.run_of(contender)?)
-}
-
-fn time_change(pairs: &[Pair<'_>], name: &str) -> Option<f64> {
-    geometric_mean(pairs.iter().filter_map(|(old, new)| Some(time(new, name)? / time(old, name)?)))
-}
-
-/// It was not far behind before, so the cut-off cannot have fallen on it by chance.
-fn has_become_too_slow((old, new): &Pair<'_>, contender: &str) -> bool {
-    let times =
-        old.runs.iter().chain(&old.alternatives).filter_map(|run| Goal::Throughput.figure(run));
-    let best = times.fold(f64::INFINITY, f64::min);
-    let was_near = time(old, contender).is_some_and(|time| time < best * CUT_OFF_FACTOR / 2.0);
-    was_near && new.run_of(contender).is_some_and(|run| run.ns_per_call.is_empty())
+fn has_become_too_slow(pair @ (old, new): &Pair<'_>, contender: &str) -> bool {
+    old.run_of(contender).is_some_and(|run| !run.ns_per_call.is_empty())
+        && new.run_of(contender).is_some_and(|run| run.skipped.is_some())
+        && !gaps::was_cut_off_by_chance(pair, contender)
 }
 
 #[test]
@@ -315,7 +279,8 @@ fn noise_raises_no_alarm_and_a_quarter_more_time_does() {
             [(seed, 2.0), (seed + 1000, b_over_a)].map(|(s, b)| simulated(s, 6, b, 0.1));
         (old.contenders[2].published, new.contenders[2].published) = (true, true);
         let thresholds = Thresholds { time: 0.1, latency: 0.5, memory: 0.1 };
-        let changes = compare_benchmarks(&old, &new, None, thresholds).unwrap().changes;
+        let changes =
+            compare_benchmarks(&old, &new, Yardstick::Anchor(None), thresholds).unwrap().changes;
         let worse = changes.iter().filter(|change| change.verdict == Trend::Worse);
         worse.map(|change| change.contender.to_owned()).max()
     };

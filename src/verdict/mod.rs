@@ -1,6 +1,9 @@
 //! The ranking rule: results in, ranking out.
 
+mod anchors;
 pub mod change;
+pub mod choice;
+mod gaps;
 pub mod ratio;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -88,9 +91,8 @@ impl<'a> CellRanking<'a> {
     }
 
     /// Whether a tie here is only for lack of evidence.
-    pub fn is_unclear(&self, ratios: Ratios<'_>) -> bool {
-        let mut ties = self.order[1..].iter().filter(|place| !place.deficit.is_lead());
-        ties.any(|place| ratios.is_too_wide(place.deficit))
+    pub fn is_unclear(&self) -> bool {
+        self.order[1..].iter().any(|place| place.deficit.is_unclear())
     }
 
     pub fn place_of(&self, contender: &str) -> Option<&Place<'a>> {
@@ -121,7 +123,7 @@ impl<'a> Ranking<'a> {
                 other.deficit.filter(|ratio| other.skipped <= best.skipped && !ratio.is_lead());
             other.leads = tie.is_some();
             match tie {
-                Some(tie) if ratios.is_too_wide(tie) => {
+                Some(tie) if tie.is_unclear() => {
                     outcome = Outcome::CannotTell;
                 }
                 Some(_) if outcome == Outcome::Winner => outcome = Outcome::Tie,
@@ -133,6 +135,13 @@ impl<'a> Ranking<'a> {
 
     pub fn best(&self) -> &Standing<'a> {
         &self.standings[0]
+    }
+
+    /// The cells that it wins or ties, and those where noise leaves that open.
+    pub fn won_and_unclear(&self, name: &str) -> (usize, usize) {
+        let unbeaten = self.cells.iter().filter(|ranked| ranked.winners().contains(&name));
+        let unclear = unbeaten.clone().filter(|ranked| ranked.is_unclear()).count();
+        (unbeaten.count() - unclear, unclear)
     }
 
     pub fn leaders(&self) -> Vec<&'a str> {

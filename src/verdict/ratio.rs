@@ -16,9 +16,6 @@ pub const LEAST_LEAD: f64 = 1.02;
 
 /// How far either way noise may take a tie's interval.
 const WIDEST_TIE: f64 = 1.10;
-/// Two copies of the same code differ by about this much in p99.9, from where they lie in the
-/// program. Twins share one copy and cannot show that, so it widens every interval of latency.
-const TAIL_PLACEMENT: f64 = 1.05;
 
 /// A factor, and the interval around it.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -43,6 +40,11 @@ impl Ratio {
     /// Whether it is above 1 by enough, and surely enough, to be no tie.
     pub fn is_lead(self) -> bool {
         self.low > 1.0 && self.value >= LEAST_LEAD
+    }
+
+    /// Whether noise has made the interval too wide to show either a lead or a tie.
+    pub fn is_unclear(self) -> bool {
+        !self.is_lead() && !self.inverse().is_lead() && self.margin() > WIDEST_TIE
     }
 
     /// The factor from the value to either end of the interval.
@@ -105,18 +107,21 @@ impl Ratios<'_> {
         let pairs = cells.iter().filter_map(|&cell| Some((cell, cell.run_of(a)?, cell.run_of(b)?)));
         let estimate =
             Estimate::average(pairs.filter_map(|(cell, a, b)| self.goal.estimate(cell, a, &[b])))?;
-        // What the twins differ by is an error that any pair could have, so it widens the interval.
-        let missed = self.twins_over(cells).map_or(0.0, |twins| twins.mean.abs());
-        Some(Ratio::around(estimate.mean, estimate.margin(risk) + missed + self.placement().ln()))
+        Some(Ratio::around(estimate.mean, estimate.margin(risk) + self.twins_allowance(cells)))
     }
 
-    fn placement(&self) -> f64 {
-        if self.goal == Goal::Latency { TAIL_PLACEMENT } else { 1.0 }
-    }
-
-    /// Whether noise has made an interval too wide for its tie to show anything.
-    pub fn is_too_wide(&self, ratio: Ratio) -> bool {
-        ratio.margin() > WIDEST_TIE * self.placement()
+    /// What the twins differ by is an error that any pair could have, so it widens the interval. A
+    /// tail hangs on a few calls, and need not even out over the cells, so there its sign is ignored.
+    fn twins_allowance(&self, cells: &[&Cell]) -> f64 {
+        let gap = |cells: &[&Cell]| Some(self.twins_over(cells)?.mean.abs());
+        let allowance = match self.goal {
+            Goal::Latency => {
+                geometric_mean(cells.iter().filter_map(|&cell| Some(gap(&[cell])?.exp())))
+                    .map(f64::ln)
+            }
+            _ => gap(cells),
+        };
+        allowance.unwrap_or(0.0)
     }
 
     fn twins_over(&self, cells: &[&Cell]) -> Option<Estimate> {

@@ -63,7 +63,7 @@ fn main() -> anyhow::Result<()> {
         let curve = Curve::new(&trace, 0, quietly)?;
         let (mut points, in_bytes) = timed(|| Ok((curve.whole()?, curve.whole_in_bytes()?)))?;
         timed(|| curve.best_size_limit(&in_bytes))?;
-        timed(|| curve.add_headroom(&mut points))?;
+        timed(|| curve.add_estimated_headroom(&mut points))?;
         println!(" {} | {} |", count(trace.distinct()), peak_memory().unwrap_or_default());
     }
     Ok(())

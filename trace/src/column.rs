@@ -63,6 +63,10 @@ impl Sizes {
         u64::from(self.high.get(at)) << 32 | u64::from(self.low.get(at))
     }
 
+    pub(crate) fn first(&self, events: usize) -> Self {
+        Self { low: self.low.first(events), high: self.high.first(events) }
+    }
+
     /// Up to the last that is not 0.
     pub(crate) fn low_halves(&self) -> &[u32] {
         self.low.values()

@@ -1,7 +1,5 @@
 //! One thing that a trace does to one key.
 
-use grimoire_check::player::Access;
-
 /// A time since 1970, or a time to live.
 pub(crate) type Micros = u64;
 
@@ -25,18 +23,6 @@ pub enum Op {
     Replace,
     /// A held key gets a new time to live.
     Expire,
-}
-
-impl Op {
-    /// For a race, which times every kind of write as a plain one.
-    #[doc(hidden)]
-    pub fn on<K>(self, key: K) -> Access<K> {
-        match self {
-            Self::Read => Access::Read(key),
-            Self::Delete => Access::Delete(key),
-            _ => Access::Write(key),
-        }
-    }
 }
 
 /// When an event's time to live replaces that of a held entry.

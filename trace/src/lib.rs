@@ -39,8 +39,6 @@ pub use anyhow::Error;
 pub use crate::curve::{Capacity, Curve, Point, SizeLimit, Sizing};
 pub use crate::event::{Event, Op};
 pub use crate::options::{Format, Options};
-#[doc(hidden)]
-pub use crate::recording::OwnKeys;
 pub use crate::recording::Trace;
 
 /// Long work calls this now and then, from any thread, with a few words on how far it is.

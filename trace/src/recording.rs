@@ -5,8 +5,6 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use compact_str::CompactString;
-use grimoire_check::player::Access;
 use grimoire_check::words::{plural, quoted};
 
 use crate::builder::Builder;
@@ -45,13 +43,6 @@ pub(crate) struct Expiry {
     pub(crate) times: Column<Micros>,
     pub(crate) ttls: Column<Micros>,
     pub(crate) renewals: Column<Renewal>,
-}
-
-/// The events with their keys as a service would have them.
-#[doc(hidden)]
-pub enum OwnKeys {
-    Numbers(Vec<Access<u64>>),
-    Texts(Vec<Access<CompactString>>),
 }
 
 impl Trace {
@@ -139,7 +130,7 @@ impl Trace {
         self.charges.is_all_usual() && powers.all(|power| Some(power) == first)
     }
 
-    /// The first events, as a trace of their own with no sizes and no expiry.
+    /// The first events, as a trace of their own with no expiry.
     #[doc(hidden)]
     pub fn first(&self, events: usize) -> Self {
         let keys = self.keys[..events.min(self.len())].to_vec();
@@ -148,6 +139,7 @@ impl Trace {
             ops: self.ops.first(events),
             powers: self.powers.first(events),
             charges: self.charges.first(events),
+            sizes: self.sizes.as_ref().map(|sizes| sizes.first(events)),
             names: self.names[..distinct.min(self.names.len())].to_vec(),
             has_numeric_keys: self.has_numeric_keys,
             keys,
@@ -175,27 +167,17 @@ impl Trace {
         }
     }
 
-    /// The trace must have been read with `enough`, so that it has all its names.
+    /// A key's text. Past the first few, the trace must have been read with `enough`.
     #[doc(hidden)]
-    pub fn own_keys(&self) -> OwnKeys {
-        let number =
-            |key| self.name(key).parse::<u64>().ok().filter(|n| n.to_string() == self.name(key));
-        match self.events().map(|event| Some(event.op.on(number(event.key)?))).collect() {
-            Some(numbers) => OwnKeys::Numbers(numbers),
-            None => OwnKeys::Texts(
-                self.events().map(|event| event.op.on(self.name(event.key))).collect(),
-            ),
-        }
-    }
-
-    pub(crate) fn name(&self, key: u32) -> CompactString {
-        CompactString::from_utf8_lossy(&self.names[key as usize])
+    pub fn name(&self, key: u32) -> &[u8] {
+        &self.names[key as usize]
     }
 
     /// What was read, in lines for the user: enough to see a wrong column or a lost line.
     pub fn account(&self, label: &str) -> String {
-        let first: Vec<String> =
-            (0..self.distinct.min(3)).map(|key| quoted(self.name(key as u32))).collect();
+        let first: Vec<String> = (0..self.distinct.min(3))
+            .map(|key| quoted(String::from_utf8_lossy(self.name(key as u32)).as_ref()))
+            .collect();
         let notes: String = self.notes.iter().map(|note| format!("\nnote: {note}")).collect();
         format!("Read {label}: {self}.\nThe first keys: {}{notes}", first.join(", "))
     }

@@ -1,7 +1,7 @@
 //! A `PlainCache` at play.
 
 use super::{NotOffered, PlainCache};
-use crate::player::{Access, Player, fold};
+use crate::player::{Access, Player, serve};
 use crate::script::{Answer, Call, key_of};
 
 /// It has no cache until the first `new`, since not every type takes capacity 0.
@@ -42,14 +42,6 @@ impl<C: PlainCache> Player for Playing<C> {
 
     fn serve(&mut self, accesses: &[Access<u64>]) -> u64 {
         let cache = self.0.as_mut().expect("`new` comes first");
-        accesses.iter().fold(0, |checksum, access| {
-            let found = if let Access::Read(key) = *access { cache.get(key) } else { None };
-            match *access {
-                Access::Read(key) | Access::Write(key) if found.is_none() => cache.put(key, 1),
-                Access::Delete(key) => _ = cache.remove(key),
-                _ => {}
-            }
-            fold(checksum, found.unwrap_or(0))
-        })
+        serve(cache, accesses, |it, &key| it.get(key), C::put, |it, &key| _ = it.remove(key))
     }
 }

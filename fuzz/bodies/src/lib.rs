@@ -59,8 +59,7 @@ pub fn trace(input: &[u8]) {
                 .iter()
                 .all(|e| (e.key as usize) < trace.distinct() && e.power > 0 && e.charges > 0)
         );
-        let (curve, _) =
-            (Curve::new(&trace, 0, &|_| {}).ok()?, (trace.account(""), trace.own_keys()));
+        let (curve, _) = (Curve::new(&trace, 0, &|_| {}).ok()?, trace.account(""));
         let points =
             curve.at(&[Capacity::Entries(2)]).into_iter().chain(curve.whole_in_bytes()).flatten();
         for point in points {

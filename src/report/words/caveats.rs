@@ -5,7 +5,7 @@ use strum::VariantArray;
 
 use super::compared;
 use crate::report::units::{duration, interval, times};
-use crate::results::{Benchmark, Cell, Goal};
+use crate::results::{Benchmark, Cell, Goal, Latency};
 use crate::verdict::Ranking;
 use crate::verdict::ratio::{RISK, Ratio, Ratios};
 
@@ -30,6 +30,7 @@ fn against_plain_crates(ratios: Ratios<'_>, best: &str) -> Option<String> {
     let result = match (lead.is_lead(), lead.inverse().is_lead()) {
         (true, _) => "beats",
         (_, true) => "LOSES to",
+        _ if lead.is_unclear() => "cannot be told, for noise, from",
         _ => "ties with",
     };
     Some(format!(
@@ -52,7 +53,7 @@ fn losses_to_crates(ratios: Ratios<'_>, best: &str, crates: &[&str], cells: &[&C
         losses.extend(worst.map(|(deficit, name)| (deficit.value, name, cell)));
     }
     let Some((factor, name, cell)) = losses.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
-        return "No crate beats it in any of them.".to_owned();
+        return "No crate is seen to beat it in any of them.".to_owned();
     };
     let (lost, factor) = (count(losses.len()), times(*factor));
     format!("A crate beats it in {lost} of them, by up to {factor} ({name}, {}).", cell.place())
@@ -70,13 +71,18 @@ pub fn lost_cells(ranking: &Ranking<'_>) -> String {
         let cells = plural(wins.count(), "cell");
         Some(format!("{} wins {cells}, by up to {} ({})", rival.name, times(lead), cell.place()))
     });
-    match rivals.collect::<Vec<_>>().join("; ") {
+    let rivals = match rivals.collect::<Vec<_>>().join("; ") {
         rivals if rivals.is_empty() => {
-            format!(
-                "Where another wins: nowhere. No contender beats {best} beyond noise in any cell."
-            )
+            format!("no ranked contender is seen to beat {best} in any cell")
         }
-        rivals => format!("Where another wins: {rivals}."),
+        rivals => rivals,
+    };
+    match ranking.won_and_unclear(best) {
+        (_, 0) => format!("Where another wins: {rivals}."),
+        (_, unclear) => format!(
+            "Where another wins: {rivals}. In {}, noise leaves it open.",
+            plural(unclear, "cell")
+        ),
     }
 }
 
@@ -100,25 +106,29 @@ fn cost(benchmark: &Benchmark, winner: &str, goal: Goal) -> String {
                 shown(ratio.inverse())
             )
         }
+        Some((rival, ratio)) if ratio.is_unclear() => {
+            format!(
+                "{topic}: too noisy to tell from the best of the others, {rival} ({}).",
+                interval(ratio)
+            )
+        }
         Some((rival, _)) => format!("{topic}: level with the best of the others, {rival}."),
         None => format!("{topic}: there is no other contender to compare with."),
     }
 }
 
 fn longest_call(benchmark: &Benchmark, winner: &str) -> Option<String> {
-    let longest = |cell: &Cell| {
-        cell.run_of(winner)?
-            .latency
-            .map(|latency| latency.longest_ns.max(latency.longest_warming_ns))
+    let longest = |figure: fn(Latency) -> u64| {
+        let each = benchmark
+            .cells
+            .iter()
+            .filter_map(|cell| Some((figure(cell.run_of(winner)?.latency?), cell)));
+        let (nanos, cell) = each.max_by_key(|&(nanos, _)| nanos)?;
+        Some(format!("{} ({})", duration(nanos as f64), cell.place()))
     };
-    let (nanos, cell) = benchmark
-        .cells
-        .iter()
-        .filter_map(|cell| Some((longest(cell)?, cell)))
-        .max_by_key(|&(nanos, _)| nanos)?;
     Some(format!(
-        "Its longest single call, filling included, took {} ({}).",
-        duration(nanos as f64),
-        cell.place()
+        "Once warm, its longest call took {}. While it filled, and its storage grew, one took {}.",
+        longest(|latency| latency.longest_ns)?,
+        longest(|latency| latency.longest_warming_ns)?,
     ))
 }

@@ -1,45 +1,39 @@
 //! Where the lead changes hands as the capacity grows.
 
+use std::collections::BTreeSet;
+
 use grimoire_check::words::count;
 
 use crate::results::Benchmark;
-use crate::verdict::Ranking;
+use crate::verdict::{CellRanking, Ranking};
 
-/// Capacities in a row at which all of `leaders` win or tie.
-struct Span<'a> {
-    leaders: Vec<&'a str>,
-    first: u64,
-    last: u64,
-}
-
-/// A sentence for each workload whose lead changes hands.
+/// A sentence for each workload that more than one contender wins outright.
 pub fn crossovers(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Vec<String> {
     let sentence = |workload: &str| {
-        let phrases: Vec<String> = spans(workload, ranking).iter().map(phrase).collect();
-        (phrases.len() > 1).then(|| format!("{workload}: {}.", phrases.join(", then ")))
+        let cells =
+            Vec::from_iter(ranking.cells.iter().filter(|ranked| ranked.cell.workload == workload));
+        let outright =
+            cells.iter().map(|ranked| ranked.winners()).filter(|winners| winners.len() == 1);
+        let phrases = Vec::from_iter(cells.chunk_by(|a, b| leader(a) == leader(b)).map(phrase));
+        (BTreeSet::from_iter(outright).len() > 1)
+            .then(|| format!("{workload}: {}.", phrases.join(", then ")))
     };
     benchmark.workloads.iter().filter_map(|workload| sentence(&workload.name)).collect()
 }
 
-fn spans<'a>(workload: &str, ranking: &Ranking<'a>) -> Vec<Span<'a>> {
-    let mut spans: Vec<Span<'a>> = Vec::new();
-    for ranked in ranking.cells.iter().filter(|ranked| ranked.cell.workload == workload) {
-        let (winners, capacity) = (ranked.winners(), ranked.cell.capacity);
-        match spans.last_mut() {
-            // A tie is no crossover: the lead stays with whoever had it.
-            Some(span) if span.leaders.iter().any(|leader| winners.contains(leader)) => {
-                span.leaders.retain(|leader| winners.contains(leader));
-                span.last = capacity;
-            }
-            _ => spans.push(Span { leaders: winners, first: capacity, last: capacity }),
-        }
+fn leader<'a>(ranked: &CellRanking<'a>) -> &'a str {
+    match ranked.winners()[..] {
+        [winner] => winner,
+        _ if ranked.is_unclear() => "unclear",
+        _ => "a tie",
     }
-    spans
 }
 
-fn phrase(Span { leaders, first, last }: &Span<'_>) -> String {
-    match leaders.join(" and ") {
-        leaders if first == last => format!("{leaders} at {}", count(*first)),
-        leaders => format!("{leaders} from {} to {}", count(*first), count(*last)),
+/// For capacities in a row with the same leader.
+fn phrase(span: &[&CellRanking<'_>]) -> String {
+    let (leader, first) = (leader(span[0]), count(span[0].cell.capacity));
+    match span {
+        [_, .., last] => format!("{leader} from {first} to {}", count(last.cell.capacity)),
+        _ => format!("{leader} at {first}"),
     }
 }

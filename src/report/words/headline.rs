@@ -1,8 +1,7 @@
 //! Which contender to ship, and by what margin.
 
-use grimoire_check::words::plural;
+use grimoire_check::words::{count, plural};
 
-use super::compared;
 use crate::report::units::{interval, times};
 use crate::results::Goal;
 use crate::verdict::{Outcome, Ranking};
@@ -22,12 +21,14 @@ fn undecided(ranking: &Ranking<'_>) -> Option<String> {
 }
 
 pub fn among_grimoires(ranking: &Ranking<'_>) -> String {
-    if let Some(words) = undecided(ranking) {
-        return words;
-    }
+    undecided(ranking)
+        .unwrap_or_else(|| format!("Ship {}: {}.", ranking.best().name, reason(ranking)))
+}
+
+fn reason(ranking: &Ranking<'_>) -> String {
     let (runner_up, goal) = (ranking.standings.get(1), ranking.ratios.goal);
     let lead = runner_up.and_then(|other| Some((other.name, times(other.deficit?.value))));
-    let reason = match lead {
+    match lead {
         _ if runner_up.is_some_and(|other| other.skipped > 0) => {
             "every other contender was too slow in some cell".to_owned()
         }
@@ -36,27 +37,43 @@ pub fn among_grimoires(ranking: &Ranking<'_>) -> String {
         }
         Some((other, lead)) => format!("the runner-up, {other}, has {lead} its {}", goal.label()),
         None => "no other contender was ranked".to_owned(),
-    };
-    format!("Ship {}: {reason}.", ranking.best().name)
+    }
 }
 
-/// If another wins, it is compared with our cache, and else the winner is with the runner-up.
-pub fn on_keys(ranking: &Ranking<'_>) -> String {
-    if let Some(words) = undecided(ranking) {
-        return format!("{words} That is on the trace's own keys.");
+/// For a trace with priorities. It names one to ship, even of equals.
+pub fn for_a_trace(ranking: &Ranking<'_>) -> String {
+    let (best, others) = (ranking.best().name, ranking.leaders()[1..].join(" and "));
+    let place = match &ranking.cells[..] {
+        [only] => format!(" at capacity {}", count(only.cell.capacity)),
+        _ => String::new(),
+    };
+    match ranking.outcome {
+        Outcome::Winner => format!("Ship {best}{place}: {}.", reason(ranking)),
+        Outcome::Tie => {
+            format!("Ship {best}{place}: it is in a tie with {others}, and as good as any.")
+        }
+        Outcome::CannotTell => format!(
+            "Ship {best}{place}: it came first, though the timings are too noisy to tell it from {others}."
+        ),
     }
-    let (best, others) = (ranking.best().name, &ranking.standings[1..]);
-    // Ours is the one that runs twice.
-    let ours = others.iter().find(|other| other.name == ranking.ratios.benchmark.twin_of);
-    let reason = ours.or(others.first()).and_then(|rival| {
-        Some(format!(": {}", compared("it", rival.name, rival.deficit?.value, ranking.ratios.goal)))
-    });
-    format!("For these keys, ship {best}{}.", reason.unwrap_or_default())
+}
+
+/// Below the verdict on a log, which alone says what to ship.
+pub fn aside(ranking: &Ranking<'_>) -> String {
+    let leaders = ranking.leaders().join(" and ");
+    let outcome = match ranking.outcome {
+        Outcome::Winner => format!("{leaders} is the best: {}", reason(ranking)),
+        Outcome::Tie => format!("there is a tie between {leaders}"),
+        Outcome::CannotTell => format!("the timings are too noisy to tell between {leaders}"),
+    };
+    format!(
+        "A Grimoire takes only names of letters and stores no value. Among the Grimoires, {outcome}."
+    )
 }
 
 pub fn margin(ranking: &Ranking<'_>) -> String {
     let (best, cells) = (ranking.best().name, plural(ranking.cells.len(), "cell"));
-    let wins = ranking.cells.iter().filter(|ranked| ranked.winners().contains(&best)).count();
+    let (wins, _) = ranking.won_and_unclear(best);
     let lead = ranking.standings.get(1).and_then(|other| {
         Some(format!(
             " Its lead over {} is {}, at 99% confidence.",

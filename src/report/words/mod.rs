@@ -4,19 +4,16 @@ mod caveats;
 mod crossovers;
 mod headline;
 
-use std::collections::BTreeSet;
-
 pub use self::crossovers::crossovers;
 use super::cliffs;
 use super::units::times;
-use crate::results::{Goal, Point, Results, StoredVerdict};
+use crate::results::{Goal, Results, StoredVerdict};
 use crate::verdict::Ranking;
 
+/// About the Grimoires.
 pub struct Words {
     pub headline: String,
     pub margin: String,
-    /// For a trace, whose headline is about its own keys: the verdict among the Grimoires.
-    pub among_grimoires: Option<String>,
     /// The case against the winner, and what it costs on the other goals.
     pub caveats: Vec<String>,
     /// What must be read with the headline.
@@ -24,38 +21,33 @@ pub struct Words {
 }
 
 impl Words {
-    /// `on_keys` ranks `results.keys`.
-    pub fn new(results: &Results, ranking: &Ranking<'_>, on_keys: Option<&Ranking<'_>>) -> Self {
-        let (caveats, warnings) = (caveats::all(ranking), warnings(results, ranking, on_keys));
-        let (headline, margin) = (headline::among_grimoires(ranking), headline::margin(ranking));
-        let Some(on_keys) = on_keys else {
-            return Self { headline, margin, among_grimoires: None, caveats, warnings };
+    /// They are an aside where the verdict is about plain caches.
+    pub fn new(results: &Results, ranking: &Ranking<'_>, is_aside: bool) -> Self {
+        let headline = match (is_aside, results.curve.is_empty()) {
+            (true, _) => headline::aside(ranking),
+            (_, false) => headline::for_a_trace(ranking),
+            _ => headline::among_grimoires(ranking),
         };
-        let proviso =
-            "A Grimoire takes only names of letters and stores no value. If that will do:";
+        let names = Vec::from_iter(ranking.standings.iter().map(|standing| standing.name));
+        let mut warnings = Vec::from_iter(cliff_of_first(results, &names));
+        if !is_aside {
+            warnings.extend(about_the_run(results));
+        }
         Self {
-            among_grimoires: Some(format!("{proviso} {headline} {margin}")),
-            headline: headline::on_keys(on_keys),
-            margin: headline::margin(on_keys),
-            caveats,
+            headline,
+            margin: headline::margin(ranking),
+            caveats: caveats::all(ranking),
             warnings,
         }
     }
 }
 
-fn warnings(
-    results: &Results,
-    ranking: &Ranking<'_>,
-    on_keys: Option<&Ranking<'_>>,
-) -> Vec<String> {
-    let mut warnings = Vec::from_iter(
-        on_keys.into_iter().chain([ranking]).filter_map(|it| cliff_of_winner(results, it)),
-    );
-    warnings.extend(other_policies(results));
+/// The warnings that hold whoever wins.
+pub fn about_the_run(results: &Results) -> Vec<String> {
+    let mut warnings = Vec::new();
     for check in results.checks.iter().filter(|check| check.finding.is_some()) {
         warnings.push(format!("{} failed the checks and is not ranked.", check.contender));
     }
-    warnings.extend(super::curve::better_policy(&results.curve));
     if results.provenance.debug_build {
         warnings.push("This was a debug build: its timings mean nothing.".to_owned());
     }
@@ -74,11 +66,12 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
     format!(" Its stored verdict is {verdict}. The noise floor is {:.1}%.", 100.0 * noise_floor)
 }
 
-fn cliff_of_winner(results: &Results, ranking: &Ranking<'_>) -> Option<String> {
-    let hunt_of = |name| results.hunts.iter().find(|hunt| hunt.contender == name);
-    let (best, hunt) = (ranking.best().name, hunt_of(ranking.best().name)?);
+/// `ranked` has the best first.
+pub fn cliff_of_first(results: &Results, ranked: &[&str]) -> Option<String> {
+    let hunt_of = |name: &str| results.hunts.iter().find(|hunt| hunt.contender == name);
+    let (best, hunt) = (ranked[0], hunt_of(ranked[0])?);
     let cliff = hunt.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth))?;
-    let mut hunts = ranking.standings.iter().map(|standing| hunt_of(standing.name));
+    let mut hunts = ranked.iter().map(|name| hunt_of(name));
     let instead = match hunts.clone().flatten().find(|hunt| hunt.cliffs.is_empty()) {
         Some(clean) => format!(" The best contender with none found is {}.", clean.contender),
         None if hunts.all(|hunt| hunt.is_some()) => " Every contender has one.".to_owned(),
@@ -89,14 +82,6 @@ fn cliff_of_winner(results: &Results, ranking: &Ranking<'_>) -> Option<String> {
         cliff.kind,
         cliffs::words(hunt, cliff)
     ))
-}
-
-/// The race times calls, so a cache that hits less often is not charged for its misses.
-fn other_policies(results: &Results) -> Option<String> {
-    let differs = |point: &&Point| point.contender_hits.values().any(|&hits| hits != point.hits);
-    let names = results.curve.iter().filter(differs).flat_map(|point| point.contender_hits.keys());
-    let names = Vec::from_iter(BTreeSet::from_iter(names.map(String::as_str)));
-    (!names.is_empty()).then(|| format!("The ranking leaves out what a miss costs, and the hit ratio of {} is not that of LRU. The page and `replay` show it.", names.join(" or ")))
 }
 
 /// What `name` is to `other`, where `deficit` says how many times worse the other is.
@@ -120,10 +105,19 @@ mod tests {
             [10.0, 90.0, 50.0, 10.0],
         ]);
         let ranking = Ranking::new(&benchmark, Goal::Throughput).unwrap();
-        assert_eq!(crossovers(&benchmark, &ranking), ["w: b from 1 to 2, then a at 3."]);
+        assert_eq!(crossovers(&benchmark, &ranking), ["w: b at 1, then a tie at 2, then a at 3."]);
         assert_eq!(
             caveats::lost_cells(&ranking),
             "Where another wins: b wins 1 cell, by up to 2.00× (w at 1)."
         );
+    }
+
+    #[test]
+    fn noise_is_never_worded_as_a_tie() {
+        let benchmark = benchmark(&[[100.0, 130.0, 900.0, 140.0]]);
+        let ranking = Ranking::new(&benchmark, Goal::Throughput).unwrap();
+        assert!(headline::margin(&ranking).contains("a wins or ties 0"));
+        assert!(headline::for_a_trace(&ranking).contains("too noisy to tell it from b"));
+        assert!(caveats::lost_cells(&ranking).ends_with("In 1 cell, noise leaves it open."));
     }
 }

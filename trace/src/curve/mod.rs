@@ -1,5 +1,7 @@
 //! A trace's hit ratios: at given capacities, as a curve, or at the size that reaches a target.
 
+mod headroom;
+mod links;
 #[cfg(test)]
 mod model;
 mod optimum;
@@ -22,11 +24,12 @@ use grimoire_check::threads::on_threads;
 use grimoire_check::words::{count, plural};
 use grimoire_check::{Contender, LabHasher};
 
-use self::optimum::Future;
+use self::links::Links;
 use self::point::Rules;
 pub use self::point::{Capacity, Point};
 use self::replay::{Detail, play};
 pub use self::search::{SizeLimit, Sizing};
+use self::stores::Guest;
 use crate::files::ensure_room;
 use crate::{Op, Progress, Trace};
 
@@ -49,7 +52,7 @@ pub struct Curve<'a> {
     progress: Progress<'a>,
     is_plain_lru: bool,
     sizes: SizeRange,
-    future: OnceLock<Future>,
+    links: OnceLock<Links>,
 }
 
 /// What is known of a trace's sizes. It is all 0 if there are none.
@@ -103,7 +106,7 @@ impl<'a> Curve<'a> {
             progress,
             is_plain_lru,
             sizes,
-            future: OnceLock::new(),
+            links: OnceLock::new(),
         })
     }
 
@@ -138,13 +141,13 @@ impl<'a> Curve<'a> {
             && !self.trace.ops.values().iter().any(is_conditional)
     }
 
-    fn future(&self) -> Result<&Future> {
+    fn links(&self) -> Result<&Links> {
         let Trace { keys, distinct, .. } = self.trace;
-        if self.future.get().is_none() {
-            ensure_room(4 * (keys.len() + distinct) as u64, "the trace's curve")?;
-            (self.progress)("finding each key's next request");
+        if self.links.get().is_none() {
+            ensure_room(8 * (keys.len() + distinct) as u64, "the trace's curve")?;
+            (self.progress)("linking the requests for each key");
         }
-        Ok(self.future.get_or_init(|| Future::of(keys, *distinct)))
+        Ok(self.links.get_or_init(|| Links::of(keys, *distinct)))
     }
 
     /// Replays the trace at each capacity.
@@ -159,10 +162,9 @@ impl<'a> Curve<'a> {
         );
         if self.has_only_plain_reads() && !self.sizes.changes && self.sizes.most <= u32::MAX.into()
         {
-            let future = self.future()?;
-            return self.each(rules, "replaying", self.trace.len() as u64 / 8, |rules| {
-                sweep::sweep(self.trace, future, rules)
-            });
+            let links = self.links()?;
+            return self
+                .each(rules, "replaying", 0, |rules| sweep::sweep(self.trace, links, rules));
         }
         self.each(rules, "replaying", self.replay_bytes(rules), |rules| self.replay(rules))
     }
@@ -231,61 +233,27 @@ impl<'a> Curve<'a> {
         self.at(&Vec::from_iter(doublings.chain((total > 0).then_some(total)).map(Capacity::Bytes)))
     }
 
-    /// The hits of a plain contender, or `None` if it cannot play the trace at this capacity.
+    /// A replay on a plain contender, which gives its hits. It is to be called with this curve's
+    /// trace, and counts its calls. `None` if the contender cannot play the trace at this capacity.
     #[doc(hidden)]
-    pub fn hits_of(&self, contender: &Contender, point: &Point) -> Option<u64> {
-        let least = contender.dialect().least_capacity();
-        if !self.is_plain_lru || point.in_bytes || point.capacity < least as u64 {
-            return None;
-        }
-        (self.progress)(&format!(
-            "replaying {} at capacity {}",
-            contender.name(),
-            count(point.capacity)
-        ));
-        let mut player = contender.start();
-        player.answer(&Call::New(
-            (point.capacity as usize).min(self.trace.ample_capacity().max(least)),
-        ));
-        Some(play(self.trace, player, self.rules(point.bound()), Detail::HitsOnly).hits)
-    }
-
-    /// Adds what quick_cache gets and the optimum, where they can play the trace.
-    ///
-    /// The optimum stores every miss. A cache that may decline one can get more hits.
-    pub fn add_headroom(&self, points: &mut [Point]) -> Result<()> {
-        if !self.is_plain_lru {
-            return Ok(());
-        }
-        let future = (self.is_textbook() && points.iter().any(|point| !point.in_bytes))
-            .then(|| self.future())
-            .transpose()?;
-        // Where every key fits, no policy has a choice to make.
-        let (open, settled): (Vec<_>, Vec<_>) = points.iter_mut().partition(|point| {
-            point.in_bytes || (1..self.trace.distinct as u64).contains(&point.capacity)
-        });
-        for point in settled {
-            (point.optimal_hits, point.quick_cache_hits) =
-                (future.map(|_| point.hits), Some(point.hits));
-        }
-        let rules = Vec::from_iter(open.iter().map(|point| self.rules(point.bound())));
-        let others =
-            self.each(&rules, "finding the headroom", self.replay_bytes(&rules), |rules| {
-                let optimal = future
-                    .filter(|_| !rules.in_bytes)
-                    .map(|it| it.hits(rules.capacity, self.warm_up));
-                (
-                    optimal,
-                    Some(
-                        play(self.trace, stores::quick(rules.capacity), rules, Detail::HitsOnly)
-                            .hits,
-                    ),
-                )
-            })?;
-        for (point, hits) in open.into_iter().zip(others) {
-            (point.optimal_hits, point.quick_cache_hits) = hits;
-        }
-        Ok(())
+    pub fn replay_on(
+        &self,
+        contender: &Contender,
+        point: &Point,
+        seed: u64,
+    ) -> Option<impl FnOnce(&Trace, &AtomicUsize) -> u64 + Send + use<>> {
+        let (least, contender) = (contender.dialect().least_capacity(), contender.clone());
+        let rules = self.rules(point.bound());
+        let ample =
+            if point.in_bytes { usize::MAX } else { self.trace.ample_capacity().max(least) };
+        let capacity = ample.min(point.capacity.try_into().unwrap_or(usize::MAX));
+        (self.is_plain_lru && capacity >= least).then_some(
+            move |trace: &Trace, calls: &AtomicUsize| {
+                let mut player = contender.start();
+                player.answer(&Call::New(capacity));
+                play(trace, Guest { player, seed, calls }, rules, Detail::HitsOnly).hits
+            },
+        )
     }
 
     /// The bytes that a `Cache` takes for the keys and bookkeeping of this many entries, beside their

@@ -1,46 +1,31 @@
 //! Belady's optimum: every miss inserts, and evicts the key whose next request is furthest away.
 
-const NEVER: u32 = u32::MAX;
+use super::links::NEVER;
 
-pub(super) struct Future {
-    /// For each request, the time of the next one for its key.
-    pub(super) next: Vec<u32>,
-}
-
-impl Future {
-    pub(super) fn of(keys: &[u32], distinct: usize) -> Self {
-        let (mut next, mut upcoming) = (vec![NEVER; keys.len()], vec![NEVER; distinct]);
-        for (now, &key) in keys.iter().enumerate().rev() {
-            next[now] = std::mem::replace(&mut upcoming[key as usize], now as u32);
-        }
-        Self { next }
+/// A held key is known by the time of its `next` request alone, so no table of keys is needed.
+pub(super) fn hits(next: &[u32], capacity: u64, warm_up: usize) -> u64 {
+    if capacity == 0 {
+        return 0;
     }
-
-    /// A held key is known by the time of its next request alone, so no table of keys is needed.
-    pub(super) fn hits(&self, capacity: u64, warm_up: usize) -> u64 {
-        if capacity == 0 {
-            return 0;
+    // Places that are empty or hold a key that never comes again.
+    let (mut spare, mut hits) = (capacity, 0);
+    let mut awaited = TimeSet::new(next.len());
+    for (now, &next) in next.iter().enumerate() {
+        if awaited.contains(now) {
+            // The time stays in the set: being past, it is never the latest.
+            hits += u64::from(now >= warm_up);
+        } else if spare > 0 {
+            spare -= 1;
+        } else {
+            awaited.remove_latest();
         }
-        // Places that are empty or hold a key that never comes again.
-        let (mut spare, mut hits) = (capacity, 0);
-        let mut awaited = TimeSet::new(self.next.len());
-        for (now, &next) in self.next.iter().enumerate() {
-            if awaited.contains(now) {
-                // The time stays in the set: being past, it is never the latest.
-                hits += u64::from(now >= warm_up);
-            } else if spare > 0 {
-                spare -= 1;
-            } else {
-                awaited.remove_latest();
-            }
-            match next {
-                // A hit during the warm-up is worth nothing, and a miss brings the key back anyway.
-                _ if next == NEVER || (next as usize) < warm_up => spare += 1,
-                next => awaited.insert(next as usize),
-            }
+        match next {
+            // A hit during the warm-up is worth nothing, and a miss brings the key back anyway.
+            _ if next == NEVER || (next as usize) < warm_up => spare += 1,
+            next => awaited.insert(next as usize),
         }
-        hits
     }
+    hits
 }
 
 /// A bit for each time. In each level above, a bit says that a word of the one below is not 0.

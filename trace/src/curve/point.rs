@@ -45,6 +45,8 @@ pub struct Point {
     pub optimal_hits: Option<u64>,
     /// The hits of the quick_cache crate, after the same call.
     pub quick_cache_hits: Option<u64>,
+    /// If those are an estimate, it is from one key in this many.
+    pub quick_cache_sample: Option<u64>,
 }
 
 impl Point {

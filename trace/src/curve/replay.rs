@@ -69,6 +69,17 @@ struct Replay<S> {
 }
 
 pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules, detail: Detail) -> Point {
+    play_events(trace, trace.events(), store, rules, detail)
+}
+
+/// The `events` are all those of some of the trace's keys.
+pub(super) fn play_events(
+    trace: &Trace,
+    events: impl Iterator<Item = Event>,
+    store: impl Store,
+    rules: Rules,
+    detail: Detail,
+) -> Point {
     let is_detailed = detail == Detail::Everything;
     let mut replay = Replay {
         store,
@@ -83,7 +94,7 @@ pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules, detail: Detai
         point: rules.empty_point(trace),
     };
     let (mut reads, mut keys_seen) = (0, 0);
-    for event in trace.events() {
+    for event in events {
         // Keys are numbered in order of first appearance.
         let is_first = event.key == keys_seen;
         keys_seen += u32::from(is_first);

@@ -1,11 +1,11 @@
 //! The caches that a trace is replayed on. They hold only keys: `replay` keeps what goes with them.
 
-use compact_str::ToCompactString;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use grimoire_cache::cache::Inserted;
 use grimoire_cache::{Cache, WeightedCache};
 use grimoire_check::LabHasher;
-use grimoire_check::player::Player;
-use grimoire_check::script::{Answer, Call};
+use grimoire_check::player::{Access, AccessKind, Player};
 use quick_cache::Weighter;
 use quick_cache::unsync::DefaultLifecycle;
 
@@ -84,17 +84,34 @@ impl Store for Quick {
     }
 }
 
-impl Store for Box<dyn Player> {
+/// Any plain cache, whose value for a key is its weight.
+pub(super) struct Guest<'a> {
+    pub(super) player: Box<dyn Player>,
+    /// Another seed gives it other keys, which is as good as another seed for its hasher.
+    pub(super) seed: u64,
+    /// Counts its calls, so that another thread can tell when one hangs.
+    pub(super) calls: &'a AtomicUsize,
+}
+
+impl Guest<'_> {
+    fn serve(&mut self, kind: AccessKind, key: u32, size: u64) -> u64 {
+        self.calls.store(self.calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        let key = (self.seed << 32 | u64::from(key)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.player.serve(&[Access { kind, key, size }])
+    }
+}
+
+impl Store for Guest<'_> {
     fn find(&mut self, key: u32) -> bool {
-        self.answer(&Call::Get(key.to_compact_string())) != Some(Answer::Value(None))
+        self.serve(AccessKind::Look, key, 1) != 0
     }
 
-    fn insert(&mut self, key: u32, _: u64, _: u64, _: impl FnMut(u32)) -> bool {
-        self.answer(&Call::Put { key: key.to_compact_string(), value: 1 });
+    fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
+        self.serve(AccessKind::Write, key, weight);
         true
     }
 
     fn remove(&mut self, key: u32) {
-        self.answer(&Call::Remove(key.to_compact_string()));
+        self.serve(AccessKind::Delete, key, 1);
     }
 }

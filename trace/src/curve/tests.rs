@@ -143,3 +143,21 @@ fn after_a_warm_up_no_choice_of_victims_beats_the_optimum() {
         assert_eq!(points[0].optimal_hits, Some(best(&trace.keys, 0, [u32::MAX; 2], 5)), "{text}");
     }
 }
+
+#[test]
+fn a_sample_of_the_keys_comes_near_quick_caches_hits_and_is_marked() {
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    let zipf = rand_distr::Zipf::new(40_000.0, 0.8).unwrap();
+    let text: String = (0..200_000).map(|_| format!("{}\n", rng.sample(zipf))).collect();
+    let trace = read("t", &text, "").unwrap();
+    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
+    let [exact, sampled] = [1, 4].map(|one_in| {
+        let mut points = curve.at(&[100, 8000].map(Capacity::Entries)).unwrap();
+        curve.add_sampled_headroom(&mut points, one_in).unwrap();
+        points
+    });
+    assert_eq!(exact[0], sampled[0]);
+    assert_eq!([exact[1], sampled[1]].map(|point| point.quick_cache_sample), [None, Some(4)]);
+    let error = exact[1].quick_cache_hits.unwrap().abs_diff(sampled[1].quick_cache_hits.unwrap());
+    assert!(error < 2000, "{error}");
+}

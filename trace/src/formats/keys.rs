@@ -52,7 +52,7 @@ pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder<'_>, insisted: b
 fn read_key(key: &[u8], builder: &mut Builder<'_>) -> Taken {
     if key.iter().any(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)) {
         return Err(Rejection::Line(
-            "a control character: this is a binary file, not text".to_owned(),
+            "a control character: this is a binary file, not text. If it is a trace, pass its --format".to_owned(),
         ));
     }
     builder.push(Key::Text(key), Event::READ, 1)

@@ -23,6 +23,7 @@ struct Fields {
 pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Result<()> {
     let (mut fields, mut at_spaces, mut at_tabs) =
         (None, Splitter::new(b' '), Splitter::new(b'\t'));
+    let mut as_iis = Splitter::with_quoting(b' ', false);
     builder.each_line(lines, |line, builder| {
         if let Some(directive) = line.strip_prefix(b"#") {
             if let Some(names) = directive.to_ascii_lowercase().strip_prefix(b"fields:") {
@@ -32,10 +33,15 @@ pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Result<(
             return Ok(());
         }
         let fields = fields.as_ref().ok_or("a line before any #Fields: line".to_owned())?;
+        let split =
+            |row: &mut Splitter| row.split(line).and_then(|()| row.expect_width(fields.width));
         let row = if line.contains(&b'\t') { &mut at_tabs } else { &mut at_spaces };
-        row.split(line)?;
-        row.expect_width(fields.width)?;
-        fields.read(row, builder)
+        match split(row) {
+            Ok(()) => fields.read(row, builder),
+            // The format allows quoted fields, but IIS writes a client's quotes as they come.
+            Err(_) if split(&mut as_iis).is_ok() => fields.read(&as_iis, builder),
+            Err(cause) => Err(cause.into()),
+        }
     })
 }
 

@@ -4,7 +4,9 @@ use super::{QUIETLY, counts, read, read_bytes};
 use crate::{Capacity, Curve, Trace};
 
 fn names(trace: &Trace) -> Vec<String> {
-    (0..trace.distinct().min(3) as u32).map(|key| trace.name(key).into()).collect()
+    (0..trace.distinct().min(3) as u32)
+        .map(|key| String::from_utf8_lossy(trace.name(key)).into())
+        .collect()
 }
 
 /// Commands are split at `;`, and each starts with its time. Gives the hits and the expired misses.
@@ -97,6 +99,9 @@ fn a_w3c_log_is_read_by_its_latest_fields() {
     assert_eq!((counts(&trace), trace.event(2).size), ((3, 1), Some(7)));
     assert_eq!(counts(&read("t", text, "--format w3c --ttl 9").unwrap()), (3, 0));
     assert!(read("t", text, "").unwrap_err().contains("--format w3c"));
+
+    let text = "#Fields: cs(User-Agent) cs-uri-stem\n\"a b\" /x\n\"><script /x\n";
+    assert_eq!(read("t", text, "--format w3c").unwrap().keys, [0, 0]);
 }
 
 #[test]

@@ -97,8 +97,8 @@ fn binary_records_read_whole_or_not_at_all() {
     ] {
         let trace = read_bytes("t", &bytes, format).unwrap();
         assert_eq!(
-            (&trace.keys[..], &*trace.name(1), trace.event(1).size),
-            (&[0, 1, 0][..], "8", size)
+            (&trace.keys[..], trace.name(1), trace.event(1).size),
+            (&[0, 1, 0][..], &b"8"[..], size)
         );
         assert!(
             read_bytes("t", &bytes[..bytes.len() - 1], format)

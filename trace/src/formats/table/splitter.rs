@@ -18,7 +18,10 @@ pub(crate) struct Splitter {
 impl Splitter {
     /// Tab-separated text has no quoting: a quote in it is part of the field.
     pub(crate) fn new(delimiter: u8) -> Self {
-        let is_quoting = delimiter != b'\t';
+        Self::with_quoting(delimiter, delimiter != b'\t')
+    }
+
+    pub(crate) fn with_quoting(delimiter: u8, is_quoting: bool) -> Self {
         let reader = ReaderBuilder::new().delimiter(delimiter).quoting(is_quoting).build();
         let (tidied, text, ends) = Default::default();
         Self { reader, delimiter, is_quoting, tidied, text, ends, width: 0 }

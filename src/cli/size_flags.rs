@@ -1,0 +1,74 @@
+//! The flags that say how large a cache is, which `replay` and `pick` share.
+
+use clap::Args;
+use grimoire_trace::Capacity;
+
+use super::parse_capacity;
+use crate::pick::recording::Question;
+
+#[derive(Args)]
+pub(super) struct SizeFlags {
+    /// In entries or, for a trace with sizes, in bytes, as in 64MiB [default: a range of them]
+    #[arg(long, value_name = "N,N", value_parser = parse_capacities)]
+    capacity: Vec<Capacities>,
+    /// Find the smallest capacity at which a trace has this hit ratio
+    #[arg(long, value_name = "PERCENT", conflicts_with = "capacity", value_parser = parse_per_million)]
+    target: Option<u64>,
+    /// With --target: find a budget in bytes, not a number of entries
+    #[arg(long, requires = "target", conflicts_with = "capacity")]
+    in_bytes: bool,
+    /// Store no object of a trace that is larger than this, as in 1MiB
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_size: Option<u64>,
+    /// Leave a trace's first N requests out of the counts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    warm_up: usize,
+}
+
+impl SizeFlags {
+    pub(super) fn question(&self) -> Question {
+        let Self { target, in_bytes, max_size, warm_up, .. } = *self;
+        let capacities = self.capacity.iter().flat_map(|given| given.0.clone()).collect();
+        Question { capacities, target, in_bytes, max_size, warm_up }
+    }
+}
+
+/// Those of one `--capacity`.
+#[derive(Clone)]
+struct Capacities(Vec<Capacity>);
+
+fn parse_capacities(text: &str) -> Result<Capacities, String> {
+    let items = Vec::from_iter(text.split(',').map(str::trim));
+    // Bytes must say so: "10k" could be meant either way.
+    let is_size = |item: &str| item.ends_with(['b', 'B']);
+    let digits = |item: &str| item.bytes().take_while(u8::is_ascii_digit).count();
+    for [before, after] in items.array_windows() {
+        let follows_thousands =
+            digits(before) == before.len() && before.len() <= 3 && digits(after) == 3;
+        let is_padded = after.starts_with('0') && digits(after) > 1;
+        if is_size(after) && (follows_thousands || is_padded) {
+            return Err(format!(
+                "is {before},{after} one size or two capacities? Write a size without commas, or pass --capacity twice"
+            ));
+        }
+    }
+    let capacity = |item: &str| match is_size(item) {
+        true => parse_size(item).map(Capacity::Bytes),
+        false => parse_capacity(item).map(|entries| Capacity::Entries(entries as u64)),
+    };
+    items.into_iter().map(capacity).collect::<Result<_, _>>().map(Capacities)
+}
+
+fn parse_size(text: &str) -> Result<u64, String> {
+    Ok(text.trim().parse::<bytesize::ByteSize>()?.as_u64())
+}
+
+fn parse_per_million(text: &str) -> Result<u64, &'static str> {
+    match text.trim().trim_end_matches('%').trim().parse::<f64>() {
+        Ok(0.0..1.0) if !text.contains('%') => {
+            Err("is that a share or a percentage? Write it as in 60% or 0.6%")
+        }
+        Ok(percent @ 0.0001..=100.0) => Ok((percent * 1e4).round() as u64),
+        _ => Err("expected a percentage above 0 and up to 100, as in 60%"),
+    }
+}

@@ -1,0 +1,143 @@
+//! A log for `pick`: what is read of it, its curve, and the capacities to race at.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use grimoire_check::words::plural;
+use grimoire_trace::{Capacity, Curve, Options, Point, Progress, Sizing, Trace};
+
+use super::work::MAX_CAPACITIES;
+use crate::files::{file_name, label};
+use crate::report::sizing;
+use crate::results::Described;
+
+/// How many events of a trace are replayed, and how many are timed at four capacities.
+const PARTS: (usize, usize) = (10_000_000, 600_000);
+const QUICK_PARTS: (usize, usize) = (1_000_000, 60_000);
+/// A trace is timed where it gets these shares of the most hits that it can.
+const TELLING_SHARES: [f64; 4] = [0.25, 0.5, 0.75, 0.95];
+
+/// What `replay` and `pick` are asked of a log.
+#[derive(Clone, Default, PartialEq)]
+pub struct Question {
+    pub capacities: Vec<Capacity>,
+    /// Hits in a million requests.
+    pub target: Option<u64>,
+    /// Whether the target is to be reached with a budget in bytes.
+    pub in_bytes: bool,
+    pub max_size: Option<u64>,
+    pub warm_up: usize,
+}
+
+impl Question {
+    pub fn is_open(&self) -> bool {
+        self.target.is_none() && self.capacities.is_empty()
+    }
+
+    pub fn curve<'a>(&self, trace: &'a Trace, progress: Progress<'a>) -> Result<Curve<'a>> {
+        let curve = Curve::new(trace, self.warm_up, progress)?;
+        self.max_size.into_iter().try_fold(curve, Curve::with_max_size)
+    }
+
+    /// The search for the target, if there is one, and its outcome in words.
+    pub fn search(&self, curve: &Curve<'_>) -> Result<Option<(Sizing, String)>> {
+        let Some(target) = self.target else { return Ok(None) };
+        let found =
+            if self.in_bytes { curve.reaching_in_bytes(target) } else { curve.reaching(target) }?;
+        Ok(Some((found, sizing::answer(target as f64 / 1e4, &found, curve))))
+    }
+
+    fn has_budget(&self) -> Result<bool> {
+        let budgets = self.capacities.iter().filter(|it| matches!(it, Capacity::Bytes(_))).count();
+        ensure!(
+            budgets == 0 || budgets == self.capacities.len(),
+            "other caches take entries than take bytes, so one run has capacities of one kind"
+        );
+        Ok(self.in_bytes || budgets > 0)
+    }
+}
+
+pub struct Recording {
+    /// All that was read.
+    pub trace: Arc<Trace>,
+    pub timed: Arc<Trace>,
+    pub described: Described,
+    /// What was read, in lines for the user.
+    pub account: String,
+    pub question: Question,
+    pub in_bytes: bool,
+    pub curve: Vec<Point>,
+    /// At each capacity to race at, rising.
+    pub points: Vec<Point>,
+}
+
+impl Recording {
+    pub fn open(
+        path: &Path,
+        mut options: Options,
+        question: Question,
+        quick: bool,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        let (given, in_bytes) = (question.capacities.len(), question.has_budget()?);
+        ensure!(given <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
+        let (read, timed) = if quick { QUICK_PARTS } else { PARTS };
+        options.enough = Some(if options.first.is_some() { usize::MAX } else { read });
+        let trace = Trace::open(path, &options, progress)?;
+        ensure!(
+            !in_bytes || trace.is_plain_lru(),
+            "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
+        );
+        let timed = trace.first(timed * TELLING_SHARES.len() / given.max(TELLING_SHARES.len()));
+
+        let (mut account, mut about) = (trace.account(&label(path)), format!("A trace: {trace}."));
+        if timed.events().len() < trace.events().len() {
+            let (requests, keys) =
+                (plural(timed.requests(), "request"), plural(timed.distinct(), "distinct key"));
+            let extent = format!("Its first {requests}, with {keys}, are timed.");
+            (about, account) = (format!("{about} {extent}"), format!("{account}\n{extent}"));
+        }
+
+        let answers = question.curve(&trace, progress)?;
+        let mut curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
+        let mut points = match question.search(&answers)? {
+            Some((Sizing { is_reached: true, point, .. }, words)) => {
+                account = format!("{account}\n{words}");
+                vec![point]
+            }
+            Some((_, words)) => bail!(words),
+            None if question.is_open() => telling_points(&curve, timed.distinct()),
+            None => answers.at(&question.capacities)?,
+        };
+        points.sort_by_key(|point| point.capacity);
+        points.dedup();
+        answers.add_headroom(&mut curve)?;
+        answers.add_headroom(&mut points)?;
+
+        let described = Described::new(&file_name(path), &about);
+        let (trace, timed) = (Arc::new(trace), Arc::new(timed));
+        Ok(Self { trace, timed, described, account, question, in_bytes, curve, points })
+    }
+
+    /// The capacities in entries: for a budget in bytes, the most entries that it holds.
+    pub fn entries(&self) -> Vec<usize> {
+        let entries =
+            |point: &Point| if point.in_bytes { point.peak_entries } else { point.capacity };
+        let mut capacities =
+            Vec::from_iter(self.points.iter().map(|point| entries(point) as usize));
+        capacities.sort_unstable();
+        capacities.dedup();
+        capacities
+    }
+}
+
+/// With room for all the keys that are timed, nothing would ever be evicted.
+fn telling_points(curve: &[Point], timed_keys: usize) -> Vec<Point> {
+    let evicting =
+        &curve[..curve.partition_point(|point| point.capacity < timed_keys as u64).max(1)];
+    let most = evicting.iter().map(|point| point.hits).max().unwrap_or(0) as f64;
+    let reaching = |share| evicting.iter().find(|point| point.hits as f64 >= share * most);
+    let points = TELLING_SHARES.into_iter().filter_map(reaching).filter(|_| most > 0.0);
+    points.chain(evicting.last().filter(|_| most == 0.0)).copied().collect()
+}

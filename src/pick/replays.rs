@@ -1,0 +1,97 @@
+//! A trace's points as the reports have them, and the hits of plain caches at those points.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use grimoire_check::Contender;
+use grimoire_check::panics::catching_panics;
+use grimoire_check::threads::on_all_cores;
+use grimoire_check::watch::watched;
+use grimoire_trace::{Curve, Progress, Trace};
+
+use crate::results::Point;
+
+/// A cache of any policy is replayed from this many seeds, to see how far they move its hits.
+const SEEDS: u64 = 5;
+/// A call that takes longer has hung.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Replays plain caches on the trace of a curve. An error says which of them broke.
+pub struct Replays<'a> {
+    pub trace: &'a Arc<Trace>,
+    pub curve: &'a Curve<'a>,
+    pub progress: Progress<'a>,
+}
+
+impl Replays<'_> {
+    /// With the `contender_hits` of a user's caches, which take no budget in bytes.
+    pub fn with_guests(
+        &self,
+        point: &grimoire_trace::Point,
+        guests: &[Contender],
+    ) -> Result<Point, String> {
+        let mut stored = stored(point);
+        for guest in guests.iter().filter(|_| !point.in_bytes) {
+            let hits = self.hits(guest, point, 0)?;
+            stored.contender_hits.extend(hits.map(|hits| (guest.name().to_owned(), hits)));
+        }
+        Ok(stored)
+    }
+
+    /// With the `hits_by_seed` of the candidates.
+    pub fn with_candidates(
+        &self,
+        point: &grimoire_trace::Point,
+        candidates: &[Contender],
+    ) -> Result<Point, String> {
+        let seeds = |it: &Contender| if it.dialect().is_any_policy() { SEEDS } else { 1 };
+        let plays = Vec::from_iter(
+            candidates.iter().flat_map(|it| (0..seeds(it)).map(move |seed| (it, seed))),
+        );
+        let all_hits = on_all_cores(&plays, |&(candidate, seed)| self.hits(candidate, point, seed));
+        let mut stored = stored(point);
+        for ((candidate, _), hits) in plays.iter().zip(all_hits) {
+            stored.hits_by_seed.entry(candidate.name().to_owned()).or_default().extend(hits?);
+        }
+        Ok(stored)
+    }
+
+    fn hits(
+        &self,
+        contender: &Contender,
+        point: &grimoire_trace::Point,
+        seed: u64,
+    ) -> Result<Option<u64>, String> {
+        let Some(replay) = self.curve.replay_on(contender, point, seed) else { return Ok(None) };
+        let (trace, name) = (Arc::clone(self.trace), contender.name());
+        (self.progress)(&format!("replaying {name} at capacity {}", point.capacity));
+        let outcome = watched(|_| PATIENCE, move |calls| catching_panics(|| replay(&trace, calls)));
+        let hung = |call| Err(format!("call {call} did not return within {PATIENCE:?}"));
+        outcome
+            .unwrap_or_else(hung)
+            .map(Some)
+            .map_err(|how| format!("{name} broke on the trace: {how}"))
+    }
+}
+
+fn stored(point: &grimoire_trace::Point) -> Point {
+    Point {
+        capacity: point.capacity,
+        in_bytes: point.in_bytes,
+        requests: point.requests,
+        hits: point.hits,
+        first_read_misses: Some(point.first_read_misses),
+        expired_misses: Some(point.expired_misses),
+        evicted_misses: Some(point.evicted_misses),
+        evictions: point.evictions,
+        refusals: point.refusals,
+        bytes: point.bytes,
+        hit_bytes: point.hit_bytes,
+        optimal_hits: point.optimal_hits,
+        quick_cache_hits: point.quick_cache_hits,
+        quick_cache_sample: point.quick_cache_sample,
+        contender_hits: BTreeMap::new(),
+        hits_by_seed: BTreeMap::new(),
+    }
+}

@@ -1,0 +1,114 @@
+//! Tells a slower contender from a slower machine.
+//!
+//! A busy machine slows every contender, so times are judged by their ratio to *anchors*: the
+//! published crates, which do not change with our code.
+
+use anyhow::{Result, bail, ensure};
+
+use super::gaps::Pair;
+use crate::results::{Benchmark, Cell, Goal, Run};
+use crate::stats::{Estimate, geometric_mean};
+
+/// What shows how the machine differed between the runs.
+#[derive(Clone, Copy)]
+pub(super) enum Yardstick<'a> {
+    /// The one that is named, or else the usual ones.
+    Anchor(Option<&'a str>),
+    /// The factor that another benchmark's anchors showed.
+    Machine(f64),
+}
+
+pub(super) struct Scale<'a> {
+    pub(super) anchors: Vec<&'a str>,
+    /// Whether the anchors are built from our code.
+    are_ours: bool,
+    /// The anchors' new time over their old.
+    pub(super) machine: f64,
+}
+
+pub(super) fn is_in_both((old, new): &Pair<'_>, contender: &str, goal: Goal) -> bool {
+    [old, new]
+        .iter()
+        .all(|cell| cell.run_of(contender).is_some_and(|run| goal.figure(run).is_some()))
+}
+
+impl<'a> Scale<'a> {
+    pub(super) fn new(
+        old: &'a Benchmark,
+        new: &'a Benchmark,
+        pairs: &[Pair<'_>],
+        yardstick: Yardstick<'a>,
+    ) -> Result<Self> {
+        let anchors = match yardstick {
+            Yardstick::Anchor(given) => anchors(old, new, pairs, given)?,
+            Yardstick::Machine(machine) => {
+                return Ok(Self { anchors: Vec::new(), are_ours: false, machine });
+            }
+        };
+        let machine = geometric_mean(anchors.iter().filter_map(|name| time_change(pairs, name)));
+        let are_ours = anchors.iter().any(|name| !new.is_published(name));
+        Ok(Self { anchors, are_ours, machine: machine.unwrap_or(1.0) })
+    }
+
+    /// The logarithm of the new figure over the old. `None` if the cell has no anchor.
+    pub(super) fn change(&self, pair: &Pair<'_>, contender: &str, goal: Goal) -> Option<Estimate> {
+        // The tails of our own anchors may have grown with the others', and would hide that.
+        let is_anchored = match goal {
+            Goal::Throughput => !self.anchors.is_empty(),
+            Goal::Latency => !self.anchors.is_empty() && !self.are_ours,
+            Goal::Memory => false,
+        };
+        let anchors =
+            self.anchors.iter().filter(|name| is_anchored && is_in_both(pair, name, goal));
+        let relative = |cell: &Cell| {
+            let others: Vec<&Run> = anchors.clone().filter_map(|name| cell.run_of(name)).collect();
+            goal.estimate(cell, cell.run_of(contender)?, &others)
+                .filter(|_| !is_anchored || !others.is_empty())
+        };
+        let mut change = relative(pair.1)?.minus(relative(pair.0)?);
+        if !is_anchored && goal != Goal::Memory {
+            change.mean -= self.machine.ln();
+        }
+        Some(change)
+    }
+}
+
+/// The one that is `given`; else the published crates; else, in a run that has none, the
+/// contender whose change is the median.
+fn anchors<'a>(
+    old: &'a Benchmark,
+    new: &'a Benchmark,
+    pairs: &[Pair<'_>],
+    given: Option<&'a str>,
+) -> Result<Vec<&'a str>> {
+    if let Some(name) = given {
+        ensure!(time_change(pairs, name).is_some(), "{name:?} is not in both runs");
+        return Ok(vec![name]);
+    }
+    let shared = new
+        .everyone()
+        .map(|entrant| &*entrant.name)
+        .filter(|name| time_change(pairs, name).is_some());
+    let (published, mut ours): (Vec<&str>, Vec<&str>) =
+        shared.partition(|name| old.is_published(name) && new.is_published(name));
+    if !published.is_empty() {
+        return Ok(published);
+    } else if ours.len() < 2 {
+        bail!("the two runs need two contenders in common, one to be the anchor");
+    }
+    let cells_run =
+        |name| pairs.iter().filter(|&&pair| time_change(&[pair], name).is_some()).count();
+    let most = ours.iter().map(|&name| cells_run(name)).max();
+    ours.retain(|&name| Some(cells_run(name)) == most);
+    let change = |name| time_change(pairs, name).unwrap_or(1.0);
+    ours.sort_by(|&a, &b| change(a).total_cmp(&change(b)));
+    Ok(vec![ours[(ours.len() - 1) / 2]])
+}
+
+fn time(cell: &Cell, contender: &str) -> Option<f64> {
+    Goal::Throughput.figure(cell.run_of(contender)?)
+}
+
+fn time_change(pairs: &[Pair<'_>], name: &str) -> Option<f64> {
+    geometric_mean(pairs.iter().filter_map(|(old, new)| Some(time(new, name)? / time(old, name)?)))
+}

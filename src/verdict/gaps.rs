@@ -1,0 +1,87 @@
+//! What an earlier run measured and a later one lacks, in sentences.
+
+use grimoire_check::words::plural;
+use indexmap::IndexMap;
+use strum::VariantArray;
+
+use crate::results::{Benchmark, CUT_OFF_FACTOR, Cell, Goal, Results, Run, Skip};
+
+/// The same cell in the old run and in the new.
+pub(super) type Pair<'a> = (&'a Cell, &'a Cell);
+
+/// All but the cells of benchmarks that both have.
+pub(super) fn of_results(old: &Results, new: &Results) -> Vec<String> {
+    let mut gaps = Vec::new();
+    type Has = fn(&Results) -> bool;
+    let parts: [(&str, Has); 3] = [
+        ("the race on the trace's own keys", |it| it.keys.is_some()),
+        ("the duel", |it| it.duel.is_some()),
+        ("the trace's curve", |it| !it.curve.is_empty()),
+    ];
+    gaps.extend(
+        parts.iter().filter(|(_, has)| has(old) && !has(new)).map(|(part, _)| part.to_string()),
+    );
+
+    // One that is gone altogether is named for that.
+    let is_kept = |name: &str| new.keys.iter().chain([&new.grimoire]).any(|it| it.lists(name));
+    let was_checked = |name: &str| new.checks.iter().any(|it| it.contender == name);
+    let was_hunted = |name: &str| new.hunts.iter().any(|it| it.contender == name);
+    let checked = old.checks.iter().map(|it| &*it.contender).filter(|name| is_kept(name));
+    gaps.extend(
+        checked.filter(|name| !was_checked(name)).map(|name| format!("the check of {name}")),
+    );
+    let hunted = old.hunts.iter().map(|it| &*it.contender).filter(|name| is_kept(name));
+    gaps.extend(hunted.filter(|name| !was_hunted(name)).map(|name| format!("the hunt of {name}")));
+    gaps.iter().map(|gap| format!("The new run is missing {gap}.")).collect()
+}
+
+pub(super) fn of_benchmarks(old: &Benchmark, new: &Benchmark, pairs: &[Pair<'_>]) -> Vec<String> {
+    let gone = old.everyone().filter(|it| !new.lists(&it.name));
+    let mut gaps =
+        Vec::from_iter(gone.map(|it| format!("{} is missing from the new run.", it.name)));
+    let is_paired = |cell: &&Cell| pairs.iter().any(|(old, _)| std::ptr::eq(*old, *cell));
+    if let Some(cells) = some_cells(old.cells.iter().filter(|cell| !is_paired(cell))) {
+        gaps.push(format!("The new run is missing {cells}."));
+    }
+
+    // Contenders with the same gap share a sentence.
+    let mut names_by_gap: IndexMap<(&str, String), Vec<&str>> = IndexMap::new();
+    for name in old.everyone().map(|it| &*it.name).filter(|name| new.lists(name)) {
+        let figures = Goal::VARIANTS.iter().map(|&goal| Some(goal)).chain([None]);
+        for figure in figures {
+            let has = |run: &Run| {
+                figure.map_or(run.prepare_ns.is_some(), |goal| goal.figure(run).is_some())
+            };
+            let lacking = pairs.iter().filter(|pair| {
+                pair.0.run_of(name).is_some_and(has)
+                    && !pair.1.run_of(name).is_some_and(has)
+                    && !was_cut_off_by_chance(pair, name)
+            });
+            if let Some(cells) = some_cells(lacking.map(|pair| pair.0)) {
+                names_by_gap
+                    .entry((figure.map_or("time to prepare", Goal::label), cells))
+                    .or_default()
+                    .push(name);
+            }
+        }
+    }
+    gaps.extend(names_by_gap.iter().map(|((figure, cells), names)| {
+        format!("The new run is missing the {figure} of {} in {cells}.", names.join(", "))
+    }));
+    gaps
+}
+
+/// "3 cells, such as zipf at 64", or `None` of no cells.
+pub(super) fn some_cells<'a>(mut cells: impl Iterator<Item = &'a Cell>) -> Option<String> {
+    let first = cells.next()?.place();
+    Some(format!("{}, such as {first}", plural(1 + cells.count(), "cell")))
+}
+
+/// It was so far behind before that the same code is cut off in some runs and not in others.
+pub(super) fn was_cut_off_by_chance((old, new): &Pair<'_>, contender: &str) -> bool {
+    let times = old.runs.iter().filter_map(|run| Goal::Throughput.figure(run));
+    let far_behind = times.fold(f64::INFINITY, f64::min) * CUT_OFF_FACTOR / 2.0;
+    let time = old.run_of(contender).and_then(|run| Goal::Throughput.figure(run));
+    time.is_some_and(|time| time >= far_behind)
+        && new.run_of(contender).is_some_and(|run| run.skipped == Some(Skip::CutOff))
+}
