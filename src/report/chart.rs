@@ -145,10 +145,12 @@ impl Chart<'_> {
         };
         chart.draw_series(marked.map(mark))?;
 
+        let mut points = self.series.iter().flat_map(|series| series.points.iter().flatten());
+        let spread = if points.any(|point| point.low < point.high) { 0.3 } else { 0.0 };
         for (index, series) in self.series.iter().enumerate() {
             let colour = rgb(series.colour);
             // Side by side, so that whiskers do not hide each other.
-            let shift = 0.3 * ((index as f64 + 0.5) / self.series.len() as f64 - 0.5);
+            let shift = spread * ((index as f64 + 0.5) / self.series.len() as f64 - 0.5);
             let points = series
                 .points
                 .iter()

@@ -164,7 +164,7 @@ pub(super) fn figure(curve: &[Point], chosen: Option<&Point>) -> Markup {
     let points = &points[..];
     type Line = (&'static str, usize, fn(&Point) -> Option<u64>);
     let lines: [Line; 3] = [
-        (if chosen.is_some() { "LRU" } else { "ours" }, 3, |p| Some(p.hits)),
+        (if chosen.is_some() { "LRU" } else { "ours" }, 9, |p| Some(p.hits)),
         ("quick_cache", 4, |p| p.quick_cache_hits),
         ("optimum", 6, |p| p.optimal_hits),
     ];
@@ -201,8 +201,8 @@ pub(super) fn figure(curve: &[Point], chosen: Option<&Point>) -> Markup {
         )
     };
     let title = match chosen {
-        Some(point) => format!("Hit ratio from an empty cache, with {} marked", capacity(point)),
-        None => "Hit ratio from an empty cache".to_owned(),
+        Some(point) => format!("Hit ratio, with {} marked", capacity(point)),
+        None => "Hit ratio".to_owned(),
     };
     framed(&title, &chart, &grid(points))
 }

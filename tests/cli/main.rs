@@ -1,11 +1,14 @@
 //! The `grimoire` command, as its users run it.
 
+mod advice;
 mod check;
+mod compare;
 mod duel;
 mod hunt;
 mod pick;
 mod plain;
 mod run;
+mod stored;
 
 use std::fs;
 use std::process::Command;

@@ -1,42 +1,7 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::stored::{REFERENCE, edited, slowed};
 use crate::{Folder, has};
-
-const REFERENCE: &str = include_str!("../../reports/reference/results.json");
-
-fn edited(edit: impl FnOnce(&mut Value)) -> String {
-    let mut results = serde_json::from_str(REFERENCE).unwrap();
-    edit(&mut results);
-    results.to_string()
-}
-
-/// Multiplies the times of the runs for which `factor` says so, by contender and cell.
-fn slowed(factor: impl Fn(&str, &Value) -> f64) -> String {
-    each_run(|run, name, cell| {
-        let times = run["ns_per_call"].as_array_mut().unwrap();
-        times
-            .iter_mut()
-            .for_each(|time| *time = (factor(name, cell) * time.as_f64().unwrap()).into());
-    })
-}
-
-fn each_run(edit: impl Fn(&mut Value, &str, &Value)) -> String {
-    edited(|results| {
-        for cell in results["grimoire"]["cells"].as_array_mut().unwrap() {
-            let place = json!({ "workload": cell["workload"], "capacity": cell["capacity"] });
-            for part in cell.as_object_mut().unwrap().values_mut() {
-                let runs = match part {
-                    Value::Array(runs) => &mut runs[..],
-                    twin => std::slice::from_mut(twin),
-                };
-                for run in runs {
-                    let Some(name) = run["contender"].as_str().map(str::to_owned) else { continue };
-                    edit(run, &name, &place);
-                }
-            }
-        }
-    })
-}
 
 #[test]
 fn a_trace_gets_a_report_that_can_be_drawn_again_and_a_wrong_contender_no_rank() {
@@ -50,7 +15,7 @@ fn a_trace_gets_a_report_that_can_be_drawn_again_and_a_wrong_contender_no_rank()
     let results: Value = serde_json::from_str(&folder.read("reports/latest/results.json")).unwrap();
     assert_eq!(results["verdict"]["winner"], "linear");
     assert_eq!(results["verdict"]["standings"].as_array().unwrap().len(), 2);
-    assert_eq!(results["keys"]["contenders"].as_array().unwrap().len(), 4);
+    assert_eq!(results["keys"]["contenders"].as_array().unwrap().len(), 5);
     assert_eq!(results["grimoire"]["alternatives"].as_array().unwrap().len(), 4);
     assert_eq!(results["grimoire"]["cells"][0]["first_pass"]["hits"], 1);
 
@@ -71,6 +36,9 @@ fn bad_input_leaves_the_last_report_whole() {
     folder.refuses("pick --out . --capacity 99999999999", "to the limit of");
     folder.refuses("pick --out . --impl linear --capacity 99999", "too slow");
     folder.refuses("pick --out . --key id", "need --trace");
+    folder.refuses("pick --out . --max-size 1MiB", "need --trace");
+    folder.refuses("pick --out . --capacity 1MiB", "needs --trace");
+    folder.refuses("pick --out . --trace empty --capacity 1MiB,9", "of one kind");
     folder.refuses("pick --out empty", "cannot create the folder");
     folder.refuses("pick --out . --script index.html", "would overwrite the input");
     folder.refuses("report empty", "not a usable results.json");
@@ -88,6 +56,13 @@ fn the_reference_report_is_current_and_its_winner_is_recommended() {
     let winner = std::any::type_name::<grimoire_cache::Recommended>().rsplit("::").next().unwrap();
     has(&folder.run("report results.json", 0).out, &format!("Ship {}:", winner.to_lowercase()));
     assert_eq!(folder.read("summary.md"), include_str!("../../reports/reference/summary.md"));
+}
+
+#[test]
+fn the_readme_has_the_reference_reports_table_against_the_crates() {
+    let mut blocks = include_str!("../../reports/reference/summary.md").split("\n\n");
+    let table = blocks.find(|block| block.contains("times as fast as | hit-heavy work |")).unwrap();
+    has(include_str!("../../README.md"), table);
 }
 
 #[test]
@@ -149,74 +124,4 @@ fn escapes_in_names_reach_no_output() {
         assert!(!text.contains(['\u{1b}', '\u{ffff}']), "{text}");
     }
     has(&files[2], "sl\u{fffd}[2J\u{fffd}ab");
-}
-
-#[test]
-fn compare_tells_a_slower_contender_from_a_slower_machine() {
-    let folder = (Folder::new().with("old", REFERENCE))
-        .with("busy", &slowed(|_, _| 1.7))
-        .with("slower", &slowed(|name, _| if name == "slab" { 1.7 * 1.25 } else { 1.7 }));
-    has(&folder.run("compare old busy", 0).out, "No slowdown beyond noise.");
-    assert!(
-        folder.run("compare old slower", 1).out.ends_with("\n\nslab is slower beyond noise.\n")
-    );
-    has(&folder.run("compare slower old", 0).out, "faster");
-    has(&folder.run("compare old slower --markdown", 1).out, "**The comparison failed.**");
-    assert_eq!(folder.json("compare old slower --time-threshold 30 --json")["passed"], true);
-}
-
-#[test]
-fn compare_catches_each_kind_of_regression() {
-    let scaled = |part: &'static str, field: &'static str, factor: u64| {
-        each_run(move |run, name, _| {
-            if name == "slab" {
-                run[part][field] = (factor * run[part][field].as_f64().unwrap() as u64).into();
-            }
-        })
-    };
-    let ours = ["linear", "btree", "slab", "tournament"];
-    let only = |applies: bool, factor: f64| if applies { factor } else { 1.0 };
-    let gone = edited(|results| drop(results["grimoire"]["cells"].as_array_mut().unwrap().pop()));
-    let cliff =
-        edited(|results| results["hunts"][3]["cliffs"] = results["hunts"][0]["cliffs"].clone());
-    for (new, failure) in [
-        (scaled("latency", "p999_ns", 10), "slab is worse in p99.9 latency"),
-        (scaled("memory", "bytes_per_spell", 2), "slab is worse in memory"),
-        (
-            slowed(|name, cell| only(name == "slab" && cell["capacity"] == 1024, 2.0)),
-            "slab is slower",
-        ),
-        (
-            slowed(|name, cell| only(name == "slab" && cell["workload"] == "zipf", 1.25)),
-            "slab is slower",
-        ),
-        (slowed(|name, _| only(ours.contains(&name), 3.0)), "tournament is slower"),
-        (REFERENCE.replace("\"slab\"", "\"other\""), "slab is missing"),
-        (each_run(|run, _, _| run["memory"] = Value::Null), "missing the memory"),
-        (cliff, "tournament has a new cliff"),
-        (gone.clone(), "missing 1 cell"),
-    ] {
-        has(
-            &Folder::new().with("old", REFERENCE).with("new", &new).run("compare old new", 1).out,
-            failure,
-        );
-    }
-    Folder::new()
-        .with("old", REFERENCE)
-        .with("new", &gone)
-        .run("compare old new --allow-missing", 0);
-}
-
-#[test]
-fn compare_refuses_runs_that_cannot_be_compared() {
-    for (new, cause) in [
-        (edited(|results| results["provenance"]["cpu"] = "another".into()), "different CPUs"),
-        (edited(|results| results["provenance"]["debug_build"] = true.into()), "debug build"),
-        (
-            REFERENCE.replace("\"capacity\": ", "\"capacity\": 77"),
-            "no workload and capacity in common",
-        ),
-    ] {
-        Folder::new().with("old", REFERENCE).with("new", &new).refuses("compare old new", cause);
-    }
 }

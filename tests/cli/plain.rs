@@ -51,6 +51,7 @@ fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
     );
     folder.refuses("pick --impl WeightedCache", "raced only with --trace");
 
+    folder.refuses("replay t --capacity 1,048576B", "one size or two capacities");
     has(
         &folder.run("pick --quick --trace t --capacity 2 --impl WeightedCache", 0).out,
         "WeightedCache",

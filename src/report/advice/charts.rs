@@ -45,7 +45,7 @@ pub fn costs(advice: &Advice<'_>) -> Markup {
     let table =
         Grid::new(["a miss"].into_iter().chain(choice.offers.iter().map(|it| it.name)), rows);
     html! {
-        (framed("The cost of a request against the cost of a miss", &whole, &table))
+        (framed("Cost of a request", &whole, &table))
         (framed("The same, beside the cheapest", &Chart { logarithmic: false, ..excess }, &table))
     }
 }

@@ -37,13 +37,10 @@ impl<'a> Advice<'a> {
 
     pub fn headline(&self) -> String {
         let (choice, ship) = (self.choice(), self.choice().ship());
-        let (hits, cost) = (percent(ship.hit_ratio), duration(ship.cost_ns(choice.miss_cost_ns)));
+        let (hits, miss_cost) = (percent(ship.hit_ratio), round_duration(choice.miss_cost_ns));
         let reason = match self.goal {
-            Goal::Memory => format!("it takes the least memory, and {hits} of requests hit"),
-            _ => format!(
-                "if a miss costs {}, a request costs least with it, {cost}, at {hits} hits",
-                round_duration(choice.miss_cost_ns)
-            ),
+            Goal::Memory => format!("{hits} of requests hit, and it takes the least memory"),
+            _ => format!("{hits} of requests hit, and it is the cheapest if a miss costs {miss_cost}"),
         };
         format!("Ship {} at capacity {}: {reason}.", ship.name, capacity(choice.point))
     }

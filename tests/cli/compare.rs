@@ -1,0 +1,120 @@
+use serde_json::Value;
+
+use crate::stored::{REFERENCE, each_run, edited, slowed};
+use crate::{Folder, has};
+
+#[test]
+fn compare_tells_a_slower_contender_from_a_slower_machine() {
+    let folder = (Folder::new().with("old", REFERENCE))
+        .with("busy", &slowed(|_, _| 1.7))
+        .with("slower", &slowed(|name, _| if name == "slab" { 1.7 * 1.25 } else { 1.7 }));
+    has(&folder.run("compare old busy", 0).out, "No slowdown beyond noise.");
+    let output = folder.run("compare old slower", 1).out;
+    has(&output, "\n\nslab is slower beyond noise.\nCompared ");
+    has(output.lines().last().unwrap(), " figures in ");
+    has(&folder.run("compare slower old", 0).out, "faster");
+    has(&folder.run("compare old slower --markdown", 1).out, "**The comparison failed.**");
+    assert_eq!(folder.json("compare old slower --time-threshold 30 --json")["passed"], true);
+}
+
+#[test]
+fn compare_catches_each_kind_of_regression() {
+    let scaled = |part: &'static str, field: &'static str, factor: u64| {
+        each_run(move |run, name, _| {
+            if name == "slab" {
+                run[part][field] = (factor * run[part][field].as_f64().unwrap() as u64).into();
+            }
+        })
+    };
+    let ours = ["linear", "btree", "slab", "tournament"];
+    let only = |applies: bool, factor: f64| if applies { factor } else { 1.0 };
+    let gone = edited(|results| drop(results["grimoire"]["cells"].as_array_mut().unwrap().pop()));
+    let cliff =
+        edited(|results| results["hunts"][3]["cliffs"] = results["hunts"][0]["cliffs"].clone());
+    for (new, failure) in [
+        (scaled("latency", "p999_ns", 10), "slab is worse in p99.9 latency"),
+        (scaled("memory", "bytes_per_spell", 2), "slab is worse in memory"),
+        (
+            slowed(|name, cell| only(name == "slab" && cell["capacity"] == 1024, 2.0)),
+            "slab is slower",
+        ),
+        (
+            slowed(|name, cell| only(name == "slab" && cell["workload"] == "zipf", 1.25)),
+            "slab is slower",
+        ),
+        (slowed(|name, _| only(ours.contains(&name), 3.0)), "tournament is slower"),
+        (REFERENCE.replace("\"slab\"", "\"other\""), "slab is missing"),
+        (each_run(|run, _, _| run["memory"] = Value::Null), "missing the memory"),
+        (cliff, "tournament has a new cliff"),
+        (gone.clone(), "missing 1 cell"),
+    ] {
+        has(
+            &Folder::new().with("old", REFERENCE).with("new", &new).run("compare old new", 1).out,
+            failure,
+        );
+    }
+    Folder::new()
+        .with("old", REFERENCE)
+        .with("new", &gone)
+        .run("compare old new --allow-missing", 0);
+}
+
+#[test]
+fn compare_refuses_runs_that_cannot_be_compared() {
+    for (new, cause) in [
+        (edited(|results| results["provenance"]["cpu"] = "another".into()), "different CPUs"),
+        (edited(|results| results["provenance"]["debug_build"] = true.into()), "debug build"),
+        (
+            REFERENCE.replace("\"capacity\": ", "\"capacity\": 77"),
+            "no workload and capacity in common",
+        ),
+    ] {
+        Folder::new().with("old", REFERENCE).with("new", &new).refuses("compare old new", cause);
+    }
+}
+
+#[test]
+fn compare_passes_nothing_that_it_did_not_look_at() {
+    let in_cells = |edit: fn(&mut Value)| {
+        edited(|results| results["grimoire"]["cells"].as_array_mut().unwrap()[8..].iter_mut().for_each(edit))
+    };
+    fn keep(cell: &mut Value, kept: fn(&Value) -> bool) {
+        for part in ["runs", "alternatives"] {
+            cell.get_mut(part).and_then(Value::as_array_mut).into_iter().for_each(|runs| runs.retain(|run| kept(&run["contender"])));
+        }
+    }
+    let slower_duel = edited(|results| {
+        for cell in results["duel"]["cells"].as_array_mut().unwrap() {
+            let runs = cell["runs"].as_array_mut().unwrap().iter_mut();
+            let times = runs.flat_map(|run| run["ns_per_call"].as_array_mut().unwrap());
+            times.for_each(|time| *time = (50.0 * time.as_f64().unwrap()).into());
+        }
+    });
+    for (new, failure) in [
+        (in_cells(|cell| keep(cell, |name| name != "slab")), "each call of slab in 64 cells"),
+        (in_cells(|cell| keep(cell, |name| ["btree", "slab", "tournament", "linear"].iter().any(|it| name == it))), "lack of an anchor in 64 cells"),
+        (in_cells(|cell| cell["runs"][2]["latency"] = Value::Null), "p99.9 latency of slab"),
+        (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each spell of slab"),
+        (slower_duel, "exhaustive is slower"),
+        (edited(|results| results["duel"] = Value::Null), "missing the duel"),
+        (edited(|results| results["hunts"] = Value::Array(Vec::new())), "the hunt of slab"),
+    ] {
+        has(&Folder::new().with("old", REFERENCE).with("new", &new).run("compare old new", 1).out, failure);
+    }
+}
+
+/// Format 1 has no published crates, so one of our own is the anchor.
+#[test]
+fn compare_sees_longer_tails_in_format_1_even_if_all_have_them() {
+    let mut stored = flate2::read::GzDecoder::new(&include_bytes!("../data/results-v1.json.gz")[..]);
+    let mut results: Value = serde_json::from_reader(&mut stored).unwrap();
+    let folder = Folder::new().with("old", &results.to_string());
+    for cell in results["grimoire"]["cells"].as_array_mut().unwrap() {
+        let runs = cell["runs"].as_array_mut().unwrap().iter_mut();
+        for tail in runs.filter_map(|run| run.pointer_mut("/latency/p999_ns")) {
+            *tail = (10 * tail.as_u64().unwrap()).into();
+        }
+    }
+    let output = folder.with("new", &results.to_string()).run("compare old new", 1).out;
+    ["btree", "slab", "tournament"].iter().for_each(|name| has(&output, &format!("{name} is worse in p99.9")));
+}
