@@ -9,6 +9,7 @@ pub use crate::hunt::known::dearest_calls;
 pub use crate::measure::cell::CellPlan;
 pub use crate::measure::feed::Feed;
 pub use crate::measure::grimoires::{CAPACITIES, benchmark as grimoire_benchmark, schedule};
+pub use crate::measure::keys::benchmark as keys_benchmark;
 pub use crate::measure::{Runner, Settings};
 pub use crate::peers::{candidates, ours as our_caches};
 pub use crate::report::Report;

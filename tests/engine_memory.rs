@@ -53,3 +53,14 @@ fn storage_doubles_and_is_given_back() {
     heap.count(|| cache.clear());
     assert_eq!(heap.live, 0);
 }
+
+#[test]
+fn a_capacity_that_moves_by_one_seldom_has_the_storage_rebuilt() {
+    let (mut heap, mut cache) = (Heap::default(), Cache::new(10_000));
+    cache.extend((0..10_000_u64).map(|key| (key, key)));
+    for (capacity, key) in (9000..10_000).rev().chain(9000..12_000).zip(10_000..) {
+        let evicted = heap.count(|| (cache.resize(capacity), cache.put(key, key)).0);
+        heap.allocations -= evicted.len() as u64;
+    }
+    assert!(cache.len() == 11_999 && heap.allocations < 10, "{}", heap.allocations);
+}

@@ -1,10 +1,12 @@
-//! `cargo bench --bench engine [-- speed|hashers|memory|pauses]`: the engine's figures, as Markdown.
+//! `cargo bench --bench engine [-- speed|hashers|memory|pauses|scale] [TRACE]`: the engine's figures, as Markdown.
 
 mod hashers;
 mod memory;
 mod pauses;
+mod scale;
 mod speed;
 
+use std::path::Path;
 use std::time::Duration;
 
 use grimoire_lab::CountingAllocator;
@@ -23,14 +25,19 @@ const SETTINGS: Settings<'static> = Settings {
 };
 
 fn main() {
-    let wanted: Vec<String> =
-        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] = [
-        ("speed", speed::report),
-        ("hashers", hashers::report),
-        ("memory", memory::report),
-        ("pauses", pauses::report),
+    let arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
+    let (traces, wanted): (Vec<_>, Vec<_>) = arguments.partition(|it| Path::new(it).is_file());
+    let parts: [(&str, &dyn Fn()); 5] = [
+        ("speed", &|| speed::report(traces.first().map(Path::new))),
+        ("hashers", &hashers::report),
+        ("memory", &memory::report),
+        ("pauses", &pauses::report),
+        ("scale", &scale::report),
     ];
+    if let Some(unknown) = wanted.iter().find(|wanted| parts.iter().all(|(name, _)| name != wanted))
+    {
+        panic!("{unknown} is neither a part of this benchmark nor a file");
+    }
     for (name, report) in parts {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             report();

@@ -1,6 +1,7 @@
-//! `Tournament` and `Cache` against the published crates.
+//! `Tournament`, `Cache` and `WeightedCache` against the published crates.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
+use std::path::Path;
 
 use grimoire_check::player::Access;
 use grimoire_check::roster::{Role, roster};
@@ -8,57 +9,86 @@ use grimoire_check::script::Call;
 use grimoire_check::words::count;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
+use grimoire_trace::{Options, Trace};
 
 use crate::SETTINGS;
 
-const CAPACITIES: [usize; 6] = [20, 1000, 15_000, 65_536, 200_000, 500_000];
-const PLAIN: [Recipe; 3] = [Recipe::Hits, Recipe::Zipf, Recipe::Scan];
+const CAPACITIES: [usize; 5] = [20, 1000, 15_000, 65_536, 200_000];
+const PLAIN: [Recipe; 4] = [Recipe::Ninety, Recipe::Hits, Recipe::Zipf, Recipe::Scan];
+const LRU_CRATES: &[&str] = &["schnellru", "lru", "hashlink"];
+/// Under a budget in bytes, an entry weighs from 1 to twice this.
+const MEAN_SIZE: u64 = 500;
 
-pub fn report() {
-    let (plain, ranked) = (tournament(&PLAIN), tournament(&[Recipe::Levels, Recipe::Distinct]));
-    let numbers = cache(
-        &PLAIN,
-        &CAPACITIES,
-        Vec::from_iter(candidates::<String>(false).iter().map(|it| Entrant::from(&it.played))),
-        |name| LabHasher::default().hash_one(name),
+/// A row for each of ours and each workload: how many times as fast it is as the best crate at each
+/// capacity, and as each crate over all of them.
+pub fn report(trace: Option<&Path>) {
+    let on_urls = candidates(false).into_iter().flat_map(|candidate| candidate.on_texts);
+    let mut table =
+        trace.map(|path| rows("Cache", &on_trace(path), LRU_CRATES)).unwrap_or_default();
+    table.extend(
+        [
+            rows("Cache, u64 keys", &cache(lru_caches(on_numbers(false)), 1, number), LRU_CRATES),
+            rows("Cache, URLs", &cache(lru_caches(on_urls), 1, url), LRU_CRATES),
+            rows("Tournament", &tournament(&PLAIN), LRU_CRATES),
+            rows("Tournament", &tournament(&[Recipe::Long]), LRU_CRATES),
+            rows(
+                "Tournament",
+                &tournament(&[Recipe::Levels, Recipe::Distinct]),
+                &["priority-queue"],
+            ),
+            rows(
+                "WeightedCache",
+                &cache(on_numbers(true).collect(), MEAN_SIZE, sized),
+                &["clru", "quick_cache"],
+            ),
+        ]
+        .concat(),
     );
-    let urls = cache(
-        &PLAIN,
-        &CAPACITIES,
-        candidates(false).into_iter().flat_map(|it| it.on_texts).collect(),
-        |name| format!("https://example.com/assets/images/{name}.png"),
-    );
-    let races = [
-        ("Tournament", &plain, &["schnellru", "lru", "hashlink"][..]),
-        ("Tournament", &ranked, &["priority-queue"]),
-        ("Cache, u64 keys", &numbers, &["schnellru", "lru", "hashlink"]),
-        ("Cache, URLs", &urls, &["schnellru", "lru", "hashlink"]),
-    ];
-    let (mut means, mut cells) = (Vec::new(), Vec::new());
-    for (ours, benchmark, rivals) in races {
-        let ratios = Ratios { benchmark, goal: Goal::Throughput };
-        for rival in rivals {
-            let lead = ratios.overall(rival, &benchmark.twin_of).expect("both ran");
-            let interval = format!("{:.2} to {:.2}", lead.low, lead.high);
-            means.push(vec![
-                ours.to_owned(),
-                rival.to_string(),
-                format!("{:.2}", lead.value),
-                interval,
-            ]);
-        }
-        for workload in &benchmark.workloads {
-            let leads = benchmark.cells_of(&workload.name).into_iter().map(|cell| {
-                let lead = |rival: &&str| ratios.over(&[cell], rival, &benchmark.twin_of, RISK);
-                let least = rivals.iter().filter_map(lead).map(|lead| lead.value).reduce(f64::min);
-                format!("{:.2}", least.expect("a rival ran"))
-            });
-            cells.push([ours.to_owned(), workload.name.clone()].into_iter().chain(leads).collect());
-        }
-    }
-    println!("{}", Grid::new(["ours", "against", "as fast", "interval"], means).markdown());
-    let header = ["against the cell's best crate", "workload"].map(String::from);
-    println!("{}", Grid::new(header.into_iter().chain(CAPACITIES.map(count)), cells).markdown());
+    let header = ["ours", "workload"].map(String::from).into_iter().chain(CAPACITIES.map(count));
+    println!("{}", Grid::new(header.chain(["over all capacities".to_owned()]), table).markdown());
+}
+
+fn rows(ours: &str, benchmark: &Benchmark, rivals: &[&str]) -> Vec<Vec<String>> {
+    let ratios = Ratios { benchmark, goal: Goal::Throughput };
+    let lead = |cells: &[_], rival: &str| {
+        ratios.over(cells, rival, &benchmark.twin_of, RISK).expect("both ran").value
+    };
+    let row = |workload: &Described| {
+        let cells = benchmark.cells_of(&workload.name);
+        let against_best = cells.iter().map(|&cell| {
+            let leads = rivals.iter().map(|rival| lead(&[cell], rival));
+            format!("{:.2}", leads.fold(f64::INFINITY, f64::min))
+        });
+        let against_each = rivals.iter().map(|rival| format!("{rival} {:.2}", lead(&cells, rival)));
+        let label = [ours.to_owned(), workload.name.clone()];
+        label
+            .into_iter()
+            .chain(against_best)
+            .chain([Vec::from_iter(against_each).join(", ")])
+            .collect()
+    };
+    benchmark.workloads.iter().map(row).collect()
+}
+
+fn number(name: &str) -> Access<u64> {
+    Access::read(LabHasher::default().hash_one(name))
+}
+
+fn sized(name: &str) -> Access<u64> {
+    let access = number(name);
+    Access { size: 1 + access.key % (2 * MEAN_SIZE), ..access }
+}
+
+fn url(name: &str) -> Access<String> {
+    Access::read(format!("https://example.com/assets/images/{name}.png"))
+}
+
+fn on_numbers(in_bytes: bool) -> impl Iterator<Item = Entrant<Access<u64>>> {
+    candidates::<String>(in_bytes).into_iter().map(|candidate| Entrant::from(&candidate.played))
+}
+
+fn lru_caches<T>(field: impl Iterator<Item = Entrant<T>>) -> Vec<Entrant<T>> {
+    field.filter(|entrant| entrant.must_agree).collect()
 }
 
 fn described(recipe: Recipe) -> Described {
@@ -72,8 +102,27 @@ fn tournament(recipes: &[Recipe]) -> Benchmark {
     grimoire_benchmark(&ours, &workloads, &CAPACITIES, SETTINGS).expect("all agree")
 }
 
+/// The trace must be of reads, and its keys numbers.
+fn on_trace(path: &Path) -> Benchmark {
+    let mut options = Options::default();
+    options.enough = Some(1_000_000);
+    let trace = Trace::open(path, &options, &|_| {}).expect("it is a trace");
+    let key = |key| str::from_utf8(trace.name(key)).ok()?.parse().ok().map(Access::read);
+    let accesses = trace.events().map(|event| key(event.key).expect("a key is a number")).collect();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let sizes = CAPACITIES.map(|capacity| (capacity as u64, capacity.min(trace.distinct())));
+    keys_benchmark(
+        &lru_caches(on_numbers(false)),
+        Described::new(&name, ""),
+        accesses,
+        &sizes,
+        SETTINGS,
+    )
+    .expect("all agree")
+}
+
 /// A recipe's requests, on other keys.
-struct Rekeyed<K>(Stream, fn(&str) -> K);
+struct Rekeyed<K>(Stream, fn(&str) -> Access<K>);
 
 impl<K> Feed<Access<K>> for Rekeyed<K> {
     fn next_batch(&mut self, steps: usize) -> Vec<Access<K>> {
@@ -82,31 +131,25 @@ impl<K> Feed<Access<K>> for Rekeyed<K> {
         calls.dedup_by(|next, cast| {
             matches!(next, Call::Prepare { .. }) && next.name() == cast.name()
         });
-        calls.iter().filter_map(|call| Some(Access::read(self.1(call.name()?)))).collect()
+        calls.iter().filter_map(|call| call.name().map(self.1)).collect()
     }
 }
 
-/// The first of the field runs twice.
-pub fn cache<K: Hash + Eq + Clone + 'static>(
-    recipes: &[Recipe],
-    capacities: &[usize],
+/// The first of the field runs twice. Its capacity is `per_entry` times the workload's.
+fn cache<K: 'static>(
     field: Vec<Entrant<Access<K>>>,
-    key: fn(&str) -> K,
+    per_entry: u64,
+    access: fn(&str) -> Access<K>,
 ) -> Benchmark {
-    let mut runner = Runner::new(&field, 0, recipes.iter().copied().map(described).collect());
-    for (&recipe, &capacity) in
-        recipes.iter().flat_map(|it| capacities.iter().map(move |n| (it, n)))
-    {
+    let mut runner = Runner::new(&field, 0, PLAIN.map(described).into());
+    for (recipe, capacity) in PLAIN.into_iter().flat_map(|it| CAPACITIES.map(|n| (it, n))) {
         let workload = Workload::Generated(recipe);
         let schedule = schedule(workload.warm_up_steps(capacity), None, capacity, SETTINGS);
         let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
-            Box::new(Rekeyed(workload.stream(capacity, instance), key))
+            Box::new(Rekeyed(workload.stream(capacity, instance), access))
         });
-        runner.add(
-            &recipe.to_string(),
-            capacity as u64,
-            CellPlan { field: field.clone(), schedule, feed, spells: capacity },
-        );
+        let plan = CellPlan { field: field.clone(), schedule, feed, spells: capacity };
+        runner.add(&recipe.to_string(), per_entry * capacity as u64, plan);
     }
     runner.run(SETTINGS).expect("all agree")
 }

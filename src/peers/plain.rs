@@ -98,7 +98,7 @@ adapter! {
     type WeightedCache<K, u64, LabHasher>, |cache, key, value, capacity|
     new => WeightedCache::with_hasher(capacity as u64, HASHER);
     get => cache.get(key);
-    put => cache.insert(key, value, Scale::<BY_SIZE>::weight(value), 0).map_err(|refused| cache.remove(&refused.key));
+    put => cache.put(key, value, Scale::<BY_SIZE>::weight(value));
     remove => cache.remove(key);
     { our_optional_calls!(); }
 }

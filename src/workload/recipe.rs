@@ -17,6 +17,7 @@ const ENDLESS: u64 = u64::MAX;
 #[strum(serialize_all = "lowercase")]
 pub enum Recipe {
     Hits,
+    Ninety,
     Zipf,
     Churn,
     Levels,
@@ -29,8 +30,9 @@ pub enum Recipe {
 
 impl Recipe {
     /// The recipes that the verdict rests on.
-    pub const STANDARD: [Self; 8] = [
+    pub const STANDARD: [Self; 9] = [
         Self::Hits,
+        Self::Ninety,
         Self::Zipf,
         Self::Churn,
         Self::Levels,
@@ -41,13 +43,19 @@ impl Recipe {
     ];
 
     pub(super) fn is_plain_lru(self) -> bool {
-        matches!(self, Self::Hits | Self::Zipf | Self::Churn | Self::Long | Self::Scan)
+        matches!(
+            self,
+            Self::Hits | Self::Ninety | Self::Zipf | Self::Churn | Self::Long | Self::Scan
+        )
     }
 
     /// What it does, for a reader of the report.
     pub fn about(self) -> &'static str {
         match self {
             Self::Hits => "Casts of held spells, chosen uniformly.",
+            Self::Ninety => {
+                "Cast, and prepare on a miss: nine times in ten a held spell, else a new one."
+            }
             Self::Zipf => {
                 "Cast, and prepare on a miss, at equal power; Zipf over 8 names for each place."
             }
@@ -95,6 +103,12 @@ impl Generator {
             Recipe::Hits => {
                 let key = self.rng.random_range(0..capacity);
                 scribe.write(Call::Cast(self.name(key)))
+            }
+            Recipe::Ninety => {
+                let is_new = step < capacity || self.rng.random_ratio(1, 10);
+                let held = scribe.oracle.name_at(self.rng.random_range(0..capacity) as usize);
+                let name = held.filter(|_| !is_new).cloned().unwrap_or_else(|| self.name(step));
+                scribe.request(name, 1, ENDLESS)
             }
             // A Zipf stream alone would take long to fill the grimoire.
             Recipe::Zipf | Recipe::Long if step < capacity => {
@@ -192,6 +206,7 @@ mod tests {
             (Recipe::Long, [30..=85, 100..=100, 0..=0]),
             (Recipe::Churn, [0..=0, 100..=100, 0..=0]),
             (Recipe::Scan, [0..=0, 100..=100, 0..=0]),
+            (Recipe::Ninety, [89..=90, 100..=100, 0..=0]),
             (Recipe::Levels, [40..=55, 15..=50, 10..=45]),
             (Recipe::Distinct, [40..=55, 15..=50, 10..=45]),
             (Recipe::Bound, [45..=55, 100..=100, 0..=0]),

@@ -9,7 +9,8 @@ const FILES: [&str; 3] = ["summary.md", "index.html", "throughput.svg"];
 /// Twenty hot keys of 10 bytes, each after three that never come again. LRU forgets the hot ones
 /// at capacity 60, unless they come twice in a row.
 fn scanned() -> String {
-    let rows = (0..600).map(|at| format!("hot{0},10\nhot{0},10\na{at},10\nb{at},10\nc{at},10\n", at % 20));
+    let rows =
+        (0..600).map(|at| format!("hot{0},10\nhot{0},10\na{at},10\nb{at},10\nc{at},10\n", at % 20));
     "key,size\n".to_owned() + &rows.collect::<String>()
 }
 
@@ -35,7 +36,10 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
 
     let mut results = stored(&folder);
     let verdict = &results["verdict"];
-    assert_eq!((&verdict["ship"], &verdict["miss_cost_ns"]), (&"quick_cache".into(), &100_000.into()));
+    assert_eq!(
+        (&verdict["ship"], &verdict["miss_cost_ns"]),
+        (&"quick_cache".into(), &100_000.into())
+    );
     let hits = &results["log"]["points"][0]["hits_by_seed"];
     assert_eq!((&hits["lru"], hits["quick_cache"].as_array().unwrap().len()), (&[600].into(), 5));
 
@@ -55,7 +59,10 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
     let log = scanned() + "hot1,20\nhot1,9999\nhot1,10\nempty,0\nempty,0\n";
     let folder = Folder::new().with("t.csv", &log);
     let flags = "t.csv --size size --capacity 600B --warm-up 5";
-    has(&folder.run(&format!("pick --quick --miss-cost 2ms --out . --trace {flags}"), 0).out, "costs 2 ms");
+    has(
+        &folder.run(&format!("pick --quick --miss-cost 2ms --out . --trace {flags}"), 0).out,
+        "costs 2 ms",
+    );
     let (results, replayed) = (stored(&folder), folder.json(&format!("replay {flags} --json")));
     assert_eq!(results["verdict"]["miss_cost_ns"], 2_000_000);
     let hits = results["log"]["points"][0]["hits_by_seed"].as_object().unwrap();
@@ -69,5 +76,7 @@ fn a_race_that_was_stored_with_no_replays_gets_a_verdict_from_its_grimoires_hits
     let stored = include_bytes!("../data/results-v2-trace.json.gz");
     std::fs::write(folder.0.path().join("old"), stored).unwrap();
     let terminal = folder.run("report old", 0).out;
-    ["at capacity 60: 20.00% of requests hit", "Among the Grimoires"].iter().for_each(|part| has(&terminal, part));
+    ["at capacity 60: 20.00% of requests hit", "Among the Grimoires"]
+        .iter()
+        .for_each(|part| has(&terminal, part));
 }

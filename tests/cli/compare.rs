@@ -76,11 +76,16 @@ fn compare_refuses_runs_that_cannot_be_compared() {
 #[test]
 fn compare_passes_nothing_that_it_did_not_look_at() {
     let in_cells = |edit: fn(&mut Value)| {
-        edited(|results| results["grimoire"]["cells"].as_array_mut().unwrap()[8..].iter_mut().for_each(edit))
+        edited(|results| {
+            results["grimoire"]["cells"].as_array_mut().unwrap()[8..].iter_mut().for_each(edit)
+        })
     };
     fn keep(cell: &mut Value, kept: fn(&Value) -> bool) {
         for part in ["runs", "alternatives"] {
-            cell.get_mut(part).and_then(Value::as_array_mut).into_iter().for_each(|runs| runs.retain(|run| kept(&run["contender"])));
+            cell.get_mut(part)
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .for_each(|runs| runs.retain(|run| kept(&run["contender"])));
         }
     }
     let slower_duel = edited(|results| {
@@ -91,22 +96,33 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
         }
     });
     for (new, failure) in [
-        (in_cells(|cell| keep(cell, |name| name != "slab")), "each call of slab in 64 cells"),
-        (in_cells(|cell| keep(cell, |name| ["btree", "slab", "tournament", "linear"].iter().any(|it| name == it))), "lack of an anchor in 64 cells"),
+        (in_cells(|cell| keep(cell, |name| name != "slab")), "each call of slab in 73 cells"),
+        (
+            in_cells(|cell| {
+                keep(cell, |name| {
+                    ["btree", "slab", "tournament", "linear"].iter().any(|it| name == it)
+                })
+            }),
+            "lack of an anchor in 73 cells",
+        ),
         (in_cells(|cell| cell["runs"][2]["latency"] = Value::Null), "p99.9 latency of slab"),
         (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each spell of slab"),
         (slower_duel, "exhaustive is slower"),
         (edited(|results| results["duel"] = Value::Null), "missing the duel"),
         (edited(|results| results["hunts"] = Value::Array(Vec::new())), "the hunt of slab"),
     ] {
-        has(&Folder::new().with("old", REFERENCE).with("new", &new).run("compare old new", 1).out, failure);
+        has(
+            &Folder::new().with("old", REFERENCE).with("new", &new).run("compare old new", 1).out,
+            failure,
+        );
     }
 }
 
 /// Format 1 has no published crates, so one of our own is the anchor.
 #[test]
 fn compare_sees_longer_tails_in_format_1_even_if_all_have_them() {
-    let mut stored = flate2::read::GzDecoder::new(&include_bytes!("../data/results-v1.json.gz")[..]);
+    let mut stored =
+        flate2::read::GzDecoder::new(&include_bytes!("../data/results-v1.json.gz")[..]);
     let mut results: Value = serde_json::from_reader(&mut stored).unwrap();
     let folder = Folder::new().with("old", &results.to_string());
     for cell in results["grimoire"]["cells"].as_array_mut().unwrap() {
@@ -116,5 +132,7 @@ fn compare_sees_longer_tails_in_format_1_even_if_all_have_them() {
         }
     }
     let output = folder.with("new", &results.to_string()).run("compare old new", 1).out;
-    ["btree", "slab", "tournament"].iter().for_each(|name| has(&output, &format!("{name} is worse in p99.9")));
+    ["btree", "slab", "tournament"]
+        .iter()
+        .for_each(|name| has(&output, &format!("{name} is worse in p99.9")));
 }

@@ -112,13 +112,14 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
     let (mut catches, mut spent) = (vec![None; faults.len()], 0);
     while spent < budget && catches.iter().any(Option::is_none) {
         let (calls, mode) = next();
-        for (mut contender, catch) in contenders.iter().zip(&mut catches) {
-            if catch.is_none()
-                && let Err(wrong) = contender.compare(&calls, mode, Limit::default())
-            {
-                let calls_taken = spent + wrong.at as u64 + 1;
-                *catch = Some((calls_taken, Failure::new(&calls, mode, wrong, "")));
-            }
+        let uncaught = Vec::from_iter((0..faults.len()).filter(|&at| catches[at].is_none()));
+        let outcomes = on_all_cores(&uncaught, |&at| {
+            (&contenders[at]).compare(&calls, mode, Limit::default())
+        });
+        for (at, wrong) in uncaught.into_iter().zip(outcomes) {
+            catches[at] = wrong
+                .err()
+                .map(|wrong| (spent + wrong.at as u64 + 1, Failure::new(&calls, mode, wrong, "")));
         }
         spent += calls.len() as u64;
     }

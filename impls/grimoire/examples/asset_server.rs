@@ -5,7 +5,7 @@
 
 use std::error::Error;
 
-use grimoire_cache::WeightedCache;
+use grimoire_cache::{Priority, Weight, WeightedCache};
 
 type Assets = WeightedCache<String, Vec<u8>>;
 
@@ -30,7 +30,7 @@ fn serve(assets: &mut Assets, path: &str) {
     }
     let (body, millis) = render(path);
     let weight = path.len() + body.len() + OVERHEAD;
-    match assets.insert(path.to_owned(), body, weight as u64, millis) {
+    match assets.offer(path.to_owned(), body, Weight(weight as u64), Priority(millis)) {
         Ok(displaced) => {
             let evicted: Vec<String> = displaced.evicted.into_iter().map(|old| old.key).collect();
             println!("{path}: rendered, evicting {evicted:?}");

@@ -18,6 +18,7 @@ mod index;
 mod insert;
 mod iter;
 mod lane;
+mod numbers;
 mod order;
 mod outcome;
 mod record;
@@ -29,10 +30,13 @@ mod weighted;
 mod whole;
 
 use core::borrow::Borrow;
-use core::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash, Hasher};
 
 use self::index::Hash32;
-pub use self::iter::{EvictionOrder, IntoIter, Iter, IterMut};
+pub use self::iter::{
+    EvictionOrder, IntoIter, Iter, IterMut, WeightedIntoIter, WeightedIter, WeightedIterMut,
+};
+pub use self::numbers::{Priority, Weight};
 pub use self::outcome::{Displaced, Evicted, Inserted, Reason, Refused};
 pub(crate) use self::record::Position;
 use self::store::Store;
@@ -46,18 +50,23 @@ use crate::DefaultHashBuilder;
 /// With one priority and no pins, it is a plain LRU cache.
 ///
 /// ```
-/// use grimoire_cache::{Cache, cache::Inserted};
+/// use grimoire_cache::{Cache, Priority, cache::Inserted};
 ///
 /// let mut pages = Cache::new(2);
-/// pages.insert("index", 10, 5)?;
-/// pages.insert("leaf", 20, 1)?;
+/// pages.offer("index", 10, Priority(5))?;
+/// pages.offer("leaf", 20, Priority(1))?;
 /// assert_eq!(pages.get("leaf"), Some(&20));
 ///
 /// // The leaf is more recent, but priority comes first.
-/// let Inserted::Evicted(old) = pages.insert("other", 30, 1)? else { panic!() };
+/// let Inserted::Evicted(old) = pages.offer("other", 30, Priority(1))? else { panic!() };
 /// assert_eq!((old.key, old.value), ("leaf", 20));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # With priorities, a full cache can refuse
+/// An entry never makes room for one of lower priority, however old it is. [`put`](Self::put) stores
+/// at priority 0 and does not tell of a refusal. So use `put` only where no entry has a priority or a
+/// pin, and otherwise [`offer`](Self::offer).
 ///
 /// # Costs
 /// Costs are for the worst case, not amortised, and count a hash lookup as O(1). What is O(log n)
@@ -245,11 +254,20 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         K: Borrow<Q>,
     {
         let hash = self.hash(key);
-        self.store.find(hash, |held| held.borrow() == key).ok_or(hash)
+        self.store.find(hash, move |held| held.borrow() == key).ok_or(hash)
     }
 
     #[inline(always)]
-    pub(crate) fn hash<Q: Hash + ?Sized>(&self, key: &Q) -> Hash32 {
+    fn hash<Q: Hash + ?Sized>(&self, key: &Q) -> Hash32 {
         Hash32::new(self.hasher.hash_one(key))
+    }
+
+    /// As `hash`. `hash_one` is not inlined for a key of several forms, which then goes through memory.
+    #[inline(always)]
+    #[allow(clippy::manual_hash_one)]
+    pub(crate) fn hash_inline(&self, key: &impl Hash) -> Hash32 {
+        let mut state = self.hasher.build_hasher();
+        key.hash(&mut state);
+        Hash32::new(state.finish())
     }
 }

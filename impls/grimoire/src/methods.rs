@@ -4,12 +4,6 @@
 macro_rules! grimoire_from_methods {
     ($type:ident) => {
         impl<S: BuildHasher> $type<S> {
-            /// See [`Grimoire::prepare`].
-            #[inline]
-            pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
-                self.try_prepare(name, power, charges).is_ok()
-            }
-
             /// See [`Grimoire::is_empty`].
             pub fn is_empty(&self) -> bool {
                 self.len() == 0
@@ -29,6 +23,11 @@ macro_rules! grimoire_from_methods {
                 charges: u64,
             ) -> Result<Prepared, Refusal> {
                 Self::try_prepare(self, name, power, charges)
+            }
+
+            #[inline]
+            fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
+                Self::prepare(self, name, power, charges)
             }
 
             #[inline]

@@ -1,4 +1,7 @@
-//! Spell names. A short one is compared, hashed and validated as two machine words.
+//! Spell names. A short one is compared, hashed and validated as two machine words, and one of up
+//! to 48 letters as six.
+
+mod packed;
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -6,13 +9,10 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
-use core::num::NonZeroU64;
 use core::str::FromStr;
 
+use self::packed::{Packed, SHORT, WIDE, Wide, unlikely};
 use crate::Refusal;
-
-/// The longest name that is packed.
-const SHORT: usize = 15;
 
 /// A valid spell name: one or more of `a` to `z`. Up to 15 letters need no allocation.
 ///
@@ -28,8 +28,14 @@ pub struct Name(Repr);
 #[derive(Clone, PartialEq, Eq)]
 enum Repr {
     Short(Packed),
-    /// The second box keeps a name at 16 bytes.
-    Long(Box<Box<str>>),
+    /// One thin box keeps a name at 16 bytes.
+    Long(Box<Long>),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+enum Long {
+    Wide(Wide),
+    Text(Box<str>),
 }
 
 impl Name {
@@ -48,7 +54,13 @@ impl Name {
                 let mut buffer = [0; SHORT];
                 read(core::str::from_utf8(packed.unpack(&mut buffer)).expect("a name is ASCII"))
             }
-            Repr::Long(text) => read(text),
+            Repr::Long(long) => match &**long {
+                Long::Wide(wide) => {
+                    let mut buffer = [0; WIDE];
+                    read(core::str::from_utf8(wide.unpack(&mut buffer)).expect("a name is ASCII"))
+                }
+                Long::Text(text) => read(text),
+            },
         }
     }
 
@@ -56,49 +68,6 @@ impl Name {
         let mut names: Vec<String> = names.map(|name| name.with_str(|text| text.into())).collect();
         names.sort_unstable();
         names
-    }
-}
-
-/// Any text, valid or not, made ready to be looked up. It hashes as the name that it matches.
-#[derive(Clone, Copy)]
-pub(crate) enum Key<'a> {
-    Short(Packed),
-    Long(&'a str),
-}
-
-impl<'a> Key<'a> {
-    #[inline(always)]
-    pub(crate) fn new(text: &'a str) -> Self {
-        Packed::new(text.as_bytes()).map_or(Self::Long(text), Self::Short)
-    }
-
-    #[inline(always)]
-    pub(crate) fn matches(self, name: &Name) -> bool {
-        match self {
-            Self::Short(packed) => matches!(name.0, Repr::Short(other) if other == packed),
-            Self::Long(text) => matches!(&name.0, Repr::Long(other) if ***other == *text),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_valid(self) -> bool {
-        match self {
-            Self::Short(packed) => packed.is_all_letters(),
-            // With no early exit, the compiler tests many letters at once.
-            Self::Long(text) => {
-                text.bytes().fold(true, |all, byte| all & byte.is_ascii_lowercase())
-            }
-        }
-    }
-
-    /// The key must be valid.
-    #[inline(always)]
-    pub(crate) fn to_name(self) -> Name {
-        debug_assert!(self.is_valid());
-        Name(match self {
-            Self::Short(packed) => Repr::Short(packed),
-            Self::Long(text) => Repr::Long(Box::new(text.into())),
-        })
     }
 }
 
@@ -115,76 +84,87 @@ macro_rules! with_key {
 }
 pub(crate) use with_key;
 
+/// Any text, valid or not, made ready to be looked up. It hashes as the name that it matches.
+#[derive(Clone, Copy)]
+pub(crate) enum Key<'a> {
+    Short(Packed),
+    Wide(Wide),
+    Text(&'a str),
+}
+
+impl<'a> Key<'a> {
+    #[inline(always)]
+    pub(crate) fn new(text: &'a str) -> Self {
+        with_key!(text, |key| key)
+    }
+
+    #[inline(always)]
+    pub(crate) fn matches(self, name: &Name) -> bool {
+        match (self, &name.0) {
+            (Self::Short(packed), Repr::Short(other)) => packed == *other,
+            (Self::Wide(wide), Repr::Long(long)) => {
+                matches!(&**long, Long::Wide(other) if wide == *other)
+            }
+            (Self::Text(text), Repr::Long(long)) => {
+                matches!(&**long, Long::Text(other) if *text == **other)
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_valid(self) -> bool {
+        match self {
+            Self::Short(packed) => packed.is_all_letters(),
+            Self::Wide(wide) => wide.is_all_letters(),
+            // With no early exit, the compiler tests many letters at once.
+            Self::Text(text) => {
+                text.bytes().fold(true, |all, byte| all & byte.is_ascii_lowercase())
+            }
+        }
+    }
+
+    /// As `*name = self.to_name()`, but it keeps a box that it can use.
+    #[inline(always)]
+    pub(crate) fn write_over(self, name: &mut Name) {
+        match (self, &mut name.0) {
+            (Self::Wide(wide), Repr::Long(long)) => **long = Long::Wide(wide),
+            _ => *name = self.to_name(),
+        }
+    }
+
+    /// The key must be valid.
+    #[inline(always)]
+    pub(crate) fn to_name(self) -> Name {
+        debug_assert!(self.is_valid());
+        Name(match self {
+            Self::Short(packed) => Repr::Short(packed),
+            Self::Wide(wide) => Repr::Long(Box::new(Long::Wide(wide))),
+            Self::Text(text) => Repr::Long(Box::new(Long::Text(text.into()))),
+        })
+    }
+}
+
 #[inline(always)]
 pub(crate) fn dispatch<'a, T>(text: &'a str, body: impl FnOnce(Key<'a>) -> T) -> T {
-    #[cold]
     #[inline(never)]
     fn long<'a, T>(text: &'a str, body: impl FnOnce(Key<'a>) -> T) -> T {
-        body(Key::Long(text))
+        match Wide::new(text.as_bytes()) {
+            Some(wide) => body(Key::Wide(wide)),
+            None => longest(text, body),
+        }
+    }
+    #[cold]
+    #[inline(never)]
+    fn longest<'a, T>(text: &'a str, body: impl FnOnce(Key<'a>) -> T) -> T {
+        body(Key::Text(text))
     }
     match Packed::new(text.as_bytes()) {
         Some(packed) => body(Key::Short(packed)),
-        None => long(text, body),
-    }
-}
-
-/// Up to 15 bytes, as four overlapping runs of four. Equal texts, and only they, pack equally.
-///
-/// The overlap means that no branch depends on a length from 4 to 15: such a branch is
-/// mispredicted often enough to cost more than the rest of a lookup. It also makes the first
-/// byte of one run redundant, and that byte holds the length, as a letter.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Packed {
-    ends: u64,
-    middle: NonZeroU64,
-}
-
-/// Added to a length from 1 to 15, it gives a letter.
-const BEFORE_A: NonZeroU64 = NonZeroU64::new(b'a' as u64 - 1).unwrap();
-
-impl Packed {
-    #[inline(always)]
-    fn new(text: &[u8]) -> Option<Self> {
-        let len = text.len();
-        let first = |text: &[u8]| text.first_chunk().map_or(0, |&run| u32::from_le_bytes(run));
-        let last = |text: &[u8]| text.last_chunk().map_or(0, |&run| u32::from_le_bytes(run));
-        let runs = if (4..=SHORT).contains(&len) {
-            let (front, back) = (&text[..len.min(8)], &text[len.saturating_sub(8)..]);
-            [first(text), last(text), first(back), last(front)]
-        } else if len < 4 {
-            core::hint::cold_path();
-            let byte = |at: usize| text.get(at).copied().unwrap_or(b'a');
-            [u32::from_le_bytes([byte(0), byte(1), byte(2), b'a']); 4]
-        } else {
-            return None;
-        };
-        let word = |low: u32, high: u32| u64::from(low) + (u64::from(high) << 32);
-        let middle = BEFORE_A | (len as u64 + word(runs[2] & !0xff, runs[3]));
-        Some(Self { ends: word(runs[0], runs[1]), middle })
-    }
-
-    #[inline]
-    fn unpack(self, buffer: &mut [u8; SHORT]) -> &[u8] {
-        let (ends, middle) = (self.ends.to_le_bytes(), self.middle.get().to_le_bytes());
-        let len = usize::from(middle[0] % 16);
-        if let Some(last) = len.checked_sub(4) {
-            // The run with the length goes first, so that another overwrites that byte.
-            buffer[len.saturating_sub(8)..][..4].copy_from_slice(&middle[..4]);
-            buffer[last.min(4)..][..4].copy_from_slice(&middle[4..]);
-            buffer[last..][..4].copy_from_slice(&ends[4..]);
+        None => {
+            unlikely();
+            long(text, body)
         }
-        buffer[..4].copy_from_slice(&ends[..4]);
-        &buffer[..len]
-    }
-
-    #[inline(always)]
-    fn is_all_letters(self) -> bool {
-        const EACH: u64 = u64::MAX / 0xff;
-        // One of the two results has its top bit set in the lowest byte that is not a letter.
-        let outside = |word: u64| {
-            word.wrapping_sub(EACH * b'a' as u64) | word.wrapping_add(EACH * (0x7f - b'z' as u64))
-        };
-        (outside(self.ends) | outside(self.middle.get())) & (EACH * 0x80) == 0
     }
 }
 
@@ -192,26 +172,28 @@ impl Hash for Key<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match *self {
-            Self::Short(Packed { ends, middle }) => {
-                state.write_u128(u128::from(ends) + (u128::from(middle.get()) << 64));
-            }
-            Self::Long(text) => hash_long(text, state),
+            Self::Short(packed) => packed.hash(state),
+            Self::Wide(wide) => wide.hash(state),
+            Self::Text(text) => text.hash(state),
         }
     }
 }
 
 /// Out of line, so that hashing a short name is small enough to inline.
 #[inline(never)]
-fn hash_long(text: &str, state: &mut impl Hasher) {
-    text.hash(state);
+fn hash_long(long: &Long, state: &mut impl Hasher) {
+    match long {
+        Long::Wide(wide) => wide.hash(state),
+        Long::Text(text) => text.hash(state),
+    }
 }
 
 impl Hash for Name {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match &self.0 {
-            Repr::Short(packed) => Key::Short(*packed).hash(state),
-            Repr::Long(text) => Key::Long(text).hash(state),
+            Repr::Short(packed) => packed.hash(state),
+            Repr::Long(long) => hash_long(long, state),
         }
     }
 }
@@ -271,11 +253,11 @@ mod tests {
 
     use super::*;
 
-    /// Every length up to 20, in two spellings, with each of `letters` at each position.
+    /// Lengths on either side of each change of form, in two spellings, with each of `letters` at each position.
     fn texts(letters: &[char]) -> Vec<String> {
         let mut texts = Vec::from([String::new()]);
-        for plain in ["bcdefghijklmnopqrstu", "aaaaaaaaaaaaaaaaaaaa"] {
-            for len in 1..=plain.len() {
+        for plain in ["bcdefghijklmnopqrstuvwxyz".repeat(2), "a".repeat(50)] {
+            for len in (1..=18).chain([31, 32, 33, 47, 48, 49]) {
                 for at in 0..len {
                     let with = |letter| format!("{}{letter}{}", &plain[..at], &plain[at + 1..len]);
                     texts.extend(letters.iter().map(with));

@@ -106,6 +106,12 @@ impl<S: BuildHasher> Slab<S> {
         })
     }
 
+    /// See [`Grimoire::prepare`].
+    #[inline]
+    pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
+        self.try_prepare(name, power, charges).is_ok()
+    }
+
     /// See [`Grimoire::cast`].
     #[inline]
     pub fn cast(&mut self, name: &str) -> Option<u64> {

@@ -5,7 +5,7 @@ use core::hash::BuildHasher;
 use crate::cache::{Cache, Position, Reason};
 use crate::grimoire::check_arguments;
 use crate::methods::grimoire_from_methods;
-use crate::name::with_key;
+use crate::name::{Key, with_key};
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
 /// A [`Cache`] of charges by name: a hash index, a list for one power, and a tournament tree for
@@ -24,6 +24,17 @@ use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 #[derive(Clone, Debug)]
 pub struct Tournament<S = DefaultHashBuilder> {
     charges: Cache<Name, u64, S>,
+}
+
+/// Where a prepared spell went.
+enum Place<'a> {
+    Held,
+    Free,
+    /// The item is still the candidate's, and must be overwritten.
+    Taken {
+        item: &'a mut (Name, u64),
+        old_power: u64,
+    },
 }
 
 impl Tournament {
@@ -47,8 +58,29 @@ impl<S: BuildHasher> Tournament<S> {
     #[inline(always)]
     fn find(&self, name: &str) -> Option<Position> {
         with_key!(name, |key| {
-            self.charges.store.find(self.charges.hash(&key), move |name| key.matches(name))
+            self.charges.store.find(self.charges.hash_inline(&key), move |name| key.matches(name))
         })
+    }
+
+    #[inline(always)]
+    fn place(&mut self, key: Key<'_>, power: u64, charges: u64) -> Result<Place<'_>, Refusal> {
+        check_arguments(key, power, charges)?;
+        let (hash, len) = (self.charges.hash_inline(&key), self.len());
+        let store = &mut self.charges.store;
+        if let Some(position) = store.find(hash, move |name| key.matches(name)) {
+            store.replace(position, charges, power);
+            return Ok(Place::Held);
+        }
+        let position = store.place_for(power).map_err(|reason| match reason {
+            Reason::AllPinned => Refusal::AllBound,
+            _ => Refusal::TooWeak,
+        })?;
+        if position as usize == len {
+            store.push(hash, (key.to_name(), charges), power);
+            return Ok(Place::Free);
+        }
+        let (item, old_power) = store.reuse(position, hash, power);
+        Ok(Place::Taken { item, old_power })
     }
 }
 
@@ -62,21 +94,27 @@ impl<S: BuildHasher> Tournament<S> {
         charges: u64,
     ) -> Result<Prepared, Refusal> {
         with_key!(name, |key| {
-            check_arguments(key, power, charges)?;
-            let hash = self.charges.hash(&key);
-            let store = &mut self.charges.store;
-            if let Some(position) = store.find(hash, move |name| key.matches(name)) {
-                store.replace(position, charges, power);
-                return Ok(Prepared::Replaced);
-            }
-            let position = store.place_for(power).map_err(|reason| match reason {
-                Reason::AllPinned => Refusal::AllBound,
-                _ => Refusal::TooWeak,
-            })?;
-            Ok(match store.insert(position, hash, (key.to_name(), charges), power) {
-                Some(old) => Prepared::Evicted(old.key, Spell::new(old.priority, old.value)),
-                None => Prepared::Stored,
+            Ok(match self.place(key, power, charges)? {
+                Place::Held => Prepared::Replaced,
+                Place::Free => Prepared::Stored,
+                Place::Taken { item, old_power } => {
+                    let (name, left) = core::mem::replace(item, (key.to_name(), charges));
+                    Prepared::Evicted(name, Spell::new(old_power, left))
+                }
             })
+        })
+    }
+
+    /// See [`Grimoire::prepare`]. A long name takes over the heap block of the one that it evicts.
+    #[inline]
+    pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
+        with_key!(name, |key| {
+            let Ok(place) = self.place(key, power, charges) else { return false };
+            if let Place::Taken { item, .. } = place {
+                key.write_over(&mut item.0);
+                item.1 = charges;
+            }
+            true
         })
     }
 

@@ -129,3 +129,22 @@ fn the_order_of_eviction_is_by_priority_and_then_by_age() {
     assert_eq!(Vec::from_iter(cache.resize(0).into_iter().map(|old| old.key)), expected);
     assert_eq!((cache.capacity(), cache.check_invariants()), (50, Ok(())));
 }
+
+#[test]
+fn a_weighted_cache_is_walked_and_emptied_as_a_cache_is() {
+    let mut cache = WeightedCache::new(10);
+    assert!(cache.put('a', 1, 4) && cache.put('b', 2, 4));
+    for (_, value) in &mut cache {
+        *value *= 10;
+    }
+    assert!(cache.keys().zip(cache.values()).eq(&cache));
+    assert_eq!(format!("{:?}", cache.iter().clone()), "[('a', 10), ('b', 20)]");
+    assert_eq!(Vec::from_iter(cache), [('a', 10), ('b', 20)]);
+}
+
+#[test]
+fn a_refused_put_leaves_no_outdated_value() {
+    let mut cache = WeightedCache::new(10);
+    assert!(cache.put('a', "old", 4) && !cache.put('a', "new", 11));
+    assert_eq!((cache.peek(&'a'), cache.total_weight()), (None, 0));
+}

@@ -40,7 +40,9 @@ impl<'a> Advice<'a> {
         let (hits, miss_cost) = (percent(ship.hit_ratio), round_duration(choice.miss_cost_ns));
         let reason = match self.goal {
             Goal::Memory => format!("{hits} of requests hit, and it takes the least memory"),
-            _ => format!("{hits} of requests hit, and it is the cheapest if a miss costs {miss_cost}"),
+            _ => format!(
+                "{hits} of requests hit, and it is the cheapest if a miss costs {miss_cost}"
+            ),
         };
         format!("Ship {} at capacity {}: {reason}.", ship.name, capacity(choice.point))
     }
@@ -62,7 +64,7 @@ impl<'a> Advice<'a> {
         });
         let chosen = match (self.log.chose_capacity, self.choices.len()) {
             (true, _) => Some(
-                "The capacity is one that gets nearly all the hits that evicting leaves possible; --capacity or --target takes your own.",
+                "The capacity is where the curve has nearly levelled off; --capacity or --target takes your own.",
             ),
             (false, 1) => None,
             (false, _) => Some("The verdict is for the largest of the capacities that you gave."),

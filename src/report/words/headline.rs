@@ -73,7 +73,10 @@ pub fn aside(ranking: &Ranking<'_>) -> String {
 
 pub fn margin(ranking: &Ranking<'_>) -> String {
     let (best, cells) = (ranking.best().name, plural(ranking.cells.len(), "cell"));
-    let (wins, _) = ranking.won_and_unclear(best);
+    let wins = match ranking.won_and_unclear(best) {
+        (wins, 0) => wins.to_string(),
+        (wins, unclear) => format!("{wins}, and noise leaves {unclear} open"),
+    };
     let lead = ranking.standings.get(1).and_then(|other| {
         Some(format!(
             " Its lead over {} is {}, at 99% confidence.",

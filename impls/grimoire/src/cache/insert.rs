@@ -7,7 +7,7 @@ use core::hash::{BuildHasher, Hash};
 
 use super::index::Hash32;
 use super::record::Position;
-use super::{Cache, Evicted, Inserted, Refused};
+use super::{Cache, Evicted, Inserted, Priority, Refused};
 
 /// A value, or the entry that the cache did not take.
 type Filled<'a, K, V> = Result<&'a mut V, Refused<K, V>>;
@@ -23,13 +23,27 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// Hands the key and value back if nothing can be evicted for them.
     ///
     /// ```
-    /// use grimoire_cache::{Cache, cache::{Inserted, Reason}};
+    /// use grimoire_cache::{Cache, Priority, cache::{Inserted, Reason}};
     ///
     /// let mut cache = Cache::new(1);
-    /// assert_eq!(cache.insert('a', 1, 5), Ok(Inserted::Stored));
-    /// assert_eq!(cache.insert('a', 2, 5), Ok(Inserted::Replaced(1)));
-    /// assert_eq!(cache.insert('b', 3, 4).unwrap_err().reason, Reason::PriorityTooLow);
+    /// assert_eq!(cache.offer('a', 1, Priority(5)), Ok(Inserted::Stored));
+    /// assert_eq!(cache.offer('a', 2, Priority(5)), Ok(Inserted::Replaced(1)));
+    /// assert_eq!(cache.offer('b', 3, Priority(4)).unwrap_err().reason, Reason::PriorityTooLow);
     /// ```
+    #[inline]
+    pub fn offer(
+        &mut self,
+        key: K,
+        value: V,
+        Priority(priority): Priority,
+    ) -> Result<Inserted<K, V>, Refused<K, V>> {
+        self.insert(key, value, priority)
+    }
+
+    /// As [`offer`](Self::offer), with the priority as a bare number.
+    ///
+    /// # Errors
+    /// Hands the key and value back if nothing can be evicted for them.
     #[inline]
     pub fn insert(
         &mut self,
@@ -49,11 +63,12 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         })
     }
 
-    /// [`insert`](Self::insert) for those with no priorities: returns the key's old value, and
+    /// [`offer`](Self::offer) for those with no priorities and no pins: returns the key's old value, and
     /// drops whatever else is displaced. A use. O(log n), and O(1) in a plain LRU cache.
     ///
-    /// A new key gets priority 0, and a held one keeps its own. If a full cache has no unpinned
-    /// entry of priority 0, it is the new value that is dropped.
+    /// A new key gets priority 0, and a held one keeps its own. So **in a cache that is full of
+    /// higher priorities or pins, a new key is not stored, and nothing tells you.** A held key always
+    /// gets its new value.
     ///
     /// ```
     /// let mut cache = grimoire_cache::Cache::new(1);

@@ -1,25 +1,38 @@
 //! The O(1) way through the cache, for the entries of one priority.
 //!
-//! > The lane is a ring of exactly the records that `Keeper::Lane` keeps. All have its priority,
-//! > and their stamps rise from `oldest` on.
+//! > The lane is a list of exactly the records that `Keeper::Lane` keeps. All have its priority,
+//! > and their stamps rise from `oldest` to `newest`.
+//!
+//! The list ends in `NOWHERE`, which is past every record. So one comparison is both the test for
+//! an end and the bounds check.
 
-use core::hint::select_unpredictable;
-
-use super::record::{Keeper, Position, Record};
+use super::record::{Keeper, NOWHERE, Position, Record};
 use crate::invariant::{Checked, ensure};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Lane {
-    pub(super) oldest: Option<Position>,
+    oldest: Position,
+    newest: Position,
     /// Of no meaning while the lane is empty.
     pub(super) priority: u64,
 }
 
+impl Default for Lane {
+    fn default() -> Self {
+        Self { oldest: NOWHERE, newest: NOWHERE, priority: 0 }
+    }
+}
+
 impl Lane {
+    #[inline]
+    pub(super) fn oldest(&self) -> Option<Position> {
+        somewhere(self.oldest)
+    }
+
     /// An empty lane takes any priority.
     #[inline]
     pub(super) fn takes(&self, priority: u64) -> bool {
-        priority == self.priority || self.oldest.is_none()
+        priority == self.priority || self.oldest == NOWHERE
     }
 
     /// The record must be the latest used.
@@ -27,75 +40,77 @@ impl Lane {
     pub(super) fn push(&mut self, records: &mut [Record], position: Position) {
         let record = &mut records[position as usize];
         debug_assert!(record.stamp.is(Keeper::Lane) && self.takes(record.priority));
-        match self.oldest {
-            Some(oldest) => link_before(records, position, oldest),
-            None => {
-                (record.older, record.newer) = (position, position);
-                *self = Self { oldest: Some(position), priority: record.priority };
-            }
-        }
+        (record.older, record.newer, self.priority) = (self.newest, NOWHERE, record.priority);
+        self.set_newer(records, self.newest, position);
+        self.newest = position;
     }
 
     #[inline]
     pub(super) fn remove(&mut self, records: &mut [Record], position: Position) {
-        let newer = unlink(records, position);
-        if self.oldest == Some(position) {
-            self.oldest = (newer != position).then_some(newer);
-        }
+        let Record { older, newer, .. } = records[position as usize];
+        self.set_newer(records, older, newer);
+        self.set_older(records, newer, older);
     }
 
     /// Makes a member the newest.
     #[inline(always)]
     pub(super) fn renew(&mut self, records: &mut [Record], position: Position) {
-        let Some(oldest) = &mut self.oldest else { return };
-        let newer = unlink(records, position);
-        *oldest = select_unpredictable(*oldest == position, newer, *oldest);
-        link_before(records, position, *oldest);
+        let (len, record) = (records.len(), &mut records[position as usize]);
+        let (older, newer, newest) = (record.older, record.newer, self.newest);
+        if (newer as usize) < len {
+            (record.older, record.newer, self.newest) = (newest, NOWHERE, position);
+            records[newer as usize].older = older;
+            self.set_newer(records, older, newer);
+            records[newest as usize].newer = position;
+        }
     }
 
-    /// For a member that was at `from`.
+    /// For a member that has come to this position from another.
     #[inline]
-    pub(super) fn moved(&mut self, records: &mut [Record], from: Position, to: Position) {
-        let Record { older, newer, .. } = records[to as usize];
-        let now = |position| if position == from { to } else { position };
-        records[now(older) as usize].newer = to;
-        records[now(newer) as usize].older = to;
-        self.oldest = self.oldest.map(now);
+    pub(super) fn moved(&mut self, records: &mut [Record], position: Position) {
+        let Record { older, newer, .. } = records[position as usize];
+        self.set_newer(records, older, position);
+        self.set_older(records, newer, position);
     }
 
-    /// The member after this one, unless this is the newest.
-    pub(super) fn after(&self, records: &[Record], position: Position) -> Option<Position> {
-        Some(records[position as usize].newer).filter(|&newer| Some(newer) != self.oldest)
+    #[inline(always)]
+    fn set_newer(&mut self, records: &mut [Record], of: Position, newer: Position) {
+        match records.get_mut(of as usize) {
+            Some(record) => record.newer = newer,
+            None => self.oldest = newer,
+        }
+    }
+
+    #[inline(always)]
+    fn set_older(&mut self, records: &mut [Record], of: Position, older: Position) {
+        match records.get_mut(of as usize) {
+            Some(record) => record.older = older,
+            None => self.newest = older,
+        }
     }
 
     pub(super) fn check_invariants(&self, records: &[Record]) -> Checked {
-        let (mut len, mut stamp) = (0, None);
-        for position in core::iter::successors(self.oldest, |&at| self.after(records, at)) {
+        let (mut len, mut stamp, mut older) = (0, None, NOWHERE);
+        for position in core::iter::successors(self.oldest(), |&at| after(records, at)) {
             let record = &records[position as usize];
             let belongs = record.stamp.is(Keeper::Lane) && record.priority == self.priority;
             ensure(belongs, "the lane's entries have its priority")?;
-            ensure(records[record.newer as usize].older == position, "links run both ways")?;
+            ensure(record.older == older, "links run both ways")?;
             ensure(Some(record.stamp) > stamp, "the lane runs from old to new")?;
-            (len, stamp) = (len + 1, Some(record.stamp));
+            (len, stamp, older) = (len + 1, Some(record.stamp), position);
         }
+        ensure(older == self.newest, "the lane knows its newest")?;
         let kept = records.iter().filter(|record| record.stamp.is(Keeper::Lane));
         ensure(kept.count() == len, "the lane has all the entries that it keeps")
     }
 }
 
-/// Returns the next newer.
-#[inline]
-fn unlink(records: &mut [Record], position: Position) -> Position {
-    let Record { older, newer, .. } = records[position as usize];
-    records[older as usize].newer = newer;
-    records[newer as usize].older = older;
-    newer
+/// The member after this one, unless this is the newest.
+pub(super) fn after(records: &[Record], position: Position) -> Option<Position> {
+    somewhere(records[position as usize].newer)
 }
 
 #[inline]
-fn link_before(records: &mut [Record], position: Position, newer: Position) {
-    let older = core::mem::replace(&mut records[newer as usize].older, position);
-    records[older as usize].newer = position;
-    let record = &mut records[position as usize];
-    (record.older, record.newer) = (older, newer);
+fn somewhere(position: Position) -> Option<Position> {
+    (position != NOWHERE).then_some(position)
 }

@@ -11,8 +11,8 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::index::{Hash32, Slot};
-use super::lane::Lane;
-use super::record::{Bid, Clock, Keeper, Position, Record, Stamp};
+use super::lane::{self, Lane};
+use super::record::{Bid, Clock, Keeper, NOWHERE, Position, Record, Stamp};
 use super::tree::{Below, Tree};
 use crate::invariant::Checked;
 
@@ -35,9 +35,9 @@ impl Order {
     pub(super) fn candidate(&self) -> Option<Position> {
         let root = self.tree.bid(0);
         if root.is_none() {
-            return self.lane.oldest;
+            return self.lane.oldest();
         }
-        let oldest = self.lane.oldest.filter(|&at| self.bid(at).rank() < root.rank());
+        let oldest = self.lane.oldest().filter(|&at| self.bid(at).rank() < root.rank());
         Some(oldest.unwrap_or(root.position))
     }
 
@@ -50,7 +50,7 @@ impl Order {
     #[inline]
     pub(super) fn push(&mut self, hash: Hash32, slot: Slot, priority: u64) {
         let (position, stamp) = (self.records.len() as Position, Stamp::default());
-        self.records.push(Record { priority, stamp, older: position, newer: position, hash, slot });
+        self.records.push(Record { priority, stamp, older: NOWHERE, newer: NOWHERE, hash, slot });
         self.use_at_priority(position, priority);
     }
 
@@ -80,11 +80,9 @@ impl Order {
     /// Gives the candidate's record to a new entry.
     #[inline]
     pub(super) fn reuse(&mut self, position: Position, priority: u64) {
-        let record = &mut self.records[position as usize];
-        if self.lane.oldest == Some(position) && priority == self.lane.priority {
-            // In a ring the oldest follows the newest, so no link changes.
-            record.stamp = self.clock.tick(Keeper::Lane);
-            self.lane.oldest = Some(record.newer);
+        if self.lane.oldest() == Some(position) && priority == self.lane.priority {
+            self.records[position as usize].stamp = self.clock.tick(Keeper::Lane);
+            self.lane.renew(&mut self.records, position);
         } else {
             self.use_at_priority(position, priority);
         }
@@ -106,7 +104,7 @@ impl Order {
         if old.is(Keeper::Tree) || keeper == Keeper::Tree {
             self.tree.mend(&self.records, position);
         }
-        match (keeper, self.lane.oldest) {
+        match (keeper, self.lane.oldest()) {
             (Keeper::Lane, _) => self.lane.push(&mut self.records, position),
             // Victims come from the lowest priority in use, so the lane should serve that. It is
             // emptied for it a step at a time.
@@ -160,7 +158,7 @@ impl Order {
         let moved = self.records.get(position as usize).map(|record| record.stamp);
         let moved_is = |keeper| moved.is_some_and(|stamp| stamp.is(keeper));
         if moved_is(Keeper::Lane) {
-            self.lane.moved(&mut self.records, last, position);
+            self.lane.moved(&mut self.records, position);
         }
         if moved_is(Keeper::Tree) {
             self.tree.mend_after_rise(&self.records, last);
@@ -172,7 +170,8 @@ impl Order {
     }
 
     pub(super) fn victims(&self) -> Victims<'_> {
-        let mut victims = Victims { order: self, lane: self.lane.oldest, open: BinaryHeap::new() };
+        let mut victims =
+            Victims { order: self, lane: self.lane.oldest(), open: BinaryHeap::new() };
         victims.open_node(0);
         victims
     }
@@ -211,10 +210,10 @@ impl Iterator for Victims<'_> {
     type Item = Position;
 
     fn next(&mut self) -> Option<Position> {
-        let order @ Order { records, lane, tree, .. } = self.order;
+        let order @ Order { records, tree, .. } = self.order;
         let in_tree = self.open.peek().map_or(u128::MAX, |lowest| lowest.0.0);
         if let Some(position) = self.lane.filter(|&at| order.bid(at).rank() < in_tree) {
-            self.lane = lane.after(records, position);
+            self.lane = lane::after(records, position);
             return Some(position);
         }
         loop {
@@ -271,8 +270,15 @@ mod tests {
         };
         assert_eq!(damaged(|o| o.records[3].priority = 7), "the lane's entries have its priority");
         assert_eq!(damaged(|o| o.records[3].older = 7), "links run both ways");
-        assert_eq!(damaged(|o| o.lane.oldest = Some(3)), "the lane runs from old to new");
-        assert_eq!(damaged(|o| o.lane.oldest = None), "the lane has all the entries that it keeps");
+        assert_eq!(
+            damaged(|o| o.records[3].stamp = o.records[0].stamp),
+            "the lane runs from old to new"
+        );
+        assert_eq!(damaged(|o| o.records[3].newer = NOWHERE), "the lane knows its newest");
+        assert_eq!(
+            damaged(|o| o.lane = Lane::default()),
+            "the lane has all the entries that it keeps"
+        );
         assert_eq!(damaged(|o| o.records[30].priority = 0), "a node holds the lowest bid below it");
         assert_eq!(damaged(|o| o.tree = Tree::new(&[], 32)), "every record is under a leaf");
     }

@@ -5,6 +5,9 @@ use super::index::{Hash32, Slot};
 /// An entry's place in the vectors of items and of records.
 pub(crate) type Position = u32;
 
+/// Past every position.
+pub(super) const NOWHERE: Position = Position::MAX;
+
 /// Half a cache line.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
@@ -72,8 +75,7 @@ pub(super) struct Bid {
 
 impl Bid {
     /// Above every entry's.
-    pub(super) const NONE: Self =
-        Self { priority: u64::MAX, stamp: u64::MAX, position: Position::MAX };
+    pub(super) const NONE: Self = Self { priority: u64::MAX, stamp: u64::MAX, position: NOWHERE };
 
     #[inline]
     pub(super) fn of(record: &Record, position: Position) -> Self {

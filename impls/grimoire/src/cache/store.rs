@@ -20,8 +20,10 @@ pub(crate) struct Store<K, V> {
     pub(super) items: Vec<(K, V)>,
     pub(super) order: Order,
     index: Index,
-    /// How many entries fit without an allocation. At most the capacity.
+    /// How many entries fit without an allocation.
     room: usize,
+    /// The room grows no further. It is at least the capacity.
+    most_room: usize,
     pub(super) capacity: usize,
 }
 
@@ -34,7 +36,7 @@ pub(super) fn fit<T>(vector: &mut Vec<T>, room: usize) {
 impl<K, V> Store<K, V> {
     pub(super) fn new(capacity: usize) -> Self {
         let (items, order, index) = Default::default();
-        Self { items, order, index, room: 0, capacity }
+        Self { items, order, index, room: 0, most_room: capacity, capacity }
     }
 
     #[inline(always)]
@@ -111,20 +113,34 @@ impl<K, V> Store<K, V> {
         item: (K, V),
         priority: u64,
     ) -> Option<Evicted<K, V>> {
-        let Some(record) = self.order.records.get_mut(position as usize) else {
+        if position as usize >= self.order.records.len() {
             self.push(hash, item, priority);
             return None;
-        };
+        }
+        let (old_item, priority) = self.reuse(position, hash, priority);
+        let (key, value) = core::mem::replace(old_item, item);
+        Some(Evicted { key, value, priority })
+    }
+
+    /// Gives the candidate's place to a new entry. Returns the candidate's priority, and its item,
+    /// which the caller must overwrite with no chance of a panic before.
+    #[inline(always)]
+    pub(crate) fn reuse(
+        &mut self,
+        position: Position,
+        hash: Hash32,
+        priority: u64,
+    ) -> (&mut (K, V), u64) {
+        let record = &mut self.order.records[position as usize];
         debug_assert!(!record.stamp.is(Keeper::Pin) && record.priority <= priority);
         let old_priority = record.priority;
         self.index.remove(record.hash, record.slot);
         (record.hash, record.slot) = (hash, self.index.insert(hash, position));
         self.order.reuse(position, priority);
-        let (key, value) = core::mem::replace(&mut self.items[position as usize], item);
-        Some(Evicted { key, value, priority: old_priority })
+        (&mut self.items[position as usize], old_priority)
     }
 
-    fn push(&mut self, hash: Hash32, item: (K, V), priority: u64) {
+    pub(crate) fn push(&mut self, hash: Hash32, item: (K, V), priority: u64) {
         let len = self.items.len();
         debug_assert!(len < self.capacity);
         if len == self.room {
@@ -152,14 +168,21 @@ impl<K, V> Store<K, V> {
         if room > self.room {
             // At least double, so that many small steps do not each cost O(n).
             self.set_room(
-                room.max(self.room.saturating_mul(2)).max(4).min(self.capacity).min(MAX_LEN),
+                room.max(self.room.saturating_mul(2)).max(4).min(self.most_room).min(MAX_LEN),
             );
         }
+    }
+
+    /// A capacity that rises in small steps must not have the storage rebuilt at each.
+    pub(super) fn set_capacity(&mut self, capacity: usize) {
+        self.capacity = capacity;
+        self.most_room = capacity.max(self.room.saturating_add(self.room / 4));
     }
 
     pub(super) fn shrink_to(&mut self, room: usize) {
         if room < self.room {
             self.set_room(room);
+            self.most_room = self.capacity;
         }
     }
 
@@ -174,8 +197,8 @@ impl<K, V> Store<K, V> {
 
     pub(super) fn check_invariants(&self, hash_of: impl Fn(&K) -> Hash32) -> Checked {
         let records = &self.order.records;
-        let sizes = [self.items.len(), self.room, self.capacity];
-        ensure(sizes.is_sorted(), "the entries fit the room, and the room the capacity")?;
+        let fit = self.items.len() <= self.room.min(self.capacity);
+        ensure(fit, "the entries fit the room and the capacity")?;
         let hashes = self.items.iter().map(|(key, _)| hash_of(key));
         ensure(hashes.eq(records.iter().map(|r| r.hash)), "a record has its key's hash")?;
         self.index.check_invariants(records.iter().map(|record| (record.hash, record.slot)))?;

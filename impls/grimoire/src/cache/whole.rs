@@ -1,9 +1,9 @@
 //! What concerns a [`Cache`] as a whole: its size, its order, and passes over it.
 
 use alloc::vec::Vec;
-use core::fmt;
 use core::hash::{BuildHasher, Hash};
 
+use super::iter::iterates_as;
 use super::record::Position;
 use super::store::Store;
 use super::{Cache, Evicted, EvictionOrder, IntoIter, Iter, IterMut};
@@ -24,7 +24,10 @@ impl<K, V, S> Cache<K, V, S> {
     }
 
     /// Sets the capacity, and hands back the entries that it evicted for that, in order. Not a
-    /// use. O(log n) for each of them, and O(n) if it frees storage.
+    /// use. O(log n) for each of them.
+    ///
+    /// It frees storage only if it evicts about a fifth of the entries or more, since that takes a
+    /// pass over the rest. After smaller steps, [`shrink_to_fit`](Self::shrink_to_fit) does.
     ///
     /// Pinned entries never go. If they alone are more than `capacity`, the capacity becomes
     /// their number, so [`len`](Self::len) never exceeds [`capacity`](Self::capacity).
@@ -40,9 +43,11 @@ impl<K, V, S> Cache<K, V, S> {
     /// ```
     pub fn resize(&mut self, capacity: usize) -> Vec<Evicted<K, V>> {
         let excess = self.len().saturating_sub(capacity);
-        let evicted = (0..excess).map_while(|_| self.pop_candidate()).collect();
-        self.store.capacity = capacity.max(self.len());
-        self.store.shrink_to(self.store.capacity);
+        let evicted: Vec<_> = (0..excess).map_while(|_| self.pop_candidate()).collect();
+        self.store.set_capacity(capacity.max(self.len()));
+        if self.capacity() <= 4 * evicted.len() + 16 {
+            self.store.shrink_to(self.capacity());
+        }
         evicted
     }
 
@@ -89,6 +94,9 @@ impl<K, V, S> Cache<K, V, S> {
     }
 
     /// Every key and value, in no particular order. Not a use. O(1) for each.
+    ///
+    /// This differs from the lru crate's `iter`, which runs from the newest entry. For an order, see
+    /// [`eviction_order`](Self::eviction_order).
     pub fn iter(&self) -> Iter<'_, K, V> {
         Iter(self.store.items.iter())
     }
@@ -118,35 +126,4 @@ impl<K: Hash + Eq, V, S: BuildHasher> Extend<(K, V)> for Cache<K, V, S> {
     }
 }
 
-impl<K, V, S> IntoIterator for Cache<K, V, S> {
-    type Item = (K, V);
-    type IntoIter = IntoIter<K, V>;
-
-    fn into_iter(mut self) -> Self::IntoIter {
-        self.drain()
-    }
-}
-
-impl<'a, K, V, S> IntoIterator for &'a Cache<K, V, S> {
-    type Item = (&'a K, &'a V);
-    type IntoIter = Iter<'a, K, V>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
-    }
-}
-
-impl<'a, K, V, S> IntoIterator for &'a mut Cache<K, V, S> {
-    type Item = (&'a K, &'a mut V);
-    type IntoIter = IterMut<'a, K, V>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter_mut()
-    }
-}
-
-impl<K: fmt::Debug, V: fmt::Debug, S> fmt::Debug for Cache<K, V, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self).finish()
-    }
-}
+iterates_as!(Cache: Iter, IterMut, IntoIter);

@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 use arbitrary::{Result, Unstructured};
 use foldhash::fast::FixedState;
 use grimoire_cache::cache::{Evicted, Inserted, Reason};
-use grimoire_cache::{Cache, WeightedCache};
+use grimoire_cache::{Cache, Priority, Weight, WeightedCache};
 use serde::{Deserialize, Serialize};
 
 use self::model::{Entry, Gone, Model};
@@ -107,6 +107,25 @@ macro_rules! common_verbs {
                 $cache.retain(|&key, held| keep(key, &mut held.0));
                 $model.entries.retain_mut(|held| keep(held.key, &mut held.value));
             }
+            Verb::PeekMut => assert_eq!(
+                $cache.peek_mut(&key).map(|held| std::mem::replace(&mut held.0, value)),
+                $model.peek(key).map(|held| std::mem::replace(&mut held.value, value))
+            ),
+            Verb::RemoveEntry => assert_eq!(
+                $cache.remove_entry(&key).map(|(key, held)| (key, held.0)),
+                $model.remove(key).map(|held| (key, held.value))
+            ),
+            Verb::IterMut => {
+                $cache.iter_mut().for_each(|(&key, held)| held.0 += u32::from(key));
+                $model.entries.iter_mut().for_each(|held| held.value += u32::from(held.key));
+            }
+            // A drain that is left half done.
+            Verb::Drain if key < 3 => {
+                for (key, held) in $cache.drain().take(key.into()) {
+                    assert_eq!(Some(held.0), $model.remove(key).map(|held| held.value));
+                }
+                $model.entries.clear();
+            }
             Verb::Clone => $cache = $cache.clone(),
             Verb::SaveAndRestore => {
                 $cache = serde_json::from_slice(&serde_json::to_vec(&$cache).unwrap()).unwrap()
@@ -144,7 +163,7 @@ fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Defa
     let mut model = Model { entries: Vec::new(), limit };
     while !input.is_empty() {
         let Step { verb, entries, limit } = step(input, last_key, &[1])?;
-        for new @ Entry { key, value, .. } in entries {
+        for new in entries {
             match verb {
                 Verb::Insert
                 | Verb::Put
@@ -153,25 +172,6 @@ fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Defa
                 | Verb::FailToFill
                 | Verb::Fill
                 | Verb::FillByRef => store(&mut cache, &mut model, verb, new),
-                Verb::PeekMut => assert_eq!(
-                    cache.peek_mut(&key).map(|held| std::mem::replace(&mut held.0, value)),
-                    model.peek(key).map(|held| std::mem::replace(&mut held.value, value))
-                ),
-                Verb::RemoveEntry => assert_eq!(
-                    cache.remove_entry(&key).map(|(key, held)| (key, held.0)),
-                    model.remove(key).map(|held| (key, held.value))
-                ),
-                Verb::IterMut => {
-                    cache.iter_mut().for_each(|(&key, held)| held.0 += u32::from(key));
-                    model.entries.iter_mut().for_each(|held| held.value += u32::from(held.key));
-                }
-                // A drain that is left half done.
-                Verb::Drain if key < 3 => {
-                    for (key, held) in cache.drain().take(key.into()) {
-                        assert_eq!(Some(held.0), model.remove(key).map(|held| held.value));
-                    }
-                    model.entries.clear();
-                }
                 _ => common_verbs!(cache, model, verb, new, limit),
             }
         }
@@ -224,12 +224,7 @@ fn store(
                 Verb::Fill => cache.get_or_insert_with(key, priority, || value.into()),
                 _ => cache.get_or_insert_ref_with(&key, priority, || value.into()),
             };
-            let expected = match model.get(key) {
-                Some(held) => Ok(held.value),
-                None => {
-                    model.insert(new).map(|_| value).map_err(|reason| (value, as_counted(reason)))
-                }
-            };
+            let expected = model.fill(new).map_err(|reason| (value, as_counted(reason)));
             assert_eq!(filled.map(|held| held.0).map_err(|r| (r.value.0, r.reason)), expected);
         }
     }
@@ -243,24 +238,32 @@ fn weighted(input: &mut Unstructured<'_>, hasher: FixedState) -> Result<()> {
     while !input.is_empty() {
         let Step { verb, entries, limit } = step(input, last_key, &WEIGHTS)?;
         for new @ Entry { key, value, priority, weight, .. } in entries {
-            // A verb that this cache lacks stands for one of its two ways in.
+            // A verb that this cache lacks stands for one of its ways in.
             match verb {
-                Verb::Insert
-                | Verb::Push
-                | Verb::Extend
-                | Verb::FailToFill
-                | Verb::Fill
-                | Verb::FillByRef => assert_eq!(
-                    (cache.insert(key, value.into(), weight, priority))
-                        .map(|displaced| (
-                            displaced.replaced.map(|old| old.0),
-                            gone(displaced.evicted)
-                        ))
-                        .map_err(|refused| (refused.key, refused.value.0, refused.reason)),
-                    model.insert(new).map_err(|reason| (key, value, reason))
-                ),
-                Verb::Put | Verb::PeekMut | Verb::RemoveEntry => {
+                Verb::Insert | Verb::Push | Verb::FailToFill => {
+                    let (outcome, expected) = match verb {
+                        Verb::Insert => {
+                            (cache.insert(key, value.into(), weight, priority), model.insert(new))
+                        }
+                        _ => (
+                            cache.offer(key, value.into(), Weight(weight), Priority(priority)),
+                            model.offer(new),
+                        ),
+                    };
+                    let outcome =
+                        outcome.map(|it| (it.replaced.map(|old| old.0), gone(it.evicted)));
+                    assert_eq!(
+                        outcome.map_err(|refused| (refused.key, refused.value.0, refused.reason)),
+                        expected.map_err(|reason| (key, value, reason))
+                    );
+                }
+                Verb::Put | Verb::Extend => {
                     assert_eq!(cache.put(key, value.into(), weight), model.put(new).is_ok())
+                }
+                Verb::Fill | Verb::FillByRef => {
+                    let filled =
+                        cache.get_or_insert_with(key, priority, || (value.into(), Weight(weight)));
+                    assert_eq!(filled.map(|held| held.0).map_err(|it| it.reason), model.fill(new));
                 }
                 _ => common_verbs!(cache, model, verb, new, limit),
             }

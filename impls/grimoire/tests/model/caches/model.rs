@@ -79,9 +79,22 @@ impl Model {
         Ok((old.map(|old| old.value), evicted))
     }
 
-    /// An insert that leaves a held key its priority, and gives a new one 0.
+    /// An insert that leaves no old value behind if it is refused.
+    pub(super) fn offer(&mut self, new: Entry) -> Result<(Option<u32>, Vec<Gone>), Reason> {
+        self.insert(new).inspect_err(|_| _ = self.remove(new.key))
+    }
+
+    /// The held value, or else the new one.
+    pub(super) fn fill(&mut self, new: Entry) -> Result<u32, Reason> {
+        match self.get(new.key) {
+            Some(held) => Ok(held.value),
+            None => self.insert(new).map(|_| new.value),
+        }
+    }
+
+    /// An offer that leaves a held key its priority, and gives a new one 0.
     pub(super) fn put(&mut self, new: Entry) -> Result<(Option<u32>, Vec<Gone>), Reason> {
         let priority = self.peek(new.key).map_or(0, |held| held.priority);
-        self.insert(Entry { priority, ..new })
+        self.offer(Entry { priority, ..new })
     }
 }

@@ -1,0 +1,36 @@
+//! Calls that the hunt does not make, and whose cost must not grow with the number of entries.
+
+use grimoire_cache::{Cache, WeightedCache};
+use grimoire_check::words::count;
+use grimoire_lab::internals::{Grid, time};
+
+const SIZES: [u64; 3] = [10_000, 100_000, 1_000_000];
+const CALLS: u64 = 1000;
+
+fn nanos_each(mut call: impl FnMut(u64)) -> String {
+    let ((), time) = time(|| (0..CALLS).for_each(&mut call));
+    format!("{} ns", time.as_nanos() as u64 / CALLS)
+}
+
+fn resize(len: u64) -> String {
+    let mut cache = Cache::new(len as usize);
+    cache.extend((0..len).map(|key| (key, key)));
+    nanos_each(|step| assert_eq!(cache.resize((len - step - 1) as usize).len(), 1))
+}
+
+/// All the light entries together are one short of the room that the newcomer needs.
+fn refusal(len: u64) -> String {
+    let mut cache = WeightedCache::new(2 * len);
+    assert!((0..len).all(|key| cache.insert(key, (), 1, key % 7).is_ok()));
+    assert!(cache.insert(len, (), len, 9).is_ok());
+    nanos_each(|step| assert!(cache.insert(len + 1 + step, (), len + 1, 8).is_err()))
+}
+
+pub fn report() {
+    let row = |name: &str, cost: fn(u64) -> String| {
+        [name.to_owned()].into_iter().chain(SIZES.map(cost)).collect()
+    };
+    let rows = [row("Cache, a resize by one", resize), row("WeightedCache, a refusal", refusal)];
+    let header = ["entries".to_owned()].into_iter().chain(SIZES.map(count));
+    println!("{}", Grid::new(header, rows).markdown());
+}

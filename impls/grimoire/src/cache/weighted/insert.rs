@@ -1,0 +1,196 @@
+//! The ways into a [`WeightedCache`].
+
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hash};
+
+use super::sums::Load;
+use super::{Weighed, WeightedCache, without_weight};
+use crate::cache::index::Hash32;
+use crate::cache::record::Position;
+use crate::cache::{Displaced, Evicted, Priority, Reason, Refused, Weight};
+
+impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
+    /// Stores a value, evicts as many candidates as it needs, and hands back all that it
+    /// displaced. A use. O(log n), and as much again for each entry that it evicts. A refusal is
+    /// O(p) at most, for p different priorities.
+    ///
+    /// If the key is held, its value, weight and priority are replaced and its pin stays.
+    ///
+    /// # Errors
+    /// Hands the key and value back if they cannot fit without evicting a pinned entry or one of
+    /// higher priority. The key's old entry is then dropped, pinned or not, so that its outdated
+    /// value is not served.
+    ///
+    /// ```
+    /// use grimoire_cache::{Priority, Weight, WeightedCache};
+    ///
+    /// let mut pages = WeightedCache::new(100);
+    /// assert!(pages.offer("/", "short", Weight(5), Priority(1)).is_ok());
+    /// assert!(pages.offer("/", "far too long", Weight(500), Priority(1)).is_err());
+    /// assert_eq!(pages.get("/"), None);
+    /// ```
+    pub fn offer(
+        &mut self,
+        key: K,
+        value: V,
+        Weight(weight): Weight,
+        Priority(priority): Priority,
+    ) -> Result<Displaced<K, V>, Refused<K, V>> {
+        let outcome = self.insert(key, value, weight, priority);
+        if let Err(refused) = &outcome {
+            self.remove(&refused.key);
+        }
+        outcome
+    }
+
+    /// As [`offer`](Self::offer), with two differences. The numbers are bare, so take care that the
+    /// weight comes first. And a refusal changes nothing.
+    ///
+    /// # Errors
+    /// Hands the key and value back. **A key that was held still has its old value.**
+    pub fn insert(
+        &mut self,
+        key: K,
+        value: V,
+        weight: u64,
+        priority: u64,
+    ) -> Result<Displaced<K, V>, Refused<K, V>> {
+        let found = self.cache.search(&key);
+        if let Err(reason) = self.admits(weight, priority, found.ok()) {
+            return Err(Refused { key, value, reason });
+        }
+        let (item, mut evicted) = ((key, Weighed { value, weight }), Vec::new());
+        let replaced = self.store(found, item, priority, |old| evicted.push(old));
+        Ok(Displaced { replaced, evicted })
+    }
+
+    /// [`offer`](Self::offer) for those with no priorities. It drops whatever is displaced or
+    /// refused, and tells whether the value was stored. If it was not, the key is no longer held.
+    ///
+    /// A new key gets priority 0, and a held one keeps its own. So **in a cache that is full of
+    /// higher priorities, no new key is stored.**
+    #[inline]
+    pub fn put(&mut self, key: K, value: V, weight: u64) -> bool {
+        let found = self.cache.search(&key);
+        let priority = found.map_or(0, |own| self.cache.store.priority(own));
+        let is_admitted = self.admits(weight, priority, found.ok()).is_ok();
+        if is_admitted {
+            self.store(found, (key, Weighed { value, weight }), priority, drop);
+        } else if let Ok(outdated) = found {
+            self.take(outdated);
+        }
+        is_admitted
+    }
+
+    /// The value of a key, made and inserted if it is not held, with one hash and one lookup.
+    /// `make` also gives the weight. A use. It costs as [`offer`](Self::offer) does.
+    ///
+    /// A held key keeps its priority. The entries that are evicted are dropped. If `make` panics,
+    /// nothing has changed.
+    ///
+    /// # Errors
+    /// Hands the key and the new value back if no room can be made for them.
+    ///
+    /// ```
+    /// use grimoire_cache::{Weight, WeightedCache};
+    ///
+    /// let mut pages = WeightedCache::new(100);
+    /// assert_eq!(pages.get_or_insert_with("/", 0, || ("home", Weight(4))).copied(), Ok("home"));
+    /// assert_eq!(pages.get_or_insert_with("/", 0, || unreachable!()).copied(), Ok("home"));
+    /// ```
+    #[inline]
+    pub fn get_or_insert_with(
+        &mut self,
+        key: K,
+        priority: u64,
+        make: impl FnOnce() -> (V, Weight),
+    ) -> Result<&mut V, Refused<K, V>> {
+        let position = match self.cache.search(&key) {
+            Ok(position) => {
+                self.cache.store.touch(position);
+                position
+            }
+            Err(hash) => {
+                let (value, Weight(weight)) = make();
+                if let Err(reason) = self.admits(weight, priority, None) {
+                    return Err(Refused { key, value, reason });
+                }
+                self.add(hash, (key, Weighed { value, weight }), priority, drop)
+            }
+        };
+        Ok(&mut self.cache.store.value_mut(position).value)
+    }
+
+    /// Whether evictions can make room for an entry, which replaces the one at `own`, if any.
+    #[inline]
+    fn admits(&self, weight: u64, priority: u64, own: Option<Position>) -> Result<(), Reason> {
+        let room = self.budget.checked_sub(weight).ok_or(Reason::TooHeavy)?;
+        let own = own.map_or(Load::default(), |own| self.load_at(own));
+        let own_if = |counts: bool| if counts { own.weight } else { 0 };
+        if self.sums.pinned - own_if(own.priority.is_none()) > room {
+            return Err(Reason::AllPinned);
+        }
+        // Its own old entry goes whatever its priority, and so must not count twice.
+        let excess = (self.sums.total - own.weight).saturating_sub(room);
+        let needed = excess + own_if(own.priority.is_some_and(|own| own <= priority));
+        if excess == 0 || self.sums.reach(needed, priority) {
+            Ok(())
+        } else {
+            Err(Reason::PriorityTooLow)
+        }
+    }
+
+    /// The item must be admitted. Returns the key's old value.
+    #[inline]
+    fn store(
+        &mut self,
+        found: Result<Position, Hash32>,
+        item: (K, Weighed<V>),
+        priority: u64,
+        evicted: impl FnMut(Evicted<K, V>),
+    ) -> Option<V> {
+        let own = match found {
+            Ok(own) => own,
+            Err(hash) => {
+                self.add(hash, item, priority, evicted);
+                return None;
+            }
+        };
+        // The old entry leaves first, so that it is not among the evicted.
+        let (hash, was_pinned) = (self.cache.store.hash(own), self.cache.store.is_pinned(own));
+        let Evicted { key: old_key, value, .. } = self.take(own);
+        let position = self.add(hash, item, priority, evicted);
+        if was_pinned {
+            self.set_pinned(position, true);
+        }
+        // Before the result is built: what is being returned leaks if a drop panics.
+        drop(old_key);
+        Some(value)
+    }
+
+    /// The item must be admitted, and its key not held. It takes the place of its last victim.
+    #[inline]
+    fn add(
+        &mut self,
+        hash: Hash32,
+        item: (K, Weighed<V>),
+        priority: u64,
+        mut evicted: impl FnMut(Evicted<K, V>),
+    ) -> Position {
+        let (weight, mut position) = (item.1.weight, self.len() as Position);
+        let room = self.budget - weight;
+        while self.sums.total > room {
+            position = self.cache.store.order.candidate().expect("the item was admitted");
+            let load = self.load_at(position);
+            if self.sums.total - load.weight <= room {
+                self.sums.subtract(load);
+            } else {
+                evicted(self.take(position));
+            }
+        }
+        let last_victim = self.cache.store.insert(position, hash, item, priority);
+        self.sums.add(Load { weight, priority: Some(priority) });
+        last_victim.map(without_weight).into_iter().for_each(evicted);
+        position
+    }
+}
