@@ -67,7 +67,9 @@ impl<'a> Scale<'a> {
         };
         let mut change = relative(pair.1)?.minus(relative(pair.0)?);
         if !is_anchored && goal != Goal::Memory {
-            change.mean -= self.machine.ln();
+            // The machine may have moved this figure as much as the anchors' time, or not at all.
+            let machine = self.machine.ln();
+            change.mean -= change.mean.clamp(machine.min(0.0), machine.max(0.0));
         }
         Some(change)
     }

@@ -200,7 +200,7 @@ mod tests {
     #[test]
     fn each_recipe_does_what_its_name_says_in_steady_state() {
         // Percent of casts that hit, and of prepares that evict and that are refused.
-        let expected: [(Recipe, [RangeInclusive<u64>; 3]); 9] = [
+        let expected: [(Recipe, [RangeInclusive<u64>; 3]); 10] = [
             (Recipe::Hits, [100..=100, 0..=0, 0..=0]),
             (Recipe::Zipf, [30..=85, 100..=100, 0..=0]),
             (Recipe::Long, [30..=85, 100..=100, 0..=0]),
