@@ -63,4 +63,8 @@ fn a_capacity_that_moves_by_one_seldom_has_the_storage_rebuilt() {
         heap.allocations -= evicted.len() as u64;
     }
     assert!(cache.len() == 11_999 && heap.allocations < 10, "{}", heap.allocations);
+
+    let before = heap.live;
+    heap.count(|| (1000..12_000).rev().for_each(|capacity| drop(cache.resize(capacity))));
+    assert!(before - heap.live > 64 * 10_000, "small steps down free the storage too");
 }

@@ -1,4 +1,4 @@
-//! Calls that the hunt does not make, and whose cost must not grow with the number of entries.
+//! Calls whose cost must not grow with the number of entries.
 
 use grimoire_cache::{Cache, WeightedCache};
 use grimoire_check::words::count;
@@ -12,10 +12,19 @@ fn nanos_each(mut call: impl FnMut(u64)) -> String {
     format!("{} ns", time.as_nanos() as u64 / CALLS)
 }
 
-fn resize(len: u64) -> String {
+fn resize_down(len: u64) -> String {
     let mut cache = Cache::new(len as usize);
     cache.extend((0..len).map(|key| (key, key)));
     nanos_each(|step| assert_eq!(cache.resize((len - step - 1) as usize).len(), 1))
+}
+
+/// The first of these steps grows the storage, and is not timed.
+fn resize_up(len: u64) -> String {
+    let mut cache = Cache::new(len as usize);
+    cache.extend((0..len).map(|key| (key, key)));
+    let mut step_up = |key: u64| _ = (cache.resize(key as usize + 1), cache.put(key, key));
+    step_up(len);
+    nanos_each(|step| step_up(len + 1 + step))
 }
 
 /// All the light entries together are one short of the room that the newcomer needs.
@@ -30,7 +39,11 @@ pub fn report() {
     let row = |name: &str, cost: fn(u64) -> String| {
         [name.to_owned()].into_iter().chain(SIZES.map(cost)).collect()
     };
-    let rows = [row("Cache, a resize by one", resize), row("WeightedCache, a refusal", refusal)];
+    let rows = [
+        row("Cache, a resize down by one", resize_down),
+        row("Cache, a resize up by one and a put", resize_up),
+        row("WeightedCache, a refusal", refusal),
+    ];
     let header = ["entries".to_owned()].into_iter().chain(SIZES.map(count));
     println!("{}", Grid::new(header, rows).markdown());
 }

@@ -5,7 +5,8 @@
 
 use std::error::Error;
 
-use grimoire_cache::{Priority, Weight, WeightedCache};
+use grimoire_cache::WeightedCache;
+use grimoire_cache::cache::{Priority, Weight};
 
 type Assets = WeightedCache<String, Vec<u8>>;
 

@@ -50,7 +50,8 @@ use crate::DefaultHashBuilder;
 /// With one priority and no pins, it is a plain LRU cache.
 ///
 /// ```
-/// use grimoire_cache::{Cache, Priority, cache::Inserted};
+/// use grimoire_cache::Cache;
+/// use grimoire_cache::cache::{Inserted, Priority};
 ///
 /// let mut pages = Cache::new(2);
 /// pages.offer("index", 10, Priority(5))?;
@@ -71,7 +72,7 @@ use crate::DefaultHashBuilder;
 /// # Costs
 /// Costs are for the worst case, not amortised, and count a hash lookup as O(1). What is O(log n)
 /// is O(1) in a plain LRU cache. The one exception is growth: on the way to full, an insert that
-/// doubles the storage is O(n). [`reserve`](Self::reserve) pays for that ahead.
+/// grows the storage is O(n). [`reserve`](Self::reserve) pays for that ahead.
 ///
 /// Positions are 32 bits wide, so storing more than 1,750,000,000 entries panics.
 ///

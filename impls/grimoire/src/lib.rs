@@ -53,7 +53,7 @@ mod slab;
 mod tournament;
 
 pub use btree::BTree;
-pub use cache::{Cache, Priority, Weight, WeightedCache};
+pub use cache::{Cache, WeightedCache};
 pub use grimoire::{Grimoire, Prepared, Refusal, Spell};
 pub use hasher::DefaultHashBuilder;
 pub use linear::Linear;

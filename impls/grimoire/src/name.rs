@@ -14,7 +14,8 @@ use core::str::FromStr;
 use self::packed::{Packed, SHORT, WIDE, Wide, unlikely};
 use crate::Refusal;
 
-/// A valid spell name: one or more of `a` to `z`. Up to 15 letters need no allocation.
+/// A valid spell name: one or more of `a` to `z`. Up to 15 letters need no allocation, and
+/// up to 48 take one of 56 bytes.
 ///
 /// ```
 /// use grimoire_cache::Name;

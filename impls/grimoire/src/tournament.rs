@@ -105,7 +105,7 @@ impl<S: BuildHasher> Tournament<S> {
         })
     }
 
-    /// See [`Grimoire::prepare`]. A long name takes over the heap block of the one that it evicts.
+    /// See [`Grimoire::prepare`]. Among names of 16 to 48 letters, an eviction allocates nothing.
     #[inline]
     pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
         with_key!(name, |key| {

@@ -119,3 +119,19 @@ fn a_fill_that_panics_changes_nothing() {
     assert!(catch_unwind(AssertUnwindSafe(fill)).is_err());
     assert_eq!(Vec::from_iter(cache), [('a', 1)]);
 }
+
+#[test]
+fn a_victim_whose_drop_panics_costs_a_replaced_key_neither_its_place_nor_its_pin() {
+    struct Explosive(bool);
+    impl Drop for Explosive {
+        fn drop(&mut self) {
+            assert!(!self.0, "it went off");
+        }
+    }
+    let mut cache = grimoire_cache::WeightedCache::new(10);
+    assert!(cache.put(1, Explosive(false), 4) && cache.pin(&1));
+    assert!(cache.put(2, Explosive(true), 3) && cache.put(3, Explosive(false), 3));
+    let replace = std::panic::AssertUnwindSafe(|| cache.put(1, Explosive(false), 9));
+    assert!(std::panic::catch_unwind(replace).is_err());
+    assert_eq!((cache.is_pinned(&1), cache.check_invariants()), (Some(true), Ok(())));
+}

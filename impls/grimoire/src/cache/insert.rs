@@ -23,7 +23,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// Hands the key and value back if nothing can be evicted for them.
     ///
     /// ```
-    /// use grimoire_cache::{Cache, Priority, cache::{Inserted, Reason}};
+    /// use grimoire_cache::Cache;
+    /// use grimoire_cache::cache::{Inserted, Priority, Reason};
     ///
     /// let mut cache = Cache::new(1);
     /// assert_eq!(cache.offer('a', 1, Priority(5)), Ok(Inserted::Stored));

@@ -7,7 +7,8 @@ pub struct Priority(pub u64);
 /// What an entry takes of a [`WeightedCache`](super::WeightedCache)'s budget, commonly in bytes.
 ///
 /// ```compile_fail,E0308
-/// use grimoire_cache::{Priority, Weight, WeightedCache};
+/// use grimoire_cache::WeightedCache;
+/// use grimoire_cache::cache::{Priority, Weight};
 ///
 /// WeightedCache::new(100).offer("key", "value", Priority(1), Weight(5));
 /// ```

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-/// What a successful [`insert`](super::Cache::insert) displaced.
+/// What a successful [`offer`](super::Cache::offer) displaced.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Inserted<K, V> {
@@ -15,7 +15,7 @@ pub enum Inserted<K, V> {
     Evicted(Evicted<K, V>),
 }
 
-/// What a successful [`WeightedCache::insert`](super::WeightedCache::insert) displaced.
+/// What a successful [`WeightedCache::offer`](super::WeightedCache::offer) displaced.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Displaced<K, V> {

@@ -104,7 +104,7 @@ impl<K, V> Store<K, V> {
         }
     }
 
-    /// The position must be from `place_for`, and the key must not be held.
+    /// The position must be the candidate's or the one after the last, and the key must not be held.
     #[inline(always)]
     pub(crate) fn insert(
         &mut self,
@@ -173,10 +173,15 @@ impl<K, V> Store<K, V> {
         }
     }
 
-    /// A capacity that rises in small steps must not have the storage rebuilt at each.
+    /// A capacity that moves in small steps must not have the storage rebuilt at each.
     pub(super) fn set_capacity(&mut self, capacity: usize) {
-        self.capacity = capacity;
-        self.most_room = capacity.max(self.room.saturating_add(self.room / 4));
+        if capacity <= self.room / 2 {
+            self.capacity = capacity;
+            self.shrink_to(capacity);
+        } else if capacity != self.capacity {
+            self.capacity = capacity;
+            self.most_room = capacity.max(self.room + self.room / 4);
+        }
     }
 
     pub(super) fn shrink_to(&mut self, room: usize) {

@@ -20,7 +20,8 @@ use crate::invariant::ensure;
 /// Count a few bytes for the key and the bookkeeping, and the number of entries is bounded too.
 ///
 /// ```
-/// use grimoire_cache::{Priority, Weight, WeightedCache};
+/// use grimoire_cache::WeightedCache;
+/// use grimoire_cache::cache::{Priority, Weight};
 ///
 /// let mut files = WeightedCache::new(1000);
 /// files.offer("a.css", "…", Weight(400), Priority(0))?;

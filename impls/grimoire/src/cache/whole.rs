@@ -26,8 +26,9 @@ impl<K, V, S> Cache<K, V, S> {
     /// Sets the capacity, and hands back the entries that it evicted for that, in order. Not a
     /// use. O(log n) for each of them.
     ///
-    /// It frees storage only if it evicts about a fifth of the entries or more, since that takes a
-    /// pass over the rest. After smaller steps, [`shrink_to_fit`](Self::shrink_to_fit) does.
+    /// Only the call that takes the capacity to half the storage or less is O(n), since it frees the
+    /// rest. After a rise, the insert that outgrows the storage adds a quarter to it at least, and
+    /// is O(n) as all growth is. So many small steps cost no more than one large one.
     ///
     /// Pinned entries never go. If they alone are more than `capacity`, the capacity becomes
     /// their number, so [`len`](Self::len) never exceeds [`capacity`](Self::capacity).
@@ -43,11 +44,8 @@ impl<K, V, S> Cache<K, V, S> {
     /// ```
     pub fn resize(&mut self, capacity: usize) -> Vec<Evicted<K, V>> {
         let excess = self.len().saturating_sub(capacity);
-        let evicted: Vec<_> = (0..excess).map_while(|_| self.pop_candidate()).collect();
+        let evicted = (0..excess).map_while(|_| self.pop_candidate()).collect();
         self.store.set_capacity(capacity.max(self.len()));
-        if self.capacity() <= 4 * evicted.len() + 16 {
-            self.store.shrink_to(self.capacity());
-        }
         evicted
     }
 

@@ -22,7 +22,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     /// value is not served.
     ///
     /// ```
-    /// use grimoire_cache::{Priority, Weight, WeightedCache};
+    /// use grimoire_cache::WeightedCache;
+    /// use grimoire_cache::cache::{Priority, Weight};
     ///
     /// let mut pages = WeightedCache::new(100);
     /// assert!(pages.offer("/", "short", Weight(5), Priority(1)).is_ok());
@@ -65,7 +66,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     }
 
     /// [`offer`](Self::offer) for those with no priorities. It drops whatever is displaced or
-    /// refused, and tells whether the value was stored. If it was not, the key is no longer held.
+    /// refused, and tells whether the value was stored. If it was not, the key is no longer held,
+    /// even if it was pinned.
     ///
     /// A new key gets priority 0, and a held one keeps its own. So **in a cache that is full of
     /// higher priorities, no new key is stored.**
@@ -92,17 +94,19 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     /// Hands the key and the new value back if no room can be made for them.
     ///
     /// ```
-    /// use grimoire_cache::{Weight, WeightedCache};
+    /// use grimoire_cache::WeightedCache;
+    /// use grimoire_cache::cache::{Priority, Weight};
     ///
     /// let mut pages = WeightedCache::new(100);
-    /// assert_eq!(pages.get_or_insert_with("/", 0, || ("home", Weight(4))).copied(), Ok("home"));
-    /// assert_eq!(pages.get_or_insert_with("/", 0, || unreachable!()).copied(), Ok("home"));
+    /// let page = pages.get_or_insert_with("/", Priority(0), || ("home", Weight(4)));
+    /// assert_eq!(page.copied(), Ok("home"));
+    /// assert!(pages.get_or_insert_with("/", Priority(0), || unreachable!()).is_ok());
     /// ```
     #[inline]
     pub fn get_or_insert_with(
         &mut self,
         key: K,
-        priority: u64,
+        Priority(priority): Priority,
         make: impl FnOnce() -> (V, Weight),
     ) -> Result<&mut V, Refused<K, V>> {
         let position = match self.cache.search(&key) {
@@ -126,18 +130,14 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     fn admits(&self, weight: u64, priority: u64, own: Option<Position>) -> Result<(), Reason> {
         let room = self.budget.checked_sub(weight).ok_or(Reason::TooHeavy)?;
         let own = own.map_or(Load::default(), |own| self.load_at(own));
-        let own_if = |counts: bool| if counts { own.weight } else { 0 };
-        if self.sums.pinned - own_if(own.priority.is_none()) > room {
+        if self.sums.pinned - own.priority.map_or(own.weight, |_| 0) > room {
             return Err(Reason::AllPinned);
         }
-        // Its own old entry goes whatever its priority, and so must not count twice.
         let excess = (self.sums.total - own.weight).saturating_sub(room);
-        let needed = excess + own_if(own.priority.is_some_and(|own| own <= priority));
-        if excess == 0 || self.sums.reach(needed, priority) {
-            Ok(())
-        } else {
-            Err(Reason::PriorityTooLow)
-        }
+        self.sums
+            .can_free(excess, Priority(priority), own)
+            .then_some(())
+            .ok_or(Reason::PriorityTooLow)
     }
 
     /// The item must be admitted. Returns the key's old value.
@@ -159,10 +159,11 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         // The old entry leaves first, so that it is not among the evicted.
         let (hash, was_pinned) = (self.cache.store.hash(own), self.cache.store.is_pinned(own));
         let Evicted { key: old_key, value, .. } = self.take(own);
-        let position = self.add(hash, item, priority, evicted);
-        if was_pinned {
-            self.set_pinned(position, true);
-        }
+        // A victim's drop may panic, so it waits until the key is back with its pin.
+        let mut victims = Vec::new();
+        let position = self.add(hash, item, priority, |victim| victims.push(victim));
+        self.set_pinned(position, was_pinned);
+        victims.into_iter().for_each(evicted);
         // Before the result is built: what is being returned leaks if a drop panics.
         drop(old_key);
         Some(value)

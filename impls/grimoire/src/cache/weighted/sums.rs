@@ -3,6 +3,8 @@
 use alloc::collections::BTreeMap;
 use alloc::collections::btree_map::Entry;
 
+use crate::cache::Priority;
+
 /// What one entry adds to the sums.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Load {
@@ -46,15 +48,16 @@ impl Sums {
         }
     }
 
-    /// Whether the unpinned entries up to a priority weigh this much. It reads only as many sums as
-    /// it needs.
+    /// Whether the unpinned entries up to a priority, but for the `spared` one, weigh this much. It
+    /// reads only as many sums as it needs.
     #[inline]
-    pub(super) fn reach(&self, weight: u64, priority: u64) -> bool {
-        let mut sum = self.lowest;
-        sum >= weight
-            || self.higher.range(..=priority).any(|(_, more)| {
-                sum += more;
-                sum >= weight
-            })
+    pub(super) fn can_free(&self, weight: u64, Priority(up_to): Priority, spared: Load) -> bool {
+        let mut sum = 0;
+        let mut is_enough = |priority: u64, more: u64| {
+            sum += more - if spared.priority == Some(priority) { spared.weight } else { 0 };
+            sum >= weight
+        };
+        is_enough(0, self.lowest)
+            || self.higher.range(..=up_to).any(|(&priority, &more)| is_enough(priority, more))
     }
 }

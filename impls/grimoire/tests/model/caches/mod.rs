@@ -8,8 +8,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 use arbitrary::{Result, Unstructured};
 use foldhash::fast::FixedState;
-use grimoire_cache::cache::{Evicted, Inserted, Reason};
-use grimoire_cache::{Cache, Priority, Weight, WeightedCache};
+use grimoire_cache::cache::{Evicted, Inserted, Priority, Reason, Weight};
+use grimoire_cache::{Cache, WeightedCache};
 use serde::{Deserialize, Serialize};
 
 use self::model::{Entry, Gone, Model};
@@ -261,8 +261,9 @@ fn weighted(input: &mut Unstructured<'_>, hasher: FixedState) -> Result<()> {
                     assert_eq!(cache.put(key, value.into(), weight), model.put(new).is_ok())
                 }
                 Verb::Fill | Verb::FillByRef => {
-                    let filled =
-                        cache.get_or_insert_with(key, priority, || (value.into(), Weight(weight)));
+                    let filled = cache.get_or_insert_with(key, Priority(priority), || {
+                        (value.into(), Weight(weight))
+                    });
                     assert_eq!(filled.map(|held| held.0).map_err(|it| it.reason), model.fill(new));
                 }
                 _ => common_verbs!(cache, model, verb, new, limit),
