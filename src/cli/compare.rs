@@ -27,7 +27,7 @@ pub(super) struct Compare {
     /// The growth in memory that is let pass, anywhere
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_share)]
     memory_threshold: f64,
-    /// Pass even if a contender or a cell of the earlier run is gone
+    /// Pass even if something that the earlier run measured is gone
     #[arg(long)]
     allow_missing: bool,
     /// Print Markdown, for a pull request

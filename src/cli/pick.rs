@@ -54,7 +54,7 @@ pub(super) struct Pick {
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
-    /// Only these implementations [default: the whole roster]
+    /// Only these Grimoires; a plain cache joins the candidates for a trace [default: the whole roster]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
     implementations: Vec<String>,
     /// For the generated workloads and the swarm scripts

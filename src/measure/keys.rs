@@ -36,7 +36,7 @@ impl Key for CompactString {
     }
 }
 
-/// `sizes` are capacities of 1 or more, each with the most entries that it holds. The first of the
+/// `sizes` are capacities, each with the most entries that it holds. The first of the
 /// field runs twice.
 pub fn benchmark<K: Key>(
     field: &[Entrant<Access<K>>],

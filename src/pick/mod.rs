@@ -222,17 +222,20 @@ fn on_log<'a>(
     let largest = log.points.last().map_or(0, |point| point.capacity);
     let least = |it: &Candidate<_>| it.played.dialect().least_capacity() as u64;
     candidates.retain(|it| least(it) <= largest);
-    let least = candidates.iter().map(least).fold(1, u64::max);
+    let least = candidates.iter().map(least).fold(0, u64::max);
     let mut points = log.points.clone();
     points.retain(|point| trace.is_plain_lru() && point.capacity >= least);
 
     let played = Vec::from_iter(candidates.iter().map(|it| it.played.clone()));
+    let timed_keys = log.timed.distinct() as u64;
     let asked = Log {
         miss_cost_ns: job.miss_cost.map(|cost| cost.as_nanos() as f64),
         chose_capacity: log.question.is_open(),
         shows_grimoires: job.wants_grimoires,
         has_expiry: trace.has_expiry(),
         max_size: log.question.max_size,
+        too_few_timed_keys: Some(timed_keys)
+            .filter(|&keys| points.last().is_some_and(|it| keys < it.peak_entries)),
         points: points
             .iter()
             .map(|point| replays.with_candidates(point, &played))

@@ -52,7 +52,7 @@ impl Question {
         let budgets = self.capacities.iter().filter(|it| matches!(it, Capacity::Bytes(_))).count();
         ensure!(
             budgets == 0 || budgets == self.capacities.len(),
-            "other caches take entries than take bytes, so one run has capacities of one kind"
+            "the capacities must be of one kind, entries or bytes, since each kind has its own candidates"
         );
         Ok(self.in_bytes || budgets > 0)
     }
@@ -107,7 +107,14 @@ impl Recording {
                 vec![point]
             }
             Some((_, words)) => bail!(words),
-            None if question.is_open() => telling_points(&curve, timed.distinct()),
+            None if question.is_open() => {
+                // The last, which the verdict is for, must suit the whole trace.
+                let (for_timing, mut for_all) = (
+                    telling_points(&curve, timed.distinct()),
+                    telling_points(&curve, trace.distinct()),
+                );
+                for_timing.into_iter().chain(for_all.pop()).collect()
+            }
             None => answers.at(&question.capacities)?,
         };
         points.sort_by_key(|point| point.capacity);
@@ -132,10 +139,9 @@ impl Recording {
     }
 }
 
-/// With room for all the keys that are timed, nothing would ever be evicted.
-fn telling_points(curve: &[Point], timed_keys: usize) -> Vec<Point> {
-    let evicting =
-        &curve[..curve.partition_point(|point| point.capacity < timed_keys as u64).max(1)];
+/// Among the capacities that have no room for all the `keys`, and so must evict.
+fn telling_points(curve: &[Point], keys: usize) -> Vec<Point> {
+    let evicting = &curve[..curve.partition_point(|point| point.capacity < keys as u64).max(1)];
     let most = evicting.iter().map(|point| point.hits).max().unwrap_or(0) as f64;
     let reaching = |share| evicting.iter().find(|point| point.hits as f64 >= share * most);
     let points = TELLING_SHARES.into_iter().filter_map(reaching).filter(|_| most > 0.0);

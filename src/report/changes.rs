@@ -12,7 +12,7 @@ pub struct Changes<'a> {
     comparison: Comparison<'a>,
     /// Why the new run does not pass.
     pub failures: Vec<String>,
-    /// What is missing, if that is allowed.
+    /// What is let pass.
     notes: Vec<String>,
 }
 
@@ -29,7 +29,14 @@ impl<'a> Changes<'a> {
             .collect();
         failures.dedup();
         failures.extend(comparison.breakages.iter().cloned());
-        let mut notes = Vec::new();
+        let doubts = comparison
+            .changes
+            .iter()
+            .filter(|it| it.is_in_doubt && it.workload.is_none() && it.capacity.is_none());
+        let doubts = doubts.map(|Change { contender, goal, .. }| {
+            format!("{contender} may be worse in {}, but the runs are too noisy to tell. Run both again.", goal.label())
+        });
+        let mut notes = Vec::from_iter(comparison.excused.iter().cloned().chain(doubts));
         match allow_missing {
             true => notes.extend(comparison.missing.iter().cloned()),
             false => failures.extend(
@@ -129,6 +136,7 @@ impl<'a> Changes<'a> {
             "passed": self.failures.is_empty(),
             "failures": self.failures,
             "missing": missing,
+            "notes": self.notes,
             "figures_compared": figures,
             "anchors": anchors,
             "machine": machine,

@@ -106,7 +106,7 @@ impl Chart<'_> {
     ) -> anyhow::Result<()> {
         let font = |size| ("sans-serif", size).into_font().color(&INK);
         let mut builder = ChartBuilder::on(area);
-        builder.margin(8);
+        builder.margin(8).margin_right(20);
         if let Some(title) = title {
             area.fill(&WHITE)?;
             builder.caption(title, font(20)).margin_right(LEGEND_WIDTH);

@@ -10,7 +10,7 @@ use super::chart::{self, Chart, Series};
 use super::figures::framed;
 use super::grid::Grid;
 use super::units::{bytes, percent, tick};
-use crate::results::Point;
+use crate::results::{Benchmark, Point};
 
 /// A lead of this many hits in a hundred requests is worth more than any speed.
 const CLEAR_LEAD: f64 = 2.0;
@@ -106,7 +106,7 @@ fn contenders(points: &[Point]) -> BTreeSet<&str> {
 }
 
 /// Says so if another policy does clearly better.
-fn better_policy(points: &[Point]) -> Option<String> {
+pub fn better_policy(points: &[Point]) -> Option<String> {
     let lead =
         |point: &Point| Some(share(point.quick_cache_hits?, point) - share(point.hits, point));
     let (lead, point) =
@@ -153,8 +153,11 @@ fn share(hits: u64, point: &Point) -> f64 {
     100.0 * hits as f64 / point.requests.max(1) as f64
 }
 
-/// The `chosen` point is marked.
-pub(super) fn figure(curve: &[Point], chosen: Option<&Point>) -> Markup {
+/// If candidates were `raced`, the point of the verdict is marked, and they have their colours.
+pub(super) fn figure(curve: &[Point], raced: Option<(&Point, &Benchmark)>) -> Markup {
+    let chosen = raced.map(|(point, _)| point);
+    let colour =
+        |name: &str| raced.and_then(|(_, race)| race.everyone().position(|it| it.name == name));
     let mut points = curve.to_vec();
     if let Some(chosen) = chosen
         && let Err(at) = points.binary_search_by_key(&chosen.capacity, |point| point.capacity)
@@ -165,22 +168,24 @@ pub(super) fn figure(curve: &[Point], chosen: Option<&Point>) -> Markup {
     type Line = (&'static str, usize, fn(&Point) -> Option<u64>);
     let lines: [Line; 3] = [
         (if chosen.is_some() { "LRU" } else { "ours" }, 9, |p| Some(p.hits)),
-        ("quick_cache", 4, |p| p.quick_cache_hits),
-        ("optimum", 6, |p| p.optimal_hits),
+        ("quick_cache", colour("quick_cache").unwrap_or(4), |p| p.quick_cache_hits),
+        ("optimum", 8, |p| p.optimal_hits),
     ];
     let series = lines.map(|(name, colour, hits)| {
         let points =
             points.iter().map(|point| Some(chart::Point::exact(share(hits(point)?, point))));
         Series { name, colour, points: points.collect() }
     });
-    let theirs = contenders(points).into_iter().zip([0, 1, 2, 5].into_iter().cycle()).map(
-        |(name, colour)| {
-            let point = |point: &Point| {
-                Some(chart::Point::exact(share(*point.contender_hits.get(name)?, point)))
-            };
-            Series { name, colour, points: points.iter().map(point).collect() }
-        },
-    );
+    let theirs = contenders(points).into_iter().map(|name| {
+        let point = |point: &Point| {
+            Some(chart::Point::exact(share(*point.contender_hits.get(name)?, point)))
+        };
+        Series {
+            name,
+            colour: colour(name).unwrap_or(0),
+            points: points.iter().map(point).collect(),
+        }
+    });
     let series =
         series.into_iter().chain(theirs).filter(|series| series.points.iter().any(Option::is_some));
     let in_bytes = points.iter().any(|point| point.in_bytes);

@@ -1,5 +1,6 @@
 //! Results for people: in the terminal, as a page, and in Markdown.
 
+mod adoption;
 mod advice;
 pub mod changes;
 mod chart;
@@ -81,15 +82,13 @@ impl<'a> Report<'a> {
                 advice.other_capacities().filter(|_| !advice.log.chose_capacity).map(Block::Table),
             );
             blocks.push(Block::Points(advice.limits()));
-            if let Some(code) = advice.adoption() {
-                blocks.extend([Block::Lines(vec!["To adopt it:".to_owned()]), Block::Code(code)]);
-            }
+            blocks.extend(advice.adoption().into_iter().flat_map(to_adopt));
         }
         if self.shows_grimoires() {
             let Words { headline, margin, caveats, warnings } = &self.words;
             let aside = self.advice.is_some().then_some(headline);
             blocks.push(Block::Lines(
-                aside.into_iter().chain(warnings).chain([margin]).cloned().collect(),
+                aside.into_iter().chain([margin]).chain(warnings).cloned().collect(),
             ));
             blocks.push(Block::Table(tables::standings(&self.ranking)));
             blocks.extend(
@@ -97,6 +96,10 @@ impl<'a> Report<'a> {
             );
             blocks.extend(tables::against_crates(&self.ranking).map(Block::Table));
             blocks.push(Block::Points(caveats.clone()));
+            if self.advice.is_none() && !self.results.curve.is_empty() {
+                let code = adoption::of_grimoire(&self.results.grimoire, self.ranking.best().name);
+                blocks.extend(code.into_iter().flat_map(to_adopt));
+            }
         }
         blocks
     }
@@ -169,6 +172,10 @@ impl<'a> Report<'a> {
         });
         format!("**{}** {}", markdown(&self.headline()), Vec::from_iter(blocks).join("\n"))
     }
+}
+
+fn to_adopt(code: String) -> [Block; 2] {
+    [Block::Lines(vec!["To adopt it:".to_owned()]), Block::Code(code)]
 }
 
 fn indented(code: &str) -> String {

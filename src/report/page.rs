@@ -7,7 +7,7 @@ use super::advice::{self, Advice};
 use super::chart::colour;
 use super::figures::{self, named};
 use super::units::{duration, interval, times};
-use super::{Report, curve, tables, words};
+use super::{Report, adoption, curve, tables, words};
 use crate::results::{Benchmark, Check, Goal, Results, Skip};
 use crate::verdict::ratio::{RISK, Ratios};
 use crate::verdict::{CellRanking, Ranking};
@@ -51,7 +51,7 @@ fn for_a_log(results: &Results, advice: &Advice<'_>) -> Markup {
         h1 { (advice.headline()) }
         @for warning in advice.warnings(results) { p.warning { (warning) } }
         p.lead { (advice.reasons().join(" ")) }
-        div.grid { (curve::figure(&results.curve, Some(point))) (advice::charts::costs(advice)) }
+        div.grid { (curve::figure(&results.curve, Some((point, advice.race)))) (advice::charts::costs(advice)) }
         div.columns {
             div { h3 { "The candidates" } (advice.table()) }
             @if let Some(code) = advice.adoption() { div { h3 { "To adopt it" } pre { code { (code) } } } }
@@ -91,7 +91,7 @@ fn verdict(report: &Report<'_>) -> Markup {
         }
         div.columns {
             div { h3 { "The case against it" } ul { @for caveat in &words.caveats { li { (caveat) } } } }
-            @if let Some(code) = adoption(benchmark, ranking.best().name).filter(|_| advice.is_none()) {
+            @if let Some(code) = adoption::of_grimoire(benchmark, ranking.best().name).filter(|_| advice.is_none()) {
                 div { h3 { "To adopt it" } pre { code { (code) } } }
             }
         }
@@ -245,26 +245,6 @@ fn method(results: &Results, benchmark: &Benchmark) -> Markup {
         p { "To repeat this " @if from.quick { "quick " } "run:" }
         pre { code { (from.command) } }
     }
-}
-
-/// The lines of code that adopt a contender.
-fn adoption(benchmark: &Benchmark, winner: &str) -> Option<String> {
-    let path = benchmark
-        .contenders
-        .iter()
-        .find(|contender| contender.name == winner)?
-        .type_path
-        .as_ref()?;
-    let path = if path.contains('<') { format!("<{path}>") } else { path.clone() };
-    let capacity = match benchmark.cells.as_slice() {
-        [first, rest @ ..] if rest.iter().all(|cell| cell.capacity == first.capacity) => {
-            first.capacity
-        }
-        _ => 1024,
-    };
-    Some(format!(
-        "use grimoire_cache::Grimoire;\n\nlet mut book = {path}::new({capacity});\nbook.prepare(\"frost\", 2, 3);\nbook.cast(\"frost\");"
-    ))
 }
 
 fn duel_summary(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Option<String> {

@@ -58,6 +58,8 @@ pub struct Log {
     pub shows_grimoires: bool,
     pub has_expiry: bool,
     pub max_size: Option<u64>,
+    /// The keys in the part that was timed, if the whole trace has the cache hold more.
+    pub too_few_timed_keys: Option<u64>,
     /// One for each cell of `keys`, by rising capacity. The verdict is for the last.
     pub points: Vec<Point>,
 }

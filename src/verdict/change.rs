@@ -6,12 +6,15 @@ use strum::VariantArray;
 
 use super::anchors::{Scale, Yardstick, is_in_both};
 use super::gaps::{self, Pair};
+use super::hits;
 use super::ratio::{RISK, Ratio};
-use crate::results::{Benchmark, Cell, CliffKind, Goal, Hunt, Results};
-use crate::stats::Estimate;
+use crate::results::{Benchmark, Cell, CliffKind, Described, Goal, Hunt, Results};
+use crate::stats::{Estimate, geometric_mean};
 
 /// The duel is timed apart from the anchors, so its threshold is this many times the usual one.
 const DUEL_LENIENCE: f64 = 6.0;
+/// Preparing a shop is timed only a few times, and has no interval.
+const MOST_GROWTH_IN_PREPARING: f64 = 4.0;
 
 /// The least worsening that counts, as a share, over all cells.
 #[derive(Clone, Copy)]
@@ -33,6 +36,8 @@ pub struct Comparison<'a> {
     pub missing: Vec<String>,
     /// Failed checks, new cliffs, and cells for which a contender has become too slow.
     pub breakages: Vec<String>,
+    /// What could not be compared, and is let pass.
+    pub excused: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -45,6 +50,8 @@ pub struct Change<'a> {
     /// The new figure over the old.
     pub ratio: Ratio,
     pub verdict: Trend,
+    /// Whether it is past its threshold, and counts as the same only for the width of its interval.
+    pub is_in_doubt: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -69,6 +76,7 @@ impl Comparison<'_> {
         self.figures += other.figures;
         self.changes.extend(other.changes);
         self.missing.extend(other.missing);
+        self.excused.extend(other.excused);
         self.breakages.extend(other.breakages);
     }
 }
@@ -113,6 +121,7 @@ pub fn compare<'a>(
     let mut comparison =
         compare_benchmarks(&old.grimoire, &new.grimoire, Yardstick::Anchor(anchor), thresholds)?;
     comparison.missing.extend(gaps::of_results(old, new));
+    hits::compare(old, new, &mut comparison);
     if let Some((old, new)) = old.keys.as_ref().zip(new.keys.as_ref()) {
         comparison.add(compare_benchmarks(old, new, Yardstick::Anchor(None), thresholds)?);
     }
@@ -172,7 +181,9 @@ fn compare_benchmarks<'a>(
 
     let scale = Scale::new(old, new, &pairs, yardstick)?;
     let names = old.contenders.iter().map(|contender| &*contender.name);
-    let judged = Vec::from_iter(names.filter(|name| new.lists(name) && !new.is_published(name)));
+    let judged = Vec::from_iter(
+        names.filter(|name| new.lists(name) && !(old.is_published(name) && new.is_published(name))),
+    );
     ensure!(!judged.is_empty(), "the two runs have no contender in common");
 
     let mut missing = gaps::of_benchmarks(old, new, &pairs);
@@ -205,12 +216,28 @@ fn compare_benchmarks<'a>(
         let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;
         Some(format!("{name} is now too slow for {}.", cell.place()))
     });
+    let slower_to_prepare = judged.iter().filter_map(|name| {
+        let prepare = |cell: &Cell| cell.run_of(name)?.prepare_ns;
+        let growth = geometric_mean(
+            pairs.iter().filter_map(|(old, new)| Some(prepare(new)? / prepare(old)?)),
+        )?;
+        let is_slower = growth > MOST_GROWTH_IN_PREPARING * scale.machine.max(1.0);
+        is_slower.then(|| format!("{name} takes {growth:.0} times as long to prepare a shop."))
+    });
+    let excused = old.everyone().filter_map(|Described { name, .. }| {
+        let cut_off = pairs.iter().filter(|pair| gaps::was_cut_off_by_chance(pair, name));
+        let cells = gaps::some_cells(cut_off.map(|pair| pair.0))?;
+        Some(format!(
+            "{name} was far behind in {cells}, and is now cut off there, so it is not compared."
+        ))
+    });
     Ok(Comparison {
+        excused: excused.collect(),
         machine: scale.machine,
         cells: pairs.len(),
         figures: figures.len(),
         changes: changes(&figures, &scopes(&pairs), thresholds),
-        breakages: breakages.collect(),
+        breakages: breakages.chain(slower_to_prepare).collect(),
         missing,
         anchors: scale.anchors,
     })
@@ -247,7 +274,16 @@ fn changes<'a>(
             (_, true) => Trend::Better,
             _ => Trend::Same,
         };
-        Change { contender, goal, workload: scope.0, capacity: scope.1, ratio, verdict }
+        let is_in_doubt = verdict == Trend::Same && ratio.value > thresholds.factor(goal, scope);
+        Change {
+            contender,
+            goal,
+            workload: scope.0,
+            capacity: scope.1,
+            ratio,
+            verdict,
+            is_in_doubt,
+        }
     });
     changes.collect()
 }

@@ -39,7 +39,9 @@ impl<'a> Offer<'a> {
         let hits = point.hits_by_seed.get(&run.contender)?;
         let share = |hits: &u64| *hits as f64 / point.requests.max(1) as f64;
         let spread = share(hits.iter().max()?) - share(hits.iter().min()?);
-        let hit_ratio = hits.iter().map(share).sum::<f64>() / hits.len() as f64;
+        // The hits are added first, so that equal hits give equal ratios to the last bit.
+        let hit_ratio = (hits.iter().map(|&hits| hits as f64).sum::<f64>() / hits.len() as f64)
+            / point.requests.max(1) as f64;
         let timed = if goal == Goal::Latency { goal } else { Goal::Throughput };
         let call_ns = timed.figure(run).or(run.rough_ns_per_call)?;
         Some(Self {
@@ -144,6 +146,9 @@ mod tests {
     #[test]
     fn hits_within_what_the_seed_moves_are_a_tie() {
         assert_eq!(choose([&[500], &[501, 509], &[400]], 1e9), ("a".into(), vec![(0, "a".into())]));
+        for hits in 1..1000 {
+            assert_eq!(choose([&[hits], &[hits; 5], &[hits]], 1e9).1.len(), 1);
+        }
         assert_eq!(choose([&[500], &[504, 506], &[400]], 1e9).0, "b");
     }
 }

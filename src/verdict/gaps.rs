@@ -13,10 +13,9 @@ pub(super) type Pair<'a> = (&'a Cell, &'a Cell);
 pub(super) fn of_results(old: &Results, new: &Results) -> Vec<String> {
     let mut gaps = Vec::new();
     type Has = fn(&Results) -> bool;
-    let parts: [(&str, Has); 3] = [
+    let parts: [(&str, Has); 2] = [
         ("the race on the trace's own keys", |it| it.keys.is_some()),
         ("the duel", |it| it.duel.is_some()),
-        ("the trace's curve", |it| !it.curve.is_empty()),
     ];
     gaps.extend(
         parts.iter().filter(|(_, has)| has(old) && !has(new)).map(|(part, _)| part.to_string()),
@@ -24,13 +23,23 @@ pub(super) fn of_results(old: &Results, new: &Results) -> Vec<String> {
 
     // One that is gone altogether is named for that.
     let is_kept = |name: &str| new.keys.iter().chain([&new.grimoire]).any(|it| it.lists(name));
-    let was_checked = |name: &str| new.checks.iter().any(|it| it.contender == name);
-    let was_hunted = |name: &str| new.hunts.iter().any(|it| it.contender == name);
+    let was_checked = |name: &str| {
+        new.checks
+            .iter()
+            .any(|it| it.contender == name && (it.passed.is_some() || it.finding.is_some()))
+    };
+    let was_hunted =
+        |name: &str| new.hunts.iter().any(|it| it.contender == name && it.patterns > 0);
     let checked = old.checks.iter().map(|it| &*it.contender).filter(|name| is_kept(name));
     gaps.extend(
         checked.filter(|name| !was_checked(name)).map(|name| format!("the check of {name}")),
     );
-    let hunted = old.hunts.iter().map(|it| &*it.contender).filter(|name| is_kept(name));
+    let hunted = old
+        .hunts
+        .iter()
+        .filter(|it| it.patterns > 0)
+        .map(|it| &*it.contender)
+        .filter(|name| is_kept(name));
     gaps.extend(hunted.filter(|name| !was_hunted(name)).map(|name| format!("the hunt of {name}")));
     gaps.iter().map(|gap| format!("The new run is missing {gap}.")).collect()
 }
@@ -49,9 +58,7 @@ pub(super) fn of_benchmarks(old: &Benchmark, new: &Benchmark, pairs: &[Pair<'_>]
     for name in old.everyone().map(|it| &*it.name).filter(|name| new.lists(name)) {
         let figures = Goal::VARIANTS.iter().map(|&goal| Some(goal)).chain([None]);
         for figure in figures {
-            let has = |run: &Run| {
-                figure.map_or(run.prepare_ns.is_some(), |goal| goal.figure(run).is_some())
-            };
+            let has = |run: &Run| has_figure(run, figure);
             let lacking = pairs.iter().filter(|pair| {
                 pair.0.run_of(name).is_some_and(has)
                     && !pair.1.run_of(name).is_some_and(has)
@@ -69,6 +76,16 @@ pub(super) fn of_benchmarks(old: &Benchmark, new: &Benchmark, pairs: &[Pair<'_>]
         format!("The new run is missing the {figure} of {} in {cells}.", names.join(", "))
     }));
     gaps
+}
+
+/// A `goal` of `None` stands for the time to prepare. A figure of 0 was not measured.
+fn has_figure(run: &Run, goal: Option<Goal>) -> bool {
+    match goal {
+        Some(Goal::Throughput) => !run.ns_per_call.is_empty(),
+        Some(Goal::Latency) => run.latency.is_some_and(|latency| latency.p999_ns > 0),
+        Some(Goal::Memory) => run.memory.is_some_and(|memory| memory.bytes_per_spell > 0.0),
+        None => run.prepare_ns.is_some(),
+    }
 }
 
 /// "3 cells, such as zipf at 64", or `None` of no cells.

@@ -4,6 +4,7 @@ mod anchors;
 pub mod change;
 pub mod choice;
 mod gaps;
+mod hits;
 pub mod ratio;
 #[cfg(test)]
 pub(crate) mod tests;

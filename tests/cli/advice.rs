@@ -43,6 +43,17 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let hits = &results["log"]["points"][0]["hits_by_seed"];
     assert_eq!((&hits["lru"], hits["quick_cache"].as_array().unwrap().len()), (&[600].into(), 5));
 
+    results["provenance"]["debug_build"] = false.into();
+    let folder = folder.with("old", &results.to_string());
+    let mut worse = results.clone();
+    worse["log"]["points"][0]["hits_by_seed"]["Cache"][0] = 599.into();
+    worse["curve"].as_array_mut().unwrap().pop();
+    let folder = folder.with("new", &worse.to_string());
+    let output = folder.run("compare old new", 1).out;
+    ["hits of Cache at 60 fell from 600 to 599", "missing 1 count of hits"]
+        .iter()
+        .for_each(|part| has(&output, part));
+
     // With misses that cost nothing, the fastest is the cheapest.
     for run in results["keys"]["cells"][0]["runs"].as_array_mut().unwrap() {
         let time = if run["contender"] == "hashlink" { 10.0 } else { 50.0 };
@@ -68,6 +79,16 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
     let hits = results["log"]["points"][0]["hits_by_seed"].as_object().unwrap();
     assert!(hits.keys().eq(["WeightedCache", "clru", "quick_cache"]));
     assert!(["WeightedCache", "clru"].iter().all(|&name| hits[name][0] == replayed[0]["hits"]));
+}
+
+#[test]
+fn a_cache_that_cannot_help_is_said_not_to() {
+    let terminal =
+        Folder::new().with("t", "a\na\n").run("pick --quick --trace t --capacity 0", 0).out;
+    assert!(
+        terminal.contains("no cache is worth having") && !terminal.contains("spell"),
+        "{terminal}"
+    );
 }
 
 #[test]

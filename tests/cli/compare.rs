@@ -107,6 +107,12 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
         ),
         (in_cells(|cell| cell["runs"][2]["latency"] = Value::Null), "p99.9 latency of slab"),
         (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each spell of slab"),
+        (REFERENCE.replace("\"p999_ns\":", "\"p999_ns\":0,\"was\":"), "p99.9 latency of linear"),
+        (edited(|results| results["checks"][2]["passed"] = Value::Null), "the check of slab"),
+        (
+            edited(|results| results["duel"]["cells"][0]["runs"][0]["prepare_ns"] = 1e12.into()),
+            "as long to prepare",
+        ),
         (slower_duel, "exhaustive is slower"),
         (edited(|results| results["duel"] = Value::Null), "missing the duel"),
         (edited(|results| results["hunts"] = Value::Array(Vec::new())), "the hunt of slab"),

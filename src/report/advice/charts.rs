@@ -13,9 +13,12 @@ use crate::verdict::choice::Offer;
 /// shows how far each lies above the lowest.
 pub fn costs(advice: &Advice<'_>) -> Markup {
     let (choice, marked) = (advice.choice(), advice.choice().miss_cost_ns as u64);
-    let mut misses = Vec::from_iter((1..=7).map(|power| 10_u64.pow(power)).chain([marked]));
-    misses.sort_unstable();
-    misses.dedup();
+    // The chart spaces them evenly, so they are the marked cost times the powers of ten.
+    let unit = if marked == 0 { 1.0 } else { marked as f64 };
+    let misses = (-14..=8).map(|power| (unit * 10_f64.powi(power)).round() as u64);
+    let misses = Vec::from_iter(
+        misses.filter(|&miss| (10.min(marked.max(1))..=marked.max(10_000_000)).contains(&miss)),
+    );
 
     let chart = |y_title, value: &dyn Fn(&Offer<'_>, f64) -> f64| {
         let series = advice.race.contenders.iter().enumerate().filter_map(|(colour, contender)| {

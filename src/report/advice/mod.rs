@@ -1,14 +1,13 @@
 //! The verdict for a log with no priorities: one cache to ship, and why.
 
-mod adoption;
 pub mod charts;
 
-use grimoire_check::words::count;
+use grimoire_check::words::plural;
 
 use super::curve::capacity;
 use super::grid::Grid;
 use super::units::{bytes, duration, figure, round_duration, times};
-use super::words;
+use super::{adoption, curve, words};
 use crate::results::{Benchmark, Goal, Log, Results};
 use crate::verdict::choice::{Choice, Offer};
 use crate::verdict::ratio::{RISK, Ratios};
@@ -48,30 +47,36 @@ impl<'a> Advice<'a> {
     }
 
     pub fn warnings(&self, results: &Results) -> Vec<String> {
-        let ranked = Vec::from_iter(self.choice().offers.iter().map(|offer| offer.name));
-        words::cliff_of_first(results, &ranked)
-            .into_iter()
-            .chain(words::about_the_run(results))
-            .collect()
+        let offers = &self.choice().offers;
+        let ranked = Vec::from_iter(offers.iter().map(|offer| offer.name));
+        let is_futile = offers.iter().all(|offer| offer.hit_ratio == 0.0);
+        let futile = is_futile
+            .then(|| "No request hits, so at this capacity no cache is worth having.".to_owned());
+        // A run of an earlier release did not race quick_cache, but its curve has it.
+        let unraced =
+            curve::better_policy(&results.curve).filter(|_| !self.race.lists("quick_cache"));
+        let warnings = [futile, unraced, words::cliff_of_first(results, &ranked)];
+        warnings.into_iter().flatten().chain(words::about_the_run(results)).collect()
     }
 
     pub fn reasons(&self) -> Vec<String> {
-        let assumed = self.log.miss_cost_ns.is_none().then(|| {
-            format!(
-                "The {} for a miss is assumed; --miss-cost takes your own.",
-                round_duration(self.choice().miss_cost_ns)
-            )
-        });
+        let mut reasons =
+            Vec::from_iter([self.against_ours(), self.against_equals()].into_iter().flatten());
+        if self.goal != Goal::Memory {
+            let miss_cost = round_duration(self.choice().miss_cost_ns);
+            let assumed =
+                format!("The {miss_cost} for a miss is assumed; --miss-cost takes your own.");
+            reasons.push(self.break_even());
+            reasons.extend(self.log.miss_cost_ns.is_none().then_some(assumed));
+        }
         let chosen = match (self.log.chose_capacity, self.choices.len()) {
             (true, _) => Some(
-                "The capacity is where the curve has nearly levelled off; --capacity or --target takes your own.",
+                "The capacity is where LRU's curve nearly stops rising; --capacity or --target takes your own.",
             ),
             (false, 1) => None,
             (false, _) => Some("The verdict is for the largest of the capacities that you gave."),
         };
-        let reasons =
-            [self.against_ours(), self.against_equals(), Some(self.break_even()), assumed];
-        reasons.into_iter().flatten().chain(chosen.map(str::to_owned)).collect()
+        reasons.into_iter().chain(chosen.map(str::to_owned)).collect()
     }
 
     /// What the hits are worth, against our own cache or else the best with other hits.
@@ -83,16 +88,19 @@ impl<'a> Advice<'a> {
             .find(|other| other.name == self.race.twin_of)
             .or(others.clone().next())?;
         let gain = other.miss_ratio - ship.miss_ratio;
-        let [worth, time] = [gain * choice.miss_cost_ns, ship.call_ns - other.call_ns];
-        Some(format!(
-            "It gets {} points {} hits than {}, which is worth {} a request. Its calls take {} {}.",
-            figure(100.0 * gain.abs()),
-            if gain > 0.0 { "more" } else { "fewer" },
-            other.name,
-            duration(worth.abs()),
-            duration(time.abs()),
-            if time > 0.0 { "longer" } else { "less" },
-        ))
+        let (points, more) =
+            (figure(100.0 * gain.abs()), if gain > 0.0 { "more" } else { "fewer" });
+        let hits = format!("It gets {points} points {more} hits than {}", other.name);
+        Some(match self.goal {
+            Goal::Memory => hits + ".",
+            _ => format!(
+                "{hits}, which is worth {} a request. The {} is {} against {}.",
+                duration(gain.abs() * choice.miss_cost_ns),
+                self.label(),
+                duration(ship.call_ns),
+                duration(other.call_ns),
+            ),
+        })
     }
 
     /// Among those that tie with it in hits, the goal decides.
@@ -172,8 +180,10 @@ impl<'a> Advice<'a> {
 
     pub fn limits(&self) -> Vec<String> {
         let Choice { point, offers, .. } = self.choice();
-        let hits =
-            format!("The hits are of {} requests, from an empty cache.", count(point.requests));
+        let hits = format!("The hits are of {}.", plural(point.requests, "request"));
+        let unfilled = self.log.too_few_timed_keys.map(|keys| {
+            format!("The part that was timed has only {}, so times and memory are those of a smaller cache.", plural(keys, "key"))
+        });
         let cut_off = offers.iter().filter(|offer| offer.run.skipped.is_some());
         let cut_off = cut_off.map(|offer| {
             format!("{} was cut off as far slower, so its time is rough.", offer.name)
@@ -184,15 +194,14 @@ impl<'a> Advice<'a> {
         });
         let limit =
             self.log.max_size.map(|size| format!("Store no object over {}.", bytes(size as f64)));
-        let threads =
-            "Not measured: more than one thread. Every call came from one thread, with no lock.";
-        [threads.to_owned(), hits].into_iter().chain(expiry).chain(limit).chain(cut_off).collect()
+        let conditions = [unfilled, expiry, limit].into_iter().flatten();
+        [words::ONE_THREAD.to_owned(), hits].into_iter().chain(conditions).chain(cut_off).collect()
     }
 
     /// The lines to paste.
     pub fn adoption(&self) -> Option<String> {
         let ship = self.race.contenders.iter().find(|it| it.name == self.choice().ship().name)?;
-        Some(adoption::lines(ship.type_path.as_ref()?, self.choice().point))
+        Some(adoption::of_plain(ship.type_path.as_ref()?, self.choice().point))
     }
 }
 

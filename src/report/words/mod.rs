@@ -4,11 +4,16 @@ mod caveats;
 mod crossovers;
 mod headline;
 
+use grimoire_check::words::count;
+
 pub use self::crossovers::crossovers;
 use super::cliffs;
-use super::units::times;
-use crate::results::{Goal, Results, StoredVerdict};
+use super::units::{percent, times};
+use crate::results::{Goal, Results, Shares, StoredVerdict};
 use crate::verdict::Ranking;
+
+pub const ONE_THREAD: &str =
+    "Not measured: more than one thread. Every call came from one thread, with no lock.";
 
 /// About the Grimoires.
 pub struct Words {
@@ -30,16 +35,24 @@ impl Words {
         };
         let names = Vec::from_iter(ranking.standings.iter().map(|standing| standing.name));
         let mut warnings = Vec::from_iter(cliff_of_first(results, &names));
+        let mut caveats = caveats::all(ranking);
         if !is_aside {
             warnings.extend(about_the_run(results));
+            caveats.extend(same_hits(results).into_iter().chain([ONE_THREAD.to_owned()]));
         }
-        Self {
-            headline,
-            margin: headline::margin(ranking),
-            caveats: caveats::all(ranking),
-            warnings,
-        }
+        Self { headline, margin: headline::margin(ranking), caveats, warnings }
     }
+}
+
+/// For a trace.
+fn same_hits(results: &Results) -> Option<String> {
+    let cell = results.grimoire.cells.last()?;
+    let Shares { hits, casts, .. } = cell.first_pass?;
+    Some(format!(
+        "Every Grimoire gets the same hits, {} of the timed requests at capacity {}. So the cost of a miss does not change the choice.",
+        percent(hits, casts, 2),
+        count(cell.capacity)
+    ))
 }
 
 /// The warnings that hold whoever wins.

@@ -105,14 +105,14 @@ impl Wide {
     }
 }
 
-/// Derived, it would call `memcmp`.
+/// Derived, it would call `memcmp`. The length comes last, since many names share one.
 impl PartialEq for Wide {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         let same = |run: usize| {
             self.runs[run][0] == other.runs[run][0] && self.runs[run][1] == other.runs[run][1]
         };
-        self.len == other.len && same(0) && same(1) && same(2)
+        same(0) && same(1) && same(2) && self.len == other.len
     }
 }
 

@@ -1,6 +1,6 @@
-//! What to type and to paste, to adopt a plain cache. The versions are those that were measured.
+//! What to type and to paste, to adopt a cache. The versions are those that were measured.
 
-use crate::results::Point;
+use crate::results::{Benchmark, Point};
 
 const OURS: &str = "grimoire-cache --path PATH/TO/CLONE/impls/grimoire";
 
@@ -24,12 +24,33 @@ impl clru::WeightScale<String, Vec<u8>> for BySize {
 
 ";
 
-pub fn lines(type_path: &str, &Point { capacity, in_bytes, .. }: &Point) -> String {
+pub fn of_grimoire(benchmark: &Benchmark, winner: &str) -> Option<String> {
+    let path = benchmark
+        .contenders
+        .iter()
+        .find(|contender| contender.name == winner)?
+        .type_path
+        .as_ref()?;
+    let path = if path.contains('<') { format!("<{path}>") } else { path.clone() };
+    let capacity = match benchmark.cells.as_slice() {
+        [first, rest @ ..] if rest.iter().all(|cell| cell.capacity == first.capacity) => {
+            first.capacity
+        }
+        _ => 1024,
+    };
+    Some(format!(
+        "cargo add {OURS}\n\nuse grimoire_cache::Grimoire;\n\nlet mut book = {path}::new({capacity});\nbook.prepare(\"frost\", 2, 3);\nbook.cast(\"frost\");"
+    ))
+}
+
+pub fn of_plain(type_path: &str, &Point { capacity, in_bytes, .. }: &Point) -> String {
     let not_zero = format!("std::num::NonZeroUsize::new({capacity}).unwrap()");
     let (package, preamble, call) = match type_path {
         "grimoire_cache::Cache" | "grimoire_cache::WeightedCache" => {
             (OURS, "", format!("new({capacity})"))
         }
+        // Its `new` allocates the capacity ahead.
+        "lru::LruCache" if capacity > 1 << 24 => ("lru@0.19", "", format!("sparse({not_zero})")),
         "lru::LruCache" => ("lru@0.19", "", format!("new({not_zero})")),
         "hashlink::LruCache" => ("hashlink@0.12", "", format!("new({capacity})")),
         "schnellru::LruMap" => {
@@ -52,9 +73,9 @@ pub fn lines(type_path: &str, &Point { capacity, in_bytes, .. }: &Point) -> Stri
 
 #[test]
 fn every_published_candidate_is_added_in_the_version_that_was_measured() {
-    let manifest = include_str!("../../../Cargo.toml");
+    let manifest = include_str!("../../Cargo.toml");
     for contender in crate::peers::published() {
-        let lines = lines(contender.type_path(), &Point::default());
+        let lines = of_plain(contender.type_path(), &Point::default());
         let (name, version) =
             lines.lines().next().unwrap()["cargo add ".len()..].split_once('@').unwrap();
         let is_its_line = |line: &str| {

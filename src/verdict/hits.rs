@@ -1,0 +1,49 @@
+//! A trace's hits in two runs. They do not depend on the machine, so any loss counts.
+
+use std::collections::BTreeMap;
+
+use grimoire_check::words::{count, plural};
+
+use super::change::Comparison;
+use crate::results::Results;
+
+/// The hits by seed, for each capacity and whose they are.
+fn hits(results: &Results) -> BTreeMap<(&str, u64), &[u64]> {
+    let curve = results
+        .curve
+        .iter()
+        .map(|point| (("the curve", point.capacity), std::slice::from_ref(&point.hits)));
+    let raced = results.log.iter().flat_map(|log| &log.points).flat_map(|point| {
+        point.hits_by_seed.iter().map(|(name, hits)| ((&**name, point.capacity), &hits[..]))
+    });
+    curve.chain(raced).collect()
+}
+
+pub(super) fn compare(old: &Results, new: &Results, comparison: &mut Comparison<'_>) {
+    // Format 1 has no curve of its own, and the hits of another trace say nothing.
+    if old.format_version == 1 || old.grimoire.workloads != new.grimoire.workloads {
+        return;
+    }
+    let (new, mut gone) = (hits(new), Vec::new());
+    for (place @ (name, capacity), before) in hits(old) {
+        let Some(after) = new.get(&place).and_then(|hits| hits.iter().max()) else {
+            gone.push(place);
+            continue;
+        };
+        comparison.figures += 1;
+        // A loss counts if it is past twice what the seed moved.
+        let (least, most) = (before.iter().min().unwrap_or(&0), before.iter().max().unwrap_or(&0));
+        if *after < least.saturating_sub((most - least).saturating_mul(2)) {
+            let [capacity, least, after] = [capacity, *least, *after].map(count);
+            comparison
+                .breakages
+                .push(format!("The hits of {name} at {capacity} fell from {least} to {after}."));
+        }
+    }
+    if let Some((name, capacity)) = gone.first() {
+        let (counts, capacity) = (plural(gone.len(), "count"), count(*capacity));
+        comparison.missing.push(format!(
+            "The new run is missing {counts} of hits, such as that of {name} at {capacity}."
+        ));
+    }
+}
