@@ -114,7 +114,8 @@ impl Plan {
             Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
         play_cases(subject, &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
-        let calls = self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::LAP });
+        let calls =
+            self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::lap(&verbs) });
         play_swarm(subject, &verbs, calls, Limit::until(after(1)), &mut coverage)?;
         Ok(coverage)
     }

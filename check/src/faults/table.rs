@@ -11,7 +11,7 @@ use crate::names::counted;
 use crate::script::{Call, Dialect, Verb};
 use crate::subject::{Failure, Limit, Mode, Subject, View};
 use crate::swarm::dice::Dice;
-use crate::swarm::{LAP, Swarm};
+use crate::swarm::{Swarm, lap};
 use crate::threads::on_all_cores;
 
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
@@ -63,7 +63,12 @@ pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
         });
         FaultRow { name: fault.name(), slip: fault.slip().to_owned(), swarm, textbook }
     });
-    FaultTable { seeds, swarm_calls: LAP, textbook_calls: TEXTBOOK_CALLS, rows }
+    FaultTable {
+        seeds,
+        swarm_calls: lap(&Verb::OF_A_GRIMOIRE),
+        textbook_calls: TEXTBOOK_CALLS,
+        rows,
+    }
 }
 
 fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Duration) -> Catches {
@@ -81,7 +86,7 @@ fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Durat
 
 pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
     let mut swarm = Swarm::new(seed, Dialect::Grimoire, &Verb::OF_A_GRIMOIRE, u64::MAX);
-    catch(faults, LAP, || {
+    catch(faults, lap(&Verb::OF_A_GRIMOIRE), || {
         let script = swarm.next_script();
         (script.calls, script.mode)
     })

@@ -1,4 +1,5 @@
-//! Every motif of up to three calls on one entry, so that a few long scripts leave none out.
+//! Motifs that a few long scripts must not leave out: every cycle of up to three calls on one entry,
+//! and every call in turn with a new entry.
 
 use super::dice::Dice;
 use super::step::{Charges, Power, Step, Who};
@@ -13,6 +14,13 @@ pub(super) fn shuffled(dialect: Dialect, verbs: &[Verb], mut dice: Dice) -> Vec<
         let [on_one, on_new] = [Who::Favourite, Who::New].map(|who| Step::new(verb, who));
         deck.extend([vec![on_one], vec![on_new], vec![on_one, arrival]]);
     }
+    let unnamed = verbs.iter().filter(|verb| !verb.takes_a_name());
+    // The next round may hide what such a call did wrong, so each ends with a count.
+    let count = dialect.is_plain().then_some(Step::new(Verb::Len, Who::Same));
+    deck.extend(
+        unnamed
+            .map(|&verb| [arrival, Step::new(verb, Who::Same)].into_iter().chain(count).collect()),
+    );
     if !dialect.is_plain() {
         deck.push(vec![Step { power: Power::JustTooWeak, ..arrival }]);
     }
@@ -35,8 +43,13 @@ pub(super) fn shuffled(dialect: Dialect, verbs: &[Verb], mut dice: Dice) -> Vec<
         }
     }
     dice.shuffle(&mut deck);
-    deck.sort_by_key(Vec::len);
+    deck.sort_by_key(|motif| length(motif));
     deck
+}
+
+/// A count in the third place is left out.
+pub(super) fn length(motif: &[Step]) -> usize {
+    motif.len() - usize::from(motif.get(2).is_some_and(|step| step.verb == Verb::Len))
 }
 
 /// Every list of `len` numbers below `base`.

@@ -30,14 +30,16 @@ impl Dice {
     }
 
     /// A number from the range, log-uniformly: `turn` goes through its doublings one by one, so that
-    /// even a few draws leave none out. One in four is at a power of two, or next to it.
+    /// even a few draws leave none out. The first in each doubling is its power of two, and one in
+    /// four of the others is that or next to it.
     pub(crate) fn across(&mut self, range: &RangeInclusive<usize>, turn: usize) -> usize {
         let (least, most) = (*range.start(), *range.end());
         let doublings = ((most + 1) / (least + 1)).ilog2() as usize + 1;
         let from = ((least + 1) << (turn % doublings)) - 1;
         let drawn = from + self.below((from + 1).min(most + 1 - from));
-        let edge = (1 << (drawn + 1).ilog2()) + self.below(3) - 1;
-        if self.one_in(4) && range.contains(&edge) { edge } else { drawn }
+        let (power, is_first) = (1 << (drawn + 1).ilog2(), turn < doublings);
+        let edge = if is_first { power } else { power + self.below(3) - 1 };
+        if (is_first || self.one_in(4)) && range.contains(&edge) { edge } else { drawn }
     }
 
     pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {

@@ -16,14 +16,17 @@ use std::ops::RangeInclusive;
 
 use self::dice::Dice;
 use self::generator::Generator;
-use self::phases::Phase;
+use self::phases::{FEW_ENTRIES, Phase};
+use self::step::Step;
 use self::world::World;
 use crate::coverage::Extent;
 use crate::script::{Call, Dialect, Verb};
 use crate::subject::{Mode, View};
 
-/// Enough calls for a Grimoire to get every kind of step 2^20 times in a row.
-pub(crate) const LAP: u64 = 44_000_000;
+/// Enough calls to deal the motifs of the deck to every tier. Optional calls make the deck larger.
+pub(crate) fn lap(verbs: &[Verb]) -> u64 {
+    if verbs.iter().any(|verb| Verb::OPTIONAL.contains(verb)) { 74_000_000 } else { 48_000_000 }
+}
 
 /// In a script that only swings, however large the cache is.
 const LEAST_SWINGS: usize = 20;
@@ -36,7 +39,7 @@ struct Tier {
     /// Of a phase.
     lengths: RangeInclusive<usize>,
     shape: Shape,
-    /// Its share of the calls, in hundredths.
+    /// Its share of the calls, against the others'.
     share: usize,
     /// The calls before its first script, so that even a short check gets many short scripts.
     opens_after: usize,
@@ -57,17 +60,18 @@ enum Shape {
 }
 
 #[rustfmt::skip]
-const TIERS: [Tier; 11] = [
+const TIERS: [Tier; 12] = [
     Tier { sizes: 0..=6,            lengths: 1..=30,                shape: Shape::Short,  share: 1,  opens_after: 0 },
     Tier { sizes: 2..=94,           lengths: 3..=500,               shape: Shape::Short,  share: 2,  opens_after: 2000 },
     Tier { sizes: 15..=2046,        lengths: 15..=4000,             shape: Shape::Short,  share: 3,  opens_after: 20_000 },
     Tier { sizes: 2047..=16_382,    lengths: 15..=16_382,           shape: Shape::Middle, share: 9,  opens_after: 200_000 },
-    Tier { sizes: 16_383..=65_534,  lengths: 15..=65_534,           shape: Shape::Middle, share: 8,  opens_after: 1_200_000 },
-    Tier { sizes: 65_540..=140_000, lengths: 15..=65_534,           shape: Shape::Large,  share: 15, opens_after: 2_500_000 },
+    Tier { sizes: 16_383..=65_534,  lengths: 15..=65_534,           shape: Shape::Middle, share: 6,  opens_after: 1_200_000 },
+    Tier { sizes: 65_535..=65_537,  lengths: 15..=4000,             shape: Shape::Middle, share: 4,  opens_after: 1_800_000 },
+    Tier { sizes: 65_538..=140_000, lengths: 15..=65_534,           shape: Shape::Large,  share: 15, opens_after: 2_500_000 },
     Tier { sizes: 3..=2046,         lengths: 1023..=131_070,        shape: Shape::Swings, share: 3,  opens_after: 150_000 },
     Tier { sizes: 2047..=32_766,    lengths: 1023..=131_070,        shape: Shape::Swings, share: 7,  opens_after: 900_000 },
     Tier { sizes: 3..=510,          lengths: 4100..=16_400,         shape: Shape::Long,   share: 8,  opens_after: 100_000 },
-    Tier { sizes: 3..=16_382,       lengths: 65_540..=110_000,      shape: Shape::Long,   share: 18, opens_after: 600_000 },
+    Tier { sizes: 3..=16_382,       lengths: 131_080..=135_000,     shape: Shape::Long,   share: 21, opens_after: 600_000 },
     Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 26, opens_after: 5_000_000 },
 ];
 
@@ -96,6 +100,12 @@ struct Tally {
     motifs: usize,
 }
 
+impl Tally {
+    fn is_due_a_mix(&self) -> bool {
+        self.scripts % LONG_SCRIPTS_PER_MIX == LONG_SCRIPTS_PER_MIX - 1
+    }
+}
+
 impl Swarm {
     pub(crate) fn new(seed: u64, dialect: Dialect, verbs: &[Verb], most: u64) -> Self {
         let tallies = Default::default();
@@ -120,17 +130,29 @@ impl Swarm {
         open.min_by_key(|&at| self.tallies[at].calls / self.share(at)).expect("the first is open")
     }
 
+    /// A tier has time for few motifs, so it is dealt those of the deck before it draws any.
+    fn deal(&mut self, tier: usize) -> Option<Vec<Step>> {
+        let tally = Some(&mut self.tallies[tier]).filter(|tally| !tally.is_due_a_mix())?;
+        tally.motifs += 1;
+        let deck = deck::shuffled(self.dialect, &self.verbs, Dice::new(self.seed, !(tier as u64)));
+        deck.into_iter().nth(tally.motifs - 1)
+    }
+
     pub(crate) fn next_script(&mut self) -> Script {
         let at = self.next_tier();
         let (tier, turn) = (&TIERS[at], self.tallies[at].scripts);
         let mut dice = Dice::new(self.seed, (turn * TIERS.len() + at) as u64);
-        let size = dice.across(&tier.sizes, turn).min(self.max_size);
+        let dealt = (tier.shape == Shape::Long).then(|| self.deal(at)).flatten();
+        let is_whole = dealt.iter().flatten().any(|step| step.verb.is_whole());
+        let size =
+            dice.across(&tier.sizes, turn).min(if is_whole { FEW_ENTRIES } else { self.max_size });
         // A plain cache that needs some capacity gets as many different ones above that.
         let least = self.dialect.least_capacity();
         let size = if size < least { least + size % 8 } else { size };
 
         let view = match dice.below(8) {
             7 if tier.shape == Shape::Short && size < 600 => View::Colliding,
+            _ if dealt.is_some() => View::State,
             6 => View::Cloned,
             5 => View::Answers,
             4 if tier.shape == Shape::Short => View::Answers,
@@ -147,9 +169,7 @@ impl Swarm {
         let (mut generator, tally) =
             (Generator::new(dice, world, self.dialect, &self.verbs), &mut self.tallies[at]);
         match tier.shape {
-            Shape::Long => {
-                long_phase(&mut generator, tier, tally, Dice::new(self.seed, !(at as u64)))
-            }
+            Shape::Long => long_phase(&mut generator, tier, dealt, tally.is_due_a_mix()),
             Shape::Swings => long_swings(&mut generator, tier),
             _ => phases(&mut generator, tier),
         }
@@ -206,14 +226,8 @@ fn long_swings(generator: &mut Generator<'_>, tier: &Tier) {
     generator.play(Phase::Swings, length);
 }
 
-/// A tier has time for few motifs, so it is dealt those of the deck before it draws any. The drawn
-/// ones get a less orderly past.
-fn long_phase(generator: &mut Generator<'_>, tier: &Tier, tally: &mut Tally, deck_dice: Dice) {
-    let deck = deck::shuffled(generator.scribe.dialect, generator.verbs, deck_dice);
-    let is_mix = tally.scripts % LONG_SCRIPTS_PER_MIX == LONG_SCRIPTS_PER_MIX - 1;
-    let dealt = deck.get(tally.motifs).filter(|_| !is_mix);
-    tally.motifs += usize::from(!is_mix);
-
+/// What is not dealt gets a less orderly past.
+fn long_phase(generator: &mut Generator<'_>, tier: &Tier, dealt: Option<Vec<Step>>, is_mix: bool) {
     generator.fill();
     generator.stir();
     if dealt.is_none() && generator.dice.one_in(2) {
@@ -224,7 +238,7 @@ fn long_phase(generator: &mut Generator<'_>, tier: &Tier, tally: &mut Tally, dec
     let length = length(&mut generator.dice, tier);
     match dealt {
         Some(motif) => {
-            generator.repeat(motif, length);
+            generator.motif(&motif, length);
             generator.end_phase();
         }
         None => generator.play(if is_mix { Phase::Mix } else { Phase::Motif }, length),
@@ -274,22 +288,32 @@ mod tests {
 
     #[test]
     fn the_default_budget_deals_the_motifs_and_swings_at_every_size() {
-        let (mut swarm, mut calls) = (swarm(1, Dialect::Grimoire, u64::MAX), 0);
-        let mut swings_by_doubling = [0; 18];
-        while calls < LAP {
-            let script = swarm.next_script();
-            calls += script.calls.len() as u64;
-            if let Call::New(capacity @ 2..200_000) = script.calls[0] {
-                swings_by_doubling[capacity.ilog2() as usize] += script.extent.swings;
+        let dialects = [Dialect::Grimoire, PLAIN];
+        crate::threads::on_all_cores(&dialects, |&dialect| {
+            let (mut swarm, mut calls) = (swarm(1, dialect, u64::MAX), 0);
+            let (mut swings_by_doubling, mut capacities) = ([0; 18], Vec::new());
+            while calls < lap(&swarm.verbs) {
+                let script = swarm.next_script();
+                calls += script.calls.len() as u64;
+                if let Call::New(capacity @ 2..200_000) = script.calls[0] {
+                    capacities.push(capacity);
+                    swings_by_doubling[capacity.ilog2() as usize] += script.extent.swings;
+                }
             }
-        }
-        let (many, some) = swings_by_doubling[1..17].split_at(14);
-        assert!(many.iter().all(|&swings| swings >= LEAST_SWINGS as u64), "{many:?}");
-        assert!(some.iter().all(|&swings| swings > 1), "{some:?}");
+            assert!((2..=17).all(|bits| capacities.contains(&(1 << bits))));
+            let (many, some) = swings_by_doubling[1..17].split_at(14);
+            assert!(many.iter().all(|&swings| swings >= LEAST_SWINGS as u64), "{many:?}");
+            assert!(some.iter().all(|&swings| swings > 1), "{some:?}");
 
-        let deck = deck::shuffled(Dialect::Grimoire, &Verb::OF_A_GRIMOIRE, Dice::new(0, 0));
-        let up_to = |steps| deck.iter().filter(|motif| motif.len() <= steps).count();
-        let [.., thousands, many_thousands, million] = swarm.tallies.map(|tally| tally.motifs);
-        assert!(thousands >= up_to(3) && many_thousands >= up_to(2) && million >= up_to(1));
+            let deck = deck::shuffled(dialect, &swarm.verbs, Dice::new(0, 0));
+            let wanted =
+                [3, 2, 1].map(|most| deck.iter().filter(|it| deck::length(it) <= most).count());
+            let [.., thousands, many_thousands, million] = swarm.tallies.map(|tally| tally.motifs);
+            let dealt = [thousands, many_thousands, million];
+            assert!(
+                dealt.iter().zip(wanted).all(|(&dealt, wanted)| dealt >= wanted),
+                "{dealt:?} of {wanted:?}"
+            );
+        });
     }
 }

@@ -1,15 +1,17 @@
 //! The phases that scripts are made of. Each works at any size and any length.
 
-use std::collections::HashSet;
-
 use compact_str::CompactString;
+use indexmap::IndexSet;
 
 use super::generator::Generator;
 use super::step::{Power, Step, Who};
+use crate::LabHasher;
 use crate::script::{Call, Verb};
 
 /// The most steps in a motif.
 const LONGEST_MOTIF: usize = 4;
+/// With no more than these, a call on the whole cache is as cheap as any.
+pub(super) const FEW_ENTRIES: usize = 7;
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
@@ -38,11 +40,11 @@ impl Generator<'_> {
             Phase::Mix => self.mix(length),
             Phase::Motif => {
                 let motif = self.draw_motif();
-                self.repeat(&motif, length);
+                self.motif(&motif, length);
             }
             Phase::Churn => {
                 let arrival = Step::new(self.scribe.dialect.store(), Who::New);
-                self.repeat(&[arrival], self.world.size + length);
+                (0..self.world.size + length).for_each(|_| self.take(arrival));
             }
             Phase::Swings => self.swings(length),
             Phase::Empty => {
@@ -169,14 +171,22 @@ impl Generator<'_> {
         steps.collect()
     }
 
-    pub(super) fn repeat(&mut self, steps: &[Step], mut repeats: usize) {
-        if steps.iter().any(|step| step.who == Who::Favourite) {
+    pub(super) fn motif(&mut self, steps: &[Step], mut repeats: usize) {
+        let has_favourite = steps.iter().any(|step| step.who == Who::Favourite);
+        if has_favourite {
             self.choose_favourite();
         }
         if steps.iter().any(|step| step.verb.is_whole()) {
-            repeats = repeats.div_ceil(1 + self.world.size / 2);
+            repeats = repeats.div_ceil(1 + self.world.size.saturating_sub(FEW_ENTRIES) / 2);
         }
         (0..repeats).for_each(|_| steps.iter().for_each(|&step| self.take(step)));
+        // A look at the favourite's value is a use, so the motif then has the last word. It stops
+        // anywhere in its cycle, since a step can undo what the one before did wrong.
+        if has_favourite {
+            self.take(Step::new(self.scribe.dialect.fetch(), Who::Favourite));
+        }
+        let calls = steps.len() + self.dice.below(steps.len());
+        steps.iter().cycle().take(calls).for_each(|&step| self.take(step));
         self.extent.repeats = self.extent.repeats.max(repeats as u64);
     }
 
@@ -186,14 +196,36 @@ impl Generator<'_> {
         self.fill();
         let size = self.scribe.oracle.len();
         let [elders, others] = [(); 2].map(|()| self.dice.size(size / 5));
-        let elders: HashSet<_> = self.shuffled_names().into_iter().take(1 + elders).collect();
+        let elders: IndexSet<_, LabHasher> =
+            self.shuffled_names().into_iter().take(1 + elders).collect();
         let swings = length.div_ceil(2 * size + 1).max(2);
         for _ in 0..swings {
-            let names = self.shuffled_names().into_iter().filter(|name| !elders.contains(name));
-            names.skip(others).for_each(|name| self.scribe.spend(name));
+            self.fall(&elders, others);
             self.scribe.write(self.scribe.dialect.look());
             self.fill();
         }
         self.extent.swings += if size > 1 { swings as u64 } else { 0 };
+
+        // The bound spells rise and fall too.
+        for _ in (0..swings / 4).filter(|_| self.verbs.contains(&Verb::Bind)) {
+            self.scribe.write_all(self.scribe.oracle.names().into_iter().map(Call::Bind));
+            let names = self.shuffled_names().into_iter().filter(|name| !elders.contains(name));
+            self.scribe.write_all(names.map(Call::Unbind));
+        }
+    }
+
+    /// Leaves the `elders` and so many `others`, by any of the ways out that the cache has.
+    fn fall(&mut self, elders: &IndexSet<CompactString, LabHasher>, others: usize) {
+        let way = self.dice.pick(&[Verb::Remove, Verb::Remove, Verb::PopOldest, Verb::Resize]);
+        if way == Verb::Remove || !self.verbs.contains(&way) {
+            let names = self.shuffled_names().into_iter().filter(|name| !elders.contains(name));
+            return names.skip(others).for_each(|name| self.scribe.spend(name));
+        }
+        self.scribe.write_all(elders.iter().cloned().map(Call::Get));
+        let left = (elders.len() + others).max(self.scribe.dialect.least_capacity());
+        match way {
+            Verb::Resize => self.scribe.write(Call::Resize(left)),
+            _ => (left..self.scribe.oracle.len()).for_each(|_| self.scribe.write(Call::PopOldest)),
+        }
     }
 }
