@@ -1,5 +1,6 @@
 //! The main job: check, hunt, and then measure what passed.
 
+mod candidates;
 mod own_keys;
 mod provenance;
 pub mod recording;
@@ -8,21 +9,16 @@ pub mod work;
 
 use std::time::{Duration, Instant};
 
-use compact_str::CompactString;
 use grimoire_check::faults::FaultTable;
-use grimoire_check::roster::Role;
 use grimoire_check::threads::on_threads;
 use grimoire_check::{Contender, Plan};
 use grimoire_trace::Progress;
 
-use self::recording::Recording;
-use self::replays::Replays;
 use self::work::Work;
 use crate::clock;
 use crate::hunt::{Scope, hunt, known};
 use crate::measure::{self, Settings};
-use crate::peers::{self, Candidate};
-use crate::results::{Benchmark, Check, FORMAT_VERSION, Goal, Hunt, Log, Point, Results};
+use crate::results::{Check, FORMAT_VERSION, Goal, Hunt, Results};
 use crate::verdict::unsettled_cells;
 use crate::workload::Workload;
 
@@ -86,16 +82,7 @@ pub fn pick(job: &Job, progress: Progress<'_>) -> Result<Results, String> {
     let Job { goal, seed, budget, .. } = *job;
     let end = if job.quick { QUICK.end } else { FULL.end };
     progress("checking the contenders");
-    let is_new = |peer: &Contender| job.contenders.iter().all(|other| other.name() != peer.name());
-    let mut peers =
-        Vec::from_iter(peers::candidates::<CompactString>(false).into_iter().map(|it| it.checked));
-    if job.work.log.as_ref().is_some_and(|log| log.in_bytes) {
-        peers.extend(peers::candidates::<CompactString>(true).into_iter().map(|it| it.checked));
-    }
-    peers.sort_by(|a, b| a.name().cmp(b.name()));
-    peers.dedup_by(|a, b| a.name() == b.name());
-    peers.retain(is_new);
-    let peer_checks = checks(&peers, seed, |_| &QUICK);
+    let peer_checks = checks(&candidates::unchecked(job), seed, |_| &QUICK);
     if let Some(Check { contender, finding: Some(finding), .. }) =
         peer_checks.iter().find(|check| check.passed.is_none())
     {
@@ -124,7 +111,7 @@ pub fn pick(job: &Job, progress: Progress<'_>) -> Result<Results, String> {
     let Work { workloads, capacities, .. } = &job.work;
     let (curve, log, keys) = match &job.work.log {
         Some(log) => {
-            let (curve, log, keys) = on_log(job, log, &plain, || settings(0.5))?;
+            let (curve, log, keys) = candidates::measure(job, log, &plain, || settings(0.5))?;
             (curve, Some(log), keys)
         }
         None => Default::default(),
@@ -187,60 +174,4 @@ fn hunts(job: &Job, contenders: &[Contender]) -> Result<Vec<Hunt>, String> {
         Ok(hunt)
     });
     hunts.into_iter().collect()
-}
-
-/// Ours, the published caches and the `guests`. A user's own cache takes the place of a namesake.
-fn candidates(log: &Recording, guests: &[Contender]) -> Vec<Candidate<CompactString>> {
-    let mut candidates = peers::candidates(log.in_bytes);
-    for guest in guests.iter().filter(|_| !log.in_bytes) {
-        match candidates.iter_mut().find(|peer| peer.played.name() == guest.name()) {
-            Some(namesake) if guest.role() == Role::Guest => *namesake = guest.into(),
-            Some(_) => {}
-            None => candidates.push(guest.into()),
-        }
-    }
-    candidates
-}
-
-/// The curve, and the replays and the race of the candidates if they can play the log.
-fn on_log<'a>(
-    job: &Job,
-    log: &Recording,
-    guests: &[Contender],
-    settings: impl Fn() -> Settings<'a>,
-) -> Result<(Vec<Point>, Log, Option<Benchmark>), String> {
-    let (trace, progress) = (&log.trace, settings().progress);
-    let curve = log.question.curve(trace, progress).map_err(|error| error.to_string())?;
-    let replays = Replays { trace, curve: &curve, progress };
-    let curve = log
-        .curve
-        .iter()
-        .map(|point| replays.with_guests(point, guests))
-        .collect::<Result<_, _>>()?;
-
-    let mut candidates = candidates(log, guests);
-    let largest = log.points.last().map_or(0, |point| point.capacity);
-    let least = |it: &Candidate<_>| it.played.dialect().least_capacity() as u64;
-    candidates.retain(|it| least(it) <= largest);
-    let least = candidates.iter().map(least).fold(0, u64::max);
-    let mut points = log.points.clone();
-    points.retain(|point| trace.is_plain_lru() && point.capacity >= least);
-
-    let played = Vec::from_iter(candidates.iter().map(|it| it.played.clone()));
-    let timed_keys = log.timed.distinct() as u64;
-    let asked = Log {
-        miss_cost_ns: job.miss_cost.map(|cost| cost.as_nanos() as f64),
-        chose_capacity: log.question.is_open(),
-        shows_grimoires: job.wants_grimoires,
-        has_expiry: trace.has_expiry(),
-        max_size: log.question.max_size,
-        too_few_timed_keys: Some(timed_keys)
-            .filter(|&keys| points.last().is_some_and(|it| keys < it.peak_entries)),
-        points: points
-            .iter()
-            .map(|point| replays.with_candidates(point, &played))
-            .collect::<Result<_, _>>()?,
-    };
-    let race = (!points.is_empty()).then(|| own_keys::race(log, &candidates, &points, settings()));
-    Ok((curve, asked, race.transpose()?))
 }

@@ -212,18 +212,6 @@ fn compare_benchmarks<'a>(
             .map(|cells| format!("Times cannot be compared for lack of an anchor in {cells}.")),
     );
 
-    let breakages = judged.iter().filter_map(|name| {
-        let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;
-        Some(format!("{name} is now too slow for {}.", cell.place()))
-    });
-    let slower_to_prepare = judged.iter().filter_map(|name| {
-        let prepare = |cell: &Cell| cell.run_of(name)?.prepare_ns;
-        let growth = geometric_mean(
-            pairs.iter().filter_map(|(old, new)| Some(prepare(new)? / prepare(old)?)),
-        )?;
-        let is_slower = growth > MOST_GROWTH_IN_PREPARING * scale.machine.max(1.0);
-        is_slower.then(|| format!("{name} takes {growth:.0} times as long to prepare a shop."))
-    });
     let excused = old.everyone().filter_map(|Described { name, .. }| {
         let cut_off = pairs.iter().filter(|pair| gaps::was_cut_off_by_chance(pair, name));
         let cells = gaps::some_cells(cut_off.map(|pair| pair.0))?;
@@ -237,10 +225,26 @@ fn compare_benchmarks<'a>(
         cells: pairs.len(),
         figures: figures.len(),
         changes: changes(&figures, &scopes(&pairs), thresholds),
-        breakages: breakages.chain(slower_to_prepare).collect(),
+        breakages: breakages(&pairs, &judged, scale.machine),
         missing,
         anchors: scale.anchors,
     })
+}
+
+fn breakages(pairs: &[Pair<'_>], judged: &[&str], machine: f64) -> Vec<String> {
+    let too_slow = judged.iter().filter_map(|name| {
+        let (_, cell) = pairs.iter().find(|pair| has_become_too_slow(pair, name))?;
+        Some(format!("{name} is now too slow for {}.", cell.place()))
+    });
+    let slower_to_prepare = judged.iter().filter_map(|name| {
+        let prepare = |cell: &Cell| cell.run_of(name)?.prepare_ns;
+        let growth = geometric_mean(
+            pairs.iter().filter_map(|(old, new)| Some(prepare(new)? / prepare(old)?)),
+        )?;
+        let is_slower = growth > MOST_GROWTH_IN_PREPARING * machine.max(1.0);
+        is_slower.then(|| format!("{name} takes {growth:.0} times as long to prepare a shop."))
+    });
+    too_slow.chain(slower_to_prepare).collect()
 }
 
 fn changes<'a>(

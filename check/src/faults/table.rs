@@ -6,13 +6,14 @@
 use std::time::Duration;
 
 use super::Fault;
-use crate::Finding;
+use crate::compare::compare_all;
 use crate::names::counted;
 use crate::script::{Call, Dialect, Verb};
-use crate::subject::{Failure, Limit, Mode, Subject, View};
+use crate::subject::{Failure, Limit, Mode, View};
 use crate::swarm::dice::Dice;
 use crate::swarm::{Swarm, lap};
 use crate::threads::on_all_cores;
+use crate::{Contender, Finding};
 
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
 const TEXTBOOK_CALLS: u64 = 1_000_000;
@@ -118,13 +119,19 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
     while spent < budget && catches.iter().any(Option::is_none) {
         let (calls, mode) = next();
         let uncaught = Vec::from_iter((0..faults.len()).filter(|&at| catches[at].is_none()));
-        let outcomes = on_all_cores(&uncaught, |&at| {
-            (&contenders[at]).compare(&calls, mode, Limit::default())
+        let halves = Vec::from_iter(uncaught.chunks(uncaught.len().div_ceil(2)));
+        let wrong = on_all_cores(&halves, |half| {
+            let compare =
+                |faulty: &[Contender]| compare_all(faulty, &calls, mode, Limit::default()).err();
+            // Most scripts catch none, and those are played with one pass of the oracle for all.
+            let faulty = Vec::from_iter(half.iter().map(|&at| contenders[at].clone()));
+            let one_by_one =
+                half.iter().filter_map(|&at| Some((at, compare(&contenders[at..=at])?)));
+            compare(&faulty).map_or(Vec::new(), |_| one_by_one.collect())
         });
-        for (at, wrong) in uncaught.into_iter().zip(outcomes) {
-            catches[at] = wrong
-                .err()
-                .map(|wrong| (spent + wrong.at as u64 + 1, Failure::new(&calls, mode, wrong, "")));
+        for (at, wrong) in wrong.concat() {
+            catches[at] =
+                Some((spent + wrong.at as u64 + 1, Failure::new(&calls, mode, wrong, "")));
         }
         spent += calls.len() as u64;
     }
