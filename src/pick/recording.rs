@@ -101,12 +101,16 @@ impl Recording {
 
         let answers = question.curve(&trace, progress)?;
         let mut curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
-        let mut points = match question.search(&answers)? {
-            Some((Sizing { is_reached: true, point, .. }, words)) => {
+        let sizing = question.search(&answers)?;
+        if let Some((Sizing { is_reached: false, .. }, words)) = sizing {
+            bail!(words);
+        }
+        answers.add_headroom(&mut curve)?;
+        let mut points = match sizing {
+            Some((Sizing { point, .. }, words)) => {
                 account = format!("{account}\n{words}");
                 vec![point]
             }
-            Some((_, words)) => bail!(words),
             None if question.is_open() => {
                 // The last, which the verdict is for, must suit the whole trace.
                 let (for_timing, mut for_all) = (
@@ -119,8 +123,10 @@ impl Recording {
         };
         points.sort_by_key(|point| point.capacity);
         points.dedup();
-        answers.add_headroom(&mut curve)?;
-        answers.add_headroom(&mut points)?;
+        // Those that were taken from the curve have theirs.
+        if !question.is_open() {
+            answers.add_headroom(&mut points)?;
+        }
 
         let described = Described::new(&file_name(path), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));

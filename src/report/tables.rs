@@ -44,8 +44,7 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
 pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
     let (benchmark, best) = (ranking.ratios.benchmark, ranking.best().name);
     let ratios = Ratios { benchmark, goal: Goal::Throughput };
-    let crates = benchmark.alternatives.iter().filter(|it| it.is_plain_crate());
-    let crates = Vec::from_iter(crates.map(|it| &*it.name));
+    let crates = benchmark.plain_crates();
     let lead = |rivals: &[&str], cell: &Cell| {
         let leads = rivals.iter().filter_map(|rival| ratios.over(&[cell], rival, best, RISK));
         leads.map(|lead| lead.value).reduce(f64::min)
@@ -56,10 +55,10 @@ pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
     for workload in &benchmark.workloads {
         let cells =
             Vec::from_iter(plain.iter().copied().filter(|cell| cell.workload == workload.name));
-        let shares = cells.iter().map(|cell| {
+        let mut shares = cells.iter().map(|cell| {
             cell.shares.map_or(0.0, |it| it.hits as f64 / (it.casts.max(it.prepares).max(1)) as f64)
         });
-        let is_hit_heavy = shares.clone().all(|share| share >= HIT_HEAVY);
+        let is_hit_heavy = shares.all(|share| share >= HIT_HEAVY);
         if !cells.is_empty() {
             columns
                 .entry(if is_hit_heavy { "hit-heavy work" } else { &workload.name })

@@ -53,14 +53,7 @@ pub fn percent(part: u64, whole: u64, decimals: usize) -> String {
 
 /// Short enough for an axis: 65,536 is 64Ki, and 15,000 is 15k.
 pub fn tick(value: f64) -> String {
-    let units = [
-        (1e9, "G"),
-        (1e6, "M"),
-        (1e3, "k"),
-        (1_073_741_824.0, "Gi"),
-        (1_048_576.0, "Mi"),
-        (1024.0, "Ki"),
-    ];
+    let units = [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1_048_576.0, "Mi"), (1024.0, "Ki")];
     match units.iter().find(|(unit, _)| value >= *unit && value % unit == 0.0) {
         Some((unit, suffix)) => format!("{}{suffix}", value / unit),
         None if value >= 1000.0 => count(value as u64),

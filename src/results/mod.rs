@@ -325,6 +325,11 @@ impl Benchmark {
         self.contenders.iter().chain(&self.alternatives)
     }
 
+    /// The alternatives that are published caches as they come.
+    pub fn plain_crates(&self) -> Vec<&str> {
+        self.alternatives.iter().filter(|it| it.is_plain_crate()).map(|it| &*it.name).collect()
+    }
+
     pub fn lists(&self, name: &str) -> bool {
         self.everyone().any(|listed| listed.name == name)
     }

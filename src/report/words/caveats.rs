@@ -22,8 +22,7 @@ pub fn all(ranking: &Ranking<'_>) -> Vec<String> {
 /// How the winner does against the best of the plain LRU crates, where they could run.
 fn against_plain_crates(ratios: Ratios<'_>, best: &str) -> Option<String> {
     let Ratios { benchmark, goal } = ratios;
-    let crates = benchmark.alternatives.iter().filter(|it| it.is_plain_crate());
-    let crates: Vec<&str> = crates.map(|it| &*it.name).collect();
+    let crates = benchmark.plain_crates();
     let leads = crates.iter().filter_map(|&name| Some((name, ratios.overall(name, best)?)));
     let (rival, lead) = leads.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
     let cells = Vec::from_iter(benchmark.cells.iter().filter(|cell| cell.run_of(rival).is_some()));
