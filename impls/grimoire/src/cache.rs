@@ -40,6 +40,7 @@ pub use self::numbers::{Priority, Weight};
 pub use self::outcome::{Displaced, Evicted, Inserted, Reason, Refused};
 pub(crate) use self::record::Position;
 use self::store::Store;
+pub(crate) use self::store::Vacated;
 pub use self::weighted::WeightedCache;
 use crate::DefaultHashBuilder;
 
@@ -115,7 +116,7 @@ impl<K, V, S> Cache<K, V, S> {
 
 impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// The value of a key. A use. O(log n).
-    #[inline]
+    #[inline(always)]
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -124,14 +125,17 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     }
 
     /// The value of a key, to change. A use. O(log n).
-    #[inline]
+    #[inline(always)]
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
     {
-        let position = self.search(key).ok()?;
-        self.store.touch(position);
-        Some(self.store.value_mut(position))
+        self.store.find_and(
+            self.hash(key),
+            move |held| held.borrow() == key,
+            #[inline(always)]
+            |store, position| store.touch(position),
+        )
     }
 
     /// The value of a key. Not a use. O(1).

@@ -2,7 +2,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
 
-use crate::cache::{Cache, Position, Reason};
+use crate::cache::{Cache, Position, Reason, Vacated};
 use crate::grimoire::check_arguments;
 use crate::methods::grimoire_from_methods;
 use crate::name::{Key, with_key};
@@ -30,11 +30,7 @@ pub struct Tournament<S = DefaultHashBuilder> {
 enum Place<'a> {
     Held,
     Free,
-    /// The item is still the candidate's, and must be overwritten.
-    Taken {
-        item: &'a mut (Name, u64),
-        old_power: u64,
-    },
+    Taken(Vacated<'a, Name, u64>),
 }
 
 impl Tournament {
@@ -65,22 +61,20 @@ impl<S: BuildHasher> Tournament<S> {
     #[inline(always)]
     fn place(&mut self, key: Key<'_>, power: u64, charges: u64) -> Result<Place<'_>, Refusal> {
         check_arguments(key, power, charges)?;
-        let (hash, len) = (self.charges.hash_inline(&key), self.len());
+        let hash = self.charges.hash_inline(&key);
         let store = &mut self.charges.store;
         if let Some(position) = store.find(hash, move |name| key.matches(name)) {
             store.replace(position, charges, power);
             return Ok(Place::Held);
         }
-        let position = store.place_for(power).map_err(|reason| match reason {
-            Reason::AllPinned => Refusal::AllBound,
-            _ => Refusal::TooWeak,
-        })?;
-        if position as usize == len {
+        if !store.is_full() {
             store.push(hash, (key.to_name(), charges), power);
             return Ok(Place::Free);
         }
-        let (item, old_power) = store.reuse(position, hash, power);
-        Ok(Place::Taken { item, old_power })
+        store.evict_for(hash, power).map(Place::Taken).map_err(|reason| match reason {
+            Reason::AllPinned => Refusal::AllBound,
+            _ => Refusal::TooWeak,
+        })
     }
 }
 
@@ -97,9 +91,9 @@ impl<S: BuildHasher> Tournament<S> {
             Ok(match self.place(key, power, charges)? {
                 Place::Held => Prepared::Replaced,
                 Place::Free => Prepared::Stored,
-                Place::Taken { item, old_power } => {
-                    let (name, left) = core::mem::replace(item, (key.to_name(), charges));
-                    Prepared::Evicted(name, Spell::new(old_power, left))
+                Place::Taken(vacated) => {
+                    let old = vacated.fill((key.to_name(), charges));
+                    Prepared::Evicted(old.key, Spell::new(old.priority, old.value))
                 }
             })
         })
@@ -110,7 +104,7 @@ impl<S: BuildHasher> Tournament<S> {
     pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
         with_key!(name, |key| {
             let Ok(place) = self.place(key, power, charges) else { return false };
-            if let Place::Taken { item, .. } = place {
+            if let Place::Taken(Vacated { item, .. }) = place {
                 key.write_over(&mut item.0);
                 item.1 = charges;
             }
@@ -121,16 +115,25 @@ impl<S: BuildHasher> Tournament<S> {
     /// See [`Grimoire::cast`].
     #[inline]
     pub fn cast(&mut self, name: &str) -> Option<u64> {
-        let (position, store) = (self.find(name)?, &mut self.charges.store);
-        let charges = store.value_mut(position);
-        *charges -= 1;
-        let left = *charges;
-        if left == 0 {
-            store.remove(position);
-        } else {
-            store.touch(position);
-        }
-        Some(left)
+        with_key!(name, |key| {
+            let hash = self.charges.hash_inline(&key);
+            self.charges.store.find_and(
+                hash,
+                move |name| key.matches(name),
+                #[inline(always)]
+                |store, position| {
+                    let charges = store.value_mut(position);
+                    *charges -= 1;
+                    let left = *charges;
+                    if left == 0 {
+                        store.remove(position);
+                    } else {
+                        store.order.touch(position);
+                    }
+                    left
+                },
+            )
+        })
     }
 
     /// See [`Grimoire::bind`].

@@ -7,11 +7,10 @@ use core::hash::{BuildHasher, Hash};
 
 use super::index::Hash32;
 use super::record::Position;
-use super::{Cache, Evicted, Inserted, Priority, Refused};
+use super::{Cache, Evicted, Inserted, Priority, Refused, Vacated};
 
 /// A value, or the entry that the cache did not take.
 type Filled<'a, K, V> = Result<&'a mut V, Refused<K, V>>;
-type Added<K, V> = Result<(Position, Option<Evicted<K, V>>), Refused<K, V>>;
 
 impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// Stores a value, and hands back whatever it displaced. A use. O(log n).
@@ -59,7 +58,9 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
                 Inserted::Replaced(self.store.replace(position, value, priority))
             }
             Err(hash) => {
-                self.add(hash, key, value, priority)?.1.map_or(Inserted::Stored, Inserted::Evicted)
+                let mut evicted = None;
+                self.add(hash, (key, value), priority, |old| evicted = Some(old))?;
+                evicted.map_or(Inserted::Stored, Inserted::Evicted)
             }
         })
     }
@@ -84,7 +85,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
                 Some(self.replace_value(position, value))
             }
             Err(hash) => {
-                drop(self.add(hash, key, value, 0));
+                drop(self.add(hash, (key, value), 0, drop));
                 None
             }
         }
@@ -96,10 +97,13 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     pub fn push(&mut self, key: K, value: V) -> Option<(K, V)> {
         match self.search(&key) {
             Ok(position) => Some((key, self.replace_value(position, value))),
-            Err(hash) => match self.add(hash, key, value, 0) {
-                Ok((_, evicted)) => evicted.map(|old| (old.key, old.value)),
-                Err(refused) => Some((refused.key, refused.value)),
-            },
+            Err(hash) => {
+                let mut evicted = None;
+                match self.add(hash, (key, value), 0, |old| evicted = Some((old.key, old.value))) {
+                    Ok(_) => evicted,
+                    Err(refused) => Some((refused.key, refused.value)),
+                }
+            }
         }
     }
 
@@ -194,31 +198,36 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         priority: u64,
         make: impl FnOnce() -> Result<(K, V), E>,
     ) -> Result<Filled<'_, K, V>, E> {
-        let position = match found {
-            Ok(position) => {
-                self.store.touch(position);
-                Ok(position)
-            }
-            Err(hash) => {
-                let (key, value) = make()?;
-                self.add(hash, key, value, priority).map(|(position, _)| position)
-            }
+        let hash = match found {
+            Ok(position) => return Ok(Ok(self.store.touch(position))),
+            Err(hash) => hash,
         };
+        let position = self.add(hash, make()?, priority, drop);
         Ok(position.map(|position| self.store.value_mut(position)))
     }
 
     #[inline]
     fn replace_value(&mut self, position: Position, value: V) -> V {
-        self.store.touch(position);
-        core::mem::replace(self.store.value_mut(position), value)
+        core::mem::replace(self.store.touch(position), value)
     }
 
-    /// The key must not be held.
+    /// The key must not be held. An evicted entry goes to a closure, since as part of the result it
+    /// would be copied through memory even to be dropped.
     #[inline(always)]
-    pub(super) fn add(&mut self, hash: Hash32, key: K, value: V, priority: u64) -> Added<K, V> {
-        match self.store.place_for(priority) {
-            Ok(position) => {
-                Ok((position, self.store.insert(position, hash, (key, value), priority)))
+    pub(super) fn add(
+        &mut self,
+        hash: Hash32,
+        (key, value): (K, V),
+        priority: u64,
+        evicted: impl FnOnce(Evicted<K, V>),
+    ) -> Result<Position, Refused<K, V>> {
+        if !self.store.is_full() {
+            return Ok(self.store.push(hash, (key, value), priority));
+        }
+        match self.store.evict_for(hash, priority) {
+            Ok(vacated @ Vacated { position, .. }) => {
+                evicted(vacated.fill((key, value)));
+                Ok(position)
             }
             Err(reason) => Err(Refused { key, value, reason }),
         }

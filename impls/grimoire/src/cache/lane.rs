@@ -1,19 +1,19 @@
 //! The O(1) way through the cache, for the entries of one priority.
 //!
-//! > The lane is a list of exactly the records that `Keeper::Lane` keeps. All have its priority,
-//! > and their stamps rise from `oldest` to `newest`.
+//! > The lane is a list of exactly the records that `Keeper::Lane` keeps. Their stamps rise
+//! > from `oldest` to `newest`.
 //!
 //! The list ends in `NOWHERE`, which is past every record. So one comparison is both the test for
 //! an end and the bounds check.
 
-use super::record::{Keeper, NOWHERE, Position, Record};
+use super::record::{Clock, Keeper, NOWHERE, Position, Record, Stamp};
 use crate::invariant::{Checked, ensure};
 
 #[derive(Clone)]
 pub(super) struct Lane {
     oldest: Position,
     newest: Position,
-    /// Of no meaning while the lane is empty.
+    /// That of every member. Of no meaning while there is none.
     pub(super) priority: u64,
 }
 
@@ -35,12 +35,18 @@ impl Lane {
         priority == self.priority || self.oldest == NOWHERE
     }
 
-    /// The record must be the latest used.
+    /// The stamp must be the latest.
     #[inline]
-    pub(super) fn push(&mut self, records: &mut [Record], position: Position) {
-        let record = &mut records[position as usize];
-        debug_assert!(record.stamp.is(Keeper::Lane) && self.takes(record.priority));
-        (record.older, record.newer, self.priority) = (self.newest, NOWHERE, record.priority);
+    pub(super) fn push(
+        &mut self,
+        records: &mut [Record],
+        position: Position,
+        stamp: Stamp,
+        priority: u64,
+    ) {
+        debug_assert!(stamp.is(Keeper::Lane) && self.takes(priority));
+        records[position as usize] = Record { stamp, older: self.newest, newer: NOWHERE };
+        self.priority = priority;
         self.set_newer(records, self.newest, position);
         self.newest = position;
     }
@@ -60,9 +66,22 @@ impl Lane {
         if (newer as usize) < len {
             (record.older, record.newer, self.newest) = (newest, NOWHERE, position);
             records[newer as usize].older = older;
-            self.set_newer(records, older, newer);
             records[newest as usize].newer = position;
+            self.set_newer(records, older, newer);
         }
+    }
+
+    /// As `renew` of the oldest member, with a new stamp. It does nothing unless there are two.
+    #[inline(always)]
+    pub(super) fn rotate(&mut self, records: &mut [Record], clock: &mut Clock) -> Option<Position> {
+        let (oldest, newest) = (self.oldest, self.newest);
+        let next = records.get(oldest as usize)?.newer;
+        records.get_mut(next as usize)?.older = NOWHERE;
+        records[oldest as usize] =
+            Record { stamp: clock.tick(Keeper::Lane), older: newest, newer: NOWHERE };
+        records[newest as usize].newer = oldest;
+        (self.oldest, self.newest) = (next, oldest);
+        Some(oldest)
     }
 
     /// For a member that has come to this position from another.
@@ -93,8 +112,7 @@ impl Lane {
         let (mut len, mut stamp, mut older) = (0, None, NOWHERE);
         for position in core::iter::successors(self.oldest(), |&at| after(records, at)) {
             let record = &records[position as usize];
-            let belongs = record.stamp.is(Keeper::Lane) && record.priority == self.priority;
-            ensure(belongs, "the lane's entries have its priority")?;
+            ensure(record.stamp.is(Keeper::Lane), "the lane has only the entries that it keeps")?;
             ensure(record.older == older, "links run both ways")?;
             ensure(Some(record.stamp) > stamp, "the lane runs from old to new")?;
             (len, stamp, older) = (len + 1, Some(record.stamp), position);

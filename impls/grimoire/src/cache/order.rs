@@ -10,14 +10,14 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::index::{Hash32, Slot};
 use super::lane::{self, Lane};
-use super::record::{Bid, Clock, Keeper, NOWHERE, Position, Record, Stamp};
-use super::tree::{Below, Tree};
+use super::outcome::Reason;
+use super::record::{Bid, Clock, Keeper, Position, Record};
+use super::tree::{self, Below, Tree};
 use crate::invariant::Checked;
 
 #[derive(Clone, Default)]
-pub(super) struct Order {
+pub(crate) struct Order {
     pub(super) records: Vec<Record>,
     clock: Clock,
     lane: Lane,
@@ -31,125 +31,150 @@ impl Order {
         self.tree = Tree::new(&self.records, room);
     }
 
+    /// The entry to evict, and its priority.
     #[inline]
-    pub(super) fn candidate(&self) -> Option<Position> {
-        let root = self.tree.bid(0);
-        if root.is_none() {
-            return self.lane.oldest();
-        }
-        let oldest = self.lane.oldest().filter(|&at| self.bid(at).rank() < root.rank());
-        Some(oldest.unwrap_or(root.position))
+    pub(super) fn candidate(&self) -> Option<(Position, u64)> {
+        let oldest = self.lane.oldest().map(|oldest| (oldest, self.lane.priority));
+        let Some(root) = self.tree.root() else { return oldest };
+        let oldest = oldest.filter(|&(at, _)| self.lane_bid(at).rank() < root.rank());
+        oldest.or(Some((root.position, root.priority)))
     }
 
     #[inline]
-    fn bid(&self, position: Position) -> Bid {
-        Bid::of(&self.records[position as usize], position)
+    fn lane_bid(&self, position: Position) -> Bid {
+        let stamp = self.records[position as usize].stamp.0;
+        Bid { priority: self.lane.priority, stamp, position }
+    }
+
+    #[inline]
+    pub(super) fn priority(&self, position: Position) -> u64 {
+        let record = &self.records[position as usize];
+        if record.stamp.is(Keeper::Lane) { self.lane.priority } else { record.own_priority() }
     }
 
     /// Adds a record at the next position. There must be room.
     #[inline]
-    pub(super) fn push(&mut self, hash: Hash32, slot: Slot, priority: u64) {
-        let (position, stamp) = (self.records.len() as Position, Stamp::default());
-        self.records.push(Record { priority, stamp, older: NOWHERE, newer: NOWHERE, hash, slot });
-        self.use_at_priority(position, priority);
+    pub(super) fn push(&mut self, priority: u64) {
+        let position = self.records.len() as Position;
+        // Like a pinned record, it is as yet in neither the lane nor the tree.
+        self.records.push(Record::outside_lane(self.clock.tick(Keeper::Pin), priority));
+        self.enter(position, priority);
     }
 
     /// Records a use.
     #[inline(always)]
-    pub(super) fn touch(&mut self, position: Position) {
-        let record = &mut self.records[position as usize];
+    pub(crate) fn touch(&mut self, position: Position) {
+        let records = self.records.as_mut_slice();
+        let record = &mut records[position as usize];
         if record.stamp.is(Keeper::Lane) {
             record.stamp = self.clock.tick(Keeper::Lane);
-            self.lane.renew(&mut self.records, position);
+            self.lane.renew(records, position);
         } else {
             self.touch_outside_lane(position);
         }
     }
 
+    #[cold]
     fn touch_outside_lane(&mut self, position: Position) {
         let record = &mut self.records[position as usize];
-        let priority = record.priority;
-        if record.stamp.is(Keeper::Tree) && !self.lane.takes(priority) {
+        let priority = record.own_priority();
+        if record.stamp.is(Keeper::Pin) {
+            record.stamp = self.clock.tick(Keeper::Pin);
+        } else if self.lane.takes(priority) {
+            self.enter(position, priority);
+        } else {
             record.stamp = self.clock.tick(Keeper::Tree);
             self.tree.mend_after_rise(&self.records, position);
-        } else {
-            self.use_at_priority(position, priority);
         }
     }
 
-    /// Gives the candidate's record to a new entry.
-    #[inline]
-    pub(super) fn reuse(&mut self, position: Position, priority: u64) {
-        if self.lane.oldest() == Some(position) && priority == self.lane.priority {
-            self.records[position as usize].stamp = self.clock.tick(Keeper::Lane);
-            self.lane.renew(&mut self.records, position);
-        } else {
-            self.use_at_priority(position, priority);
+    /// Gives the candidate's record to a new entry. Returns its position and its old priority.
+    #[inline(always)]
+    pub(super) fn evict_for(&mut self, priority: u64) -> Result<(Position, u64), Reason> {
+        if priority == self.lane.priority
+            && self.tree.root().is_none()
+            && let Some(position) = self.lane.rotate(&mut self.records, &mut self.clock)
+        {
+            return Ok((position, priority));
         }
+        self.evict_by_rank(priority)
+    }
+
+    #[cold]
+    fn evict_by_rank(&mut self, priority: u64) -> Result<(Position, u64), Reason> {
+        let (position, lowest) = self.candidate().ok_or(Reason::AllPinned)?;
+        if lowest > priority {
+            return Err(Reason::PriorityTooLow);
+        }
+        self.enter(position, priority);
+        Ok((position, lowest))
     }
 
     /// Records a use, after which the entry has this priority.
     pub(super) fn use_at_priority(&mut self, position: Position, priority: u64) {
+        let record = &mut self.records[position as usize];
+        if record.stamp.is(Keeper::Pin) {
+            *record = Record::outside_lane(self.clock.tick(Keeper::Pin), priority);
+        } else {
+            self.enter(position, priority);
+        }
+    }
+
+    /// Makes a record the latest used, unpinned and of this priority.
+    fn enter(&mut self, position: Position, priority: u64) {
         let old = self.records[position as usize].stamp;
         if old.is(Keeper::Lane) {
             self.lane.remove(&mut self.records, position);
         }
-        let keeper = match (old.is(Keeper::Pin), self.lane.takes(priority)) {
-            (true, _) => Keeper::Pin,
-            (false, true) => Keeper::Lane,
-            (false, false) => Keeper::Tree,
-        };
-        let record = &mut self.records[position as usize];
-        (record.priority, record.stamp) = (priority, self.clock.tick(keeper));
-        if old.is(Keeper::Tree) || keeper == Keeper::Tree {
-            self.tree.mend(&self.records, position);
-        }
-        match (keeper, self.lane.oldest()) {
-            (Keeper::Lane, _) => self.lane.push(&mut self.records, position),
-            // Victims come from the lowest priority in use, so the lane should serve that. It is
-            // emptied for it a step at a time.
-            (Keeper::Tree, Some(oldest)) if priority < self.lane.priority => {
-                self.hand_over(oldest, Keeper::Tree, self.lane.priority);
+        if self.lane.takes(priority) {
+            self.lane.push(&mut self.records, position, self.clock.tick(Keeper::Lane), priority);
+            if old.is(Keeper::Tree) {
+                self.tree.mend_after_rise(&self.records, position);
             }
-            _ => {}
+            return;
+        }
+        let stamp = self.clock.tick(Keeper::Tree);
+        self.records[position as usize] = Record::outside_lane(stamp, priority);
+        self.tree.mend(&self.records, position);
+        // Victims come from the lowest priority in use, so the lane should serve that. It is
+        // emptied for it a step at a time.
+        if let Some(oldest) = self.lane.oldest().filter(|_| priority < self.lane.priority) {
+            self.hand_over(oldest, Keeper::Tree, self.lane.priority);
         }
     }
 
     /// Not a use.
     #[inline]
     pub(super) fn set_pinned(&mut self, position: Position, pinned: bool) {
-        let Record { stamp, priority, .. } = self.records[position as usize];
-        if stamp.is(Keeper::Pin) != pinned {
-            self.hand_over(position, if pinned { Keeper::Pin } else { Keeper::Tree }, priority);
+        if self.records[position as usize].stamp.is(Keeper::Pin) != pinned {
+            let keeper = if pinned { Keeper::Pin } else { Keeper::Tree };
+            self.hand_over(position, keeper, self.priority(position));
         }
     }
 
     /// Not a use.
     pub(super) fn set_priority(&mut self, position: Position, priority: u64) {
-        let record = &mut self.records[position as usize];
-        if record.stamp.is(Keeper::Pin) {
-            record.priority = priority;
-        } else if record.priority != priority {
+        if self.records[position as usize].stamp.is(Keeper::Pin) {
+            self.hand_over(position, Keeper::Pin, priority);
+        } else if self.priority(position) != priority {
             self.hand_over(position, Keeper::Tree, priority);
         }
     }
 
     /// Changes a record's keeper and priority, but not its age.
     fn hand_over(&mut self, position: Position, keeper: Keeper, priority: u64) {
-        debug_assert_ne!(keeper, Keeper::Lane);
-        let record = &mut self.records[position as usize];
-        let old = record.stamp;
-        (record.priority, record.stamp) = (priority, old.with(keeper));
+        let old = self.records[position as usize].stamp;
         if old.is(Keeper::Lane) {
             self.lane.remove(&mut self.records, position);
         }
+        self.records[position as usize] = Record::outside_lane(old.with(keeper), priority);
         if old.is(Keeper::Tree) || keeper == Keeper::Tree {
             self.tree.mend(&self.records, position);
         }
     }
 
     /// Takes a record out, and moves the last one to its position.
-    pub(super) fn swap_remove(&mut self, position: Position) -> Record {
+    pub(super) fn swap_remove(&mut self, position: Position) {
         if self.records[position as usize].stamp.is(Keeper::Lane) {
             self.lane.remove(&mut self.records, position);
         }
@@ -166,7 +191,6 @@ impl Order {
         if moved_is(Keeper::Tree) || removed.stamp.is(Keeper::Tree) {
             self.tree.mend(&self.records, position);
         }
-        removed
     }
 
     pub(super) fn victims(&self) -> Victims<'_> {
@@ -212,7 +236,7 @@ impl Iterator for Victims<'_> {
     fn next(&mut self) -> Option<Position> {
         let order @ Order { records, tree, .. } = self.order;
         let in_tree = self.open.peek().map_or(u128::MAX, |lowest| lowest.0.0);
-        if let Some(position) = self.lane.filter(|&at| order.bid(at).rank() < in_tree) {
+        if let Some(position) = self.lane.filter(|&at| order.lane_bid(at).rank() < in_tree) {
             self.lane = lane::after(records, position);
             return Some(position);
         }
@@ -223,7 +247,7 @@ impl Iterator for Victims<'_> {
                     Below::Nodes(nodes) => nodes.for_each(|node| self.open_node(node)),
                     Below::Records(block) => {
                         let kept = block.filter(|&at| records[at].stamp.is(Keeper::Tree));
-                        let bids = kept.map(|at| order.bid(at as Position));
+                        let bids = kept.map(|at| tree::bid(&records[at], at));
                         self.open
                             .extend(bids.map(|b| Reverse((b.rank(), Part::Record(b.position)))));
                     }
@@ -237,6 +261,7 @@ impl Iterator for Victims<'_> {
 mod tests {
     use super::*;
     use crate::Cache;
+    use crate::cache::record::NOWHERE;
 
     fn in_lane(cache: &Cache<u64, ()>) -> usize {
         cache.store.order.records.iter().filter(|record| record.stamp.is(Keeper::Lane)).count()
@@ -268,7 +293,10 @@ mod tests {
             damage(&mut cache.store.order);
             cache.check_invariants().unwrap_err()
         };
-        assert_eq!(damaged(|o| o.records[3].priority = 7), "the lane's entries have its priority");
+        assert_eq!(
+            damaged(|o| o.records[3].stamp.0 += 1),
+            "the lane has only the entries that it keeps"
+        );
         assert_eq!(damaged(|o| o.records[3].older = 7), "links run both ways");
         assert_eq!(
             damaged(|o| o.records[3].stamp = o.records[0].stamp),
@@ -279,7 +307,7 @@ mod tests {
             damaged(|o| o.lane = Lane::default()),
             "the lane has all the entries that it keeps"
         );
-        assert_eq!(damaged(|o| o.records[30].priority = 0), "a node holds the lowest bid below it");
+        assert_eq!(damaged(|o| o.records[30].older = 0), "a node holds the lowest bid below it");
         assert_eq!(damaged(|o| o.tree = Tree::new(&[], 32)), "every record is under a leaf");
     }
 }

@@ -1,32 +1,42 @@
-//! All that the engine knows of an entry, apart from its key and value.
+//! What the order of eviction knows of an entry.
 
-use super::index::{Hash32, Slot};
-
-/// An entry's place in the vectors of items and of records.
+/// An entry's place in the vectors of items, addresses and records.
 pub(crate) type Position = u32;
 
 /// Past every position.
 pub(super) const NOWHERE: Position = Position::MAX;
 
-/// Half a cache line.
+/// A quarter of a cache line.
+///
+/// An entry in the lane has the lane's priority, and one outside it has no neighbours. So the same
+/// eight bytes hold the links of the one and the priority of the other.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(C, align(16))]
 pub(super) struct Record {
-    pub(super) priority: u64,
     pub(super) stamp: Stamp,
-    /// Its neighbours, while it is in the lane.
     pub(super) older: Position,
     pub(super) newer: Position,
-    /// With these, an entry leaves or moves without a search, and without a call to the hasher.
-    pub(super) hash: Hash32,
-    pub(super) slot: Slot,
+}
+
+impl Record {
+    #[inline]
+    pub(super) fn outside_lane(stamp: Stamp, priority: u64) -> Self {
+        debug_assert!(!stamp.is(Keeper::Lane));
+        Self { stamp, older: priority as u32, newer: (priority >> 32) as u32 }
+    }
+
+    /// Of no meaning while the record is in the lane.
+    #[inline]
+    pub(super) fn own_priority(&self) -> u64 {
+        u64::from(self.older) | u64::from(self.newer) << 32
+    }
 }
 
 /// What keeps an entry's place in the order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Keeper {
-    Tree = 0,
-    Lane = 1,
+    Lane = 0,
+    Tree = 1,
     /// Nothing: it cannot be evicted.
     Pin = 2,
 }
@@ -35,7 +45,7 @@ pub(super) enum Keeper {
 /// bits never decide an order.
 ///
 /// 62 bits of time last 146 years at a billion uses a second.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Stamp(pub(super) u64);
 
 const TICK: u64 = 4;
@@ -76,11 +86,6 @@ pub(super) struct Bid {
 impl Bid {
     /// Above every entry's.
     pub(super) const NONE: Self = Self { priority: u64::MAX, stamp: u64::MAX, position: NOWHERE };
-
-    #[inline]
-    pub(super) fn of(record: &Record, position: Position) -> Self {
-        Self { priority: record.priority, stamp: record.stamp.0, position }
-    }
 
     #[inline]
     pub(super) fn rank(self) -> u128 {

@@ -1,30 +1,47 @@
 //! The engine: items, their index and their order, kept in step.
 //!
-//! > Item `i` and record `i` are of the same entry, and the index finds `i` by that record's hash.
+//! > Item `i`, the index's address `i` and the order's record `i` are of the same entry.
 //!
 //! Nothing here calls a hasher or drops an item in the middle of a change, so a panic in a
 //! user's code finds the store whole.
 
 use alloc::vec::Vec;
 
-use super::index::{Hash32, Index};
+use super::index::{Glance, Hash32, Index};
 use super::order::Order;
 use super::outcome::{Evicted, Reason};
 use super::record::{Keeper, Position};
 use crate::invariant::{Checked, ensure};
 
-/// A slot's 32 bits can name a place for this many.
+/// Positions are 32 bits wide, and so are the hashes that spread them.
 pub(super) const MAX_LEN: usize = 1_750_000_000;
 
 pub(crate) struct Store<K, V> {
     pub(super) items: Vec<(K, V)>,
-    pub(super) order: Order,
+    pub(crate) order: Order,
     index: Index,
     /// How many entries fit without an allocation.
     room: usize,
     /// The room grows no further. It is at least the capacity.
     most_room: usize,
     pub(super) capacity: usize,
+}
+
+/// The place of an evicted entry. The index and the order already take it for the new one, so the item
+/// must be overwritten with no chance of a panic before.
+pub(crate) struct Vacated<'a, K, V> {
+    pub(crate) position: Position,
+    pub(crate) item: &'a mut (K, V),
+    /// The evicted entry's.
+    priority: u64,
+}
+
+impl<K, V> Vacated<'_, K, V> {
+    #[inline(always)]
+    pub(crate) fn fill(self, item: (K, V)) -> Evicted<K, V> {
+        let (key, value) = core::mem::replace(self.item, item);
+        Evicted { key, value, priority: self.priority }
+    }
 }
 
 /// Gives a vector storage for just `room` elements.
@@ -41,7 +58,46 @@ impl<K, V> Store<K, V> {
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: Hash32, matches: impl Fn(&K) -> bool) -> Option<Position> {
-        self.index.find(hash, move |position| matches(&self.items[position as usize].0))
+        match self.index.table.glance(hash) {
+            Glance::Likely(position) if matches(&self.items[position as usize].0) => Some(position),
+            Glance::Absent => None,
+            _ => self.search(hash, matches),
+        }
+    }
+
+    /// As `find`, followed by a change. Here the rare way has its own copy of the change, so the usual
+    /// way keeps all that it has loaded and checked.
+    #[inline(always)]
+    pub(crate) fn find_and<'a, T>(
+        &'a mut self,
+        hash: Hash32,
+        matches: impl Fn(&K) -> bool,
+        change: impl FnOnce(&'a mut Self, Position) -> T,
+    ) -> Option<T> {
+        match self.index.table.glance(hash) {
+            Glance::Likely(position) if matches(&self.items[position as usize].0) => {
+                Some(change(self, position))
+            }
+            Glance::Absent => None,
+            _ => self.search_and(hash, matches, change),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, hash: Hash32, matches: impl Fn(&K) -> bool) -> Option<Position> {
+        self.index.table.search(hash, |position| matches(&self.items[position as usize].0))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search_and<'a, T>(
+        &'a mut self,
+        hash: Hash32,
+        matches: impl Fn(&K) -> bool,
+        change: impl FnOnce(&'a mut Self, Position) -> T,
+    ) -> Option<T> {
+        self.search(hash, matches).map(|position| change(self, position))
     }
 
     #[inline]
@@ -56,11 +112,11 @@ impl<K, V> Store<K, V> {
 
     #[inline]
     pub(crate) fn priority(&self, position: Position) -> u64 {
-        self.order.records[position as usize].priority
+        self.order.priority(position)
     }
 
     pub(super) fn hash(&self, position: Position) -> Hash32 {
-        self.order.records[position as usize].hash
+        self.index.addresses[position as usize].hash
     }
 
     #[inline]
@@ -73,10 +129,18 @@ impl<K, V> Store<K, V> {
         self.order.set_pinned(position, pinned);
     }
 
-    /// A use.
+    /// The value. A use.
     #[inline(always)]
-    pub(crate) fn touch(&mut self, position: Position) {
+    pub(crate) fn touch(&mut self, position: Position) -> &mut V {
+        // First, so that it shares the bounds check of the search.
+        let (_, value) = &mut self.items[position as usize];
         self.order.touch(position);
+        value
+    }
+
+    #[inline]
+    pub(super) fn candidate(&self) -> Option<Position> {
+        self.order.candidate().map(|(position, _)| position)
     }
 
     /// A use. Returns the old value.
@@ -90,75 +154,43 @@ impl<K, V> Store<K, V> {
         core::mem::replace(self.value_mut(position), value)
     }
 
-    /// Where a new entry would go: after the last, or in the candidate's place.
     #[inline]
-    pub(crate) fn place_for(&self, priority: u64) -> Result<Position, Reason> {
-        if self.items.len() < self.capacity {
-            return Ok(self.items.len() as Position);
-        }
-        let candidate = self.order.candidate().ok_or(Reason::AllPinned)?;
-        if self.priority(candidate) > priority {
-            Err(Reason::PriorityTooLow)
-        } else {
-            Ok(candidate)
-        }
+    pub(crate) fn is_full(&self) -> bool {
+        self.items.len() >= self.capacity
     }
 
-    /// The position must be the candidate's or the one after the last, and the key must not be held.
+    /// Gives the candidate's place to a new entry, whose key must not be held.
     #[inline(always)]
-    pub(crate) fn insert(
+    pub(crate) fn evict_for(
         &mut self,
-        position: Position,
-        hash: Hash32,
-        item: (K, V),
-        priority: u64,
-    ) -> Option<Evicted<K, V>> {
-        if position as usize >= self.order.records.len() {
-            self.push(hash, item, priority);
-            return None;
-        }
-        let (old_item, priority) = self.reuse(position, hash, priority);
-        let (key, value) = core::mem::replace(old_item, item);
-        Some(Evicted { key, value, priority })
-    }
-
-    /// Gives the candidate's place to a new entry. Returns the candidate's priority, and its item,
-    /// which the caller must overwrite with no chance of a panic before.
-    #[inline(always)]
-    pub(crate) fn reuse(
-        &mut self,
-        position: Position,
         hash: Hash32,
         priority: u64,
-    ) -> (&mut (K, V), u64) {
-        let record = &mut self.order.records[position as usize];
-        debug_assert!(!record.stamp.is(Keeper::Pin) && record.priority <= priority);
-        let old_priority = record.priority;
-        self.index.remove(record.hash, record.slot);
-        (record.hash, record.slot) = (hash, self.index.insert(hash, position));
-        self.order.reuse(position, priority);
-        (&mut self.items[position as usize], old_priority)
+    ) -> Result<Vacated<'_, K, V>, Reason> {
+        let (position, priority) = self.order.evict_for(priority)?;
+        self.index.replace(position, hash);
+        Ok(Vacated { position, item: &mut self.items[position as usize], priority })
     }
 
-    pub(crate) fn push(&mut self, hash: Hash32, item: (K, V), priority: u64) {
+    /// The key must not be held. Returns its position.
+    pub(crate) fn push(&mut self, hash: Hash32, item: (K, V), priority: u64) -> Position {
         let len = self.items.len();
         debug_assert!(len < self.capacity);
         if len == self.room {
             self.reserve(1);
         }
         self.items.push(item);
-        self.order.push(hash, self.index.insert(hash, len as Position), priority);
+        self.index.push(hash);
+        self.order.push(priority);
+        len as Position
     }
 
     /// The last entry moves to the position.
     pub(crate) fn remove(&mut self, position: Position) -> Evicted<K, V> {
-        let record = self.order.swap_remove(position);
-        self.index.remove(record.hash, record.slot);
-        if let Some(moved) = self.order.records.get(position as usize) {
-            self.index.repoint(moved.slot, position);
-        }
+        let priority = self.priority(position);
+        self.order.swap_remove(position);
+        self.index.swap_remove(position);
         let (key, value) = self.items.swap_remove(position as usize);
-        Evicted { key, value, priority: record.priority }
+        Evicted { key, value, priority }
     }
 
     #[cold]
@@ -194,19 +226,20 @@ impl<K, V> Store<K, V> {
     fn set_room(&mut self, room: usize) {
         fit(&mut self.items, room);
         self.order.set_room(room);
-        (self.index, self.room) = (Index::with_room(room), room);
-        for (position, record) in (0..).zip(&mut self.order.records) {
-            record.slot = self.index.insert(record.hash, position);
-        }
+        self.index.set_room(room);
+        self.room = room;
     }
 
     pub(super) fn check_invariants(&self, hash_of: impl Fn(&K) -> Hash32) -> Checked {
-        let records = &self.order.records;
         let fit = self.items.len() <= self.room.min(self.capacity);
         ensure(fit, "the entries fit the room and the capacity")?;
         let hashes = self.items.iter().map(|(key, _)| hash_of(key));
-        ensure(hashes.eq(records.iter().map(|r| r.hash)), "a record has its key's hash")?;
-        self.index.check_invariants(records.iter().map(|record| (record.hash, record.slot)))?;
+        ensure(
+            hashes.eq(self.index.addresses.iter().map(|it| it.hash)),
+            "a record has its key's hash",
+        )?;
+        ensure(self.order.records.len() == self.items.len(), "each entry has a record")?;
+        self.index.check_invariants()?;
         self.order.check_invariants()
     }
 }
@@ -214,9 +247,11 @@ impl<K, V> Store<K, V> {
 /// A clone has its original's room, so it too allocates nothing once it has been full.
 impl<K: Clone, V: Clone> Clone for Store<K, V> {
     fn clone(&self) -> Self {
-        let (mut items, mut order) = (self.items.clone(), self.order.clone());
+        let (mut items, mut index, mut order) =
+            (self.items.clone(), self.index.clone(), self.order.clone());
+        fit(&mut index.addresses, self.room);
         fit(&mut items, self.room);
         fit(&mut order.records, self.room);
-        Self { items, order, index: self.index.clone(), ..*self }
+        Self { items, order, index, ..*self }
     }
 }

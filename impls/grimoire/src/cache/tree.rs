@@ -47,6 +47,12 @@ impl Tree {
         *self.nodes.get(node).unwrap_or(&Bid::NONE)
     }
 
+    /// The lowest bid, unless it keeps no record.
+    #[inline]
+    pub(super) fn root(&self) -> Option<&Bid> {
+        self.nodes.first().filter(|root| !root.is_none())
+    }
+
     #[inline]
     pub(super) fn below(&self, node: usize, records: &[Record]) -> Below {
         match node.checked_sub(self.first_leaf) {
@@ -123,10 +129,10 @@ impl Tree {
 
 /// This and `lower` have no branch, since one would be guessed wrong at every other record.
 #[inline]
-fn bid(record: &Record, at: usize) -> Bid {
+pub(super) fn bid(record: &Record, at: usize) -> Bid {
     let is_kept = record.stamp.is(Keeper::Tree);
     Bid {
-        priority: select_unpredictable(is_kept, record.priority, Bid::NONE.priority),
+        priority: select_unpredictable(is_kept, record.own_priority(), Bid::NONE.priority),
         stamp: select_unpredictable(is_kept, record.stamp.0, Bid::NONE.stamp),
         position: at as Position,
     }

@@ -51,14 +51,14 @@ impl<K, V, S> Cache<K, V, S> {
 
     /// The entry that would be evicted next. Not a use. O(1).
     pub fn peek_candidate(&self) -> Option<(&K, &V)> {
-        let (key, value) = &self.store.items[self.store.order.candidate()? as usize];
+        let (key, value) = &self.store.items[self.store.candidate()? as usize];
         Some((key, value))
     }
 
     /// Evicts the unpinned entry of lowest priority and, among those, the one used longest ago.
     /// O(log n).
     pub fn pop_candidate(&mut self) -> Option<Evicted<K, V>> {
-        Some(self.store.remove(self.store.order.candidate()?))
+        Some(self.store.remove(self.store.candidate()?))
     }
 
     /// The unpinned entries, in the order in which they would be evicted. Not a use. O(log² n)

@@ -109,19 +109,15 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Priority(priority): Priority,
         make: impl FnOnce() -> (V, Weight),
     ) -> Result<&mut V, Refused<K, V>> {
-        let position = match self.cache.search(&key) {
-            Ok(position) => {
-                self.cache.store.touch(position);
-                position
-            }
-            Err(hash) => {
-                let (value, Weight(weight)) = make();
-                if let Err(reason) = self.admits(weight, priority, None) {
-                    return Err(Refused { key, value, reason });
-                }
-                self.add(hash, (key, Weighed { value, weight }), priority, drop)
-            }
+        let hash = match self.cache.search(&key) {
+            Ok(position) => return Ok(&mut self.cache.store.touch(position).value),
+            Err(hash) => hash,
         };
+        let (value, Weight(weight)) = make();
+        if let Err(reason) = self.admits(weight, priority, None) {
+            return Err(Refused { key, value, reason });
+        }
+        let position = self.add(hash, (key, Weighed { value, weight }), priority, drop);
         Ok(&mut self.cache.store.value_mut(position).value)
     }
 
@@ -178,20 +174,25 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         priority: u64,
         mut evicted: impl FnMut(Evicted<K, V>),
     ) -> Position {
-        let (weight, mut position) = (item.1.weight, self.len() as Position);
-        let room = self.budget - weight;
+        let new = Load { weight: item.1.weight, priority: Some(priority) };
+        let room = self.budget - new.weight;
         while self.sums.total > room {
-            position = self.cache.store.order.candidate().expect("the item was admitted");
-            let load = self.load_at(position);
-            if self.sums.total - load.weight <= room {
-                self.sums.subtract(load);
-            } else {
+            let position = self.cache.store.candidate().expect("the item was admitted");
+            let victim = self.load_at(position);
+            if self.sums.total - victim.weight > room {
                 evicted(self.take(position));
+                continue;
             }
+            let vacated =
+                self.cache.store.evict_for(hash, priority).expect("the item was admitted");
+            let last = vacated.fill(item);
+            self.sums.subtract(victim);
+            self.sums.add(new);
+            evicted(without_weight(last));
+            return position;
         }
-        let last_victim = self.cache.store.insert(position, hash, item, priority);
-        self.sums.add(Load { weight, priority: Some(priority) });
-        last_victim.map(without_weight).into_iter().for_each(evicted);
+        let position = self.cache.store.push(hash, item, priority);
+        self.sums.add(new);
         position
     }
 }

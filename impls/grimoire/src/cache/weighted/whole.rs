@@ -40,7 +40,7 @@ impl<K, V, S> WeightedCache<K, V, S> {
 
     /// Evicts that entry. O(log n).
     pub fn pop_candidate(&mut self) -> Option<Evicted<K, V>> {
-        Some(self.take(self.cache.store.order.candidate()?))
+        Some(self.take(self.cache.store.candidate()?))
     }
 
     /// As [`Cache::eviction_order`].

@@ -1,0 +1,114 @@
+//! One cache line of the index: eleven positions, and a byte of each one's hash.
+//!
+//! One instruction compares sixteen such tags. The five to spare are for *traces*: the tags of entries
+//! that found the group full and went past it. Most misses can so end here, even then.
+
+use wide::{CmpEq, i8x16};
+
+use super::Hash32;
+use crate::cache::record::Position;
+
+const PLACES: usize = 11;
+const TRACES: u16 = u16::MAX << PLACES;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Group {
+    tags: i8x16,
+    /// A bit for each tag that is in use.
+    taken: u16,
+    /// How many went past without a trace.
+    pub(super) untraced: u16,
+    pub(super) positions: [Position; PLACES],
+}
+
+/// What a first look at a hash's home group tells.
+pub(in crate::cache) enum Glance {
+    Absent,
+    /// It is there, unless another key has the same tag.
+    Likely(Position),
+    Unsure,
+}
+
+impl Group {
+    #[inline(always)]
+    fn matching(&self, hash: Hash32) -> u16 {
+        self.tags.cmp_eq(i8x16::splat(hash.tag())).move_mask() as u16 & self.taken
+    }
+
+    #[inline(always)]
+    pub(super) fn glance(&self, hash: Hash32) -> Glance {
+        match self.matching(hash) {
+            0 if self.untraced == 0 => Glance::Absent,
+            0 => Glance::Unsure,
+            bits => {
+                self.positions.get(lowest(bits)).map_or(Glance::Unsure, |&it| Glance::Likely(it))
+            }
+        }
+    }
+
+    /// The places whose tags fit the hash.
+    #[inline]
+    pub(super) fn places_of(&self, hash: Hash32) -> impl Iterator<Item = usize> {
+        each(self.matching(hash) & !TRACES)
+    }
+
+    /// Whether an entry of this hash may have gone past.
+    #[inline]
+    pub(super) fn may_be_passed_by(&self, hash: Hash32) -> bool {
+        self.matching(hash) & TRACES != 0 || self.untraced != 0
+    }
+
+    /// Stores a position and returns its place, unless the group is full.
+    #[inline(always)]
+    pub(super) fn store(&mut self, hash: Hash32, position: Position) -> Option<usize> {
+        let place = usize::from(self.taken).trailing_ones() as usize;
+        *self.positions.get_mut(place)? = position;
+        self.take_lowest_free(place, hash);
+        Some(place)
+    }
+
+    /// The group must be full. Fails if all traces are in use.
+    pub(super) fn add_trace(&mut self, hash: Hash32) -> bool {
+        let has_room = self.taken != u16::MAX;
+        if has_room {
+            self.take_lowest_free(lowest(!self.taken), hash);
+        }
+        has_room
+    }
+
+    #[inline(always)]
+    fn take_lowest_free(&mut self, place: usize, hash: Hash32) {
+        self.taken |= self.taken + 1;
+        self.tags.as_array_mut()[place] = hash.tag();
+    }
+
+    /// Fails if no trace has the hash's tag.
+    pub(super) fn remove_trace(&mut self, hash: Hash32) -> bool {
+        each(self.matching(hash) & TRACES).next().map(|trace| self.free(trace)).is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn free(&mut self, place: usize) {
+        self.taken &= !(1 << place);
+    }
+
+    pub(super) fn is_clear(&self) -> bool {
+        self.taken == 0 && self.untraced == 0
+    }
+}
+
+#[inline(always)]
+fn lowest(bits: u16) -> usize {
+    usize::from(bits).trailing_zeros() as usize
+}
+
+/// The numbers of the bits that are set.
+#[inline]
+fn each(mut bits: u16) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let number = (bits != 0).then(|| lowest(bits))?;
+        bits &= bits - 1;
+        Some(number)
+    })
+}

@@ -1,0 +1,133 @@
+//! The index is judged by the groups that it reads, not by a clock.
+
+extern crate std;
+
+use core::cell::Cell;
+use core::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::*;
+use crate::Cache;
+
+std::thread_local!(pub(super) static PROBES: Cell<u64> = const { Cell::new(0) });
+
+/// After the keys have turned over twice: the mean, over hits and misses, of the groups that are read
+/// and the other keys that are compared.
+fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
+    let hash = |key| Hash32::new(raw_hash(key));
+    let (mut table, mut addresses) = (Table::with_room(len as usize), Vec::new());
+    for key in 0..3 * len {
+        addresses.push(table.store(hash(key), key as Position));
+        if let Some(old) = key.checked_sub(len) {
+            table.free(addresses[old as usize]);
+        }
+    }
+    PROBES.set(0);
+    for key in 2 * len..4 * len {
+        let found = table.search(hash(key), |position| {
+            let is_it = u64::from(position) == key;
+            PROBES.set(PROBES.get() + u64::from(!is_it));
+            is_it
+        });
+        assert_eq!(found.is_some(), key < 3 * len);
+    }
+    PROBES.get() as f64 / (2 * len) as f64
+}
+
+#[test]
+fn sequential_and_strided_keys_spread_under_a_thousand_seeds() {
+    for seed in 0..1000 {
+        for shift in [0, 12, 32] {
+            let mean = probes(1000, |key| FixedState::with_seed(seed).hash_one(key << shift));
+            assert!((1.0..1.25).contains(&mean), "seed {seed}, shift {shift}: {mean}");
+        }
+    }
+}
+
+#[test]
+fn weak_hashers_spread_too() {
+    const FX: u64 = 0x517c_c1b7_2722_0a95;
+    for len in [100, 1000, 20_000] {
+        let within = |what, mean: f64| assert!(mean < 1.25, "{what:?} at {len}: {mean}");
+        for shift in 0..=46 {
+            within(("identity", shift), probes(len, |key| key << shift));
+            within(("Fx", shift), probes(len, |key| (key << shift).wrapping_mul(FX)));
+        }
+        within(("32 bits", 0), probes(len, |key| FixedState::default().hash_one(key) >> 32));
+        within(("big-endian", 0), probes(len, u64::swap_bytes));
+        within(("decimal", 0), probes(len, |key| key * 1_000_000));
+    }
+}
+
+#[test]
+fn filling_in_iteration_order_costs_no_more() {
+    let fill = |keys: Vec<u64>| {
+        let mut cache = Cache::with_hasher(keys.len(), FixedState::default());
+        PROBES.set(0);
+        cache.extend(keys.into_iter().map(|key| (key, ())));
+        (PROBES.get(), cache)
+    };
+    let (usual, original) = fill((0..50_000).collect());
+    assert!(fill(original.keys().copied().collect()).0 <= usual + usual / 10);
+}
+
+/// Hashes this small are their own tags, and have their home in the first group.
+fn filled(tags: impl Iterator<Item = u32>) -> (Table, Vec<Address>) {
+    let mut table = Table::with_room(30);
+    let addresses =
+        (0..).zip(tags).map(|(position, tag)| table.store(Hash32(tag), position)).collect();
+    (table, addresses)
+}
+
+#[test]
+fn a_miss_ends_at_a_passed_group_until_its_traces_run_out() {
+    let is_settled = |len, tag| matches!(filled(0..len).0.glance(Hash32(tag)), Glance::Absent);
+    assert!(is_settled(16, 99));
+    assert!(!is_settled(16, 15));
+    assert!(!is_settled(17, 99));
+}
+
+#[test]
+fn entries_of_one_tag_leave_in_any_order() {
+    for first in 0..20 {
+        let (mut table, mut addresses) = filled((0..20).map(|at| at % 3));
+        while !addresses.is_empty() {
+            let at = first % addresses.len();
+            table.free(addresses.swap_remove(at));
+            addresses.get(at).inspect(|&&moved| table.repoint(moved, at as Position));
+            assert_eq!(table.check_invariants(&addresses), Ok(()));
+        }
+    }
+}
+
+#[test]
+fn counts_fall_again_from_any_height() {
+    let (mut table, addresses) = filled(0..16);
+    (0..70_000).for_each(|_| table.mark_pass(0, Hash32(99)));
+    assert_eq!((table.groups[0].untraced, table.untraced_beyond[&0]), (u16::MAX, 4465));
+    (0..70_000).for_each(|_| table.unmark_passes(Hash32(99), 1));
+    assert_eq!(table.check_invariants(&addresses), Ok(()));
+}
+
+#[test]
+fn the_self_check_sees_damage() {
+    let damaged = |damage: fn(&mut Table, &mut Vec<Address>)| {
+        let (mut table, mut addresses) = filled(0..12);
+        damage(&mut table, &mut addresses);
+        table.check_invariants(&addresses).unwrap_err()
+    };
+    assert_eq!(damaged(|_, addresses| _ = addresses.pop()), "nothing is left but the entries");
+    assert_eq!(
+        damaged(|table, _| table.mark_pass(0, Hash32(99))),
+        "nothing is left but the entries"
+    );
+    assert_eq!(
+        damaged(|table, _| table.unmark_passes(Hash32(11), 1)),
+        "a group marks each entry that passed it"
+    );
+    assert_eq!(
+        damaged(|table, addresses| table.repoint(addresses[0], 1)),
+        "an address has its tag and position"
+    );
+}
