@@ -13,7 +13,7 @@ use grimoire_trace::{Options, Trace};
 
 use crate::SETTINGS;
 
-const CAPACITIES: [usize; 5] = [20, 1000, 15_000, 65_536, 200_000];
+const CAPACITIES: [usize; 6] = [20, 1000, 15_000, 65_536, 200_000, 500_000];
 const PLAIN: [Recipe; 4] = [Recipe::Ninety, Recipe::Hits, Recipe::Zipf, Recipe::Scan];
 const LRU_CRATES: &[&str] = &["schnellru", "lru", "hashlink"];
 /// Under a budget in bytes, an entry weighs from 1 to twice this.
