@@ -122,13 +122,11 @@ impl<S: BuildHasher> Tournament<S> {
                 move |name| key.matches(name),
                 #[inline(always)]
                 |store, position| {
-                    let charges = store.value_mut(position);
-                    *charges -= 1;
-                    let left = *charges;
+                    let left = store.value(position) - 1;
                     if left == 0 {
                         store.remove(position);
                     } else {
-                        store.order.touch(position);
+                        *store.touch(position) = left;
                     }
                     left
                 },

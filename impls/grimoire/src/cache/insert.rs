@@ -77,7 +77,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// assert_eq!((cache.put('a', 1), cache.put('a', 2), cache.put('b', 3)), (None, Some(1), None));
     /// assert!(!cache.contains_key(&'a'));
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, key: K, value: V) -> Option<V> {
         match self.search(&key) {
             Ok(position) => {

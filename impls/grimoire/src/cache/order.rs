@@ -17,7 +17,7 @@ use super::tree::{self, Below, Tree};
 use crate::invariant::Checked;
 
 #[derive(Clone, Default)]
-pub(crate) struct Order {
+pub(super) struct Order {
     pub(super) records: Vec<Record>,
     clock: Clock,
     lane: Lane,
@@ -35,7 +35,10 @@ impl Order {
     #[inline]
     pub(super) fn candidate(&self) -> Option<(Position, u64)> {
         let oldest = self.lane.oldest().map(|oldest| (oldest, self.lane.priority));
-        let Some(root) = self.tree.root() else { return oldest };
+        let root = self.tree.bid(0);
+        if root.is_none() {
+            return oldest;
+        }
         let oldest = oldest.filter(|&(at, _)| self.lane_bid(at).rank() < root.rank());
         oldest.or(Some((root.position, root.priority)))
     }
@@ -63,7 +66,7 @@ impl Order {
 
     /// Records a use.
     #[inline(always)]
-    pub(crate) fn touch(&mut self, position: Position) {
+    pub(super) fn touch(&mut self, position: Position) {
         let records = self.records.as_mut_slice();
         let record = &mut records[position as usize];
         if record.stamp.is(Keeper::Lane) {
@@ -91,8 +94,9 @@ impl Order {
     /// Gives the candidate's record to a new entry. Returns its position and its old priority.
     #[inline(always)]
     pub(super) fn evict_for(&mut self, priority: u64) -> Result<(Position, u64), Reason> {
+        // Nothing in the tree comes before the lane's oldest, and the new entry is the lane's too.
         if priority == self.lane.priority
-            && self.tree.root().is_none()
+            && priority < self.tree.bid(0).priority
             && let Some(position) = self.lane.rotate(&mut self.records, &mut self.clock)
         {
             return Ok((position, priority));

@@ -18,7 +18,7 @@ pub(super) const MAX_LEN: usize = 1_750_000_000;
 
 pub(crate) struct Store<K, V> {
     pub(super) items: Vec<(K, V)>,
-    pub(crate) order: Order,
+    pub(super) order: Order,
     index: Index,
     /// How many entries fit without an allocation.
     room: usize,
@@ -65,8 +65,8 @@ impl<K, V> Store<K, V> {
         }
     }
 
-    /// As `find`, followed by a change. Here the rare way has its own copy of the change, so the usual
-    /// way keeps all that it has loaded and checked.
+    /// As `find`, followed by a change, which should be a closure that is always inlined. The rare way
+    /// has its own copy of it, so the usual way keeps all that it has loaded and checked.
     #[inline(always)]
     pub(crate) fn find_and<'a, T>(
         &'a mut self,
@@ -234,10 +234,8 @@ impl<K, V> Store<K, V> {
         let fit = self.items.len() <= self.room.min(self.capacity);
         ensure(fit, "the entries fit the room and the capacity")?;
         let hashes = self.items.iter().map(|(key, _)| hash_of(key));
-        ensure(
-            hashes.eq(self.index.addresses.iter().map(|it| it.hash)),
-            "a record has its key's hash",
-        )?;
+        let kept = self.index.addresses.iter().map(|address| address.hash);
+        ensure(hashes.eq(kept), "a record has its key's hash")?;
         ensure(self.order.records.len() == self.items.len(), "each entry has a record")?;
         self.index.check_invariants()?;
         self.order.check_invariants()
@@ -247,11 +245,11 @@ impl<K, V> Store<K, V> {
 /// A clone has its original's room, so it too allocates nothing once it has been full.
 impl<K: Clone, V: Clone> Clone for Store<K, V> {
     fn clone(&self) -> Self {
-        let (mut items, mut index, mut order) =
-            (self.items.clone(), self.index.clone(), self.order.clone());
-        fit(&mut index.addresses, self.room);
-        fit(&mut items, self.room);
-        fit(&mut order.records, self.room);
-        Self { items, order, index, ..*self }
+        let (items, index, order) = (self.items.clone(), self.index.clone(), self.order.clone());
+        let mut clone = Self { items, index, order, ..*self };
+        fit(&mut clone.items, self.room);
+        fit(&mut clone.index.addresses, self.room);
+        fit(&mut clone.order.records, self.room);
+        clone
     }
 }

@@ -47,12 +47,6 @@ impl Tree {
         *self.nodes.get(node).unwrap_or(&Bid::NONE)
     }
 
-    /// The lowest bid, unless it keeps no record.
-    #[inline]
-    pub(super) fn root(&self) -> Option<&Bid> {
-        self.nodes.first().filter(|root| !root.is_none())
-    }
-
     #[inline]
     pub(super) fn below(&self, node: usize, records: &[Record]) -> Below {
         match node.checked_sub(self.first_leaf) {

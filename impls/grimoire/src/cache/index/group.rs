@@ -39,11 +39,9 @@ impl Group {
     #[inline(always)]
     pub(super) fn glance(&self, hash: Hash32) -> Glance {
         match self.matching(hash) {
+            bits if bits & !TRACES != 0 => Glance::Likely(self.positions[lowest(bits & !TRACES)]),
             0 if self.untraced == 0 => Glance::Absent,
-            0 => Glance::Unsure,
-            bits => {
-                self.positions.get(lowest(bits)).map_or(Glance::Unsure, |&it| Glance::Likely(it))
-            }
+            _ => Glance::Unsure,
         }
     }
 

@@ -60,6 +60,15 @@ fn weak_hashers_spread_too() {
     }
 }
 
+/// Under a mix that is too near to linear, about one stride in a few hundred falls into clumps.
+#[test]
+fn no_stride_is_unlucky() {
+    for stride in 1..3000 {
+        let mean = probes(100, |key| key * stride);
+        assert!(mean < 1.25, "stride {stride}: {mean}");
+    }
+}
+
 #[test]
 fn filling_in_iteration_order_costs_no_more() {
     let fill = |keys: Vec<u64>| {
