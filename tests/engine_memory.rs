@@ -40,14 +40,15 @@ fn once_full_or_reserved_nothing_is_allocated_nor_in_a_clone() {
 fn storage_doubles_and_is_given_back() {
     let (mut heap, mut cache) = (Heap::default(), Cache::new(usize::MAX));
     heap.count(|| cache.extend((0..10_000_u64).map(|key| (key, key))));
-    assert!(heap.allocations < 60);
+    // Five vectors, each at 13 sizes.
+    assert_eq!(heap.allocations, 65);
     let grown = heap.live;
     heap.count(|| cache.shrink_to_fit());
     let (fitted, allocations) = (heap.live, heap.allocations);
     heap.count(|| (cache.shrink_to_fit(), cache.reserve(0)));
     assert_eq!(heap.allocations, allocations);
-    // 16 bytes of key and value, 32 of record, 12 of index, and under 4 of tree.
-    assert_eq!(fitted / 10_000, 63);
+    // 16 bytes of key and value, 16 of record, 8 of address, 12 of index, and under 4 of tree.
+    assert_eq!(fitted / 10_000, 55);
     heap.count(|| drop(cache.resize(1000)));
     assert!(fitted < grown && heap.live < fitted / 9);
     heap.count(|| cache.clear());
@@ -66,5 +67,5 @@ fn a_capacity_that_moves_by_one_seldom_has_the_storage_rebuilt() {
 
     let before = heap.live;
     heap.count(|| (1000..12_000).rev().for_each(|capacity| drop(cache.resize(capacity))));
-    assert!(before - heap.live > 64 * 10_000, "small steps down free the storage too");
+    assert!(before - heap.live > 55 * 10_000, "small steps down free the storage too");
 }

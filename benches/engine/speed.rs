@@ -50,16 +50,17 @@ pub fn report(trace: Option<&Path>) {
 
 fn rows(ours: &str, benchmark: &Benchmark, rivals: &[&str]) -> Vec<Vec<String>> {
     let ratios = Ratios { benchmark, goal: Goal::Throughput };
-    let lead = |cells: &[_], rival: &str| {
-        ratios.over(cells, rival, &benchmark.twin_of, RISK).expect("both ran").value
-    };
     let row = |workload: &Described| {
-        let cells = benchmark.cells_of(&workload.name);
-        let against_best = cells.iter().map(|&cell| {
-            let leads = rivals.iter().map(|rival| lead(&[cell], rival));
-            format!("{:.2}", leads.fold(f64::INFINITY, f64::min))
+        let (cells, name) = (benchmark.cells_of(&workload.name), &benchmark.twin_of);
+        let against_best = cells
+            .iter()
+            .map(|cell| format!("{:.2}", ratios.lead(cell, name, rivals).expect("all ran")));
+        let against_each = rivals.iter().map(|rival| {
+            format!(
+                "{rival} {:.2}",
+                ratios.over(&cells, rival, name, RISK).expect("both ran").value
+            )
         });
-        let against_each = rivals.iter().map(|rival| format!("{rival} {:.2}", lead(&cells, rival)));
         let label = [ours.to_owned(), workload.name.clone()];
         label
             .into_iter()

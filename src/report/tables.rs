@@ -10,7 +10,7 @@ use crate::results::Shares;
 use crate::results::{Benchmark, Cell, Described, Goal, Run, Skip};
 use crate::stats::geometric_mean;
 use crate::verdict::Ranking;
-use crate::verdict::ratio::{RISK, Ratios};
+use crate::verdict::ratio::Ratios;
 
 /// The share of hits from which work counts as hit-heavy.
 const HIT_HEAVY: f64 = 0.85;
@@ -45,10 +45,7 @@ pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
     let (benchmark, best) = (ranking.ratios.benchmark, ranking.best().name);
     let ratios = Ratios { benchmark, goal: Goal::Throughput };
     let crates = benchmark.plain_crates();
-    let lead = |rivals: &[&str], cell: &Cell| {
-        let leads = rivals.iter().filter_map(|rival| ratios.over(&[cell], rival, best, RISK));
-        leads.map(|lead| lead.value).reduce(f64::min)
-    };
+    let lead = |rivals: &[&str], cell: &Cell| ratios.lead(cell, best, rivals);
 
     let plain = Vec::from_iter(benchmark.cells.iter().filter(|cell| lead(&crates, cell).is_some()));
     let mut columns: IndexMap<&str, Vec<&Cell>> = IndexMap::new();

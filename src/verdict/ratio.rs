@@ -110,6 +110,12 @@ impl Ratios<'_> {
         Some(Ratio::around(estimate.mean, estimate.margin(risk) + self.twins_allowance(cells)))
     }
 
+    /// How many times better `ours` is in a cell than the best of the rivals that ran there.
+    pub fn lead(&self, cell: &Cell, ours: &str, rivals: &[&str]) -> Option<f64> {
+        let leads = rivals.iter().filter_map(|rival| self.over(&[cell], rival, ours, RISK));
+        leads.map(|lead| lead.value).reduce(f64::min)
+    }
+
     /// What the twins differ by is an error that any pair could have, so it widens the interval. A
     /// tail hangs on a few calls, and need not even out over the cells, so there its sign is ignored.
     fn twins_allowance(&self, cells: &[&Cell]) -> f64 {

@@ -75,7 +75,7 @@ use crate::DefaultHashBuilder;
 /// is O(1) in a plain LRU cache. The one exception is growth: on the way to full, an insert that
 /// grows the storage is O(n). [`reserve`](Self::reserve) pays for that ahead.
 ///
-/// Positions are 32 bits wide, so storing more than 1,750,000,000 entries panics.
+/// Storing more than 1,750,000,000 entries panics.
 ///
 /// As in std's maps, a key must not change its hash or equality while it is held. If one does,
 /// answers may be wrong and calls may panic.

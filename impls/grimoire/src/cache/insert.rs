@@ -77,7 +77,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// assert_eq!((cache.put('a', 1), cache.put('a', 2), cache.put('b', 3)), (None, Some(1), None));
     /// assert!(!cache.contains_key(&'a'));
     /// ```
-    #[inline(always)]
+    // Not in a debug build, where each call would add many copies of the value to the caller's stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put(&mut self, key: K, value: V) -> Option<V> {
         match self.search(&key) {
             Ok(position) => {

@@ -94,7 +94,7 @@ impl Order {
     /// Gives the candidate's record to a new entry. Returns its position and its old priority.
     #[inline(always)]
     pub(super) fn evict_for(&mut self, priority: u64) -> Result<(Position, u64), Reason> {
-        // Nothing in the tree comes before the lane's oldest, and the new entry is the lane's too.
+        // It is one turn of the lane, if the new entry belongs there and the tree has nothing as low.
         if priority == self.lane.priority
             && priority < self.tree.bid(0).priority
             && let Some(position) = self.lane.rotate(&mut self.records, &mut self.clock)
@@ -301,6 +301,7 @@ mod tests {
             damaged(|o| o.records[3].stamp.0 += 1),
             "the lane has only the entries that it keeps"
         );
+        assert_eq!(damaged(|o| _ = o.records.pop()), "each entry has a record");
         assert_eq!(damaged(|o| o.records[3].older = 7), "links run both ways");
         assert_eq!(
             damaged(|o| o.records[3].stamp = o.records[0].stamp),

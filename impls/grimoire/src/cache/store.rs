@@ -13,7 +13,7 @@ use super::outcome::{Evicted, Reason};
 use super::record::{Keeper, Position};
 use crate::invariant::{Checked, ensure};
 
-/// Positions are 32 bits wide, and so are the hashes that spread them.
+/// Well within what 32 bits can name, as a position and as a slot of the index.
 pub(super) const MAX_LEN: usize = 1_750_000_000;
 
 pub(crate) struct Store<K, V> {
@@ -27,8 +27,8 @@ pub(crate) struct Store<K, V> {
     pub(super) capacity: usize,
 }
 
-/// The place of an evicted entry. The index and the order already take it for the new one, so the item
-/// must be overwritten with no chance of a panic before.
+/// The place of an evicted entry. Its address and record are already the new entry's, so the item
+/// must be overwritten before anything can panic.
 pub(crate) struct Vacated<'a, K, V> {
     pub(crate) position: Position,
     pub(crate) item: &'a mut (K, V),
@@ -65,8 +65,8 @@ impl<K, V> Store<K, V> {
         }
     }
 
-    /// As `find`, followed by a change, which should be a closure that is always inlined. The rare way
-    /// has its own copy of it, so the usual way keeps all that it has loaded and checked.
+    /// As `find`, followed by a change, which should be a closure that is always inlined. If the two
+    /// ways to a position joined before the change, it would have to load and check the item again.
     #[inline(always)]
     pub(crate) fn find_and<'a, T>(
         &'a mut self,

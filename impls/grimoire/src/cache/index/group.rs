@@ -1,7 +1,7 @@
 //! One cache line of the index: eleven positions, and a byte of each one's hash.
 //!
-//! One instruction compares sixteen such tags. The five to spare are for *traces*: the tags of entries
-//! that found the group full and went past it. Most misses can so end here, even then.
+//! One instruction compares sixteen such tags. The five to spare are for *marks*: the tags of entries
+//! that found the group full and went past it. So most misses end here, even if some entry did.
 
 use wide::{CmpEq, i8x16};
 
@@ -9,7 +9,7 @@ use super::Hash32;
 use crate::cache::record::Position;
 
 const PLACES: usize = 11;
-const TRACES: u16 = u16::MAX << PLACES;
+const MARKS: u16 = u16::MAX << PLACES;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
@@ -17,8 +17,8 @@ pub(super) struct Group {
     tags: i8x16,
     /// A bit for each tag that is in use.
     taken: u16,
-    /// How many went past without a trace.
-    pub(super) untraced: u16,
+    /// How many went past without a mark.
+    pub(super) unmarked: u16,
     pub(super) positions: [Position; PLACES],
 }
 
@@ -39,8 +39,8 @@ impl Group {
     #[inline(always)]
     pub(super) fn glance(&self, hash: Hash32) -> Glance {
         match self.matching(hash) {
-            bits if bits & !TRACES != 0 => Glance::Likely(self.positions[lowest(bits & !TRACES)]),
-            0 if self.untraced == 0 => Glance::Absent,
+            bits if bits & !MARKS != 0 => Glance::Likely(self.positions[lowest(bits & !MARKS)]),
+            0 if self.unmarked == 0 => Glance::Absent,
             _ => Glance::Unsure,
         }
     }
@@ -48,13 +48,13 @@ impl Group {
     /// The places whose tags fit the hash.
     #[inline]
     pub(super) fn places_of(&self, hash: Hash32) -> impl Iterator<Item = usize> {
-        each(self.matching(hash) & !TRACES)
+        each(self.matching(hash) & !MARKS)
     }
 
     /// Whether an entry of this hash may have gone past.
     #[inline]
     pub(super) fn may_be_passed_by(&self, hash: Hash32) -> bool {
-        self.matching(hash) & TRACES != 0 || self.untraced != 0
+        self.matching(hash) & MARKS != 0 || self.unmarked != 0
     }
 
     /// Stores a position and returns its place, unless the group is full.
@@ -66,8 +66,8 @@ impl Group {
         Some(place)
     }
 
-    /// The group must be full. Fails if all traces are in use.
-    pub(super) fn add_trace(&mut self, hash: Hash32) -> bool {
+    /// The group must be full. Fails if all marks are in use.
+    pub(super) fn add_mark(&mut self, hash: Hash32) -> bool {
         let has_room = self.taken != u16::MAX;
         if has_room {
             self.take_lowest_free(lowest(!self.taken), hash);
@@ -81,9 +81,9 @@ impl Group {
         self.tags.as_array_mut()[place] = hash.tag();
     }
 
-    /// Fails if no trace has the hash's tag.
-    pub(super) fn remove_trace(&mut self, hash: Hash32) -> bool {
-        each(self.matching(hash) & TRACES).next().map(|trace| self.free(trace)).is_some()
+    /// Fails if no mark has the hash's tag.
+    pub(super) fn remove_mark(&mut self, hash: Hash32) -> bool {
+        each(self.matching(hash) & MARKS).next().map(|mark| self.free(mark)).is_some()
     }
 
     #[inline(always)]
@@ -92,7 +92,7 @@ impl Group {
     }
 
     pub(super) fn is_clear(&self) -> bool {
-        self.taken == 0 && self.untraced == 0
+        self.taken == 0 && self.unmarked == 0
     }
 }
 

@@ -3,11 +3,11 @@
 //! A position is stored in the first group with a free place, from its hash's *home* group on.
 //! The invariant is:
 //!
-//! > For each stored position that went past a group when it was full, the group has either a trace
-//! > with its tag or one in its count of the untraced.
+//! > For each stored position that went past a group when it was full, the group has either a mark
+//! > with its tag or one in its count of the unmarked.
 //!
-//! So a search ends at the first group that nothing of its tag has passed. Removal undoes these
-//! marks, which leaves no tombstones and nothing to clean up.
+//! So a search ends at the first group that nothing of its tag has passed. Removal undoes all
+//! that, which leaves no tombstones and nothing to clean up.
 
 use alloc::collections::BTreeMap;
 use alloc::vec;
@@ -46,14 +46,14 @@ impl Address {
 pub(in crate::cache) struct Table {
     groups: Vec<Group>,
     /// What a group's count cannot hold. Only a hasher that collides on purpose gets here.
-    untraced_beyond: BTreeMap<usize, u32>,
+    unmarked_beyond: BTreeMap<usize, u32>,
 }
 
 impl Table {
     /// Groups are a little under half full at `room` positions.
     pub(super) fn with_room(room: usize) -> Self {
         let groups = (3 * room as u64).div_ceil(16).min(MAX_GROUPS) as usize;
-        Self { groups: vec![Group::default(); groups], untraced_beyond: BTreeMap::new() }
+        Self { groups: vec![Group::default(); groups], unmarked_beyond: BTreeMap::new() }
     }
 
     #[inline(always)]
@@ -114,17 +114,17 @@ impl Table {
             if let Some(place) = self.groups[at].store(hash, position) {
                 return Address::new(hash, at, place);
             }
-            self.mark_pass(at, hash);
+            self.note_pass(at, hash);
             at = self.after(at);
         }
     }
 
-    fn mark_pass(&mut self, at: usize, hash: Hash32) {
+    fn note_pass(&mut self, at: usize, hash: Hash32) {
         let group = &mut self.groups[at];
-        if !group.add_trace(hash) {
-            match group.untraced.checked_add(1) {
-                Some(untraced) => group.untraced = untraced,
-                None => *self.untraced_beyond.entry(at).or_default() += 1,
+        if !group.add_mark(hash) {
+            match group.unmarked.checked_add(1) {
+                Some(unmarked) => group.unmarked = unmarked,
+                None => *self.unmarked_beyond.entry(at).or_default() += 1,
             }
         }
     }
@@ -134,20 +134,20 @@ impl Table {
         let (home, (group, place)) = (self.home(address.hash), address.group_and_place());
         self.groups[group].free(place);
         if group != home {
-            self.unmark_passes(address.hash, group);
+            self.forget_passes(address.hash, group);
         }
     }
 
-    /// Entries of one tag can stand in for each other, so any trace of that tag will do.
+    /// Entries of one tag can stand in for each other, so any mark of that tag will do.
     #[cold]
-    fn unmark_passes(&mut self, hash: Hash32, end: usize) {
+    fn forget_passes(&mut self, hash: Hash32, end: usize) {
         let mut at = self.home(hash);
         while at != end {
-            if !self.groups[at].remove_trace(hash) {
-                match self.untraced_beyond.get_mut(&at) {
-                    Some(1) => _ = self.untraced_beyond.remove(&at),
+            if !self.groups[at].remove_mark(hash) {
+                match self.unmarked_beyond.get_mut(&at) {
+                    Some(1) => _ = self.unmarked_beyond.remove(&at),
                     Some(beyond) => *beyond -= 1,
-                    None => self.groups[at].untraced -= 1,
+                    None => self.groups[at].unmarked -= 1,
                 }
             }
             at = self.after(at);
@@ -173,10 +173,10 @@ impl Table {
                 "an address has its tag and position",
             )?;
             let found = rest.search(address.hash, |it| it == position);
-            ensure(found.is_some(), "a group marks each entry that passed it")?;
+            ensure(found.is_some(), "a group notes each entry that passed it")?;
             rest.free(address);
         }
-        let is_clear = rest.groups.iter().all(Group::is_clear) && rest.untraced_beyond.is_empty();
+        let is_clear = rest.groups.iter().all(Group::is_clear) && rest.unmarked_beyond.is_empty();
         ensure(is_clear, "nothing is left but the entries")
     }
 }

@@ -15,15 +15,17 @@ use serde::{Deserialize, Serialize};
 use self::model::{Entry, Gone, Model};
 use self::step::{CAPACITIES, Step, Verb, WEIGHTS, step};
 
-/// Sends every key to one value.
+/// Sends all keys to three values, so that the index's groups overflow.
 #[derive(Default)]
-struct Colliding;
+struct Colliding(u64);
 
 impl Hasher for Colliding {
-    fn write(&mut self, _: &[u8]) {}
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 += bytes.iter().copied().map(u64::from).sum::<u64>();
+    }
 
     fn finish(&self) -> u64 {
-        u64::MAX
+        self.0 % 3
     }
 }
 
@@ -57,7 +59,8 @@ impl Drop for Value {
 pub fn agree_with_model(input: &[u8]) {
     let mut input = Unstructured::new(input);
     match input.arbitrary().unwrap_or(0_u8) {
-        255 => counted(&mut input, BuildHasherDefault::<Colliding>::default()),
+        208..224 => weighted(&mut input, BuildHasherDefault::<Colliding>::default()),
+        224.. => counted(&mut input, BuildHasherDefault::<Colliding>::default()),
         seed if seed % 3 == 1 => weighted(&mut input, FixedState::with_seed(seed.into())),
         seed => counted(&mut input, FixedState::with_seed(seed.into())),
     }
@@ -230,7 +233,10 @@ fn store(
     }
 }
 
-fn weighted(input: &mut Unstructured<'_>, hasher: FixedState) -> Result<()> {
+fn weighted(
+    input: &mut Unstructured<'_>,
+    hasher: impl BuildHasher + Clone + Default,
+) -> Result<()> {
     let limit = *input.choose(&CAPACITIES)?;
     let last_key = input.int_in_range(0..=100)?;
     let mut cache: WeightedCache<u16, Value, _> = WeightedCache::with_hasher(limit, hasher);

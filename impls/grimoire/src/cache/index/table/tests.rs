@@ -12,10 +12,9 @@ use crate::Cache;
 
 std::thread_local!(pub(super) static PROBES: Cell<u64> = const { Cell::new(0) });
 
-/// After the keys have turned over twice: the mean, over hits and misses, of the groups that are read
-/// and the other keys that are compared.
-fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
-    let hash = |key| Hash32::new(raw_hash(key));
+/// A table after its keys have turned over twice. It holds those from `2 * len` to `3 * len`, each as
+/// its own position.
+fn churned(len: u64, hash: impl Fn(u64) -> Hash32) -> Table {
     let (mut table, mut addresses) = (Table::with_room(len as usize), Vec::new());
     for key in 0..3 * len {
         addresses.push(table.store(hash(key), key as Position));
@@ -23,6 +22,13 @@ fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
             table.free(addresses[old as usize]);
         }
     }
+    table
+}
+
+/// The mean, over hits and misses, of the groups that are read and the other keys that are compared.
+fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
+    let hash = |key| Hash32::new(raw_hash(key));
+    let table = churned(len, hash);
     PROBES.set(0);
     for key in 2 * len..4 * len {
         let found = table.search(hash(key), |position| {
@@ -33,6 +39,17 @@ fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
         assert_eq!(found.is_some(), key < 3 * len);
     }
     PROBES.get() as f64 / (2 * len) as f64
+}
+
+#[test]
+fn a_glance_settles_nearly_all_hits_and_misses() {
+    let (len, hash) = (20_000, |key| Hash32::new(FixedState::default().hash_one(key)));
+    let table = churned(len, hash);
+    let is_found =
+        |&key: &u64| matches!(table.glance(hash(key)), Glance::Likely(at) if u64::from(at) == key);
+    let is_absent = |&key: &u64| matches!(table.glance(hash(key)), Glance::Absent);
+    let settled = [(2 * len..3 * len).filter(is_found).count(), (0..len).filter(is_absent).count()];
+    assert!(settled.iter().all(|&count| count as f64 > 0.97 * len as f64), "{settled:?}");
 }
 
 #[test]
@@ -90,7 +107,7 @@ fn filled(tags: impl Iterator<Item = u32>) -> (Table, Vec<Address>) {
 }
 
 #[test]
-fn a_miss_ends_at_a_passed_group_until_its_traces_run_out() {
+fn a_miss_ends_at_a_passed_group_until_its_marks_run_out() {
     let is_settled = |len, tag| matches!(filled(0..len).0.glance(Hash32(tag)), Glance::Absent);
     assert!(is_settled(16, 99));
     assert!(!is_settled(16, 15));
@@ -111,11 +128,31 @@ fn entries_of_one_tag_leave_in_any_order() {
 }
 
 #[test]
+fn a_search_wraps_round_and_ends_though_every_group_was_passed() {
+    let (mut table, mut strays) = (Table::with_room(16), Vec::new());
+    for hash in [0x0000_0007, 0x6000_0007, 0xf000_0007].map(Hash32) {
+        // Fills the home group until one goes past it, and keeps only that one.
+        let mut at_home = Vec::new();
+        let stray = loop {
+            match table.store(hash, strays.len() as Position) {
+                address if address.group_and_place().0 == table.home(hash) => at_home.push(address),
+                stray => break stray,
+            }
+        };
+        strays.push(stray);
+        at_home.into_iter().for_each(|address| table.free(address));
+    }
+    assert_eq!(Vec::from_iter(strays.iter().map(|it| it.group_and_place().0)), [1, 2, 0]);
+    assert_eq!(table.search(Hash32(7), |_| false), None);
+    assert_eq!(table.check_invariants(&strays), Ok(()));
+}
+
+#[test]
 fn counts_fall_again_from_any_height() {
     let (mut table, addresses) = filled(0..16);
-    (0..70_000).for_each(|_| table.mark_pass(0, Hash32(99)));
-    assert_eq!((table.groups[0].untraced, table.untraced_beyond[&0]), (u16::MAX, 4465));
-    (0..70_000).for_each(|_| table.unmark_passes(Hash32(99), 1));
+    (0..70_000).for_each(|_| table.note_pass(0, Hash32(99)));
+    assert_eq!((table.groups[0].unmarked, table.unmarked_beyond[&0]), (u16::MAX, 4465));
+    (0..70_000).for_each(|_| table.forget_passes(Hash32(99), 1));
     assert_eq!(table.check_invariants(&addresses), Ok(()));
 }
 
@@ -126,17 +163,14 @@ fn the_self_check_sees_damage() {
         damage(&mut table, &mut addresses);
         table.check_invariants(&addresses).unwrap_err()
     };
-    assert_eq!(damaged(|_, addresses| _ = addresses.pop()), "nothing is left but the entries");
-    assert_eq!(
-        damaged(|table, _| table.mark_pass(0, Hash32(99))),
-        "nothing is left but the entries"
-    );
-    assert_eq!(
-        damaged(|table, _| table.unmark_passes(Hash32(11), 1)),
-        "a group marks each entry that passed it"
-    );
-    assert_eq!(
-        damaged(|table, addresses| table.repoint(addresses[0], 1)),
-        "an address has its tag and position"
-    );
+    let left_over = "nothing is left but the entries";
+    assert_eq!(damaged(|_, addresses| _ = addresses.pop()), left_over);
+    assert_eq!(damaged(|table, _| table.note_pass(0, Hash32(99))), left_over);
+    assert_eq!(damaged(|table, _| table.groups[3].unmarked = 1), left_over);
+    assert_eq!(damaged(|table, _| _ = table.unmarked_beyond.insert(3, 1)), left_over);
+    let misplaced = "an address has its tag and position";
+    assert_eq!(damaged(|table, addresses| table.repoint(addresses[0], 1)), misplaced);
+    assert_eq!(damaged(|_, addresses| addresses[0].hash = Hash32(99)), misplaced);
+    let unnoted = damaged(|table, _| table.forget_passes(Hash32(11), 1));
+    assert_eq!(unnoted, "a group notes each entry that passed it");
 }
