@@ -97,7 +97,7 @@ impl Grimoire for Queue {
         self.store(name, power, charges).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     fn cast(&mut self, name: &str) -> Option<u64> {
         self.clock += 1;
         let (now, mut left) = (self.clock, None);

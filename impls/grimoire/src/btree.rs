@@ -145,7 +145,7 @@ impl<S: BuildHasher> BTree<S> {
     }
 
     /// See [`Grimoire::cast`].
-    #[inline]
+    #[inline(always)]
     pub fn cast(&mut self, name: &str) -> Option<u64> {
         with_key!(name, |key| {
             let hash = self.hasher.hash_one(key);

@@ -30,7 +30,7 @@ macro_rules! grimoire_from_methods {
                 Self::prepare(self, name, power, charges)
             }
 
-            #[inline]
+            #[inline(always)]
             fn cast(&mut self, name: &str) -> Option<u64> {
                 Self::cast(self, name)
             }

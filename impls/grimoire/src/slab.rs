@@ -113,7 +113,7 @@ impl<S: BuildHasher> Slab<S> {
     }
 
     /// See [`Grimoire::cast`].
-    #[inline]
+    #[inline(always)]
     pub fn cast(&mut self, name: &str) -> Option<u64> {
         let id = self.id_of(name)?;
         let spell = self.lists.spell(id);

@@ -113,7 +113,7 @@ impl<S: BuildHasher> Tournament<S> {
     }
 
     /// See [`Grimoire::cast`].
-    #[inline]
+    #[inline(always)]
     pub fn cast(&mut self, name: &str) -> Option<u64> {
         with_key!(name, |key| {
             let hash = self.charges.hash_inline(&key);
