@@ -17,7 +17,7 @@ const GRACE: Duration = Duration::from_millis(500);
 
 type Child = Mutex<Box<dyn ChildWrapper>>;
 
-/// The latest child, for `kill_running`.
+/// The latest child. It is locked while one starts, and for good by `kill_running_and_exit`.
 static RUNNING: Mutex<Weak<Child>> = Mutex::new(Weak::new());
 
 /// Each of its three pipes has a thread, so that none can hold up another.
@@ -61,6 +61,7 @@ impl Read for Output {
 impl Process {
     pub(super) fn spawn(command: &mut CommandWrap) -> io::Result<Self> {
         command.command_mut().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut running = locked(&RUNNING);
         let mut child = command.spawn()?;
 
         let mut stdin = child.stdin().take().expect("it is piped");
@@ -78,7 +79,7 @@ impl Process {
         let stderr_reader = thread::spawn(move || keep_tail(pipe, &tail));
 
         let child = Arc::new(Mutex::new(child));
-        *locked(&RUNNING) = Arc::downgrade(&child);
+        *running = Arc::downgrade(&child);
         let (input, output) = (Some(input), BufReader::new(output));
         Ok(Self { child, input, output, line: Vec::new(), stderr, stderr_reader })
     }
@@ -120,15 +121,19 @@ impl Drop for Process {
     fn drop(&mut self) {
         kill(&self.child);
         let _ = locked(&self.child).wait();
+        // If we killed the child in order to exit, stop here: its death is no finding.
+        drop(locked(&RUNNING));
     }
 }
 
-/// Kills the running child, and all that it started.
+/// Kills the running child and all that it started. No other child starts before we exit.
 #[cfg(unix)]
-pub(super) fn kill_running() {
-    if let Some(child) = locked(&RUNNING).upgrade() {
+pub(super) fn kill_running_and_exit(status: i32) -> ! {
+    let running = locked(&RUNNING);
+    if let Some(child) = running.upgrade() {
         kill(&child);
     }
+    std::process::exit(status)
 }
 
 fn kill(child: &Child) {

@@ -13,8 +13,7 @@ pub(super) fn kill_child_on_exit() -> io::Result<()> {
         Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP].iter().filter(|&&s| !is_ignored(s)))?;
     std::thread::spawn(move || {
         if signals.forever().next().is_some() {
-            super::process::kill_running();
-            std::process::exit(130);
+            super::process::kill_running_and_exit(130);
         }
     });
     Ok(())

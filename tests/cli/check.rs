@@ -87,10 +87,15 @@ mod foreign {
                 std::sync::Arc::new(true.into()),
             )
             .unwrap();
-            let (folder, reader) = with_pipe();
-            let program = format!("(kill -{signal} $PPID; sleep 60; echo survived) > pipe & wait");
-            folder.run(&format!("check --exec '{program}' --timeout 50"), 130);
-            assert_eq!(reader.join().unwrap(), "");
+            // The signal races the program's start, so one try says little.
+            for _ in 0..20 {
+                let (folder, reader) = with_pipe();
+                let program =
+                    format!("(kill -{signal} $PPID; sleep 60; echo survived) > pipe & wait");
+                let output = folder.run(&format!("check --exec '{program}' --timeout 50"), 130);
+                assert_eq!(reader.join().unwrap(), "");
+                assert_eq!(output.out, "");
+            }
         }
     }
 
