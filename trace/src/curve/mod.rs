@@ -33,8 +33,8 @@ use self::stores::Guest;
 use crate::files::ensure_room;
 use crate::{Op, Progress, Trace};
 
-/// What `Cache` takes for each entry beside its key and value, at most.
-const BOOKKEEPING_BYTES: u64 = 48;
+/// What `Cache` takes for each entry beside its key and value, rounded up.
+const BOOKKEEPING_BYTES: u64 = 40;
 /// What a replay takes for each entry, with its growth, and at most for each key.
 const REPLAY_BYTES: u64 = 130;
 const REPLAY_KEY_BYTES: u64 = 25;
