@@ -1,5 +1,6 @@
 //! The code obeys the picture in docs/architecture.md: a module uses only the rows below its own.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -50,5 +51,42 @@ fn no_module_imports_upward_or_sideways() {
                 "{module} uses {library}"
             );
         }
+    }
+}
+
+/// Adds each file's module, as a path from its crate's root, with the paths that it imports.
+fn add_imports(path: &Path, module: &str, imports: &mut BTreeMap<String, Vec<String>>) {
+    if path.is_dir() {
+        for entry in path.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            let name = entry.file_stem().unwrap().to_str().unwrap();
+            if !["tests", "model", "mod", "lib"].contains(&name) {
+                add_imports(&entry, &format!("{module}::{name}"), imports);
+            }
+        }
+        return;
+    }
+    let (code, parent) = (code(path), module.rsplit_once("::").unwrap().0);
+    let uses = code.split("\nuse ").skip(1).map(|rest| rest.split(';').next().unwrap());
+    let paths = uses.flat_map(|used| {
+        let (start, names) = used.split_once('{').unwrap_or(("", used));
+        let names = names.split([',', '}']).map(str::trim).filter(|name| !name.is_empty());
+        names.map(move |name| format!("{start}{name}::").replace("super", parent))
+    });
+    imports.insert(format!("{module}::"), paths.collect());
+}
+
+#[test]
+fn the_trace_crates_files_import_each_other_in_no_circle() {
+    let mut left = BTreeMap::new();
+    add_imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("trace/src"), "crate", &mut left);
+    for (module, imports) in left.iter().filter(|(module, _)| module.contains("formats")) {
+        assert!(imports.iter().all(|used| !used.contains("builder")), "{module} knows the builder");
+    }
+    while !left.is_empty() {
+        let modules = Vec::from_iter(left.keys().cloned());
+        left.retain(|_, imports| {
+            imports.iter().any(|used| modules.iter().any(|it| used.starts_with(it)))
+        });
+        assert!(left.len() < modules.len(), "there is a circle among {modules:?}");
     }
 }

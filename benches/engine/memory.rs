@@ -2,7 +2,7 @@
 
 use grimoire_cache::{Cache, Tournament};
 use grimoire_check::names::name_of;
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 use grimoire_lab::internals::{Grid, Heap};
 
 const CAPACITIES: [u64; 4] = [1000, 4097, 15_000, 70_000];

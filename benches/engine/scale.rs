@@ -1,7 +1,7 @@
 //! Calls whose cost must not grow with the number of entries.
 
 use grimoire_cache::{Cache, WeightedCache};
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 use grimoire_lab::internals::{Grid, time};
 
 const SIZES: [u64; 3] = [10_000, 100_000, 1_000_000];

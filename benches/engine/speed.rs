@@ -6,7 +6,7 @@ use std::path::Path;
 use grimoire_check::player::Access;
 use grimoire_check::roster::{Role, roster};
 use grimoire_check::script::Call;
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
 use grimoire_trace::{Options, Trace};

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::explore::SmallWorld;
 use crate::script::Verb;
 use crate::subject::Reach;
-use crate::words::{count, plural};
+use grimoire_common::words::{count, plural};
 
 /// What a contender passed. It prints as a summary.
 #[derive(Clone, Debug, PartialEq)]

@@ -44,11 +44,7 @@ pub mod script;
 #[doc(hidden)]
 pub mod subject;
 #[doc(hidden)]
-pub mod threads;
-#[doc(hidden)]
 pub mod watch;
-#[doc(hidden)]
-pub mod words;
 
 use grimoire_cache::Grimoire;
 

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::script::{Call, Dialect};
 use grimoire_check::subject::{self, MAX_FOREIGN_NUMBER, Subject};
-use grimoire_check::threads::on_threads;
-use grimoire_check::words::{count, plural};
 use grimoire_check::{Contender, Finding, Plan, Policy, fuzzing};
+use grimoire_common::threads::on_threads;
+use grimoire_common::words::{count, plural};
 
 use super::{Status, find_all, parse_seconds, remark, say, with_progress};
 use crate::exec::{self, Foreign};

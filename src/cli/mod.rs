@@ -33,14 +33,14 @@ use crate::report::printable;
 
 /// Checks and measures caches, and tells you which to ship.
 #[derive(Parser)]
-#[command(name = "grimoire", version, after_help = AFTER_HELP)]
+#[command(name = "grimoire", version, after_help = AFTER_HELP, args_override_self = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
 }
 
 const AFTER_HELP: &str = "A file named - is standard input. The exit status is 0 if all is well, \
-                          1 if a contender is wrong, slower or has a cliff, and 2 for bad input or usage.";
+                          1 if a contender is wrong, slower or has a cliff, or a target is not reached, and 2 for bad input or usage.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -223,6 +223,6 @@ fn parse_capacity(text: &str) -> Result<usize, String> {
     if text.len() > 1 && text.starts_with('0') {
         return Err("a comma separates capacities; write 10000, not 10,000".to_owned());
     }
-    grimoire_check::words::number(text, "a capacity", 0, usize::MAX as u64)
+    grimoire_common::words::number(text, "a capacity", 0, usize::MAX as u64)
         .map(|capacity| capacity as usize)
 }

@@ -30,9 +30,9 @@ pub(super) struct Pick {
     /// The folder for index.html, results.json, summary.md and throughput.svg
     #[arg(long, value_name = "DIR", default_value = "reports/latest")]
     out: PathBuf,
-    /// Measure on a trace: plain, gzip, zstd or xz
-    #[arg(long, value_name = "FILE", group = "work")]
-    trace: Option<PathBuf>,
+    /// Measure on a trace, in one file or several: plain, gzip, zstd or xz
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "work")]
+    trace: Vec<PathBuf>,
     /// Measure on a script
     #[arg(long, value_name = "FILE", group = "work")]
     script: Option<PathBuf>,
@@ -129,7 +129,7 @@ impl Pick {
         let mut chosen = find_all(roster, &self.implementations, |it| {
             !is_plain(it) || it.role() == Role::Guest
         })?;
-        if self.trace.is_none() {
+        if self.trace.is_empty() {
             for plain in chosen.extract_if(.., |contender| is_plain(contender)) {
                 let why =
                     format!("{} is a plain cache, which is raced only with --trace", plain.name());
@@ -148,9 +148,15 @@ impl Pick {
 
     fn work(&self, contenders: &[Contender]) -> Result<Work> {
         let question = self.sizes.question();
-        if let Some(path) = &self.trace {
+        if !self.trace.is_empty() {
             let log = with_progress("reading", |progress| {
-                Recording::open(path, self.trace_flags.options(), question, self.quick, progress)
+                Recording::open(
+                    &self.trace,
+                    self.trace_flags.options(),
+                    question,
+                    self.quick,
+                    progress,
+                )
             })?;
             remark(&log.account);
             return Ok(Work::log(log));

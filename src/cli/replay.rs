@@ -5,21 +5,23 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use grimoire_check::Contender;
 use grimoire_check::roster::Role;
-use grimoire_trace::Trace;
+use grimoire_trace::{Accuracy, Trace};
 use serde_json::{Value, json};
 
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
 use super::{Status, find_all, remark, say, with_progress};
-use crate::files::label;
+use crate::files::{label, label_all};
+use crate::pick::recording::add_headroom;
 use crate::pick::replays::Replays;
 use crate::report::{curve, sizing};
 use crate::results::Point;
 
 #[derive(Args)]
 pub(super) struct Replay {
-    /// The trace: plain, gzip, zstd or xz
-    trace: PathBuf,
+    /// The trace, in one file or several: plain, gzip, zstd or xz
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     sizes: SizeFlags,
     /// Also show the optimum and what quick_cache gets, as a curve does by default
@@ -37,6 +39,7 @@ pub(super) struct Replay {
 
 /// What a replay found.
 struct Findings {
+    /// There are none for a target that is not reached.
     points: Vec<Point>,
     /// For a target that is reached.
     memory_bytes: Option<u64>,
@@ -54,22 +57,23 @@ impl Replay {
             );
         }
         let trace = with_progress("reading", |progress| {
-            Trace::open(&self.trace, &self.flags.options(), progress).map(Arc::new)
+            Trace::open_all(&self.files, &self.flags.options(), progress).map(Arc::new)
         })?;
-        remark(trace.account(&label(&self.trace)));
+        remark(trace.account(&label_all(&self.files, label)));
         let findings = with_progress("replaying", |progress| {
             let curve = &self.sizes.question().curve(&trace, progress)?;
             self.find(&Replays { trace: &trace, curve, progress }, &guests)
         })?;
-        match findings {
-            Ok(findings) if self.json => self.print_json(&findings, &trace)?,
-            Ok(findings) => print_tables(findings)?,
+        let findings = match findings {
+            Ok(findings) => findings,
             Err(broken_guest) => {
                 remark(broken_guest);
                 return Ok(Status::Wrong);
             }
-        }
-        Ok(Status::Fine)
+        };
+        let status = if findings.points.is_empty() { Status::Wrong } else { Status::Fine };
+        if self.json { self.print_json(&findings, &trace) } else { print_tables(findings) }?;
+        Ok(status)
     }
 
     /// The inner error says which guest broke.
@@ -89,19 +93,23 @@ impl Replay {
             None if question.is_open() => [curve.whole()?, curve.whole_in_bytes()?].concat(),
             None => curve.at(&question.capacities)?,
         };
+        if !points.is_empty() {
+            sentences.extend(question.caveats(replays.trace, curve, &points)?);
+        }
         let mut with_headroom = 0;
         if self.headroom {
             with_headroom = points.len();
-            curve.add_headroom(&mut points)?;
+            add_headroom(curve, &mut points, Accuracy::Exact)?;
         } else if question.is_open() {
             with_headroom = points.partition_point(|point| !point.in_bytes);
-            curve.add_estimated_headroom(&mut points[..with_headroom])?;
+            add_headroom(curve, &mut points[..with_headroom], Accuracy::Estimated)?;
         }
         let size_limit = curve.best_size_limit(&points)?;
 
         let points: Result<Vec<Point>, _> =
             points.iter().map(|point| replays.with_guests(point, guests)).collect();
         Ok(points.map(|points| {
+            sentences.extend(curve::recorded(&points));
             sentences.extend(curve::headroom(&points));
             sentences.extend(curve::about_estimates(&points));
             sentences.extend(curve::about_the_optimum(&points[..with_headroom]));
@@ -121,6 +129,8 @@ impl Replay {
             let mut object = json!(point);
             object["misses"] = (point.requests - point.hits).into();
             object["distinct_keys"] = trace.distinct().into();
+            object["notes"] = [trace.notes(), &findings.sentences].concat().into();
+            object["left_out"] = json!(trace.left_out());
             if self.headroom || self.sizes.question().is_open() {
                 object["optimal_hits"] = point.optimal_hits.into();
             }

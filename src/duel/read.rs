@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use grimoire_check::words::{count, number, quoted};
+use grimoire_common::words::{count, number, quoted};
 use grimoire_duel::{Fighter, Item, Kind, Shop};
 
 use crate::files::Lines;
@@ -46,7 +46,7 @@ impl Sheet {
         while lines.advance()? {
             let line =
                 str::from_utf8(lines.line()).map_err(|_| lines.error("the text is not UTF-8"))?;
-            let line = line.trim_start_matches('\u{feff}').replace('_', " ");
+            let line = line.replace('_', " ");
             let line = line.trim_matches(|c: char| c.is_whitespace() || ",;|".contains(c));
             let noted = reader.notes.len();
             reader.read_line(line).map_err(|cause| lines.error(cause))?;

@@ -14,7 +14,7 @@ use grimoire_check::NotOffered;
 use grimoire_check::referee::Referee;
 use grimoire_check::script::{Answer, Call, Dialect, Verb, to_text};
 use grimoire_check::subject::{Divergence, Limit, Mode, Problem, Reach, Subject};
-use grimoire_check::words::quoted;
+use grimoire_common::words::quoted;
 use process_wrap::std::CommandWrap;
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use grimoire_check::script::{Call, NO_ANSWERS, Parser};
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 
 use super::Lines;
 

@@ -70,6 +70,8 @@ pub fn measure<'a>(
         shows_grimoires: job.wants_grimoires,
         has_expiry: trace.has_expiry(),
         max_size: log.question.max_size,
+        notes: [trace.notes(), &log.caveats].concat(),
+        left_out: trace.left_out().clone(),
         too_few_timed_keys: Some(timed_keys)
             .filter(|&keys| points.last().is_some_and(|it| keys < it.peak_entries)),
         points: points

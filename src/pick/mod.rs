@@ -5,13 +5,14 @@ mod own_keys;
 mod provenance;
 pub mod recording;
 pub mod replays;
+pub mod stores;
 pub mod work;
 
 use std::time::{Duration, Instant};
 
 use grimoire_check::faults::FaultTable;
-use grimoire_check::threads::on_threads;
 use grimoire_check::{Contender, Plan};
+use grimoire_common::threads::on_threads;
 use grimoire_trace::Progress;
 
 use self::work::Work;

@@ -58,11 +58,11 @@ fn as_number(text: &str) -> Option<u64> {
 
 /// Every kind of write is timed as a plain one.
 fn accesses<K: Clone>(log: &Recording, keys: &[K]) -> Vec<Access<K>> {
-    let access = |Event { op, key, size, .. }: Event| {
+    let access = |Event { op, key, size, fills, .. }: Event| {
         let fits = size.zip(log.question.max_size).is_none_or(|(size, most)| size <= most);
         let kind = match (op, fits) {
-            (Op::Read, true) => AccessKind::Read,
-            (Op::Read, false) => AccessKind::Look,
+            (Op::Read, true) if fills => AccessKind::Read,
+            (Op::Read | Op::Expire, _) => AccessKind::Look,
             (Op::Delete, _) | (_, false) => AccessKind::Delete,
             _ => AccessKind::Write,
         };

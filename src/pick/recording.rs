@@ -1,14 +1,15 @@
 //! A log for `pick`: what is read of it, its curve, and the capacities to race at.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use grimoire_check::words::plural;
-use grimoire_trace::{Capacity, Curve, Options, Point, Progress, Sizing, Trace};
+use grimoire_common::words::plural;
+use grimoire_trace::{Accuracy, Capacity, Curve, Options, Point, Progress, Sizing, Trace};
 
+use super::stores::Quick;
 use super::work::MAX_CAPACITIES;
-use crate::files::{file_name, label};
+use crate::files::{file_name, label, label_all};
 use crate::report::sizing;
 use crate::results::Described;
 
@@ -45,7 +46,30 @@ impl Question {
         let Some(target) = self.target else { return Ok(None) };
         let found =
             if self.in_bytes { curve.reaching_in_bytes(target) } else { curve.reaching(target) }?;
-        Ok(Some((found, sizing::answer(target as f64 / 1e4, &found, curve))))
+        let shortfall = if found.is_reached { None } else { curve.shortfall(&[found.point])? };
+        let words = match shortfall {
+            Some(shortfall) => sizing::not_from_this_log(target as f64 / 1e4, &shortfall),
+            None => sizing::answer(target as f64 / 1e4, &found, curve),
+        };
+        Ok(Some((found, words)))
+    }
+
+    /// What to know before trusting these points, beside the trace's own notes.
+    pub fn caveats(
+        &self,
+        trace: &Trace,
+        curve: &Curve<'_>,
+        points: &[Point],
+    ) -> Result<Vec<String>> {
+        let is_about_bytes = self.target.is_some() || points.iter().any(|point| point.in_bytes);
+        let of_sizes = trace.note_on_sizes().filter(|_| is_about_bytes).map(str::to_owned);
+        Ok(curve
+            .shortfall(points)?
+            .as_ref()
+            .map(sizing::shortfall)
+            .into_iter()
+            .chain(of_sizes)
+            .collect())
     }
 
     fn has_budget(&self) -> Result<bool> {
@@ -58,6 +82,12 @@ impl Question {
     }
 }
 
+/// Adds the optimum, and what quick_cache gets.
+pub fn add_headroom(curve: &Curve<'_>, points: &mut [Point], accuracy: Accuracy) -> Result<()> {
+    curve.add_headroom(points)?;
+    curve.add_rival(points, accuracy, Quick::new)
+}
+
 pub struct Recording {
     /// All that was read.
     pub trace: Arc<Trace>,
@@ -65,6 +95,7 @@ pub struct Recording {
     pub described: Described,
     /// What was read, in lines for the user.
     pub account: String,
+    pub caveats: Vec<String>,
     pub question: Question,
     pub in_bytes: bool,
     pub curve: Vec<Point>,
@@ -74,7 +105,7 @@ pub struct Recording {
 
 impl Recording {
     pub fn open(
-        path: &Path,
+        paths: &[PathBuf],
         mut options: Options,
         question: Question,
         quick: bool,
@@ -84,14 +115,15 @@ impl Recording {
         ensure!(given <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
         let (read, timed) = if quick { QUICK_PARTS } else { PARTS };
         options.enough = Some(if options.first.is_some() { usize::MAX } else { read });
-        let trace = Trace::open(path, &options, progress)?;
+        let trace = Trace::open_all(paths, &options, progress)?;
         ensure!(
             !in_bytes || trace.is_plain_lru(),
             "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
         );
-        let timed = trace.first(timed * TELLING_SHARES.len() / given.max(TELLING_SHARES.len()));
+        let timed = trace.first(timed * TELLING_SHARES.len() / given.max(TELLING_SHARES.len()))?;
 
-        let (mut account, mut about) = (trace.account(&label(path)), format!("A trace: {trace}."));
+        let (mut account, mut about) =
+            (trace.account(&label_all(paths, label)), format!("A trace: {trace}."));
         if timed.events().len() < trace.events().len() {
             let (requests, keys) =
                 (plural(timed.requests(), "request"), plural(timed.distinct(), "distinct key"));
@@ -100,12 +132,12 @@ impl Recording {
         }
 
         let answers = question.curve(&trace, progress)?;
-        let mut curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
         let sizing = question.search(&answers)?;
         if let Some((Sizing { is_reached: false, .. }, words)) = sizing {
             bail!(words);
         }
-        answers.add_headroom(&mut curve)?;
+        let mut curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
+        add_headroom(&answers, &mut curve, Accuracy::Exact)?;
         let mut points = match sizing {
             Some((Sizing { point, .. }, words)) => {
                 account = format!("{account}\n{words}");
@@ -125,12 +157,13 @@ impl Recording {
         points.dedup();
         // Those that were taken from the curve have theirs.
         if !question.is_open() {
-            answers.add_headroom(&mut points)?;
+            add_headroom(&answers, &mut points, Accuracy::Exact)?;
         }
 
-        let described = Described::new(&file_name(path), &about);
+        let caveats = question.caveats(&trace, &answers, &points)?;
+        let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));
-        Ok(Self { trace, timed, described, account, question, in_bytes, curve, points })
+        Ok(Self { trace, timed, described, account, caveats, question, in_bytes, curve, points })
     }
 
     /// The capacities in entries: for a budget in bytes, the most entries that it holds.

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use grimoire_check::Contender;
 use grimoire_check::panics::catching_panics;
-use grimoire_check::threads::on_all_cores;
+use grimoire_check::script::Call;
 use grimoire_check::watch::watched;
+use grimoire_common::threads::on_all_cores;
 use grimoire_trace::{Curve, Progress, Trace};
 
+use super::stores::Guest;
 use crate::results::Point;
 
 /// A cache of any policy is replayed from this many seeds, to see how far they move its hits.
@@ -63,10 +66,21 @@ impl Replays<'_> {
         point: &grimoire_trace::Point,
         seed: u64,
     ) -> Result<Option<u64>, String> {
-        let Some(replay) = self.curve.replay_on(contender, point, seed) else { return Ok(None) };
-        let (trace, name) = (Arc::clone(self.trace), contender.name());
+        let (least, name) = (contender.dialect().least_capacity(), contender.name());
+        let ample =
+            if point.in_bytes { usize::MAX } else { self.trace.ample_capacity().max(least) };
+        let capacity = ample.min(point.capacity.try_into().unwrap_or(usize::MAX));
+        let Some(rules) = self.curve.rules_at(point).filter(|_| capacity >= least) else {
+            return Ok(None);
+        };
+        let (trace, contender) = (Arc::clone(self.trace), contender.clone());
+        let replay = move |calls: &AtomicUsize| {
+            let mut player = contender.start();
+            player.answer(&Call::New(capacity));
+            rules.hits(&trace, Guest { player, seed, calls })
+        };
         (self.progress)(&format!("replaying {name} at capacity {}", point.capacity));
-        let outcome = watched(|_| PATIENCE, move |calls| catching_panics(|| replay(&trace, calls)));
+        let outcome = watched(|_| PATIENCE, move |calls| catching_panics(|| replay(calls)));
         let hung = |call| Err(format!("call {call} did not return within {PATIENCE:?}"));
         outcome
             .unwrap_or_else(hung)
@@ -89,8 +103,9 @@ fn stored(point: &grimoire_trace::Point) -> Point {
         bytes: point.bytes,
         hit_bytes: point.hit_bytes,
         optimal_hits: point.optimal_hits,
-        quick_cache_hits: point.quick_cache_hits,
-        quick_cache_sample: point.quick_cache_sample,
+        quick_cache_hits: point.rival_hits,
+        quick_cache_sample: point.rival_sample,
+        recorded_hits: point.recorded_hits,
         contender_hits: BTreeMap::new(),
         hits_by_seed: BTreeMap::new(),
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail, ensure};
 use grimoire_check::Contender;
 use grimoire_check::script::{Call, Dialect};
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 
 use super::recording::Recording;
 use crate::files::{ensure_room, file_name, label};

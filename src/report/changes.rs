@@ -1,6 +1,6 @@
 //! A comparison of two runs, for a terminal, a pull request or a program.
 
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 use serde_json::{Value, json};
 
 use super::grid::{Grid, markdown};

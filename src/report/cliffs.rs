@@ -1,6 +1,6 @@
 //! What the hunts found, in words and on the page.
 
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 use maud::{Markup, html};
 
 use super::chart::{Chart, Point, Series};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bytesize::ByteSize;
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 use maud::{Markup, html};
 
 use super::chart::{self, Chart, Series};
@@ -22,11 +22,12 @@ pub(super) fn capacity(point: &Point) -> String {
 /// A column that no point has a figure for is left out.
 pub fn grid(points: &[Point]) -> Grid {
     type Column = (&'static str, fn(&Point) -> Option<String>);
-    let columns: [Column; 10] = [
+    let columns: [Column; 11] = [
         ("capacity", |p| Some(capacity(p))),
         ("requests", |p| Some(count(p.requests))),
         ("hits", |p| Some(count(p.hits))),
         ("hit ratio", |p| Some(percent(p.hits, p.requests, 2))),
+        ("recorded", |p| Some(percent(p.recorded_hits?, p.requests, 2))),
         ("misses", |p| Some(count(p.requests - p.hits))),
         ("evictions", |p| Some(count(p.evictions))),
         ("refusals", |p| Some(count(p.refusals))),
@@ -72,7 +73,14 @@ pub fn misses(points: &[Point]) -> Option<Grid> {
 
 /// What the table of `misses` means.
 pub const MISSES_NOTE: &str = "More memory cures the misses of keys that were evicted. The other misses \
-                               are of keys that were deleted, had grown, were refused, or would have expired.";
+                               are of keys that were deleted, did not exist, had grown, were refused, or would have expired.";
+
+/// What the log says that the real cache got, if it does.
+pub fn recorded(points: &[Point]) -> Option<String> {
+    let point = points.first()?;
+    let ratio = percent(point.recorded_hits?, point.requests, 2);
+    Some(format!("The log records a hit ratio of {ratio} for the real cache, at its own capacity."))
+}
 
 /// Says why, if one of the points gets fewer hits than a smaller one of the same unit.
 pub fn dip(points: &[Point]) -> Option<String> {

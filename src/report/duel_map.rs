@@ -45,7 +45,7 @@ pub fn draw(shop: &Shop, hit_points: u64, boss: Fighter, answers: Answers) -> Re
             font-family="sans-serif" font-size="13" fill="#1d2126" {
             rect width="100%" height="100%" fill="#fff" {}
             text x="20" y="28" font-size="16" font-weight="bold" {
-                (grimoire_check::words::plural(hit_points, "hit point")) " against a boss of " (boss.hit_points) ", damage " (boss.damage) ", armor " (boss.armor)
+                (grimoire_common::words::plural(hit_points, "hit point")) " against a boss of " (boss.hit_points) ", damage " (boss.damage) ", armor " (boss.armor)
             }
             @for (at, (label, fill)) in [("wins", WIN), ("loses", LOSS)].into_iter().enumerate() {
                 rect x=(20 + 80 * at) y="44" width="20" height="14" fill=(fill) {}

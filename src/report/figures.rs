@@ -1,6 +1,6 @@
 //! The page's charts, each with its numbers in a table.
 
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 use maud::{Markup, PreEscaped, html};
 
 use super::chart::{Chart, Point, Series, colour};

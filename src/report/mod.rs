@@ -72,6 +72,13 @@ impl<'a> Report<'a> {
         self.advice.as_ref().map_or_else(|| self.words.headline.clone(), Advice::headline)
     }
 
+    /// What to know of the log, if the run was on one.
+    fn log_notes(&self) -> Vec<String> {
+        let notes = self.results.log.iter().flat_map(|log| &log.notes);
+        let notes = notes.map(|note| format!("Note: {}.", note.trim_end_matches('.')));
+        curve::recorded(&self.results.curve).into_iter().chain(notes).collect()
+    }
+
     /// All that follows the headline.
     fn blocks(&self) -> Vec<Block> {
         let mut blocks = Vec::new();
@@ -81,7 +88,7 @@ impl<'a> Report<'a> {
             blocks.extend(
                 advice.other_capacities().filter(|_| !advice.log.chose_capacity).map(Block::Table),
             );
-            blocks.push(Block::Points(advice.limits()));
+            blocks.push(Block::Points([self.log_notes(), advice.limits()].concat()));
             blocks.extend(advice.adoption().into_iter().flat_map(to_adopt));
         }
         if self.shows_grimoires() {
@@ -95,7 +102,8 @@ impl<'a> Report<'a> {
                 tables::alternatives(&self.results.grimoire, &self.ranking).map(Block::Table),
             );
             blocks.extend(tables::against_crates(&self.ranking).map(Block::Table));
-            blocks.push(Block::Points(caveats.clone()));
+            let notes = if self.advice.is_none() { self.log_notes() } else { Vec::new() };
+            blocks.push(Block::Points([notes, caveats.clone()].concat()));
             if self.advice.is_none() && !self.results.curve.is_empty() {
                 let code = adoption::of_grimoire(&self.results.grimoire, self.ranking.best().name);
                 blocks.extend(code.into_iter().flat_map(to_adopt));

@@ -1,6 +1,6 @@
 //! `index.html`: one file, with no script and nothing to fetch.
 
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::advice::{self, Advice};
@@ -27,7 +27,7 @@ pub fn page(report: &Report<'_>) -> String {
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body { main {
-                @if let Some(advice) = advice { (for_a_log(results, advice)) }
+                @if let Some(advice) = advice { (for_a_log(report, advice)) }
                 @if report.shows_grimoires() {
                     (verdict(report))
                     (winners(&results.grimoire, ranking, results.goal))
@@ -44,8 +44,8 @@ pub fn page(report: &Report<'_>) -> String {
     page.into_string()
 }
 
-fn for_a_log(results: &Results, advice: &Advice<'_>) -> Markup {
-    let (log, point) = (&advice.race.workloads[0], advice.choice().point);
+fn for_a_log(report: &Report<'_>, advice: &Advice<'_>) -> Markup {
+    let (results, log, point) = (report.results, &advice.race.workloads[0], advice.choice().point);
     html! {
         p.eyebrow { "Grimoire Lab · " (log.name) }
         h1 { (advice.headline()) }
@@ -56,7 +56,7 @@ fn for_a_log(results: &Results, advice: &Advice<'_>) -> Markup {
             div { h3 { "The candidates" } (advice.table()) }
             @if let Some(code) = advice.adoption() { div { h3 { "To adopt it" } pre { code { (code) } } } }
         }
-        ul { @for limit in advice.limits() { li { (limit) } } }
+        ul { @for limit in [report.log_notes(), advice.limits()].concat() { li { (limit) } } }
         @if let Some(others) = advice.other_capacities() { details { summary { "At other capacities" } (others) } }
         (curve::why_requests_miss(&advice.log.points))
         p.note { (log.about) }
@@ -86,6 +86,7 @@ fn verdict(report: &Report<'_>) -> Markup {
         p.lead { (words.margin) }
         @if advice.is_none() && !results.curve.is_empty() {
             div.grid { (curve::figure(&results.curve, None)) }
+            ul { @for note in report.log_notes() { li { (note) } } }
             (curve::why_requests_miss(&results.curve))
             p.note { (benchmark.workloads[0].about) }
         }

@@ -1,7 +1,7 @@
 //! What a search for a hit ratio found, in words.
 
-use grimoire_check::words::count;
-use grimoire_trace::{Curve, Point, SizeLimit, Sizing};
+use grimoire_common::words::{count, plural};
+use grimoire_trace::{Curve, Point, Shortfall, SizeLimit, Sizing};
 
 use super::units::{bytes, percent};
 
@@ -46,11 +46,32 @@ pub fn answer(
         .then(|| format!(" To the byte, that is --capacity {}B.", point.capacity));
     let caveat = step.map(|step| {
         format!(
-            " Here hits need not rise with the capacity. Those tried were {:.1}% apart.",
+            " Here hits need not rise with the capacity. Those looked at first were {:.1}% apart.",
             100.0 * (step - 1.0)
         )
     });
     answer + &flag.unwrap_or_default() + &caveat.unwrap_or_default()
+}
+
+/// In place of "cannot be reached", where the real cache shows that more can.
+pub fn not_from_this_log(target: f64, found: &Shortfall) -> String {
+    format!("No capacity gets {target}% in this replay. {}", shortfall(found))
+}
+
+pub fn shortfall(found: &Shortfall) -> String {
+    let Shortfall { ceiling, recorded_hits, held_first_reads, .. } = *found;
+    let [real, ours] = [recorded_hits, ceiling.hits].map(|hits| percent(hits, ceiling.requests, 2));
+    let gap =
+        format!("The real cache got {real}, and the replay gets {ours} with room for every key.");
+    match found.is_too_short() {
+        true => format!(
+            "The log is too short to size from. {gap} The server already held the key at {}, where the replay starts empty. Record for longer.",
+            plural(held_first_reads, "first read")
+        ),
+        false => format!(
+            "{gap} So it keeps entries that the replay does not: is --ttl or --max-size too small?"
+        ),
+    }
 }
 
 pub fn size_limit(SizeLimit { max_size, without, with, .. }: SizeLimit) -> String {

@@ -1,7 +1,7 @@
 //! The tables that more than one report shows, and the page's evidence.
 
 use grimoire_check::faults::{Catches, FaultTable};
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 use indexmap::IndexMap;
 
 use super::grid::Grid;

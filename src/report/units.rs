@@ -1,6 +1,6 @@
 //! Figures as people read them.
 
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 
 use crate::verdict::ratio::Ratio;
 

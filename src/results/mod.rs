@@ -60,6 +60,12 @@ pub struct Log {
     pub max_size: Option<u64>,
     /// The keys in the part that was timed, if the whole trace has the cache hold more.
     pub too_few_timed_keys: Option<u64>,
+    /// What to know of the log before trusting its figures.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The lines that held something and gave no event, by their kind.
+    #[serde(default)]
+    pub left_out: BTreeMap<String, u64>,
     /// One for each cell of `keys`, by rising capacity. The verdict is for the last.
     pub points: Vec<Point>,
 }
@@ -86,6 +92,9 @@ pub struct Point {
     pub optimal_hits: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quick_cache_hits: Option<u64>,
+    /// Of the real cache, if the log tells them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recorded_hits: Option<u64>,
     /// Of the plain caches that a user entered, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub contender_hits: BTreeMap<String, u64>,
@@ -311,7 +320,7 @@ impl Cell {
     }
 
     pub fn place(&self) -> String {
-        format!("{} at {}", self.workload, grimoire_check::words::count(self.capacity))
+        format!("{} at {}", self.workload, grimoire_common::words::count(self.capacity))
     }
 }
 

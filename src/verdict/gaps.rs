@@ -1,6 +1,6 @@
 //! What an earlier run measured and a later one lacks, in sentences.
 
-use grimoire_check::words::plural;
+use grimoire_common::words::plural;
 use indexmap::IndexMap;
 use strum::VariantArray;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 
 use super::change::Comparison;
 use crate::results::Results;

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod duel;
 mod hunt;
+mod logs;
 mod pick;
 mod plain;
 mod run;

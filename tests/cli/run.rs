@@ -81,7 +81,7 @@ fn replay_answers_how_big_and_how_good() {
     has(&folder.run("replay loop", 0).out, "quick_cache, which resists scans, does clearly better");
 
     has(&folder.run("replay loop --target 60%", 0).out, "60% needs a capacity of 100");
-    has(&folder.run("replay loop --target 96", 0).out, "with room for every key, is 95.00%");
+    has(&folder.run("replay loop --target 96", 1).out, "with room for every key, is 95.00%");
     assert_eq!(folder.json("replay loop --target 96% --json"), serde_json::json!([]));
     assert_eq!(folder.json("replay loop --target 100% --warm-up 100 --json")[0]["hits"], 1900);
 
@@ -115,5 +115,5 @@ fn replay_sizes_a_cache_in_bytes_and_says_what_would_help() {
     assert_eq!(counts, [80, 41, 3]);
     folder.refuses("replay t.csv --size size --capacity 1,024KiB", "one size or two capacities");
     folder.refuses("replay t.csv --ttl 1h", "needs times");
-    folder.refuses("replay t.csv --max-size 1MiB", "needs sizes");
+    folder.refuses("replay t.csv --size none --max-size 1MiB", "needs sizes");
 }

@@ -1,10 +1,11 @@
-//! `cargo bench -p grimoire-trace --bench replay [-- REQUESTS...]`: the time and memory of a curve with its headroom.
+//! `cargo bench -p grimoire-trace --bench replay [-- REQUESTS...]`: the time and memory of a curve with
+//! its headroom, and the time of a search for a target beside that of one replay.
 
 use std::io::{BufWriter, Seek, Write};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use grimoire_check::words::count;
-use grimoire_trace::{Curve, Format, Options, Trace};
+use grimoire_common::words::count;
+use grimoire_trace::{Capacity, Curve, Format, Options, Trace};
 use rand::{RngExt, SeedableRng};
 use rand_distr::Zipf;
 use rand_pcg::Pcg64Mcg;
@@ -34,9 +35,7 @@ fn write_trace(requests: u64) -> anyhow::Result<std::fs::File> {
             file.write_all(field)?;
         }
     }
-    let mut file = file.into_inner()?;
-    file.rewind()?;
-    Ok(file)
+    Ok(file.into_inner()?)
 }
 
 /// Prints its cell at once, since a row takes minutes.
@@ -48,23 +47,64 @@ fn timed<T>(step: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
     Ok(result)
 }
 
-fn main() -> anyhow::Result<()> {
-    let given: Vec<u64> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
-    let (mut options, quietly) = (Options::default(), &|_: &str| {});
-    options.format = Some(Format::OracleGeneral);
+const QUIETLY: grimoire_trace::Progress<'static> = &|_| {};
+const SEARCH_REQUESTS: u64 = 10_000_000;
+/// In millionths.
+const TARGETS: [u64; 3] = [200_000, 500_000, 750_000];
+
+fn read(mut file: &std::fs::File, ttl: Option<Duration>) -> anyhow::Result<Trace> {
+    let mut options = Options::default();
+    (options.format, options.ttl) = (Some(Format::OracleGeneral), ttl);
+    file.rewind()?;
+    Trace::read("zipf", file, &options, QUIETLY)
+}
+
+fn curves(lengths: &[u64]) -> anyhow::Result<()> {
     println!(
-        "| requests | reading | both curves | size limits | headroom | distinct keys | peak memory |"
+        "| requests | reading | both curves | size limits | optimum | distinct keys | peak memory |"
     );
     println!("|--:|--:|--:|--:|--:|--:|--:|");
-    for requests in if given.is_empty() { vec![10_000_000, 100_000_000] } else { given } {
+    for &requests in lengths {
         let file = write_trace(requests)?;
         print!("| {} |", count(requests));
-        let trace = timed(|| Trace::read("zipf", file, &options, quietly))?;
-        let curve = Curve::new(&trace, 0, quietly)?;
+        let trace = timed(|| read(&file, None))?;
+        let curve = Curve::new(&trace, 0, QUIETLY)?;
         let (mut points, in_bytes) = timed(|| Ok((curve.whole()?, curve.whole_in_bytes()?)))?;
         timed(|| curve.best_size_limit(&in_bytes))?;
-        timed(|| curve.add_estimated_headroom(&mut points))?;
+        timed(|| curve.add_headroom(&mut points))?;
         println!(" {} | {} |", count(trace.distinct()), peak_memory().unwrap_or_default());
     }
     Ok(())
+}
+
+/// Each figure is for all that the command does, reading included. The replay is of the plain trace
+/// at one capacity in entries, just before the search.
+fn searches(requests: u64) -> anyhow::Result<()> {
+    let file = write_trace(requests)?;
+    let seconds = |ttl, ask: &dyn Fn(&Curve<'_>) -> anyhow::Result<()>| -> anyhow::Result<f64> {
+        let start = Instant::now();
+        ask(&Curve::new(&read(&file, ttl)?, 0, QUIETLY)?)?;
+        Ok(start.elapsed().as_secs_f64())
+    };
+    println!("| target | one replay | `--in-bytes` | `--ttl 1h` |\n|--:|--:|--:|--:|");
+    for target in TARGETS {
+        let replay =
+            seconds(None, &|curve| curve.at(&[Capacity::Entries(requests / 100)]).map(drop))?;
+        let in_bytes = seconds(None, &|curve| {
+            curve.best_size_limit(&[curve.reaching_in_bytes(target)?.point]).map(drop)
+        })?;
+        let with_ttl =
+            seconds(Some(Duration::from_secs(3600)), &|curve| curve.reaching(target).map(drop))?;
+        let [in_bytes, with_ttl] =
+            [in_bytes, with_ttl].map(|it| format!("{it:.1} s, {:.1}×", it / replay));
+        println!("| {}% | {replay:.1} s | {in_bytes} | {with_ttl} |", target / 10_000);
+    }
+    Ok(())
+}
+
+fn main() -> anyhow::Result<()> {
+    let given: Vec<u64> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
+    curves(if given.is_empty() { &[10_000_000, 100_000_000] } else { &given })?;
+    println!();
+    searches(given.first().copied().unwrap_or(SEARCH_REQUESTS))
 }

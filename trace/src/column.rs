@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::builder::{Rejection, Taken};
 use crate::files;
+use crate::rejection::{Rejection, Taken};
 
 /// It stays empty for as long as it would hold only its usual value.
 #[derive(Clone, Debug)]
@@ -31,18 +31,24 @@ impl<T: Copy + PartialEq> Column<T> {
         &self.values
     }
 
-    /// For events that come after all the others.
     #[inline]
     pub(crate) fn set(&mut self, events: Range<usize>, value: T) -> Taken {
-        if value != self.usual {
-            extend(&mut self.values, events.start, self.usual)?;
-            extend(&mut self.values, events.end, value)?;
+        if events.start < self.values.len() || value != self.usual {
+            extend(&mut self.values, events.end, self.usual)?;
+            self.values[events].fill(value);
         }
         Ok(())
     }
 
-    pub(crate) fn first(&self, events: usize) -> Self {
-        Self { values: self.values[..events.min(self.values.len())].to_vec(), usual: self.usual }
+    /// The values of these events, in this order.
+    pub(crate) fn select(&self, events: &[u32]) -> Result<Self, Rejection> {
+        let mut selected = Self::new(self.usual);
+        if !self.is_all_usual() {
+            for (to, &from) in events.iter().enumerate() {
+                selected.set(to..to + 1, self.get(from as usize))?;
+            }
+        }
+        Ok(selected)
     }
 }
 
@@ -63,8 +69,8 @@ impl Sizes {
         u64::from(self.high.get(at)) << 32 | u64::from(self.low.get(at))
     }
 
-    pub(crate) fn first(&self, events: usize) -> Self {
-        Self { low: self.low.first(events), high: self.high.first(events) }
+    pub(crate) fn select(&self, events: &[u32]) -> Result<Self, Rejection> {
+        Ok(Self { low: self.low.select(events)?, high: self.high.select(events)? })
     }
 
     /// Up to the last that is not 0.
@@ -79,7 +85,7 @@ impl Sizes {
     }
 }
 
-/// Fills up to `len`. It grows by half, not double, since the last step decides whether a trace fits.
+/// Fills up to `len`, if it is shorter. It grows by half, not double, since the last step decides whether a trace fits.
 #[inline]
 pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, len: usize, value: T) -> Taken {
     if len > values.capacity() {
@@ -87,15 +93,21 @@ pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, len: usize, value: T) -> Take
         ensure_room(more * size_of::<T>())?;
         values.try_reserve_exact(more).map_err(|_| out_of_memory())?;
     }
-    values.resize(len, value);
+    values.resize(len.max(values.len()), value);
     Ok(())
+}
+
+/// As many copies of the value, if there is room for them.
+pub(crate) fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, Rejection> {
+    let mut values = Vec::new();
+    extend(&mut values, len, value).map(|()| values)
 }
 
 pub(crate) fn ensure_room(bytes: usize) -> Taken {
     files::ensure_room(bytes as u64, "the trace's next part")
-        .map_err(|error| Rejection::File(format!("the trace does not fit: {error}")))
+        .map_err(|error| Rejection::fatal(format!("the trace does not fit: {error}")))
 }
 
 pub(crate) fn out_of_memory() -> Rejection {
-    Rejection::File("the trace does not fit in memory".to_owned())
+    Rejection::fatal("the trace does not fit in memory")
 }

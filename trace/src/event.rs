@@ -3,6 +3,7 @@
 /// A time since 1970, or a time to live.
 pub(crate) type Micros = u64;
 
+pub(crate) const MILLISECOND: Micros = 1000;
 pub(crate) const SECOND: Micros = 1_000_000;
 /// The time to live of an entry that does not expire.
 pub(crate) const FOREVER: Micros = u64::MAX;
@@ -11,7 +12,7 @@ pub(crate) const FOREVER: Micros = u64::MAX;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Op {
-    /// The key is looked up, and stored if it is missing.
+    /// The key is looked up. A miss stores it, if the event [`fills`](Event::fills).
     Read,
     /// The key is stored.
     Write,
@@ -34,6 +35,7 @@ pub(crate) enum Renewal {
     IfSet,
     IfLater,
     IfSooner,
+    IfSetAndSooner,
 }
 
 impl Renewal {
@@ -46,9 +48,18 @@ impl Renewal {
             Self::IfSet => held != FOREVER,
             Self::IfLater => new > held,
             Self::IfSooner => new < held,
+            Self::IfSetAndSooner => held != FOREVER && new < held,
         };
         if renews { new } else { held }
     }
+}
+
+/// What the real cache did with a read, as far as the log tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Unknown,
+    Hit,
+    Miss,
 }
 
 /// One access to a key.
@@ -64,6 +75,9 @@ pub struct Event {
     pub charges: u64,
     /// In bytes.
     pub size: Option<u64>,
+    /// Whether a read that misses stores its key. In a key-value server's log, a key may not exist.
+    pub fills: bool,
+    pub(crate) outcome: Outcome,
     pub(crate) time: Option<Micros>,
     /// From a reader, the one that its line gives. From a `Trace`, the one that applies.
     pub(crate) ttl: Option<Micros>,
@@ -78,8 +92,14 @@ impl Event {
         power: 1,
         charges: u64::MAX,
         size: None,
+        fills: true,
+        outcome: Outcome::Unknown,
         time: None,
         ttl: None,
         renewal: Renewal::Always,
     };
+
+    pub(crate) const fn of(op: Op) -> Self {
+        Self { op, ..Self::READ }
+    }
 }

@@ -22,10 +22,18 @@ mod builder;
 mod column;
 mod curve;
 mod event;
+mod events;
 mod formats;
 mod numbering;
+mod omissions;
 mod options;
+mod progress;
+mod reading;
 mod recording;
+mod rejection;
+mod settle;
+mod sink;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -36,10 +44,14 @@ pub mod files;
 /// Its message names the file, the line and the cause.
 pub use anyhow::Error;
 
-pub use crate::curve::{Capacity, Curve, Point, SizeLimit, Sizing};
+pub use crate::curve::answers::Curve;
+pub use crate::curve::headroom::Accuracy;
+pub use crate::curve::point::{Capacity, Point, Rules};
+pub use crate::curve::recorded::Shortfall;
+pub use crate::curve::search::Sizing;
+pub use crate::curve::size_limit::SizeLimit;
+pub use crate::curve::stores::Store;
 pub use crate::event::{Event, Op};
-pub use crate::options::{Format, Options};
+pub use crate::options::{Format, Options, TimeUnit, Unwritten};
+pub use crate::progress::Progress;
 pub use crate::recording::Trace;
-
-/// Long work calls this now and then, from any thread, with a few words on how far it is.
-pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);

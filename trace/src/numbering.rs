@@ -7,8 +7,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use crate::builder::Rejection;
 use crate::column::{ensure_room, out_of_memory};
+use crate::rejection::Rejection;
 
 const MAX_KEY_BYTES: u64 = 4 << 30;
 /// A long key is a small allocation, which cannot fail gracefully. So each time that this much
@@ -17,6 +17,9 @@ const HEAP_BETWEEN_CHECKS: usize = 32 << 20;
 
 /// A key's text.
 pub(crate) type Name = SmallVec<[u8; 16]>;
+
+/// It stands between the parts of a key of several columns. No line of text holds it.
+pub(crate) const PART_SEPARATOR: u8 = 0;
 
 /// A format has texts or integers, never both.
 #[derive(Clone, Copy)]
@@ -87,7 +90,7 @@ impl Numbering {
     fn add_text(&mut self, text: &[u8]) -> Result<(), Rejection> {
         self.bytes += text.len() as u64;
         if self.bytes > MAX_KEY_BYTES {
-            return Err(Rejection::File("the distinct keys exceed the limit of 4 GiB".to_owned()));
+            return Err(Rejection::fatal("the distinct keys exceed the limit of 4 GiB"));
         }
         let len = self.texts.len();
         if len == self.texts.capacity() {
@@ -108,15 +111,22 @@ impl Numbering {
         Ok(())
     }
 
-    /// The text of the first keys.
-    pub(crate) fn into_names(self, most: usize) -> Vec<Name> {
-        let mut names = vec![Name::new(); most.min(self.integers.len())];
+    /// The key must be a text.
+    pub(crate) fn text(&self, number: u32) -> &[u8] {
+        &self.texts[number as usize]
+    }
+
+    /// The texts of the keys with these numbers.
+    pub(crate) fn into_names(self, numbers: &[u32]) -> Vec<Name> {
+        if !self.has_integers() {
+            return numbers.iter().map(|&number| self.text(number).into()).collect();
+        }
+        let mut integers = vec![0; numbers.iter().max().map_or(0, |&last| last as usize + 1)];
         for (integer, number) in self.integers {
-            if let Some(name) = names.get_mut(number as usize) {
-                *name = integer.to_string().as_bytes().into();
+            if let Some(place) = integers.get_mut(number as usize) {
+                *place = integer;
             }
         }
-        names.extend(self.texts.into_iter().take(most));
-        names
+        numbers.iter().map(|&at| integers[at as usize].to_string().as_bytes().into()).collect()
     }
 }

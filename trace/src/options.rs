@@ -1,6 +1,5 @@
 //! The formats of a trace, and the options for reading one.
 
-use std::path::Path;
 use std::time::Duration;
 
 use strum::{Display, EnumMessage, VariantArray};
@@ -18,7 +17,7 @@ pub enum Format {
     Arc,
     /// A JSON object a line
     Jsonl,
-    /// Apache's or nginx's common or combined format
+    /// A web server's log: the common or combined format, or any with a log format
     AccessLog,
     /// The output of Redis's MONITOR
     Redis,
@@ -34,28 +33,81 @@ pub enum Format {
     Be64,
     /// The W3C extended log format of IIS and CloudFront
     W3c,
+    /// The output of memcached's watch command
+    Memcached,
 }
 
-/// How to read a trace. A column is given by its name, or by its number from 1.
+/// What the numbers in a column of times count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
+pub enum TimeUnit {
+    /// Seconds
+    #[strum(serialize = "s")]
+    Seconds,
+    /// Milliseconds
+    #[strum(serialize = "ms")]
+    Milliseconds,
+    /// Microseconds
+    #[strum(serialize = "us")]
+    Microseconds,
+    /// Nanoseconds
+    #[strum(serialize = "ns")]
+    Nanoseconds,
+}
+
+/// What became of the keys that a Redis log reads and never writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Unwritten {
+    /// The server held them before the recording began
+    Held,
+    /// They do not exist
+    Absent,
+}
+
+/// How to read a trace.
+///
+/// A column is given by its name, or by its number from 1. One that is not given is found by its
+/// usual names, and `"none"` turns that off.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
-    /// By default the file's extension decides, and any other file has a key on each line.
+    /// By default the file's extension or its first lines decide.
     pub format: Option<Format>,
-    /// The column of keys. By default it is the only column, or the one named `key`.
+    /// The column of keys, or several with commas between them. By default it is the only column, or
+    /// the one named `key`.
     pub key: Option<String>,
-    /// The column of operations, such as get, set and delete. By default every row is a read.
+    /// The column of operations, such as get, set and delete. Without one, every row is a read.
     pub op: Option<String>,
+    /// More words that mean a read.
+    pub reads: Vec<String>,
+    /// More words that mean a write.
+    pub writes: Vec<String>,
+    /// More words that mean a delete.
+    pub deletes: Vec<String>,
     /// The column that says how many times in a row each row happened.
     pub repeat: Option<String>,
     /// The column of sizes in bytes, or several with commas between them, which are added.
     pub size: Option<String>,
+    /// The column of HTTP statuses. With one, a table is read as a web log.
+    pub status: Option<String>,
+    /// The statuses that a cache keeps. By default they are 200, 203, 206, 301, 302, 304 and 308.
+    pub cached: Option<Vec<u16>>,
+    /// The column that says whether the real cache hit.
+    pub outcome: Option<String>,
+    /// The layout of an access log, as nginx's `log_format` gives it.
+    pub log_format: Option<String>,
+    /// Whether all the hosts that a web log names serve the same objects.
+    pub one_site: bool,
+    /// For a Redis log. Without it, an answer that depends on it is refused.
+    pub unwritten: Option<Unwritten>,
     /// The column of priorities. By default it is the one named `power`, if there is one.
     pub power: Option<String>,
     /// The column that says how often an entry may be hit. By default it is the one named `charges`.
     pub charges: Option<String>,
-    /// The column of times: seconds since 1970, or RFC 3339.
+    /// The column of times: numbers, or RFC 3339.
     pub time: Option<String>,
+    /// By default the column's name tells, or the size of a time since 1970. Else it is seconds.
+    pub time_unit: Option<TimeUnit>,
     /// The column of times to live, in seconds. A blank or 0 gives none.
     pub ttl_column: Option<String>,
     /// The time to live wherever the trace gives none. The trace must have times.
@@ -76,49 +128,25 @@ pub struct Options {
 }
 
 impl Options {
-    /// The columns that were asked for.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &str> {
-        let single = [
-            &self.key,
-            &self.op,
-            &self.repeat,
-            &self.power,
-            &self.charges,
-            &self.time,
-            &self.ttl_column,
-        ];
-        single
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .chain(self.size.iter().flat_map(|sum| sum.split(',')))
+    /// The columns that were asked for, with those of a list one by one.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
+        let Self { key, op, repeat, size, status, outcome, power, charges, time, .. } = self;
+        let all = [key, op, repeat, size, status, outcome, power, charges, time, &self.ttl_column];
+        let lists = all.into_iter().flatten().filter(|column| !is_none(column));
+        lists.flat_map(|list| list.split(',')).map(str::trim)
     }
 
-    /// The format to read, from a file of this name.
-    pub(super) fn format(&self, name: &str) -> Result<Format, &'static str> {
-        let has_columns = self.columns().next().is_some();
-        let has_layout = self.delimiter.is_some() || self.header.is_some();
-        match self.format.or(Format::by_extension(Path::new(name))) {
-            Some(Format::Jsonl) if !has_layout => Ok(Format::Jsonl),
-            Some(Format::Csv) => Ok(Format::Csv),
-            format if !has_columns && !has_layout => Ok(format.unwrap_or(Format::Keys)),
-            None | Some(Format::Arc) if self.format.is_none() => Ok(Format::Csv),
-            _ => Err(
-                "columns, a delimiter and a header go with --format csv; jsonl takes columns too",
-            ),
-        }
+    /// The same, without those that were given by number.
+    pub(crate) fn column_names(&self) -> impl Iterator<Item = &str> {
+        self.columns().filter(|column| column.parse::<usize>().is_err())
+    }
+
+    pub(crate) fn has_verbs(&self) -> bool {
+        [&self.reads, &self.writes, &self.deletes].iter().any(|words| !words.is_empty())
     }
 }
 
-impl Format {
-    fn by_extension(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_string_lossy().to_lowercase();
-        let (_, extensions) = name.split_once('.')?;
-        match extensions.rsplit('.').find(|it| !["gz", "zst", "zstd", "xz"].contains(it))? {
-            "csv" | "tsv" => Some(Self::Csv),
-            "jsonl" | "ndjson" => Some(Self::Jsonl),
-            "lis" | "arc" => Some(Self::Arc),
-            _ => None,
-        }
-    }
+/// Whether this, given for a column, turns it off.
+pub(crate) fn is_none(column: &str) -> bool {
+    column.trim().eq_ignore_ascii_case("none")
 }

@@ -12,8 +12,8 @@ use crate::script::{Call, Dialect, Verb};
 use crate::subject::{Failure, Limit, Mode, View};
 use crate::swarm::dice::Dice;
 use crate::swarm::{Swarm, lap};
-use crate::threads::on_all_cores;
 use crate::{Contender, Finding};
+use grimoire_common::threads::on_all_cores;
 
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
 const TEXTBOOK_CALLS: u64 = 1_000_000;

@@ -7,7 +7,7 @@ use crate::plain;
 use crate::rule::Rule;
 use crate::script::Call;
 use crate::subject::{Problem, View};
-use crate::words::{count, plural};
+use grimoire_common::words::{count, plural};
 
 /// The most lines of a script that are printed.
 const MAX_LINES: usize = 40;

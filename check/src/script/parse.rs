@@ -4,7 +4,7 @@ use compact_str::{CompactString, ToCompactString};
 use grimoire_cache::{Name, Refusal};
 
 use super::{Call, Verb};
-use crate::words::{number, quoted};
+use grimoire_common::words::{number, quoted};
 
 /// Why a script of nothing but `new` is refused.
 pub const NO_ANSWERS: &str = "the script has no calls that answer";

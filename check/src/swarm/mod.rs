@@ -289,7 +289,7 @@ mod tests {
     #[test]
     fn the_default_budget_deals_the_motifs_and_swings_at_every_size() {
         let dialects = [Dialect::Grimoire, PLAIN];
-        crate::threads::on_all_cores(&dialects, |&dialect| {
+        grimoire_common::threads::on_all_cores(&dialects, |&dialect| {
             let (mut swarm, mut calls) = (swarm(1, dialect, u64::MAX), 0);
             let (mut swings_by_doubling, mut capacities) = ([0; 18], Vec::new());
             while calls < lap(&swarm.verbs) {

@@ -2,7 +2,7 @@
 
 pub mod charts;
 
-use grimoire_check::words::plural;
+use grimoire_common::words::plural;
 
 use super::curve::capacity;
 use super::grid::Grid;

@@ -1,6 +1,6 @@
 //! The case against the winner.
 
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 use strum::VariantArray;
 
 use super::compared;

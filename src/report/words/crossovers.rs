@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 
 use crate::results::Benchmark;
 use crate::verdict::{CellRanking, Ranking};

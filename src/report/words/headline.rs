@@ -1,6 +1,6 @@
 //! Which contender to ship, and by what margin.
 
-use grimoire_check::words::{count, plural};
+use grimoire_common::words::{count, plural};
 
 use crate::report::units::{interval, times};
 use crate::results::Goal;

@@ -4,7 +4,7 @@ mod caveats;
 mod crossovers;
 mod headline;
 
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 
 pub use self::crossovers::crossovers;
 use super::cliffs;

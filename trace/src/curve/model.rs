@@ -34,10 +34,13 @@ struct Counts {
 }
 
 fn model(log: &[Line], capacity: Capacity, max_size: u64, usual_ttl: Option<u64>) -> Counts {
-    let (mut held, mut counts, mut now) = (Vec::<Entry>::new(), Counts::default(), 0);
+    let (mut held, mut counts, mut log) =
+        (Vec::<Entry>::new(), Counts::default(), Vec::from_iter(log));
+    if usual_ttl.is_some() || log.iter().any(|line| line.ttl > 0) {
+        log.sort_by_key(|line| line.time);
+    }
     let mut last_ttls: HashMap<u64, Option<u64>> = HashMap::new();
-    for &Line { time, key, op, size, ttl } in log {
-        now = time.max(now);
+    for &Line { time: now, key, op, size, ttl } in log {
         let (is_new, given) = (!last_ttls.contains_key(&key), (ttl > 0).then_some(ttl));
         let last_ttl = last_ttls.entry(key).or_default();
         *last_ttl = given.or(*last_ttl);

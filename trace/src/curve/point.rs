@@ -1,6 +1,6 @@
 //! A capacity, the rules that go with it, and what a trace gets there.
 
-use crate::Trace;
+use crate::recording::Trace;
 
 /// How large a cache is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,10 +43,12 @@ pub struct Point {
     pub peak_bytes: Option<u64>,
     /// The hits of Belady's optimum, after [`Curve::add_headroom`](crate::Curve::add_headroom).
     pub optimal_hits: Option<u64>,
-    /// The hits of the quick_cache crate, after the same call.
-    pub quick_cache_hits: Option<u64>,
+    /// The hits of another policy, after [`Curve::add_rival`](crate::Curve::add_rival).
+    pub rival_hits: Option<u64>,
     /// If those are an estimate, it is from one key in this many.
-    pub quick_cache_sample: Option<u64>,
+    pub rival_sample: Option<u64>,
+    /// The hits of the real cache, whatever its capacity was, if the log tells them.
+    pub recorded_hits: Option<u64>,
 }
 
 impl Point {
@@ -75,13 +77,15 @@ impl Point {
 }
 
 /// All that one replay is given, beside the trace.
-#[derive(Clone, Copy)]
-pub(super) struct Rules {
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
     pub(super) capacity: u64,
     pub(super) in_bytes: bool,
     pub(super) max_size: u64,
     /// How many requests are played but not counted.
     pub(super) warm_up: usize,
+    /// Whether a miss fills where the log leaves it open if the key exists.
+    pub(super) keys_in_doubt_exist: bool,
 }
 
 impl Rules {

@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::point::{Point, Rules};
 use super::stores::Store;
-use super::{Point, Rules};
-use crate::event::{FOREVER, Micros};
-use crate::{Event, Op, Trace};
+use crate::event::{Event, FOREVER, Micros, Op, Outcome};
+use crate::recording::Trace;
+use crate::sink::Origin;
 
 /// A number for each key. It takes no memory, and reads as its `usual` value, where a trace has no
 /// use for it.
@@ -60,12 +61,19 @@ struct Replay<S> {
     sizes: ByKey<u64>,
     expiries: ByKey<Micros>,
     charges: ByKey<u64>,
-    /// Whether the key's last event was a miss. The program that missed has yet to write it.
-    awaits_write: ByKey<bool>,
+    /// Whether a read that is larger than the held copy misses.
+    needs_every_byte: bool,
     held_entries: u64,
     held_bytes: u128,
     /// Counts from the end of the warm-up, but for the peaks.
     point: Point,
+}
+
+impl Rules {
+    /// The hits of a store that starts empty. The trace is that of the curve which gave these rules.
+    pub fn hits(self, trace: &Trace, store: impl Store) -> u64 {
+        play(trace, store, self, Detail::HitsOnly).hits
+    }
 }
 
 pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules, detail: Detail) -> Point {
@@ -87,8 +95,8 @@ pub(super) fn play_events(
         states: ByKey::new(trace, is_detailed, State::Absent),
         sizes: ByKey::new(trace, trace.has_sizes() && (is_detailed || rules.in_bytes), 0),
         expiries: ByKey::new(trace, trace.has_expiry(), FOREVER),
-        charges: ByKey::new(trace, !trace.charges.is_all_usual(), u64::MAX),
-        awaits_write: ByKey::new(trace, !trace.ops.is_all_usual(), false),
+        charges: ByKey::new(trace, !trace.events.charges.is_all_usual(), u64::MAX),
+        needs_every_byte: rules.in_bytes && trace.about.origin == Origin::Trace,
         held_entries: 0,
         held_bytes: 0,
         point: rules.empty_point(trace),
@@ -132,19 +140,27 @@ impl<S: Store> Replay<S> {
 
     fn read(&mut self, event: Event, is_first: bool) {
         let (key, size, found) = (event.key, event.size.unwrap_or(0), self.find(event));
-        let is_hit = found == Found::Live && !(self.rules.in_bytes && size > self.sizes.get(key));
+        let is_hit = found == Found::Live && !(self.needs_every_byte && size > self.sizes.get(key));
         self.point.add_request(size, is_hit);
-        self.awaits_write.set(key, !is_hit);
         if !is_hit {
             self.point.first_read_misses += u64::from(is_first);
             self.point.expired_misses += u64::from(found == Found::Expired);
             self.point.evicted_misses +=
                 u64::from(self.states.get(key) == State::Evicted && !self.is_past_expiry(event));
-            return self.store(event, expiry(event));
+            let may_exist = self.rules.keys_in_doubt_exist && event.outcome == Outcome::Unknown;
+            match event.fills || may_exist {
+                true => self.store(event, expiry(event)),
+                false if found == Found::Nothing => {}
+                false => self.forget(key),
+            }
+            return;
         }
-        // Under a capacity in entries a larger read hits too, so the entry must be that large.
-        if size > self.sizes.get(key) && size <= self.rules.max_size {
-            self.account(key, State::Held, size);
+        // A larger read has hit, so the entry must be that large.
+        if size > self.sizes.get(key) && self.rules.admits(size) {
+            match self.rules.in_bytes {
+                true => self.store(event, self.expiries.get(key)),
+                false => self.account(key, State::Held, size),
+            }
         }
         let charges = self.charges.get(key) - 1;
         self.charges.set(key, charges);
@@ -156,9 +172,7 @@ impl<S: Store> Replay<S> {
     fn write(&mut self, event: Event) {
         let needs_a_look = event.op != Op::Write || event.renewal != Event::READ.renewal;
         // Looking is a use, which must not keep an expired entry from eviction.
-        let is_live = needs_a_look && !self.is_past_expiry(event) && self.store.find(event.key);
-        let is_the_fill = self.awaits_write.set(event.key, false) && event.op == Op::Add;
-        let is_held = is_live && !is_the_fill;
+        let is_held = needs_a_look && !self.is_past_expiry(event) && self.store.find(event.key);
         let expiry = match is_held {
             true => event.renewal.choose(self.expiries.get(event.key), expiry(event)),
             false => expiry(event),

@@ -1,19 +1,22 @@
-//! Searches among capacities for one that reaches a target, and among size limits for one that helps.
+//! The search for the smallest capacity that reaches a target.
 
 use anyhow::{Result, ensure};
 
-use super::{Capacity, Curve, NO_SIZES, Point, Rules, reuse};
+use super::answers::{Curve, NO_SIZES};
+use super::estimate::Estimate;
+use super::point::{Capacity, Point};
+use super::reuse;
 use crate::files::ensure_room;
 
-/// A search replays about this many events, and so tries fewer capacities on a long trace.
+/// A search of a short trace replays about this many events.
 const EVENTS_PER_SEARCH: usize = 300_000_000;
-/// However long the trace, the capacities that are tried lie no further apart than this.
+/// The capacities that are tried or estimated lie no further apart than this.
 const WIDEST_STEP: f64 = 1.05;
-/// Budgets nearer to each other than this are as good as equal.
+/// Budgets nearer to each other than this are as good as equal, for a first look.
 const FINEST_STEP_IN_BYTES: f64 = 1.01;
+/// On a long trace, a budget is not narrowed to less than one part in this many.
+const FINEST_SHARE_OF_A_BUDGET: u64 = 10_000;
 const TRIES_AT_ONCE: usize = 8;
-/// A size limit is worth naming if it gains this many hits in a hundred requests.
-const WORTHWHILE_GAIN: u64 = 2;
 
 /// What a search for a hit ratio found.
 #[derive(Clone, Copy, Debug)]
@@ -21,165 +24,212 @@ const WORTHWHILE_GAIN: u64 = 2;
 pub struct Sizing {
     /// Whether any capacity reaches the target.
     pub is_reached: bool,
-    /// The smallest capacity that does, or else the one with the most hits.
+    /// The smallest capacity that does, or else the one with the most hits. It is an exact replay.
     pub point: Point,
     /// `None` if the answer is exact. Else hits need not rise with the capacity, and the capacities
-    /// that were tried are this factor apart.
+    /// that were looked at first are this factor apart.
     pub step: Option<f64>,
-}
-
-/// A limit on the size of an entry that gets more hits from the same budget.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct SizeLimit {
-    /// In bytes.
-    pub max_size: u64,
-    /// What the budget gets as it is.
-    pub without: Point,
-    /// What it gets with the limit.
-    pub with: Point,
 }
 
 impl Curve<'_> {
     /// The smallest capacity in entries that gets this many hits in a million requests.
     pub fn reaching(&self, per_million: u64) -> Result<Sizing> {
-        let (wanted, distinct) = (self.wanted_hits(per_million), self.trace.distinct as u64);
-        if !self.rises_with_entries() {
-            return self.search_grid(Capacity::Entries, 1, distinct, 1.0, wanted);
-        }
-        let enough = match self.is_textbook() {
-            true => {
-                distinct.min(self.exact()?.partition_point(|&hits| u64::from(hits) < wanted) as u64)
-            }
-            false => distinct,
+        let search = self.search(Capacity::Entries, 1, self.trace.distinct as u64, per_million);
+        let sizing = match self.rises_with_entries() {
+            true => search.rising()?,
+            false => search.upwards(1.0)?,
         };
-        let mut point = self.at(&[Capacity::Entries(enough)])?[0];
-        if point.hits >= wanted && !self.is_textbook() {
-            point = self.bisect(Capacity::Entries, 0, point, wanted)?;
-        }
-        Ok(Sizing { is_reached: point.hits >= wanted, point, step: None })
+        self.ensure_beyond_doubt(&[sizing.point]).map(|()| sizing)
     }
 
     /// The same for a budget in bytes. It fails if the trace has no sizes.
     pub fn reaching_in_bytes(&self, per_million: u64) -> Result<Sizing> {
         ensure!(self.trace.has_sizes(), "--in-bytes {NO_SIZES}");
-        let (least, wanted) = (self.sizes.least.max(1), self.wanted_hits(per_million));
-        self.search_grid(
-            Capacity::Bytes,
-            least,
-            self.sizes.total.max(least),
-            FINEST_STEP_IN_BYTES,
-            wanted,
-        )
+        let least = self.sizes.least.max(1);
+        let search = self.search(Capacity::Bytes, least, self.sizes.total.max(least), per_million);
+        let sizing = search.upwards(FINEST_STEP_IN_BYTES)?;
+        self.ensure_beyond_doubt(&[sizing.point]).map(|()| sizing)
     }
 
-    fn wanted_hits(&self, per_million: u64) -> u64 {
-        ((self.trace.requests() - self.warm_up) as u64)
-            .saturating_mul(per_million)
-            .div_ceil(1_000_000)
-    }
-
-    fn affordable_replays(&self) -> usize {
-        EVENTS_PER_SEARCH / self.trace.len()
-    }
-
-    /// The hits at every capacity in entries.
-    pub(super) fn exact(&self) -> Result<Vec<u32>> {
-        let (keys, distinct) = (&self.trace.keys, self.trace.distinct);
-        ensure_room(8 * distinct as u64 + keys.len() as u64 / 4, "the trace's curve")?;
-        (self.progress)("measuring reuse distances");
-        Ok(reuse::hits_by_capacity(keys, distinct, self.warm_up))
-    }
-
-    /// Tries capacities from the least up, since a larger one may fall short where a smaller does not.
-    fn search_grid(
+    fn search(
         &self,
         unit: fn(u64) -> Capacity,
         least: u64,
         most: u64,
-        finest_step: f64,
-        wanted: u64,
-    ) -> Result<Sizing> {
-        let ample = self.at(&[unit(most)])?[0];
-        if ample.requests - ample.first_read_misses < wanted {
+        per_million: u64,
+    ) -> Search<'_> {
+        let requests = (self.trace.requests() - self.warm_up) as u64;
+        let wanted = requests.saturating_mul(per_million).div_ceil(1_000_000);
+        Search { curve: self, unit, least, most, wanted }
+    }
+
+    /// The hits at every capacity in entries.
+    pub(super) fn exact(&self) -> Result<Vec<u32>> {
+        let (keys, distinct) = (&self.trace.events.keys, self.trace.distinct);
+        ensure_room(8 * distinct as u64 + keys.len() as u64 / 4, "the trace's curve")?;
+        (self.progress)("measuring reuse distances");
+        Ok(reuse::hits_by_capacity(keys, distinct, self.warm_up))
+    }
+}
+
+struct Search<'a> {
+    curve: &'a Curve<'a>,
+    unit: fn(u64) -> Capacity,
+    least: u64,
+    /// It has room for every key.
+    most: u64,
+    /// In hits.
+    wanted: u64,
+}
+
+/// A capacity that reaches the target, and one below it that does not. There may be none.
+#[derive(Clone, Copy)]
+struct Bracket {
+    short: Option<Point>,
+    enough: Point,
+}
+
+impl Search<'_> {
+    fn replay(&self, capacities: &[u64]) -> Result<Vec<Point>> {
+        let rules = capacities.iter().map(|&capacity| self.curve.rules((self.unit)(capacity)));
+        self.curve.under(&Vec::from_iter(rules))
+    }
+
+    fn grid(&self, step: f64) -> Vec<u64> {
+        let next = |&capacity: &u64| {
+            (capacity < self.most)
+                .then(|| ((capacity as f64 * step) as u64).clamp(capacity + 1, self.most))
+        };
+        std::iter::successors(Some(self.least), next).collect()
+    }
+
+    /// For hits that never fall as the capacity rises.
+    fn rising(&self) -> Result<Sizing> {
+        if self.curve.is_textbook() {
+            let capacity =
+                self.curve.exact()?.partition_point(|&hits| u64::from(hits) < self.wanted);
+            let point = self.replay(&[self.most.min(capacity as u64)])?[0];
+            return Ok(Sizing { is_reached: point.hits >= self.wanted, point, step: None });
+        }
+        let found = match Estimate::of(self.curve)? {
+            Some(estimate) => self.around(self.guess(&estimate)?)?,
+            None => self.first_enough(&mut self.replay(&[self.most])?),
+        };
+        self.sizing(found, 1.0, false)
+    }
+
+    /// Looks at capacities from the least up, since a larger one may fall short where a smaller does not.
+    fn upwards(&self, finest_step: f64) -> Result<Sizing> {
+        if let Some(estimate) = Estimate::of(self.curve)? {
+            let is_in_bytes = finest_step > 1.0;
+            return self.sizing(self.around(self.guess(&estimate)?)?, WIDEST_STEP, is_in_bytes);
+        }
+        let ample = self.replay(&[self.most])?[0];
+        if ample.requests - ample.first_read_misses < self.wanted {
             return Ok(Sizing { is_reached: false, point: ample, step: None });
         }
-        let tries = self.affordable_replays().max(1) as f64;
-        let step = if (most - least) as f64 <= tries {
-            1.0
-        } else {
-            (most as f64 / least as f64).powf(tries.recip())
+        let tries = (EVENTS_PER_SEARCH / self.curve.trace.len()) as f64;
+        let step = match (self.most - self.least) as f64 <= tries {
+            true => 1.0,
+            false => (self.most as f64 / self.least as f64).powf(tries.recip()),
         };
-        let step = step.clamp(finest_step, WIDEST_STEP);
-        let next = |&capacity: &u64| {
-            (capacity < most).then(|| ((capacity as f64 * step) as u64).clamp(capacity + 1, most))
-        };
-        let grid = Vec::from_iter(std::iter::successors(Some(least), next).map(unit));
+        let (step, mut tried) = (step.clamp(finest_step, WIDEST_STEP), Vec::new());
+        for capacities in self.grid(step).chunks(TRIES_AT_ONCE) {
+            let points = self.replay(capacities)?;
+            tried.extend(&points);
+            if points.iter().any(|point| point.hits >= self.wanted) {
+                break;
+            }
+        }
+        self.sizing(self.first_enough(&mut tried), step, false)
+    }
 
-        let (mut tried, step) = (Vec::<Point>::new(), Some(step).filter(|&step| step > 1.0));
-        for capacities in grid.chunks(TRIES_AT_ONCE) {
-            for point in self.at(capacities)? {
-                if point.hits >= wanted {
-                    let too_small = tried.last().map_or(least - 1, |short| short.capacity);
-                    return Ok(Sizing {
-                        is_reached: true,
-                        point: self.bisect(unit, too_small, point, wanted)?,
-                        step,
-                    });
+    fn sizing(&self, found: Result<Bracket, Point>, step: f64, is_rough: bool) -> Result<Sizing> {
+        let point = match found {
+            Ok(bracket) => self.narrow(bracket, is_rough)?,
+            Err(best) => best,
+        };
+        Ok(Sizing { is_reached: found.is_ok(), point, step: Some(step).filter(|&step| step > 1.0) })
+    }
+
+    /// Around the smallest of the points that reaches the target, or else the one with the most hits.
+    fn first_enough(&self, tried: &mut [Point]) -> Result<Bracket, Point> {
+        tried.sort_by_key(|point| point.capacity);
+        match tried.iter().position(|point| point.hits >= self.wanted) {
+            Some(at) => Ok(Bracket { short: tried[..at].last().copied(), enough: tried[at] }),
+            None => Err(*tried.iter().max_by_key(|point| point.hits).expect("one was tried")),
+        }
+    }
+
+    /// The smallest capacity that seems to reach the target, or else to come nearest.
+    fn guess(&self, estimate: &Estimate<'_>) -> Result<u64> {
+        (self.curve.progress)("estimating the curve");
+        let (mut best, mut best_hits) = (self.most, 0);
+        for capacities in self.grid(WIDEST_STEP).chunks(4 * TRIES_AT_ONCE) {
+            let rules = capacities.iter().map(|&capacity| self.curve.rules((self.unit)(capacity)));
+            for (&capacity, hits) in capacities.iter().zip(estimate.hits(&Vec::from_iter(rules))?) {
+                if hits >= self.wanted {
+                    return Ok(capacity);
+                } else if hits > best_hits {
+                    (best, best_hits) = (capacity, hits);
                 }
-                tried.push(point);
             }
         }
-        let point =
-            tried.into_iter().max_by_key(|point| point.hits).expect("the grid has a capacity");
-        Ok(Sizing { is_reached: false, point, step })
+        Ok(best)
     }
 
-    /// A capacity that reaches the target, while one less does not.
-    fn bisect(
-        &self,
-        unit: fn(u64) -> Capacity,
-        mut too_small: u64,
-        mut enough: Point,
-        wanted: u64,
-    ) -> Result<Point> {
-        while too_small + 1 < enough.capacity {
-            match self.at(&[unit(too_small.midpoint(enough.capacity))])?[0] {
-                point if point.hits >= wanted => enough = point,
-                point => too_small = point.capacity,
-            }
+    /// Replays ever further from a guess, two capacities at a time, until they enclose the target.
+    fn around(&self, guess: u64) -> Result<Result<Bracket, Point>> {
+        let scaled =
+            |factor: f64| ((guess as f64 * factor).round() as u64).clamp(self.least, self.most);
+        let (mut tried, mut reach) = (Vec::<Point>::new(), WIDEST_STEP);
+        let mut next = [scaled(reach.powi(-2)), scaled(reach)];
+        loop {
+            let untried =
+                next.into_iter().filter(|&it| tried.iter().all(|point| point.capacity != it));
+            let mut untried = Vec::from_iter(untried);
+            untried.dedup();
+            tried.extend(self.replay(&untried)?);
+            let found = self.first_enough(&mut tried);
+            reach = reach.powi(4);
+            next = match found {
+                Ok(Bracket { short: None, enough }) if enough.capacity > self.least => {
+                    [scaled(reach.powi(-3)), scaled(reach.recip())]
+                }
+                Err(_) if tried.iter().all(|point| point.capacity < self.most) => {
+                    [scaled(reach), self.most]
+                }
+                _ => return Ok(found),
+            };
         }
-        Ok(enough)
     }
 
-    /// Among the points that are budgets in bytes, the one that gains most from a limit on the size
-    /// of an entry, if that is two points of hit ratio or more. The limits tried are powers of two.
-    pub fn best_size_limit(&self, points: &[Point]) -> Result<Option<SizeLimit>> {
-        let is_worthwhile =
-            |gain: u64, point: &Point| 100 * gain >= WORTHWHILE_GAIN * point.requests;
-        let mut tries: Vec<(Rules, Point)> = Vec::new();
-        for &point in points
-            .iter()
-            .filter(|point| point.in_bytes && is_worthwhile(point.evicted_misses, point))
-        {
-            let useful = self.sizes.least..self.sizes.most.min(self.max_size).min(point.capacity);
-            let limits = (0..64).rev().map(|bits| 1 << bits).filter(|limit| useful.contains(limit));
-            tries.extend(
-                limits.map(|max_size| (Rules { max_size, ..self.rules(point.bound()) }, point)),
+    /// A capacity that reaches the target, while one less does not. If it `is_rough`, a little more
+    /// than one may lie between them.
+    fn narrow(&self, mut bracket: Bracket, is_rough: bool) -> Result<Point> {
+        let mut is_smooth = true;
+        loop {
+            let Bracket { short, enough } = bracket;
+            let (low, low_hits) =
+                short.map_or((self.least - 1, 0), |point| (point.capacity, point.hits));
+            let gap = enough.capacity - low;
+            if gap <= 1 || (is_rough && gap <= enough.capacity / FINEST_SHARE_OF_A_BUDGET) {
+                return Ok(enough);
+            }
+            // Close round where a straight line meets the target, while that serves. Else in thirds.
+            let share = (self.wanted - low_hits) as f64 / (enough.hits - low_hits) as f64;
+            let shares =
+                if is_smooth { [share - 0.03, share + 0.03] } else { [1.0 / 3.0, 2.0 / 3.0] };
+            let mut next = Vec::from(
+                shares.map(|share| low + ((gap as f64 * share).round() as u64).clamp(1, gap - 1)),
             );
+            next.dedup();
+            let mut tried = self.replay(&next)?;
+            tried.extend(short.into_iter().chain([enough]));
+            bracket = self.first_enough(&mut tried).unwrap_or(bracket);
+            let new_gap =
+                bracket.enough.capacity - bracket.short.map_or(low, |point| point.capacity);
+            is_smooth = !is_smooth || new_gap <= gap / 2;
         }
-        let stride =
-            tries.len().div_ceil((self.affordable_replays() / 3).max(TRIES_AT_ONCE)).max(1);
-        let (rules, before): (Vec<Rules>, Vec<Point>) = tries.into_iter().step_by(stride).unzip();
-        let limits = self.under(&rules)?.into_iter().zip(rules).zip(before);
-        let limits = limits.map(|((with, rules), without)| SizeLimit {
-            max_size: rules.max_size,
-            without,
-            with,
-        });
-        let gain = |limit: &SizeLimit| limit.with.hits.saturating_sub(limit.without.hits);
-        Ok(limits
-            .max_by_key(|limit| (gain(limit), limit.max_size))
-            .filter(|limit| is_worthwhile(gain(limit), &limit.with)))
     }
 }

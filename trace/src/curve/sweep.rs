@@ -5,16 +5,16 @@
 //! which makes this many times faster than a replay once the keys outgrow the processor's caches.
 
 use super::links::Links;
-use super::{Point, Rules};
-use crate::Trace;
+use super::point::{Point, Rules};
 use crate::column::Sizes;
+use crate::recording::Trace;
 
 /// Every size must be under 4 GiB.
 ///
 /// Whether a request hits, and whether an old one is still held, cannot be predicted. So both are
 /// numbers to multiply by, and not branches.
 pub(super) fn sweep(trace: &Trace, links: &Links, rules: Rules) -> Point {
-    let sizes = trace.sizes.as_ref().map_or(&[][..], Sizes::low_halves);
+    let sizes = trace.events.sizes.as_ref().map_or(&[][..], Sizes::low_halves);
     let size_at = |at: usize| sizes.get(at).map_or(0, |&size| u64::from(size));
     let (next, since) = (&links.next[..], &links.since[..]);
     let (mut oldest, mut entries, mut bytes) = (0, 0, 0);

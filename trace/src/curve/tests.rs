@@ -1,8 +1,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::*;
-use crate::tests::{QUIETLY, read};
+use super::answers::ladder;
+use crate::tests::{QUIETLY, read, read_bytes};
+use crate::{Capacity, Curve, Point, Sizing, Trace};
 
 fn random_trace(seed: u64) -> Trace {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
@@ -50,7 +51,7 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
         for point in points {
             assert_eq!(
                 point.optimal_hits,
-                Some(plain_optimum(&trace.keys, point.capacity as usize, warm_up))
+                Some(plain_optimum(&trace.events.keys, point.capacity as usize, warm_up))
             );
         }
     }
@@ -140,12 +141,16 @@ fn after_a_warm_up_no_choice_of_victims_beats_the_optimum() {
         let curve = Curve::new(&trace, 5, QUIETLY).unwrap();
         let mut points = curve.at(&[Capacity::Entries(2)]).unwrap();
         curve.add_headroom(&mut points).unwrap();
-        assert_eq!(points[0].optimal_hits, Some(best(&trace.keys, 0, [u32::MAX; 2], 5)), "{text}");
+        assert_eq!(
+            points[0].optimal_hits,
+            Some(best(&trace.events.keys, 0, [u32::MAX; 2], 5)),
+            "{text}"
+        );
     }
 }
 
 #[test]
-fn a_sample_of_the_keys_comes_near_quick_caches_hits_and_is_marked() {
+fn a_sample_of_the_keys_comes_near_a_rivals_hits_and_is_marked() {
     let mut rng = Pcg64Mcg::seed_from_u64(1);
     let zipf = rand_distr::Zipf::new(40_000.0, 0.8).unwrap();
     let text: String = (0..200_000).map(|_| format!("{}\n", rng.sample(zipf))).collect();
@@ -153,11 +158,35 @@ fn a_sample_of_the_keys_comes_near_quick_caches_hits_and_is_marked() {
     let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
     let [exact, sampled] = [1, 4].map(|one_in| {
         let mut points = curve.at(&[100, 8000].map(Capacity::Entries)).unwrap();
-        curve.add_sampled_headroom(&mut points, one_in).unwrap();
+        let lru = |entries| grimoire_cache::Cache::new(entries as usize);
+        curve.add_sampled_rival(&mut points, one_in, lru).unwrap();
         points
     });
     assert_eq!(exact[0], sampled[0]);
-    assert_eq!([exact[1], sampled[1]].map(|point| point.quick_cache_sample), [None, Some(4)]);
-    let error = exact[1].quick_cache_hits.unwrap().abs_diff(sampled[1].quick_cache_hits.unwrap());
+    assert_eq!([exact[1], sampled[1]].map(|point| point.rival_sample), [None, Some(4)]);
+    let error = exact[1].rival_hits.unwrap().abs_diff(sampled[1].rival_hits.unwrap());
     assert!(error < 2000, "{error}");
+}
+
+#[test]
+fn on_a_long_trace_an_estimate_leads_to_an_exact_answer() {
+    let (mut rng, zipf) = (Pcg64Mcg::seed_from_u64(1), rand_distr::Zipf::new(3000.0, 0.8).unwrap());
+    let records = (0..400_000_u32).flat_map(|at| {
+        let key = rng.sample(zipf) as u32;
+        [at / 100, key, 0, 10 << (key % 8), 0, 0].map(u32::to_le_bytes)
+    });
+    let bytes = Vec::from_iter(records.flatten());
+    let open =
+        |flags| read_bytes("t", &bytes, &format!("--format oracle-general {flags}")).unwrap();
+    let (sized, expiring) = (open(""), open("--ttl 100"));
+    let [sized, expiring] = [&sized, &expiring].map(|it| Curve::new(it, 0, QUIETLY).unwrap());
+    for share in [100_000, 600_000] {
+        let (wanted, entries) = (share * 4 / 10, expiring.reaching(share).unwrap().point);
+        let less = expiring.at(&[Capacity::Entries(entries.capacity - 1)]).unwrap()[0];
+        assert!((less.hits + 1..=entries.hits).contains(&wanted), "{entries:?}");
+        let budget = sized.reaching_in_bytes(share).unwrap().point;
+        let less = sized.at(&[Capacity::Bytes(budget.capacity * 999 / 1000)]).unwrap()[0];
+        assert!((less.hits + 1..=budget.hits).contains(&wanted), "{budget:?}");
+    }
+    assert!(!sized.reaching_in_bytes(999_000).unwrap().is_reached);
 }

@@ -36,8 +36,7 @@ impl<'a> Lines<'a> {
 
     /// `label` names the source in errors.
     pub fn new(label: &str, source: impl Read + 'a) -> Self {
-        let text =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(source);
         Self {
             reader: BufReader::with_capacity(1 << 16, Box::new(text)),
             label: label.to_owned(),
@@ -59,10 +58,6 @@ impl<'a> Lines<'a> {
                 Err(cause) => return Err(self.error(format!("damaged or cut off ({cause})"))),
             };
             if buffer.is_empty() {
-                // The decoder's mark for the first half of a character of UTF-16.
-                if self.line.ends_with("\u{fffd}".as_bytes()) {
-                    return Err(self.error("the file is cut off in the middle of a character"));
-                }
                 return Ok(!self.line.is_empty());
             }
             if std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n' {
@@ -107,9 +102,10 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
-    /// The current line, without its end.
+    /// The current line, without its end. Where files were joined, any line may start with a
+    /// byte-order mark, which is dropped here and nowhere else.
     pub fn line(&self) -> &[u8] {
-        &self.line
+        self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line)
     }
 
     /// Whether the next line can be had without waiting for the source.
@@ -156,10 +152,8 @@ mod tests {
     }
 
     #[test]
-    fn utf16_cut_in_a_character_is_refused() {
-        for text in [&b"\xff\xfea\0\n\0b"[..], b"\xfe\xff\0a\0\n\xd8\x3d"] {
-            assert!(lines(text).unwrap_err().to_string().contains("line 2: the file is cut off"));
-        }
+    fn a_replacement_character_is_text_and_a_joined_files_mark_is_not() {
+        assert_eq!(lines("a\n\u{feff}b\u{fffd}".as_bytes()).unwrap(), ["1:a", "2:b\u{fffd}"]);
     }
 
     #[test]

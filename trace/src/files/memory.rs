@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
 /// Less than this is taken for granted.
 const SMALL: u64 = 32 << 20;
@@ -17,12 +17,8 @@ pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
     let system = System::new_with_specifics(
         RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()),
     );
-    let system = system.ok();
-    // A container's usage counts file caches, which would give way, so only its processes' is taken.
-    let container = system
-        .as_ref()
-        .and_then(System::cgroup_limits)
-        .map(|it| it.total_memory.saturating_sub(it.rss));
+    let mut system = system.ok();
+    let container = system.as_mut().and_then(free_in_own_cgroup);
     let machine = system.map(|it| it.available_memory() + it.free_swap()).filter(|&free| free > 0);
     // Reserving touches no page, and meets any limit on the address space.
     let mut probe = Vec::<u8>::new();
@@ -35,4 +31,13 @@ pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
         ByteSize(bytes)
     );
     Ok(())
+}
+
+/// A cgroup's usage counts file caches, which would give way, so only its processes' is taken.
+fn free_in_own_cgroup(system: &mut System) -> Option<u64> {
+    let own = sysinfo::get_current_pid().ok()?;
+    let only_own = ProcessesToUpdate::Some(&[own]);
+    _ = system.refresh_processes_specifics(only_own, false, ProcessRefreshKind::nothing());
+    let limits = system.process(own)?.cgroup_limits()?;
+    Some(limits.total_memory.saturating_sub(limits.rss))
 }

@@ -6,4 +6,5 @@ mod source;
 
 pub use self::lines::Lines;
 pub use self::memory::ensure_room;
-pub use self::source::{file_name, label, open, open_decompressed};
+pub(crate) use self::source::ensure_distinct;
+pub use self::source::{file_name, label, label_all, open, open_decompressed};

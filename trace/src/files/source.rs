@@ -1,11 +1,13 @@
 //! A file's bytes, decompressed.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use flate2::bufread::GzDecoder;
+use anyhow::{Context, Result, ensure};
+use flate2::read::MultiGzDecoder;
+use grimoire_common::words::plural;
 
 /// What to call a file in a message.
 pub fn label(path: &Path) -> String {
@@ -18,6 +20,27 @@ pub fn label(path: &Path) -> String {
 /// The same, without its folders.
 pub fn file_name(path: &Path) -> String {
     label(path.file_name().map_or(path, Path::new))
+}
+
+/// What to call files that are read as one, given what to call each.
+pub fn label_all(paths: &[impl AsRef<Path>], label: fn(&Path) -> String) -> String {
+    match paths {
+        [] => "no file".to_owned(),
+        [only] => label(only.as_ref()),
+        [first, rest @ ..] => {
+            format!("{} and {}", label(first.as_ref()), plural(rest.len(), "more file"))
+        }
+    }
+}
+
+/// Two globs may name one file, and every request in it would then hit once.
+pub(crate) fn ensure_distinct(paths: &[impl AsRef<Path>]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        ensure!(seen.insert(real), "{} is given twice", label(path));
+    }
+    Ok(())
 }
 
 /// The bytes of a file, or of standard input for `-`.
@@ -40,7 +63,7 @@ fn decompressed(mut source: Box<dyn Read>) -> io::Result<Box<dyn Read>> {
     source.by_ref().take(4).read_to_end(&mut magic)?;
     let whole = io::Cursor::new(magic.clone()).chain(source);
     Ok(match magic[..] {
-        [0x1f, 0x8b, 8, ..] => Box::new(Gzip(Some(GzDecoder::new(BufReader::new(whole))))),
+        [0x1f, 0x8b, 8, ..] => Box::new(MultiGzDecoder::new(whole)),
         [0xfd, b'7', b'z', b'X'] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole)),
         // A frame, or the skippable frame that pzstd writes first.
         [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
@@ -51,25 +74,4 @@ fn decompressed(mut source: Box<dyn Read>) -> io::Result<Box<dyn Read>> {
         }
         _ => Box::new(whole),
     })
-}
-
-/// Any number of members. flate2's own reader for that refuses the zeros with which tapes and
-/// block devices pad them.
-struct Gzip<R>(Option<GzDecoder<R>>);
-
-impl<R: BufRead> Read for Gzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
-            let read = member.read(buffer)?;
-            if read > 0 || buffer.is_empty() {
-                return Ok(read);
-            }
-            let mut rest = self.0.take().expect("it was just read").into_inner();
-            while rest.fill_buf()?.first() == Some(&0) {
-                rest.consume(1);
-            }
-            self.0 = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest));
-        }
-        Ok(0)
-    }
 }

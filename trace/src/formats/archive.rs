@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 const TAR_MAGIC_AT: usize = 257;
 
 /// The same bytes, unless their start or their name says that they must be unpacked first.
-pub(super) fn refused(name: &str, mut source: impl Read) -> Result<impl Read> {
+pub(crate) fn refused(name: &str, mut source: impl Read) -> Result<impl Read> {
     let mut head = Vec::new();
     if let Err(cause) = source.by_ref().take(TAR_MAGIC_AT as u64 + 8).read_to_end(&mut head) {
         bail!("{name}: damaged or cut off ({cause})");

@@ -2,39 +2,43 @@
 
 use std::io::Read;
 
-use anyhow::Result;
-use grimoire_check::words::count;
+use grimoire_common::words::count;
 
-use crate::builder::{Builder, Rejection, Taken};
-use crate::event::SECOND;
+use crate::event::{Event, SECOND};
 use crate::numbering::Key;
-use crate::{Event, Format};
+use crate::options::Format;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::{Sink, TimeUse};
 
 /// Few enough that their places in the table of keys stay in the processor's cache.
 const RECORDS_AT_ONCE: usize = 512;
 
-pub(super) fn read(source: impl Read, format: Format, builder: &mut Builder<'_>) -> Result<()> {
-    let read = match format {
+pub(crate) fn is_binary(format: Format) -> bool {
+    matches!(format, Format::OracleGeneral | Format::Be32 | Format::Be64)
+}
+
+pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> Taken {
+    let keeps_times = sink.time_use() != TimeUse::Unused;
+    match format {
         Format::Be32 => {
-            each_record(source, builder, |bytes| (u32::from_be_bytes(*bytes).into(), Event::READ))
+            each_record(source, sink, |bytes| (u32::from_be_bytes(*bytes).into(), Event::READ))
         }
         Format::Be64 => {
-            each_record(source, builder, |bytes| (u64::from_be_bytes(*bytes), Event::READ))
+            each_record(source, sink, |bytes| (u64::from_be_bytes(*bytes), Event::READ))
         }
         // A time in seconds, the key, the size, and the place of the key's next request.
-        _ => each_record(source, builder, |bytes: &[u8; 24]| {
+        _ => each_record(source, sink, |bytes: &[u8; 24]| {
             let word = |at: usize| u64::from(u32::from_le_bytes(bytes.as_chunks().0[at]));
-            let event = Event { time: Some(word(0) * SECOND), size: Some(word(3)), ..Event::READ };
-            (word(2) << 32 | word(1), event)
+            let time = keeps_times.then(|| word(0) * SECOND);
+            (word(2) << 32 | word(1), Event { time, size: Some(word(3)), ..Event::READ })
         }),
-    };
-    read.map_err(|rejection| builder.file_error(rejection))
+    }
 }
 
 /// `decode` gives a record's key and event.
 fn each_record<const N: usize>(
     mut source: impl Read,
-    builder: &mut Builder<'_>,
+    sink: &mut impl Sink,
     decode: impl Fn(&[u8; N]) -> (u64, Event),
 ) -> Taken {
     let (mut bytes, mut number) = (Vec::new(), 1_u64);
@@ -43,27 +47,24 @@ fn each_record<const N: usize>(
         let read = source.by_ref().take((N * RECORDS_AT_ONCE) as u64).read_to_end(&mut bytes);
         // Any bytes are records, so the wrong format would read without an error.
         if number == 1 && is_text(&bytes) {
-            return Err(Rejection::File("this is text, not binary records".to_owned()));
+            return Err(Rejection::fatal("this is text, not binary records"));
         }
         let (records, rest) = bytes.as_chunks::<N>();
-        builder.numbering.prefetch(records.iter().map(|record| decode(record).0));
+        sink.numbering().prefetch(records.iter().map(|record| decode(record).0));
         for (key, event) in records.iter().map(&decode) {
-            builder.push(Key::Integer(key), event, 1)?;
+            sink.push(Key::Integer(key), event, 1)?;
         }
         number += records.len() as u64;
         match read {
-            _ if builder.has_enough() => return Ok(()),
+            _ if sink.has_enough() => return Ok(()),
             Err(cause) => {
-                return Err(
-                    format!("damaged or cut off at record {} ({cause})", count(number)).into()
-                );
+                let cause = format!("damaged or cut off at record {} ({cause})", count(number));
+                return Err(Rejection::fatal(cause));
             }
             Ok(_) if !rest.is_empty() => {
-                return Err(format!(
-                    "record {} is cut off; are they {N} bytes each?",
-                    count(number)
-                )
-                .into());
+                let cause =
+                    format!("record {} is cut off; are they {N} bytes each?", count(number));
+                return Err(Rejection::fatal(cause));
             }
             Ok(0) => return Ok(()),
             Ok(_) => {}

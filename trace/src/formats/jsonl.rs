@@ -1,158 +1,239 @@
-//! A JSON object a line. The first object's fields are the columns.
+//! A JSON object a line. Its fields are the columns, with those of nested objects after a dot.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use anyhow::Result;
-use grimoire_check::words::quoted;
+use foldhash::fast::RandomState;
+use grimoire_common::words::quoted;
 use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
-use super::columns::Columns;
-use crate::Options;
-use crate::builder::{Builder, Rejection, Taken};
-use crate::files::Lines;
+use super::reader::Reader;
+use super::records::events::Records;
+use super::records::usual;
+use crate::options::Options;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::Sink;
 
 /// Raw values, so that a key keeps all its digits.
-type Object<'a> = IndexMap<Cow<'a, str>, &'a RawValue, foldhash::fast::RandomState>;
+type Object<'a> = IndexMap<Cow<'a, str>, &'a RawValue, RandomState>;
+/// An object's values, by column.
+type Values<'a> = Vec<Option<&'a RawValue>>;
 
-/// How far an error lists the fields that there are.
-const LISTED_DEPTH: usize = 2;
+/// Deeper than this, and past this many columns, only a field that was asked for is looked at. Past
+/// the second limit, so is one with a usual name.
+const MAX_DEPTH: usize = 3;
+const MAX_COLUMNS: usize = 200;
+const MAX_USUAL_COLUMNS: usize = 400;
 const LISTED_FIELDS: usize = 40;
 
-struct Layout {
-    names: Vec<Vec<u8>>,
-    columns: Columns,
-    /// The error for a TTL field that no object has had so far. Many objects may lack it.
-    unseen_ttl: Option<String>,
+pub(super) struct JsonLines<'a> {
+    records: Records<'a>,
+    /// In order of first appearance.
+    names: Vec<String>,
+    /// By their names in lower case.
+    places: HashMap<String, usize, RandomState>,
+    /// The fields that were asked for, and that no object has had so far.
+    unseen: Vec<&'a str>,
+    options: &'a Options,
 }
 
-pub(super) fn read(
-    lines: &mut Lines<'_>,
-    builder: &mut Builder<'_>,
-    options: &Options,
-) -> Result<()> {
-    let mut layout = None;
-    builder.each_line(lines, |line, builder| {
+impl<'a> JsonLines<'a> {
+    pub(super) fn new(options: &'a Options) -> Self {
+        let (names, places) = Default::default();
+        let unseen = options.column_names().collect();
+        Self { records: Records::of_json(options), names, places, unseen, options }
+    }
+
+    fn add_column(&mut self, name: &str) -> usize {
+        self.places.insert(name.to_ascii_lowercase(), self.names.len());
+        self.names.push(name.to_owned());
+        self.names.len() - 1
+    }
+
+    fn place(&self, name: &str) -> Option<usize> {
+        match name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => self.places.get(&name.to_ascii_lowercase()).copied(),
+            false => self.places.get(name).copied(),
+        }
+    }
+
+    /// Puts the object's values in their places. `path` leads to it.
+    fn flatten<'v>(
+        &mut self,
+        object: Object<'v>,
+        path: &mut String,
+        depth: usize,
+        values: &mut Values<'v>,
+    ) {
+        let start = path.len();
+        for (name, value) in object {
+            path.truncate(start);
+            path.push_str(&name);
+            if value.get().starts_with('{') {
+                path.push('.');
+                let leads_to =
+                    |it: &str| it.get(..path.len()).is_some_and(|it| it.eq_ignore_ascii_case(path));
+                if (depth < MAX_DEPTH || self.options.column_names().any(leads_to))
+                    && let Ok(inner) = serde_json::from_str(value.get())
+                {
+                    self.flatten(inner, path, depth + 1, values);
+                }
+            } else if let Some(at) = self.place(path).or_else(|| self.admit(path)) {
+                values.resize(self.names.len(), None);
+                // Two fields may differ only in letter case.
+                if values[at].is_none() || self.names[at] == *path {
+                    values[at] = Some(value);
+                }
+            }
+        }
+    }
+
+    fn admit(&mut self, path: &str) -> Option<usize> {
+        let asked = self.options.column_names().find(|name| name.eq_ignore_ascii_case(path));
+        let is_usual = || usual::role(path.as_bytes()).is_some();
+        let has_room =
+            self.names.len() < MAX_COLUMNS || (self.names.len() < MAX_USUAL_COLUMNS && is_usual());
+        (has_room || asked.is_some()).then(|| self.add_column(asked.unwrap_or(path)))
+    }
+
+    /// An object without the key is a stray, and tells nothing of the columns.
+    fn learn_columns(&mut self, known: usize, values: &Values<'_>, sink: &mut dyn Sink) -> Taken {
+        let has = |name: &str| {
+            self.place(name).is_some_and(|at| values.get(at).is_some_and(Option::is_some))
+        };
+        let lacking = match self.options.key.as_deref() {
+            Some(keys) => {
+                keys.split(',').map(str::trim).find(|it| it.parse::<usize>().is_err() && !has(it))
+            }
+            None if has("key") || (known == 0 && self.names.len() == 1) => None,
+            None => self
+                .records
+                .key_columns()
+                .first()
+                .map_or(Some("key"), |&at| Some(&*self.names[at]).filter(|it| !has(it))),
+        };
+        if let Some(key) = lacking {
+            let advice = if self.options.key.is_none() && known == 0 {
+                "choose the key with --key FIELD: "
+            } else {
+                ""
+            };
+            let cause = format!("{advice}{}", self.lacks(key, values));
+            self.names.truncate(known);
+            self.places.retain(|_, at| *at < known);
+            return Err(cause.into());
+        }
+        for name in self.unseen.clone() {
+            self.place(name).unwrap_or_else(|| self.add_column(name));
+        }
+        let names = self.names.iter().map(|name| name.as_bytes().to_vec()).collect();
+        self.records.name_columns(names, true, sink).map_err(Rejection::fatal)
+    }
+
+    fn lacks(&self, name: &str, values: &Values<'_>) -> String {
+        let present = self.names.iter().zip(values).filter(|(_, value)| value.is_some());
+        let fields =
+            Vec::from_iter(present.take(LISTED_FIELDS).map(|(name, _)| quoted(name))).join(", ");
+        format!("{} is missing, or is no string or number; the fields are {fields}", quoted(name))
+    }
+}
+
+impl Reader for JsonLines<'_> {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
         let object: Object<'_> = serde_json::from_slice(line).map_err(|cause| {
-            format!(
-                "expected a JSON object on one line, found {} (column {})",
-                quoted(line),
-                cause.column()
-            )
+            let (found, column) = (quoted(line.trim_ascii()), cause.column());
+            format!("expected a JSON object on one line, found {found} (column {column})")
         })?;
-        let layout = match &mut layout {
-            Some(layout) => layout,
-            none => none.insert(Layout::new(&object, options, builder)?),
-        };
-        layout.read(&object, builder)
-    })?;
-    match layout.and_then(|layout| layout.unseen_ttl) {
-        Some(cause) if !builder.has_enough() => Err(builder.file_error(cause.into())),
-        _ => Ok(()),
-    }
-}
+        let (known, mut values) = (self.names.len(), Values::new());
+        self.flatten(object, &mut String::new(), 0, &mut values);
+        if self.names.len() > known || known == 0 {
+            self.learn_columns(known, &values, sink)?;
+        }
+        values.resize(self.names.len(), None);
+        let mut unseen = std::mem::take(&mut self.unseen);
+        unseen.retain(|name| self.place(name).is_none_or(|at| values[at].is_none()));
+        self.unseen = unseen;
 
-impl Layout {
-    /// An object that lacks the key is a bad line, and the next is tried.
-    fn new(
-        first: &Object<'_>,
-        options: &Options,
-        builder: &mut Builder<'_>,
-    ) -> Result<Self, String> {
-        let is_name = |column: &&str| column.parse::<usize>().is_err();
-        if let Some(key) = options.key.as_deref().map(str::trim).filter(is_name)
-            && field(first, key.as_bytes()).is_none()
+        let cells =
+            Vec::from_iter(values.iter().map(|value| value.map_or(Cell::Nothing, Cell::of)));
+        let mut records = None;
+        for &at in self.records.key_columns() {
+            match &cells[at] {
+                Cell::Many(keys) if records.is_some_and(|len| len != keys.len()) => {
+                    return Err("the key's arrays differ in length".to_owned().into());
+                }
+                Cell::Many(keys) if keys.iter().all(Option::is_some) => records = Some(keys.len()),
+                Cell::One(_) => {}
+                _ => return Err(self.lacks(&self.names[at], &values).into()),
+            }
+        }
+        let records = records.unwrap_or(1);
+        if records == 0 {
+            sink.skip();
+        }
+        (0..records).try_for_each(|nth| self.records.read(|at| cells[at].get(nth, records), sink))
+    }
+
+    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+        if let Some(name) =
+            self.unseen.first().filter(|_| !sink.has_enough() && !self.names.is_empty())
         {
-            return Err(lacks(first, key.as_bytes()));
+            let fields = self.names.iter().filter(|name| !self.unseen.contains(&name.as_str()));
+            let fields = Vec::from_iter(fields.take(LISTED_FIELDS).map(quoted)).join(", ");
+            let cause =
+                format!("{} is missing from every object; the fields are {fields}", quoted(name));
+            return Err(Rejection::fatal(cause));
         }
-        let mut names: Vec<Vec<u8>> = first.keys().map(|name| name.as_bytes().to_vec()).collect();
-        // A field may be nested, or missing from the first object as a size is from a delete.
-        for name in options.columns().map(str::trim).filter(is_name) {
-            if !names.iter().any(|known| known.eq_ignore_ascii_case(name.as_bytes())) {
-                names.push(name.into());
-            }
-        }
-        let columns = Columns::choose(&names, options)?;
-        columns.announce(Some(&names), builder);
-        let unseen_ttl = columns.ttl.map(|at| lacks(first, &names[at]));
-        Ok(Self { names, columns, unseen_ttl })
+        self.records.finish(sink)
     }
 
-    fn read(&mut self, object: &Object<'_>, builder: &mut Builder<'_>) -> Taken {
-        let Self { names, columns, unseen_ttl } = self;
-        unseen_ttl.take_if(|_| columns.ttl.is_some_and(|at| field(object, &names[at]).is_some()));
-        // The only field of the first object is the key, unless that object was a stray.
-        if names.len() == 1 && field(object, &names[0]).is_none() && field(object, b"key").is_some()
-        {
-            return Err(Rejection::File(
-                "this object has key, and the first has not; choose with --key".to_owned(),
-            ));
-        }
-        for (name, column) in [("power", columns.power), ("charges", columns.charges)] {
-            if column.is_none() && field(object, name.as_bytes()).is_some() {
-                return Err(Rejection::File(format!(
-                    "this object has {name}, and the first has not"
-                )));
-            }
-        }
-        let values: Vec<Option<Cow<'_, str>>> =
-            names.iter().map(|name| text(field(object, name)?)).collect();
-        let read =
-            columns.read(|at| values[at].as_deref().unwrap_or("").trim_ascii().as_bytes(), builder);
-        let mut needed = columns.in_use().map(|(_, at)| at).filter(|&at| Some(at) != columns.ttl);
-        match (read, needed.find(|&at| values[at].is_none())) {
-            (Err(Rejection::Line(_)), Some(missing)) => Err(lacks(object, &names[missing]).into()),
-            (read, _) => read,
-        }
+    fn has_long_lines(&self) -> bool {
+        true
+    }
+
+    fn advice(&self, unknown: &[&str]) -> String {
+        self.records.advice(unknown)
     }
 }
 
-/// The field with this name or, if there is none, the nested one that its dots lead to.
-fn field<'a>(object: &Object<'a>, name: &[u8]) -> Option<&'a RawValue> {
-    let own = |name: &[u8]| {
-        let in_any_case =
-            || object.iter().find(|(other, _)| other.as_bytes().eq_ignore_ascii_case(name));
-        object.get(str::from_utf8(name).ok()?).or_else(|| Some(in_any_case()?.1)).copied()
-    };
-    own(name).or_else(|| {
-        memchr::memchr_iter(b'.', name)
-            .find_map(|dot| field(&nested(own(&name[..dot])?)?, &name[dot + 1..]))
-    })
+/// An object with an array of keys is a record for each. Another array of that length goes with it.
+enum Cell<'a> {
+    Nothing,
+    One(Cow<'a, str>),
+    Many(Vec<Option<Cow<'a, str>>>),
 }
 
-fn nested(value: &RawValue) -> Option<Object<'_>> {
-    serde_json::from_str(value.get()).ok()
-}
+impl<'a> Cell<'a> {
+    fn of(value: &'a RawValue) -> Self {
+        let elements = value
+            .get()
+            .starts_with('[')
+            .then(|| serde_json::from_str::<Vec<&RawValue>>(value.get()));
+        match elements {
+            Some(Ok(elements)) => Self::Many(elements.into_iter().map(text).collect()),
+            _ => text(value).map_or(Self::Nothing, Self::One),
+        }
+    }
 
-fn lacks(object: &Object<'_>, name: &[u8]) -> String {
-    let paths = Vec::from_iter(paths(object, LISTED_DEPTH).iter().take(LISTED_FIELDS).map(quoted));
-    format!(
-        "{} is missing, or is no string or number; the fields are {}",
-        quoted(name),
-        paths.join(", ")
-    )
-}
-
-/// The names of its fields, with those of nested objects after a dot.
-fn paths(object: &Object<'_>, depth: usize) -> Vec<String> {
-    let of_field =
-        |(name, value): (&Cow<'_, str>, &&RawValue)| match nested(value).filter(|_| depth > 0) {
-            Some(inner) => {
-                paths(&inner, depth - 1).iter().map(|path| format!("{name}.{path}")).collect()
-            }
-            None => vec![name.to_string()],
+    fn get(&self, nth: usize, records: usize) -> Option<&[u8]> {
+        let text = match self {
+            Self::One(text) => text,
+            Self::Many(texts) if texts.len() == records => texts[nth].as_ref()?,
+            Self::Many(_) | Self::Nothing => return None,
         };
-    object.iter().take(LISTED_FIELDS).flat_map(of_field).collect()
+        Some(text.trim_ascii().as_bytes())
+    }
 }
 
-/// A string's text, or a number as it is written.
+/// A string's text, or a number or a truth as it is written.
 fn text(value: &RawValue) -> Option<Cow<'_, str>> {
     match value.get().as_bytes().first()? {
         b'"' => serde_json::from_str(value.get())
             .map(Cow::Borrowed)
             .or_else(|_| serde_json::from_str(value.get()))
             .ok(),
-        b'-' | b'0'..=b'9' => Some(value.get().into()),
+        b'-' | b'0'..=b'9' | b't' | b'f' => Some(value.get().into()),
         _ => None,
     }
 }

@@ -1,82 +1,89 @@
 //! A key a line.
 
-use anyhow::Result;
-use grimoire_check::words::quoted;
+use grimoire_common::words::quoted;
 
+use super::reader::{Line, Reader};
 use super::remarks::is_total;
-use super::{Line, SAMPLE_LINES, access_log, is_number, trimmed};
-use crate::Event;
-use crate::builder::{Builder, Rejection, Taken};
-use crate::files::Lines;
+use super::text::is_number;
+use crate::event::Event;
 use crate::numbering::Key;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::Sink;
 
 /// Any line can be a key, so a file of another kind would read without an error. Unless the user
-/// `insisted` on this form, one that looks like another kind is refused.
-pub(super) fn read(lines: &mut Lines<'_>, builder: &mut Builder<'_>, insisted: bool) -> Result<()> {
-    let (mut sample, mut last): (Vec<Line>, Line) = Default::default();
-    let mut is_judged = false;
-    let doubted = |builder: &mut Builder<'_>, doubt| match doubt {
-        Some((number, doubt)) if insisted => {
-            builder.describe(format_args!("although line {number} {doubt}"));
-            Ok(())
-        }
-        Some((number, doubt)) => {
-            let advice =
-                "Pass its --format (see --help), or --format keys to take every line as a key";
-            Err(builder.error_at(number, format!("this {doubt}. {advice}")))
-        }
-        None => Ok(()),
-    };
-    while builder.advance(lines)? {
-        let key = trimmed(lines.line());
-        // The LIRS traces mark sections with a lone star.
-        if key == b"*" {
-            builder.skip(1);
-            continue;
-        }
-        let taken = read_key(key, builder);
-        if taken.is_ok() {
-            last.0 = lines.number();
-            key.clone_into(&mut last.1);
-            sample.extend((sample.len() < SAMPLE_LINES).then(|| last.clone()));
-        }
-        builder.settle(lines.number(), taken)?;
-        if sample.len() == SAMPLE_LINES && !std::mem::replace(&mut is_judged, true) {
-            doubted(builder, doubt_at_top(&sample))?;
-        }
-    }
-    let at_top = (!is_judged).then(|| doubt_at_top(&sample)).flatten();
-    doubted(builder, at_top.or_else(|| doubt_at_end(&last)))
+/// insisted on this form, one that looks like another kind is refused.
+pub(super) struct Keys {
+    is_insisted_on: bool,
+    last: Line,
 }
 
-fn read_key(key: &[u8], builder: &mut Builder<'_>) -> Taken {
-    if key.iter().any(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)) {
-        return Err(Rejection::Line(
-            "a control character: this is a binary file, not text. If it is a trace, pass its --format".to_owned(),
-        ));
+impl Keys {
+    pub(super) fn new(is_insisted_on: bool) -> Self {
+        Self { is_insisted_on, last: Line::default() }
     }
-    builder.push(Key::Text(key), Event::READ, 1)
+
+    fn doubted(&self, doubt: Option<(u64, String)>, sink: &mut dyn Sink) -> Taken {
+        match doubt {
+            Some((number, doubt)) if self.is_insisted_on => {
+                let note = format!("every line is a key as asked, although line {number} {doubt}");
+                sink.about().notes.push(note);
+                Ok(())
+            }
+            Some((number, doubt)) => {
+                let advice =
+                    "Pass its --format (see --help), or --format keys to take every line as a key";
+                Err(Rejection::fatal(format!("this {doubt}. {advice}")).at(number))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Reader for Keys {
+    fn start(&mut self, _: &str, sample: &[Line], sink: &mut dyn Sink) -> Taken {
+        let keys = sample.iter().map(|(number, line)| (*number, line.trim_ascii().to_vec()));
+        let keys = Vec::from_iter(keys.filter(|(_, key)| key != SECTION_MARK && !is_binary(key)));
+        self.doubted(doubt_at_top(&keys), sink)
+    }
+
+    fn line(&mut self, number: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+        let key = line.trim_ascii();
+        if key == SECTION_MARK {
+            sink.skip();
+            return Ok(());
+        } else if is_binary(key) {
+            let cause = "a control character: this is a binary file, not text. If it is a trace, pass its --format";
+            return Err(cause.to_owned().into());
+        }
+        self.last.0 = number;
+        key.clone_into(&mut self.last.1);
+        sink.push(Key::Text(key), Event::READ, 1)
+    }
+
+    fn end(&mut self, sink: &mut dyn Sink) -> Taken {
+        let last = std::mem::take(&mut self.last);
+        self.doubted(doubt_at_end(&last), sink)
+    }
+}
+
+/// The LIRS traces have it.
+const SECTION_MARK: &[u8] = b"*";
+
+fn is_binary(key: &[u8]) -> bool {
+    key.iter().any(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31))
 }
 
 /// The line that does not look like a key, and why.
 fn doubt_at_top(sample: &[Line]) -> Option<(u64, String)> {
     let ((number, first), rest) = sample.split_first()?;
-    if sample.iter().any(|(_, line)| access_log::is_line(line)) {
-        return Some((
-            *number,
-            "looks like an access log, which is --format access-log".to_owned(),
-        ));
-    }
-    if sample.iter().any(|(_, line)| line.starts_with(b"#Fields:")) {
-        return Some((*number, "looks like a W3C log, which is --format w3c".to_owned()));
-    }
-    if first.starts_with(b"{\"") && first.ends_with(b"}") {
-        return Some((*number, "looks like JSON lines, which are --format jsonl".to_owned()));
-    }
     for delimiter in *b",;\t| " {
         let rows: Vec<_> = sample.iter().filter(|(_, key)| key.contains(&delimiter)).collect();
         if 2 * rows.len() > sample.len() {
             let (number, row) = rows[0];
+            if row.windows(5).any(|part| part == b"HTTP/") {
+                let doubt = "looks like a web log, whose layout --log-format can give";
+                return Some((*number, doubt.to_owned()));
+            }
             return Some((
                 *number,
                 format!("looks like a row of a table, which is --format csv: {}", quoted(row)),

@@ -1,7 +1,8 @@
 //! The two rows of a spreadsheet that are no requests: units under the header, and totals at the end.
 
-use super::table::shape::{Row, is_word, starts_as_number};
-use super::{is_among, is_number};
+use super::text::{is_among, is_number, is_word, starts_as_number};
+
+pub(super) type Row = Vec<Vec<u8>>;
 
 const UNITS: &str = "s sec secs seconds ms us µs ns min utc epoch b byte bytes kb kib mb mib blocks \
                      count id int integer number float unit units % #";

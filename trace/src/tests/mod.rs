@@ -1,4 +1,8 @@
+mod columns;
 mod logs;
+mod memcached;
+mod redis;
+mod web;
 
 use strum::VariantArray;
 
@@ -6,20 +10,29 @@ use super::*;
 
 pub(super) const QUIETLY: Progress<'static> = &|_| {};
 
-/// Options are written as the command's flags are.
-fn read_bytes(file: &str, bytes: &[u8], flags: &str) -> Result<Trace, String> {
-    let mut options = Options::default();
-    for flag in flags.split("--").skip(1) {
-        let (name, value) = flag.split_once(' ').unwrap_or((flag, ""));
-        let (value, column) = (value.trim(), Some(value.trim().to_owned()));
+/// They are written as the command's flags are, in a shell.
+fn options(flags: &str) -> Options {
+    let (mut options, words) = (Options::default(), shlex::split(flags).unwrap());
+    for flag in words.chunk_by(|_, next| !next.starts_with("--")) {
+        let (name, column) = (&flag[0][2..], flag.get(1).cloned());
+        let value = column.as_deref().unwrap_or_default();
+        let list = value.split(',').map(String::from);
         match name {
-            "format" => {
-                options.format = Format::VARIANTS.iter().copied().find(|it| it.to_string() == value)
-            }
+            "format" => options.format = named(value),
+            "time-unit" => options.time_unit = named(value),
+            "unwritten" => options.unwritten = named(value),
             "key" => options.key = column,
             "op" => options.op = column,
+            "reads" => options.reads.extend(list),
+            "writes" => options.writes.extend(list),
+            "deletes" => options.deletes.extend(list),
             "repeat" => options.repeat = column,
             "size" => options.size = column,
+            "status" => options.status = column,
+            "cached" => options.cached = list.map(|status| status.parse().ok()).collect(),
+            "outcome" => options.outcome = column,
+            "log-format" => options.log_format = column,
+            "one-site" => options.one_site = true,
             "time" => options.time = column,
             "ttl-column" => options.ttl_column = column,
             "ttl" => options.ttl = value.parse().ok().map(std::time::Duration::from_secs),
@@ -32,7 +45,15 @@ fn read_bytes(file: &str, bytes: &[u8], flags: &str) -> Result<Trace, String> {
             _ => panic!("no flag {name}"),
         }
     }
-    Trace::read(file, bytes, &options, QUIETLY).map_err(|error| error.to_string())
+    options
+}
+
+fn named<T: VariantArray + ToString + Copy>(name: &str) -> Option<T> {
+    T::VARIANTS.iter().copied().find(|it| it.to_string() == name)
+}
+
+pub(super) fn read_bytes(file: &str, bytes: &[u8], flags: &str) -> Result<Trace, String> {
+    Trace::read(file, bytes, &options(flags), QUIETLY).map_err(|error| error.to_string())
 }
 
 pub(super) fn read(file: &str, text: &str, flags: &str) -> Result<Trace, String> {
@@ -47,10 +68,22 @@ const LOG: &str = concat!(
     "h - - [1/Jan/2024:00:00:03 +0000] \"GET /a?x=1 HTTP/2.0\" 200 7 \"http://cut\n",
 );
 
-/// The requests and the hits, with room for every key.
+/// With room for every key.
+fn ample(trace: &Trace) -> Point {
+    Curve::new(trace, 0, QUIETLY).unwrap().at(&[Capacity::Entries(999)]).unwrap()[0]
+}
+
+/// The requests and the hits there.
 fn counts(trace: &Trace) -> (u64, u64) {
-    let point = Curve::new(trace, 0, QUIETLY).unwrap().at(&[Capacity::Entries(99)]).unwrap()[0];
-    (point.requests, point.hits)
+    (ample(trace).requests, ample(trace).hits)
+}
+
+fn sizes(trace: &Trace) -> Vec<u64> {
+    trace.events().filter_map(|event| event.size).collect()
+}
+
+fn names(trace: &Trace) -> Vec<String> {
+    trace.names.iter().map(|name| String::from_utf8_lossy(name).into()).collect()
 }
 
 #[test]
@@ -63,7 +96,7 @@ fn operations_repeats_and_ranges_count_as_they_should() {
         "1,w,0,Read,1024,1536,5\n2,w,0,Write,0,512,5\n3,w,0,read,0,1536,5\n4,w,1,Read,1024,512,5";
     for (file, text, flags, expected) in [
         ("t.csv", "op,key\nGET,a\nDELETE,a\nGet,a\n", "--op op", (2, 0)),
-        ("t.csv", "op,key\nGET,a\nDELETE,a\nGet,a\n", "", (3, 2)),
+        ("t.csv", "op,key\nGET,a\nDELETE,a\nGet,a\n", "--op none", (3, 2)),
         ("t.csv", "a,4\nb,3\nc,1\n", "--key 1 --repeat 2", (8, 5)),
         (
             "t.jsonl",
@@ -83,7 +116,7 @@ fn operations_repeats_and_ranges_count_as_they_should() {
     ] {
         assert_eq!(counts(&read(file, text, flags).unwrap()), expected, "{text}");
     }
-    assert!(read("t", redis, "--format redis").unwrap().account("t").contains("1 PING"));
+    assert!(read("t", redis, "--format redis").unwrap().account("t").contains("PING (1)"));
 }
 
 #[test]
@@ -97,7 +130,7 @@ fn binary_records_read_whole_or_not_at_all() {
     ] {
         let trace = read_bytes("t", &bytes, format).unwrap();
         assert_eq!(
-            (&trace.keys[..], trace.name(1), trace.event(1).size),
+            (&trace.events.keys[..], trace.name(1), trace.event(1).size),
             (&[0, 1, 0][..], &b"8"[..], size)
         );
         assert!(
@@ -119,19 +152,28 @@ fn bad_lines_can_be_skipped_and_are_then_counted() {
 }
 
 #[test]
-fn the_account_shows_the_first_keys_and_the_columns_that_look_unused() {
-    let account = read("t.csv", "key,Method,size\n/a,GET,5\n", "--size size").unwrap().account("t");
-    assert!(
-        account.contains("1 request, 1 distinct key") && account.contains("keys: \"/a\""),
-        "{account}"
-    );
-    assert!(account.contains("pass --op \"Method\"") && !account.contains("--size"), "{account}");
+fn the_account_shows_the_first_keys_and_the_columns_that_were_read() {
+    let account = read("t.csv", "key,Method,size\n/a,GET,5\n", "").unwrap().account("t");
+    for part in ["1 request, 1 distinct key", "keys: \"/a\"", "operation in column \"Method\""] {
+        assert!(account.contains(part), "{account}");
+    }
 }
 
 #[test]
-fn a_doubtful_row_is_counted_and_named() {
-    let trace = read("t.csv", "time,key\n1,a\n2,b\n3,a\n4,b\nrows,4\n", "").unwrap();
-    assert!(trace.requests() == 5 && trace.account("t").contains("line 6 is counted, but"));
+fn a_stray_word_is_a_bad_line_at_either_end_and_a_request_between() {
+    let rows = "1,a\n2,b\n3,a\n4,b\n";
+    for (text, line) in
+        [(format!("n,key\n{rows}rows,4\n"), 6), (format!("n,key\nwhen,who\n{rows}"), 2)]
+    {
+        let error = read("t.csv", &text, "").unwrap_err();
+        assert!(
+            error.contains(&format!("line {line}: this")) && error.contains("has a word"),
+            "{error}"
+        );
+        assert_eq!(read("t.csv", &text, "--skip-bad-lines").unwrap().requests(), 4);
+    }
+    let text = format!("n,key\n{}guest,a\n{rows}guest,b\n", rows.repeat(20));
+    assert_eq!(read("t.csv", &text, "").unwrap().requests(), 86);
 }
 
 #[test]
@@ -166,12 +208,12 @@ fn every_form_and_habit_gives_the_same_requests() {
         ("t.tsv", "time\tkey\n1\ta,b\n2\tc\n3\ta,b\n", ""),
         (
             "t.csv",
-            "My trace, day one\n\ntime,key,op\n1,7,r\n,,\n2, 8,r\ntime,key,op\n3,\"7\",w,\n",
+            "My trace, day one\n\ntime,key,op\n1,7,r\n,,\n2, 8,r\ntime,key,op\n3,\"7\",R,\n",
             "",
         ),
         ("t.csv", "My trace,\ntime,lbn\n1,7\n2,8\n3,7\n", "--key 2"),
         ("t.csv", "a,x\nb,y\nc,x\n", "--key 2 --no-header"),
-        ("t.csv", "op,id\na,x\nb,y\nc,x\n", "--key 2 --header"),
+        ("t.csv", "who,id\na,x\nb,y\nc,x\n", "--key 2 --header"),
         ("t.tsv", "time\tkey\n1\t\"a\"b\n2\tab\n3\t\"a\"b\n", ""),
         ("t.tsv", "\"time\"\t\"key\"\n1\t\"a\n2\ta\n3\t\"a\n", ""),
         ("t.csv", "time, \"key\"\n1, \"a\"\n2, \"a, b\"\n3, a\n", ""),
@@ -190,11 +232,11 @@ fn every_form_and_habit_gives_the_same_requests() {
         ("t", LOG, "--format access-log"),
         ("t", "a\rx\0y\0\rb\ra\r", "--skip-bad-lines"),
         ("t.csv", "user,key\nanonymous,/a\n17,/b\n18,/a\n", ""),
-        ("t", LOG, "--key 7 --delimiter space"),
+        ("t", LOG, ""),
         ("-", "a:7\nb:8\nc:7\n", "--key 2 --delimiter :"),
     ] {
         let trace = read(file, text, flags).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-        assert_eq!(trace.keys, [0, 1, 0], "{text:?}");
+        assert_eq!(trace.events.keys, [0, 1, 0], "{text:?}");
         assert_eq!(trace.event(1), Event { key: 1, size: trace.event(1).size, ..Event::READ });
     }
 }
@@ -221,7 +263,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("t", "7 1 0 0\n8 1 0 1\n", "", "line 1: this looks like a row of a table"),
         ("t", "lbn\n7\n8\n", "", "line 1: this looks like a title or a header"),
         ("t", "My trace\nx\ny\n", "", "line 1: this looks like a title or a header"),
-        ("t", "7\n", "--format keys --key 1", "go with --format csv"),
+        ("t", "7\n", "--format keys --key 1", "with --format csv"),
         ("t.csv", "time,lbn\n1,7\n", "", "--key COLUMN; the columns are \"time\", \"lbn\""),
         (
             "t.csv",
@@ -255,7 +297,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
             "line 4: 3 columns where the table has 2; does a field",
         ),
         ("t.csv", "time:key\n1:7\n", "--key key", "--delimiter"),
-        ("t.csv", "key,op\n1,frob\n", "--op op", "line 2: unknown operation \"frob\""),
+        ("t.csv", "key,op\n1,frob\n", "--op op", "line 2: unknown operations on 1 line"),
         ("t.csv", "key,n\na,4\nb,3\nTotal,14\n,\n", "", "line 4: this last row looks like a total"),
         ("t.csv", "key\na\nb\nTotal\nAverage\n", "", "line 4: this last row looks like a total"),
         ("t.csv", "time,key\ns,id\n1,a\n2,b\n", "", "line 2: this looks like a row of units"),
@@ -263,13 +305,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("t.csv", "key,n\nname,ms\na,-3\nb,4\n", "", "line 2: this looks like a row of units"),
         ("t", "url\n/a\n/b\n", "", "line 1: this looks like a title or a header"),
         ("t", "a\nb\na\nb\nTotal: 4\n", "", "line 5: this looks like a total"),
-        ("t", LOG, "", "--format access-log"),
-        (
-            "t",
-            &format!("#log\n{LOG}"),
-            "--key 7 --delimiter space",
-            "line 1: expected a line of an",
-        ),
+        ("t", LOG, "--key 7 --delimiter space", "this is read as --format access-log"),
         (
             "t",
             "h - - [t] \"GET /a",
@@ -278,7 +314,6 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ),
         ("t", "OK\n1.1 [0 h:5] \"GET\" \"a", "--format redis", "line 2: expected a line of Redis"),
         ("t.jsonl", "{\"key\":1}\n{\"key\":null}", "", "line 2: \"key\" is missing"),
-        ("t.jsonl", "{\"key\":1}\n{\"key\":1,\"power\":2}", "", "line 2: this object has power"),
         ("t.jsonl", "[1]", "", "line 1: expected a JSON object"),
         ("t.csv", "key,op\n1,\"r\n2,w\n", "", "line 2: a quote is not closed"),
         ("t.csv", "key,op\n,r\n", "", "line 2: the key, in column 1, is empty"),
@@ -298,7 +333,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
 
 #[test]
 fn a_table_read_as_keys_on_request_is_still_pointed_out() {
-    let summary = read("t", "1,7\n2,8\n", "--format keys").unwrap().to_string();
+    let summary = read("t", "1,7\n2,8\n", "--format keys").unwrap().account("t");
     assert!(summary.contains("although line 1 looks like a row of a table"), "{summary}");
 }
 
@@ -323,9 +358,6 @@ fn compressed_files_read_whole_or_not_at_all() {
         };
         assert_eq!(requests(&whole).unwrap(), 5000);
         assert_eq!(requests(&whole.repeat(2)).unwrap(), 10_000, "{name} joined to itself");
-        if name == "t.gz" {
-            assert_eq!(requests(&[&whole[..], &[0; 9000]].concat()).unwrap(), 5000);
-        }
         for kept in [whole.len() / 2, whole.len() - 1] {
             assert!(
                 requests(&whole[..kept]).unwrap_err().to_string().contains("cut off"),

@@ -1,59 +1,62 @@
-//! MSR Cambridge's block traces, whose columns are known and which have no header.
+//! MSR Cambridge's block traces: time, host, disk, Read or Write, offset, size, duration.
 
-use anyhow::Result;
+use grimoire_common::words::quoted;
 use indexmap::IndexSet;
 
-use super::{Splitter, Table, shape};
-use crate::Op;
-use crate::builder::{Builder, Rejection, Taken};
-use crate::files::Lines;
-use crate::formats::columns::{operation, whole};
+use super::shape;
+use super::splitter::Splitter;
+use crate::formats::reader::{Line, Reader};
+use crate::formats::text::{is_among, whole};
+use crate::rejection::Taken;
+use crate::sink::{Sink, TimeUse};
 
-/// The delimiter is that of the first row that has seven columns.
-fn each_row(
-    lines: &mut Lines<'_>,
-    builder: &mut Builder<'_>,
-    mut read: impl FnMut(&Splitter, &mut Builder<'_>) -> Taken,
-) -> Result<()> {
-    let mut table =
-        Table { splitter: Splitter::new(b','), width: 7, header: None, hint: String::new() };
-    let mut has_fitted = false;
-    builder.each_line(lines, |line, builder| {
-        if !has_fitted {
-            let delimiter = shape::likeliest_delimiter(&[(0, line.to_vec())]);
-            table.splitter = Splitter::new(delimiter.unwrap_or(b','));
-        }
-        table.row(line, builder, |row, builder| {
-            has_fitted = true;
-            read(row, builder)
-        })
-    })
+const BLOCK_BYTES: u64 = 512;
+/// A key is the number of a host's disk, above this many bits of block.
+const BLOCK_BITS: u32 = 48;
+
+pub(crate) struct Msr {
+    row: Splitter,
+    disks: IndexSet<(Vec<u8>, u64)>,
 }
 
-/// Time, host, disk, Read or Write, offset, size, duration.
-pub(crate) fn read_msr(lines: &mut Lines<'_>, builder: &mut Builder<'_>) -> Result<()> {
-    const BLOCK_BYTES: u64 = 512;
-    // A key is the number of a host's disk, above this many bits of block.
-    const BLOCK_BITS: u32 = 48;
-    let mut disks = IndexSet::new();
-    each_row(lines, builder, |row, builder| {
-        let op = operation(row.field(3))?;
-        let (offset, size) =
-            (whole(row.field(4), "the offset", 0)?, whole(row.field(5), "the size", 0)?);
-        if op != Op::Read || size == 0 {
-            builder.leave_out(if size == 0 { "of no bytes" } else { "writes" });
+impl Default for Msr {
+    fn default() -> Self {
+        Self { row: Splitter::new(b','), disks: IndexSet::new() }
+    }
+}
+
+impl Reader for Msr {
+    fn start(&mut self, _: &str, sample: &[Line], _: &mut dyn Sink) -> Taken {
+        self.row = Splitter::new(shape::likeliest_delimiter(sample).unwrap_or(b','));
+        Ok(())
+    }
+
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+        self.row.split(line)?;
+        let row = &self.row;
+        if row.fields().all(<[u8]>::is_empty) {
+            sink.skip();
+            return Ok(());
+        }
+        row.expect_width(7)?;
+        let (op, offset) = (row.field(3), whole(row.field(4), "the offset", 0)?);
+        let size = whole(row.field(5), "the size", 0)?;
+        if !is_among(op, "read r write w") {
+            return Err(format!("expected Read or Write, found {}", quoted(op)).into());
+        } else if is_among(op, "write w") || size == 0 {
+            sink.leave_out(if size == 0 { "of no bytes" } else { "writes" });
             return Ok(());
         }
         let (first, end) =
             (offset / BLOCK_BYTES, offset.saturating_add(size).div_ceil(BLOCK_BYTES));
-        let disk = disks
-            .insert_full((row.field(1).to_ascii_lowercase(), whole(row.field(2), "the disk", 0)?))
-            .0 as u64;
+        let disk = (row.field(1).to_ascii_lowercase(), whole(row.field(2), "the disk", 0)?);
+        let disk = self.disks.insert_full(disk).0 as u64;
         if end >> BLOCK_BITS != 0 || disk >> (63 - BLOCK_BITS) != 0 {
-            return Err(Rejection::Line("beyond the limit of 32,768 disks of 128 PiB".to_owned()));
+            return Err("beyond the limit of 32,768 disks of 128 PiB".to_owned().into());
         }
         // Windows counts tenths of a microsecond. Only the differences matter.
-        let time = builder.needs_times().then(|| whole(row.field(0), "the time", 0)).transpose()?;
-        builder.push_range((disk << BLOCK_BITS) + first, end - first, time.map(|time| time / 10))
-    })
+        let keeps_times = sink.time_use() != TimeUse::Unused;
+        let time = keeps_times.then(|| whole(row.field(0), "the time", 0)).transpose()?;
+        sink.push_range((disk << BLOCK_BITS) + first, end - first, time.map(|time| time / 10))
+    }
 }

@@ -1,43 +1,37 @@
 //! What the first rows of a user's table tell of it. Where they could mean two things, it asks.
 
 use super::splitter::Splitter;
-use crate::Options;
-use crate::formats::columns::{Columns, unquoted};
-use crate::formats::{Line, is_among, is_number};
-
-pub(crate) type Row = Vec<Vec<u8>>;
+use crate::formats::reader::Line;
+use crate::formats::records::columns::Names;
+use crate::formats::remarks::Row;
+use crate::formats::text::{is_among, is_number, is_word, starts_as_number, unquoted};
+use crate::options::Options;
 
 pub(super) struct Layout {
-    /// The first row below any title and header.
+    /// The first row below any title. It is the header, if there is one.
     pub(super) top: usize,
-    pub(super) header: Option<Row>,
-    pub(super) width: usize,
-    pub(super) columns: Columns,
+    pub(super) has_header: bool,
 }
 
-/// The error has the row that it is about, and `hint` if the delimiter may be at fault.
+/// `None` if every row is empty. The error has the row that it is about, and `hint` if the delimiter
+/// may be at fault.
 pub(super) fn layout(
     rows: &[Row],
     options: &Options,
     hint: &str,
-) -> Result<Layout, (usize, String)> {
-    let Some(top) = top_row(rows, options) else {
-        return Ok(Layout { top: rows.len(), header: None, width: 1, columns: Columns::default() });
-    };
+) -> Result<Option<Layout>, (usize, String)> {
+    let Some(top) = top_row(rows, options) else { return Ok(None) };
     let (first, width) = (&rows[top], rows[top].len());
-    let columns =
-        Columns::choose(first, options).map_err(|cause| (top, format!("{cause}.{hint}")))?;
-    let is_implied = |name: &str| {
-        first.iter().any(|field| unquoted(field).eq_ignore_ascii_case(name.as_bytes()))
-    };
-    let by_name = options.columns().any(|column| column.parse::<usize>().is_err())
-        || ["key", "power", "charges"].into_iter().any(is_implied);
+    let names = Names { names: first, are_header: options.header != Some(false) };
+    let keys = names.keys(options).map_err(|cause| (top, format!("{cause}.{hint}")))?;
+    let by_name = options.column_names().next().is_some()
+        || first.iter().any(|field| is_among(unquoted(field), "key power charges"));
     let has_header = options.header != Some(false)
         && (options.header == Some(true)
             || by_name
             || starts_with_header(&rows[top..]).map_err(|cause| (top, cause))?);
 
-    let could_be_request = |row: &Row| row.len() >= width && !row[columns.key].is_empty();
+    let could_be_request = |row: &Row| row.len() >= width && !row[keys[0]].is_empty();
     if let (false, Some(at)) = (has_header, rows[..top].iter().position(could_be_request)) {
         return Err((
             at,
@@ -51,12 +45,7 @@ pub(super) fn layout(
         let question = "is this a table split at spaces? Pass --delimiter space if so, and --delimiter , if not";
         return Err((top, question.to_owned()));
     }
-    Ok(Layout {
-        top: top + usize::from(has_header),
-        header: has_header.then(|| first.clone()),
-        width,
-        columns,
-    })
+    Ok(Some(Layout { top, has_header }))
 }
 
 /// The one that splits the most lines into the same number of columns, and into the most.
@@ -77,8 +66,10 @@ pub(super) fn likeliest_delimiter(sample: &[Line]) -> Option<u8> {
 fn top_row(rows: &[Row], options: &Options) -> Option<usize> {
     let filled = |row: &Row| row.iter().filter(|field| !field.is_empty()).count();
     let key = options.key.as_deref().unwrap_or("key");
-    let names_key =
-        |row: &Row| row.iter().any(|field| unquoted(field).eq_ignore_ascii_case(key.as_bytes()));
+    let first_part = key.split(',').next().unwrap_or(key).trim();
+    let is_key =
+        |field: &[u8]| [key, first_part].iter().any(|it| field.eq_ignore_ascii_case(it.as_bytes()));
+    let names_key = |row: &Row| row.iter().any(|field| is_key(unquoted(field)));
     let widest = rows.iter().map(filled).max()?;
     let is_title = |row: &Row| filled(row) == 1 && widest > 1 && !row.iter().any(|f| is_number(f));
     // A cell further down may happen to hold the column's name, so no request may be above it.
@@ -92,23 +83,13 @@ fn top_row(rows: &[Row], options: &Options) -> Option<usize> {
         .position(names_key)
         .filter(|&at| rows[..at].iter().all(|row| is_above_table(row, &rows[at])));
     match header {
-        Some(header) if options.header != Some(false) && key.parse::<usize>().is_err() => {
+        Some(header) if options.header != Some(false) && first_part.parse::<usize>().is_err() => {
             Some(header)
         }
         _ => rows
             .iter()
             .position(|row| filled(row) > 0 && (options.header == Some(false) || !is_title(row))),
     }
-}
-
-/// Neither a number nor a mark for a missing one.
-pub(crate) fn is_word(field: &[u8]) -> bool {
-    !field.is_empty() && !starts_as_number(field) && !is_among(field, "- na n/a null none")
-}
-
-/// As a time or a date does too.
-pub(crate) fn starts_as_number(field: &[u8]) -> bool {
-    is_number(field) || unquoted(field).first().is_some_and(u8::is_ascii_digit)
 }
 
 /// A header has a word above a column of numbers, and a request has a number. A table with no

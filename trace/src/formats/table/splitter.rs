@@ -2,8 +2,6 @@
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use crate::formats::trimmed;
-
 /// Splits one line at a time, so that a quote left open cannot swallow the rest of the file.
 pub(crate) struct Splitter {
     reader: csv_core::Reader,
@@ -29,7 +27,7 @@ impl Splitter {
 
     /// The line must not be blank.
     pub(crate) fn split(&mut self, line: &[u8]) -> Result<(), String> {
-        let mut line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let mut line = line;
         if self.delimiter == b' ' || (self.is_quoting && line.contains(&b'"')) {
             without_leading_space(line.trim_ascii_end(), self.delimiter, &mut self.tidied);
             line = &self.tidied;
@@ -56,7 +54,7 @@ impl Splitter {
 
     pub(crate) fn field(&self, at: usize) -> &[u8] {
         let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
-        trimmed(&self.text[start..self.ends[at]])
+        self.text[start..self.ends[at]].trim_ascii()
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = &[u8]> {
@@ -69,7 +67,7 @@ impl Splitter {
             return Ok(());
         }
         let (found, delimiter) =
-            (grimoire_check::words::plural(self.width, "column"), char::from(self.delimiter));
+            (grimoire_common::words::plural(self.width, "column"), char::from(self.delimiter));
         let question = match self.width < wanted {
             true => "is it cut off?".to_owned(),
             false => format!("does a field hold a {delimiter:?}?"),

@@ -1,0 +1,80 @@
+//! The caches of other policies that a trace is replayed on.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use grimoire_check::LabHasher;
+use grimoire_check::player::{Access, AccessKind, Player};
+use grimoire_trace::Store;
+use quick_cache::Weighter;
+use quick_cache::unsync::{Cache, DefaultLifecycle};
+
+/// The rival of the headroom. A value is its weight.
+pub struct Quick(Cache<u32, u64, ByValue, LabHasher>);
+
+#[derive(Clone)]
+struct ByValue;
+
+impl Weighter<u32, u64> for ByValue {
+    fn weight(&self, _: &u32, weight: &u64) -> u64 {
+        *weight
+    }
+}
+
+impl Quick {
+    pub fn new(capacity: u64) -> Self {
+        Self(Cache::with(
+            capacity.min(1 << 60),
+            ByValue,
+            LabHasher::default(),
+            DefaultLifecycle::default(),
+        ))
+    }
+}
+
+impl Store for Quick {
+    fn find(&mut self, key: u32) -> bool {
+        self.0.get(&key).is_some()
+    }
+
+    fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
+        // So that the sum of its weights cannot overflow.
+        self.0.insert(key, weight.min(1 << 40));
+        true
+    }
+
+    fn remove(&mut self, key: u32) {
+        self.0.remove(&key);
+    }
+}
+
+/// Any plain cache, whose value for a key is its weight.
+pub(super) struct Guest<'a> {
+    pub(super) player: Box<dyn Player>,
+    /// Another seed gives it other keys, which is as good as another seed for its hasher.
+    pub(super) seed: u64,
+    /// Counts its calls, so that another thread can tell when one hangs.
+    pub(super) calls: &'a AtomicUsize,
+}
+
+impl Guest<'_> {
+    fn serve(&mut self, kind: AccessKind, key: u32, size: u64) -> u64 {
+        self.calls.store(self.calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        let key = (self.seed << 32 | u64::from(key)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.player.serve(&[Access { kind, key, size }])
+    }
+}
+
+impl Store for Guest<'_> {
+    fn find(&mut self, key: u32) -> bool {
+        self.serve(AccessKind::Look, key, 1) != 0
+    }
+
+    fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
+        self.serve(AccessKind::Write, key, weight);
+        true
+    }
+
+    fn remove(&mut self, key: u32) {
+        self.serve(AccessKind::Delete, key, 1);
+    }
+}

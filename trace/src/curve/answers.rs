@@ -1,0 +1,261 @@
+//! A trace's hit ratios at given capacities, and as a curve.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, bail, ensure};
+use foldhash::fast::FixedState;
+use grimoire_cache::{Cache, WeightedCache};
+use grimoire_common::threads::on_threads;
+use grimoire_common::words::{count, plural};
+
+use super::links::Links;
+use super::point::{Capacity, Point, Rules};
+use super::replay::{Detail, play};
+use super::size_range::SizeRange;
+use super::sweep::sweep;
+use crate::event::{Op, Outcome};
+use crate::files::ensure_room;
+use crate::progress::Progress;
+use crate::recording::Trace;
+
+/// What `Cache` takes for each entry beside its key and value, rounded up.
+const BOOKKEEPING_BYTES: u64 = 40;
+/// What a replay takes for each entry, with its growth, and at most for each key.
+const REPLAY_BYTES: u64 = 130;
+const REPLAY_KEY_BYTES: u64 = 25;
+pub(super) const NO_SIZES: &str = "needs sizes: pass --size COLUMN, or a format that has them";
+
+/// The questions that can be asked of a trace.
+///
+/// The answers are those of a cache that evicts the entry of lowest power and, among those, the one
+/// used longest ago. Under a budget in bytes, a read hits only if it is no larger than the held copy.
+/// An entry that has expired misses, and takes room until it is read, replaced or evicted.
+pub struct Curve<'a> {
+    pub(super) trace: &'a Trace,
+    pub(super) warm_up: usize,
+    pub(super) max_size: u64,
+    pub(super) progress: Progress<'a>,
+    pub(super) is_plain_lru: bool,
+    pub(super) sizes: SizeRange,
+    pub(super) recorded_hits: Option<u64>,
+    links: OnceLock<Links>,
+}
+
+impl<'a> Curve<'a> {
+    /// The first `warm_up` requests are played but not counted. It fails if that leaves none.
+    pub fn new(trace: &'a Trace, warm_up: usize, progress: Progress<'a>) -> Result<Self> {
+        let requests = trace.requests();
+        ensure!(
+            warm_up < requests,
+            "--warm-up leaves none of the trace's {}",
+            plural(requests, "request")
+        );
+        ensure_room(8 * trace.distinct as u64, "the trace's curve")?;
+        let (is_plain_lru, sizes) = (trace.is_plain_lru(), SizeRange::of(trace));
+        Ok(Self {
+            trace,
+            warm_up,
+            max_size: u64::MAX,
+            progress,
+            is_plain_lru,
+            sizes,
+            recorded_hits: recorded_hits(trace, warm_up),
+            links: OnceLock::new(),
+        })
+    }
+
+    /// Stores no entry that is larger. It fails if the trace has no sizes.
+    pub fn with_max_size(self, max_size: u64) -> Result<Self> {
+        ensure!(self.trace.has_sizes(), "--max-size {NO_SIZES}");
+        Ok(Self { max_size, ..self })
+    }
+
+    pub(super) fn rules(&self, capacity: Capacity) -> Rules {
+        let (Capacity::Entries(number) | Capacity::Bytes(number)) = capacity;
+        let in_bytes = matches!(capacity, Capacity::Bytes(_));
+        let Self { max_size, warm_up, .. } = *self;
+        Rules { capacity: number, in_bytes, max_size, warm_up, keys_in_doubt_exist: false }
+    }
+
+    /// Whether there is nothing but reads at one power, every miss fills, and nothing expires.
+    fn has_only_plain_reads(&self) -> bool {
+        let events = &self.trace.events;
+        self.is_plain_lru
+            && events.ops.is_all_usual()
+            && events.fills.is_all_usual()
+            && !self.trace.has_expiry()
+    }
+
+    /// Whether, under a capacity in entries, it is the LRU cache of the textbooks.
+    pub(super) fn is_textbook(&self) -> bool {
+        self.has_only_plain_reads() && self.max_size >= self.sizes.most
+    }
+
+    /// Whether a larger capacity in entries can never get fewer hits.
+    pub(super) fn rises_with_entries(&self) -> bool {
+        let is_conditional = |op: &Op| matches!(op, Op::Add | Op::Replace);
+        self.is_plain_lru
+            && !self.trace.has_expiry()
+            && self.max_size >= self.sizes.most
+            && !self.trace.events.ops.values().iter().any(is_conditional)
+    }
+
+    pub(super) fn links(&self) -> Result<&Links> {
+        let (keys, distinct) = (&self.trace.events.keys, self.trace.distinct);
+        if self.links.get().is_none() {
+            ensure_room(8 * (keys.len() + distinct) as u64, "the trace's curve")?;
+            (self.progress)("linking the requests for each key");
+        }
+        Ok(self.links.get_or_init(|| Links::of(keys, distinct)))
+    }
+
+    /// Replays the trace at each capacity.
+    ///
+    /// # Errors
+    /// If a capacity in bytes has no sizes to go by, or memory is short. And if an answer depends on
+    /// [`Options::unwritten`](crate::Options::unwritten), which was not given.
+    pub fn at(&self, capacities: &[Capacity]) -> Result<Vec<Point>> {
+        let points = self.under(&Vec::from_iter(capacities.iter().map(|&it| self.rules(it))))?;
+        self.ensure_beyond_doubt(&points)?;
+        Ok(points)
+    }
+
+    /// Fails if a point would move by over one hit in a hundred, were the keys in doubt to exist.
+    pub(super) fn ensure_beyond_doubt(&self, points: &[Point]) -> Result<()> {
+        let Some(prefixes) = &self.trace.about.keys_in_doubt else { return Ok(()) };
+        let other =
+            |point: &Point| Rules { keys_in_doubt_exist: true, ..self.rules(point.bound()) };
+        let pairs = self.under(&Vec::from_iter(points.iter().map(other)))?.into_iter().zip(points);
+        match pairs.max_by_key(|(held, absent)| held.hits.abs_diff(absent.hits)) {
+            Some((held, absent)) if 100 * held.hits.abs_diff(absent.hits) > held.requests => {
+                let ratio = |point: &Point| 100.0 * point.hits as f64 / point.requests as f64;
+                bail!(
+                    "the log reads keys that it never writes, and MONITOR does not show whether they \
+                     exist. The commonest, with their reads: {prefixes}.\n\
+                     At capacity {}, {:.2}% of requests hit if the server held them before the recording: pass --unwritten held\n\
+                     And {:.2}% hit if they do not exist: pass --unwritten absent",
+                    count(held.capacity),
+                    ratio(&held),
+                    ratio(absent)
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn under(&self, rules: &[Rules]) -> Result<Vec<Point>> {
+        ensure!(
+            self.trace.has_sizes() || rules.iter().all(|rules| !rules.in_bytes),
+            "a capacity in bytes {NO_SIZES}"
+        );
+        let can_sweep = self.has_only_plain_reads()
+            && !self.sizes.changes
+            && self.sizes.most <= u32::MAX.into();
+        let points = if can_sweep {
+            let links = self.links()?;
+            self.each(rules, "replaying", 0, |rules| sweep(self.trace, links, rules))
+        } else {
+            self.each(rules, "replaying", self.replay_bytes(rules), |rules| self.replay(rules))
+        };
+        let recorded_hits = self.recorded_hits;
+        Ok(points?.into_iter().map(|point| Point { recorded_hits, ..point }).collect())
+    }
+
+    pub(super) fn replay(&self, rules: Rules) -> Point {
+        let (hasher, entries) =
+            (FixedState::default(), rules.capacity.try_into().unwrap_or(usize::MAX));
+        match rules.in_bytes {
+            true => play(
+                self.trace,
+                WeightedCache::with_hasher(rules.capacity, hasher),
+                rules,
+                Detail::Everything,
+            ),
+            false => {
+                play(self.trace, Cache::with_hasher(entries, hasher), rules, Detail::Everything)
+            }
+        }
+    }
+
+    /// The memory that the largest of these replays takes.
+    pub(super) fn replay_bytes(&self, rules: &[Rules]) -> u64 {
+        let distinct = self.trace.distinct as u64;
+        let entries = |rules: &Rules| rules.capacity / rules.weight(self.sizes.least.max(1));
+        rules.iter().map(entries).max().unwrap_or(0).min(distinct) * REPLAY_BYTES
+            + distinct * REPLAY_KEY_BYTES
+    }
+
+    /// On all cores if each can have `bytes` of memory, and else on one.
+    pub(super) fn each<T: Send>(
+        &self,
+        rules: &[Rules],
+        doing: &str,
+        bytes: u64,
+        work: impl Fn(Rules) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(rules.len());
+        let threads =
+            if cores > 1 && ensure_room(bytes * cores as u64, "").is_ok() { cores } else { 1 };
+        ensure_room(bytes, "replaying the trace")?;
+        let started = AtomicUsize::new(0);
+        Ok(on_threads(threads, rules, |&these| {
+            let number = started.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.progress)(&format!(
+                "{doing} at capacity {}: {number} of {}",
+                count(these.capacity),
+                rules.len()
+            ));
+            work(these)
+        }))
+    }
+
+    /// From a cache of one entry to one that holds every key.
+    pub fn whole(&self) -> Result<Vec<Point>> {
+        self.at(&Vec::from_iter(
+            ladder(self.trace.distinct as u64).into_iter().map(Capacity::Entries),
+        ))
+    }
+
+    /// Budgets that double, up to one that holds every key. There are none if the trace has no sizes.
+    pub fn whole_in_bytes(&self) -> Result<Vec<Point>> {
+        let SizeRange { least, total, .. } = self.sizes;
+        let doublings = (0..64)
+            .map(|bits| 1 << bits)
+            .filter(|budget| (least.max(total >> 12)..total).contains(budget));
+        self.at(&Vec::from_iter(doublings.chain((total > 0).then_some(total)).map(Capacity::Bytes)))
+    }
+
+    /// The rules of this point, by which another cache can be [played](Rules::hits). `None` if the
+    /// trace has powers or charges.
+    pub fn rules_at(&self, point: &Point) -> Option<Rules> {
+        self.is_plain_lru.then(|| self.rules(point.bound()))
+    }
+
+    /// The bytes that a `Cache` takes for the keys and bookkeeping of this many entries, beside their
+    /// values. Text keys count as `String`s of the mean length.
+    pub fn overhead(&self, entries: u64) -> u64 {
+        let Trace { mean_key_bytes, has_numeric_keys, .. } = *self.trace;
+        let handles = if has_numeric_keys { 0 } else { size_of::<String>() as u64 };
+        entries * (BOOKKEEPING_BYTES + handles) + (mean_key_bytes * entries as f64) as u64
+    }
+}
+
+/// The real cache's hits after the warm-up, if the log tells the outcome of 99% of those requests.
+fn recorded_hits(trace: &Trace, warm_up: usize) -> Option<u64> {
+    let events = Some(&trace.events).filter(|events| !events.outcomes.is_all_usual())?;
+    let outcomes = events.reads().skip(warm_up).map(|at| events.outcomes.get(at));
+    let those = |wanted| outcomes.clone().filter(|&outcome| outcome == wanted).count();
+    (100 * those(Outcome::Unknown) <= trace.requests() - warm_up)
+        .then(|| those(Outcome::Hit) as u64)
+}
+
+/// Round capacities up to `distinct`: three in each of the top three decades, one in the others.
+pub(super) fn ladder(distinct: u64) -> Vec<u64> {
+    let decades =
+        std::iter::successors(Some(1), |decade| Some(decade * 10).filter(|&next| next < distinct));
+    let steps =
+        decades.flat_map(|decade| [decade, 2 * decade, 5 * decade].map(|n| (n, n == decade)));
+    let steps = steps.filter(|&(n, is_decade)| n < distinct && (is_decade || n >= distinct / 1000));
+    steps.map(|(n, _)| n).chain([distinct]).collect()
+}

@@ -1,0 +1,103 @@
+//! Quick guesses at a long trace's hits. They tell a search where to look, and are never its answer.
+
+use anyhow::Result;
+
+use super::answers::Curve;
+use super::point::Rules;
+use crate::event::Op;
+use crate::recording::Trace;
+
+/// Each of the two short traces that stand in for a long one has about this many events.
+const EVENTS: usize = 200_000;
+const STRETCHES: usize = 4;
+/// A sample's cache needs about this many entries to behave like the whole.
+const LEAST_ENTRIES: u64 = 100;
+
+/// The places of the events of one key in `one_in`.
+///
+/// On a cache as many times smaller, they miss as many times less (Waldspurger and others, 2017).
+/// The hits do not scale, since they depend much on whether the few hottest keys were drawn.
+pub(super) fn drawn(trace: &Trace, one_in: u64) -> impl Iterator<Item = usize> {
+    let below = u32::MAX / one_in as u32;
+    let is_drawn = move |key: u32| key.wrapping_add(1).wrapping_mul(0x9e37_79b9) <= below;
+    (0..trace.len()).filter(move |&at| is_drawn(trace.events.keys[at]))
+}
+
+/// A sample of the keys stands in for a large cache. A small one remembers little, so a few
+/// stretches of the trace do.
+pub(super) struct Estimate<'a> {
+    curve: &'a Curve<'a>,
+    one_in: u64,
+    sample: Part,
+    stretches: Part,
+}
+
+struct Part {
+    trace: Trace,
+    warm_up: usize,
+}
+
+impl<'a> Estimate<'a> {
+    /// `None` for a trace that is short enough to replay many times.
+    pub(super) fn of(curve: &'a Curve<'a>) -> Result<Option<Self>> {
+        let trace = curve.trace;
+        let one_in = (trace.len() / EVENTS) as u64;
+        if one_in < 2 {
+            return Ok(None);
+        }
+        let counted_from = trace.events.reads().nth(curve.warm_up).unwrap_or(0);
+        let part = |places: Vec<u32>| -> Result<Part> {
+            let before = places.iter().map(|&at| at as usize).take_while(|&at| at < counted_from);
+            let warm_up = before.filter(|&at| trace.events.ops.get(at) == Op::Read).count();
+            Ok(Part { trace: trace.part(&places)?, warm_up })
+        };
+        let apart = (trace.len() - counted_from).div_ceil(STRETCHES);
+        let starts = (counted_from..trace.len()).step_by(apart);
+        let stretches =
+            starts.flat_map(|at| at..trace.len().min(at + apart.min(EVENTS / STRETCHES)));
+        Ok(Some(Self {
+            curve,
+            one_in,
+            sample: part(drawn(trace, one_in).map(|at| at as u32).collect())?,
+            stretches: part(stretches.map(|at| at as u32).collect())?,
+        }))
+    }
+
+    /// About how many hits the whole trace gets under each of the rules.
+    pub(super) fn hits(&self, rules: &[Rules]) -> Result<Vec<u64>> {
+        let (Curve { trace, sizes, warm_up, .. }, one_in) = (self.curve, self.one_in);
+        let requests = (trace.requests() - warm_up) as u64;
+        let mean_size = (sizes.total / trace.distinct as u64).max(1);
+        let has_sample = self.sample.trace.requests() > self.sample.warm_up;
+        let is_large = |rules: &Rules| {
+            has_sample
+                && rules.capacity / rules.weight(mean_size.min(rules.max_size).max(1)) / one_in
+                    >= LEAST_ENTRIES
+        };
+        let (large, small): (Vec<Rules>, Vec<Rules>) = rules.iter().partition(|it| is_large(it));
+        let mut large = self.sample.misses(&large, one_in)?.into_iter().map(|it| it * one_in);
+        let stretch_requests = self.stretches.trace.requests() as u64;
+        let mut small = self
+            .stretches
+            .misses(&small, 1)?
+            .into_iter()
+            .map(|it| it * requests / stretch_requests);
+        let misses =
+            rules.iter().filter_map(|it| if is_large(it) { large.next() } else { small.next() });
+        Ok(misses.map(|misses| requests.saturating_sub(misses)).collect())
+    }
+}
+
+impl Part {
+    /// On caches that are `smaller` by this factor.
+    fn misses(&self, rules: &[Rules], smaller: u64) -> Result<Vec<u64>> {
+        if rules.is_empty() {
+            return Ok(Vec::new());
+        }
+        let warm_up = self.warm_up;
+        let rules =
+            rules.iter().map(|&it| Rules { capacity: it.capacity / smaller, warm_up, ..it });
+        let points = Curve::new(&self.trace, warm_up, &|_| {})?.under(&Vec::from_iter(rules))?;
+        Ok(points.iter().map(|point| point.requests - point.hits).collect())
+    }
+}

@@ -1,0 +1,63 @@
+//! The search for a limit on the size of an entry that gets more hits from the same budget.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+
+use super::answers::Curve;
+use super::estimate::Estimate;
+use super::point::{Point, Rules};
+
+/// A size limit is worth naming if it gains this many hits in a hundred requests.
+const WORTHWHILE_GAIN: u64 = 2;
+/// On a long trace, only this many of the likeliest limits are replayed.
+const CONFIRMED_LIMITS: usize = 2;
+
+/// A limit on the size of an entry that gets more hits from the same budget.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SizeLimit {
+    /// In bytes.
+    pub max_size: u64,
+    /// What the budget gets as it is.
+    pub without: Point,
+    /// What it gets with the limit.
+    pub with: Point,
+}
+
+impl Curve<'_> {
+    /// Among the points that are budgets in bytes, the one that gains most from a limit on the size
+    /// of an entry, if that is two points of hit ratio or more. The limits tried are powers of two.
+    pub fn best_size_limit(&self, points: &[Point]) -> Result<Option<SizeLimit>> {
+        let is_worthwhile =
+            |gain: u64, point: &Point| 100 * gain >= WORTHWHILE_GAIN * point.requests;
+        let mut tries: Vec<(Rules, Point)> = Vec::new();
+        for &point in points.iter().filter(|it| it.in_bytes && is_worthwhile(it.evicted_misses, it))
+        {
+            let useful = self.sizes.least..self.sizes.most.min(self.max_size).min(point.capacity);
+            let limits = (0..64).rev().map(|bits| 1 << bits).filter(|limit| useful.contains(limit));
+            tries.extend(
+                limits.map(|max_size| (Rules { max_size, ..self.rules(point.bound()) }, point)),
+            );
+        }
+        if tries.len() > CONFIRMED_LIMITS
+            && let Some(estimate) = Estimate::of(self)?
+        {
+            let hits = estimate.hits(&Vec::from_iter(tries.iter().map(|&(rules, _)| rules)))?;
+            let mut ranked = Vec::from_iter(hits.into_iter().zip(tries));
+            ranked.sort_by_key(|&(hits, (_, point))| Reverse(hits as i64 - point.hits as i64));
+            tries = ranked.into_iter().take(CONFIRMED_LIMITS).map(|(_, it)| it).collect();
+        }
+        let limited = self.under(&Vec::from_iter(tries.iter().map(|&(rules, _)| rules)))?;
+        let limits = tries.into_iter().zip(limited);
+        let limits = limits.map(|((Rules { max_size, .. }, without), with)| SizeLimit {
+            max_size,
+            without,
+            with,
+        });
+        let gain = |limit: &SizeLimit| limit.with.hits.saturating_sub(limit.without.hits);
+        Ok(limits
+            .max_by_key(|limit| (gain(limit), limit.max_size))
+            .filter(|limit| is_worthwhile(gain(limit), &limit.with)))
+    }
+}

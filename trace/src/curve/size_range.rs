@@ -1,0 +1,36 @@
+//! What a trace's sizes come to.
+
+use crate::recording::Trace;
+
+/// What is known of a trace's sizes. It is all 0 if there are none.
+#[derive(Default)]
+pub(super) struct SizeRange {
+    /// Of those above 0.
+    pub(super) least: u64,
+    pub(super) most: u64,
+    /// The sum of each key's largest size: a budget with room for everything.
+    pub(super) total: u64,
+    pub(super) changes: bool,
+}
+
+impl SizeRange {
+    pub(super) fn of(trace: &Trace) -> Self {
+        let Some(sizes) = &trace.events.sizes else { return Self::default() };
+        let (mut range, mut largest) =
+            (Self { least: u64::MAX, ..Self::default() }, Vec::with_capacity(trace.distinct));
+        for (at, &key) in trace.events.keys.iter().enumerate() {
+            let size = sizes.get(at);
+            range.least = range.least.min(if size == 0 { u64::MAX } else { size });
+            match largest.get_mut(key as usize) {
+                Some(known) => {
+                    range.changes |= *known != size;
+                    *known = size.max(*known);
+                }
+                None => largest.push(size),
+            }
+        }
+        range.most = largest.iter().copied().max().unwrap_or(0);
+        range.total = largest.into_iter().fold(0, u64::saturating_add);
+        Self { least: range.least.min(range.most), ..range }
+    }
+}

@@ -1,0 +1,99 @@
+//! Which format a file has, and its reader.
+
+use std::path::Path;
+
+use super::reader::{Line, Reader};
+use super::web::{access_log, log_format, w3c};
+use super::{arc, jsonl, keys, memcached, redis, table, twitter};
+use crate::options::{Format, Options};
+
+/// For a file of text, with this name and these first lines.
+pub(crate) fn reader<'a>(
+    name: &str,
+    sample: &[Line],
+    options: &'a Options,
+) -> Result<(Format, Box<dyn Reader + 'a>), String> {
+    let format = format(name, sample, options);
+    ensure_suits(format, options)?;
+    let reader: Box<dyn Reader> = match format {
+        Format::Keys => Box::new(keys::Keys::new(options.format.is_some())),
+        Format::Csv => Box::new(table::users::UsersTable::new(options)),
+        Format::Msr => Box::new(table::msr::Msr::default()),
+        Format::Arc => Box::new(arc::Arc),
+        Format::Jsonl => Box::new(jsonl::JsonLines::new(options)),
+        Format::AccessLog => match &options.log_format {
+            Some(layout) => Box::new(log_format::LogFormat::new(layout, options)?),
+            None => Box::new(access_log::AccessLog::new(options)),
+        },
+        Format::W3c => Box::new(w3c::W3c::new(options)),
+        Format::Redis => Box::new(redis::monitor::Monitor::new(options.unwritten)),
+        Format::Memcached => Box::new(memcached::Watch::default()),
+        Format::Twitter => Box::new(twitter::Twitter),
+        Format::OracleGeneral | Format::Be32 | Format::Be64 => unreachable!("it is not text"),
+    };
+    Ok((format, reader))
+}
+
+fn format(name: &str, sample: &[Line], options: &Options) -> Format {
+    let is_a_table = has_layout(options) || options.columns().next().is_some();
+    let by_name = by_extension(Path::new(name)).filter(|&it| it != Format::Arc || !is_a_table);
+    let given = options.format.or(options.log_format.as_ref().map(|_| Format::AccessLog));
+    let by_content =
+        || by_content(sample).filter(|&it| it == Format::AccessLog || !has_layout(options));
+    let otherwise = if is_a_table { Format::Csv } else { Format::Keys };
+    given.or(by_name).or_else(by_content).unwrap_or(otherwise)
+}
+
+fn by_extension(path: &Path) -> Option<Format> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let (_, extensions) = name.split_once('.')?;
+    // A rotated file ends in its number.
+    let is_added =
+        |it: &str| ["gz", "zst", "zstd", "xz"].contains(&it) || it.parse::<u32>().is_ok();
+    match extensions.rsplit('.').find(|it| !is_added(it))? {
+        "csv" | "tsv" => Some(Format::Csv),
+        "jsonl" | "ndjson" => Some(Format::Jsonl),
+        "lis" | "arc" => Some(Format::Arc),
+        _ => None,
+    }
+}
+
+/// Only these formats have lines that nothing else has.
+fn by_content(sample: &[Line]) -> Option<Format> {
+    type Sign = (Format, fn(&[u8]) -> bool);
+    const SIGNS: [Sign; 5] = [
+        (Format::Redis, redis::monitor::is_line),
+        (Format::Memcached, memcached::is_line),
+        (Format::Jsonl, |line| line.starts_with(b"{\"") && line.ends_with(b"}")),
+        (Format::W3c, |line| line.starts_with(b"#Fields:")),
+        (Format::AccessLog, access_log::is_line),
+    ];
+    let of_line = |line: &[u8]| SIGNS.iter().find(|(_, is_sign)| is_sign(line)).map(|sign| sign.0);
+    sample.iter().find_map(|(_, line)| of_line(line.trim_ascii()))
+}
+
+fn has_layout(options: &Options) -> bool {
+    options.delimiter.is_some() || options.header.is_some()
+}
+
+/// An option that would do nothing is a mistake about the file.
+pub(crate) fn ensure_suits(format: Format, options: &Options) -> Result<(), String> {
+    use Format::{AccessLog, Csv, Jsonl, Memcached, Redis, Twitter, W3c};
+    let has_columns = options.columns().next().is_some() || options.has_verbs();
+    let with_columns = &[Csv, Jsonl, AccessLog, W3c][..];
+    let uses = [
+        ("--delimiter, --header and --no-header go", has_layout(options), &[Csv][..]),
+        ("columns and their words go", has_columns, with_columns),
+        ("--time-unit goes", options.time_unit.is_some(), with_columns),
+        ("--cached goes", options.cached.is_some(), with_columns),
+        ("--log-format goes", options.log_format.is_some(), &[AccessLog]),
+        ("--unwritten goes", options.unwritten.is_some(), &[Redis, Memcached, Twitter]),
+    ];
+    match uses.into_iter().find(|(_, is_given, formats)| *is_given && !formats.contains(&format)) {
+        Some((what, _, formats)) => {
+            let formats = Vec::from_iter(formats.iter().map(Format::to_string)).join(", ");
+            Err(format!("this is read as --format {format}, and {what} with --format {formats}"))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,195 @@
+//! The output of memcached's `watch`: `ts=1700000000.5 gid=7 type=item_get key=a status=found cfd=20`.
+
+use std::collections::BTreeMap;
+
+use grimoire_common::words::{number, quoted};
+
+use super::reader::{HeldBack, Line, Reader};
+use super::text::{is_among, parsed};
+use crate::event::{Event, MILLISECOND, Micros, Op, Outcome, Renewal, SECOND};
+use crate::numbering::Key;
+use crate::rejection::Taken;
+use crate::sink::{Origin, Sink};
+
+/// A store looks its key up first, and that is logged like a client's read. No client can answer a
+/// miss within the first of these times. The second serves once the server is known to do this.
+const SURELY_ITS_OWN: Micros = 15;
+const LIKELY_ITS_OWN: Micros = MILLISECOND;
+
+pub(super) fn is_line(line: &[u8]) -> bool {
+    line.starts_with(b"ts=") && memchr::memmem::find(line, b" gid=").is_some()
+}
+
+/// What one of memcached's commands that write does.
+pub(super) fn write(command: &[u8]) -> Option<Event> {
+    const WRITES: [(Event, &str); 4] = [
+        (Event::of(Op::Write), "set"),
+        (Event::of(Op::Add), "add"),
+        (Event::of(Op::Replace), "replace cas"),
+        (Event { renewal: Renewal::Never, ..Event::of(Op::Replace) }, "append prepend incr decr"),
+    ];
+    WRITES.iter().find(|(_, words)| is_among(command, words)).map(|&(event, _)| event)
+}
+
+#[derive(Default)]
+pub(super) struct Watch {
+    /// For each connection, its last line if that was a lookup.
+    lookups: BTreeMap<u32, Lookup>,
+    logs_own_lookups: bool,
+}
+
+struct Lookup {
+    key: Vec<u8>,
+    read: Event,
+    was_flushed: bool,
+    /// Whether the connection's line before it looked up the same key.
+    is_repeat: bool,
+}
+
+impl Lookup {
+    fn hand_on(self, sink: &mut dyn Sink) -> Taken {
+        if self.was_flushed {
+            sink.push(
+                Key::Text(&self.key),
+                Event { time: self.read.time, ..Event::of(Op::Delete) },
+                1,
+            )?;
+        }
+        sink.push(Key::Text(&self.key), self.read, 1)
+    }
+}
+
+/// A line's words of the form `name=value`.
+#[derive(Clone, Copy)]
+struct Entry<'a>(&'a [u8]);
+
+impl<'a> Entry<'a> {
+    fn get(self, name: &str) -> Option<&'a [u8]> {
+        let mut words = self.0.split(u8::is_ascii_whitespace);
+        words.find_map(|word| word.strip_prefix(name.as_bytes())?.strip_prefix(b"="))
+    }
+
+    fn need(self, name: &str) -> Result<&'a [u8], String> {
+        self.get(name).filter(|value| !value.is_empty()).ok_or_else(|| {
+            format!("expected a line of memcached's watch with {name}=, found {}", quoted(self.0))
+        })
+    }
+
+    /// The microseconds come as a number, with no zeros in front.
+    fn time(self) -> Result<Micros, String> {
+        let mut parts = self.need("ts")?.splitn(2, |&byte| byte == b'.');
+        let seconds = number(parts.next().unwrap_or_default(), "the time", 0, u32::MAX.into())?;
+        Ok(seconds * SECOND
+            + number(parts.next().unwrap_or(b"0"), "the microseconds", 0, SECOND - 1)?)
+    }
+
+    /// Of the key and the value. Old versions give none.
+    fn size(self, key: &[u8]) -> Result<Option<u64>, String> {
+        let escapes = memchr::memchr_iter(b'%', key).count();
+        let key_bytes = key.len().saturating_sub(2 * escapes) as u64;
+        let size = self.get("size").map(|size| number(size, "the size", 0, u32::MAX.into()));
+        Ok(size.transpose()?.map(|size| size + key_bytes))
+    }
+
+    /// What a line of `item_store` does in any cache. `None` if it is not known.
+    fn store(self, key: &[u8]) -> Result<Option<Event>, String> {
+        let Some(event) = write(self.need("cmd")?) else { return Ok(None) };
+        let unchanged = Event { renewal: Renewal::Never, ..Event::of(Op::Expire) };
+        let ttl = self.need("ttl")?;
+        let ttl =
+            parsed::<i64>(ttl).ok_or_else(|| format!("the TTL {} is no number", quoted(ttl)))?;
+        // A time that has passed wraps round.
+        let ttl = if (0..=i32::MAX.into()).contains(&ttl) {
+            Some(ttl as u64 * SECOND).filter(|&it| it > 0)
+        } else {
+            Some(0)
+        };
+        Ok(match self.need("status")? {
+            b"stored" => Some(Event { size: self.size(key)?, ttl, ..event }),
+            // An append that failed tells only the size of its own part.
+            b"not_stored" | b"not_found" if event.renewal == Renewal::Never => Some(event),
+            b"not_stored" | b"not_found" => Some(Event { size: self.size(key)?, ttl, ..event }),
+            // A set that fails takes the old value with it.
+            b"too_large" | b"no_memory" if event.op == Op::Write => Some(Event::of(Op::Delete)),
+            b"exists" | b"too_large" | b"no_memory" => Some(unchanged),
+            _ => None,
+        })
+    }
+}
+
+impl Watch {
+    fn is_own(&mut self, lookup: &Lookup, key: &[u8], time: Micros) -> bool {
+        let gap = time.abs_diff(lookup.read.time.unwrap_or(0));
+        let is_near = lookup.key == key && gap < LIKELY_ITS_OWN;
+        self.logs_own_lookups |= is_near && (gap < SURELY_ITS_OWN || lookup.is_repeat);
+        is_near && self.logs_own_lookups
+    }
+}
+
+impl Reader for Watch {
+    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
+        sink.about().origin = Origin::KeyValueServer;
+        Ok(())
+    }
+
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+        let entry = Entry(line.trim_ascii());
+        if entry.0 == b"OK" {
+            sink.skip();
+            return Ok(());
+        } else if let Some(lost) = entry.0.strip_prefix(b"skipped=") {
+            sink.not_understood(
+                "lines that the server dropped",
+                number(lost, "skipped", 0, u32::MAX.into())?,
+            );
+            return Ok(());
+        }
+        let (kind, time) = (entry.need("type")?, entry.time()?);
+        if !is_among(kind, "item_get item_store deleted") {
+            let name = String::from_utf8_lossy(kind);
+            match is_among(kind, "eviction extwrite conn_new conn_close") {
+                true => sink.leave_out(&name),
+                false => sink.not_understood(&name, 1),
+            }
+            return Ok(());
+        }
+        let (key, connection) =
+            (entry.need("key")?, entry.get("cfd").and_then(parsed).unwrap_or(0));
+        let event = match kind {
+            b"item_get" if entry.need("status")? == b"found" => {
+                Some(Event { outcome: Outcome::Hit, size: entry.size(key)?, ..Event::READ })
+            }
+            b"item_get" => Some(Event { outcome: Outcome::Miss, ..Event::READ }),
+            b"item_store" => entry.store(key)?,
+            _ => Some(Event::of(Op::Delete)),
+        };
+        let Some(event) = event.map(|event| Event { time: Some(time), ..event }) else {
+            sink.not_understood(&String::from_utf8_lossy(entry.need("cmd")?), 1);
+            return Ok(());
+        };
+        let before = self.lookups.remove(&connection);
+        let is_repeat = before.as_ref().is_some_and(|lookup| lookup.key == key);
+        match before {
+            Some(lookup) if event.op != Op::Read && self.is_own(&lookup, key, time) => {
+                sink.leave_out("lookups by a write");
+            }
+            Some(lookup) => lookup.hand_on(sink)?,
+            None => {}
+        }
+        if event.op != Op::Read {
+            return sink.push(Key::Text(key), event, 1);
+        }
+        let was_flushed = entry.get("status") == Some(b"flushed");
+        self.lookups
+            .insert(connection, Lookup { key: key.to_vec(), read: event, was_flushed, is_repeat });
+        Ok(())
+    }
+
+    fn end(&mut self, sink: &mut dyn Sink) -> Taken {
+        std::mem::take(&mut self.lookups).into_values().try_for_each(|lookup| lookup.hand_on(sink))
+    }
+
+    fn held_back(&self) -> HeldBack {
+        HeldBack { events: self.lookups.len() as u64, requests: 0 }
+    }
+}

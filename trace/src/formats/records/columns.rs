@@ -1,0 +1,224 @@
+//! Which of a record's fields holds what.
+
+use grimoire_common::words::quoted;
+
+use super::usual::{self, Role};
+use crate::formats::text::{typed, unquoted};
+use crate::options::{Options, is_none};
+
+/// The first record's field names, or its cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    pub(crate) names: &'a [Vec<u8>],
+    /// If not, a column can be given only by its number.
+    pub(crate) are_header: bool,
+}
+
+/// Places count from 0.
+#[derive(Clone, Default)]
+pub(super) struct Columns {
+    /// Together they are the key.
+    pub(super) keys: Vec<usize>,
+    pub(super) op: Option<usize>,
+    pub(super) status: Option<usize>,
+    pub(super) outcome: Option<usize>,
+    pub(super) repeat: Option<usize>,
+    /// Their sum is the size. Each comes with its unit in bytes.
+    pub(super) sizes: Vec<(usize, u64)>,
+    pub(super) power: Option<usize>,
+    pub(super) charges: Option<usize>,
+    pub(super) time: Option<usize>,
+    /// For a time of day.
+    pub(super) date: Option<usize>,
+    pub(super) ttl: Option<usize>,
+    /// These three are not read, but watched for a sign that they should be.
+    pub(super) maybe_ops: Vec<usize>,
+    pub(super) counts: Vec<usize>,
+    pub(super) host: Option<usize>,
+}
+
+impl Names<'_> {
+    fn called(self, name: &str) -> Vec<usize> {
+        let is_called =
+            |&at: &usize| unquoted(&self.names[at]).eq_ignore_ascii_case(name.trim().as_bytes());
+        (0..self.names.len()).filter(|_| self.are_header).filter(is_called).collect()
+    }
+
+    fn listed(self) -> String {
+        let names = self.names.iter().filter(|name| !name.is_empty() || !self.are_header);
+        Vec::from_iter(names.take(40).map(quoted)).join(", ")
+    }
+
+    fn find(self, column: &str) -> Result<usize, String> {
+        let width = self.names.len();
+        match (column.trim().parse::<usize>(), &self.called(column)[..]) {
+            (Ok(number), _) if (1..=width).contains(&number) => Ok(number - 1),
+            (Err(_), &[at]) => Ok(at),
+            (Err(_), [_, _, ..]) => Err(format!("two columns are {column:?}; give its number")),
+            _ if width == 1 => {
+                Err(format!("no column {column:?}; the only column is {}", self.listed()))
+            }
+            _ => Err(format!("no column {column:?}; the {width} columns are {}", self.listed())),
+        }
+    }
+
+    fn find_all(self, list: &str) -> Result<Vec<usize>, String> {
+        // One column may have a comma in its name.
+        match self.called(list).is_empty() {
+            true => list.split(',').map(|column| self.find(column.trim())).collect(),
+            false => Ok(vec![self.find(list)?]),
+        }
+    }
+
+    pub(crate) fn keys(self, options: &Options) -> Result<Vec<usize>, String> {
+        match &options.key {
+            Some(list) => self.find_all(list),
+            None if !self.called("key").is_empty() => self.find_all("key"),
+            None if self.names.len() == 1 => Ok(vec![0]),
+            None => {
+                Err(format!("choose the key with --key COLUMN; the columns are {}", self.listed()))
+            }
+        }
+    }
+
+    /// How to give this column to a flag.
+    pub(super) fn typed(self, at: usize) -> String {
+        let name = String::from_utf8_lossy(unquoted(&self.names[at]));
+        let is_clear = self.called(&name) == [at] && !is_none(&name) && !name.starts_with('-');
+        if is_clear && name.parse::<usize>().is_err() {
+            typed(&*name)
+        } else {
+            (at + 1).to_string()
+        }
+    }
+}
+
+/// Finds columns by their usual names, among those that were not asked for.
+struct Chooser<'a> {
+    names: Names<'a>,
+    /// With each one's place, the surest first.
+    roles: Vec<(usize, Role, usize)>,
+}
+
+impl Chooser<'_> {
+    fn all(&self, role: Role) -> Vec<usize> {
+        self.roles.iter().filter(|it| it.1 == role).map(|it| it.2).collect()
+    }
+
+    /// Two that are as likely as each other are refused, with the `flag` that chooses.
+    fn surest(&self, role: Role, flag: &str) -> Result<Option<usize>, String> {
+        let mut found = self.roles.iter().filter(|it| it.1 == role);
+        match (found.next(), found.next()) {
+            (Some(&(rank, _, one)), Some(&(next_rank, _, other))) if rank == next_rank => {
+                Err(either(self.names, flag, one, other))
+            }
+            (first, _) => Ok(first.map(|it| it.2)),
+        }
+    }
+
+    fn column(
+        &self,
+        given: &Option<String>,
+        role: Role,
+        flag: &str,
+    ) -> Result<Option<usize>, String> {
+        match given {
+            Some(column) if is_none(column) => Ok(None),
+            Some(column) => self.names.find(column).map(Some),
+            None => self.surest(role, flag),
+        }
+    }
+
+    /// One that only its exact name implies.
+    fn exact(&self, given: &Option<String>, name: Option<&str>) -> Result<Option<usize>, String> {
+        let implied = name.filter(|name| !self.names.called(name).is_empty());
+        let column = given.as_deref().or(implied).filter(|column| !is_none(column));
+        column.map(|column| self.names.find(column)).transpose()
+    }
+
+    fn sizes(&self, given: &Option<String>) -> Result<Vec<(usize, u64)>, String> {
+        let places = match given {
+            Some(list) if is_none(list) => Vec::new(),
+            Some(list) => self.names.find_all(list)?,
+            None => match self.surest(Role::Size, "--size")? {
+                Some(at) if is_of_value(&self.names.names[at]) => {
+                    self.all(Role::KeySize).into_iter().take(1).chain([at]).collect()
+                }
+                size => Vec::from_iter(size),
+            },
+        };
+        let unit =
+            |at: usize| usual::size_unit(&self.names.names[at]).filter(|_| self.names.are_header);
+        Ok(places.into_iter().map(|at| (at, unit(at).unwrap_or(1))).collect())
+    }
+}
+
+/// Whether a size of this name leaves out the key's.
+fn is_of_value(name: &[u8]) -> bool {
+    name.to_ascii_lowercase().windows(3).any(|part| part == b"val")
+}
+
+pub(super) fn either(names: Names<'_>, flag: &str, one: usize, other: usize) -> String {
+    let (one, other) = (names.typed(one), names.typed(other));
+    let neither = if flag == "--key" { String::new() } else { format!(", or {flag} none") };
+    format!("two columns could be meant; pass {flag} {one}, or {flag} {other}{neither}")
+}
+
+impl Columns {
+    pub(super) fn choose(names: Names<'_>, options: &Options) -> Result<Self, String> {
+        let keys = names.keys(options)?;
+        let mut asked = Vec::from_iter(options.columns().filter_map(|it| names.find(it).ok()));
+        asked.extend(&keys);
+        let free = (0..names.names.len()).filter(|at| names.are_header && !asked.contains(at));
+        let roles = free
+            .filter_map(|at| usual::role(&names.names[at]).map(|(role, rank)| (rank, role, at)));
+        let mut chooser = Chooser { names, roles: roles.collect() };
+        chooser.roles.sort_by_key(|&(rank, _, at)| (rank, at));
+
+        let op = chooser.column(&options.op, Role::Op, "--op")?;
+        let ttl = chooser.column(&options.ttl_column, Role::Ttl, "--ttl-column")?;
+        let date = chooser.all(Role::Date).first().copied();
+        // Which of two times is meant hardly matters unless entries expire.
+        let time = match chooser.column(&options.time, Role::Time, "--time") {
+            Err(_) if options.time.is_none() && options.ttl.is_none() && ttl.is_none() => {
+                chooser.all(Role::Time).first().copied()
+            }
+            time => time?.or(date.filter(|_| options.time.is_none())),
+        };
+        let watched =
+            |is_watched: bool, role| if is_watched { chooser.all(role) } else { Vec::new() };
+        Ok(Self {
+            keys,
+            op,
+            status: chooser.column(&options.status, Role::Status, "--status")?,
+            outcome: chooser.column(&options.outcome, Role::Outcome, "--outcome")?,
+            repeat: chooser.exact(&options.repeat, None)?,
+            sizes: chooser.sizes(&options.size)?,
+            power: chooser.exact(&options.power, Some("power"))?,
+            charges: chooser.exact(&options.charges, Some("charges"))?,
+            time,
+            date: date.filter(|&at| time.is_some_and(|time| time != at)),
+            ttl,
+            maybe_ops: watched(options.op.is_none() && op.is_none(), Role::MaybeOp),
+            counts: watched(options.repeat.is_none(), Role::Count),
+            host: watched(!options.one_site, Role::Host).first().copied(),
+        })
+    }
+
+    /// What each holds, its flag, and its place.
+    pub(super) fn in_use(&self) -> impl Iterator<Item = (&'static str, &'static str, usize)> {
+        let single = [
+            ("operation", "--op", self.op),
+            ("status", "--status", self.status),
+            ("outcome", "--outcome", self.outcome),
+            ("repeat", "--repeat", self.repeat),
+            ("power", "--power", self.power),
+            ("charges", "--charges", self.charges),
+            ("time", "--time", self.time),
+            ("TTL", "--ttl-column", self.ttl),
+        ];
+        let keys = self.keys.iter().map(|&at| ("key", "--key", at));
+        let single = single.into_iter().filter_map(|(what, flag, at)| Some((what, flag, at?)));
+        keys.chain(single).chain(self.sizes.iter().map(|&(at, _)| ("size", "--size", at)))
+    }
+}

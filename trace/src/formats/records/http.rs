@@ -1,0 +1,51 @@
+//! Statuses, and the words with which caches log what they did.
+
+use crate::event::{Op, Outcome};
+use crate::formats::text::{is_among, parsed};
+use crate::options::Options;
+
+const CACHED: [u16; 7] = [200, 203, 206, 301, 302, 304, 308];
+/// A purge that gets one of these did not happen.
+const FORBIDDEN: [u16; 3] = [401, 403, 405];
+
+/// From `200`, `200 OK` or Squid's `TCP_MISS/200`. It is 0 where no response was sent.
+pub(super) fn status(field: &[u8]) -> Option<u16> {
+    let field =
+        if field.starts_with(b"TCP_") { field.rsplit(|&byte| byte == b'/').next()? } else { field };
+    let digits = &field[..field.iter().take_while(|byte| byte.is_ascii_digit()).count()];
+    match field {
+        b"-" => Some(0),
+        _ => parsed(digits).filter(|_| digits.len() == 3),
+    }
+}
+
+/// Whether a request that got this status did anything in a cache.
+pub(super) fn reaches_cache(op: Op, status: u16, options: &Options) -> bool {
+    match op {
+        Op::Read => options.cached.as_deref().unwrap_or(&CACHED).contains(&status),
+        Op::Delete => !FORBIDDEN.contains(&status),
+        _ => status < 400,
+    }
+}
+
+/// Whether the field tells an outcome so plainly that its column needs no name.
+pub(super) fn is_plain_outcome(field: &[u8]) -> bool {
+    let of_nginx: [&[u8]; 5] = [b"EXPIRED", b"BYPASS", b"STALE", b"UPDATING", b"REVALIDATED"];
+    is_among(field, "hit miss") || field.starts_with(b"TCP_") || of_nginx.contains(&field)
+}
+
+/// A hit is a response that did not wait for the origin. `None` for a word that is not known.
+pub(super) fn outcome(field: &[u8]) -> Option<Outcome> {
+    if is_among(field, "hit 1 true yes stale updating") {
+        return Some(Outcome::Hit);
+    } else if is_among(field, "miss 0 false no - ") {
+        return Some(Outcome::Miss);
+    }
+    let word = String::from_utf8_lossy(field).to_lowercase();
+    let has = |parts: &str| parts.split(' ').any(|part| word.contains(part));
+    match has("hit") && !has("refresh pass") {
+        true => Some(Outcome::Hit),
+        false => has("miss expired pass refresh revalidated error dynamic redirect exceeded none unknown tcp_")
+            .then_some(Outcome::Miss),
+    }
+}

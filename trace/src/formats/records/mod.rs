@@ -1,0 +1,8 @@
+//! Records with named fields. Tables, JSON lines and web logs are all read through here.
+
+pub(super) mod columns;
+pub(super) mod events;
+pub(super) mod http;
+mod times;
+pub(super) mod usual;
+mod verbs;

@@ -1,0 +1,72 @@
+//! The words in a column of operations.
+
+use crate::event::{Event, Op, Renewal};
+use crate::formats::text::{is_among, typed};
+use crate::options::Options;
+
+/// What a word means.
+#[derive(Clone, Copy)]
+pub(super) enum Verb {
+    Does(Event),
+    /// A method of HTTP that a cache passes on.
+    PassesThrough,
+}
+
+const VERBS: [(Verb, &str); 5] = [
+    (Verb::Does(Event::READ), "get gets read r head"),
+    (Verb::Does(Event::of(Op::Write)), "set put write w add insert update replace cas"),
+    // As in memcached, these leave a held entry its time to live.
+    (
+        Verb::Does(Event { renewal: Renewal::Never, ..Event::of(Op::Write) }),
+        "append prepend incr decr",
+    ),
+    (Verb::Does(Event::of(Op::Delete)), "delete del remove purge"),
+    (Verb::PassesThrough, "post patch options connect trace propfind proppatch mkcol"),
+];
+
+/// In a web log, PUT and DELETE change the origin's object and not the cache's copy.
+pub(super) fn meaning(word: &[u8], is_web: bool, options: &Options) -> Option<Verb> {
+    let own =
+        [(Op::Read, &options.reads), (Op::Write, &options.writes), (Op::Delete, &options.deletes)];
+    let is_word = |own: &String| word.eq_ignore_ascii_case(own.trim().as_bytes());
+    if let Some((op, _)) = own.into_iter().find(|(_, words)| words.iter().any(is_word)) {
+        return Some(Verb::Does(Event::of(op)));
+    } else if is_web && is_among(word, "put delete") {
+        return Some(Verb::PassesThrough);
+    }
+    VERBS.iter().find(|(_, words)| is_among(word, words)).map(|&(verb, _)| verb)
+}
+
+/// The flags for each reading of a column that has these unknown words.
+pub(super) fn advice(unknown: &[&str]) -> String {
+    const MOST_WORDS: usize = 30;
+    let can_be_typed = |word: &&str| word.len() < 60 && !word.contains([',', '\u{fffd}']);
+    if unknown.len() > MOST_WORDS || !unknown.iter().all(can_be_typed) {
+        return "If the column holds no operations, --op none takes every row as a read. "
+            .to_owned();
+    }
+    let flags = ["--reads", "--writes", "--deletes"].into_iter().filter_map(|flag| {
+        let words =
+            Vec::from_iter(unknown.iter().copied().filter(|word| likeliest_flag(word) == flag));
+        (!words.is_empty()).then(|| format!("{flag} {}", typed(words.join(","))))
+    });
+    format!(
+        "Say which are --reads, --writes and --deletes; a guess is {}\nOr take every row as a read with --op none. ",
+        Vec::from_iter(flags).join(" ")
+    )
+}
+
+fn likeliest_flag(word: &str) -> &'static str {
+    const SCSI_WRITES: &str = "0a 2a 8a aa";
+    let word = word.to_lowercase();
+    let has = |parts: &str| parts.split(' ').any(|part| word.contains(part));
+    if has("del remov evict invalid purge") {
+        "--deletes"
+    } else if has("put set writ insert updat stor")
+        || is_among(word.trim_start_matches("0x").as_bytes(), SCSI_WRITES)
+    {
+        "--writes"
+    } else {
+        "--reads"
+    }
+}

@@ -1,0 +1,324 @@
+//! What the server held, as far as its log shows. It plays the steps, and gives their events.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::misses::Misses;
+use super::step::{Action, Edit, End, Kind, Step};
+use super::value::Value;
+use crate::column::{ensure_room, filled};
+use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
+use crate::numbering::Key;
+use crate::options::Unwritten;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::Sink;
+use crate::tally::Tally;
+
+/// The log does not show evictions, so a key that is held here may be gone from the server.
+#[derive(Clone, Default)]
+enum State {
+    /// It may be from before the recording.
+    #[default]
+    Unknown,
+    Absent,
+    Held(Entry),
+}
+
+#[derive(Clone)]
+struct Entry {
+    /// `None` for one from before the recording, until the log writes a part of it.
+    value: Option<Value>,
+    /// Whether the log has shown all of the value.
+    is_whole: bool,
+    deadline: Micros,
+}
+
+impl Entry {
+    const FROM_BEFORE: Self = Self { value: None, is_whole: false, deadline: FOREVER };
+    const NEW: Self = Self { is_whole: true, ..Self::FROM_BEFORE };
+}
+
+pub(super) struct Keyspace<'a> {
+    states: Vec<State>,
+    /// Whether the log writes each key anywhere.
+    is_written: Vec<bool>,
+    unwritten: Option<Unwritten>,
+    /// The prefixes of the keys that are read, if it is open whether they exist.
+    in_doubt: Tally,
+    /// For each database, the keys that have been named since it was last flushed.
+    named: BTreeMap<u32, Vec<u32>>,
+    is_named: Vec<bool>,
+    flushed: BTreeSet<u32>,
+    are_all_flushed: bool,
+    misses: Misses,
+    sink: &'a mut dyn Sink,
+}
+
+/// The steps must be in order of time.
+pub(super) fn play(steps: &[Step], unwritten: Option<Unwritten>, sink: &mut dyn Sink) -> Taken {
+    let keys = sink.numbering().len();
+    ensure_room(keys * size_of::<State>())?;
+    let mut keyspace = Keyspace {
+        states: vec![State::Unknown; keys],
+        is_written: written_keys(steps, keys)?,
+        unwritten,
+        in_doubt: Tally::default(),
+        named: BTreeMap::new(),
+        is_named: filled(keys, false)?,
+        flushed: BTreeSet::new(),
+        are_all_flushed: false,
+        misses: Misses::default(),
+        sink,
+    };
+    for command in steps.split_inclusive(|step| !step.continues) {
+        keyspace.command(command)?;
+    }
+    let Keyspace { in_doubt, sink, .. } = keyspace;
+    sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
+    Ok(())
+}
+
+fn written_keys(steps: &[Step], keys: usize) -> Result<Vec<bool>, Rejection> {
+    let mut is_written = filled(keys, false)?;
+    for &Step { key, action, .. } in steps {
+        match action {
+            Action::Set { op, .. } => is_written[key as usize] |= op != Op::Replace,
+            Action::Edit(_, edit) => is_written[key as usize] |= edit.creates_key(),
+            Action::Copy { to, .. } | Action::Shift { to, .. } => {
+                is_written[to as usize] |= is_written[key as usize];
+            }
+            _ => {}
+        }
+    }
+    Ok(is_written)
+}
+
+impl Keyspace<'_> {
+    /// The steps are those of one write, or a single one.
+    fn command(&mut self, steps: &[Step]) -> Taken {
+        let step = &steps[0];
+        if let Action::Flush { all_databases } = step.action {
+            return self.flush(step, all_databases);
+        }
+        self.visit(step);
+        match step.action {
+            Action::Read => self.read(step),
+            Action::ReadOld => {
+                let outcome =
+                    if self.held(step.key).is_some() { Outcome::Hit } else { Outcome::Miss };
+                let size = self.size(step.key);
+                self.emit(step, Event { outcome, size, ..Event::READ })
+            }
+            Action::Set { op, bytes, ttl, renewal } => {
+                self.answer_reads(step)?;
+                let deadline = step.time.saturating_add(ttl.unwrap_or(FOREVER));
+                let value = Some(Value::new(Kind::String, bytes.into()));
+                match (op, &mut self.states[step.key as usize]) {
+                    (Op::Add, State::Held(_)) | (Op::Replace, State::Absent | State::Unknown) => {}
+                    (_, State::Held(old)) => {
+                        *old = Entry {
+                            value,
+                            is_whole: true,
+                            deadline: renewal.choose(old.deadline, deadline),
+                        };
+                    }
+                    (_, state) => *state = State::Held(Entry { value, is_whole: true, deadline }),
+                }
+                let size = Some(self.key_bytes(step.key) + u64::from(bytes));
+                self.emit(step, Event { size, ttl, renewal, ..Event::of(op) })
+            }
+            Action::Edit(kind, _) => self.edit(steps, kind),
+            Action::Expire { ttl, renewal } => {
+                if let State::Held(entry) = &mut self.states[step.key as usize] {
+                    entry.deadline = renewal.choose(entry.deadline, step.time.saturating_add(ttl));
+                }
+                self.emit(step, Event { ttl: Some(ttl), renewal, ..Event::of(Op::Expire) })
+            }
+            Action::Copy { to, overwrites, removes } => self.copy(step, to, overwrites, removes),
+            Action::Shift { to, from_end, to_end } => self.shift(step, to, from_end, to_end),
+            Action::Delete | Action::Flush { .. } => self.delete(step),
+        }
+    }
+
+    /// Brings the key's state up to the step's time.
+    fn visit(&mut self, &Step { key, database, time, .. }: &Step) {
+        if !std::mem::replace(&mut self.is_named[key as usize], true) {
+            self.named.entry(database).or_default().push(key);
+        }
+        let state = &mut self.states[key as usize];
+        let is_gone = match state {
+            State::Unknown => self.are_all_flushed || self.flushed.contains(&database),
+            State::Held(entry) => time >= entry.deadline,
+            State::Absent => false,
+        };
+        if is_gone {
+            *state = State::Absent;
+        }
+    }
+
+    fn held(&self, key: u32) -> Option<&Entry> {
+        if let State::Held(entry) = &self.states[key as usize] { Some(entry) } else { None }
+    }
+
+    /// Without the number of its database.
+    fn key_text(&mut self, key: u32) -> &[u8] {
+        self.sink.numbering().text(key).splitn(2, |&byte| byte == b' ').last().unwrap_or_default()
+    }
+
+    fn key_bytes(&mut self, key: u32) -> u64 {
+        self.key_text(key).len() as u64
+    }
+
+    fn size(&mut self, key: u32) -> Option<u64> {
+        Some(self.held(key)?.value.as_ref()?.bytes + self.key_bytes(key))
+    }
+
+    fn emit(&mut self, step: &Step, event: Event) -> Taken {
+        self.sink.push(Key::Numbered(step.key), Event { time: Some(step.time), ..event }, 1)
+    }
+
+    fn refused(&mut self) -> Taken {
+        self.sink.leave_out(REFUSED);
+        Ok(())
+    }
+
+    fn read(&mut self, step: &Step) -> Taken {
+        let key = step.key as usize;
+        let outcome = match (&self.states[key], self.unwritten) {
+            (State::Held(_), _) => Outcome::Hit,
+            (State::Absent, _) => Outcome::Miss,
+            (State::Unknown, unwritten)
+                if self.is_written[key] || unwritten == Some(Unwritten::Held) =>
+            {
+                self.states[key] = State::Held(Entry::FROM_BEFORE);
+                Outcome::Hit
+            }
+            (State::Unknown, Some(_)) => Outcome::Miss,
+            (State::Unknown, None) => {
+                let prefix = prefix(self.key_text(step.key));
+                self.in_doubt.add(&prefix, 1);
+                Outcome::Unknown
+            }
+        };
+        let place = (outcome == Outcome::Hit).then(|| self.sink.len() as u32);
+        self.misses.read(step, place, self.held(step.key).is_some_and(|it| it.value.is_some()));
+        let size = self.size(step.key);
+        self.emit(step, Event { outcome, size, ..Event::READ })
+    }
+
+    /// Reads that a write answers have missed. So what was held had been evicted, unless the client
+    /// only changes a part of what it has read.
+    fn answer_reads(&mut self, step: &Step) -> Result<bool, Rejection> {
+        let places = self.misses.answered_by(step);
+        places.iter().try_for_each(|&place| self.sink.record_miss(place as usize))?;
+        let was_missing = match step.action {
+            Action::Set { op, renewal, .. } => op != Op::Replace && renewal == Renewal::Always,
+            _ => self.held(step.key).is_some_and(|entry| entry.value.is_none()),
+        };
+        if was_missing && !places.is_empty() {
+            self.states[step.key as usize] = State::Absent;
+        }
+        Ok(!places.is_empty())
+    }
+
+    fn edit(&mut self, steps: &[Step], kind: Kind) -> Taken {
+        let step = &steps[0];
+        let edits = steps.iter().filter_map(|step| match step.action {
+            Action::Edit(_, edit) => Some(edit),
+            _ => None,
+        });
+        let creates = edits.clone().any(Edit::creates_key);
+        let value = self.held(step.key).and_then(|entry| entry.value.as_ref());
+        if value.is_some_and(|value| value.kind != kind) {
+            return self.refused();
+        }
+        // A list that is fetched again would otherwise be twice as long.
+        let starts_anew = match step.action {
+            Action::Edit(_, Edit::Push { part, end, .. }) => {
+                let far_end = if end == End::Left { End::Right } else { End::Left };
+                steps.len() > 1
+                    || value.and_then(|it| it.at(far_end)).is_some_and(|it| it.id == part.id)
+            }
+            _ => false,
+        };
+        let state = step.key as usize;
+        if creates && ((self.answer_reads(step)? && starts_anew) || self.held(step.key).is_none()) {
+            self.states[state] = State::Held(Entry::NEW);
+        }
+        if let State::Held(entry) = &mut self.states[state]
+            && (creates || entry.value.is_some())
+        {
+            let value = entry.value.get_or_insert_with(|| Value::new(kind, 0));
+            edits.for_each(|edit| value.apply(edit));
+            if value.is_empty() && entry.is_whole {
+                return self.delete(step);
+            }
+        }
+        let (op, size) = (if creates { Op::Write } else { Op::Replace }, self.size(step.key));
+        self.emit(step, Event { size, renewal: Renewal::Never, ..Event::of(op) })
+    }
+
+    fn delete(&mut self, step: &Step) -> Taken {
+        self.states[step.key as usize] = State::Absent;
+        self.emit(step, Event::of(Op::Delete))
+    }
+
+    fn copy(&mut self, step: &Step, to: u32, overwrites: bool, removes: bool) -> Taken {
+        let target = Step { key: to, ..*step };
+        self.visit(&target);
+        let source = &mut self.states[step.key as usize];
+        if matches!(source, State::Unknown) && self.unwritten == Some(Unwritten::Held) {
+            *source = State::Held(Entry::FROM_BEFORE);
+        }
+        let is_blocked = step.key == to || (!overwrites && self.held(to).is_some());
+        let entry = match &mut self.states[step.key as usize] {
+            State::Held(entry) if !is_blocked && removes => std::mem::replace(entry, Entry::NEW),
+            State::Held(entry) if !is_blocked => entry.clone(),
+            _ => return self.refused(),
+        };
+        if removes {
+            self.delete(step)?;
+        }
+        self.answer_reads(&target)?;
+        let ttl = (entry.deadline != FOREVER).then(|| entry.deadline - step.time);
+        self.states[to as usize] = State::Held(entry);
+        let size = self.size(to);
+        self.emit(&target, Event { size, ttl, ..Event::of(Op::Write) })
+    }
+
+    fn shift(&mut self, step: &Step, to: u32, from_end: End, to_end: End) -> Taken {
+        let Some(part) = self.held(step.key).and_then(|entry| entry.value.as_ref()?.at(from_end))
+        else {
+            return self.refused();
+        };
+        let push = (to, Edit::Push { part, end: to_end, creates: true });
+        // In this order a list that is turned round is never empty.
+        [push, (step.key, Edit::Pop { end: from_end, count: 1 })].into_iter().try_for_each(
+            |(key, edit)| {
+                self.command(&[Step { key, action: Action::Edit(Kind::List, edit), ..*step }])
+            },
+        )
+    }
+
+    fn flush(&mut self, step: &Step, all_databases: bool) -> Taken {
+        self.are_all_flushed |= all_databases;
+        self.flushed.insert(step.database);
+        let keys: Vec<u32> = match all_databases {
+            true => std::mem::take(&mut self.named).into_values().flatten().collect(),
+            false => self.named.remove(&step.database).unwrap_or_default(),
+        };
+        keys.into_iter().try_for_each(|key| {
+            self.is_named[key as usize] = false;
+            self.delete(&Step { key, ..*step })
+        })
+    }
+}
+
+/// The kind under which a command is left out if the server did nothing for it.
+pub(super) const REFUSED: &str = "refused by Redis";
+
+/// A key up to its first digit or through its last colon, whichever is shorter.
+fn prefix(key: &[u8]) -> String {
+    let before_digits = key.split(u8::is_ascii_digit).next().unwrap_or_default();
+    let end = memchr::memrchr(b':', before_digits).map_or(before_digits.len(), |colon| colon + 1);
+    format!("{}{}", key[..end].escape_ascii(), if end < key.len() { "*" } else { "" })
+}

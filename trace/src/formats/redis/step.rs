@@ -1,0 +1,130 @@
+//! What a command asks of one key.
+
+use crate::event::{Micros, Op, Renewal};
+
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub(super) time: Micros,
+    pub(super) client: u32,
+    pub(super) database: u32,
+    /// It means nothing for a flush.
+    pub(super) key: u32,
+    pub(super) action: Action,
+    /// Whether the next step is part of the same write.
+    pub(super) continues: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Read,
+    /// A write gives the old value back. That says nothing of whether there was one.
+    ReadOld,
+    /// A string takes the place of any value. `op` is a write, an add or a replace.
+    Set {
+        op: Op,
+        bytes: u32,
+        ttl: Option<Micros>,
+        renewal: Renewal,
+    },
+    /// A part of the value changes, and the key keeps its time to live.
+    Edit(Kind, Edit),
+    Expire {
+        ttl: Micros,
+        renewal: Renewal,
+    },
+    Delete,
+    /// The value goes to another key as well.
+    Copy {
+        to: u32,
+        overwrites: bool,
+        removes: bool,
+    },
+    /// An element goes from an end of this list to an end of another.
+    Shift {
+        to: u32,
+        from_end: End,
+        to_end: End,
+    },
+    Flush {
+        all_databases: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    String,
+    Hash,
+    List,
+    Set,
+    SortedSet,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Left,
+    Right,
+}
+
+/// A field, a member or an element.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    /// The hash of what tells it from the others.
+    pub(super) id: u64,
+    pub(super) bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Edit {
+    Append(u32),
+    /// The string is at least this long.
+    Reach(u32),
+    /// `op` says whether the part must be absent or there. Only a sorted set has a use for the score.
+    Put {
+        part: Part,
+        score: f64,
+        op: Op,
+    },
+    Increase {
+        part: Part,
+        by: f64,
+    },
+    Push {
+        part: Part,
+        end: End,
+        creates: bool,
+    },
+    /// Up to this many parts with this id go.
+    Remove {
+        id: u64,
+        most: u32,
+    },
+    Pop {
+        end: End,
+        count: u32,
+    },
+    /// A list keeps these positions, and a sorted set loses them. Negative ones count from the right.
+    Trim {
+        first: i64,
+        last: i64,
+    },
+    RemoveScores {
+        least: f64,
+        most: f64,
+    },
+    /// An element of a list is overwritten.
+    Overwrite {
+        position: i64,
+        part: Part,
+    },
+}
+
+impl Edit {
+    pub(super) fn creates_key(self) -> bool {
+        match self {
+            Self::Append(_) | Self::Reach(_) | Self::Increase { .. } => true,
+            Self::Put { op, .. } => op != Op::Replace,
+            Self::Push { creates, .. } => creates,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! A value under a key, in enough detail to know its size and when it is empty.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
+
+use super::step::{Edit, End, Kind, Part};
+use crate::event::Op;
+
+#[derive(Clone)]
+pub(super) struct Value {
+    pub(super) kind: Kind,
+    pub(super) bytes: u64,
+    /// A string has none.
+    parts: Option<Box<Parts>>,
+}
+
+#[derive(Clone, Default)]
+struct Parts {
+    list: VecDeque<Part>,
+    /// The bytes and the rank of each field or member, by its id.
+    members: IndexMap<u64, (u32, Rank), FixedState>,
+    /// A sorted set's ids.
+    ranked: BTreeSet<(Rank, u64)>,
+}
+
+/// A score's bits, turned so that they sort as the scores do. Turning them again gives the score.
+type Rank = i64;
+
+fn turned(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
+
+fn rank(score: f64) -> Rank {
+    turned((score + 0.0).to_bits() as i64)
+}
+
+impl Value {
+    pub(super) fn new(kind: Kind, bytes: u64) -> Self {
+        Self { kind, bytes, parts: (kind != Kind::String).then(Box::default) }
+    }
+
+    /// Redis deletes such a key.
+    pub(super) fn is_empty(&self) -> bool {
+        self.parts.as_ref().is_some_and(|parts| parts.list.is_empty() && parts.members.is_empty())
+    }
+
+    /// A list's element.
+    pub(super) fn at(&self, end: End) -> Option<Part> {
+        let list = &self.parts.as_ref()?.list;
+        if end == End::Left { list.front() } else { list.back() }.copied()
+    }
+
+    pub(super) fn apply(&mut self, edit: Edit) {
+        let Self { kind, bytes, parts } = self;
+        match (edit, parts) {
+            (Edit::Append(more), _) => *bytes += u64::from(more),
+            (Edit::Reach(least), _) => *bytes = u64::from(least).max(*bytes),
+            (_, Some(parts)) if *kind == Kind::List => edit_list(&mut parts.list, bytes, edit),
+            (_, Some(parts)) => parts.edit_members(bytes, edit, *kind == Kind::SortedSet),
+            (_, None) => {}
+        }
+    }
+}
+
+/// The positions from `first` to `last` among `len`, as Redis counts them.
+fn span(first: i64, last: i64, len: usize) -> std::ops::Range<usize> {
+    let from_left = |at: i64| if at < 0 { at + len as i64 } else { at };
+    let start = from_left(first).clamp(0, len as i64);
+    start as usize..from_left(last).saturating_add(1).clamp(start, len as i64) as usize
+}
+
+fn edit_list(list: &mut VecDeque<Part>, bytes: &mut u64, edit: Edit) {
+    let len = list.len();
+    let gone = match edit {
+        Edit::Push { part, end, .. } => {
+            *bytes += u64::from(part.bytes);
+            return if end == End::Left { list.push_front(part) } else { list.push_back(part) };
+        }
+        Edit::Overwrite { position, part } => {
+            let Some(at) = span(position, position, len).next() else { return };
+            *bytes += u64::from(part.bytes);
+            vec![std::mem::replace(&mut list[at], part)]
+        }
+        Edit::Pop { end: End::Left, count } => list.drain(..len.min(count as usize)).collect(),
+        Edit::Pop { end: End::Right, count } => {
+            list.drain(len.saturating_sub(count as usize)..).collect()
+        }
+        Edit::Trim { first, last } => {
+            let kept = span(first, last, len);
+            let mut gone = Vec::from_iter(list.drain(kept.end..));
+            gone.extend(list.drain(..kept.start));
+            gone
+        }
+        Edit::Remove { id, most } => {
+            let places = (0..len).filter(|&at| list[at].id == id).take(most as usize);
+            Vec::from_iter(places).into_iter().rev().filter_map(|at| list.remove(at)).collect()
+        }
+        _ => return,
+    };
+    *bytes -= gone.iter().map(|part| u64::from(part.bytes)).sum::<u64>();
+}
+
+impl Parts {
+    fn edit_members(&mut self, bytes: &mut u64, edit: Edit, is_sorted: bool) {
+        let (ranked, len) = (self.ranked.iter().map(|&(_, id)| id), self.members.len());
+        let (gone, new): (Vec<u64>, _) = match edit {
+            Edit::Put { part, score, op } => match (op, self.members.contains_key(&part.id)) {
+                (Op::Add, true) | (Op::Replace, false) => return,
+                _ => (vec![part.id], Some((part, score))),
+            },
+            Edit::Increase { part, by } => {
+                let old = self.members.get(&part.id).map_or(0, |&(_, rank)| turned(rank));
+                (vec![part.id], Some((part, f64::from_bits(old as u64) + by)))
+            }
+            Edit::Remove { id, .. } => (vec![id], None),
+            // Which members a set gives up is chance.
+            Edit::Pop { count, .. } if !is_sorted => {
+                (self.members.keys().rev().take(count as usize).copied().collect(), None)
+            }
+            Edit::Pop { end: End::Left, count } => (ranked.take(count as usize).collect(), None),
+            Edit::Pop { end: End::Right, count } => {
+                (ranked.rev().take(count as usize).collect(), None)
+            }
+            Edit::Trim { first, last } => match span(first, last, len) {
+                span if span.end == len => (ranked.rev().take(span.len()).collect(), None),
+                span => (ranked.take(span.end).skip(span.start).collect(), None),
+            },
+            Edit::RemoveScores { least, most } if least <= most => {
+                let range = self.ranked.range((rank(least), 0)..=(rank(most), u64::MAX));
+                (range.map(|&(_, id)| id).collect(), None)
+            }
+            _ => return,
+        };
+        for id in gone {
+            if let Some((old_bytes, rank)) = self.members.swap_remove(&id) {
+                *bytes -= u64::from(old_bytes);
+                self.ranked.remove(&(rank, id));
+            }
+        }
+        if let Some((part, score)) = new {
+            *bytes += u64::from(part.bytes);
+            self.members.insert(part.id, (part.bytes, rank(score)));
+            self.ranked.extend(is_sorted.then_some((rank(score), part.id)));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! A user's own table. Its first rows tell the delimiter, the header and the columns.
+
+use std::path::Path;
+
+use grimoire_common::words::quoted;
+
+use super::shape::{self, Layout};
+use super::splitter::Splitter;
+use crate::files::file_name;
+use crate::formats::reader::{Line, Reader, SAMPLE_LINES};
+use crate::formats::records::events::Records;
+use crate::formats::remarks::{Row, is_numeric, is_total, is_units};
+use crate::formats::text::{is_word, unquoted};
+use crate::numbering::Key;
+use crate::options::Options;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::Sink;
+
+pub(crate) struct UsersTable<'a> {
+    records: Records<'a>,
+    /// `None` for a file whose first rows are all empty.
+    file: Option<File>,
+    options: &'a Options,
+}
+
+/// What is known of the file that is being read.
+struct File {
+    row: Splitter,
+    /// The lines up to this one are titles, or the header.
+    last_heading: u64,
+    header: Option<Row>,
+    width: usize,
+    /// Whether a row need only reach the last column that is read.
+    is_ragged: bool,
+    /// Added to an error that a wrong guess of the delimiter could cause.
+    hint: String,
+    /// The first row's cause, if it is no request.
+    first_is_no_request: Option<&'static str>,
+    /// The columns that have held only numbers or times.
+    numeric: Vec<usize>,
+    /// Rows that are a footer if the file ends with them, and requests if it goes on.
+    footer: Vec<(Line, &'static str)>,
+}
+
+const STRAY_WORD: &str = "has a word where the others have numbers";
+
+impl<'a> UsersTable<'a> {
+    pub(crate) fn new(options: &'a Options) -> Self {
+        Self { records: Records::of_table(options), file: None, options }
+    }
+}
+
+impl Reader for UsersTable<'_> {
+    fn start(&mut self, name: &str, sample: &[Line], sink: &mut dyn Sink) -> Taken {
+        let delimiter = self.options.delimiter.or_else(|| shape::likeliest_delimiter(sample));
+        let delimiter = delimiter.unwrap_or(if is_tsv(name) { b'\t' } else { b',' });
+        let mut row = Splitter::new(delimiter);
+        // A row that cannot be split is left empty here, and reported when it is read.
+        let rows: Vec<Row> = sample.iter().map(|(_, line)| row.row(line)).collect();
+        let split = format!("split at {:?}", char::from(delimiter));
+        let hint = match self.options.delimiter {
+            None => format!(" It was {split}; --delimiter sets that."),
+            Some(_) => String::new(),
+        };
+        let refusal = |(at, cause): (usize, String)| Rejection::fatal(cause).at(sample[at].0);
+        self.file = None;
+        let Some(Layout { top, has_header }) =
+            shape::layout(&rows, self.options, &hint).map_err(refusal)?
+        else {
+            return Ok(());
+        };
+        let named = self.records.name_columns(rows[top].clone(), has_header, sink);
+        named.map_err(|cause| refusal((top, cause)))?;
+        let form = &mut sink.about().form;
+        form.truncate(1);
+        form.extend([split, if has_header { "with a header" } else { "no header" }.to_owned()]);
+
+        let body = rows[top + usize::from(has_header)..].iter();
+        let body = Vec::from_iter(body.filter(|row| row.iter().any(|cell| !cell.is_empty())));
+        let inner = body.get(1..body.len().saturating_sub(1)).unwrap_or_default();
+        let numeric = Vec::from_iter((0..rows[top].len()).filter(|&at| is_numeric(inner, at)));
+        let first_is_no_request = body.split_first().and_then(|(first, below)| {
+            let has_word = numeric.iter().any(|&at| first.get(at).is_some_and(|it| is_word(it)));
+            let units =
+                (has_header && is_units(first, below)).then_some("looks like a row of units");
+            units.or(has_word.then_some(STRAY_WORD))
+        });
+        self.file = Some(File {
+            row,
+            last_heading: sample[top].0 - u64::from(!has_header),
+            header: has_header.then(|| rows[top].clone()),
+            width: rows[top].len(),
+            is_ragged: delimiter == b' ' && !has_header,
+            hint,
+            first_is_no_request,
+            numeric,
+            footer: Vec::new(),
+        });
+        Ok(())
+    }
+
+    fn line(&mut self, number: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+        let Some(file) = &mut self.file else {
+            return match line.iter().any(u8::is_ascii_alphanumeric) {
+                true => Err("none of the first lines is a row of a table".to_owned().into()),
+                false => Ok(()),
+            };
+        };
+        file.row.split(line)?;
+        if number <= file.last_heading || file.holds_nothing() {
+            sink.skip();
+            return Ok(());
+        } else if let Some(cause) = file.first_is_no_request.take() {
+            return Err(format!("this {cause}: {}", quoted(line)).into());
+        } else if let Some(cause) = file.looks_like_a_footer(sink) {
+            file.footer.push(((number, line.to_vec()), cause));
+            return Ok(());
+        }
+        if !file.footer.is_empty() {
+            for ((number, line), _) in std::mem::take(&mut file.footer) {
+                file.row.split(&line)?;
+                let taken = file.read(&mut self.records, sink);
+                sink.settle(number, taken)?;
+                let File { row, numeric, .. } = file;
+                numeric.retain(|&at| at >= row.width || !is_word(row.field(at)));
+            }
+            file.row.split(line)?;
+        }
+        file.read(&mut self.records, sink)
+    }
+
+    fn end(&mut self, sink: &mut dyn Sink) -> Taken {
+        for ((number, line), cause) in self.file.take().into_iter().flat_map(|file| file.footer) {
+            sink.settle(number, Err(format!("this last row {cause}: {}", quoted(line)).into()))?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+        self.records.finish(sink)
+    }
+
+    fn advice(&self, unknown: &[&str]) -> String {
+        self.records.advice(unknown)
+    }
+}
+
+impl File {
+    /// A header comes again where files were joined. In a single column it may be a key.
+    fn holds_nothing(&self) -> bool {
+        let is_header = |header: &Row| self.width > 1 && self.row.fields().eq(header);
+        self.header.as_ref().is_some_and(is_header) || self.row.fields().all(<[u8]>::is_empty)
+    }
+
+    fn looks_like_a_footer(&self, sink: &mut dyn Sink) -> Option<&'static str> {
+        let label = unquoted(self.row.fields().find(|cell| !cell.is_empty())?);
+        let has_word = |&at: &usize| at < self.row.width && is_word(self.row.field(at));
+        if self.footer.len() >= SAMPLE_LINES {
+            None
+        } else if is_total(label) && sink.numbering().get(Key::Text(label)).is_none() {
+            Some("looks like a total")
+        } else {
+            self.numeric.iter().any(has_word).then_some(STRAY_WORD)
+        }
+    }
+
+    fn read(&self, records: &mut Records<'_>, sink: &mut dyn Sink) -> Taken {
+        let row = &self.row;
+        if !self.is_ragged || row.width < records.least_width() {
+            row.expect_width(self.width).map_err(|cause| cause + &self.hint)?;
+        }
+        records.read(|at| (at < row.width).then(|| row.field(at)), sink)
+    }
+}
+
+fn is_tsv(name: &str) -> bool {
+    file_name(Path::new(name)).to_lowercase().split('.').skip(1).any(|part| part == "tsv")
+}

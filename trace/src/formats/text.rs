@@ -1,0 +1,53 @@
+//! Small questions about a field's text.
+
+use grimoire_common::words::number;
+
+pub(super) fn is_number(text: &[u8]) -> bool {
+    text.first().is_some_and(|first| b"+-0123456789".contains(first))
+        && parsed::<f64>(text).is_some()
+}
+
+/// As a time or a date does too.
+pub(super) fn starts_as_number(field: &[u8]) -> bool {
+    unquoted(field).first().is_some_and(u8::is_ascii_digit) || is_number(field)
+}
+
+/// Whether it is blank, or a mark for a missing value.
+pub(super) fn is_missing(field: &[u8]) -> bool {
+    field.is_empty() || is_among(field, "- na n/a nan null none")
+}
+
+/// Neither a number nor a mark for a missing one.
+pub(super) fn is_word(field: &[u8]) -> bool {
+    !starts_as_number(field) && !is_missing(field)
+}
+
+/// Whether the text is one of the `words`, which have a space between them, in any letter case.
+pub(super) fn is_among(text: &[u8], words: &str) -> bool {
+    words.as_bytes().split(|&byte| byte == b' ').any(|word| text.eq_ignore_ascii_case(word))
+}
+
+pub(super) fn parsed<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
+    str::from_utf8(text).ok()?.parse().ok()
+}
+
+/// Data frames write whole numbers as "2.0".
+pub(super) fn whole(field: &[u8], what: &str, least: u64) -> Result<u64, String> {
+    let field = unquoted(field);
+    number(field.strip_suffix(b".0").unwrap_or(field), what, least, u64::MAX)
+}
+
+/// For all but keys in a tab-separated table, which some programs quote all the same.
+pub(super) fn unquoted(field: &[u8]) -> &[u8] {
+    field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field)
+}
+
+/// As it is typed in a shell, after a flag.
+pub(super) fn typed(text: impl AsRef<[u8]>) -> String {
+    let text = String::from_utf8_lossy(text.as_ref());
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/".contains(c);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.into_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,155 @@
+//! Apache's and nginx's common and combined formats, with or without a virtual host in front, and
+//! with any fields after them.
+
+use std::sync::LazyLock;
+
+use grimoire_common::words::quoted;
+use regex::bytes::Regex;
+
+use super::request;
+use crate::formats::reader::{Line, Reader};
+use crate::formats::records::events::Records;
+use crate::formats::text::{typed, unquoted};
+use crate::options::Options;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::Sink;
+
+/// Who asked, the time, the request, the status and the size. What follows may be cut off. A user's
+/// name may hold spaces and brackets, and old servers did not escape quotes in a request.
+static LINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?-u)^(\S+ \S+ .*?) ?\[([^\[\]]+)\] "((?:\\.|[^\\])*?)" (\d{3}|-) (\d+|-)(?:\s|$)"#)
+});
+/// The referrer and the browser of the combined format. The client chooses what they say.
+static COMBINED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u)^"(?:\\.|[^"\\])*" "(?:\\.|[^"\\])*(?:"|$)"#));
+/// A field after those, which may have a label, as in `host="a.example"`.
+static EXTRA: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)(?:\w+=)?"(?:\\.|[^"\\])*"|\S+"#));
+/// A name, or any name or address with a port.
+static VIRTUAL_HOST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i-u)^([\w.-]*[a-z][\w.-]*|([\w.-]+|\[[\da-f:]+\]):\d+)$"));
+/// In a field that could hold anything, only a name with a dot is taken for a host.
+static DOMAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^([\w-]+\.)+[a-z]{2,}(:\d+)?$"));
+
+const NAMES: [&str; 5] = ["key", "request_method", "status", "body_bytes_sent", "time_local"];
+const MAX_EXTRAS: usize = 32;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+pub(crate) fn is_line(line: &[u8]) -> bool {
+    LINE.is_match(line)
+}
+
+pub(crate) struct AccessLog<'a> {
+    records: Records<'a>,
+    /// For each of the fields that are not read, the first host that it named.
+    hosts: [Option<Vec<u8>>; MAX_EXTRAS],
+    options: &'a Options,
+}
+
+impl<'a> AccessLog<'a> {
+    pub(crate) fn new(options: &'a Options) -> Self {
+        Self { records: Records::of_web_server(options), hosts: Default::default(), options }
+    }
+
+    /// The place of a field that has now named a second host, and the first that it named.
+    fn second_host(&mut self, extras: &[&[u8]]) -> Option<(usize, String)> {
+        extras.iter().zip(&mut self.hosts).enumerate().find_map(|(at, (extra, first))| {
+            let host = Some(value(extra)).filter(|it| it.contains(&b'.') && DOMAIN.is_match(it))?;
+            let first = first.get_or_insert_with(|| host.to_vec());
+            (!first.eq_ignore_ascii_case(host)).then(|| (at, quoted(first)))
+        })
+    }
+}
+
+impl Reader for AccessLog<'_> {
+    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
+        let names = NAMES.into_iter().chain([""; MAX_EXTRAS]).map(|name| name.as_bytes().to_vec());
+        self.records.name_columns(names.collect(), true, sink).map_err(Rejection::fatal)
+    }
+
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+        let line = line.trim_ascii();
+        let Some((head, [who, time, request, status, size])) =
+            LINE.captures(line).map(|it| it.extract())
+        else {
+            let advice = "For another layout, pass nginx's own string to --log-format";
+            return Err(format!(
+                "expected a line of an access log, found {}. {advice}",
+                quoted(line)
+            )
+            .into());
+        };
+        let (host, tail) = (virtual_host(who), &line[head.len()..]);
+        let combined = COMBINED.find(tail).map_or(0, |found| found.end());
+        // The first is the field between the user and the time, if there is one.
+        let after_user = who.split(|&byte| byte == b' ').skip(3).last().filter(|_| host.is_none());
+        let mut extras = vec![after_user.unwrap_or_default()];
+        extras.extend(
+            EXTRA.find_iter(&tail[combined..]).map(|it| it.as_bytes()).take(MAX_EXTRAS - 1),
+        );
+
+        if host.is_none()
+            && !self.options.one_site
+            && let Some((at, first)) = self.second_host(&extras)
+        {
+            return Err(Rejection::fatal(format!(
+                "a field that is not read names several hosts: {first} and {}. If they serve the same \
+                 objects, pass --one-site. If they are different sites, pass\n--log-format {}",
+                quoted(value(extras[at])),
+                typed(layout(&extras, at, combined > 0))
+            )));
+        }
+        let (method, target) = request::method_and_target(request).unzip();
+        let key = request::key(host, target, None);
+        let named = [key.as_deref(), method, Some(status), Some(size), Some(time)];
+        let extra = |at: usize| extras.get(at - NAMES.len()).map(|extra| value(extra));
+        self.records.read(|at| named.get(at).copied().unwrap_or_else(|| extra(at)), sink)
+    }
+
+    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+        self.records.finish(sink)
+    }
+}
+
+/// A field's label with its `=`, if it has one, and the rest.
+fn labelled(extra: &[u8]) -> (&[u8], &[u8]) {
+    let word =
+        extra.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+    extra.split_at(if extra.get(word) == Some(&b'=') { word + 1 } else { 0 })
+}
+
+fn value(extra: &[u8]) -> &[u8] {
+    unquoted(labelled(extra).1)
+}
+
+/// The `log_format` of a line with these extra fields, of which the one at `host` is the host.
+fn layout(extras: &[&[u8]], host: usize, is_combined: bool) -> String {
+    let variable = |at: usize| {
+        let (label, rest) = labelled(extras[at]);
+        let quote = if rest.starts_with(b"\"") { "\"" } else { "" };
+        let name = if at == host { "$host" } else { "$other" };
+        format!(" {}{quote}{name}{quote}", String::from_utf8_lossy(label))
+    };
+    format!(
+        "$remote_addr $ident $remote_user{} [$time_local] \"$request\" $status $body_bytes_sent{}{}",
+        if host == 0 { variable(0) } else { String::new() },
+        if is_combined { " \"$http_referer\" \"$http_user_agent\"" } else { "" },
+        String::from_iter((1..extras.len()).map(variable))
+    )
+}
+
+/// A line starts with the client, an identity that is nearly always a dash, and the user. Apache puts
+/// a virtual host in front of them, and lighttpd in the identity's place. What else may stand in front,
+/// such as a time or a forwarded address, is no host. A proxy's list of clients has commas.
+fn virtual_host(who: &[u8]) -> Option<&[u8]> {
+    let mut words = who.split(|&byte| byte == b' ');
+    let [first, second, third] = [words.next()?, words.next()?, words.next()?];
+    let host = match words.next() {
+        Some(_) if second != b"-" && (third == b"-" || second.ends_with(b",")) => first,
+        None if second.contains(&b'.') => second,
+        _ => return None,
+    };
+    VIRTUAL_HOST.is_match(host).then_some(host)
+}

@@ -1,0 +1,6 @@
+//! Web servers' logs. Each reader hands on records whose first field is the key.
+
+pub(super) mod access_log;
+pub(super) mod log_format;
+mod request;
+pub(super) mod w3c;

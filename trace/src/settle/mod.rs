@@ -1,0 +1,6 @@
+//! Passes over all of a trace's events, which work out what no single line tells.
+
+pub(crate) mod expiry;
+pub(crate) mod fills;
+pub(crate) mod order;
+pub(crate) mod sizes;

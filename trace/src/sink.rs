@@ -1,0 +1,64 @@
+//! Where a format's reader puts what it finds. It is all that a reader knows of the rest.
+
+use crate::event::{Event, Micros};
+use crate::numbering::{Key, Numbering};
+use crate::rejection::Taken;
+
+/// What wrote a log, which decides what its sizes and its misses mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Origin {
+    /// Every miss stores its key, with the size that its line gives.
+    #[default]
+    Trace,
+    /// An object has one size, of which a response may hold only a part.
+    WebServer,
+    /// A key may not exist, and a read gets whatever is held.
+    KeyValueServer,
+}
+
+/// What a reader has to say of a trace as a whole.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct About {
+    pub(crate) origin: Origin,
+    /// The format, and then the choices that were made in reading it.
+    pub(crate) form: Vec<String>,
+    pub(crate) notes: Vec<String>,
+    /// If it is open whether some keys exist, the commonest of their prefixes.
+    pub(crate) keys_in_doubt: Option<String>,
+}
+
+/// How much use there is for times. A reader need not spend on those that have none.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TimeUse {
+    Unused,
+    /// They put several files in order, if all have them.
+    Wanted,
+    /// Entries expire by them.
+    Needed,
+}
+
+pub(crate) trait Sink {
+    /// Adds the event `times` times.
+    fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken;
+    /// Adds reads of the keys from `first` on. A format that has ranges has nothing else.
+    fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> Taken;
+    /// How many events there are, which is the place of the next.
+    fn len(&self) -> usize;
+    /// Says that the real cache missed the read at this place, as only a later line has shown.
+    fn record_miss(&mut self, place: usize) -> Taken;
+
+    /// Counts a line that holds nothing, such as a title.
+    fn skip(&mut self);
+    /// Counts a line that is understood, and changes nothing in a cache.
+    fn leave_out(&mut self, kind: &str);
+    /// Counts lines that may change a cache in a way that is not known. Many are a refusal.
+    fn not_understood(&mut self, kind: &str, lines: u64);
+    /// Follows up the reading of an earlier line. It fails unless bad lines are to be skipped.
+    fn settle(&mut self, line: u64, taken: Taken) -> Taken;
+
+    fn numbering(&mut self) -> &mut Numbering;
+    fn about(&mut self) -> &mut About;
+    fn time_use(&self) -> TimeUse;
+    /// Whether no more events are wanted.
+    fn has_enough(&self) -> bool;
+}

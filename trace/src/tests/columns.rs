@@ -1,0 +1,117 @@
+//! Columns that are read unasked, and those whose meaning is open.
+
+use super::{ample, counts, read, sizes};
+
+#[test]
+fn a_column_with_a_usual_name_is_read_and_none_turns_it_off() {
+    for (text, flag, on, off) in [
+        ("key,Operation\na,set\na,get", "--op", (1, 1), (2, 1)),
+        ("key,type\na,Write\na,Read", "--op", (1, 1), (2, 1)),
+        ("key,HTTP Method\na,POST\na,GET", "--op", (1, 0), (2, 1)),
+        ("key,statusCode\na,404\na,200", "--status", (1, 0), (2, 1)),
+        ("ts,key,ttl_ms\n0,a,500\n1,a,500", "--ttl-column", (2, 0), (2, 1)),
+        (
+            "date,time,key,max-age\n2024-01-01,00:00:00,a,9\n2024-01-02,00:00:00,a,9",
+            "--ttl-column",
+            (2, 0),
+            (2, 1),
+        ),
+    ] {
+        let both =
+            ["", &format!("{flag} none")].map(|flags| counts(&read("t.csv", text, flags).unwrap()));
+        assert_eq!(both, [on, off], "{text}");
+    }
+    assert_eq!(counts(&read("t.csv", "key,type\na,image\na,video", "").unwrap()), (2, 1));
+    assert_eq!(
+        ample(&read("t.csv", "key,status\na,MISS\na,Hit", "").unwrap()).recorded_hits,
+        Some(1)
+    );
+    assert_eq!(
+        ample(&read("t.csv", "key,outcome\na,won\na,lost", "").unwrap()).recorded_hits,
+        None
+    );
+}
+
+#[test]
+fn sizes_come_by_their_names_and_units() {
+    for (text, expected) in [
+        ("key,key_size,value_size\na,1,20", &[21][..]),
+        ("key,Size (KiB)\na,1.5", &[1536]),
+        ("key,length,size\na,1,20", &[20]),
+        ("key,bytes\na,\na,7\nb,-\nc,\nd,9", &[7, 7, 0, 7, 9]),
+    ] {
+        assert_eq!(sizes(&read("t.csv", text, "").unwrap()), expected, "{text}");
+        assert!(!read("t.csv", text, "--size none").unwrap().has_sizes());
+    }
+}
+
+#[test]
+fn times_come_in_any_unit() {
+    for (name, second, start, flags) in [
+        ("time", 1, 0_u64, ""),
+        ("timestamp_ms", 1000, 0, ""),
+        ("startMicros", 1_000_000, 0, "--time startMicros"),
+        ("time", 1_000_000_000, 0, "--time-unit ns"),
+        ("time", 1000, 1_700_000_000, ""),
+        ("time", 1_000_000, 1_700_000_000, ""),
+        ("time", 1_000_000_000, 1_700_000_000, ""),
+    ] {
+        let rows =
+            String::from_iter([0, 4, 5].map(|time| format!("{},a\n", (start + time) * second)));
+        let trace = read("t.csv", &format!("{name},key\n{rows}"), &format!("--ttl 5 {flags}"));
+        assert_eq!(counts(&trace.unwrap()), (3, 1), "{name} {rows}");
+    }
+}
+
+#[test]
+fn an_open_meaning_is_refused_with_flags_that_work() {
+    let latencies = format!("key,time_ms,ttl\n{}", "a,30,9\na,5,9\n".repeat(9));
+    for (file, text, readings) in [
+        (
+            "t.csv",
+            "key,Request count,Count\na,1,1\nb,1,3",
+            &[("--repeat Count", 4), ("--repeat none", 2)][..],
+        ),
+        ("t.csv", "key,op\na,2a\na,28", &[("--reads 28 --writes 2a", 1), ("--op none", 2)]),
+        ("t.csv", "key,op\na,Get it\na,", &[("--reads ',Get it'", 2)]),
+        ("t.csv", "key,action\na,look\na,set", &[("--reads look", 1), ("--op none", 2)]),
+        ("t.csv", "key,op,the cmd,cmd\na,get,,set\na,get,,get", &[("--op op", 2), ("--op cmd", 1)]),
+        ("t.csv", "key,status\na,active", &[("--status none", 1)]),
+        ("t.csv", "key,size\na,XL", &[("--size none", 1)]),
+        ("t.csv", "key,ttl\na,60", &[("--ignore-ttl", 1)]),
+        ("t.csv", "t,key,expires\n1,a,1700000000", &[("--ttl-column none", 1)]),
+        ("t.csv", &latencies, &[("--time time_ms", 18)]),
+        (
+            "t.csv",
+            "host,key\na.example,/\nb.example,/",
+            &[("--key host,key", 2), ("--one-site", 2)],
+        ),
+        (
+            "t.jsonl",
+            "{\"key\":1,\"method\":\"GET\"}\n{\"key\":1,\"op\":\"set\"}",
+            &[("--op method", 2), ("--op op", 1)],
+        ),
+    ] {
+        let error = read(file, text, "").unwrap_err();
+        for &(flags, requests) in readings {
+            assert!(error.contains(flags), "{error}");
+            assert_eq!(read(file, text, flags).unwrap().requests(), requests, "{text} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_key_may_have_several_parts_or_be_an_array() {
+    assert_eq!(counts(&read("t.csv", "a,b\n1,23\n12,3\n1,23", "--key a,b").unwrap()), (3, 1));
+    let text =
+        "{\"db\":1,\"ids\":[1,\"2\"],\"size\":[5,6]}\n{\"db\":1,\"ids\":[]}\n{\"db\":1,\"ids\":2}";
+    let trace = read("t.jsonl", text, "--key db,ids").unwrap();
+    assert_eq!((counts(&trace), sizes(&trace)), ((3, 1), vec![5, 6, 6]));
+}
+
+#[test]
+fn a_field_may_first_come_in_any_object() {
+    let text = "{\"key\":1,\"ts\":0}\n{\"key\":1,\"ts\":1,\"op\":\"set\",\"ttl\":2,\"power\":3}\n{\"key\":1,\"ts\":3}";
+    let trace = read("t.jsonl", text, "").unwrap();
+    assert_eq!((counts(&trace), trace.event(1).power), ((2, 0), 3));
+}

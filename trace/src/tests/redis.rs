@@ -1,0 +1,165 @@
+//! Redis's `MONITOR`.
+
+use super::{QUIETLY, ample, read};
+use crate::{Capacity, Curve, Op, Trace};
+
+/// Commands are split at `;`. Each starts with its time, and then `other` for another database or
+/// `second` for another client.
+fn redis(commands: &str, flags: &str) -> Result<Trace, String> {
+    let line = |command: &str| {
+        let (time, words) = command.trim().split_once(' ').unwrap();
+        let (database, words) = words.strip_prefix("other ").map_or((0, words), |words| (1, words));
+        let (client, words) = words.strip_prefix("second ").map_or((1, words), |words| (2, words));
+        format!("{time} [{database} h:{client}] \"{}\"\n", words.replace(' ', "\" \""))
+    };
+    read("t", &commands.split(';').map(line).collect::<String>(), flags)
+}
+
+/// The hits and the expired misses.
+fn hits(commands: &str, flags: &str) -> (u64, u64) {
+    let point = ample(&redis(commands, flags).unwrap());
+    (point.hits, point.expired_misses)
+}
+
+#[test]
+fn strings_and_expiry_do_what_redis_does() {
+    for (commands, expected) in [
+        ("0 SET a v EX 5; 4.999999 GET a; 5 GET a; 9 GET a", (1, 1)),
+        ("0 SETEX a 5 v; 0 PSETEX b 5000 v; 0 set c v px 5000; 5 MGET a b c", (0, 3)),
+        ("100 SET a v EXAT 105; 100 SET b v PXAT 106000; 105 MGET a b", (1, 1)),
+        ("0 SET a EX; 0 SET b v EX 1; 0 SET b v; 9 MGET a b", (2, 0)),
+        ("0 SET a v EX 5; 1 SET a v KEEPTTL; 2 INCR a; 5 GET a", (0, 1)),
+        ("0 INCR a; 1 GET a", (1, 0)),
+        ("0 SET a v XX; 1 GET a", (0, 0)),
+        ("0 SET a v; 2 SET a v XX EX 1; 3 GET a", (0, 1)),
+        ("0 SET a v NX EX 5; 4 SET a v NX EX 5; 4 SETNX a v; 5 GET a", (0, 1)),
+        ("0 SET a v NX GET EX 5; 5 GET a", (0, 1)),
+        ("0 SET a v EX 1; 2 SETNX a v; 9 GET a", (1, 0)),
+        ("0 SET a v EX 5; 1 GETSET a w; 9 SET a v GET", (2, 0)),
+        ("0 SET a v; 1 EXPIRE a 2; 1 EXPIRE b 2; 3 MGET a b", (0, 1)),
+        ("0 SET a v; 0 EXPIRE a 5 NX; 4 EXPIRE a 5 NX; 4 EXPIRE a 9 LT; 5 GET a", (0, 1)),
+        ("0 SET a v; 0 EXPIRE a 1 XX; 0 PEXPIRE a 1 GT; 0 EXPIRE a 1 LT XX; 5 GET a", (1, 0)),
+        ("0 SET a v EX 9; 0 EXPIRE a 1 XX LT; 5 GET a", (0, 1)),
+        ("0 SET a v; 0 EXPIRE a -1; 0 GET a", (0, 0)),
+        ("0 SET a v EX 1; 0 PERSIST a; 5 GETEX a EX 1; 6 GET a", (1, 1)),
+        ("0 MSET a 1 b 2; 0 other SET a 1; 1 FLUSHALL; 2 MGET a b; 2 other GET a", (0, 0)),
+        ("0 SET a 1; 0 other SET a 1; 1 FLUSHDB; 2 GET a; 2 other GET a", (1, 0)),
+        ("0 SET a v EX 5; 1 RENAME a b; 2 MGET a b; 5 GET b", (1, 1)),
+        ("0 SET a v; 0 SET b v EX 1; 0 RENAMENX a b; 0 COPY a c; 2 MGET a b c", (2, 1)),
+        ("9 GET a; 0 SET a v EX 5", (0, 1)),
+    ] {
+        assert_eq!(hits(commands, ""), expected, "{commands}");
+    }
+    let commands = "0 SET a v EX 1; 0 SET b v; 1 EXPIRE a 1; 5 MGET a b";
+    let flags = ["--ignore-ttl", "--ttl 3", "--ttl 9", "--ttl 9 --ignore-ttl"];
+    assert_eq!(flags.map(|flags| hits(commands, flags)), [(2, 0), (0, 2), (1, 1), (2, 0)]);
+}
+
+#[test]
+fn what_redis_refuses_changes_nothing() {
+    for refused in [
+        "SET a w EX 0",
+        "SET a w PX -1",
+        "SET a w EX x",
+        "SET a w EX 1 PX 1",
+        "SET a w NX XX",
+        "SET a w EX 1 KEEPTTL",
+        "SET a w EX 1 FROB",
+        "SET a w EX 9223372036854775807",
+        "SETEX a 0 w",
+        "EXPIRE a 1 NX XX",
+        "EXPIRE a 1 GT LT",
+        "EXPIRE a 1.5",
+        "MSET a 1 b",
+        "HSET a f v",
+        "LPOP a",
+        "RENAME nothing a",
+        "ZADD z x m",
+    ] {
+        let trace = redis(&format!("0 SET a v; 0 {refused}; 9 GET a"), "").unwrap();
+        assert_eq!(
+            (trace.events().len(), trace.left_out()["refused by Redis"]),
+            (2, 1),
+            "{refused}"
+        );
+    }
+}
+
+#[test]
+fn any_value_is_one_entry_with_the_bytes_of_its_key_and_parts() {
+    for (commands, expected) in [
+        ("SET key 12345; APPEND key 67", Some(10)),
+        ("SETRANGE key 9 ab", Some(14)),
+        ("HSET key f 123 g 1; HSET key f 1; HSETNX key g 123", Some(7)),
+        ("HSET key f 1 g 1; HDEL key f", Some(5)),
+        ("HSET key f 1; HDEL key f g", None),
+        ("RPUSH key 1 22 333; LPUSH key 4444; LTRIM key 0 -2; RPOP key", Some(8)),
+        ("RPUSH key 1 1 22; LREM key 0 1; LSET key -1 333", Some(6)),
+        ("RPUSH key 1; RPOPLPUSH key other", None),
+        ("RPUSH other 22; LMOVE other key LEFT RIGHT", Some(5)),
+        ("LPUSHX key 1", None),
+        ("RPUSH key 1 2; LRANGE key 0 -1; RPUSH key 1 2", Some(5)),
+        ("RPUSH key 1 2; LLEN key; RPUSH key 3", Some(6)),
+        ("SADD key a bb a; SREM key a", Some(5)),
+        ("SADD key a b; SPOP key 2", None),
+        ("ZADD key 1 a -2 bb 3 ccc; ZREMRANGEBYSCORE key -inf (1", Some(9)),
+        ("ZADD key 1 a 2 bb; ZINCRBY key 5 a; ZPOPMIN key", Some(5)),
+        ("ZADD key NX 1 a 2 bb 3 ccc; ZREMRANGEBYRANK key 0 -2", Some(7)),
+        ("HSET k f 123; RENAME k key", Some(7)),
+    ] {
+        let trace =
+            redis(&format!("0 {}; 0 EXISTS key", commands.replace("; ", "; 0 ")), "").unwrap();
+        let last = trace.events().last().unwrap();
+        assert_eq!(last.size.filter(|_| last.fills), expected, "{commands}");
+    }
+    let trace = redis("0 HSET k a 1 b 2 c 3; 0 HGET k a", "").unwrap();
+    assert!(trace.events().map(|event| event.op).eq([Op::Write, Op::Read]));
+}
+
+#[test]
+fn a_read_is_a_recorded_miss_if_its_key_is_absent_or_its_client_goes_on_to_write_it() {
+    for (commands, expected) in [
+        ("0 GET a; 0 SET a v; 0 GET a; 0 DEL a; 0 GET a", 1),
+        ("0 MGET a b c; 0 SET a v; 0 SET c v", 1),
+        ("0 GET a; 0 second SET a v", 1),
+        ("0 GET a; 0 second GET a; 0 SET a v; 0 second SET a v", 0),
+        ("0 GET page; 0 GET part; 0 SET part v; 0 GET b; 0 SET page v", 1),
+        ("0 SET a v; 0 GET a; 0 SET b v; 0 GET b; 0 SET a v", 2),
+        ("0 SET a v; 0 GET a; 99 SET a v", 1),
+        ("0 SET a v; 0 GETSET a w", 1),
+        ("0 FLUSHALL; 0 GET a", 0),
+    ] {
+        let trace = redis(commands, "--unwritten held").unwrap();
+        assert_eq!(ample(&trace).recorded_hits, Some(expected), "{commands}");
+    }
+}
+
+#[test]
+fn keys_that_are_never_written_are_refused_only_where_they_matter() {
+    let at = |commands: &str, flags, entries| {
+        let trace = redis(commands, flags).unwrap();
+        let points = Curve::new(&trace, 0, QUIETLY).unwrap().at(&[Capacity::Entries(entries)]);
+        points.map(|points| points[0].hits).map_err(|error| error.to_string())
+    };
+    let commands = "0 SET a v; 0 GET ban:1; 0 GET a; 0 GET ban:2; 0 GET a";
+    assert_eq!(at(commands, "", 9), Ok(2));
+    let error = at(commands, "", 1).unwrap_err();
+    assert!(
+        ["ban:* (2)", " 0.00% ", " 50.00% "].iter().all(|part| error.contains(part)),
+        "{error}"
+    );
+    assert_eq!(
+        ["--unwritten held", "--unwritten absent"].map(|it| at(commands, it, 1)),
+        [Ok(0), Ok(2)]
+    );
+}
+
+#[test]
+fn the_commonest_commands_that_are_not_understood_are_named() {
+    let rare = (0..20).map(|at| format!("0 RARE{at} a; "));
+    let commands = format!("{}{}0 GET a", String::from_iter(rare), "0 XADD a; ".repeat(5));
+    let error = redis(&commands, "").unwrap_err();
+    assert!(error.contains("XADD (5), RARE0 (1)") && error.contains("others (13)"), "{error}");
+    assert_eq!(redis(&commands, "--skip-bad-lines").unwrap().left_out().len(), 21);
+    assert!(redis("0 PING; 0 EVAL x 0; 0 SELECT 1; 0 GET a", "").is_ok());
+}
