@@ -21,7 +21,7 @@ from trial import Recording, Trial
 TOLERANCE_IN_POINTS = 1.0
 TRIALS: list[Trial] = [*redis.TRIALS, *memcached.TRIALS, *nginx.TRIALS]
 # Most of a trial is waiting for its server's clock.
-TRIALS_AT_ONCE = 4
+TRIALS_AT_ONCE = 5
 
 
 def replay(grimoire: Path, recording: Recording) -> dict:

@@ -10,7 +10,7 @@ from typing import Any
 from trial import LOOPBACK, Recording, Trial, connect, free_port, paced, running, serving, wait_until, zipf
 
 # Redis tells the time of a key's last use in whole seconds, so its keys must stay for several.
-SECONDS = 12
+SECONDS = 15
 
 
 class Client:
@@ -100,6 +100,11 @@ def ttls(redis: Client, random: Random) -> None:
         get_or_set(redis, key, "PX", 300 + key % 5 * 400, *["NX"] * (key % 2))
 
 
+def ttls_and_eviction(redis: Client, random: Random) -> None:
+    for key in paced(zipf(random, 20_000, 30_000), SECONDS):
+        get_or_set(redis, key, "PX", 8_000)
+
+
 # K and L stand for keys, m for a member, and n for a small number that may be 0 or negative.
 COMMANDS = """SET K m;SET K m NX;SET K m XX;SET K m PX t;SET K m EX n;SET K m KEEPTTL;SET K m NX XX;SET K m GET
 SETNX K m;PSETEX K t m;MSET K m L m;MSET K m L;GETDEL K;GETEX K PX t;GETEX K PERSIST;INCR K;APPEND K m
@@ -136,12 +141,13 @@ def ample(_: Client) -> list[str]:
     return ["--capacity", "1000000"]
 
 
-ROOM = 2_000_000
+ROOM = 2_500_000
 TRIALS = [
     Trial("Redis", "strings, with eviction", partial(record, strings, keys_held, ROOM)),
     Trial("Redis", "the same, by a capacity in bytes", partial(record, strings, bytes_held, ROOM)),
     Trial("Redis", "half the reads are of keys that never exist", partial(record, absent_keys, keys_held, ROOM)),
     Trial("Redis", "hashes, lists, sets and sorted sets, with eviction", partial(record, all_types, keys_held, ROOM)),
     Trial("Redis", "TTLs of 0.3 to 1.9 s", partial(record, ttls, ample, None)),
+    Trial("Redis", "a TTL of 8 s, with eviction", partial(record, ttls_and_eviction, keys_held, ROOM * 4 // 5)),
     Trial("Redis", "commands at random, of which Redis refuses many", partial(record, any_command, ample, None)),
 ]

@@ -50,7 +50,7 @@ fn timed<T>(step: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
 const QUIETLY: grimoire_trace::Progress<'static> = &|_| {};
 const SEARCH_REQUESTS: u64 = 10_000_000;
 /// In millionths.
-const TARGETS: [u64; 3] = [200_000, 500_000, 750_000];
+const TARGETS: [u64; 4] = [200_000, 500_000, 800_000, 950_000];
 
 fn read(mut file: &std::fs::File, ttl: Option<Duration>) -> anyhow::Result<Trace> {
     let mut options = Options::default();

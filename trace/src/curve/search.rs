@@ -14,8 +14,8 @@ const EVENTS_PER_SEARCH: usize = 300_000_000;
 const WIDEST_STEP: f64 = 1.05;
 /// Budgets nearer to each other than this are as good as equal, for a first look.
 const FINEST_STEP_IN_BYTES: f64 = 1.01;
-/// On a long trace, a budget is not narrowed to less than one part in this many.
-const FINEST_SHARE_OF_A_BUDGET: u64 = 10_000;
+/// On a long trace whose hits may dip, the answer is narrowed to one part in this many.
+const ROUGH_PARTS: u64 = 1000;
 const TRIES_AT_ONCE: usize = 8;
 
 /// What a search for a hit ratio found.
@@ -121,8 +121,7 @@ impl Search<'_> {
     /// Looks at capacities from the least up, since a larger one may fall short where a smaller does not.
     fn upwards(&self, finest_step: f64) -> Result<Sizing> {
         if let Some(estimate) = Estimate::of(self.curve)? {
-            let is_in_bytes = finest_step > 1.0;
-            return self.sizing(self.around(self.guess(&estimate)?)?, WIDEST_STEP, is_in_bytes);
+            return self.sizing(self.around(self.guess(&estimate)?)?, WIDEST_STEP, true);
         }
         let ample = self.replay(&[self.most])?[0];
         if ample.requests - ample.first_read_misses < self.wanted {
@@ -207,19 +206,20 @@ impl Search<'_> {
     /// A capacity that reaches the target, while one less does not. If it `is_rough`, a little more
     /// than one may lie between them.
     fn narrow(&self, mut bracket: Bracket, is_rough: bool) -> Result<Point> {
-        let mut is_smooth = true;
+        // The rounds in a row that did not halve the gap.
+        let mut slow_rounds = 0;
         loop {
             let Bracket { short, enough } = bracket;
             let (low, low_hits) =
                 short.map_or((self.least - 1, 0), |point| (point.capacity, point.hits));
             let gap = enough.capacity - low;
-            if gap <= 1 || (is_rough && gap <= enough.capacity / FINEST_SHARE_OF_A_BUDGET) {
+            if gap <= 1 || (is_rough && gap <= enough.capacity / ROUGH_PARTS) {
                 return Ok(enough);
             }
             // Close round where a straight line meets the target, while that serves. Else in thirds.
             let share = (self.wanted - low_hits) as f64 / (enough.hits - low_hits) as f64;
             let shares =
-                if is_smooth { [share - 0.03, share + 0.03] } else { [1.0 / 3.0, 2.0 / 3.0] };
+                if slow_rounds < 2 { [share - 0.03, share + 0.03] } else { [1.0 / 3.0, 2.0 / 3.0] };
             let mut next = Vec::from(
                 shares.map(|share| low + ((gap as f64 * share).round() as u64).clamp(1, gap - 1)),
             );
@@ -229,7 +229,7 @@ impl Search<'_> {
             bracket = self.first_enough(&mut tried).unwrap_or(bracket);
             let new_gap =
                 bracket.enough.capacity - bracket.short.map_or(low, |point| point.capacity);
-            is_smooth = !is_smooth || new_gap <= gap / 2;
+            slow_rounds = if new_gap <= gap / 2 { 0 } else { slow_rounds + 1 };
         }
     }
 }

@@ -182,10 +182,10 @@ fn on_a_long_trace_an_estimate_leads_to_an_exact_answer() {
     let [sized, expiring] = [&sized, &expiring].map(|it| Curve::new(it, 0, QUIETLY).unwrap());
     for share in [100_000, 600_000] {
         let (wanted, entries) = (share * 4 / 10, expiring.reaching(share).unwrap().point);
-        let less = expiring.at(&[Capacity::Entries(entries.capacity - 1)]).unwrap()[0];
+        let less = expiring.at(&[Capacity::Entries(entries.capacity * 998 / 1000)]).unwrap()[0];
         assert!((less.hits + 1..=entries.hits).contains(&wanted), "{entries:?}");
         let budget = sized.reaching_in_bytes(share).unwrap().point;
-        let less = sized.at(&[Capacity::Bytes(budget.capacity * 999 / 1000)]).unwrap()[0];
+        let less = sized.at(&[Capacity::Bytes(budget.capacity * 998 / 1000)]).unwrap()[0];
         assert!((less.hits + 1..=budget.hits).contains(&wanted), "{budget:?}");
     }
     assert!(!sized.reaching_in_bytes(999_000).unwrap().is_reached);

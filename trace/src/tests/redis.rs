@@ -46,6 +46,7 @@ fn strings_and_expiry_do_what_redis_does() {
         ("0 SET a 1; 0 other SET a 1; 1 FLUSHDB; 2 GET a; 2 other GET a", (1, 0)),
         ("0 SET a v EX 5; 1 RENAME a b; 2 MGET a b; 5 GET b", (1, 1)),
         ("0 SET a v; 0 SET b v EX 1; 0 RENAMENX a b; 0 COPY a c; 2 MGET a b c", (2, 1)),
+        ("0 SADD a m; 0 GETDEL a; 0 GETEX a EX 1; 0 SET a v GET EX 1; 5 SCARD a", (4, 0)),
         ("9 GET a; 0 SET a v EX 5", (0, 1)),
     ] {
         assert_eq!(hits(commands, ""), expected, "{commands}");

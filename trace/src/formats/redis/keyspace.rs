@@ -93,7 +93,7 @@ fn written_keys(steps: &[Step], keys: usize) -> Result<Vec<bool>, Rejection> {
 }
 
 impl Keyspace<'_> {
-    /// The steps are those of one write, or a single one.
+    /// The steps are all that one command asks of one key.
     fn command(&mut self, steps: &[Step]) -> Taken {
         let step = &steps[0];
         if let Action::Flush { all_databases } = step.action {
@@ -101,12 +101,13 @@ impl Keyspace<'_> {
         }
         self.visit(step);
         match step.action {
-            Action::Read => self.read(step),
-            Action::ReadOld => {
-                let outcome =
-                    if self.held(step.key).is_some() { Outcome::Hit } else { Outcome::Miss };
-                let size = self.size(step.key);
-                self.emit(step, Event { outcome, size, ..Event::READ })
+            Action::Read | Action::ReadOld => {
+                self.read(step)?;
+                // What a command does after its read, it does only to a string.
+                let value = self.held(step.key).and_then(|entry| entry.value.as_ref());
+                let goes_on =
+                    steps.len() > 1 && value.is_none_or(|value| value.kind == Kind::String);
+                if goes_on { self.command(&steps[1..]) } else { Ok(()) }
             }
             Action::Set { op, bytes, ttl, renewal } => {
                 self.answer_reads(step)?;
@@ -182,10 +183,11 @@ impl Keyspace<'_> {
     }
 
     fn read(&mut self, step: &Step) -> Taken {
-        let key = step.key as usize;
+        let (key, is_of_a_write) = (step.key as usize, matches!(step.action, Action::ReadOld));
         let outcome = match (&self.states[key], self.unwritten) {
             (State::Held(_), _) => Outcome::Hit,
             (State::Absent, _) => Outcome::Miss,
+            (State::Unknown, _) if is_of_a_write => Outcome::Miss,
             (State::Unknown, unwritten)
                 if self.is_written[key] || unwritten == Some(Unwritten::Held) =>
             {
@@ -199,7 +201,7 @@ impl Keyspace<'_> {
                 Outcome::Unknown
             }
         };
-        let place = (outcome == Outcome::Hit).then(|| self.sink.len() as u32);
+        let place = (outcome == Outcome::Hit && !is_of_a_write).then(|| self.sink.len() as u32);
         self.misses.read(step, place, self.held(step.key).is_some_and(|it| it.value.is_some()));
         let size = self.size(step.key);
         self.emit(step, Event { outcome, size, ..Event::READ })

@@ -93,8 +93,7 @@ impl Reader for Monitor {
             if let Action::Copy { to, .. } | Action::Shift { to, .. } = &mut action {
                 *to = key(*to as usize)?;
             }
-            let continues =
-                matches!(actions.get(nth + 1), Some(&(next, Action::Edit(..))) if next == at);
+            let continues = actions.get(nth + 1).is_some_and(|&(next, _)| next == at);
             let step =
                 Step { time, client: self.last_client, database, key: own_key, action, continues };
             let len = self.steps.len();

@@ -10,7 +10,7 @@ pub(super) struct Step {
     /// It means nothing for a flush.
     pub(super) key: u32,
     pub(super) action: Action,
-    /// Whether the next step is part of the same write.
+    /// Whether the next step is of the same command and key.
     pub(super) continues: bool,
 }
 
