@@ -48,6 +48,8 @@ pub fn trace(input: &[u8]) {
     options.header = (format == Format::Csv && kind >> 6 >= 2).then_some(kind >> 6 == 2);
     options.ttl = (kind & 16 != 0).then_some(std::time::Duration::from_secs(2));
     options.time = column(options.ttl.map_or(0, |_| 3), "time");
+    options.log_format = (format == Format::AccessLog && choice > 127)
+        .then(|| "$msec $host \"$request\" $status $bytes_sent $other".to_owned());
     options.skip_bad_lines = kind & 32 != 0;
     // A few bytes can name millions of requests.
     options.enough = Some(2000);
@@ -67,7 +69,10 @@ pub fn trace(input: &[u8]) {
             assert!(point.hits + explained <= point.requests, "{point:?}");
             assert!(!point.in_bytes || point.peak_bytes <= Some(point.capacity), "{point:?}");
         }
-        assert!(trace.distinct() > 100 || curve.reaching(500_000).is_ok());
+        // Only a Redis log can leave an answer open.
+        let sizing = (trace.distinct() <= 100).then(|| curve.reaching(500_000));
+        assert!(sizing.is_none_or(|sizing| sizing.is_ok() || trace.to_string().contains("redis")));
+        assert!(curve.shortfall(&[]).is_ok());
         Some(events)
     };
     match format {
