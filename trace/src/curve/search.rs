@@ -82,11 +82,13 @@ struct Search<'a> {
     wanted: u64,
 }
 
-/// A capacity that reaches the target, and one below it that does not. There may be none.
+/// Of the points that were tried, the smallest that reaches the target, or else the one with the most
+/// hits.
 #[derive(Clone, Copy)]
-struct Bracket {
-    short: Option<Point>,
-    enough: Point,
+struct Best {
+    point: Point,
+    /// The next smaller one.
+    below: Option<Point>,
 }
 
 impl Search<'_> {
@@ -113,7 +115,7 @@ impl Search<'_> {
         }
         let found = match Estimate::of(self.curve)? {
             Some(estimate) => self.around(self.guess(&estimate)?)?,
-            None => self.first_enough(&mut self.replay(&[self.most])?),
+            None => self.best(&mut self.replay(&[self.most])?),
         };
         self.sizing(found, 1.0, false)
     }
@@ -140,24 +142,21 @@ impl Search<'_> {
                 break;
             }
         }
-        self.sizing(self.first_enough(&mut tried), step, false)
+        self.sizing(self.best(&mut tried), step, false)
     }
 
-    fn sizing(&self, found: Result<Bracket, Point>, step: f64, is_rough: bool) -> Result<Sizing> {
-        let point = match found {
-            Ok(bracket) => self.narrow(bracket, is_rough)?,
-            Err(best) => best,
-        };
-        Ok(Sizing { is_reached: found.is_ok(), point, step: Some(step).filter(|&step| step > 1.0) })
+    fn sizing(&self, best: Best, step: f64, is_rough: bool) -> Result<Sizing> {
+        let is_reached = best.point.hits >= self.wanted;
+        let point = if is_reached { self.narrow(best, is_rough)? } else { best.point };
+        Ok(Sizing { is_reached, point, step: Some(step).filter(|&step| step > 1.0) })
     }
 
-    /// Around the smallest of the points that reaches the target, or else the one with the most hits.
-    fn first_enough(&self, tried: &mut [Point]) -> Result<Bracket, Point> {
+    fn best(&self, tried: &mut [Point]) -> Best {
         tried.sort_by_key(|point| point.capacity);
-        match tried.iter().position(|point| point.hits >= self.wanted) {
-            Some(at) => Ok(Bracket { short: tried[..at].last().copied(), enough: tried[at] }),
-            None => Err(*tried.iter().max_by_key(|point| point.hits).expect("one was tried")),
-        }
+        let enough = tried.iter().position(|point| point.hits >= self.wanted);
+        let at =
+            enough.or((0..tried.len()).max_by_key(|&at| tried[at].hits)).expect("one was tried");
+        Best { point: tried[at], below: tried[..at].last().copied() }
     }
 
     /// The smallest capacity that seems to reach the target, or else to come nearest.
@@ -178,7 +177,7 @@ impl Search<'_> {
     }
 
     /// Replays ever further from a guess, two capacities at a time, until they enclose the target.
-    fn around(&self, guess: u64) -> Result<Result<Bracket, Point>> {
+    fn around(&self, guess: u64) -> Result<Best> {
         let scaled =
             |factor: f64| ((guess as f64 * factor).round() as u64).clamp(self.least, self.most);
         let (mut tried, mut reach) = (Vec::<Point>::new(), WIDEST_STEP);
@@ -189,27 +188,27 @@ impl Search<'_> {
             let mut untried = Vec::from_iter(untried);
             untried.dedup();
             tried.extend(self.replay(&untried)?);
-            let found = self.first_enough(&mut tried);
+            let best = self.best(&mut tried);
             reach = reach.powi(4);
-            next = match found {
-                Ok(Bracket { short: None, enough }) if enough.capacity > self.least => {
+            next = match best.point.hits >= self.wanted {
+                true if best.below.is_none() && best.point.capacity > self.least => {
                     [scaled(reach.powi(-3)), scaled(reach.recip())]
                 }
-                Err(_) if tried.iter().all(|point| point.capacity < self.most) => {
+                false if tried.iter().all(|point| point.capacity < self.most) => {
                     [scaled(reach), self.most]
                 }
-                _ => return Ok(found),
+                _ => return Ok(best),
             };
         }
     }
 
     /// A capacity that reaches the target, while one less does not. If it `is_rough`, a little more
     /// than one may lie between them.
-    fn narrow(&self, mut bracket: Bracket, is_rough: bool) -> Result<Point> {
+    fn narrow(&self, mut best: Best, is_rough: bool) -> Result<Point> {
         // The rounds in a row that did not halve the gap.
         let mut slow_rounds = 0;
         loop {
-            let Bracket { short, enough } = bracket;
+            let Best { below: short, point: enough } = best;
             let (low, low_hits) =
                 short.map_or((self.least - 1, 0), |point| (point.capacity, point.hits));
             let gap = enough.capacity - low;
@@ -226,9 +225,8 @@ impl Search<'_> {
             next.dedup();
             let mut tried = self.replay(&next)?;
             tried.extend(short.into_iter().chain([enough]));
-            bracket = self.first_enough(&mut tried).unwrap_or(bracket);
-            let new_gap =
-                bracket.enough.capacity - bracket.short.map_or(low, |point| point.capacity);
+            best = self.best(&mut tried);
+            let new_gap = best.point.capacity - best.below.map_or(low, |point| point.capacity);
             slow_rounds = if new_gap <= gap / 2 { 0 } else { slow_rounds + 1 };
         }
     }

@@ -31,10 +31,15 @@ pub(super) fn parsed<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
-/// Data frames write whole numbers as "2.0".
+/// Data frames write whole numbers as "2.0" and "1e+05". "1.000" may be a thousand, and is refused.
 pub(super) fn whole(field: &[u8], what: &str, least: u64) -> Result<u64, String> {
     let field = unquoted(field);
-    number(field.strip_suffix(b".0").unwrap_or(field), what, least, u64::MAX)
+    number(field.strip_suffix(b".0").unwrap_or(field), what, least, u64::MAX).or_else(|cause| {
+        let is_whole = |it: &f64| it.fract() == 0.0 && (least as f64..1e15).contains(it);
+        let with_exponent =
+            parsed(field).filter(|_| field.contains(&b'e') || field.contains(&b'E'));
+        with_exponent.filter(is_whole).map(|it| it as u64).ok_or(cause)
+    })
 }
 
 /// For all but keys in a tab-separated table, which some programs quote all the same.

@@ -37,6 +37,7 @@ fn sizes_come_by_their_names_and_units() {
     for (text, expected) in [
         ("key,key_size,value_size\na,1,20", &[21][..]),
         ("key,Size (KiB)\na,1.5", &[1536]),
+        ("key,size\na,1.5E+03\nb,2.0", &[1500, 2]),
         ("key,length,size\na,1,20", &[20]),
         ("key,bytes\na,\na,7\nb,-\nc,\nd,9", &[7, 7, 0, 7, 9]),
     ] {
