@@ -77,9 +77,17 @@ pub const MISSES_NOTE: &str = "More memory cures the misses of keys that were ev
 
 /// What the log says that the real cache got, if it does.
 pub fn recorded(points: &[Point]) -> Option<String> {
-    let point = points.first()?;
-    let ratio = percent(point.recorded_hits?, point.requests, 2);
-    Some(format!("The log records a hit ratio of {ratio} for the real cache, at its own capacity."))
+    let point = points.iter().max_by_key(|point| point.hits)?;
+    let recorded = point.recorded_hits?;
+    let ratio = percent(recorded, point.requests, 2);
+    let doubt = (share(point.hits, point) - share(recorded, point) > CLEAR_LEAD).then(|| format!(
+        " If that is {} or more, the replay is too high: the real cache loses entries in a way that the log does not show, such as by expiry, deletes or a flush.",
+        capacity(point)
+    ));
+    Some(format!(
+        "The log records a hit ratio of {ratio} for the real cache, at its own capacity.{}",
+        doubt.unwrap_or_default()
+    ))
 }
 
 /// Says why, if one of the points gets fewer hits than a smaller one of the same unit.

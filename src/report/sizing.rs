@@ -69,7 +69,7 @@ pub fn shortfall(found: &Shortfall) -> String {
             plural(held_first_reads, "first read")
         ),
         false => format!(
-            "{gap} So it keeps entries that the replay does not: is --ttl or --max-size too small?"
+            "{gap} So it keeps entries for longer than the log shows, or than any --ttl or --max-size allows."
         ),
     }
 }

@@ -27,6 +27,7 @@ pub(crate) struct Builder<'a> {
     counted: u64,
     requests: u64,
     lacks_size: Column<bool>,
+    pub(crate) first_time: Option<Micros>,
     /// The file and line of the first event that has no time.
     first_timeless: Option<String>,
     /// How many events came with a time to live.
@@ -61,6 +62,7 @@ impl<'a> Builder<'a> {
             counted: 0,
             requests: 0,
             lacks_size: Column::new(false),
+            first_time: None,
             first_timeless: None,
             stated_ttls: 0,
             file_starts: Vec::new(),
@@ -228,6 +230,9 @@ impl<'a> Builder<'a> {
         if self.first_timeless.is_none() {
             let is_strict = has_expiry || origin == Origin::KeyValueServer;
             if let Some(places) = order::by_time(&self.events, &self.file_starts, is_strict)? {
+                if self.has_several_files {
+                    self.about.notes.push("the files are merged in order of time".to_owned());
+                }
                 self.events = self.events.select(&places)?;
                 self.lacks_size = self.lacks_size.select(&places)?;
             }
@@ -253,11 +258,13 @@ impl<'a> Builder<'a> {
 impl Sink for Builder<'_> {
     #[inline]
     fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken {
+        self.first_time = self.first_time.or(event.time);
         let times = self.count(event.op, times)?;
         self.store(key, event, times)
     }
 
     fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> Taken {
+        self.first_time = self.first_time.or(time);
         let (len, ranges) = (self.count(Op::Read, len)?, self.ranges.len());
         extend(&mut self.ranges, ranges + 1, KeyRange { first, len, time })
     }

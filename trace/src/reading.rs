@@ -41,7 +41,7 @@ impl Trace {
     ) -> Result<Self> {
         files::ensure_distinct(paths)?;
         let mut reading = Reading::new(paths.len(), options, progress);
-        for path in paths.iter().map(AsRef::as_ref) {
+        for path in oldest_first(paths.iter().map(AsRef::as_ref).collect(), options) {
             if !reading.has_enough() {
                 reading.file(&files::label(path), files::open_decompressed(path)?)?;
             }
@@ -63,6 +63,22 @@ impl Trace {
         reading.file(name, source)?;
         reading.finish(name)
     }
+}
+
+/// Where only a trace's first part is read, that must be its oldest. A pipe cannot be read twice to
+/// find out. Any error shows when the files are read in earnest.
+fn oldest_first<'p>(mut paths: Vec<&'p Path>, options: &Options) -> Vec<&'p Path> {
+    let is_partial = options.first.is_some() || options.enough.is_some();
+    if is_partial && paths.len() > 1 && paths.iter().all(|path| path.is_file()) {
+        let (files, options) = (paths.len(), Options { first: Some(1), ..options.clone() });
+        paths.sort_by_cached_key(|path| {
+            let mut reading = Reading::new(files, &options, &|_| {});
+            reading.file(&files::label(path), files::open_decompressed(path).ok()?).ok()?;
+            _ = reading.with_reader(None, |reader, sink| reader.finish(sink));
+            reading.builder.first_time
+        });
+    }
+    paths
 }
 
 struct Reading<'a> {

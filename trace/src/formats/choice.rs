@@ -64,7 +64,10 @@ fn by_content(sample: &[Line]) -> Option<Format> {
     const SIGNS: [Sign; 5] = [
         (Format::Redis, redis::monitor::is_line),
         (Format::Memcached, memcached::is_line),
-        (Format::Jsonl, |line| line.starts_with(b"{\"") && line.ends_with(b"}")),
+        (
+            Format::Jsonl,
+            |line| matches!(line, [b'{', inner @ .., b'}'] if inner.trim_ascii().starts_with(b"\"")),
+        ),
         (Format::W3c, |line| line.starts_with(b"#Fields:")),
         (Format::AccessLog, access_log::is_line),
     ];

@@ -14,7 +14,8 @@ const YEARS_1990_TO_2100: std::ops::Range<f64> = 6.3e8..4.1e9;
 /// Over 31 years. Such a number is the time at which an entry expires.
 const MAX_TTL: Micros = 1_000_000_000 * SECOND;
 
-fn in_a_second(unit: TimeUnit) -> f64 {
+/// Here a unit is given as this number.
+pub(super) fn in_a_second(unit: TimeUnit) -> f64 {
     match unit {
         TimeUnit::Seconds => 1.0,
         TimeUnit::Milliseconds => 1e3,
@@ -24,33 +25,32 @@ fn in_a_second(unit: TimeUnit) -> f64 {
 }
 
 /// A number, which may have a fraction. Without a unit, its size tells or it is of seconds.
-fn amount(text: &[u8], unit: Option<TimeUnit>, what: &str) -> Result<Micros, String> {
+fn amount(text: &[u8], unit: Option<f64>, what: &str) -> Result<Micros, String> {
     let Some(number) = parsed::<f64>(text).filter(|&number| number >= 0.0) else {
         return Err(format!("{what} must be a number, not {}", quoted(text)));
     };
-    let by_size = [TimeUnit::Milliseconds, TimeUnit::Microseconds, TimeUnit::Nanoseconds];
     let by_size =
-        by_size.into_iter().find(|&it| YEARS_1990_TO_2100.contains(&(number / in_a_second(it))));
-    let unit = unit.or(by_size).unwrap_or(TimeUnit::Seconds);
-    if number / in_a_second(unit) >= MAX_SECONDS {
+        [1e3, 1e6, 1e9].into_iter().find(|it| YEARS_1990_TO_2100.contains(&(number / it)));
+    let unit = unit.or(by_size).unwrap_or(1.0);
+    if number / unit >= MAX_SECONDS {
         return Err(format!(
-            "{what} {} is too large in {unit}; --time-unit sets the unit",
+            "{what} {} is too large for its unit, which --time-unit sets",
             quoted(text)
         ));
     }
-    Ok(match (unit, parsed::<u64>(text)) {
-        // There are too many of them for a float.
-        (TimeUnit::Nanoseconds, Some(nanoseconds)) => nanoseconds / 1000,
-        _ => (number * (SECOND as f64 / in_a_second(unit))).round() as Micros,
+    Ok(match parsed::<u64>(text) {
+        // There are too many nanoseconds for a float.
+        Some(nanoseconds) if unit == 1e9 => nanoseconds / 1000,
+        _ => (number * (SECOND as f64 / unit)).round() as Micros,
     })
 }
 
 pub(super) fn seconds(text: &[u8]) -> Result<Micros, String> {
-    amount(text, Some(TimeUnit::Seconds), "the time")
+    amount(text, Some(1.0), "the time")
 }
 
 /// A blank, a dash, 0 or Redis's -1 gives none.
-pub(super) fn ttl(text: &[u8], unit: TimeUnit) -> Result<Option<Micros>, String> {
+pub(super) fn ttl(text: &[u8], unit: f64) -> Result<Option<Micros>, String> {
     if is_missing(text) || text == b"-1" {
         return Ok(None);
     }
@@ -63,7 +63,7 @@ pub(super) fn ttl(text: &[u8], unit: TimeUnit) -> Result<Option<Micros>, String>
 }
 
 /// A number, RFC 3339, or `10/Oct/2000:13:55:36 -0700`. A time with no zone is taken as UTC.
-pub(super) fn instant(text: &[u8], unit: Option<TimeUnit>) -> Result<Micros, String> {
+pub(super) fn instant(text: &[u8], unit: Option<f64>) -> Result<Micros, String> {
     if is_number(text) {
         return amount(text, unit, "the time");
     }

@@ -10,7 +10,6 @@ use super::text::{is_among, unquoted, whole};
 use super::{memcached, time};
 use crate::event::{Event, Op, Outcome};
 use crate::numbering::Key;
-use crate::options::TimeUnit;
 use crate::rejection::Taken;
 use crate::sink::{Origin, Sink};
 
@@ -46,7 +45,7 @@ impl Reader for Twitter {
         let event = Event {
             size: has_size.then_some(size),
             time: Some(time::seconds(unquoted(time))?),
-            ttl: time::ttl(unquoted(ttl), TimeUnit::Seconds)?,
+            ttl: time::ttl(unquoted(ttl), 1.0)?,
             ..event
         };
         sink.push(Key::Text(key), event, 1)

@@ -8,6 +8,9 @@ fn a_column_with_a_usual_name_is_read_and_none_turns_it_off() {
         ("key,Operation\na,set\na,get", "--op", (1, 1), (2, 1)),
         ("key,type\na,Write\na,Read", "--op", (1, 1), (2, 1)),
         ("key,HTTP Method\na,POST\na,GET", "--op", (1, 0), (2, 1)),
+        ("key,request\na,POST /a HTTP/1.1\na,GET /a HTTP/1.1", "--op", (1, 0), (2, 1)),
+        ("key,x\na,TCP_MISS/403\na,NONE_NONE/000\na,TCP_MISS/200", "--status", (1, 0), (3, 2)),
+        ("ts,key,cache_ttl_min\n0,a,1\n59,a,1\n60,a,1", "--ttl-column", (3, 1), (3, 2)),
         ("key,statusCode\na,404\na,200", "--status", (1, 0), (2, 1)),
         ("ts,key,ttl_ms\n0,a,500\n1,a,500", "--ttl-column", (2, 0), (2, 1)),
         (
@@ -21,7 +24,7 @@ fn a_column_with_a_usual_name_is_read_and_none_turns_it_off() {
             ["", &format!("{flag} none")].map(|flags| counts(&read("t.csv", text, flags).unwrap()));
         assert_eq!(both, [on, off], "{text}");
     }
-    assert_eq!(counts(&read("t.csv", "key,type\na,image\na,video", "").unwrap()), (2, 1));
+    assert_eq!(counts(&read("t.csv", "key,type\na,post\na,video", "").unwrap()), (2, 1));
     assert_eq!(
         ample(&read("t.csv", "key,status\na,MISS\na,Hit", "").unwrap()).recorded_hits,
         Some(1)
@@ -75,8 +78,18 @@ fn an_open_meaning_is_refused_with_flags_that_work() {
         ),
         ("t.csv", "key,op\na,2a\na,28", &[("--reads 28 --writes 2a", 1), ("--op none", 2)]),
         ("t.csv", "key,op\na,Get it\na,", &[("--reads ',Get it'", 2)]),
-        ("t.csv", "key,action\na,look\na,set", &[("--reads look", 1), ("--op none", 2)]),
+        (
+            "t.csv",
+            "key,action\na,look\na,set",
+            &[("--op action --reads look", 1), ("--op none", 2)],
+        ),
         ("t.csv", "key,op,the cmd,cmd\na,get,,set\na,get,,get", &[("--op op", 2), ("--op cmd", 1)]),
+        (
+            "t.csv",
+            "key,what\na,GetObject\na,DeleteObject",
+            &[("--op what --reads GetObject --deletes DeleteObject", 1)],
+        ),
+        ("t.csv", "key,x\na,GET\na,DEL", &[("--op x", 1), ("--op none", 2)]),
         ("t.csv", "key,status\na,active", &[("--status none", 1)]),
         ("t.csv", "key,size\na,XL", &[("--size none", 1)]),
         ("t.csv", "key,ttl\na,60", &[("--ignore-ttl", 1)]),
@@ -115,4 +128,16 @@ fn a_field_may_first_come_in_any_object() {
     let text = "{\"key\":1,\"ts\":0}\n{\"key\":1,\"ts\":1,\"op\":\"set\",\"ttl\":2,\"power\":3}\n{\"key\":1,\"ts\":3}";
     let trace = read("t.jsonl", text, "").unwrap();
     assert_eq!((counts(&trace), trace.event(1).power), ((2, 0), 3));
+}
+
+#[test]
+fn a_nested_field_has_a_usual_name_only_where_it_is_about_the_response() {
+    let text = r#"{ "key":1,"status":200,"page":{"size":2},"resp_headers":{"Expires":["0 AD"]},"http":{"request":{"bytes":3},"response":{"body":{"bytes":9}}}}"#;
+    assert_eq!(sizes(&read("t", text, "").unwrap()), [9]);
+}
+
+#[test]
+fn a_request_line_as_the_key_is_its_target() {
+    let text = "request,n\nGET /a HTTP/1.1,1\nHEAD /a HTTP/2.0,2";
+    assert_eq!(counts(&read("t.csv", text, "--key request").unwrap()), (2, 1));
 }

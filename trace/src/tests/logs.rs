@@ -39,7 +39,7 @@ fn keys_sizes_and_times_come_as_their_formats_write_them() {
             "t.csv",
             "key,at\na,170000000000\n",
             "--time at --ttl 5",
-            "line 2: the time \"170000000000\" is too large in s; --time-unit",
+            "line 2: the time \"170000000000\" is too large for its unit, which --time-unit",
         ),
         ("t", "0,a,1,5,1,get\n", "--format twitter", "line 1: expected the seven columns"),
     ] {
@@ -142,6 +142,7 @@ fn files_are_merged_by_time_in_whatever_order_they_are_given() {
         (&["5,d", "1,a 3,c 2,b"], "--ttl 9", "abcd"),
         (&["2,b 2,c 1,a 2,d"], "--ttl 9", "abcd"),
         (&["2,a 1,b"], "", "ab"),
+        (&["3,c 4,d", "1,a 2,b"], "--first 3", "abc"),
         (&["2,a", "1,b"], "--time none", "ab"),
     ] {
         assert_eq!(order(files, flags).unwrap(), expected, "{files:?}");

@@ -45,7 +45,7 @@ fn strings_and_expiry_do_what_redis_does() {
         ("0 MSET a 1 b 2; 0 other SET a 1; 1 FLUSHALL; 2 MGET a b; 2 other GET a", (0, 0)),
         ("0 SET a 1; 0 other SET a 1; 1 FLUSHDB; 2 GET a; 2 other GET a", (1, 0)),
         ("0 SET a v EX 5; 1 RENAME a b; 2 MGET a b; 5 GET b", (1, 1)),
-        ("0 SET a v; 0 SET b v EX 1; 0 RENAMENX a b; 0 COPY a c; 2 MGET a b c", (2, 1)),
+        ("0 SET a v; 0 SET b v EX 1; 0 RENAMENX a b; 2 MGET a b", (1, 1)),
         ("0 SADD a m; 0 GETDEL a; 0 GETEX a EX 1; 0 SET a v GET EX 1; 5 SCARD a", (4, 0)),
         ("9 GET a; 0 SET a v EX 5", (0, 1)),
     ] {
@@ -74,7 +74,6 @@ fn what_redis_refuses_changes_nothing() {
         "MSET a 1 b",
         "HSET a f v",
         "LPOP a",
-        "RENAME nothing a",
         "ZADD z x m",
     ] {
         let trace = redis(&format!("0 SET a v; 0 {refused}; 9 GET a"), "").unwrap();
@@ -99,6 +98,8 @@ fn any_value_is_one_entry_with_the_bytes_of_its_key_and_parts() {
         ("RPUSH key 1; RPOPLPUSH key other", None),
         ("RPUSH other 22; LMOVE other key LEFT RIGHT", Some(5)),
         ("LPUSHX key 1", None),
+        ("BRPOP other key 5; second LPUSH key 1 22", Some(5)),
+        ("RPUSH key 1 22 1; LREM key -1 1; LPOP key", Some(5)),
         ("RPUSH key 1 2; LRANGE key 0 -1; RPUSH key 1 2", Some(5)),
         ("RPUSH key 1 2; LLEN key; RPUSH key 3", Some(6)),
         ("SADD key a bb a; SREM key a", Some(5)),
@@ -129,6 +130,7 @@ fn a_read_is_a_recorded_miss_if_its_key_is_absent_or_its_client_goes_on_to_write
         ("0 SET a v; 0 GET a; 99 SET a v", 1),
         ("0 SET a v; 0 GETSET a w", 1),
         ("0 FLUSHALL; 0 GET a", 0),
+        ("0 INCR a; 0 GET a; 0 INCR a", 1),
     ] {
         let trace = redis(commands, "--unwritten held").unwrap();
         assert_eq!(ample(&trace).recorded_hits, Some(expected), "{commands}");
@@ -163,4 +165,11 @@ fn the_commonest_commands_that_are_not_understood_are_named() {
     assert!(error.contains("XADD (5), RARE0 (1)") && error.contains("others (13)"), "{error}");
     assert_eq!(redis(&commands, "--skip-bad-lines").unwrap().left_out().len(), 21);
     assert!(redis("0 PING; 0 EVAL x 0; 0 SELECT 1; 0 GET a", "").is_ok());
+}
+
+#[test]
+fn behind_a_pool_any_connections_write_shows_a_miss() {
+    let of_key = |key| format!("0 GET {key}; 0 GET {key}; 0 second SET {key} v; 0 GET {key}");
+    let point = ample(&redis(&Vec::from_iter((0..20).map(of_key)).join(";"), "").unwrap());
+    assert_eq!((point.hits, point.recorded_hits), (20, Some(20)));
 }

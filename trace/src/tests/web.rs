@@ -30,6 +30,7 @@ fn a_web_log_has_only_what_a_cache_would_answer_and_keeps_hosts_apart() {
     assert_eq!(names(&trace), ["a.example:80/x", "b.example:80/x", "/x"]);
     assert!(trace.account("t").contains("POST (1), status 500 (1)"));
     assert_eq!(counts(&trace), (5, 2));
+    assert_eq!(counts(&read("t", &text, "--one-site").unwrap()), (5, 4));
     assert_eq!(counts(&read("t", &text, "--format access-log --ttl 10").unwrap()), (5, 1));
 }
 
@@ -93,7 +94,7 @@ fn an_object_has_its_largest_size_or_else_the_median() {
 #[test]
 fn a_field_that_holds_hit_or_miss_is_the_outcome() {
     for tail in ["X", "\"-\" \"HIT\" \"X\"", "\"-\" \"a b\" rt=0.1 cs=X 7"] {
-        let lines = ["MISS", "HIT", "EXPIRED", "STALE", "-"]
+        let lines = ["-", "MISS", "HIT", "EXPIRED", "STALE", "-"]
             .map(|it| format!("GET /a 200 1 {}", tail.replace('X', it)));
         let log = access_log(&lines.join(";"));
         assert_eq!(ample(&read("t", &log, "").unwrap()).recorded_hits, Some(2), "{tail}");

@@ -6,6 +6,10 @@ use super::usual::{self, Role};
 use crate::formats::text::{typed, unquoted};
 use crate::options::{Options, is_none};
 
+/// Gives a record's field by its place, or `None` if the record lacks it.
+pub(crate) trait Fields<'f>: Fn(usize) -> Option<&'f [u8]> + Copy {}
+impl<'f, F: Fn(usize) -> Option<&'f [u8]> + Copy> Fields<'f> for F {}
+
 /// The first record's field names, or its cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
@@ -31,8 +35,11 @@ pub(super) struct Columns {
     /// For a time of day.
     pub(super) date: Option<usize>,
     pub(super) ttl: Option<usize>,
-    /// These three are not read, but watched for a sign that they should be.
+    /// It may hold a method and a target, as in `GET /a HTTP/1.1`.
+    pub(super) request: Option<usize>,
+    /// The rest are not read, but watched for a sign that they should be.
     pub(super) maybe_ops: Vec<usize>,
+    pub(super) maybe_sizes: Vec<usize>,
     pub(super) counts: Vec<usize>,
     pub(super) host: Option<usize>,
 }
@@ -200,9 +207,15 @@ impl Columns {
             date: date.filter(|&at| time.is_some_and(|time| time != at)),
             ttl,
             maybe_ops: watched(options.op.is_none() && op.is_none(), Role::MaybeOp),
+            maybe_sizes: chooser.all(Role::MaybeSize),
+            request: names.called("request").first().copied().filter(|_| options.op.is_none()),
             counts: watched(options.repeat.is_none(), Role::Count),
             host: watched(!options.one_site, Role::Host).first().copied(),
         })
+    }
+
+    pub(super) fn is_read(&self, at: usize) -> bool {
+        self.in_use().any(|(_, _, used)| used == at) || self.request == Some(at)
     }
 
     /// What each holds, its flag, and its place.

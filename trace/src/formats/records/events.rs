@@ -2,9 +2,10 @@
 
 use grimoire_common::words::quoted;
 
-use super::columns::{Columns, Names, either};
+use super::columns::{Columns, Fields, Names, either};
 use super::http;
 use super::times::Times;
+use super::unread::Unread;
 use super::verbs::{self, Verb};
 use crate::event::{Event, Micros, Op, Outcome};
 use crate::formats::text::{is_missing, parsed, unquoted, whole};
@@ -12,14 +13,6 @@ use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::{Origin, Sink, TimeUse};
-use crate::tally::Tally;
-
-/// In this many records from a file's top, a field that holds HIT or MISS is looked for.
-const SEARCHED_RECORDS: u64 = 1000;
-
-/// Gives a record's field by its place, or `None` if the record lacks it.
-pub(crate) trait Fields<'f>: Fn(usize) -> Option<&'f [u8]> + Copy {}
-impl<'f, F: Fn(usize) -> Option<&'f [u8]> + Copy> Fields<'f> for F {}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
@@ -36,11 +29,7 @@ pub(crate) struct Records<'a> {
     are_header: bool,
     columns: Columns,
     times: Times,
-    /// How many more are searched for an outcome.
-    to_search: u64,
-    /// What each of the columns that may hold operations has held so far.
-    maybe_verbs: Vec<Tally>,
-    first_host: Option<Vec<u8>>,
+    unread: Unread,
     has_expiry: bool,
     key: Vec<u8>,
     options: &'a Options,
@@ -54,9 +43,7 @@ impl<'a> Records<'a> {
             are_header: true,
             columns: Columns::default(),
             times: Times::default(),
-            to_search: 0,
-            maybe_verbs: Vec::new(),
-            first_host: None,
+            unread: Unread::default(),
             has_expiry: options.ttl.is_some(),
             key: Vec::new(),
             options,
@@ -101,15 +88,16 @@ impl<'a> Records<'a> {
             }
         }
         if self.source == Source::WebServer {
-            columns.host = None;
-        }
-        self.times.set_units(&columns, named, self.options);
-        self.maybe_verbs.resize_with(columns.maybe_ops.len(), Tally::default);
-        self.to_search = if self.options.outcome.is_none() { SEARCHED_RECORDS } else { 0 };
-        (self.names, self.are_header, self.columns) = (names, are_header, columns);
-        if self.source == Source::WebServer {
+            (columns.host, columns.request) = (None, None);
             sink.about().origin = Origin::WebServer;
         }
+        if self.source != Source::Json {
+            self.unread.ensure_only_reads(self.names(), self.options)?;
+            self.unread.start(sink);
+        }
+        self.unread.widen(names.len());
+        self.times.set_units(&columns, named, self.options);
+        (self.names, self.are_header, self.columns) = (names, are_header, columns);
         Ok(())
     }
 
@@ -124,15 +112,25 @@ impl<'a> Records<'a> {
 
     pub(crate) fn read<'f>(&mut self, field: impl Fields<'f>, sink: &mut dyn Sink) -> Taken {
         let value = |at: usize| field(at).map(unquoted);
-        self.watch_unread_columns(value, sink)?;
+        let Self { unread, columns, options, .. } = self;
+        let names = Names { names: &self.names, are_header: self.are_header };
+        Unread::ensure_single(columns, names, value)?;
+        unread.find_outcome(columns, names, value, options, sink)?;
+        if self.source != Source::WebServer {
+            unread.find_operation(columns, value, options);
+        }
         if self.source == Source::WebServer && field(0).is_none() {
             // A server also logs the connections that timed out or spoke another protocol.
             sink.leave_out("no target");
             return Ok(());
         }
-        let Some(event) = self.operation(value, sink)? else { return Ok(()) };
-        self.join_key(field)?;
-        self.ensure_one_site(value)?;
+        let request =
+            self.columns.request.filter(|&at| value(at).is_some_and(http::is_request_line));
+        let (method, target) = request.and_then(value).and_then(http::method_and_target).unzip();
+        let Some(event) = self.operation(method, value, sink)? else { return Ok(()) };
+        self.join_key(|at| target.filter(|_| Some(at) == request).or_else(|| field(at)))?;
+        let names = Names { names: &self.names, are_header: self.are_header };
+        self.unread.ensure_one_site(&self.columns, names, value, &self.key)?;
         let Columns { power, charges, repeat, ttl, .. } = self.columns;
         // A delete has no use for a power or charges, and often leaves them blank.
         let of_entry = |at: Option<usize>, what, usual| {
@@ -164,7 +162,7 @@ impl<'a> Records<'a> {
         match self.columns.in_use().find(|it| it.1 == flag) {
             Some((_, _, at)) if given.is_none() && self.source != Source::WebServer => {
                 format!(
-                    "{cause}. If {} means something else, pass {flag} none",
+                    "{cause}\nIf {} means something else, pass {flag} none.",
                     quoted(&self.names[at])
                 )
             }
@@ -172,50 +170,10 @@ impl<'a> Records<'a> {
         }
     }
 
-    fn watch_unread_columns<'f>(&mut self, value: impl Fields<'f>, sink: &mut dyn Sink) -> Taken {
-        let is_several =
-            |&&at: &&usize| value(at).and_then(parsed::<f64>).is_some_and(|it| it != 1.0);
-        if let Some(&at) = self.columns.counts.iter().find(is_several) {
-            return Err(Rejection::fatal(format!(
-                "if {} says how many times in a row this happened, pass --repeat {}. If each row \
-                 is one request, pass --repeat none. Totals have lost their order, and cannot be replayed",
-                quoted(&self.names[at]),
-                self.names().typed(at)
-            )));
-        }
-        for (&at, held) in self.columns.maybe_ops.iter().zip(&mut self.maybe_verbs) {
-            match value(at).filter(|_| self.columns.op.is_none()) {
-                Some(word) if verbs::meaning(word, false, self.options).is_some() => {
-                    // Those were taken for reads.
-                    held.kinds()
-                        .into_iter()
-                        .for_each(|(word, lines)| sink.not_understood(word, lines));
-                    self.columns.op = Some(at);
-                }
-                Some(word) => held.add(&String::from_utf8_lossy(word), 1),
-                None => {}
-            }
-        }
-        if self.columns.outcome.is_none() && self.to_search > 0 {
-            self.to_search -= 1;
-            let Columns { keys, op, status, .. } = &self.columns;
-            let mut unread =
-                (0..self.names.len()).filter(|at| !keys.contains(at) && Some(*at) != *op);
-            let found = unread.find(|&at| value(at).is_some_and(http::is_plain_outcome));
-            if found.is_some()
-                && found == *status
-                && found.and_then(value).and_then(http::status).is_none()
-            {
-                self.columns.status = None;
-            }
-            self.columns.outcome = found;
-        }
-        Ok(())
-    }
-
-    /// `None` for a record that is left out.
+    /// `None` for a record that is left out. The `method` is that of its request line.
     fn operation<'f>(
         &self,
+        method: Option<&'f [u8]>,
         value: impl Fields<'f>,
         sink: &mut dyn Sink,
     ) -> Result<Option<Event>, Rejection> {
@@ -228,7 +186,7 @@ impl<'a> Records<'a> {
         if status.is_some() {
             sink.about().origin = Origin::WebServer;
         }
-        let word = self.columns.op.and_then(value).unwrap_or(b"get");
+        let word = self.columns.op.and_then(value).or(method).unwrap_or(b"get");
         let is_web = self.source == Source::WebServer || status.is_some();
         match (verbs::meaning(word, is_web, self.options), status) {
             (Some(Verb::Does(event)), Some(status))
@@ -256,25 +214,6 @@ impl<'a> Records<'a> {
             return Err(format!("the key, in column {}, is empty", self.columns.keys[0] + 1).into());
         }
         Ok(())
-    }
-
-    /// Two sites may have different objects under one path.
-    fn ensure_one_site<'f>(&mut self, value: impl Fields<'f>) -> Taken {
-        let is_web = self.columns.status.is_some() || self.key.starts_with(b"/");
-        let Some(at) = self.columns.host.filter(|_| is_web) else { return Ok(()) };
-        let Some(host) = value(at).filter(|host| !is_missing(host)) else { return Ok(()) };
-        let first = self.first_host.get_or_insert_with(|| host.to_vec());
-        if first.eq_ignore_ascii_case(host) || memchr::memmem::find(&self.key, host).is_some() {
-            return Ok(());
-        }
-        let (first, places) = (quoted(first), [&[at], &self.columns.keys[..]].concat());
-        let key = Vec::from_iter(places.into_iter().map(|at| self.names().typed(at))).join(",");
-        Err(Rejection::fatal(format!(
-            "{} names several hosts: {first} and {}. If they are different sites, pass --key {key}. \
-             If they serve the same objects, or are clients, pass --one-site",
-            quoted(&self.names[at]),
-            quoted(host)
-        )))
     }
 
     /// A dash is no bytes, as in an access log. A blank is a size that is not known.
@@ -331,6 +270,7 @@ impl<'a> Records<'a> {
     /// Says which columns were read, and refuses what only all the records show to be in doubt.
     pub(crate) fn finish(&self, sink: &mut dyn Sink) -> Taken {
         let Self { columns, options, .. } = self;
+        self.unread.ensure_only_reads(self.names(), options).map_err(Rejection::fatal)?;
         let uses_times =
             self.has_expiry || sink.time_use() != TimeUse::Unused || options.time.is_some();
         if let Some(at) = columns.time.filter(|_| uses_times && options.time.is_none())
@@ -346,6 +286,16 @@ impl<'a> Records<'a> {
             return Err(Rejection::fatal("--cached needs statuses: pass --status COLUMN"));
         } else if options.has_verbs() && columns.op.is_none() && options.op.is_none() {
             return Err(Rejection::fatal("--reads, --writes and --deletes need --op COLUMN"));
+        }
+        if columns.sizes.is_empty()
+            && options.size.is_none()
+            && let Some(&at) = columns.maybe_sizes.first()
+        {
+            let column = self.names().typed(at);
+            let note = format!(
+                "no figure counts the values' bytes; if {column} holds them, pass --size {column}"
+            );
+            sink.about().notes.push(note);
         }
         let shown = columns
             .in_use()

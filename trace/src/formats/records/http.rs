@@ -1,4 +1,4 @@
-//! Statuses, and the words with which caches log what they did.
+//! Request lines, statuses, and the words with which caches log what they did.
 
 use crate::event::{Op, Outcome};
 use crate::formats::text::{is_among, parsed};
@@ -8,13 +8,26 @@ const CACHED: [u16; 7] = [200, 203, 206, 301, 302, 304, 308];
 /// A purge that gets one of these did not happen.
 const FORBIDDEN: [u16; 3] = [401, 403, 405];
 
+/// The method and the target of a request line. The protocol may be missing.
+pub(crate) fn method_and_target(request: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (method, rest) = request.split_at(memchr::memchr(b' ', request)?);
+    let end = memchr::memrchr(b' ', rest).filter(|&at| rest[at + 1..].starts_with(b"HTTP/"));
+    let target = rest[..end.unwrap_or(rest.len())].trim_ascii();
+    let is_method = method.iter().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(byte));
+    (is_method && !target.is_empty()).then_some((method, target))
+}
+
+pub(super) fn is_request_line(field: &[u8]) -> bool {
+    field.rsplit(|&byte| byte == b' ').next().is_some_and(|last| last.starts_with(b"HTTP/"))
+}
+
 /// From `200`, `200 OK` or Squid's `TCP_MISS/200`. It is 0 where no response was sent.
 pub(super) fn status(field: &[u8]) -> Option<u16> {
     let field =
-        if field.starts_with(b"TCP_") { field.rsplit(|&byte| byte == b'/').next()? } else { field };
+        field.rsplit(|&byte| byte == b'/').next().filter(|it| it.len() == 3).unwrap_or(field);
     let digits = &field[..field.iter().take_while(|byte| byte.is_ascii_digit()).count()];
     match field {
-        b"-" => Some(0),
+        b"-" | b"0" => Some(0),
         _ => parsed(digits).filter(|_| digits.len() == 3),
     }
 }

@@ -4,5 +4,6 @@ pub(super) mod columns;
 pub(super) mod events;
 pub(super) mod http;
 mod times;
+mod unread;
 pub(super) mod usual;
 mod verbs;

@@ -4,12 +4,13 @@ use super::columns::{Columns, Names};
 use super::usual;
 use crate::event::Micros;
 use crate::formats::time;
-use crate::options::{Options, TimeUnit};
+use crate::options::Options;
 
 #[derive(Default)]
 pub(super) struct Times {
-    time_unit: Option<TimeUnit>,
-    ttl_unit: Option<TimeUnit>,
+    /// How many of each there are in a second.
+    time_unit: Option<f64>,
+    ttl_unit: Option<f64>,
     /// The last date and time, with what they gave. A busy log has many lines in a second.
     last_text: Vec<u8>,
     last: Micros,
@@ -23,7 +24,7 @@ impl Times {
     pub(super) fn set_units(&mut self, columns: &Columns, names: Names<'_>, options: &Options) {
         let by_name =
             |at: Option<usize>| usual::time_unit(&names.names[at.filter(|_| names.are_header)?]);
-        self.time_unit = options.time_unit.or(by_name(columns.time));
+        self.time_unit = options.time_unit.map(time::in_a_second).or(by_name(columns.time));
         self.ttl_unit = by_name(columns.ttl);
         self.last_text.clear();
     }
@@ -43,7 +44,7 @@ impl Times {
     }
 
     pub(super) fn ttl(&self, field: &[u8]) -> Result<Option<Micros>, String> {
-        time::ttl(field, self.ttl_unit.unwrap_or(TimeUnit::Seconds))
+        time::ttl(field, self.ttl_unit.unwrap_or(1.0))
     }
 
     /// Whether they go up and down as the time that a request took does.

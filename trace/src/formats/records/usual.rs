@@ -1,7 +1,5 @@
 //! The names that logs usually give their columns.
 
-use crate::options::TimeUnit;
-
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -11,6 +9,8 @@ pub(crate) enum Role {
     Status,
     Outcome,
     Size,
+    /// A name such as `page_size`, which may be that of anything.
+    MaybeSize,
     KeySize,
     Time,
     Date,
@@ -36,7 +36,7 @@ const NAMES: [(Role, &str); 21] = [
     (Role::Outcome, "outcome hit ishit cachehit"),
     (
         Role::Size,
-        "size objsize objectsize itemsize entrysize valuesize valsize valuebytes valuelength valuelen iosize datasize filesize",
+        "size objsize objectsize itemsize entrysize valuesize valsize valuebytes valuelength valuelen iosize datasize filesize payloadsize payloadbytes contentsize blobsize",
     ),
     (
         Role::Size,
@@ -57,11 +57,26 @@ const NAMES: [(Role, &str); 21] = [
     (Role::Host, "servername"),
 ];
 
-const TIME_UNITS: [(TimeUnit, &str); 4] = [
-    (TimeUnit::Seconds, "s sec secs seconds"),
-    (TimeUnit::Milliseconds, "ms msec millis milliseconds"),
-    (TimeUnit::Microseconds, "us µs usec micros microseconds"),
-    (TimeUnit::Nanoseconds, "ns nsec nano nanos nanoseconds"),
+/// Any other name goes by its last word.
+const ENDINGS: [(Role, &str); 3] = [
+    (Role::MaybeOp, "op operation cmd command method action"),
+    (Role::Ttl, "ttl"),
+    (Role::MaybeSize, "size bytes"),
+];
+
+/// A nested field has a usual name only within these. `page.size` and `headers.expires` have none.
+const PARENTS: &str =
+    "http request req response resp res url body cache entry item object value data";
+
+/// How many of each there are in a second.
+const TIME_UNITS: [(f64, &str); 7] = [
+    (1.0 / 86_400.0, "days"),
+    (1.0 / 3600.0, "h hours"),
+    (1.0 / 60.0, "min mins minutes"),
+    (1.0, "s sec secs seconds"),
+    (1e3, "ms msec millis milliseconds"),
+    (1e6, "us µs usec micros microseconds"),
+    (1e9, "ns nsec nano nanos nanoseconds"),
 ];
 
 const SIZE_UNITS: [(u64, &str); 5] =
@@ -71,10 +86,15 @@ const SIZE_UNITS: [(u64, &str); 5] =
 /// field goes by its last name, and ranks below those at the top.
 pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
     let name = String::from_utf8_lossy(name);
-    let (depth, words) = (name.matches('.').count(), words(name.rsplit('.').next()?));
+    let path = Vec::from_iter(name.split('.'));
+    let (words, parents) = path.split_last().map(|(last, parents)| (words(last), parents))?;
+    let is_within = |names| parents.iter().any(|parent| has(names, &parent.to_lowercase()));
+    parents.iter().all(|parent| has(PARENTS, &parent.to_lowercase())).then_some(())?;
     let find = |words: &[String]| {
-        let name = words.concat();
-        NAMES.iter().position(|(_, names)| has(names, &name)).map(|rank| (NAMES[rank].0, rank))
+        let (whole, last) = (words.concat(), words.last()?);
+        let by_name = NAMES.iter().zip(0..).find(|((_, names), _)| has(names, &whole));
+        let by_ending = || ENDINGS.iter().zip(NAMES.len()..).find(|((_, ends), _)| has(ends, last));
+        by_name.or_else(by_ending).map(|(&(role, _), rank)| (role, rank))
     };
     let before_a_unit = || {
         let (last, rest) = words.split_last()?;
@@ -84,13 +104,17 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
             _ => false,
         })
     };
-    let (role, rank) = find(&words).or_else(before_a_unit)?;
-    let is_vague = matches!(role, Role::Count | Role::MaybeOp);
-    (depth == 0 || !is_vague).then_some((role, depth * NAMES.len() + rank))
+    let (role, rank) = before_a_unit().or_else(|| find(&words))?;
+    let suits = match role {
+        Role::Count | Role::MaybeOp => parents.is_empty(),
+        Role::Size | Role::MaybeSize => !is_within("request req"),
+        _ => true,
+    };
+    suits.then_some((role, parents.len() * (NAMES.len() + ENDINGS.len()) + rank))
 }
 
-/// The unit that a name ends in, as `timestamp_ms` does.
-pub(super) fn time_unit(name: &[u8]) -> Option<TimeUnit> {
+/// The unit that a name ends in, as `timestamp_ms` does: how many there are in a second.
+pub(super) fn time_unit(name: &[u8]) -> Option<f64> {
     unit(&TIME_UNITS, &last_of_several_words(name)?)
 }
 
@@ -112,7 +136,7 @@ fn has(words: &str, word: &str) -> bool {
 }
 
 /// In lower case. A word ends at a mark, or where a capital follows a small letter.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     // These units are one word each.
     let name = name.replace("kB", "kb").replace("iB", "ib");
     let words = name.split(|c: char| !c.is_alphanumeric()).flat_map(|part| {

@@ -51,9 +51,8 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("EXPIREAT", |it| it.expire("EXAT")),
     ("PEXPIREAT", |it| it.expire("PXAT")),
     ("PERSIST", |_| one(Action::Expire { ttl: FOREVER, renewal: Renewal::Always })),
-    ("RENAME", |it| it.copy(true, true)),
-    ("RENAMENX", |it| it.copy(false, true)),
-    ("COPY", |it| it.copy(it.has(2, "REPLACE"), false)),
+    ("RENAME", |it| it.rename(true)),
+    ("RENAMENX", |it| it.rename(false)),
     ("FLUSHDB", |_| one(Action::Flush { all_databases: false })),
     ("FLUSHALL", |_| one(Action::Flush { all_databases: true })),
     // Strings
@@ -61,22 +60,21 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("SETNX", |it| one(it.set(1, Op::Add, None)?)),
     ("SETEX", |it| one(it.set(2, Op::Write, Some(it.positive_ttl(b"EX", 1)?))?)),
     ("PSETEX", |it| one(it.set(2, Op::Write, Some(it.positive_ttl(b"PX", 1)?))?)),
-    ("MSET", |it| it.set_pairs(Op::Write)),
-    ("MSETNX", |it| it.set_pairs(Op::Add)),
+    ("MSET", |it| it.set_pairs()),
     ("GETSET", |it| Some(vec![(0, Action::ReadOld), (0, it.set(1, Op::Write, None)?)])),
     ("GETDEL", |_| Some(vec![(0, Action::Read), (0, Action::Delete)])),
     ("GETEX", |it| it.get_and_expire()),
-    ("INCR DECR", |_| edit(Kind::String, Edit::Reach(1))),
-    ("INCRBY DECRBY", |it| it.number::<i64>(1).and(edit(Kind::String, Edit::Reach(it.bytes(1)?)))),
-    ("INCRBYFLOAT", |it| it.score(1).and(edit(Kind::String, Edit::Reach(it.bytes(1)?)))),
+    ("INCR DECR", |_| edit(Kind::String, Edit::Count(Part { id: 0, bytes: 1 }))),
+    ("INCRBY DECRBY", |it| it.number::<i64>(1).and(edit(Kind::String, Edit::Count(it.part(1)?)))),
+    ("INCRBYFLOAT", |it| it.score(1).and(edit(Kind::String, Edit::Count(it.part(1)?)))),
     ("APPEND", |it| edit(Kind::String, Edit::Append(it.bytes(1)?))),
     ("SETRANGE", |it| edit(Kind::String, Edit::Reach(it.bytes(2)?.checked_add(it.number(1)?)?))),
     ("SETBIT", |it| edit(Kind::String, Edit::Reach(it.number::<u32>(1)? / 8 + 1))),
     // Hashes
     ("HSET HMSET", |it| it.edits(Kind::Hash, 1, 2, |at| put(it.pair(at, at + 1)?, Op::Write))),
     ("HSETNX", |it| edit(Kind::Hash, put(it.pair(1, 2)?, Op::Add)?)),
-    ("HINCRBY", |it| it.number::<i64>(2).and(edit(Kind::Hash, put(it.pair(1, 2)?, Op::Add)?))),
-    ("HINCRBYFLOAT", |it| it.score(2).and(edit(Kind::Hash, put(it.pair(1, 2)?, Op::Add)?))),
+    ("HINCRBY", |it| it.number::<i64>(2).and(edit(Kind::Hash, Edit::Count(it.pair(1, 2)?)))),
+    ("HINCRBYFLOAT", |it| it.score(2).and(edit(Kind::Hash, Edit::Count(it.pair(1, 2)?)))),
     ("HDEL", |it| it.remove_each(Kind::Hash)),
     // Lists
     ("LPUSH", |it| it.push(End::Left, true)),
@@ -91,9 +89,15 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("RPOP", |it| it.pop(Kind::List, End::Right)),
     ("LTRIM", |it| edit(Kind::List, Edit::Trim { first: it.number(1)?, last: it.number(2)? })),
     ("LREM", |it| {
-        let most = Some(it.number::<i32>(1)?.unsigned_abs()).filter(|&most| most > 0);
-        edit(Kind::List, Edit::Remove { id: it.part(2)?.id, most: most.unwrap_or(u32::MAX) })
+        let count = it.number::<i32>(1)?;
+        let (most, end) = (
+            if count == 0 { u32::MAX } else { count.unsigned_abs() },
+            if count < 0 { End::Right } else { End::Left },
+        );
+        edit(Kind::List, Edit::Remove { id: it.part(2)?.id, most, end })
     }),
+    ("BLPOP", |it| it.wait(Kind::List, End::Left)),
+    ("BRPOP", |it| it.wait(Kind::List, End::Right)),
     ("RPOPLPUSH", |it| {
         it.bytes(1).and(one(Action::Shift { to: 1, from_end: End::Right, to_end: End::Left }))
     }),
@@ -103,8 +107,7 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("SREM", |it| it.remove_each(Kind::Set)),
     ("SPOP", |it| it.pop(Kind::Set, End::Right)),
     ("SMOVE", |it| {
-        let (out, into) =
-            (Edit::Remove { id: it.part(2)?.id, most: 1 }, put(it.part(2)?, Op::Write)?);
+        let (out, into) = (remove(it.part(2)?), put(it.part(2)?, Op::Write)?);
         Some(vec![(0, Action::Edit(Kind::Set, out)), (1, Action::Edit(Kind::Set, into))])
     }),
     // Sorted sets
@@ -115,6 +118,8 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("ZREM", |it| it.remove_each(Kind::SortedSet)),
     ("ZPOPMIN", |it| it.pop(Kind::SortedSet, End::Left)),
     ("ZPOPMAX", |it| it.pop(Kind::SortedSet, End::Right)),
+    ("BZPOPMIN", |it| it.wait(Kind::SortedSet, End::Left)),
+    ("BZPOPMAX", |it| it.wait(Kind::SortedSet, End::Right)),
     ("ZREMRANGEBYRANK", |it| {
         edit(Kind::SortedSet, Edit::Trim { first: it.number(1)?, last: it.number(2)? })
     }),
@@ -144,6 +149,10 @@ fn edit(kind: Kind, edit: Edit) -> Option<Actions> {
 
 fn put(part: Part, op: Op) -> Option<Edit> {
     Some(Edit::Put { part, score: 0.0, op })
+}
+
+fn remove(member: Part) -> Edit {
+    Edit::Remove { id: member.id, most: 1, end: End::Left }
 }
 
 /// Arguments, by their places. Each gives `None` for one that is missing or malformed.
@@ -236,7 +245,7 @@ impl Call<'_> {
     }
 
     fn remove_each(self, kind: Kind) -> Option<Actions> {
-        self.edits(kind, 1, 1, |at| Some(Edit::Remove { id: self.part(at)?.id, most: 1 }))
+        self.edits(kind, 1, 1, |at| Some(remove(self.part(at)?)))
     }
 
     fn push(self, end: End, creates: bool) -> Option<Actions> {
@@ -250,17 +259,23 @@ impl Call<'_> {
         )
     }
 
-    fn copy(self, overwrites: bool, removes: bool) -> Option<Actions> {
-        self.bytes(1).and(one(Action::Copy { to: 1, overwrites, removes }))
+    /// The last argument is the time that it waits.
+    fn wait(self, kind: Kind, end: End) -> Option<Actions> {
+        let keys = self.arguments.len().checked_sub(1).filter(|&keys| keys > 0)?;
+        self.score(keys).and(Some((0..keys).map(|at| (at, Action::Await(kind, end))).collect()))
+    }
+
+    fn rename(self, overwrites: bool) -> Option<Actions> {
+        self.bytes(1).and(one(Action::Rename { to: 1, overwrites }))
     }
 
     fn set(self, value: usize, op: Op, ttl: Option<Micros>) -> Option<Action> {
         Some(Action::Set { op, bytes: self.bytes(value)?, ttl, renewal: Renewal::Always })
     }
 
-    fn set_pairs(self, op: Op) -> Option<Actions> {
+    fn set_pairs(self) -> Option<Actions> {
         let keys = (0..self.arguments.len().max(1)).step_by(2);
-        keys.map(|at| Some((at, self.set(at + 1, op, None)?))).collect()
+        keys.map(|at| Some((at, self.set(at + 1, Op::Write, None)?))).collect()
     }
 
     fn set_with_options(self) -> Option<Actions> {

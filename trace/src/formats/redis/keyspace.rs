@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use grimoire_common::words::plural;
+
 use super::misses::Misses;
 use super::step::{Action, Edit, End, Kind, Step};
 use super::value::Value;
@@ -50,6 +52,10 @@ pub(super) struct Keyspace<'a> {
     flushed: BTreeSet<u32>,
     are_all_flushed: bool,
     misses: Misses,
+    /// How many reads are recorded as misses only since a held key was written again.
+    rewrites: usize,
+    /// For each client, the keys of its pop that may have blocked.
+    waiting: BTreeMap<u32, Vec<Step>>,
     sink: &'a mut dyn Sink,
 }
 
@@ -67,12 +73,22 @@ pub(super) fn play(steps: &[Step], unwritten: Option<Unwritten>, sink: &mut dyn 
         flushed: BTreeSet::new(),
         are_all_flushed: false,
         misses: Misses::default(),
+        rewrites: 0,
+        waiting: BTreeMap::new(),
         sink,
     };
     for command in steps.split_inclusive(|step| !step.continues) {
+        keyspace.end_wait(&command[0])?;
         keyspace.command(command)?;
     }
-    let Keyspace { in_doubt, sink, .. } = keyspace;
+    let Keyspace { in_doubt, rewrites, sink, .. } = keyspace;
+    if 100 * rewrites > sink.len() {
+        sink.about().notes.push(format!(
+            "MONITOR shows no answers. {} of keys that the log had written are recorded as misses, \
+             since their client wrote them again; if it did so to update them, the recorded ratio is too low",
+            plural(rewrites, "read")
+        ));
+    }
     sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
     Ok(())
 }
@@ -83,7 +99,7 @@ fn written_keys(steps: &[Step], keys: usize) -> Result<Vec<bool>, Rejection> {
         match action {
             Action::Set { op, .. } => is_written[key as usize] |= op != Op::Replace,
             Action::Edit(_, edit) => is_written[key as usize] |= edit.creates_key(),
-            Action::Copy { to, .. } | Action::Shift { to, .. } => {
+            Action::Rename { to, .. } | Action::Shift { to, .. } => {
                 is_written[to as usize] |= is_written[key as usize];
             }
             _ => {}
@@ -134,9 +150,30 @@ impl Keyspace<'_> {
                 }
                 self.emit(step, Event { ttl: Some(ttl), renewal, ..Event::of(Op::Expire) })
             }
-            Action::Copy { to, overwrites, removes } => self.copy(step, to, overwrites, removes),
+            Action::Rename { to, overwrites } => self.rename(step, to, overwrites),
+            Action::Await(..) => {
+                self.waiting.entry(step.client).or_default().push(*step);
+                Ok(())
+            }
             Action::Shift { to, from_end, to_end } => self.shift(step, to, from_end, to_end),
             Action::Delete | Action::Flush { .. } => self.delete(step),
+        }
+    }
+
+    /// By a client's next command, its pop has taken from the first of its keys that had anything.
+    fn end_wait(&mut self, next: &Step) -> Taken {
+        let is_same_pop =
+            |pop: &Vec<Step>| pop[0].time == next.time && matches!(next.action, Action::Await(..));
+        if self.waiting.get(&next.client).is_none_or(is_same_pop) {
+            return Ok(());
+        }
+        let keys = self.waiting.remove(&next.client).unwrap_or_default();
+        match keys.into_iter().find(|step| self.held(step.key).is_some()) {
+            Some(step @ Step { action: Action::Await(kind, end), .. }) => {
+                let action = Action::Edit(kind, Edit::Pop { end, count: 1 });
+                self.command(&[Step { action, time: next.time, ..step }])
+            }
+            _ => Ok(()),
         }
     }
 
@@ -212,6 +249,8 @@ impl Keyspace<'_> {
     fn answer_reads(&mut self, step: &Step) -> Result<bool, Rejection> {
         let places = self.misses.answered_by(step);
         places.iter().try_for_each(|&place| self.sink.record_miss(place as usize))?;
+        let is_known = self.held(step.key).is_some_and(|entry| entry.value.is_some());
+        self.rewrites += if is_known { places.len() } else { 0 };
         let was_missing = match step.action {
             Action::Set { op, renewal, .. } => op != Op::Replace && renewal == Renewal::Always,
             _ => self.held(step.key).is_some_and(|entry| entry.value.is_none()),
@@ -242,8 +281,11 @@ impl Keyspace<'_> {
             }
             _ => false,
         };
-        let state = step.key as usize;
-        if creates && ((self.answer_reads(step)? && starts_anew) || self.held(step.key).is_none()) {
+        // A client adds to a counter whether or not it found one.
+        let adds = matches!(step.action, Action::Edit(_, Edit::Count(_) | Edit::Increase { .. }))
+            && value.is_some();
+        let (state, missed) = (step.key as usize, creates && !adds && self.answer_reads(step)?);
+        if (missed && starts_anew) || (creates && self.held(step.key).is_none()) {
             self.states[state] = State::Held(Entry::NEW);
         }
         if let State::Held(entry) = &mut self.states[state]
@@ -264,22 +306,21 @@ impl Keyspace<'_> {
         self.emit(step, Event::of(Op::Delete))
     }
 
-    fn copy(&mut self, step: &Step, to: u32, overwrites: bool, removes: bool) -> Taken {
+    fn rename(&mut self, step: &Step, to: u32, overwrites: bool) -> Taken {
         let target = Step { key: to, ..*step };
         self.visit(&target);
-        let source = &mut self.states[step.key as usize];
-        if matches!(source, State::Unknown) && self.unwritten == Some(Unwritten::Held) {
-            *source = State::Held(Entry::FROM_BEFORE);
-        }
         let is_blocked = step.key == to || (!overwrites && self.held(to).is_some());
         let entry = match &mut self.states[step.key as usize] {
-            State::Held(entry) if !is_blocked && removes => std::mem::replace(entry, Entry::NEW),
-            State::Held(entry) if !is_blocked => entry.clone(),
-            _ => return self.refused(),
+            _ if is_blocked => return self.refused(),
+            State::Absent => return self.refused(),
+            State::Held(entry) => std::mem::replace(entry, Entry::NEW),
+            State::Unknown if self.unwritten == Some(Unwritten::Held) => Entry::FROM_BEFORE,
+            State::Unknown => {
+                self.sink.leave_out("RENAME of an unwritten key");
+                return Ok(());
+            }
         };
-        if removes {
-            self.delete(step)?;
-        }
+        self.delete(step)?;
         self.answer_reads(&target)?;
         let ttl = (entry.deadline != FOREVER).then(|| entry.deadline - step.time);
         self.states[to as usize] = State::Held(entry);

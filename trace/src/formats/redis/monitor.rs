@@ -9,6 +9,7 @@ use regex::bytes::Regex;
 
 use super::commands::{self, Call};
 use super::keyspace::{self, REFUSED};
+use super::misses;
 use super::step::{Action, Step};
 use crate::column::{ensure_room, extend};
 use crate::formats::reader::{HeldBack, Reader};
@@ -90,12 +91,19 @@ impl Reader for Monitor {
                 sink.numbering().number(Key::Text(&[database_text, b" ", key].concat()))
             };
             let own_key = if let Action::Flush { .. } = action { 0 } else { key(at)? };
-            if let Action::Copy { to, .. } | Action::Shift { to, .. } = &mut action {
+            if let Action::Rename { to, .. } | Action::Shift { to, .. } = &mut action {
                 *to = key(*to as usize)?;
             }
             let continues = actions.get(nth + 1).is_some_and(|&(next, _)| next == at);
-            let step =
-                Step { time, client: self.last_client, database, key: own_key, action, continues };
+            let step = Step {
+                time,
+                client: self.last_client,
+                asker: self.last_client,
+                database,
+                key: own_key,
+                action,
+                continues,
+            };
             let len = self.steps.len();
             extend(&mut self.steps, len + 1, step)?;
             self.held_back.events += u64::from(!continues);
@@ -110,6 +118,12 @@ impl Reader for Monitor {
         if !steps.is_sorted_by_key(|step| step.time) {
             ensure_room(size_of_val(&steps[..]) / 2)?;
             steps.sort_by_key(|step| step.time);
+        }
+        if misses::are_answered_by_others(&steps, sink.numbering().len())? {
+            // All that is asked of a key is then as if from one client.
+            steps.iter_mut().for_each(|step| step.asker = step.key);
+            let note = "what one connection reads, another often writes at once, so any write counts as the answer to a miss";
+            sink.about().notes.push(note.to_owned());
         }
         keyspace::play(&steps, self.unwritten, sink)
     }

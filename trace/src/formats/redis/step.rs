@@ -6,6 +6,8 @@ use crate::event::{Micros, Op, Renewal};
 pub(super) struct Step {
     pub(super) time: Micros,
     pub(super) client: u32,
+    /// Whose write shows that a read missed. It is the client, unless connections are pooled.
+    pub(super) asker: u32,
     pub(super) database: u32,
     /// It means nothing for a flush.
     pub(super) key: u32,
@@ -33,12 +35,12 @@ pub(super) enum Action {
         renewal: Renewal,
     },
     Delete,
-    /// The value goes to another key as well.
-    Copy {
+    Rename {
         to: u32,
         overwrites: bool,
-        removes: bool,
     },
+    /// The client waits until this or another of its command's keys has a part to pop.
+    Await(Kind, End),
     /// An element goes from an end of this list to an end of another.
     Shift {
         to: u32,
@@ -84,6 +86,8 @@ pub(super) enum Edit {
         score: f64,
         op: Op,
     },
+    /// A counter in a string or a hash changes. Only a new one takes more room.
+    Count(Part),
     Increase {
         part: Part,
         by: f64,
@@ -93,10 +97,11 @@ pub(super) enum Edit {
         end: End,
         creates: bool,
     },
-    /// Up to this many parts with this id go.
+    /// Up to this many parts with this id go, from this end of a list.
     Remove {
         id: u64,
         most: u32,
+        end: End,
     },
     Pop {
         end: End,
@@ -121,7 +126,7 @@ pub(super) enum Edit {
 impl Edit {
     pub(super) fn creates_key(self) -> bool {
         match self {
-            Self::Append(_) | Self::Reach(_) | Self::Increase { .. } => true,
+            Self::Append(_) | Self::Reach(_) | Self::Count(_) | Self::Increase { .. } => true,
             Self::Put { op, .. } => op != Op::Replace,
             Self::Push { creates, .. } => creates,
             _ => false,

@@ -56,7 +56,9 @@ impl Value {
         let Self { kind, bytes, parts } = self;
         match (edit, parts) {
             (Edit::Append(more), _) => *bytes += u64::from(more),
-            (Edit::Reach(least), _) => *bytes = u64::from(least).max(*bytes),
+            (Edit::Reach(least) | Edit::Count(Part { bytes: least, .. }), None) => {
+                *bytes = u64::from(least).max(*bytes)
+            }
             (_, Some(parts)) if *kind == Kind::List => edit_list(&mut parts.list, bytes, edit),
             (_, Some(parts)) => parts.edit_members(bytes, edit, *kind == Kind::SortedSet),
             (_, None) => {}
@@ -93,9 +95,12 @@ fn edit_list(list: &mut VecDeque<Part>, bytes: &mut u64, edit: Edit) {
             gone.extend(list.drain(..kept.start));
             gone
         }
-        Edit::Remove { id, most } => {
-            let places = (0..len).filter(|&at| list[at].id == id).take(most as usize);
-            Vec::from_iter(places).into_iter().rev().filter_map(|at| list.remove(at)).collect()
+        Edit::Remove { id, most, end } => {
+            let places = (0..len).map(|nth| if end == End::Left { nth } else { len - 1 - nth });
+            let mut places =
+                Vec::from_iter(places.filter(|&at| list[at].id == id).take(most as usize));
+            places.sort_unstable();
+            places.into_iter().rev().filter_map(|at| list.remove(at)).collect()
         }
         _ => return,
     };
@@ -110,6 +115,9 @@ impl Parts {
                 (Op::Add, true) | (Op::Replace, false) => return,
                 _ => (vec![part.id], Some((part, score))),
             },
+            Edit::Count(part) if !self.members.contains_key(&part.id) => {
+                (Vec::new(), Some((part, 0.0)))
+            }
             Edit::Increase { part, by } => {
                 let old = self.members.get(&part.id).map_or(0, |&(_, rank)| turned(rank));
                 (vec![part.id], Some((part, f64::from_bits(old as u64) + by)))

@@ -9,6 +9,7 @@ use regex::bytes::Regex;
 use super::request;
 use crate::formats::reader::{Line, Reader};
 use crate::formats::records::events::Records;
+use crate::formats::records::http;
 use crate::formats::text::{typed, unquoted};
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
@@ -101,8 +102,8 @@ impl Reader for AccessLog<'_> {
                 typed(layout(&extras, at, combined > 0))
             )));
         }
-        let (method, target) = request::method_and_target(request).unzip();
-        let key = request::key(host, target, None);
+        let (method, target) = http::method_and_target(request).unzip();
+        let key = request::key(host.filter(|_| !self.options.one_site), target, None);
         let named = [key.as_deref(), method, Some(status), Some(size), Some(time)];
         let extra = |at: usize| extras.get(at - NAMES.len()).map(|extra| value(extra));
         self.records.read(|at| named.get(at).copied().unwrap_or_else(|| extra(at)), sink)

@@ -8,6 +8,7 @@ use regex::bytes::{CaptureLocations, Regex};
 use super::request;
 use crate::formats::reader::{Line, Reader};
 use crate::formats::records::events::Records;
+use crate::formats::records::http;
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
@@ -19,6 +20,9 @@ static VARIABLE: LazyLock<regex::Regex> = LazyLock::new(|| {
 /// As little as will do, with no escape cut in two.
 const ANYTHING: &str = r"(?:\\.|[^\\])*?";
 
+/// The surest first.
+const HOSTS: &str = "host http_host http_x_forwarded_host ssl_server_name server_name";
+
 /// The variables that mean something here, and what each can hold. Any other is passed over.
 const KNOWN: [(&str, &str); 11] = [
     ("request", r"[A-Z]+ \S+ HTTP/[\d.]+|(?:\\.|[^\\])*?"),
@@ -26,7 +30,7 @@ const KNOWN: [(&str, &str); 11] = [
     ("request_uri args query_string", r#"[^\s"]*?"#),
     ("uri document_uri", r#"[^?\s"|;,]*[^?"]*?"#),
     ("is_args", r"\??"),
-    ("host http_host server_name", r#"[^\s"/]*?"#),
+    (HOSTS, r#"[^\s"/]*?"#),
     ("status", r"\d{3}|-"),
     ("body_bytes_sent bytes_sent", r"\d+|-"),
     ("time_local", r"\S+ [+-]\d{4}"),
@@ -71,7 +75,7 @@ impl<'a> LogFormat<'a> {
         let (request, whole_path) = (first_of(&["request"]), first_of(&["request_uri"]));
         let path = whole_path.or(first_of(&["uri", "document_uri"]).filter(|_| request.is_none()));
         let query = first_of(&["args", "query_string"]).filter(|_| path != whole_path);
-        let host = first_of(&["host", "http_host", "server_name"]).filter(|_| !options.one_site);
+        let host = first_of(&Vec::from_iter(HOSTS.split(' '))).filter(|_| !options.one_site);
         if request.or(path).is_none() && options.key.is_none() {
             return Err(format!(
                 "--log-format has none of $request, $request_uri and $uri: {}. In a shell, put it in single quotes",
@@ -123,7 +127,7 @@ impl Reader for LogFormat<'_> {
         let variable =
             |at: usize| self.found.get(at - 1).map(|(start, end)| line[start..end].trim_ascii());
         let (method, target) =
-            self.request.and_then(variable).and_then(request::method_and_target).unzip();
+            self.request.and_then(variable).and_then(http::method_and_target).unzip();
         let [host, path, query] =
             [self.host, self.path, self.query].map(|at| at.and_then(variable));
         let key = request::key(host, path.or(target), query);

@@ -1,14 +1,5 @@
 //! The parts of a request that make its key.
 
-/// The method and the target of a request line. The protocol may be missing.
-pub(super) fn method_and_target(request: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (method, rest) = request.split_at(memchr::memchr(b' ', request)?);
-    let end = memchr::memrchr(b' ', rest).filter(|&at| rest[at + 1..].starts_with(b"HTTP/"));
-    let target = rest[..end.unwrap_or(rest.len())].trim_ascii();
-    let is_method = method.iter().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(byte));
-    (is_method && !target.is_empty()).then_some((method, target))
-}
-
 /// A dash is a part that is missing. Without a path there is no key.
 pub(super) fn key(
     host: Option<&[u8]>,

@@ -1,0 +1,165 @@
+//! Watches the columns that are not read, for a sign that they should be.
+
+use grimoire_common::words::quoted;
+
+use super::columns::{Columns, Fields, Names};
+use super::{http, verbs};
+use crate::formats::text::{is_missing, parsed};
+use crate::options::Options;
+use crate::rejection::{Rejection, Taken};
+use crate::sink::Sink;
+use crate::tally::Tally;
+
+/// In this many records from a file's top, a field that holds HIT or MISS is looked for.
+const SEARCHED_RECORDS: u64 = 1000;
+
+#[derive(Default)]
+pub(super) struct Unread {
+    /// The columns that have had no value so far.
+    unseen: Vec<usize>,
+    /// How many columns there are.
+    width: usize,
+    /// Those that may hold operations, each with what it has held.
+    suspects: Vec<(usize, Tally)>,
+    /// How many records were searched for an outcome, and the place of the first one's event.
+    searched: u64,
+    first_event: usize,
+    first_host: Option<Vec<u8>>,
+}
+
+impl Unread {
+    /// For a table that has columns of its own. Its hosts count with those of the last.
+    pub(super) fn start(&mut self, sink: &dyn Sink) {
+        *self =
+            Self { first_event: sink.len(), first_host: self.first_host.take(), ..Self::default() };
+    }
+
+    pub(super) fn widen(&mut self, width: usize) {
+        self.unseen.extend(self.width..width);
+        self.width = width;
+    }
+
+    pub(super) fn ensure_single<'f>(
+        columns: &Columns,
+        names: Names<'_>,
+        value: impl Fields<'f>,
+    ) -> Taken {
+        let is_several =
+            |&&at: &&usize| value(at).and_then(parsed::<f64>).is_some_and(|it| it != 1.0);
+        let Some(&at) = columns.counts.iter().find(is_several) else { return Ok(()) };
+        Err(Rejection::fatal(format!(
+            "if {} says how many times in a row this happened, pass --repeat {}. If each row is one \
+             request, pass --repeat none. Totals have lost their order, and cannot be replayed",
+            quoted(&names.names[at]),
+            names.typed(at)
+        )))
+    }
+
+    /// A column such as `type` is the operation if its first value is one. Else it is a suspect, and so
+    /// is any other whose first value looks like one.
+    pub(super) fn find_operation<'f>(
+        &mut self,
+        columns: &mut Columns,
+        value: impl Fields<'f>,
+        options: &Options,
+    ) {
+        if columns.op.is_some() || options.op.is_some() {
+            return self.suspects.clear();
+        }
+        for at in self.unseen.extract_if(.., |at| value(*at).is_some()) {
+            let (first, is_named) =
+                (value(at).unwrap_or_default(), columns.maybe_ops.contains(&at));
+            if is_named && verbs::is_surely_one(first, options) {
+                columns.op = columns.op.or(Some(at));
+            } else if is_named || (verbs::likely_op(first).is_some() && !columns.is_read(at)) {
+                self.suspects.push((at, Tally::default()));
+            }
+        }
+        for (at, held) in &mut self.suspects {
+            value(*at).into_iter().for_each(|word| held.add(&String::from_utf8_lossy(word), 1));
+        }
+    }
+
+    /// Fails if over 1% of a suspect's words look like writes or deletes, which were taken for reads.
+    pub(super) fn ensure_only_reads(
+        &self,
+        names: Names<'_>,
+        options: &Options,
+    ) -> Result<(), String> {
+        for (at, held) in &self.suspects {
+            let kinds = held.kinds();
+            let others =
+                kinds.iter().filter(|(word, _)| verbs::looks_like_no_read(word.as_bytes()));
+            if 100 * others.map(|(_, lines)| lines).sum::<u64>() > held.total() {
+                let words = kinds.iter().map(|&(word, _)| word);
+                let unknown =
+                    words.filter(|word| verbs::meaning(word.as_bytes(), false, options).is_none());
+                let (column, guess) = (names.typed(*at), verbs::guess(&Vec::from_iter(unknown)));
+                return Err(format!(
+                    "column {column} holds {}.\nIf those are operations, a guess is --op {column} {}\n\
+                     Or take every row as a read with --op none.",
+                    held.summary(),
+                    guess.unwrap_or_default()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn find_outcome<'f>(
+        &mut self,
+        columns: &mut Columns,
+        names: Names<'_>,
+        value: impl Fields<'f>,
+        options: &Options,
+        sink: &mut dyn Sink,
+    ) -> Taken {
+        if columns.outcome.is_some()
+            || options.outcome.is_some()
+            || self.searched == SEARCHED_RECORDS
+        {
+            return Ok(());
+        }
+        self.searched += 1;
+        // In a W3C log, a field whose name starts with "cs" is what the client sent.
+        let is_free =
+            |&at: &usize| !columns.keys.contains(&at) && !names.names[at].starts_with(b"cs");
+        let is_outcome = |&at: &usize| value(at).is_some_and(http::is_plain_outcome);
+        let Some(at) = (0..self.width).filter(is_free).find(is_outcome) else { return Ok(()) };
+        columns.outcome = Some(at);
+        // Squid logs both in one field.
+        match value(at).and_then(http::status) {
+            Some(_) if options.status.is_none() => columns.status = columns.status.or(Some(at)),
+            None if columns.status == Some(at) => columns.status = None,
+            _ => {}
+        }
+        // Those before it were no hits.
+        (self.first_event..sink.len()).try_for_each(|place| sink.record_miss(place))
+    }
+
+    /// Two sites may have different objects under one path.
+    pub(super) fn ensure_one_site<'f>(
+        &mut self,
+        columns: &Columns,
+        names: Names<'_>,
+        value: impl Fields<'f>,
+        key: &[u8],
+    ) -> Taken {
+        let is_web = columns.status.is_some() || key.starts_with(b"/");
+        let Some(at) = columns.host.filter(|_| is_web) else { return Ok(()) };
+        let Some(host) = value(at).filter(|host| !is_missing(host)) else { return Ok(()) };
+        let first = self.first_host.get_or_insert_with(|| host.to_vec());
+        if first.eq_ignore_ascii_case(host) || memchr::memmem::find(key, host).is_some() {
+            return Ok(());
+        }
+        let key = Vec::from_iter([&at].into_iter().chain(&columns.keys).map(|&at| names.typed(at)));
+        Err(Rejection::fatal(format!(
+            "{} names several hosts: {} and {}. If they are different sites, pass --key {}\n\
+             If they serve the same objects, or are clients, pass --one-site",
+            quoted(&names.names[at]),
+            quoted(first),
+            quoted(host),
+            key.join(",")
+        )))
+    }
+}
