@@ -3,6 +3,18 @@
 use std::path::Path;
 use std::process::Command;
 
+/// All that the command is built from.
+const SOURCES: [&str; 8] = [
+    "src",
+    "check/src",
+    "common/src",
+    "trace/src",
+    "impls/grimoire/src",
+    "impls/duel/src",
+    "Cargo.toml",
+    "Cargo.lock",
+];
+
 fn output(program: &str, arguments: &[&str]) -> Option<String> {
     let output = Command::new(program).args(arguments).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
@@ -18,12 +30,12 @@ fn commit() -> Option<String> {
     }
     Path::new(".git").exists().then_some(())?;
     let log = output("git", &["rev-parse", "--git-path", "logs/HEAD"])?;
-    for path in [&log, "src", "check/src", "impls/grimoire/src", "impls/duel/src"] {
+    for path in SOURCES.into_iter().chain([&*log]) {
         if Path::new(path).exists() {
             println!("cargo::rerun-if-changed={path}");
         }
     }
-    let changes = output("git", &["status", "--porcelain", "--", "src", "check", "impls"])?;
+    let changes = output("git", &[&["status", "--porcelain", "--"][..], &SOURCES].concat())?;
     let suffix = if changes.is_empty() { "" } else { ", with changes" };
     Some(output("git", &["rev-parse", "--short=12", "HEAD"])? + suffix)
 }

@@ -1,6 +1,6 @@
 //! The engine's promises about memory, which an allocator can count exactly.
 
-use grimoire_cache::{Cache, Tournament};
+use grimoire_cache::{Cache, Tournament, WeightedCache};
 use grimoire_check::names::name_of;
 use grimoire_lab::CountingAllocator;
 use grimoire_lab::internals::Heap;
@@ -84,4 +84,16 @@ fn a_capacity_that_moves_by_one_seldom_has_the_storage_rebuilt() {
     let before = heap.live;
     heap.count(|| (1000..12_000).rev().for_each(|capacity| drop(cache.resize(capacity))));
     assert!(before - heap.live > 55 * 10_000, "small steps down free the storage too");
+}
+
+#[test]
+fn a_smaller_budget_gives_the_storage_back_and_small_steps_seldom_rebuild_it() {
+    let (mut heap, mut cache) = (Heap::default(), WeightedCache::new(10_000));
+    heap.count(|| (0..10_000_u64).for_each(|key| _ = cache.put(key, key, 1)));
+    let grown = heap.allocations;
+    for budget in (10..10_000).rev() {
+        let evicted = heap.count(|| cache.resize(budget).len());
+        heap.allocations -= evicted as u64;
+    }
+    assert!(heap.live < 4000 && heap.allocations - grown < 40, "{heap:?}");
 }

@@ -90,8 +90,14 @@ fn play_script(
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let calls = script::parse(script).map_err(|cause| format!("the script{cause}"))?;
     calls.iter().try_for_each(|call| subject.dialect().admits(call))?;
-    subject::replay(&mut subject, &calls)
-        .map_err(|failure| Finding::shrunk(&mut subject, failure, plan::SHRINK_TIME).into())
+    let played = subject::replay(&mut subject, &calls, subject::Limit::default());
+    match played.and_then(|()| subject::unoffered(&mut subject, &calls)) {
+        Ok(None) => Ok(()),
+        Ok(Some(verb)) => {
+            Err(format!("not checked: the script calls {verb}, which is not offered").into())
+        }
+        Err(failure) => Err(Finding::shrunk(&mut subject, failure, plan::SHRINK_TIME).into()),
+    }
 }
 
 /// The body of a fuzz target: decodes any bytes as a script, and holds an implementation against
@@ -123,7 +129,7 @@ pub fn check_plain<C: PlainCache>() -> Result<Coverage, Finding> {
 /// As [`check_script`], for any cache.
 ///
 /// # Errors
-/// A [`Finding`], or the line of the script that cannot be read.
+/// A [`Finding`], the line of the script that cannot be read, or a call that the cache does not offer.
 pub fn check_plain_script<C: PlainCache>(
     script: &str,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {

@@ -7,7 +7,9 @@ use grimoire_cache::Grimoire;
 
 use crate::explore::SmallWorld;
 use crate::script::Verb;
-use crate::subject::{self, Failure, Limit, MAX_FOREIGN_NUMBER, Subject, View};
+use crate::subject::{
+    self, Failure, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Subject, View,
+};
 use crate::swarm::{self, Swarm};
 use crate::{Contender, Coverage, Finding, PlainCache, cases};
 
@@ -17,6 +19,9 @@ pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
 const WORLD_SHARE: u32 = 4;
 /// A large script is given up if its calls are this many times slower than those of short ones.
 const SLOWDOWN: u32 = 10;
+
+/// How long past its time a program may take to get to `LEAST_FOREIGN_CALLS`.
+const OVERTIME: Duration = Duration::from_secs(2);
 
 /// A check's seed and budget.
 ///
@@ -112,11 +117,14 @@ impl Plan {
         let verbs = subject::verbs(subject)?;
         let mut coverage =
             Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
-        play_cases(subject, &mut coverage)?;
+        // Only a program can be so slow that the cases matter to the time.
+        let overtime = after(1).filter(|_| subject.rust_type().is_none());
+        let overtime = overtime.map(|end| Limit::until(end.checked_add(OVERTIME)));
+        play_cases(subject, overtime.unwrap_or_default(), &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls =
             self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::lap(&verbs) });
-        play_swarm(subject, &verbs, calls, Limit::until(after(1)), &mut coverage)?;
+        play_swarm(subject, &verbs, calls, Limit::until(after(1)), overtime, &mut coverage)?;
         Ok(coverage)
     }
 }
@@ -131,14 +139,21 @@ fn nearest(subject: &dyn Subject, wanted: View) -> View {
     [wanted, View::State].into_iter().find(has).unwrap_or(View::Answers)
 }
 
-fn play_cases(subject: &mut dyn Subject, coverage: &mut Coverage) -> Result<(), Failure> {
+fn play_cases(
+    subject: &mut dyn Subject,
+    mut limit: Limit,
+    coverage: &mut Coverage,
+) -> Result<(), Failure> {
     let cases = match subject.dialect() {
         dialect if dialect.is_plain() => cases::plain(dialect),
         _ => cases::all(largest_number(subject), subject.rust_type().is_some()),
     };
     for (name, calls) in cases {
         let source = format!("the case \"{name}\"").into();
-        subject::replay(subject, &calls).map_err(|failure| Failure { source, ..failure })?;
+        subject::replay(subject, &calls, limit).map_err(|failure| Failure { source, ..failure })?;
+        if limit.is_reached(0) {
+            break;
+        }
         coverage.cases += 1;
     }
     Ok(())
@@ -171,7 +186,8 @@ fn play_swarm(
     subject: &mut dyn Subject,
     verbs: &[Verb],
     budget: u64,
-    mut limit: Limit,
+    limit: Limit,
+    overtime: Option<Limit>,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
     let mut swarm = Swarm::new(coverage.seed, subject.dialect(), verbs, largest_number(subject));
@@ -179,7 +195,11 @@ fn play_swarm(
     let (mut usual_time, mut usual_calls) = (Duration::ZERO, 0);
     // Counts what was given up too, so that a slow subject does not get more scripts.
     let mut written = 0;
-    while written < budget && !limit.is_reached(0) {
+    loop {
+        let mut limit = overtime.filter(|_| coverage.calls < LEAST_FOREIGN_CALLS).unwrap_or(limit);
+        if written >= budget || limit.is_reached(0) {
+            return Ok(());
+        }
         let mut script = swarm.next_script();
         script.mode.view = nearest(subject, script.mode.view);
         let pace = || usual_time.mul_f64(f64::from(SLOWDOWN) / usual_calls as f64);
@@ -203,7 +223,6 @@ fn play_swarm(
             swarm.keep_sizes_below(reach.most_held / 8);
         }
     }
-    Ok(())
 }
 
 #[cfg(test)]

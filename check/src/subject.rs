@@ -8,6 +8,9 @@ use crate::script::{Answer, Call, Dialect, Verb};
 /// The largest number that every language holds exactly.
 pub const MAX_FOREIGN_NUMBER: u64 = (1 << 53) - 1;
 
+/// A program has not been checked until it has answered this many calls of swarm scripts.
+pub const LEAST_FOREIGN_CALLS: u64 = 1000;
+
 /// Whatever can be held against the oracle: a Rust `Contender`, or a program in another process.
 pub trait Subject {
     /// Plays the calls, which begin with `new`, up to the first difference or the limit.
@@ -182,9 +185,9 @@ impl Limit {
 }
 
 /// Compares one script closely, in every view that the subject allows.
-pub fn replay(subject: &mut dyn Subject, calls: &[Call]) -> Result<(), Failure> {
+pub fn replay(subject: &mut dyn Subject, calls: &[Call], limit: Limit) -> Result<(), Failure> {
     subject.views().iter().try_for_each(|view| {
-        let outcome = subject.compare(calls, view.closely(), Limit::default());
+        let outcome = subject.compare(calls, view.closely(), limit);
         outcome
             .map(drop)
             .map_err(|wrong| Failure::new(calls, view.closely(), wrong, "the given script"))
@@ -206,4 +209,13 @@ pub fn verbs(subject: &mut dyn Subject) -> Result<Vec<Verb>, Failure> {
         verbs.extend((!reach.was_declined).then_some(verb));
     }
     Ok(verbs)
+}
+
+/// The first verb of a script that the subject does not offer. It skips such calls, so that passing
+/// the script would say nothing.
+pub fn unoffered(subject: &mut dyn Subject, calls: &[Call]) -> Result<Option<Verb>, Failure> {
+    let mut optional =
+        calls.iter().map(Call::verb).filter(|it| Verb::OPTIONAL.contains(it)).peekable();
+    let offered = if optional.peek().is_some() { verbs(subject)? } else { Vec::new() };
+    Ok(optional.find(|verb| !offered.contains(verb)))
 }

@@ -5,7 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::script::{Call, Dialect};
-use grimoire_check::subject::{self, MAX_FOREIGN_NUMBER, Subject};
+use grimoire_check::subject::{
+    self, Failure, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Subject,
+};
 use grimoire_check::{Contender, Finding, Plan, Policy, fuzzing};
 use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
@@ -86,16 +88,52 @@ enum Job {
     Artifact(Vec<u8>),
 }
 
+enum Outcome {
+    /// With what it passed.
+    Passed(String),
+    /// With the reason.
+    NotChecked(String),
+    Wrong(Box<Finding>),
+}
+
 impl Job {
     /// A script is for one kind of cache.
     fn suits(&self, dialect: Dialect) -> Result<(), String> {
         let Self::Script(calls) = self else { return Ok(()) };
         calls.iter().try_for_each(|call| dialect.admits(call))
     }
-}
 
-/// What was passed, or the finding.
-type Outcome = Result<String, Finding>;
+    /// It is never `Wrong`: a failure is yet to be shrunk.
+    fn play(&self, subject: &mut dyn Subject) -> Result<Outcome, Failure> {
+        Ok(match self {
+            Self::Everything(plan) => match plan.search(subject)? {
+                coverage
+                    if subject.rust_type().is_none() && coverage.calls() < LEAST_FOREIGN_CALLS =>
+                {
+                    Outcome::NotChecked(format!(
+                        "it answers so slowly that it got through only {} and {} of swarm scripts; --seconds allows more time",
+                        plural(coverage.cases(), "named case"),
+                        plural(coverage.calls(), "call")
+                    ))
+                }
+                coverage => Outcome::Passed(coverage.to_string()),
+            },
+            Self::Script(calls) => {
+                subject::replay(subject, calls, Limit::default())?;
+                match subject::unoffered(subject, calls)? {
+                    Some(verb) => Outcome::NotChecked(format!(
+                        "the script calls {verb}, which it does not offer"
+                    )),
+                    None => {
+                        Outcome::Passed(format!("the script's {}", plural(calls.len(), "call")))
+                    }
+                }
+            }
+            Self::Artifact(input) => fuzzing::play(subject, input)
+                .map(|()| Outcome::Passed("the artifact".to_owned()))?,
+        })
+    }
+}
 
 impl Check {
     pub(super) fn run(self, contenders: &[Contender]) -> Result<Status> {
@@ -106,13 +144,22 @@ impl Check {
 
         for (name, outcome) in &outcomes {
             match outcome {
-                Ok(passed) => {
-                    say(format_args!("{name} passed\n  {}", passed.replace('\n', "\n  ")))?
+                Outcome::Passed(what) => {
+                    say(format_args!("{name} passed\n  {}", what.replace('\n', "\n  ")))
                 }
-                Err(finding) => say(format_args!("{name} is WRONG. {finding}"))?,
-            }
+                Outcome::NotChecked(why) => say(format_args!("{name} was not checked: {why}")),
+                Outcome::Wrong(finding) => say(format_args!("{name} is WRONG. {finding}")),
+            }?;
         }
-        let Some(finding) = outcomes.iter().find_map(|(_, outcome)| outcome.as_ref().err()) else {
+        let finding = outcomes.iter().find_map(|(_, it)| {
+            if let Outcome::Wrong(finding) = it { Some(finding) } else { None }
+        });
+        let Some(finding) = finding else {
+            if let Some((name, _)) =
+                outcomes.iter().find(|(_, it)| matches!(it, Outcome::NotChecked(_)))
+            {
+                bail!("{name} was not checked");
+            }
             say("Nothing found. That is no proof: a contender's hidden state is not enumerated.")?;
             return Ok(Status::Fine);
         };
@@ -184,15 +231,7 @@ impl Check {
     }
 
     fn work(&self, name: &str, subject: &mut dyn Subject, job: &Job) -> Outcome {
-        let outcome = match job {
-            Job::Everything(plan) => plan.search(subject).map(|coverage| coverage.to_string()),
-            Job::Script(calls) => subject::replay(subject, calls)
-                .map(|()| format!("the script's {}", plural(calls.len(), "call"))),
-            Job::Artifact(input) => {
-                fuzzing::play(subject, input).map(|()| "the artifact".to_owned())
-            }
-        };
-        outcome.map_err(|failure| {
+        job.play(subject).unwrap_or_else(|failure| {
             if failure.calls.len() >= LONG_FAILURE {
                 let (at, time) = (count(failure.calls.len()), self.shrink_seconds);
                 remark(format_args!(
@@ -200,7 +239,7 @@ impl Check {
                     failure.source
                 ));
             }
-            Finding::shrunk(subject, failure, self.shrink_seconds)
+            Outcome::Wrong(Box::new(Finding::shrunk(subject, failure, self.shrink_seconds)))
         })
     }
 }

@@ -15,6 +15,7 @@ use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
 use crate::pick::recording::{Question, Recording};
+use crate::pick::room::ensure_address_space;
 use crate::pick::work::Work;
 use crate::pick::{Job, pick};
 use crate::report::Report;
@@ -85,7 +86,10 @@ impl Pick {
         let Self { quick, goal, seed, miss_cost, .. } = self;
         let is_patient = inputs.is_empty() && !quick;
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
+        // Reading a log takes threads too.
+        ensure_address_space(contenders.len(), 0)?;
         let (work, wants_grimoires) = (self.work(&contenders)?, self.wants_grimoires(roster)?);
+        ensure_address_space(contenders.len(), work.race_bytes(&contenders))?;
         let job =
             Job { work, contenders, quick, goal, seed, miss_cost, wants_grimoires, budget, start };
         let outcome = with_progress("", |progress| pick(&job, progress));

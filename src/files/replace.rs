@@ -5,27 +5,28 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use atomic_write_file::AtomicWriteFile;
 use same_file::{Handle, is_same_file};
-use tempfile::NamedTempFile;
 
 use super::label;
 
-const DRAFT_SUFFIX: &str = ".grimoire-draft";
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Writes every file beside its place before it replaces any. A file keeps its permissions, and a
-/// link stays a link.
+/// link stays a link. The files are of one folder, and two writers there take turns.
 pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
+    // Where a folder cannot be locked, each file is still replaced whole.
+    let folder = files.first().and_then(|(path, _)| File::open(folder_of(path.as_ref())).ok());
+    let _lock = folder.filter(|folder| folder.lock().is_ok());
     let mut drafts = Vec::new();
     for (path, text) in files {
         let path = path.as_ref();
         drafts.push((path, draft(path, text).with_context(|| cannot_write(path))?));
     }
-    for (path, (file, place)) in drafts {
-        file.persist(place).map_err(|failure| failure.error).with_context(|| cannot_write(path))?;
-    }
-    Ok(())
+    drafts
+        .into_iter()
+        .try_for_each(|(path, draft)| draft.commit().with_context(|| cannot_write(path)))
 }
 
 /// Finds out, before the work is done, whether a file can be written and is none of the inputs.
@@ -57,25 +58,17 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", label(path))
 }
 
-/// A full draft, and the place that it is for.
-fn draft(path: &Path, text: &str) -> Result<(NamedTempFile, PathBuf)> {
-    let place = behind_links(path)?;
-    let old = fs::metadata(&place).ok();
-    ensure!(old.as_ref().is_none_or(fs::Metadata::is_file), "it is there, and not a plain file");
-    let folder = place.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    remove_abandoned_drafts(folder);
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+}
 
-    // Opened by us, since tempfile's own files are private to their owner.
-    let mut draft = tempfile::Builder::new()
-        .suffix(DRAFT_SUFFIX)
-        .make_in(folder, |path| File::create_new(path))?;
-    // Where locks do not work, no draft is ever taken for abandoned either.
-    let _ = draft.as_file().lock();
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
+/// It vanishes unless it is committed.
+fn draft(path: &Path, text: &str) -> Result<AtomicWriteFile> {
+    let place = behind_links(path)?;
+    ensure!(place.is_file() || !place.exists(), "it is there, and not a plain file");
+    let mut draft = AtomicWriteFile::open(place)?;
     draft.write_all(text.as_bytes())?;
-    Ok((draft, place))
+    Ok(draft)
 }
 
 /// Unlike `canonicalize`, this follows a link whose target does not exist yet.
@@ -88,16 +81,6 @@ fn behind_links(path: &Path) -> Result<PathBuf> {
     bail!("its links form a loop")
 }
 
-/// A draft is locked for as long as its writer lives.
-fn remove_abandoned_drafts(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_draft = entry.file_name().to_string_lossy().ends_with(DRAFT_SUFFIX);
-        if is_draft && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::{PermissionsExt, symlink};
@@ -105,18 +88,30 @@ mod tests {
     use super::*;
 
     #[test]
-    fn permissions_and_links_survive_and_abandoned_drafts_do_not() {
+    fn permissions_and_links_survive() {
         let folder = tempfile::tempdir().unwrap();
-        let [private, link, target, abandoned] =
-            ["private", "link", "target", ".tmpabc.grimoire-draft"].map(|n| folder.path().join(n));
+        let [private, link, target] = ["private", "link", "target"].map(|n| folder.path().join(n));
         fs::write(&private, "old").unwrap();
-        fs::write(&abandoned, "half a page").unwrap();
         fs::set_permissions(&private, fs::Permissions::from_mode(0o640)).unwrap();
         symlink("target", &link).unwrap();
 
         replace_files(&[(&private, "one".to_owned()), (&link, "two".to_owned())]).unwrap();
         assert_eq!([&private, &target].map(|p| fs::read_to_string(p).unwrap()), ["one", "two"]);
         assert_eq!(fs::metadata(&private).unwrap().permissions().mode() & 0o777, 0o640);
-        assert!(link.is_symlink() && !abandoned.exists());
+        assert!(link.is_symlink());
+    }
+
+    #[test]
+    fn two_writers_leave_the_files_of_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["a", "b", "c", "d"].map(|name| folder.path().join(name));
+        for _ in 0..30 {
+            grimoire_common::threads::on_threads(2, &["one", "two"], |text| {
+                replace_files(&paths.each_ref().map(|path| (path, text.to_string()))).unwrap();
+            });
+            let texts = paths.each_ref().map(|path| fs::read_to_string(path).unwrap());
+            assert!(texts.iter().all(|text| *text == texts[0]), "{texts:?}");
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), paths.len());
     }
 }

@@ -5,6 +5,7 @@ mod own_keys;
 mod provenance;
 pub mod recording;
 pub mod replays;
+pub mod room;
 pub mod stores;
 pub mod work;
 

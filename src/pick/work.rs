@@ -30,6 +30,11 @@ pub struct Work {
     pub log: Option<Recording>,
 }
 
+fn race_bytes(entries: usize, contenders: &[Contender]) -> u64 {
+    let instances = contenders.iter().filter(|it| it.runs_at(entries)).count() as u64;
+    entries as u64 * (instances + OTHER_INSTANCES) * BYTES_PER_SPELL
+}
+
 /// The `given` capacities, or else the `usual` ones.
 fn capacities(given: &[usize], usual: impl FnOnce() -> Vec<usize>) -> Result<Vec<usize>> {
     ensure!(given.len() <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
@@ -59,12 +64,7 @@ impl Work {
         let Some(&largest) = capacities.last() else {
             bail!("every chosen contender is too slow for these capacities");
         };
-        let instances =
-            contenders.iter().filter(|c| c.runs_at(largest)).count() as u64 + OTHER_INSTANCES;
-        ensure_room(
-            largest as u64 * instances * BYTES_PER_SPELL,
-            format!("capacity {}", count(largest)),
-        )?;
+        ensure_room(race_bytes(largest, contenders), format!("capacity {}", count(largest)))?;
 
         let chosen = if recipes.is_empty() { &Recipe::STANDARD } else { recipes };
         let workloads = Recipe::VARIANTS.iter().copied().filter(|it| chosen.contains(it));
@@ -88,6 +88,16 @@ impl Work {
             capacities,
             log: None,
         })
+    }
+
+    /// About what the caches of the largest race take.
+    pub fn race_bytes(&self, contenders: &[Contender]) -> u64 {
+        let most_keys = match &self.workloads[0].1 {
+            Workload::Trace(trace) => trace.distinct(),
+            Workload::Script { calls, .. } => calls.len(),
+            Workload::Generated(_) => usize::MAX,
+        };
+        race_bytes(self.capacities.last().map_or(0, |&largest| largest.min(most_keys)), contenders)
     }
 
     /// The Grimoires play the part of the log that is timed.

@@ -81,7 +81,7 @@ pub fn recorded(points: &[Point]) -> Option<String> {
     let recorded = point.recorded_hits?;
     let ratio = percent(recorded, point.requests, 2);
     let doubt = (share(point.hits, point) - share(recorded, point) > CLEAR_LEAD).then(|| format!(
-        " If that is {} or more, the replay is too high: the real cache loses entries in a way that the log does not show, such as by expiry, deletes or a flush.",
+        " If that is {} or more, the two disagree. It may lose entries in a way that the log does not show, such as by expiry, deletes or a flush.",
         capacity(point)
     ));
     Some(format!(

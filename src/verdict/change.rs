@@ -113,10 +113,10 @@ pub fn compare<'a>(
         "a run is of a debug build, whose timings mean nothing"
     );
     ensure!(
-        before.cpu == after.cpu,
+        before.cpu_model() == after.cpu_model(),
         "the runs are from different CPUs ({}; {}), which rank designs differently",
-        before.cpu,
-        after.cpu
+        before.cpu_model(),
+        after.cpu_model()
     );
     let mut comparison =
         compare_benchmarks(&old.grimoire, &new.grimoire, Yardstick::Anchor(anchor), thresholds)?;

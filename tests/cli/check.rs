@@ -123,8 +123,8 @@ mod foreign {
     #[test]
     fn the_time_covers_the_whole_check_and_the_output_says_how_far_it_got() {
         let (_, output) =
-            check("\"$GRIMOIRE\" run - | while read -r a; do sleep 0.01; echo \"$a\"; done", 0);
-        has(&output, "for lack of time, only");
+            check("\"$GRIMOIRE\" run - | while read -r a; do sleep 0.01; echo \"$a\"; done", 2);
+        has(&output, "got through only");
     }
 
     #[test]

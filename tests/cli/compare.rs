@@ -74,6 +74,14 @@ fn compare_refuses_runs_that_cannot_be_compared() {
 }
 
 #[test]
+fn the_number_of_threads_makes_no_other_cpu() {
+    let with = |cpu: &str| edited(|results| results["provenance"]["cpu"] = cpu.into());
+    let folder =
+        Folder::new().with("old", &with("A, 2 threads")).with("new", &with("A, 64 threads"));
+    folder.run("compare old new", 0);
+}
+
+#[test]
 fn compare_passes_nothing_that_it_did_not_look_at() {
     let in_cells = |edit: fn(&mut Value)| {
         edited(|results| {

@@ -125,3 +125,17 @@ fn escapes_in_names_reach_no_output() {
     }
     has(&files[2], "sl\u{fffd}[2J\u{fffd}ab");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_on_the_address_space_is_a_clear_refusal() {
+    let (folder, line) =
+        (Folder::new(), format!("ulimit -v 400000; exec '{}' pick --quick", crate::GRIMOIRE));
+    let output = std::process::Command::new("sh")
+        .args(["-c", &line])
+        .current_dir(&folder.0)
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    has(&String::from_utf8_lossy(&output.stderr), "ulimit -v");
+}

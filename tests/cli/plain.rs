@@ -60,3 +60,13 @@ fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
     has(&page, "schnellru");
     has(&page, "every optional call is offered");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_pass_means_that_something_was_tried() {
+    let slow = "\"$GRIMOIRE\" run --impl lru - | while read -r answer; do sleep 0.05; echo \"$answer\"; done";
+    let folder = Folder::new().with("slow", slow).with("s", "new 2\nput 1 1\nresize 1");
+    folder.refuses("check --plain --exec 'sh slow' --seconds 0.5", "not checked");
+    has(&folder.run("check --impl clru --script s", 2).out, "the script calls resize");
+    folder.run("check --impl Cache --script s", 0);
+}

@@ -82,7 +82,7 @@ fn replay_answers_how_big_and_how_good() {
 
     has(&folder.run("replay loop --target 60%", 0).out, "60% needs a capacity of 100");
     has(&folder.run("replay loop --target 96", 1).out, "with room for every key, is 95.00%");
-    assert_eq!(folder.json("replay loop --target 96% --json"), serde_json::json!([]));
+    assert_eq!(folder.run("replay loop --target 96% --json", 1).out, "[]\n");
     assert_eq!(folder.json("replay loop --target 100% --warm-up 100 --json")[0]["hits"], 1900);
 
     let rows = folder.json("replay t.csv --size size --capacity 1KiB,2kB --headroom --json");

@@ -1,6 +1,7 @@
 //! A Grimoire on std's B-tree maps, which scales but for the lines that name a cliff.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
@@ -12,6 +13,27 @@ use super::SeededCliff::{self, *};
 thread_local! {
     /// How many spells the cliffs have looked at, for tests that count cost.
     pub(super) static LOOKED_AT: Cell<u64> = const { Cell::new(0) };
+    /// How many comparisons the order has taken, which is what the control's calls cost.
+    #[cfg(test)]
+    pub(super) static COMPARED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// A power and a last use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Rank(u64, u64);
+
+impl Ord for Rank {
+    fn cmp(&self, other: &Self) -> Ordering {
+        #[cfg(test)]
+        COMPARED.set(COMPARED.get() + 1);
+        (self.0, self.1).cmp(&(other.0, other.1))
+    }
+}
+
+impl PartialOrd for Rank {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -20,7 +42,7 @@ pub(super) struct Maps {
     clock: u64,
     /// Each spell and its last use.
     spells: BTreeMap<String, (Spell, u64)>,
-    unbound: BTreeMap<(u64, u64), String>,
+    unbound: BTreeMap<Rank, String>,
     cliff: Option<SeededCliff>,
     /// What the cliff counts, remembers and hoards.
     owed: usize,
@@ -53,14 +75,15 @@ impl Maps {
             name[..32].clone_into(&mut self.marked);
         }
         let (spell, used) = self.spells.get_mut(name)?;
-        let listed = self.unbound.remove(&(spell.power, *used));
+        let listed = self.unbound.remove(&Rank(spell.power, *used));
         change(spell);
         if is_use {
             self.clock += 1;
             *used = self.clock;
         }
         if !spell.bound && spell.charges > 0 {
-            self.unbound.insert((spell.power, *used), listed.unwrap_or_else(|| name.to_owned()));
+            self.unbound
+                .insert(Rank(spell.power, *used), listed.unwrap_or_else(|| name.to_owned()));
         }
         Some(*spell)
     }
@@ -131,7 +154,7 @@ impl Grimoire for Maps {
             prepared = if is_full { self.evict_for(name, power)? } else { Prepared::Stored };
             self.clock += 1;
             self.spells.insert(name.to_owned(), (Spell::new(power, charges), self.clock));
-            self.unbound.insert((power, self.clock), name.to_owned());
+            self.unbound.insert(Rank(power, self.clock), name.to_owned());
         }
         self.note_power(power);
         Ok(prepared)

@@ -74,6 +74,8 @@ pub fn control() -> Contender {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
     use grimoire_check::Plan;
 
     use super::*;
@@ -117,8 +119,17 @@ mod tests {
     }
 
     #[test]
-    fn the_control_has_no_cliff() {
-        let (hunt, _) = hunt(&control(), scope(100, None)).unwrap();
-        assert_eq!((hunt.patterns, hunt.cliffs.len()), (100, 0));
+    fn a_cost_that_grows_and_varies_as_a_b_trees_does_is_no_cliff() {
+        static MOST: AtomicU64 = AtomicU64::new(0);
+        let cost_of = |call: &mut dyn FnMut()| {
+            maps::COMPARED.set(0);
+            call();
+            MOST.fetch_max(maps::COMPARED.get(), Ordering::Relaxed);
+            1 + maps::COMPARED.get()
+        };
+        let meter = Meter { cost_of, fair_call: 100, ..COUNTED };
+        let (hunt, _) = hunt(&control(), Scope { meter, ..scope(100, None) }).unwrap();
+        assert_eq!((hunt.patterns, hunt.cliffs.len()), (100, 0), "{:?}", hunt.cliffs);
+        assert!(MOST.load(Ordering::Relaxed) > 30, "the meter must see the control's work");
     }
 }

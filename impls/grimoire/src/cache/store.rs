@@ -216,6 +216,11 @@ impl<K, V> Store<K, V> {
         }
     }
 
+    /// Room doubles, so storage that was shrunk to fit is not this empty after it next grows.
+    pub(super) fn is_mostly_empty(&self) -> bool {
+        self.items.len() <= self.room / 4
+    }
+
     pub(super) fn shrink_to(&mut self, room: usize) {
         if room < self.room {
             self.set_room(room);

@@ -26,11 +26,18 @@ impl<K, V, S> WeightedCache<K, V, S> {
 
     /// Sets the budget, and hands back the entries that it evicted for that, in order. If the
     /// pinned entries alone weigh more, the budget becomes their weight. Not a use. O(log n) for
-    /// each that goes.
+    /// each that goes, and O(n) if a smaller budget leaves most of the storage empty, which is freed.
     pub fn resize(&mut self, budget: u64) -> Vec<Evicted<K, V>> {
+        let is_smaller = budget < self.budget;
         self.budget = budget.max(self.sums.pinned);
-        core::iter::from_fn(|| (self.sums.total > self.budget).then(|| self.pop_candidate())?)
-            .collect()
+        let evicted = core::iter::from_fn(|| {
+            (self.sums.total > self.budget).then(|| self.pop_candidate())?
+        })
+        .collect();
+        if is_smaller && self.cache.store.is_mostly_empty() {
+            self.shrink_to_fit();
+        }
+        evicted
     }
 
     /// The entry that would be evicted next. Not a use. O(1).

@@ -1,0 +1,37 @@
+//! Whether a run fits under `ulimit -v`, asked before a thread or an allocation fails in the middle.
+
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+
+/// A thread's stack, and the arena that glibc sets aside for it. Little of either is ever touched.
+const BYTES_PER_THREAD: u64 = 72 << 20;
+/// A contender is checked and hunted on a thread, which may watch another, beside the published caches.
+const THREADS_PER_CONTENDER: u64 = 3;
+/// The largest scripts of the checks and the hunt.
+const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
+
+/// `race_bytes` is what the caches of the largest race take.
+pub fn ensure_address_space(contenders: usize, race_bytes: u64) -> Result<()> {
+    let threads = THREADS_PER_CONTENDER * contenders.max(5) as u64;
+    let bytes = threads * BYTES_PER_THREAD + BYTES_FOR_SCRIPTS + race_bytes;
+    let mut probe = Vec::<u8>::new();
+    let fits =
+        !is_limited() || usize::try_from(bytes).is_ok_and(|it| probe.try_reserve_exact(it).is_ok());
+    std::hint::black_box(&probe);
+    ensure!(
+        fits,
+        "this run needs about {:.2} more address space for its threads and memory, which is more than `ulimit -v` allows",
+        ByteSize(bytes)
+    );
+    Ok(())
+}
+
+fn is_limited() -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+        getrlimit(Resource::RLIMIT_AS).is_ok_and(|(soft, _)| soft != RLIM_INFINITY)
+    }
+    #[cfg(not(target_os = "linux"))]
+    false
+}
