@@ -31,12 +31,17 @@ impl<T: Copy + PartialEq> Column<T> {
         &self.values
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, events: Range<usize>, value: T) -> Taken {
-        if events.start < self.values.len() || value != self.usual {
-            extend(&mut self.values, events.end, self.usual)?;
-            self.values[events].fill(value);
+        if value == self.usual && events.start >= self.values.len() {
+            return Ok(());
         }
+        self.store(events, value)
+    }
+
+    fn store(&mut self, events: Range<usize>, value: T) -> Taken {
+        extend(&mut self.values, events.end, self.usual)?;
+        self.values[events].fill(value);
         Ok(())
     }
 

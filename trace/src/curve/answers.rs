@@ -10,6 +10,7 @@ use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
 
 use super::links::Links;
+use super::lru::Lru;
 use super::point::{Capacity, Point, Rules};
 use super::replay::{Detail, play};
 use super::size_range::SizeRange;
@@ -23,7 +24,7 @@ use crate::recording::Trace;
 const BOOKKEEPING_BYTES: u64 = 40;
 /// What a replay takes for each entry, with its growth, and at most for each key.
 const REPLAY_BYTES: u64 = 130;
-const REPLAY_KEY_BYTES: u64 = 25;
+const REPLAY_KEY_BYTES: u64 = 41;
 pub(super) const NO_SIZES: &str = "needs sizes: pass --size COLUMN, or a format that has them";
 
 /// The questions that can be asked of a trace.
@@ -156,13 +157,27 @@ impl<'a> Curve<'a> {
             let links = self.links()?;
             self.each(rules, "replaying", 0, |rules| sweep(self.trace, links, rules))
         } else {
-            self.each(rules, "replaying", self.replay_bytes(rules), |rules| self.replay(rules))
+            // `Lru` takes nothing for an entry beyond what it takes for each key.
+            let bytes = self.replay_bytes(if self.is_plain_lru { &[] } else { rules });
+            self.each(rules, "replaying", bytes, |rules| self.replay(rules))
         };
         let recorded_hits = self.recorded_hits;
         Ok(points?.into_iter().map(|point| Point { recorded_hits, ..point }).collect())
     }
 
-    pub(super) fn replay(&self, rules: Rules) -> Point {
+    fn replay(&self, rules: Rules) -> Point {
+        match self.is_plain_lru {
+            true => play(
+                self.trace,
+                Lru::new(rules.capacity, self.trace.distinct),
+                rules,
+                Detail::Everything,
+            ),
+            false => self.replay_with_powers(rules),
+        }
+    }
+
+    pub(super) fn replay_with_powers(&self, rules: Rules) -> Point {
         let (hasher, entries) =
             (FixedState::default(), rules.capacity.try_into().unwrap_or(usize::MAX));
         match rules.in_bytes {

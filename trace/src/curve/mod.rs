@@ -10,6 +10,7 @@ pub(crate) mod stores;
 
 mod estimate;
 mod links;
+mod lru;
 #[cfg(test)]
 mod model;
 mod optimum;

@@ -128,7 +128,7 @@ fn the_replay_agrees_with_the_model_on_random_logs() {
                 model(&log, capacity, max_size, has_usual_ttl.then_some(25)),
                 "seed {seed}, {capacity:?}"
             );
-            assert_eq!(point, curve.replay(curve.rules(capacity)), "seed {seed}");
+            assert_eq!(point, curve.replay_with_powers(curve.rules(capacity)), "seed {seed}");
         }
     }
 }

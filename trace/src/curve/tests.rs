@@ -39,8 +39,9 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
         let (trace, warm_up) = (random_trace(seed), seed as usize % 3 * 9);
         let curve = Curve::new(&trace, warm_up, QUIETLY).unwrap();
         let every = Vec::from_iter((0..=trace.distinct as u64).map(Capacity::Entries));
-        let replayed =
-            Vec::from_iter(every.iter().map(|&capacity| curve.replay(curve.rules(capacity))));
+        let replayed = Vec::from_iter(
+            every.iter().map(|&capacity| curve.replay_with_powers(curve.rules(capacity))),
+        );
         assert!(
             curve.exact().unwrap().into_iter().map(u64::from).eq(replayed.iter().map(|p| p.hits))
         );
