@@ -114,12 +114,12 @@ impl Plan {
     pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
         let start = Instant::now();
         let after = |share: u32| start.checked_add(self.time? / share);
-        let verbs = subject::verbs(subject)?;
-        let mut coverage =
-            Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
         // Only a program can be so slow that the cases matter to the time.
         let overtime = after(1).filter(|_| subject.rust_type().is_none());
         let overtime = overtime.map(|end| Limit::until(end.checked_add(OVERTIME)));
+        let verbs = subject::verbs_within(subject, overtime.unwrap_or_default())?;
+        let mut coverage =
+            Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
         play_cases(subject, overtime.unwrap_or_default(), &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls =
@@ -149,12 +149,12 @@ fn play_cases(
         _ => cases::all(largest_number(subject), subject.rust_type().is_some()),
     };
     for (name, calls) in cases {
-        let source = format!("the case \"{name}\"").into();
-        subject::replay(subject, &calls, limit).map_err(|failure| Failure { source, ..failure })?;
         if limit.is_reached(0) {
             break;
         }
-        coverage.cases += 1;
+        let source = format!("the case \"{name}\"").into();
+        subject::replay(subject, &calls, limit).map_err(|failure| Failure { source, ..failure })?;
+        coverage.cases += usize::from(!limit.is_reached(0));
     }
     Ok(())
 }

@@ -196,12 +196,20 @@ pub fn replay(subject: &mut dyn Subject, calls: &[Call], limit: Limit) -> Result
 
 /// The verbs that a subject takes, but for `new`. Each optional one is tried once.
 pub fn verbs(subject: &mut dyn Subject) -> Result<Vec<Verb>, Failure> {
+    verbs_within(subject, Limit::default())
+}
+
+/// Those that the limit leaves no time to try count as not offered.
+pub(crate) fn verbs_within(
+    subject: &mut dyn Subject,
+    mut limit: Limit,
+) -> Result<Vec<Verb>, Failure> {
     let (dialect, mode) = (subject.dialect(), View::Answers.closely());
     if !dialect.is_plain() {
         return Ok(Verb::OF_A_GRIMOIRE.into());
     }
     let (capacity, mut verbs) = (dialect.least_capacity().max(2), Vec::from(Verb::REQUIRED));
-    for verb in Verb::OPTIONAL {
+    for verb in Verb::OPTIONAL.into_iter().take_while(|_| !limit.is_reached(0)) {
         let calls = [Call::New(capacity), verb.call(dialect.name(0), 1, capacity as u64)];
         let reach = subject.compare(&calls, mode, Limit::default());
         let reach =

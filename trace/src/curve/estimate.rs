@@ -10,6 +10,7 @@ use crate::recording::Trace;
 /// Each of the two short traces that stand in for a long one has about this many events.
 const EVENTS: usize = 200_000;
 const STRETCHES: usize = 4;
+const SIZES_LOOKED_AT: usize = 1009;
 /// A sample's cache needs about this many entries to behave like the whole.
 const LEAST_ENTRIES: u64 = 100;
 
@@ -63,17 +64,23 @@ impl<'a> Estimate<'a> {
         }))
     }
 
+    /// About how many entries a cache holds. Objects that it refuses have no say in that.
+    fn entries(&self, rules: Rules) -> u64 {
+        let trace = self.curve.trace;
+        let places = (0..trace.len()).step_by(trace.len() / SIZES_LOOKED_AT);
+        let sizes =
+            places.map(|at| trace.event(at).size.unwrap_or(0)).filter(|&size| rules.admits(size));
+        let (count, sum) = sizes
+            .fold((0.0, 0.0), |(count, sum), size| (count + 1.0, sum + rules.weight(size) as f64));
+        (rules.capacity as f64 * count / f64::max(sum, 1.0)) as u64
+    }
+
     /// About how many hits the whole trace gets under each of the rules.
     pub(super) fn hits(&self, rules: &[Rules]) -> Result<Vec<u64>> {
-        let (Curve { trace, sizes, warm_up, .. }, one_in) = (self.curve, self.one_in);
+        let (Curve { trace, warm_up, .. }, one_in) = (self.curve, self.one_in);
         let requests = (trace.requests() - warm_up) as u64;
-        let mean_size = (sizes.total / trace.distinct as u64).max(1);
         let has_sample = self.sample.trace.requests() > self.sample.warm_up;
-        let is_large = |rules: &Rules| {
-            has_sample
-                && rules.capacity / rules.weight(mean_size.min(rules.max_size).max(1)) / one_in
-                    >= LEAST_ENTRIES
-        };
+        let is_large = |rules: &Rules| has_sample && self.entries(*rules) / one_in >= LEAST_ENTRIES;
         let (large, small): (Vec<Rules>, Vec<Rules>) = rules.iter().partition(|it| is_large(it));
         let mut large = self.sample.misses(&large, one_in)?.into_iter().map(|it| it * one_in);
         let stretch_requests = self.stretches.trace.requests() as u64;

@@ -16,6 +16,8 @@ const WIDEST_STEP: f64 = 1.05;
 const FINEST_STEP_IN_BYTES: f64 = 1.01;
 /// On a long trace whose hits may dip, the answer is narrowed to one part in this many.
 const ROUGH_PARTS: u64 = 1000;
+/// An estimate may lack this many hits in a hundred requests.
+const ESTIMATES_ERROR: u64 = 5;
 const TRIES_AT_ONCE: usize = 8;
 
 /// What a search for a hit ratio found.
@@ -114,7 +116,7 @@ impl Search<'_> {
             return Ok(Sizing { is_reached: point.hits >= self.wanted, point, step: None });
         }
         let found = match Estimate::of(self.curve)? {
-            Some(estimate) => self.around(self.guess(&estimate)?)?,
+            Some(estimate) => self.around(self.guess(&estimate)?, Vec::new())?,
             None => self.best(&mut self.replay(&[self.most])?),
         };
         self.sizing(found, 1.0, false)
@@ -123,7 +125,17 @@ impl Search<'_> {
     /// Looks at capacities from the least up, since a larger one may fall short where a smaller does not.
     fn upwards(&self, finest_step: f64) -> Result<Sizing> {
         if let Some(estimate) = Estimate::of(self.curve)? {
-            return self.sizing(self.around(self.guess(&estimate)?)?, WIDEST_STEP, true);
+            let mut best = self.around(self.guess(&estimate)?, Vec::new())?;
+            for peaks in self.peaks_before(best.point, &estimate)?.chunks(2) {
+                let peak = self.best(&mut self.replay(peaks)?);
+                if peak.point.hits >= self.wanted {
+                    best = self.around(peak.point.capacity, vec![peak.point])?;
+                    break;
+                } else if peak.point.hits > best.point.hits {
+                    best = peak;
+                }
+            }
+            return self.sizing(best, WIDEST_STEP, true);
         }
         let ample = self.replay(&[self.most])?[0];
         if ample.requests - ample.first_read_misses < self.wanted {
@@ -176,11 +188,36 @@ impl Search<'_> {
         Ok(best)
     }
 
+    /// Hits can fall where a budget first has room for an object, which an estimate does not show.
+    /// These are the budgets just under such sizes that may reach the target, rising, and below the
+    /// point if that does. There is at most one for each step of the grid.
+    fn peaks_before(&self, point: Point, estimate: &Estimate<'_>) -> Result<Vec<u64>> {
+        let Some(sizes) = self.curve.trace.events.sizes.as_ref().filter(|_| point.in_bytes) else {
+            return Ok(Vec::new());
+        };
+        let end = if point.hits >= self.wanted { point.capacity } else { self.most };
+        let (grid, end) = (self.grid(WIDEST_STEP), end.min(self.curve.max_size));
+        let mut peaks = vec![u64::MAX; grid.len()];
+        for size in (0..self.curve.trace.len())
+            .map(|at| sizes.get(at))
+            .filter(|&it| it > self.least && it <= end)
+        {
+            let peak = &mut peaks[grid.partition_point(|&capacity| capacity < size)];
+            *peak = (size - 1).min(*peak);
+        }
+        peaks.retain(|&peak| peak != u64::MAX);
+        let rules =
+            Vec::from_iter(peaks.iter().map(|&peak| self.curve.rules(Capacity::Bytes(peak))));
+        let least_hits = self.wanted.saturating_sub(point.requests * ESTIMATES_ERROR / 100);
+        let estimated = peaks.into_iter().zip(estimate.hits(&rules)?);
+        Ok(estimated.filter(|&(_, hits)| hits >= least_hits).map(|(peak, _)| peak).collect())
+    }
+
     /// Replays ever further from a guess, two capacities at a time, until they enclose the target.
-    fn around(&self, guess: u64) -> Result<Best> {
+    fn around(&self, guess: u64, mut tried: Vec<Point>) -> Result<Best> {
         let scaled =
             |factor: f64| ((guess as f64 * factor).round() as u64).clamp(self.least, self.most);
-        let (mut tried, mut reach) = (Vec::<Point>::new(), WIDEST_STEP);
+        let mut reach = WIDEST_STEP;
         let mut next = [scaled(reach.powi(-2)), scaled(reach)];
         loop {
             let untried =

@@ -191,3 +191,22 @@ fn on_a_long_trace_an_estimate_leads_to_an_exact_answer() {
     }
     assert!(!sized.reaching_in_bytes(999_000).unwrap().is_reached);
 }
+
+#[test]
+fn on_a_long_trace_a_budget_is_found_below_the_size_of_objects_that_would_flush_it() {
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    let records = (0..400_000_u32).flat_map(|at| {
+        let (key, size) = if at % 500 == 0 {
+            (at + 50_000, 4_500_000)
+        } else {
+            (rng.random_range(0..50_000), 100)
+        };
+        [0, key, 0, size, 0, 0].map(u32::to_le_bytes)
+    });
+    let trace =
+        read_bytes("t", &Vec::from_iter(records.flatten()), "--format oracle-general").unwrap();
+    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
+    let peak = curve.at(&[Capacity::Bytes(4_499_999)]).unwrap()[0];
+    let found = curve.reaching_in_bytes(peak.hits * 1_000_000 / peak.requests).unwrap().point;
+    assert!((4_400_000..4_500_000).contains(&found.capacity), "{found:?}");
+}

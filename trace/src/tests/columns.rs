@@ -24,6 +24,7 @@ fn a_column_with_a_usual_name_is_read_and_none_turns_it_off() {
             ["", &format!("{flag} none")].map(|flags| counts(&read("t.csv", text, flags).unwrap()));
         assert_eq!(both, [on, off], "{text}");
     }
+    assert_eq!(counts(&read("t.csv", "key,origin\na,DEL\na,LHR", "").unwrap()), (2, 1));
     assert_eq!(counts(&read("t.csv", "key,type\na,post\na,video", "").unwrap()), (2, 1));
     assert_eq!(
         ample(&read("t.csv", "key,status\na,MISS\na,Hit", "").unwrap()).recorded_hits,
@@ -90,6 +91,7 @@ fn an_open_meaning_is_refused_with_flags_that_work() {
             &[("--op what --reads GetObject --deletes DeleteObject", 1)],
         ),
         ("t.csv", "key,x\na,GET\na,DEL", &[("--op x", 1), ("--op none", 2)]),
+        ("t.csv", "ts,key,ip_ttl\n1,a,64", &[("--ttl-column ip_ttl", 1), ("--ttl-column none", 1)]),
         ("t.csv", "key,status\na,active", &[("--status none", 1)]),
         ("t.csv", "key,size\na,XL", &[("--size none", 1)]),
         ("t.csv", "key,ttl\na,60", &[("--ignore-ttl", 1)]),

@@ -174,6 +174,9 @@ fn a_stray_word_is_a_bad_line_at_either_end_and_a_request_between() {
     }
     let text = format!("n,key\n{}guest,a\n{rows}guest,b\n", rows.repeat(20));
     assert_eq!(read("t.csv", &text, "").unwrap().requests(), 86);
+    let text = format!("n,key\nguest,x\n{}guest,x\n{rows}", rows.repeat(20));
+    assert_eq!(read("t.csv", &text, "").unwrap().requests(), 86);
+    assert_eq!(read("t.csv", &format!("n,key\n{rows}timeout,a"), "").unwrap().requests(), 5);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Redis's `MONITOR`.
 
+use rand::{RngExt, SeedableRng};
+
 use super::{QUIETLY, ample, read};
 use crate::{Capacity, Curve, Op, Trace};
 
@@ -172,4 +174,15 @@ fn behind_a_pool_any_connections_write_shows_a_miss() {
     let of_key = |key| format!("0 GET {key}; 0 GET {key}; 0 second SET {key} v; 0 GET {key}");
     let point = ample(&redis(&Vec::from_iter((0..20).map(of_key)).join(";"), "").unwrap());
     assert_eq!((point.hits, point.recorded_hits), (20, Some(20)));
+}
+
+#[test]
+fn an_updater_beside_a_reader_is_no_pool() {
+    let mut rng = rand_pcg::Pcg64Mcg::seed_from_u64(1);
+    let commands = (0..5000).map(|_| match (rng.random_range(0..200), rng.random_ratio(3, 10)) {
+        (key, true) => format!("0 second SET {key} v"),
+        (key, false) => format!("0 GET {key}"),
+    });
+    let point = ample(&redis(&Vec::from_iter(commands).join(";"), "--unwritten held").unwrap());
+    assert_eq!(point.recorded_hits, Some(point.requests));
 }

@@ -184,6 +184,14 @@ impl Columns {
 
         let op = chooser.column(&options.op, Role::Op, "--op")?;
         let ttl = chooser.column(&options.ttl_column, Role::Ttl, "--ttl-column")?;
+        if let (None, None, false, [at, ..]) =
+            (ttl, &options.ttl_column, options.ignore_ttl, &chooser.all(Role::MaybeTtl)[..])
+        {
+            let column = names.typed(*at);
+            return Err(format!(
+                "if {column} is how long an entry lives, pass --ttl-column {column}; if not, --ttl-column none"
+            ));
+        }
         let date = chooser.all(Role::Date).first().copied();
         // Which of two times is meant hardly matters unless entries expire.
         let time = match chooser.column(&options.time, Role::Time, "--time") {

@@ -92,7 +92,7 @@ impl<'a> Records<'a> {
             sink.about().origin = Origin::WebServer;
         }
         if self.source != Source::Json {
-            self.unread.ensure_only_reads(self.names(), self.options)?;
+            self.unread.ensure_only_reads(&self.columns, self.names(), self.options)?;
             self.unread.start(sink);
         }
         self.unread.widen(names.len());
@@ -270,7 +270,9 @@ impl<'a> Records<'a> {
     /// Says which columns were read, and refuses what only all the records show to be in doubt.
     pub(crate) fn finish(&self, sink: &mut dyn Sink) -> Taken {
         let Self { columns, options, .. } = self;
-        self.unread.ensure_only_reads(self.names(), options).map_err(Rejection::fatal)?;
+        self.unread
+            .ensure_only_reads(&self.columns, self.names(), options)
+            .map_err(Rejection::fatal)?;
         let uses_times =
             self.has_expiry || sink.time_use() != TimeUse::Unused || options.time.is_some();
         if let Some(at) = columns.time.filter(|_| uses_times && options.time.is_none())

@@ -81,16 +81,22 @@ impl Unread {
     }
 
     /// Fails if over 1% of a suspect's words look like writes or deletes, which were taken for reads.
+    /// Unless its name suggests them, most of its words must look like operations.
     pub(super) fn ensure_only_reads(
         &self,
+        columns: &Columns,
         names: Names<'_>,
         options: &Options,
     ) -> Result<(), String> {
         for (at, held) in &self.suspects {
             let kinds = held.kinds();
-            let others =
-                kinds.iter().filter(|(word, _)| verbs::looks_like_no_read(word.as_bytes()));
-            if 100 * others.map(|(_, lines)| lines).sum::<u64>() > held.total() {
+            let percent = |is_such: fn(&[u8]) -> bool| {
+                let such = kinds.iter().filter(|(word, _)| is_such(word.as_bytes()));
+                100.0 * such.map(|(_, lines)| lines).sum::<u64>() as f64 / held.total() as f64
+            };
+            let is_likely = columns.maybe_ops.contains(at)
+                || percent(|it| verbs::likely_op(it).is_some()) > 50.0;
+            if is_likely && percent(verbs::looks_like_no_read) > 1.0 {
                 let words = kinds.iter().map(|&(word, _)| word);
                 let unknown =
                     words.filter(|word| verbs::meaning(word.as_bytes(), false, options).is_none());

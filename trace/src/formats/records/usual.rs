@@ -15,6 +15,8 @@ pub(crate) enum Role {
     Time,
     Date,
     Ttl,
+    /// A name such as `ip_ttl`.
+    MaybeTtl,
     Count,
     Host,
 }
@@ -51,7 +53,10 @@ const NAMES: [(Role, &str); 21] = [
     (Role::Time, "timelocal"),
     (Role::Time, "time t createdat"),
     (Role::Date, "date"),
-    (Role::Ttl, "ttl ttls timetolive maxage expiresin expires expire expiry expiration exptime"),
+    (
+        Role::Ttl,
+        "ttl ttls cachettl keyttl itemttl entryttl timetolive maxage expiresin expires expire expiry expiration exptime",
+    ),
     (Role::Count, "count repeat repeats times hits requests freq frequency opcount"),
     (Role::Host, "host httphost cshost vhost domain authority requesthost clientrequesthost"),
     (Role::Host, "servername"),
@@ -60,7 +65,7 @@ const NAMES: [(Role, &str); 21] = [
 /// Any other name goes by its last word.
 const ENDINGS: [(Role, &str); 3] = [
     (Role::MaybeOp, "op operation cmd command method action"),
-    (Role::Ttl, "ttl"),
+    (Role::MaybeTtl, "ttl"),
     (Role::MaybeSize, "size bytes"),
 ];
 
@@ -99,7 +104,7 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
     let before_a_unit = || {
         let (last, rest) = words.split_last()?;
         find(rest.strip_suffix(&["in".to_owned()]).unwrap_or(rest)).filter(|(role, _)| match role {
-            Role::Time | Role::Ttl => unit(&TIME_UNITS, last).is_some(),
+            Role::Time | Role::Ttl | Role::MaybeTtl => unit(&TIME_UNITS, last).is_some(),
             Role::Size | Role::KeySize => unit(&SIZE_UNITS, last).is_some(),
             _ => false,
         })

@@ -13,33 +13,45 @@ use crate::rejection::Rejection;
 /// A write that comes later than this does not answer a read.
 const LONGEST_FETCH: Micros = 60 * SECOND;
 
-/// Whether a key that is first read is often written within a second by another connection, as it is
-/// behind a pool of connections or where a worker fills the cache.
+/// Whether one connection often writes what another has just missed, as behind a pool of connections
+/// or where a worker fills the cache. An updater may do so by chance, but then it follows the reads of
+/// keys that it has written as often as those of new keys.
 pub(super) fn are_answered_by_others(steps: &[Step], keys: usize) -> Result<bool, Rejection> {
-    const LEAST_KEYS: usize = 20;
-    #[derive(Clone, Copy)]
-    enum Key {
-        New,
-        /// By these first and last clients, and last at this time.
-        Read([u32; 2], Micros),
-        Written,
+    const LEAST_KEYS: u64 = 20;
+    #[derive(Clone, Copy, Default)]
+    struct Key {
+        is_written: bool,
+        /// Its client and time, unless a write has come since.
+        last_read: Option<(u32, Micros)>,
     }
-    let (mut states, mut filled_keys, mut by_others) = (filled(keys, Key::New)?, 0, 0);
+    #[derive(Default)]
+    struct Counts {
+        reads: u64,
+        /// The writes that followed a read, and those of them that came at once from another client.
+        writes: u64,
+        by_others: u64,
+    }
+    let (mut states, mut new, mut written) =
+        (filled(keys, Key::default())?, Counts::default(), Counts::default());
     for &Step { key, client, time, action, .. } in steps {
         let Some(state) = states.get_mut(key as usize) else { continue };
-        *state = match (action, *state) {
-            (Action::Read, Key::New) => Key::Read([client; 2], time),
-            (Action::Read, Key::Read([first, _], _)) => Key::Read([first, client], time),
-            (Action::Set { .. } | Action::Edit(..), Key::Read(readers, read_at)) => {
-                filled_keys += 1;
-                by_others += usize::from(!readers.contains(&client) && time - read_at <= SECOND);
-                Key::Written
+        let counts = if state.is_written { &mut written } else { &mut new };
+        match action {
+            Action::Read => {
+                (state.last_read, counts.reads) = (Some((client, time)), counts.reads + 1)
             }
-            (Action::Set { .. } | Action::Edit(..), _) => Key::Written,
-            (_, same) => same,
-        };
+            Action::Set { .. } | Action::Edit(..) => {
+                if let Some((reader, read_at)) = state.last_read.take() {
+                    counts.writes += 1;
+                    counts.by_others += u64::from(reader != client && time - read_at <= SECOND);
+                }
+                state.is_written = true;
+            }
+            _ => {}
+        }
     }
-    Ok(by_others >= LEAST_KEYS && 4 * by_others > filled_keys)
+    let is_no_chance = new.by_others * written.reads >= 2 * written.by_others * new.reads;
+    Ok(new.by_others >= LEAST_KEYS && 4 * new.by_others > new.writes && is_no_chance)
 }
 
 /// A client works in turns: it reads some keys, and writes those that were missing.

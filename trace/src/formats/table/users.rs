@@ -11,7 +11,7 @@ use crate::formats::reader::{Line, Reader, SAMPLE_LINES};
 use crate::formats::records::events::Records;
 use crate::formats::remarks::{Row, is_numeric, is_total, is_units};
 use crate::formats::text::{is_word, unquoted};
-use crate::numbering::Key;
+use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
@@ -36,6 +36,8 @@ struct File {
     hint: String,
     /// The first row's cause, if it is no request.
     first_is_no_request: Option<&'static str>,
+    /// A first row with a stray word. It was counted, and is an error unless its column has another.
+    stray_first: Option<Line>,
     /// The columns that have held only numbers or times.
     numeric: Vec<usize>,
     /// Rows that are a footer if the file ends with them, and requests if it goes on.
@@ -79,11 +81,14 @@ impl Reader for UsersTable<'_> {
         let body = Vec::from_iter(body.filter(|row| row.iter().any(|cell| !cell.is_empty())));
         let inner = body.get(1..body.len().saturating_sub(1)).unwrap_or_default();
         let numeric = Vec::from_iter((0..rows[top].len()).filter(|&at| is_numeric(inner, at)));
+        let keys = self.records.key_columns();
         let first_is_no_request = body.split_first().and_then(|(first, below)| {
             let has_word = numeric.iter().any(|&at| first.get(at).is_some_and(|it| is_word(it)));
+            let is_known =
+                below.iter().any(|row| keys.iter().all(|&at| row.get(at) == first.get(at)));
             let units =
                 (has_header && is_units(first, below)).then_some("looks like a row of units");
-            units.or(has_word.then_some(STRAY_WORD))
+            units.or((has_word && !is_known).then_some(STRAY_WORD))
         });
         self.file = Some(File {
             row,
@@ -93,6 +98,7 @@ impl Reader for UsersTable<'_> {
             is_ragged: delimiter == b' ' && !has_header,
             hint,
             first_is_no_request,
+            stray_first: None,
             numeric,
             footer: Vec::new(),
         });
@@ -111,8 +117,11 @@ impl Reader for UsersTable<'_> {
             sink.skip();
             return Ok(());
         } else if let Some(cause) = file.first_is_no_request.take() {
-            return Err(format!("this {cause}: {}", quoted(line)).into());
-        } else if let Some(cause) = file.looks_like_a_footer(sink) {
+            if cause != STRAY_WORD || self.options.skip_bad_lines {
+                return Err(format!("this {cause}: {}", quoted(line)).into());
+            }
+            file.stray_first = Some((number, line.to_vec()));
+        } else if let Some(cause) = file.looks_like_a_footer(self.records.key_columns(), sink) {
             file.footer.push(((number, line.to_vec()), cause));
             return Ok(());
         }
@@ -121,16 +130,25 @@ impl Reader for UsersTable<'_> {
                 file.row.split(&line)?;
                 let taken = file.read(&mut self.records, sink);
                 sink.settle(number, taken)?;
-                let File { row, numeric, .. } = file;
-                numeric.retain(|&at| at >= row.width || !is_word(row.field(at)));
+                file.forget_columns_with_words();
             }
             file.row.split(line)?;
+        }
+        if file.stray_first.as_ref().is_some_and(|&(first, _)| first != number) {
+            file.forget_columns_with_words();
         }
         file.read(&mut self.records, sink)
     }
 
     fn end(&mut self, sink: &mut dyn Sink) -> Taken {
-        for ((number, line), cause) in self.file.take().into_iter().flat_map(|file| file.footer) {
+        let Some(mut file) = self.file.take() else { return Ok(()) };
+        if let Some((number, line)) = file.stray_first.take()
+            && file.row.split(&line).is_ok()
+            && file.has_stray_word()
+        {
+            sink.settle(number, Err(format!("this {STRAY_WORD}: {}", quoted(line)).into()))?;
+        }
+        for ((number, line), cause) in file.footer {
             sink.settle(number, Err(format!("this last row {cause}: {}", quoted(line)).into()))?;
         }
         Ok(())
@@ -152,15 +170,29 @@ impl File {
         self.header.as_ref().is_some_and(is_header) || self.row.fields().all(<[u8]>::is_empty)
     }
 
-    fn looks_like_a_footer(&self, sink: &mut dyn Sink) -> Option<&'static str> {
+    fn has_stray_word(&self) -> bool {
+        self.numeric.iter().any(|&at| at < self.row.width && is_word(self.row.field(at)))
+    }
+
+    fn forget_columns_with_words(&mut self) {
+        let Self { row, numeric, .. } = self;
+        numeric.retain(|&at| at >= row.width || !is_word(row.field(at)));
+    }
+
+    /// A row whose key has come before is a request.
+    fn looks_like_a_footer(&self, keys: &[usize], sink: &mut dyn Sink) -> Option<&'static str> {
         let label = unquoted(self.row.fields().find(|cell| !cell.is_empty())?);
-        let has_word = |&at: &usize| at < self.row.width && is_word(self.row.field(at));
+        let mut is_new = |key: &[u8]| sink.numbering().get(Key::Text(key)).is_none();
+        let key = || {
+            Vec::from_iter(keys.iter().filter_map(|&at| self.row.fields().nth(at)))
+                .join(&PART_SEPARATOR)
+        };
         if self.footer.len() >= SAMPLE_LINES {
             None
-        } else if is_total(label) && sink.numbering().get(Key::Text(label)).is_none() {
+        } else if is_total(label) && is_new(label) {
             Some("looks like a total")
         } else {
-            self.numeric.iter().any(has_word).then_some(STRAY_WORD)
+            (self.has_stray_word() && is_new(&key())).then_some(STRAY_WORD)
         }
     }
 
