@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use grimoire_common::words::{count, plural};
+
 use crate::explore::SmallWorld;
 use crate::script::Verb;
 use crate::subject::Reach;
-use grimoire_common::words::{count, plural};
 
 /// What a contender passed. It prints as a summary.
 #[derive(Clone, Debug, PartialEq)]

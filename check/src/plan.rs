@@ -117,7 +117,7 @@ impl Plan {
         // Only a program can be so slow that the cases matter to the time.
         let overtime = after(1).filter(|_| subject.rust_type().is_none());
         let overtime = overtime.map(|end| Limit::until(end.checked_add(OVERTIME)));
-        let verbs = subject::verbs_within(subject, overtime.unwrap_or_default())?;
+        let verbs = subject::verbs(subject, overtime.unwrap_or_default())?;
         let mut coverage =
             Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
         play_cases(subject, overtime.unwrap_or_default(), &mut coverage)?;

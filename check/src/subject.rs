@@ -194,16 +194,9 @@ pub fn replay(subject: &mut dyn Subject, calls: &[Call], limit: Limit) -> Result
     })
 }
 
-/// The verbs that a subject takes, but for `new`. Each optional one is tried once.
-pub fn verbs(subject: &mut dyn Subject) -> Result<Vec<Verb>, Failure> {
-    verbs_within(subject, Limit::default())
-}
-
-/// Those that the limit leaves no time to try count as not offered.
-pub(crate) fn verbs_within(
-    subject: &mut dyn Subject,
-    mut limit: Limit,
-) -> Result<Vec<Verb>, Failure> {
+/// The verbs that a subject takes, but for `new`. Each optional one is tried once, and those that the
+/// limit leaves no time for count as not offered.
+pub fn verbs(subject: &mut dyn Subject, mut limit: Limit) -> Result<Vec<Verb>, Failure> {
     let (dialect, mode) = (subject.dialect(), View::Answers.closely());
     if !dialect.is_plain() {
         return Ok(Verb::OF_A_GRIMOIRE.into());
@@ -224,6 +217,7 @@ pub(crate) fn verbs_within(
 pub fn unoffered(subject: &mut dyn Subject, calls: &[Call]) -> Result<Option<Verb>, Failure> {
     let mut optional =
         calls.iter().map(Call::verb).filter(|it| Verb::OPTIONAL.contains(it)).peekable();
-    let offered = if optional.peek().is_some() { verbs(subject)? } else { Vec::new() };
+    let offered =
+        if optional.peek().is_some() { verbs(subject, Limit::default())? } else { Vec::new() };
     Ok(optional.find(|verb| !offered.contains(verb)))
 }

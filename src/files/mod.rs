@@ -6,7 +6,9 @@ pub mod script;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub use grimoire_trace::files::{Lines, ensure_room, file_name, label, label_all, open};
+pub use grimoire_trace::files::{
+    Lines, can_reserve, ensure_room, file_name, label, label_all, open,
+};
 
 pub use self::replace::{ensure_writable, make_folder, replace_files};
 use crate::results::Results;

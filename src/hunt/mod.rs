@@ -74,7 +74,7 @@ impl Scope {
 /// What a hunt found, and for each cliff a script that shows it. The error says how the contender
 /// broke.
 pub fn hunt(contender: &Contender, scope: Scope) -> Result<(Hunt, Vec<Vec<Call>>), String> {
-    let verbs = subject::verbs(&mut &*contender)
+    let verbs = subject::verbs(&mut &*contender, subject::Limit::default())
         .map_err(|_| "it fails its first calls; `check` shows how")?;
     let (contender, time) = (contender.clone(), scope.time.unwrap_or(Duration::MAX));
     let outcome = watched(

@@ -12,6 +12,7 @@ use grimoire_check::player::Access;
 use grimoire_check::roster::Role;
 use grimoire_check::script::Call;
 
+pub use self::plain::Scale;
 use self::plain::{clru, hashlink, lru, quick, schnellru, weighted};
 use crate::entrant::Entrant;
 

@@ -19,8 +19,9 @@ const PUBLISHED: &str = "a published LRU crate";
 
 type Offered<T> = Result<T, NotOffered>;
 
+/// With `BY_SIZE` an entry weighs its value, and else 1.
 #[derive(Clone)]
-struct Scale<const BY_SIZE: bool>;
+pub struct Scale<const BY_SIZE: bool>;
 
 impl<const BY_SIZE: bool> Scale<BY_SIZE> {
     fn weight(value: u64) -> u64 {

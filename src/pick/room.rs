@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
+use crate::files::can_reserve;
+
 /// A thread's stack, and the arena that glibc sets aside for it. Little of either is ever touched.
 const BYTES_PER_THREAD: u64 = 72 << 20;
 /// A contender is checked and hunted on a thread, which may watch another, beside the published caches.
@@ -14,12 +16,8 @@ const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
 pub fn ensure_address_space(contenders: usize, race_bytes: u64) -> Result<()> {
     let threads = THREADS_PER_CONTENDER * contenders.max(5) as u64;
     let bytes = threads * BYTES_PER_THREAD + BYTES_FOR_SCRIPTS + race_bytes;
-    let mut probe = Vec::<u8>::new();
-    let fits =
-        !is_limited() || usize::try_from(bytes).is_ok_and(|it| probe.try_reserve_exact(it).is_ok());
-    std::hint::black_box(&probe);
     ensure!(
-        fits,
+        !is_limited() || can_reserve(bytes),
         "this run needs about {:.2} more address space for its threads and memory, which is more than `ulimit -v` allows",
         ByteSize(bytes)
     );

@@ -5,26 +5,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use grimoire_check::LabHasher;
 use grimoire_check::player::{Access, AccessKind, Player};
 use grimoire_trace::Store;
-use quick_cache::Weighter;
 use quick_cache::unsync::{Cache, DefaultLifecycle};
 
+use crate::peers::Scale;
+
 /// The rival of the headroom. A value is its weight.
-pub struct Quick(Cache<u32, u64, ByValue, LabHasher>);
-
-#[derive(Clone)]
-struct ByValue;
-
-impl Weighter<u32, u64> for ByValue {
-    fn weight(&self, _: &u32, weight: &u64) -> u64 {
-        *weight
-    }
-}
+pub struct Quick(Cache<u32, u64, Scale<true>, LabHasher>);
 
 impl Quick {
     pub fn new(capacity: u64) -> Self {
         Self(Cache::with(
             capacity.min(1 << 60),
-            ByValue,
+            Scale,
             LabHasher::default(),
             DefaultLifecycle::default(),
         ))
@@ -37,8 +29,7 @@ impl Store for Quick {
     }
 
     fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
-        // So that the sum of its weights cannot overflow.
-        self.0.insert(key, weight.min(1 << 40));
+        self.0.insert(key, weight);
         true
     }
 

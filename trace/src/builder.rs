@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::recording::Trace;
 use crate::rejection::{Rejection, Taken};
 use crate::settle::{expiry, fills, order, sizes};
-use crate::sink::{About, Origin, Sink, TimeUse};
+use crate::sink::{About, Origin, Sink};
 
 const MAX_EVENTS: u64 = 200_000_000;
 
@@ -197,8 +197,7 @@ impl<'a> Builder<'a> {
         let Self { events, numbering, omissions, mut about, is_partial, .. } = self;
         about.notes.extend(omissions.notes());
         if events.requests() == 0 {
-            let notes: String = about.notes.iter().map(|note| format!("\nnote: {note}")).collect();
-            bail!("{}: the trace has no requests{notes}", self.label);
+            bail!("{}: the trace has no requests{}", self.label, about.note_lines());
         }
         if is_partial {
             about
@@ -313,12 +312,8 @@ impl Sink for Builder<'_> {
         &mut self.about
     }
 
-    fn time_use(&self) -> TimeUse {
-        match (self.options.ttl, self.has_several_files) {
-            (Some(_), _) => TimeUse::Needed,
-            (None, true) => TimeUse::Wanted,
-            (None, false) => TimeUse::Unused,
-        }
+    fn wants_times(&self) -> bool {
+        self.options.ttl.is_some() || self.has_several_files
     }
 
     fn has_enough(&self) -> bool {

@@ -139,7 +139,7 @@ impl Trace {
             Vec::from_iter(name.split(|&byte| byte == PART_SEPARATOR).take(9).map(quoted)).join("+")
         };
         let first = Vec::from_iter(self.names.iter().take(3).map(shown)).join(", ");
-        let notes: String = self.notes().iter().map(|note| format!("\nnote: {note}")).collect();
+        let notes = self.about.note_lines();
         format!("Read {label}: {self}.\nThe first keys: {first}{notes}")
     }
 }

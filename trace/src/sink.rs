@@ -27,14 +27,11 @@ pub(crate) struct About {
     pub(crate) keys_in_doubt: Option<String>,
 }
 
-/// How much use there is for times. A reader need not spend on those that have none.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum TimeUse {
-    Unused,
-    /// They put several files in order, if all have them.
-    Wanted,
-    /// Entries expire by them.
-    Needed,
+impl About {
+    /// To follow a message, each on a line of its own.
+    pub(crate) fn note_lines(&self) -> String {
+        self.notes.iter().map(|note| format!("\nnote: {note}")).collect()
+    }
 }
 
 pub(crate) trait Sink {
@@ -58,7 +55,9 @@ pub(crate) trait Sink {
 
     fn numbering(&mut self) -> &mut Numbering;
     fn about(&mut self) -> &mut About;
-    fn time_use(&self) -> TimeUse;
+    /// Whether entries expire by `--ttl`, or several files are to be put in order. If not, a reader
+    /// need not spend on times.
+    fn wants_times(&self) -> bool;
     /// Whether no more events are wanted.
     fn has_enough(&self) -> bool;
 }

@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use grimoire_common::threads::on_all_cores;
+
 use super::Fault;
 use crate::compare::compare_all;
 use crate::names::counted;
@@ -13,7 +15,6 @@ use crate::subject::{Failure, Limit, Mode, View};
 use crate::swarm::dice::Dice;
 use crate::swarm::{Swarm, lap};
 use crate::{Contender, Finding};
-use grimoire_common::threads::on_all_cores;
 
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
 const TEXTBOOK_CALLS: u64 = 1_000_000;

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use grimoire_common::words::{count, plural};
+
 use super::{Details, Finding, Shrinking, rust_test};
 use crate::plain;
 use crate::rule::Rule;
 use crate::script::Call;
 use crate::subject::{Problem, View};
-use grimoire_common::words::{count, plural};
 
 /// The most lines of a script that are printed.
 const MAX_LINES: usize = 40;

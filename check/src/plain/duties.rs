@@ -5,10 +5,11 @@
 
 use std::collections::HashMap;
 
+use grimoire_common::words::plural;
+
 use crate::LabHasher;
 use crate::script::{Answer, Call, key_of};
 use crate::subject::Problem;
-use grimoire_common::words::plural;
 
 /// An empty cache of this capacity must keep a key that is put this many times in a row. That leaves
 /// room for shards, and for admission by chance or on second sight.

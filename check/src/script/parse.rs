@@ -2,9 +2,9 @@
 
 use compact_str::{CompactString, ToCompactString};
 use grimoire_cache::{Name, Refusal};
+use grimoire_common::words::{number, quoted};
 
 use super::{Call, Verb};
-use grimoire_common::words::{number, quoted};
 
 /// Why a script of nothing but `new` is refused.
 pub const NO_ANSWERS: &str = "the script has no calls that answer";

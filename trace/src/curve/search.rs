@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::answers::{Curve, NO_SIZES};
 use super::estimate::Estimate;
-use super::point::{Capacity, Point};
+use super::point::{Capacity, Point, Rules};
 use super::reuse;
 use crate::files::ensure_room;
 
@@ -94,9 +94,16 @@ struct Best {
 }
 
 impl Search<'_> {
+    fn is_reached_at(&self, point: &Point) -> bool {
+        point.hits >= self.wanted
+    }
+
+    fn rules(&self, capacities: &[u64]) -> Vec<Rules> {
+        capacities.iter().map(|&capacity| self.curve.rules((self.unit)(capacity))).collect()
+    }
+
     fn replay(&self, capacities: &[u64]) -> Result<Vec<Point>> {
-        let rules = capacities.iter().map(|&capacity| self.curve.rules((self.unit)(capacity)));
-        self.curve.under(&Vec::from_iter(rules))
+        self.curve.under(&self.rules(capacities))
     }
 
     fn grid(&self, step: f64) -> Vec<u64> {
@@ -113,7 +120,7 @@ impl Search<'_> {
             let capacity =
                 self.curve.exact()?.partition_point(|&hits| u64::from(hits) < self.wanted);
             let point = self.replay(&[self.most.min(capacity as u64)])?[0];
-            return Ok(Sizing { is_reached: point.hits >= self.wanted, point, step: None });
+            return Ok(Sizing { is_reached: self.is_reached_at(&point), point, step: None });
         }
         let found = match Estimate::of(self.curve)? {
             Some(estimate) => self.around(self.guess(&estimate)?, Vec::new())?,
@@ -128,7 +135,7 @@ impl Search<'_> {
             let mut best = self.around(self.guess(&estimate)?, Vec::new())?;
             for peaks in self.peaks_before(best.point, &estimate)?.chunks(2) {
                 let peak = self.best(&mut self.replay(peaks)?);
-                if peak.point.hits >= self.wanted {
+                if self.is_reached_at(&peak.point) {
                     best = self.around(peak.point.capacity, vec![peak.point])?;
                     break;
                 } else if peak.point.hits > best.point.hits {
@@ -150,7 +157,7 @@ impl Search<'_> {
         for capacities in self.grid(step).chunks(TRIES_AT_ONCE) {
             let points = self.replay(capacities)?;
             tried.extend(&points);
-            if points.iter().any(|point| point.hits >= self.wanted) {
+            if points.iter().any(|point| self.is_reached_at(point)) {
                 break;
             }
         }
@@ -158,14 +165,14 @@ impl Search<'_> {
     }
 
     fn sizing(&self, best: Best, step: f64, is_rough: bool) -> Result<Sizing> {
-        let is_reached = best.point.hits >= self.wanted;
+        let is_reached = self.is_reached_at(&best.point);
         let point = if is_reached { self.narrow(best, is_rough)? } else { best.point };
         Ok(Sizing { is_reached, point, step: Some(step).filter(|&step| step > 1.0) })
     }
 
     fn best(&self, tried: &mut [Point]) -> Best {
         tried.sort_by_key(|point| point.capacity);
-        let enough = tried.iter().position(|point| point.hits >= self.wanted);
+        let enough = tried.iter().position(|point| self.is_reached_at(point));
         let at =
             enough.or((0..tried.len()).max_by_key(|&at| tried[at].hits)).expect("one was tried");
         Best { point: tried[at], below: tried[..at].last().copied() }
@@ -176,8 +183,8 @@ impl Search<'_> {
         (self.curve.progress)("estimating the curve");
         let (mut best, mut best_hits) = (self.most, 0);
         for capacities in self.grid(WIDEST_STEP).chunks(4 * TRIES_AT_ONCE) {
-            let rules = capacities.iter().map(|&capacity| self.curve.rules((self.unit)(capacity)));
-            for (&capacity, hits) in capacities.iter().zip(estimate.hits(&Vec::from_iter(rules))?) {
+            for (&capacity, hits) in capacities.iter().zip(estimate.hits(&self.rules(capacities))?)
+            {
                 if hits >= self.wanted {
                     return Ok(capacity);
                 } else if hits > best_hits {
@@ -195,7 +202,7 @@ impl Search<'_> {
         let Some(sizes) = self.curve.trace.events.sizes.as_ref().filter(|_| point.in_bytes) else {
             return Ok(Vec::new());
         };
-        let end = if point.hits >= self.wanted { point.capacity } else { self.most };
+        let end = if self.is_reached_at(&point) { point.capacity } else { self.most };
         let (grid, end) = (self.grid(WIDEST_STEP), end.min(self.curve.max_size));
         let mut peaks = vec![u64::MAX; grid.len()];
         for size in (0..self.curve.trace.len())
@@ -206,8 +213,7 @@ impl Search<'_> {
             *peak = (size - 1).min(*peak);
         }
         peaks.retain(|&peak| peak != u64::MAX);
-        let rules =
-            Vec::from_iter(peaks.iter().map(|&peak| self.curve.rules(Capacity::Bytes(peak))));
+        let rules = self.rules(&peaks);
         let least_hits = self.wanted.saturating_sub(point.requests * ESTIMATES_ERROR / 100);
         let estimated = peaks.into_iter().zip(estimate.hits(&rules)?);
         Ok(estimated.filter(|&(_, hits)| hits >= least_hits).map(|(peak, _)| peak).collect())
@@ -227,7 +233,7 @@ impl Search<'_> {
             tried.extend(self.replay(&untried)?);
             let best = self.best(&mut tried);
             reach = reach.powi(4);
-            next = match best.point.hits >= self.wanted {
+            next = match self.is_reached_at(&best.point) {
                 true if best.below.is_none() && best.point.capacity > self.least => {
                     [scaled(reach.powi(-3)), scaled(reach.recip())]
                 }

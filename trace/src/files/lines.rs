@@ -103,7 +103,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The current line, without its end. Where files were joined, any line may start with a
-    /// byte-order mark, which is dropped here and nowhere else.
+    /// byte-order mark, which is dropped.
     pub fn line(&self) -> &[u8] {
         self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line)
     }

@@ -20,17 +20,20 @@ pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
     let mut system = system.ok();
     let container = system.as_mut().and_then(free_in_own_cgroup);
     let machine = system.map(|it| it.available_memory() + it.free_swap()).filter(|&free| free > 0);
-    // Reserving touches no page, and meets any limit on the address space.
-    let mut probe = Vec::<u8>::new();
-    let can_reserve =
-        usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
-    std::hint::black_box(&probe);
     ensure!(
-        can_reserve && container.into_iter().chain(machine).all(|free| bytes <= free),
+        can_reserve(bytes) && container.into_iter().chain(machine).all(|free| bytes <= free),
         "{what} needs about {:.2} of memory, which is more than this process can get",
         ByteSize(bytes)
     );
     Ok(())
+}
+
+/// Reserving touches no page, and meets any limit on the address space.
+pub fn can_reserve(bytes: u64) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    std::hint::black_box(&probe);
+    fits
 }
 
 /// A cgroup's usage counts file caches, which would give way, so only its processes' is taken.

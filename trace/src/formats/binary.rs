@@ -8,7 +8,7 @@ use crate::event::{Event, SECOND};
 use crate::numbering::Key;
 use crate::options::Format;
 use crate::rejection::{Rejection, Taken};
-use crate::sink::{Sink, TimeUse};
+use crate::sink::Sink;
 
 /// Few enough that their places in the table of keys stay in the processor's cache.
 const RECORDS_AT_ONCE: usize = 512;
@@ -18,7 +18,7 @@ pub(crate) fn is_binary(format: Format) -> bool {
 }
 
 pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> Taken {
-    let keeps_times = sink.time_use() != TimeUse::Unused;
+    let keeps_times = sink.wants_times();
     match format {
         Format::Be32 => {
             each_record(source, sink, |bytes| (u32::from_be_bytes(*bytes).into(), Event::READ))

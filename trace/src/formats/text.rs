@@ -1,6 +1,12 @@
 //! Small questions about a field's text.
 
 use grimoire_common::words::number;
+use regex::bytes::Regex;
+
+/// For a pattern of our own.
+pub(super) fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
 
 pub(super) fn is_number(text: &[u8]) -> bool {
     text.first().is_some_and(|first| b"+-0123456789".contains(first))
@@ -25,6 +31,11 @@ pub(super) fn is_word(field: &[u8]) -> bool {
 /// Whether the text is one of the `words`, which have a space between them, in any letter case.
 pub(super) fn is_among(text: &[u8], words: &str) -> bool {
     words.as_bytes().split(|&byte| byte == b' ').any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// Whether the text holds one of the `parts`, which have a space between them.
+pub(super) fn holds_any(text: &str, parts: &str) -> bool {
+    parts.split(' ').any(|part| text.contains(part))
 }
 
 pub(super) fn parsed<T: std::str::FromStr>(text: &[u8]) -> Option<T> {

@@ -38,11 +38,13 @@ fn amount(text: &[u8], unit: Option<f64>, what: &str) -> Result<Micros, String> 
             quoted(text)
         ));
     }
-    Ok(match parsed::<u64>(text) {
-        // There are too many nanoseconds for a float.
-        Some(nanoseconds) if unit == 1e9 => nanoseconds / 1000,
-        _ => (number * (SECOND as f64 / unit)).round() as Micros,
-    })
+    // There are too many nanoseconds for a float.
+    if unit == 1e9
+        && let Some(nanoseconds) = parsed::<u64>(text)
+    {
+        return Ok(nanoseconds / 1000);
+    }
+    Ok((number * (SECOND as f64 / unit)).round() as Micros)
 }
 
 pub(super) fn seconds(text: &[u8]) -> Result<Micros, String> {

@@ -12,7 +12,7 @@ use crate::formats::text::{is_missing, parsed, unquoted, whole};
 use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
-use crate::sink::{Origin, Sink, TimeUse};
+use crate::sink::{Origin, Sink};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
@@ -149,7 +149,7 @@ impl<'a> Records<'a> {
             outcome: if event.op == Op::Read { self.outcome(value)? } else { Outcome::Unknown },
             power: of_entry(power, "the power", event.power)?,
             charges: of_entry(charges, "the charges", event.charges)?,
-            time: self.time(value, sink.time_use())?,
+            time: self.time(value, sink.wants_times())?,
             ttl,
             ..event
         };
@@ -251,12 +251,10 @@ impl<'a> Records<'a> {
     fn time<'f>(
         &mut self,
         value: impl Fields<'f>,
-        time_use: TimeUse,
+        is_wanted: bool,
     ) -> Result<Option<Micros>, String> {
         let is_needed = self.has_expiry || self.options.time.is_some();
-        let may_matter = time_use != TimeUse::Unused
-            || self.columns.ttl.is_some()
-            || self.source == Source::Json;
+        let may_matter = is_wanted || self.columns.ttl.is_some() || self.source == Source::Json;
         let Some(field) = self.columns.time.and_then(value).filter(|_| is_needed || may_matter)
         else {
             return Ok(None);
@@ -273,8 +271,7 @@ impl<'a> Records<'a> {
         self.unread
             .ensure_only_reads(&self.columns, self.names(), options)
             .map_err(Rejection::fatal)?;
-        let uses_times =
-            self.has_expiry || sink.time_use() != TimeUse::Unused || options.time.is_some();
+        let uses_times = self.has_expiry || sink.wants_times() || options.time.is_some();
         if let Some(at) = columns.time.filter(|_| uses_times && options.time.is_none())
             && self.times.look_like_durations()
         {

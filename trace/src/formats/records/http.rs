@@ -1,7 +1,7 @@
 //! Request lines, statuses, and the words with which caches log what they did.
 
 use crate::event::{Op, Outcome};
-use crate::formats::text::{is_among, parsed};
+use crate::formats::text::{holds_any, is_among, parsed};
 use crate::options::Options;
 
 const CACHED: [u16; 7] = [200, 203, 206, 301, 302, 304, 308];
@@ -51,11 +51,11 @@ pub(super) fn is_plain_outcome(field: &[u8]) -> bool {
 pub(super) fn outcome(field: &[u8]) -> Option<Outcome> {
     if is_among(field, "hit 1 true yes stale updating") {
         return Some(Outcome::Hit);
-    } else if is_among(field, "miss 0 false no - ") {
+    } else if field.is_empty() || is_among(field, "miss 0 false no -") {
         return Some(Outcome::Miss);
     }
     let word = String::from_utf8_lossy(field).to_lowercase();
-    let has = |parts: &str| parts.split(' ').any(|part| word.contains(part));
+    let has = |parts: &str| holds_any(&word, parts);
     match has("hit") && !has("refresh pass") {
         true => Some(Outcome::Hit),
         false => has("miss expired pass refresh revalidated error dynamic redirect exceeded none unknown tcp_")

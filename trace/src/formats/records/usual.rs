@@ -1,5 +1,7 @@
 //! The names that logs usually give their columns.
 
+use crate::formats::text::is_among;
+
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -93,12 +95,15 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
     let name = String::from_utf8_lossy(name);
     let path = Vec::from_iter(name.split('.'));
     let (words, parents) = path.split_last().map(|(last, parents)| (words(last), parents))?;
-    let is_within = |names| parents.iter().any(|parent| has(names, &parent.to_lowercase()));
-    parents.iter().all(|parent| has(PARENTS, &parent.to_lowercase())).then_some(())?;
+    let is_within = |names| parents.iter().any(|parent| is_among(parent.as_bytes(), names));
+    parents.iter().all(|parent| is_among(parent.as_bytes(), PARENTS)).then_some(())?;
     let find = |words: &[String]| {
         let (whole, last) = (words.concat(), words.last()?);
-        let by_name = NAMES.iter().zip(0..).find(|((_, names), _)| has(names, &whole));
-        let by_ending = || ENDINGS.iter().zip(NAMES.len()..).find(|((_, ends), _)| has(ends, last));
+        let by_name =
+            NAMES.iter().zip(0..).find(|((_, names), _)| is_among(whole.as_bytes(), names));
+        let by_ending = || {
+            ENDINGS.iter().zip(NAMES.len()..).find(|((_, ends), _)| is_among(last.as_bytes(), ends))
+        };
         by_name.or_else(by_ending).map(|(&(role, _), rank)| (role, rank))
     };
     let before_a_unit = || {
@@ -133,11 +138,7 @@ fn last_of_several_words(name: &[u8]) -> Option<String> {
 }
 
 fn unit<T: Copy>(units: &[(T, &str)], word: &str) -> Option<T> {
-    units.iter().find(|(_, words)| has(words, word)).map(|&(unit, _)| unit)
-}
-
-fn has(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word)
+    units.iter().find(|(_, words)| is_among(word.as_bytes(), words)).map(|&(unit, _)| unit)
 }
 
 /// In lower case. A word ends at a mark, or where a capital follows a small letter.

@@ -2,7 +2,7 @@
 
 use super::usual;
 use crate::event::{Event, Op, Renewal};
-use crate::formats::text::{is_among, typed};
+use crate::formats::text::{holds_any, is_among, typed};
 use crate::options::Options;
 
 /// What a word means.
@@ -95,7 +95,7 @@ pub(super) fn guess(unknown: &[&str]) -> Option<String> {
 fn likeliest_flag(word: &str) -> &'static str {
     const SCSI_WRITES: &str = "0a 2a 8a aa";
     let word = word.to_lowercase();
-    let has = |parts: &str| parts.split(' ').any(|part| word.contains(part));
+    let has = |parts: &str| holds_any(&word, parts);
     if has("del remov evict invalid purge") {
         "--deletes"
     } else if has("put set writ insert updat stor")

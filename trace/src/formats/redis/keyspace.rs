@@ -120,7 +120,7 @@ impl Keyspace<'_> {
             Action::Read | Action::ReadOld => {
                 self.read(step)?;
                 // What a command does after its read, it does only to a string.
-                let value = self.held(step.key).and_then(|entry| entry.value.as_ref());
+                let value = self.value(step.key);
                 let goes_on =
                     steps.len() > 1 && value.is_none_or(|value| value.kind == Kind::String);
                 if goes_on { self.command(&steps[1..]) } else { Ok(()) }
@@ -197,6 +197,10 @@ impl Keyspace<'_> {
         if let State::Held(entry) = &self.states[key as usize] { Some(entry) } else { None }
     }
 
+    fn value(&self, key: u32) -> Option<&Value> {
+        self.held(key)?.value.as_ref()
+    }
+
     /// Without the number of its database.
     fn key_text(&mut self, key: u32) -> &[u8] {
         self.sink.numbering().text(key).splitn(2, |&byte| byte == b' ').last().unwrap_or_default()
@@ -207,7 +211,7 @@ impl Keyspace<'_> {
     }
 
     fn size(&mut self, key: u32) -> Option<u64> {
-        Some(self.held(key)?.value.as_ref()?.bytes + self.key_bytes(key))
+        Some(self.value(key)?.bytes + self.key_bytes(key))
     }
 
     fn emit(&mut self, step: &Step, event: Event) -> Taken {
@@ -239,7 +243,7 @@ impl Keyspace<'_> {
             }
         };
         let place = (outcome == Outcome::Hit && !is_of_a_write).then(|| self.sink.len() as u32);
-        self.misses.read(step, place, self.held(step.key).is_some_and(|it| it.value.is_some()));
+        self.misses.read(step, place, self.value(step.key).is_some());
         let size = self.size(step.key);
         self.emit(step, Event { outcome, size, ..Event::READ })
     }
@@ -249,7 +253,7 @@ impl Keyspace<'_> {
     fn answer_reads(&mut self, step: &Step) -> Result<bool, Rejection> {
         let places = self.misses.answered_by(step);
         places.iter().try_for_each(|&place| self.sink.record_miss(place as usize))?;
-        let is_known = self.held(step.key).is_some_and(|entry| entry.value.is_some());
+        let is_known = self.value(step.key).is_some();
         self.rewrites += if is_known { places.len() } else { 0 };
         let was_missing = match step.action {
             Action::Set { op, renewal, .. } => op != Op::Replace && renewal == Renewal::Always,
@@ -268,7 +272,7 @@ impl Keyspace<'_> {
             _ => None,
         });
         let creates = edits.clone().any(Edit::creates_key);
-        let value = self.held(step.key).and_then(|entry| entry.value.as_ref());
+        let value = self.value(step.key);
         if value.is_some_and(|value| value.kind != kind) {
             return self.refused();
         }
@@ -329,8 +333,7 @@ impl Keyspace<'_> {
     }
 
     fn shift(&mut self, step: &Step, to: u32, from_end: End, to_end: End) -> Taken {
-        let Some(part) = self.held(step.key).and_then(|entry| entry.value.as_ref()?.at(from_end))
-        else {
+        let Some(part) = self.value(step.key).and_then(|list| list.at(from_end)) else {
             return self.refused();
         };
         let push = (to, Edit::Push { part, end: to_end, creates: true });

@@ -13,7 +13,7 @@ use super::misses;
 use super::step::{Action, Step};
 use crate::column::{ensure_room, extend};
 use crate::formats::reader::{HeldBack, Reader};
-use crate::formats::text::unquoted;
+use crate::formats::text::{pattern, unquoted};
 use crate::formats::time;
 use crate::numbering::Key;
 use crate::options::Unwritten;
@@ -21,12 +21,9 @@ use crate::rejection::Taken;
 use crate::sink::{Origin, Sink};
 
 /// Up to the first argument. A client's address may have brackets of its own.
-static START: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)^\+?([\d.]+) \[(\d+) ([^"]*)\] "#).expect("the pattern is valid")
-});
-static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)^"(?:\\.|[^"\\])*"(?: +|$)"#).expect("the pattern is valid")
-});
+static START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u)^\+?([\d.]+) \[(\d+) ([^"]*)\] "#));
+static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)^"(?:\\.|[^"\\])*"(?: +|$)"#));
 
 pub(crate) fn is_line(line: &[u8]) -> bool {
     START.is_match(line)
@@ -70,18 +67,17 @@ impl Reader for Monitor {
                 known.unwrap_or_else(|| self.clients.insert_full(client.to_vec()).0) as u32;
         }
 
-        let actions = match commands::meaning(&command).map(|it| it(Call { arguments, now: time }))
-        {
-            Some(Some(actions)) if !actions.is_empty() => actions,
-            other => {
-                match other {
-                    Some(Some(_)) => sink.leave_out(&command),
-                    Some(None) => sink.leave_out(REFUSED),
-                    None => sink.not_understood(&command, 1),
-                }
-                return Ok(());
-            }
+        let Some(meaning) = commands::meaning(&command) else {
+            sink.not_understood(&command, 1);
+            return Ok(());
         };
+        let Some(actions) = meaning(Call { arguments, now: time }) else {
+            sink.leave_out(REFUSED);
+            return Ok(());
+        };
+        if actions.is_empty() {
+            sink.leave_out(&command);
+        }
         for (nth, &(at, mut action)) in actions.iter().enumerate() {
             // Each database has keys of its own.
             let mut key = |at: usize| {

@@ -8,7 +8,7 @@ use super::splitter::Splitter;
 use crate::formats::reader::{Line, Reader};
 use crate::formats::text::{is_among, whole};
 use crate::rejection::Taken;
-use crate::sink::{Sink, TimeUse};
+use crate::sink::Sink;
 
 const BLOCK_BYTES: u64 = 512;
 /// A key is the number of a host's disk, above this many bits of block.
@@ -55,7 +55,7 @@ impl Reader for Msr {
             return Err("beyond the limit of 32,768 disks of 128 PiB".to_owned().into());
         }
         // Windows counts tenths of a microsecond. Only the differences matter.
-        let keeps_times = sink.time_use() != TimeUse::Unused;
+        let keeps_times = sink.wants_times();
         let time = keeps_times.then(|| whole(row.field(0), "the time", 0)).transpose()?;
         sink.push_range((disk << BLOCK_BITS) + first, end - first, time.map(|time| time / 10))
     }

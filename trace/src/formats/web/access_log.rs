@@ -10,7 +10,7 @@ use super::request;
 use crate::formats::reader::{Line, Reader};
 use crate::formats::records::events::Records;
 use crate::formats::records::http;
-use crate::formats::text::{typed, unquoted};
+use crate::formats::text::{pattern, typed, unquoted};
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
@@ -33,10 +33,6 @@ static DOMAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^([\w-]+\.)+[a
 
 const NAMES: [&str; 5] = ["key", "request_method", "status", "body_bytes_sent", "time_local"];
 const MAX_EXTRAS: usize = 32;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 pub(crate) fn is_line(line: &[u8]) -> bool {
     LINE.is_match(line)
