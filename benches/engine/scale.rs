@@ -1,5 +1,6 @@
 //! Calls whose cost must not grow with the number of entries.
 
+use grimoire_cache::cache::{Priority, Weight};
 use grimoire_cache::{Cache, WeightedCache};
 use grimoire_common::words::count;
 use grimoire_lab::internals::{Grid, time};
@@ -30,9 +31,11 @@ fn resize_up(len: u64) -> String {
 /// All the light entries together are one short of the room that the newcomer needs.
 fn refusal(len: u64) -> String {
     let mut cache = WeightedCache::new(2 * len);
-    assert!((0..len).all(|key| cache.insert(key, (), 1, key % 7).is_ok()));
-    assert!(cache.insert(len, (), len, 9).is_ok());
-    nanos_each(|step| assert!(cache.insert(len + 1 + step, (), len + 1, 8).is_err()))
+    assert!((0..len).all(|key| cache.offer(key, (), Weight(1), Priority(key % 7)).is_ok()));
+    assert!(cache.offer(len, (), Weight(len), Priority(9)).is_ok());
+    nanos_each(|step| {
+        assert!(cache.offer(len + 1 + step, (), Weight(len + 1), Priority(8)).is_err())
+    })
 }
 
 pub fn report() {

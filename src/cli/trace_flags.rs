@@ -15,7 +15,7 @@ pub(super) struct TraceFlags {
     #[arg(long, ignore_case = true, value_parser = one_of::<Format>())]
     format: Option<Format>,
     /// The key column, or several, as in host,path [default: the only column, or "key"]
-    #[arg(long, value_name = "COLUMN", visible_alias = "key-column")]
+    #[arg(long, value_name = "COLUMN")]
     key: Option<String>,
     /// The column of operations, such as get, set and delete [default: one with a usual name]
     #[arg(long, value_name = "COLUMN")]

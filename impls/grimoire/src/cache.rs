@@ -197,12 +197,13 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// count. Not a use. O(log n).
     ///
     /// ```
+    /// # use grimoire_cache::cache::Priority;
     /// use grimoire_cache::Cache;
     ///
     /// let mut cache = Cache::new(1);
-    /// assert!(cache.insert("font".to_owned(), (), 0).is_ok());
+    /// assert!(cache.offer("font".to_owned(), (), Priority(0)).is_ok());
     /// assert!(cache.pin("font"));
-    /// assert!(cache.insert("map".to_owned(), (), 9).is_err());
+    /// assert!(cache.offer("map".to_owned(), (), Priority(9)).is_err());
     /// ```
     #[inline]
     pub fn pin<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool

@@ -11,6 +11,6 @@
 /// use grimoire_cache::Cache;
 ///
 /// let mut sessions = Cache::with_hasher(1000, std::hash::RandomState::new());
-/// assert!(sessions.insert("token", 7, 1).is_ok());
+/// sessions.put("token", 7);
 /// ```
 pub type DefaultHashBuilder = foldhash::fast::RandomState;

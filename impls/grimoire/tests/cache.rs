@@ -5,29 +5,29 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use foldhash::fast::FixedState;
-use grimoire_cache::cache::{Inserted, Reason};
+use grimoire_cache::cache::{Inserted, Priority, Reason, Weight};
 use grimoire_cache::{BTree, Cache, Slab, Tournament, WeightedCache};
 
 #[test]
 fn a_refused_entry_comes_back_with_the_reason() {
     let mut cache = Cache::new(1);
-    cache.insert("a".to_owned(), 1, 5).unwrap();
-    let refused = cache.insert("b".to_owned(), 2, 4).unwrap_err();
+    cache.offer("a".to_owned(), 1, Priority(5)).unwrap();
+    let refused = cache.offer("b".to_owned(), 2, Priority(4)).unwrap_err();
     assert_eq!((&*refused.key, refused.value, refused.reason), ("b", 2, Reason::PriorityTooLow));
     assert_eq!(refused.to_string(), "the cache is full of entries of higher priority");
 
     assert!(cache.pin("a") && !cache.pin("b"));
-    assert_eq!(cache.insert("b".to_owned(), 2, 9).unwrap_err().reason, Reason::AllPinned);
+    assert_eq!(cache.offer("b".to_owned(), 2, Priority(9)).unwrap_err().reason, Reason::AllPinned);
     assert!(cache.unpin("a") && !cache.unpin("b"));
     assert!(
-        matches!(cache.insert("b".to_owned(), 2, 9), Ok(Inserted::Evicted(e)) if e.priority == 5)
+        matches!(cache.offer("b".to_owned(), 2, Priority(9)), Ok(Inserted::Evicted(e)) if e.priority == 5)
     );
 }
 
 #[test]
 fn iteration_visits_each_entry_once_until_cleared() {
     let mut cache = Cache::new(100);
-    (0..50).for_each(|key| drop(cache.insert(key, key * 2, 0)));
+    (0..50).for_each(|key| drop(cache.offer(key, key * 2, Priority(0))));
     let mut entries: Vec<_> = cache.iter().map(|(&key, &value)| (key, value)).collect();
     entries.sort_unstable();
     assert_eq!(entries, (0..50).map(|key| (key, key * 2)).collect::<Vec<_>>());
@@ -35,7 +35,7 @@ fn iteration_visits_each_entry_once_until_cleared() {
 
     cache.clear();
     assert_eq!((cache.iter().next(), cache.is_empty(), cache.capacity()), (None, true, 100));
-    cache.insert(1, 2, 0).unwrap();
+    cache.offer(1, 2, Priority(0)).unwrap();
     assert_eq!(format!("{cache:?} {:?}", cache.iter()), "{1: 2} [(1, 2)]");
     assert_eq!(format!("{:?}", cache.eviction_order()), "[(1, 2)]");
     assert_eq!((cache.keys().next(), cache.values().next()), (Some(&1), Some(&2)));
@@ -77,19 +77,20 @@ fn a_hasher_needs_no_default() {
 }
 
 #[test]
-fn a_weighted_insert_fits_whole_or_changes_nothing() {
+fn a_weighted_offer_fits_whole_or_evicts_nothing() {
     let mut cache = WeightedCache::new(10);
     for (key, weight, priority) in [('a', 0, 0), ('b', 3, 0), ('c', 3, 5), ('d', 4, 0)] {
-        cache.insert(key, (), weight, priority).unwrap();
+        cache.offer(key, (), Weight(weight), Priority(priority)).unwrap();
     }
     cache.pin(&'d');
-    let mut refusal = |key, weight| cache.insert(key, (), weight, 1).unwrap_err().reason;
+    let mut refusal =
+        |key, weight| cache.offer(key, (), Weight(weight), Priority(1)).unwrap_err().reason;
     assert_eq!(refusal('e', 11), Reason::TooHeavy);
     assert_eq!(refusal('e', 7), Reason::AllPinned);
-    assert_eq!(refusal('b', 4), Reason::PriorityTooLow);
+    assert_eq!(refusal('e', 4), Reason::PriorityTooLow);
     assert_eq!((cache.len(), cache.total_weight(), cache.weight(&'b')), (4, 10, Some(3)));
 
-    let displaced = cache.insert('d', (), 7, 1).unwrap();
+    let displaced = cache.offer('d', (), Weight(7), Priority(1)).unwrap();
     assert_eq!(Vec::from_iter(displaced.evicted.iter().map(|old| old.key)), ['a', 'b']);
     assert_eq!((displaced.replaced, cache.is_pinned(&'d')), (Some(()), Some(true)));
     assert_eq!((cache.resize(0).len(), cache.budget()), (1, 7));
@@ -113,7 +114,7 @@ fn reserving_beyond_the_positions_is_refused_before_anything_is_allocated() {
 fn the_order_of_eviction_is_by_priority_and_then_by_age() {
     let mut cache = Cache::new(300);
     for key in 0..300_u64 {
-        cache.insert(key, (), key * 7 % 5).unwrap();
+        cache.offer(key, (), Priority(key * 7 % 5)).unwrap();
     }
     for key in 0..300 {
         match key % 6 {

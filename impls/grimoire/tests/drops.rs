@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use grimoire_cache::cache::{Priority, Weight};
 use grimoire_cache::{Cache, WeightedCache};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -77,7 +78,7 @@ fn under_panics<C>(mut cache: C, call: fn(&mut C, u8, &Brittle, u64), len: fn(&C
 #[test]
 fn in_a_cache() {
     let call = |cache: &mut Cache<_, _>, verb, key: &Brittle, number| match verb {
-        0..20 => drop(cache.insert(key.clone(), brittle(0), number)),
+        0..20 => drop(cache.offer(key.clone(), brittle(0), Priority(number))),
         20..30 => drop(cache.put(key.clone(), brittle(0))),
         30..40 => drop(cache.push(key.clone(), brittle(0))),
         40..55 => drop(cache.get_or_insert_with(key.clone(), number, || brittle(0))),
@@ -98,7 +99,12 @@ fn in_a_cache() {
 #[test]
 fn in_a_weighted_cache() {
     let call = |cache: &mut WeightedCache<_, _>, verb, key: &Brittle, number| match verb {
-        0..40 => drop(cache.insert(key.clone(), brittle(0), u64::from(verb % 9), number)),
+        0..40 => drop(cache.offer(
+            key.clone(),
+            brittle(0),
+            Weight(u64::from(verb % 9)),
+            Priority(number),
+        )),
         40..70 => _ = cache.put(key.clone(), brittle(0), number),
         70..80 => drop(cache.remove(key)),
         80..85 => _ = cache.pin(key),

@@ -37,20 +37,6 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         value: V,
         Priority(priority): Priority,
     ) -> Result<Inserted<K, V>, Refused<K, V>> {
-        self.insert(key, value, priority)
-    }
-
-    /// As [`offer`](Self::offer), with the priority as a bare number.
-    ///
-    /// # Errors
-    /// Hands the key and value back if nothing can be evicted for them.
-    #[inline]
-    pub fn insert(
-        &mut self,
-        key: K,
-        value: V,
-        priority: u64,
-    ) -> Result<Inserted<K, V>, Refused<K, V>> {
         Ok(match self.search(&key) {
             Ok(position) => {
                 // Before the result is built: what is being returned leaks if a drop panics.

@@ -265,6 +265,7 @@ impl Iterator for Victims<'_> {
 mod tests {
     use super::*;
     use crate::Cache;
+    use crate::cache::Priority;
     use crate::cache::record::NOWHERE;
 
     fn in_lane(cache: &Cache<u64, ()>) -> usize {
@@ -274,12 +275,12 @@ mod tests {
     #[test]
     fn the_lane_comes_to_serve_the_lowest_priority() {
         let mut cache = Cache::new(40);
-        (0..10).for_each(|key| drop(cache.insert(key, (), 9)));
-        (10..100).for_each(|key| drop(cache.insert(key, (), 1)));
+        (0..10).for_each(|key| drop(cache.offer(key, (), Priority(9))));
+        (10..100).for_each(|key| drop(cache.offer(key, (), Priority(1))));
         assert_eq!((cache.store.order.lane.priority, in_lane(&cache)), (1, 30));
 
         // Neither a stronger entry nor a priority that stays the same takes more from it.
-        cache.insert(100, (), 2).unwrap();
+        cache.offer(100, (), Priority(2)).unwrap();
         cache.set_priority(&99, 1);
         cache.unpin(&99);
         assert_eq!(in_lane(&cache), 29);
@@ -293,7 +294,7 @@ mod tests {
     fn the_self_check_sees_damage() {
         let damaged = |damage: fn(&mut Order)| {
             let mut cache = Cache::new(40);
-            (0..40).for_each(|key| drop(cache.insert(key, (), key / 20)));
+            (0..40).for_each(|key| drop(cache.offer(key, (), Priority(key / 20))));
             damage(&mut cache.store.order);
             cache.check_invariants().unwrap_err()
         };

@@ -8,7 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::record::Position;
-use super::{Cache, Inserted, WeightedCache};
+use super::{Cache, Inserted, Priority, Weight, WeightedCache};
 
 const VERSION: u32 = 1;
 
@@ -89,7 +89,7 @@ where
         let mut cache = Self::with_hasher(capacity, S::default());
         cache.reserve(entries.len());
         for (position, Entry { key, value, priority, pinned }) in (0..).zip(entries) {
-            let Ok(Inserted::Stored) = cache.insert(key, value, priority) else {
+            let Ok(Inserted::Stored) = cache.offer(key, value, Priority(priority)) else {
                 return Err(Error::custom(REPEATED));
             };
             cache.store.set_pinned(position, pinned);
@@ -124,7 +124,8 @@ where
         let mut cache = Self::with_hasher(budget, S::default());
         for (position, WeightedEntry { key, value, priority, pinned, weight }) in (0..).zip(entries)
         {
-            if !cache.insert(key, value, weight, priority).is_ok_and(|old| old.replaced.is_none()) {
+            let stored = cache.offer(key, value, Weight(weight), Priority(priority));
+            if !stored.is_ok_and(|old| old.replaced.is_none()) {
                 return Err(Error::custom(REPEATED));
             }
             cache.set_pinned(position, pinned);

@@ -37,27 +37,11 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Weight(weight): Weight,
         Priority(priority): Priority,
     ) -> Result<Displaced<K, V>, Refused<K, V>> {
-        let outcome = self.insert(key, value, weight, priority);
-        if let Err(refused) = &outcome {
-            self.remove(&refused.key);
-        }
-        outcome
-    }
-
-    /// As [`offer`](Self::offer), with two differences. The numbers are bare, so take care that the
-    /// weight comes first. And a refusal changes nothing.
-    ///
-    /// # Errors
-    /// Hands the key and value back. **A key that was held still has its old value.**
-    pub fn insert(
-        &mut self,
-        key: K,
-        value: V,
-        weight: u64,
-        priority: u64,
-    ) -> Result<Displaced<K, V>, Refused<K, V>> {
         let found = self.cache.search(&key);
         if let Err(reason) = self.admits(weight, priority, found.ok()) {
+            if let Ok(outdated) = found {
+                self.take(outdated);
+            }
             return Err(Refused { key, value, reason });
         }
         let (item, mut evicted) = ((key, Weighed { value, weight }), Vec::new());

@@ -168,7 +168,7 @@ fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Defa
         let Step { verb, entries, limit } = step(input, last_key, &[1])?;
         for new in entries {
             match verb {
-                Verb::Insert
+                Verb::Offer
                 | Verb::Put
                 | Verb::Push
                 | Verb::Extend
@@ -195,9 +195,9 @@ fn store(
     // At capacity 0, an entry is too heavy for the model.
     let as_counted = |reason| if reason == Reason::TooHeavy { Reason::AllPinned } else { reason };
     match verb {
-        Verb::Insert => {
+        Verb::Offer => {
             let displaced =
-                cache.insert(key, value.into(), priority).map(|inserted| match inserted {
+                cache.offer(key, value.into(), Priority(priority)).map(|inserted| match inserted {
                     Inserted::Replaced(old) => (Some(old.0), Vec::new()),
                     Inserted::Evicted(old) => (None, gone([old])),
                     _ => (None, Vec::new()),
@@ -246,16 +246,10 @@ fn weighted(
         for new @ Entry { key, value, priority, weight, .. } in entries {
             // A verb that this cache lacks stands for one of its ways in.
             match verb {
-                Verb::Insert | Verb::Push | Verb::FailToFill => {
-                    let (outcome, expected) = match verb {
-                        Verb::Insert => {
-                            (cache.insert(key, value.into(), weight, priority), model.insert(new))
-                        }
-                        _ => (
-                            cache.offer(key, value.into(), Weight(weight), Priority(priority)),
-                            model.offer(new),
-                        ),
-                    };
+                Verb::Offer | Verb::Push | Verb::FailToFill => {
+                    let outcome =
+                        cache.offer(key, value.into(), Weight(weight), Priority(priority));
+                    let expected = model.offer(new);
                     let outcome =
                         outcome.map(|it| (it.replaced.map(|old| old.0), gone(it.evicted)));
                     assert_eq!(

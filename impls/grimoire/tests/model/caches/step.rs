@@ -17,7 +17,7 @@ pub(super) struct Step {
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Verb {
-    Insert,
+    Offer,
     Put,
     Push,
     Extend,
@@ -51,7 +51,7 @@ pub(super) enum Verb {
 const VERBS: [Verb; 48] = {
     use Verb::*;
     [
-        Insert, Insert, Insert, Insert, Insert, Insert, Insert, Insert, Put, Put, Push, Push, Extend,
+        Offer, Offer, Offer, Offer, Offer, Offer, Offer, Offer, Put, Put, Push, Push, Extend,
         FailToFill, Fill, Fill, FillByRef, FillByRef, PeekMut, RemoveEntry, Get, Get, Get, GetMut,
         GetMut, GetMut, Pin, Pin, Pin, Unpin, Unpin, Unpin, SetPriority, SetPriority, SetPriority,
         Remove, Remove, PopCandidate, Resize, Retain, Clone, SaveAndRestore, Reserve, ShrinkToFit,
