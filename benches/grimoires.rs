@@ -6,10 +6,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Throughput};
-use grimoire_check::player::Player;
-use grimoire_check::roster::roster;
-use grimoire_lab::Contender;
-use grimoire_lab::internals::{CAPACITIES, Recipe, Stream, Workload};
+use grimoire_check::internals::{Call, Play, StartPlay};
+use grimoire_lab::internals::{CAPACITIES, Recipe, Stream, Workload, built_in};
 
 const SEED: u64 = 1;
 const BATCH_STEPS: usize = 1 << 16;
@@ -22,14 +20,15 @@ fn main() {
             // Criterion draws its line charts only if the throughput varies with the parameter.
             // So an iteration is `capacity` calls.
             group.throughput(Throughput::Elements(capacity as u64));
-            for contender in roster().iter().filter(|contender| contender.runs_at(capacity)) {
+            for entry in built_in().iter().filter(|entry| capacity <= entry.max_capacity) {
+                let Some(start) = entry.contender.on_calls() else { continue };
                 // Warmed on first use, so that a filter skips the cost.
                 let mut warmed = None;
-                group.bench_function(BenchmarkId::new(contender.name(), capacity), |bencher| {
-                    let (player, stream) =
-                        warmed.get_or_insert_with(|| warm(contender, recipe, capacity));
+                group.bench_function(BenchmarkId::new(entry.name(), capacity), |bencher| {
+                    let (play, stream) =
+                        warmed.get_or_insert_with(|| warm(&start, recipe, capacity));
                     bencher.iter_custom(|iterations| {
-                        time(&mut **player, stream, iterations as usize * capacity)
+                        time(play, stream, iterations as usize * capacity)
                     });
                 });
             }
@@ -39,20 +38,20 @@ fn main() {
     criterion.final_summary();
 }
 
-fn warm(contender: &Contender, recipe: Recipe, capacity: usize) -> (Box<dyn Player>, Stream) {
+fn warm(start: &StartPlay<Call>, recipe: Recipe, capacity: usize) -> (Play<Call>, Stream) {
     let workload = Workload::Generated(recipe);
-    let (mut player, mut stream) = (contender.start(), workload.stream(capacity, SEED));
-    player.play(&stream.next_batch(workload.warm_up_steps(capacity)));
-    (player, stream)
+    let (mut play, mut stream) = (start(capacity), workload.stream(capacity, SEED));
+    play(&stream.next_batch(workload.warm_up_steps(capacity)));
+    (play, stream)
 }
 
 /// The time of the stream's next `calls` calls. It never repeats, so there is no loop to learn.
-fn time(player: &mut dyn Player, stream: &mut Stream, calls: usize) -> Duration {
+fn time(play: &mut Play<Call>, stream: &mut Stream, calls: usize) -> Duration {
     let (mut played, mut spent) = (0, Duration::ZERO);
     while played < calls {
         let batch = stream.next_batch((calls - played).min(BATCH_STEPS));
         let start = Instant::now();
-        black_box(player.play(&batch));
+        black_box(play(&batch));
         spent += start.elapsed();
         played += batch.len();
     }

@@ -1,19 +1,18 @@
 //! The caches crate, whose newest version is also the one with known bugs.
 
 use caches::{Cache, ResizableCache};
-use grimoire_check::{NotOffered, PlainCache, Policy};
 
-use crate::adapter::adapter;
+use crate::adapter::*;
 
 adapter! {
-    RawLru: caches::RawLRU<u64, u64>, Lru from 1, |cache, key, value, capacity|
+    RawLru: caches::RawLRU<K, u64>, Lru from 1, |cache, key, value, capacity|
     new => caches::RawLRU::new(capacity).unwrap();
     put => cache.put(key, value);
-    get => cache.get(&key);
-    remove => cache.remove(&key);
+    get => cache.get(key);
+    remove => cache.remove(key);
     len => cache.len();
-    peek => cache.peek(&key);
-    contains => cache.contains(&key);
+    peek => cache.peek(key);
+    contains => cache.contains(key);
     pop_oldest => cache.remove_lru();
     resize => cache.resize(capacity);
     clear => cache.purge();
@@ -25,14 +24,14 @@ adapter! {
 macro_rules! any_policy {
     ($name:ident: $type:ident from $least:literal, |$capacity:ident| $($arguments:expr),+) => {
         adapter! {
-            $name: caches::$type<u64, u64>, Any from $least, |cache, key, value, $capacity|
+            $name: caches::$type<K, u64>, Any from $least, |cache, key, value, $capacity|
             new => caches::$type::new($($arguments),+).unwrap();
             put => cache.put(key, value);
-            get => cache.get(&key);
-            remove => cache.remove(&key);
+            get => cache.get(key);
+            remove => cache.remove(key);
             len => cache.len();
-            peek => cache.peek(&key);
-            contains => cache.contains(&key);
+            peek => cache.peek(key);
+            contains => cache.contains(key);
             clear => cache.purge();
         }
     };

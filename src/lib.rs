@@ -8,6 +8,7 @@
 // What `internals` hands to our own benchmarks is no part of the API.
 #![allow(missing_docs)]
 
+mod caches;
 mod cli;
 mod clock;
 mod duel;
@@ -16,9 +17,8 @@ mod exec;
 mod files;
 mod heap;
 mod hunt;
-mod measure;
-mod peers;
 mod pick;
+mod race;
 mod report;
 mod results;
 mod stats;

@@ -1,7 +1,7 @@
 //! The engine's promises about memory, which an allocator can count exactly.
 
 use grimoire_cache::{Cache, Tournament, WeightedCache};
-use grimoire_check::names::name_of;
+use grimoire_check::internals::name_of;
 use grimoire_lab::CountingAllocator;
 use grimoire_lab::internals::Heap;
 use grimoire_trace::{Curve, Options, Trace};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The modules in each row of the picture, from the top.
 fn rows() -> Vec<Vec<&'static str>> {
@@ -54,39 +54,76 @@ fn no_module_imports_upward_or_sideways() {
     }
 }
 
-/// Adds each file's module, as a path from its crate's root, with the paths that it imports.
-fn add_imports(path: &Path, module: &str, imports: &mut BTreeMap<String, Vec<String>>) {
-    if path.is_dir() {
-        for entry in path.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-            let name = entry.file_stem().unwrap().to_str().unwrap();
-            if !["tests", "model", "mod", "lib"].contains(&name) {
-                add_imports(&entry, &format!("{module}::{name}"), imports);
-            }
-        }
-        return;
+/// Each file's module, as a path that ends in `::`, with its code up to its tests.
+fn files(path: &Path, module: &str) -> Vec<(String, String)> {
+    if !path.is_dir() {
+        let code = code(path);
+        let end = code.find("#[cfg(test)]\nmod tests {").unwrap_or(code.len());
+        return vec![(module.to_owned(), code[..end].to_owned())];
     }
-    let (code, parent) = (code(path), module.rsplit_once("::").unwrap().0);
-    let uses = code.split("\nuse ").skip(1).map(|rest| rest.split(';').next().unwrap());
-    let paths = uses.flat_map(|used| {
+    let inner = |path: PathBuf| match path.file_stem().unwrap().to_str().unwrap() {
+        "tests" | "main" | "style" => Vec::new(),
+        "mod" | "lib" => files(&path, module),
+        name => files(&path, &format!("{module}{name}::")),
+    };
+    path.read_dir().unwrap().flat_map(|entry| inner(entry.unwrap().path())).collect()
+}
+
+fn files_of(folder: &str) -> Vec<(String, String)> {
+    files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), "crate::")
+}
+
+/// The paths that a module imports, each ending in `::`.
+fn imports(module: &str, code: &str) -> Vec<String> {
+    let parent = module.trim_end_matches(':').trim_end_matches(|c| c != ':');
+    let uses = code.split(';').filter_map(|statement| statement.rsplit_once("use "));
+    let paths = uses.flat_map(|(_, used)| {
         let (start, names) = used.split_once('{').unwrap_or(("", used));
+        let start = start.to_owned();
         let names = names.split([',', '}']).map(str::trim).filter(|name| !name.is_empty());
-        names.map(move |name| format!("{start}{name}::").replace("super", parent))
+        names.map(move |name| format!("{start}{name}::").replace("super::", parent))
     });
-    imports.insert(format!("{module}::"), paths.collect());
+    paths
+        .map(|path| {
+            path.strip_prefix("self::").map_or(path.clone(), |rest| format!("{module}{rest}"))
+        })
+        .collect()
 }
 
 #[test]
-fn the_trace_crates_files_import_each_other_in_no_circle() {
-    let mut left = BTreeMap::new();
-    add_imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("trace/src"), "crate", &mut left);
-    for (module, imports) in left.iter().filter(|(module, _)| module.contains("formats")) {
-        assert!(imports.iter().all(|used| !used.contains("builder")), "{module} knows the builder");
+fn no_files_import_each_other_in_a_circle() {
+    for folder in ["src", "check/src", "trace/src", "impls/duel/src"] {
+        let files = files_of(folder);
+        let file_of = |path: &String| {
+            files.iter().map(|(module, _)| module).filter(|it| path.starts_with(*it)).max()
+        };
+        let mut left = BTreeMap::from_iter(files.iter().map(|(module, code)| {
+            let used = Vec::from_iter(imports(module, code).iter().filter_map(file_of));
+            (module, Vec::from_iter(used.into_iter().filter(|used| *used != module)))
+        }));
+        while !left.is_empty() {
+            let before = left.clone();
+            left.retain(|module, used| {
+                used.iter().any(|it| before.contains_key(it))
+                    && before.values().any(|used| used.contains(module))
+            });
+            assert!(
+                left.len() < before.len(),
+                "in {folder}, there is a circle among {:?}",
+                left.keys()
+            );
+        }
     }
-    while !left.is_empty() {
-        let modules = Vec::from_iter(left.keys().cloned());
-        left.retain(|_, imports| {
-            imports.iter().any(|used| modules.iter().any(|it| used.starts_with(it)))
-        });
-        assert!(left.len() < modules.len(), "there is a circle among {modules:?}");
+}
+
+#[test]
+fn the_generic_parts_of_the_checker_name_no_model_and_no_format_the_builder() {
+    let names_models = ["models::", "faults::", "contender::", "plan::", "internals::"];
+    for (module, code) in files_of("check/src") {
+        let may = module == "crate::" || names_models.iter().any(|it| module.contains(it));
+        assert!(may || !code.contains("models::"), "{module} names a model");
+    }
+    for (module, code) in files_of("trace/src").iter().filter(|(it, _)| it.contains("formats")) {
+        assert!(!code.contains("builder::"), "{module} knows the builder");
     }
 }

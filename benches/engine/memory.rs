@@ -1,7 +1,7 @@
 //! The heap of a full cache, after churn.
 
 use grimoire_cache::{Cache, Tournament};
-use grimoire_check::names::name_of;
+use grimoire_check::internals::name_of;
 use grimoire_common::words::count;
 use grimoire_lab::internals::{Grid, Heap};
 

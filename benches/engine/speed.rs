@@ -3,9 +3,8 @@
 use std::hash::BuildHasher;
 use std::path::Path;
 
-use grimoire_check::player::Access;
-use grimoire_check::roster::{Role, roster};
-use grimoire_check::script::Call;
+use compact_str::{CompactString, format_compact};
+use grimoire_check::internals::{Access, Act};
 use grimoire_common::words::count;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
@@ -22,7 +21,8 @@ const MEAN_SIZE: u64 = 500;
 /// A row for each of ours and each workload: how many times as fast it is as the best crate at each
 /// capacity, and as each crate over all of them.
 pub fn report(trace: Option<&Path>) {
-    let on_urls = candidates(false).into_iter().flat_map(|candidate| candidate.on_texts);
+    let on_urls =
+        candidates(false).filter_map(|it| Some(it.entrant(it.on_keys(false)?.texts.clone()?)));
     let mut table =
         trace.map(|path| rows("Cache", &on_trace(path), LRU_CRATES)).unwrap_or_default();
     table.extend(
@@ -48,10 +48,10 @@ pub fn report(trace: Option<&Path>) {
     println!("{}", Grid::new(header.chain(["over all capacities".to_owned()]), table).markdown());
 }
 
-fn rows(ours: &str, benchmark: &Benchmark, rivals: &[&str]) -> Vec<Vec<String>> {
-    let ratios = Ratios { benchmark, goal: Goal::Throughput };
+fn rows(ours: &str, race: &Race, rivals: &[&str]) -> Vec<Vec<String>> {
+    let ratios = Ratios { race, goal: Goal::Throughput };
     let row = |workload: &Described| {
-        let (cells, name) = (benchmark.cells_of(&workload.name), &benchmark.twin_of);
+        let (cells, name) = (race.cells_of(&workload.name), &race.twin_of);
         let against_best = cells
             .iter()
             .map(|cell| format!("{:.2}", ratios.lead(cell, name, rivals).expect("all ran")));
@@ -68,7 +68,7 @@ fn rows(ours: &str, benchmark: &Benchmark, rivals: &[&str]) -> Vec<Vec<String>> 
             .chain([Vec::from_iter(against_each).join(", ")])
             .collect()
     };
-    benchmark.workloads.iter().map(row).collect()
+    race.workloads.iter().map(row).collect()
 }
 
 fn number(name: &str) -> Access<u64> {
@@ -80,12 +80,17 @@ fn sized(name: &str) -> Access<u64> {
     Access { size: 1 + access.key % (2 * MEAN_SIZE), ..access }
 }
 
-fn url(name: &str) -> Access<String> {
-    Access::read(format!("https://example.com/assets/images/{name}.png"))
+fn url(name: &str) -> Access<CompactString> {
+    Access::read(format_compact!("https://example.com/assets/images/{name}.png"))
 }
 
 fn on_numbers(in_bytes: bool) -> impl Iterator<Item = Entrant<Access<u64>>> {
-    candidates::<String>(in_bytes).into_iter().map(|candidate| Entrant::from(&candidate.played))
+    candidates(in_bytes)
+        .filter_map(move |it| Some(it.entrant(it.on_keys(in_bytes)?.numbers.clone())))
+}
+
+fn candidates(in_bytes: bool) -> impl Iterator<Item = Entry> {
+    built_in().into_iter().filter(move |entry| entry.is_candidate(in_bytes))
 }
 
 fn lru_caches<T>(field: impl Iterator<Item = Entrant<T>>) -> Vec<Entrant<T>> {
@@ -96,15 +101,17 @@ fn described(recipe: Recipe) -> Described {
     Described::new(&recipe.to_string(), recipe.about())
 }
 
-fn tournament(recipes: &[Recipe]) -> Benchmark {
-    let ours = Vec::from_iter(roster().into_iter().filter(|it| it.role() == Role::Recommended));
+fn tournament(recipes: &[Recipe]) -> Race {
+    let (ours, mut crates): (Vec<_>, Vec<_>) =
+        built_in().into_iter().partition(|it| it.origin == Origin::Recommended);
+    crates.retain(Entry::is_published);
     let workloads =
         Vec::from_iter(recipes.iter().map(|&it| (described(it), Workload::Generated(it))));
-    grimoire_benchmark(&ours, &workloads, &CAPACITIES, SETTINGS).expect("all agree")
+    race_on_calls(&ours, &crates, &workloads, &CAPACITIES, SETTINGS).expect("all agree")
 }
 
 /// The trace must be of reads, and its keys numbers.
-fn on_trace(path: &Path) -> Benchmark {
+fn on_trace(path: &Path) -> Race {
     let mut options = Options::default();
     options.enough = Some(1_000_000);
     let trace = Trace::open(path, &options, &|_| {}).expect("it is a trace");
@@ -112,7 +119,7 @@ fn on_trace(path: &Path) -> Benchmark {
     let accesses = trace.events().map(|event| key(event.key).expect("a key is a number")).collect();
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let sizes = CAPACITIES.map(|capacity| (capacity as u64, capacity.min(trace.distinct())));
-    keys_benchmark(
+    race_on_keys(
         &lru_caches(on_numbers(false)),
         Described::new(&name, ""),
         accesses,
@@ -129,27 +136,25 @@ impl<K> Feed<Access<K>> for Rekeyed<K> {
     fn next_batch(&mut self, steps: usize) -> Vec<Access<K>> {
         let mut calls = self.0.next_batch(steps);
         // A miss is a cast and then a prepare, and a cache on keys makes the second by itself.
-        calls.dedup_by(|next, cast| {
-            matches!(next, Call::Prepare { .. }) && next.name() == cast.name()
-        });
-        calls.iter().filter_map(|call| call.name().map(self.1)).collect()
+        calls.dedup_by(|next, cast| next.verb.act == Act::Store && next.key == cast.key);
+        calls.iter().filter_map(|call| Some(self.1(call.entry()?.name()))).collect()
     }
 }
 
 /// The first of the field runs twice. Its capacity is `per_entry` times the workload's.
-fn cache<K: 'static>(
+fn cache<K: Clone + 'static>(
     field: Vec<Entrant<Access<K>>>,
     per_entry: u64,
     access: fn(&str) -> Access<K>,
-) -> Benchmark {
-    let mut runner = Runner::new(&field, 0, PLAIN.map(described).into());
+) -> Race {
+    let mut runner = Runner::new(RaceName::Keys, &field, 0, PLAIN.map(described).into());
     for (recipe, capacity) in PLAIN.into_iter().flat_map(|it| CAPACITIES.map(|n| (it, n))) {
         let workload = Workload::Generated(recipe);
         let schedule = schedule(workload.warm_up_steps(capacity), None, capacity, SETTINGS);
         let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
             Box::new(Rekeyed(workload.stream(capacity, instance), access))
         });
-        let plan = CellPlan { field: field.clone(), schedule, feed, spells: capacity };
+        let plan = CellPlan { field: field.clone(), schedule, feed, entries: capacity };
         runner.add(&recipe.to_string(), per_entry * capacity as u64, plan);
     }
     runner.run(SETTINGS).expect("all agree")

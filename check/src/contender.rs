@@ -5,9 +5,18 @@ use std::sync::Arc;
 
 use grimoire_cache::Grimoire;
 
-use crate::player::{self, Player};
-use crate::script::Dialect;
-use crate::{PlainCache, plain};
+use crate::access::Access;
+use crate::failure::{Divergence, Mode, Reach, View};
+use crate::limit::Limit;
+use crate::model::Model;
+use crate::models::grimoire::model::GrimoireModel;
+use crate::models::grimoire::player::{self as grimoire, Make};
+use crate::models::plain::cache::PlainCache;
+use crate::models::plain::player as plain;
+use crate::models::policy::plain_model;
+use crate::player::{Player, Start, StartPlay};
+use crate::script::{Call, Verb};
+use crate::subject::Subject;
 
 /// A [`Grimoire`] or a [`PlainCache`] under a name, ready to be checked and measured.
 #[derive(Clone)]
@@ -15,27 +24,13 @@ pub struct Contender {
     name: String,
     about: String,
     type_path: String,
-    dialect: Dialect,
-    role: Role,
-    max_capacity: usize,
+    model: Arc<dyn Model>,
     start: Start,
     start_colliding: Option<Start>,
+    on_calls: Option<StartPlay<Call>>,
+    on_numbers: Option<StartPlay<Access<u64>>>,
+    withheld: Vec<&'static Verb>,
 }
-
-/// What a contender is to the lab.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    /// The type that `grimoire_cache::Recommended` names. It is the default, and runs twice in a race.
-    Recommended,
-    /// Someone else's crate, which does not change with our code.
-    Published,
-    /// A plain cache from a user's own `main`.
-    Guest,
-    Other,
-}
-
-type Start = Arc<dyn Fn() -> Box<dyn Player> + Send + Sync>;
 
 impl Contender {
     /// `name` is for the command line and the charts; `about` says in a few words how it works.
@@ -45,26 +40,22 @@ impl Contender {
 
     /// As [`new`](Self::new), for any cache.
     pub fn plain<C: PlainCache>(name: &str, about: &str) -> Self {
-        let dialect = Dialect::Plain { policy: C::POLICY, least_capacity: C::LEAST_CAPACITY };
-        Self::of::<C>(
-            name,
-            about,
-            dialect,
-            Arc::new(|| Box::new(plain::player::Playing::<C>(None))),
-        )
-        .with_role(Role::Guest)
+        let model = plain_model(C::POLICY, C::LEAST_CAPACITY);
+        let on_numbers = Some(plain::on_numbers::<C>());
+        Self { on_numbers, ..Self::of::<C>(name, about, model, plain::start::<C>()) }
     }
 
-    fn of<T>(name: &str, about: &str, dialect: Dialect, start: Start) -> Self {
+    fn of<T>(name: &str, about: &str, model: Arc<dyn Model>, start: Start) -> Self {
         Self {
             name: name.to_owned(),
             about: about.to_owned(),
             type_path: std::any::type_name::<T>().to_owned(),
-            dialect,
-            role: Role::Other,
-            max_capacity: usize::MAX,
+            model,
             start,
             start_colliding: None,
+            on_calls: None,
+            on_numbers: None,
+            withheld: Vec::new(),
         }
     }
 
@@ -97,23 +88,26 @@ impl Contender {
 
     pub(crate) fn with_colliding_made_by<G: Grimoire + Clone + 'static>(
         self,
-        make: impl Fn(usize) -> G + Copy + Send + Sync + 'static,
+        make: impl Make<G>,
     ) -> Self {
-        Self { start_colliding: Some(Arc::new(move || player::start(make))), ..self }
+        Self { start_colliding: Some(grimoire::start(make)), ..self }
     }
 
-    /// `None` unless it has a form with the colliding hasher.
-    pub(crate) fn start_colliding(&self) -> Option<Box<dyn Player>> {
-        self.start_colliding.as_ref().map(|start| start())
-    }
-
-    pub(crate) fn can_collide(&self) -> bool {
-        self.start_colliding.is_some()
-    }
-
-    /// Stops it, on the generated workloads, at this capacity.
-    pub(crate) fn up_to(self, max_capacity: usize) -> Self {
-        Self { max_capacity, ..self }
+    /// Plays a script on contenders of one model. In the colliding view, those that have no such form
+    /// play in their ordinary one.
+    pub(crate) fn compare_all(
+        contenders: &[Self],
+        calls: &[Call],
+        mode: Mode,
+        limit: Limit,
+    ) -> Result<Reach, Divergence> {
+        let starts = contenders.iter().map(|it| {
+            it.start_colliding
+                .as_ref()
+                .filter(|_| mode.view == View::Colliding)
+                .unwrap_or(&it.start)
+        });
+        contenders[0].model.compare(&Vec::from_iter(starts), calls, mode, limit)
     }
 }
 
@@ -123,9 +117,13 @@ impl Contender {
     pub fn made_by<G: Grimoire + Clone + 'static>(
         name: &str,
         about: &str,
-        make: impl Fn(usize) -> G + Copy + Send + Sync + 'static,
+        make: impl Make<G>,
     ) -> Self {
-        Self::of::<G>(name, about, Dialect::Grimoire, Arc::new(move || player::start(make)))
+        let on_calls = Some(grimoire::on_calls(make));
+        Self {
+            on_calls,
+            ..Self::of::<G>(name, about, Arc::new(GrimoireModel), grimoire::start(make))
+        }
     }
 
     /// Sets the path by which a program names the type.
@@ -133,16 +131,14 @@ impl Contender {
         Self { type_path: type_path.to_owned(), ..self }
     }
 
-    pub fn with_role(self, role: Role) -> Self {
-        Self { role, ..self }
+    /// The same, checked and hunted without an optional call.
+    pub fn withholding(mut self, verb: &'static Verb) -> Self {
+        self.withheld.push(verb);
+        self
     }
 
-    pub fn dialect(&self) -> Dialect {
-        self.dialect
-    }
-
-    pub fn role(&self) -> Role {
-        self.role
+    pub fn model(&self) -> &Arc<dyn Model> {
+        &self.model
     }
 
     pub fn about(&self) -> &str {
@@ -153,12 +149,41 @@ impl Contender {
         &self.type_path
     }
 
-    pub fn runs_at(&self, capacity: usize) -> bool {
-        capacity <= self.max_capacity
-    }
-
     pub fn start(&self) -> Box<dyn Player> {
         (self.start)()
+    }
+
+    /// If it can be timed on the calls of a workload.
+    pub fn on_calls(&self) -> Option<StartPlay<Call>> {
+        self.on_calls.clone()
+    }
+
+    /// If it can be timed on the keys of a log.
+    pub fn on_numbers(&self) -> Option<StartPlay<Access<u64>>> {
+        self.on_numbers.clone()
+    }
+}
+
+impl Subject for &Contender {
+    fn compare(&mut self, calls: &[Call], mode: Mode, limit: Limit) -> Result<Reach, Divergence> {
+        Contender::compare_all(std::slice::from_ref(self), calls, mode, limit)
+    }
+
+    fn model(&self) -> Arc<dyn Model> {
+        Arc::clone(&self.model)
+    }
+
+    fn withholds(&self, verb: &Verb) -> bool {
+        self.withheld.contains(&verb)
+    }
+
+    fn rust_type(&self) -> Option<&str> {
+        Some(&self.type_path)
+    }
+
+    fn views(&self) -> Vec<View> {
+        let has = |view: &View| *view != View::Colliding || self.start_colliding.is_some();
+        self.model.views().iter().copied().filter(has).collect()
     }
 }
 

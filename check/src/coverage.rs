@@ -5,8 +5,8 @@ use std::fmt;
 use grimoire_common::words::{count, plural};
 
 use crate::explore::SmallWorld;
-use crate::script::Verb;
-use crate::subject::Reach;
+use crate::failure::Reach;
+use crate::script::{Table, Verbs};
 
 /// What a contender passed. It prints as a summary.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +29,7 @@ pub struct Coverage {
     pub(crate) colliding_scripts: u64,
     #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) abandoned_scripts: u64,
-    /// For a plain cache, the optional calls that it lacks.
+    /// The optional calls that it lacks, if its table has any.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     not_offered: Option<Vec<String>>,
     /// By the most entries that a script held: under 8, under 64, and so on.
@@ -60,8 +60,8 @@ pub(crate) struct Extent {
 }
 
 impl Coverage {
-    pub(crate) fn new(seed: u64, world: SmallWorld, verbs: &[Verb]) -> Self {
-        let lacking = Verb::OPTIONAL.iter().filter(|verb| !verbs.contains(verb));
+    pub(crate) fn new(seed: u64, world: SmallWorld, table: Table, offered: &Verbs) -> Self {
+        let lacking = table.iter().filter(|verb| !offered.contains(verb)).map(ToString::to_string);
         Self {
             cases: 0,
             world,
@@ -75,7 +75,7 @@ impl Coverage {
             longest_script: 0,
             colliding_scripts: 0,
             abandoned_scripts: 0,
-            not_offered: verbs.contains(&Verb::Put).then(|| lacking.map(Verb::to_string).collect()),
+            not_offered: table.iter().any(|verb| verb.is_optional).then(|| lacking.collect()),
             by_size: Default::default(),
         }
     }
@@ -172,10 +172,7 @@ impl fmt::Display for Coverage {
         let (scripts, calls) = (plural(self.scripts, "swarm script"), plural(self.calls, "call"));
         write!(f, "{scripts} with {calls}, from seed {}", self.seed)?;
         if self.longest_script > 0 {
-            let held = match self.not_offered {
-                Some(_) => plural(self.most_spells, "key"),
-                None => plural(self.most_spells, "spell"),
-            };
+            let held = plural(self.most_spells, "key");
             write!(
                 f,
                 "\nup to {held} at once, and {} in one script",

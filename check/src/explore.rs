@@ -1,20 +1,17 @@
 //! Every state that the rules can reach in a small world, under every call.
 //!
-//! A state is the spells held, in order of use. Each is reached by one shortest script, so a
-//! contender's hidden state is not enumerated and this is no proof.
+//! Each is reached by one shortest script, so a contender's hidden state is not enumerated and this is
+//! no proof.
 
 use std::collections::{HashSet, VecDeque};
 use std::fmt;
 use std::ops::ControlFlow;
 
-use compact_str::CompactString;
-
-use crate::LabHasher;
-use crate::oracle::{Held, Oracle};
+use crate::failure::View;
+use crate::hashers::LabHasher;
+use crate::model::Model;
 use crate::scribe::Scribe;
-use crate::script::{Call, Dialect, Verb};
-
-const FILLERS: [&str; 3] = ["x", "y", "z"];
+use crate::script::{Call, Key, Parameter, Verbs};
 
 /// The bounds of a world: names, powers and charges count from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,9 +25,6 @@ pub(crate) struct SmallWorld {
     least_capacity: usize,
 }
 
-/// The capacity, and the spells from the one used longest ago.
-type State = (usize, Vec<(CompactString, Held)>);
-
 impl SmallWorld {
     pub(crate) const FULL: Self =
         Self { names: 4, powers: 3, charges: 2, capacity: 3, least_capacity: 0 };
@@ -38,9 +32,11 @@ impl SmallWorld {
     pub(crate) const REDUCED: Self =
         Self { names: 3, powers: 2, charges: 2, capacity: 2, least_capacity: 0 };
 
-    /// A plain cache has no powers or charges, and so few states that one size of world serves.
-    pub(crate) fn for_dialect(self, dialect: Dialect) -> Self {
-        let Dialect::Plain { least_capacity, .. } = dialect else { return self };
+    /// Without powers there are so few states that one size of world serves.
+    pub(crate) fn suiting(self, verbs: &Verbs, least_capacity: usize) -> Self {
+        if verbs.store().takes(Parameter::Power) {
+            return self;
+        }
         Self { names: 3, powers: 0, charges: 0, capacity: least_capacity + 2, least_capacity }
     }
 
@@ -48,78 +44,51 @@ impl SmallWorld {
     /// state, makes the call, and then shows what became of the cache.
     pub(crate) fn explore<B>(
         self,
-        dialect: Dialect,
-        verbs: &[Verb],
-        names_victims: bool,
+        model: &dyn Model,
+        verbs: &Verbs,
+        view: View,
         mut visit: impl FnMut(&[Call]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let every_call = self.every_call(dialect, verbs);
+        let every_call = self.every_call(model, verbs);
         for capacity in self.least_capacity..=self.capacity {
-            let mut seen: HashSet<State, LabHasher> = HashSet::from_iter([(capacity, Vec::new())]);
-            let mut queue = VecDeque::from([(vec![Call::New(capacity)], Oracle::new(capacity))]);
-            while let Some((mut script, oracle)) = queue.pop_front() {
-                let path_len = script.len();
+            let start = Scribe::after(model.state(), &[Call::new(capacity)]);
+            let mut seen: HashSet<u64, LabHasher> = HashSet::from_iter([start.state.digest()]);
+            let mut queue = VecDeque::from([start]);
+            while let Some(path) = queue.pop_front() {
                 for call in &every_call {
-                    let (mut oracle, mut call) = (oracle.clone(), call.clone());
-                    if let Call::Put { value, .. } = &mut call {
-                        *value = path_len as u64;
+                    let mut scribe = path.clone();
+                    scribe.write(call.changed(Parameter::Value, |_| path.calls.len() as u64));
+                    if seen.insert(scribe.state.digest()) {
+                        queue.push_back(scribe.clone());
                     }
-                    oracle.answer(&call);
-                    script.truncate(path_len);
-                    script.push(call);
-                    if seen.insert((oracle.capacity(), oracle.by_age())) {
-                        queue.push_back((script.clone(), oracle.clone()));
-                    }
-                    if dialect.is_plain() {
-                        let mut scribe = Scribe::after(dialect, &script);
-                        scribe.end(true);
-                        visit(&scribe.calls)?;
-                    } else {
-                        self.evict_spells(&mut script, &oracle, names_victims);
-                        visit(&script)?;
-                    }
+                    model.end_briefly(&mut scribe, view);
+                    visit(&scribe.calls)?;
                 }
             }
         }
         ControlFlow::Continue(())
     }
 
-    /// A shorter ending than a swarm script's, since there are over a million of these scripts.
-    /// Unless the contender `names_victims`, a `held` follows each eviction.
-    fn evict_spells(self, script: &mut Vec<Call>, oracle: &Oracle, names_victims: bool) {
-        script.push(Call::Held);
-        let bound = oracle.spells().filter(|(_, spell)| spell.bound);
-        script.extend(bound.map(|(name, _)| Call::Unbind(name.clone())));
-        for filler in &FILLERS[..oracle.capacity()] {
-            script.push(Call::prepare(*filler, self.powers + 1, 1));
-            script.extend((!names_victims).then_some(Call::Held));
-        }
-    }
-
     /// The transitions that leave each state.
-    pub(crate) fn every_call(self, dialect: Dialect, verbs: &[Verb]) -> Vec<Call> {
-        let mut calls = Vec::new();
-        for &verb in verbs {
-            for name in
-                (0..if verb.takes_a_name() { self.names } else { 1 }).map(|at| dialect.name(at))
-            {
-                match verb {
-                    Verb::Prepare => {
-                        for power in 1..=self.powers {
-                            calls.extend(
-                                (1..=self.charges)
-                                    .map(|charges| verb.call(name.clone(), power, charges)),
-                            );
-                        }
-                    }
-                    Verb::Resize => {
-                        calls.extend((self.least_capacity..=self.capacity).map(Call::Resize))
-                    }
-                    _ => calls.push(verb.call(name, 1, 1)),
-                }
-            }
-        }
-        calls
+    pub(crate) fn every_call(self, model: &dyn Model, verbs: &Verbs) -> Vec<Call> {
+        let every_form = |calls: Vec<Call>, &parameter: &Parameter| {
+            let choices = match parameter {
+                Parameter::Name | Parameter::Key => 0..=self.names as u64 - 1,
+                Parameter::Power => 1..=self.powers,
+                Parameter::Charges => 1..=self.charges,
+                Parameter::Value => 1..=1,
+                Parameter::Capacity => self.least_capacity as u64..=self.capacity as u64,
+            };
+            let form = |call: &Call, choice: u64| match parameter.is_key() {
+                true => Call { key: model.keys().plainest(choice as usize), ..call.clone() },
+                false => call.changed(parameter, |_| choice),
+            };
+            calls.iter().flat_map(|call| choices.clone().map(move |it| form(call, it))).collect()
+        };
+        let calls = verbs.iter().flat_map(|verb| {
+            verb.parameters.iter().fold(vec![Call::on(verb, Key::NONE)], every_form)
+        });
+        calls.collect()
     }
 }
 
@@ -137,6 +106,7 @@ impl fmt::Display for SmallWorld {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::models::grimoire::model::GrimoireModel;
 
     #[test]
     fn the_search_reaches_every_arrangement_of_spells() {
@@ -144,14 +114,11 @@ mod tests {
         let holding = [1, 4 * 12, 4 * 3 * 12 * 12, 4 * 3 * 2 * 12 * 12 * 12];
         let states: u64 = (0..=3).map(|capacity| holding[..=capacity].iter().sum::<u64>()).sum();
         let mut visits = 0;
-        let _ =
-            SmallWorld::FULL.explore::<()>(Dialect::Grimoire, &Verb::OF_A_GRIMOIRE, true, |_| {
-                visits += 1;
-                ControlFlow::Continue(())
-            });
-        assert_eq!(
-            (visits, SmallWorld::FULL.every_call(Dialect::Grimoire, &Verb::OF_A_GRIMOIRE).len()),
-            (states * 37, 37)
-        );
+        let verbs = Verbs::all(GrimoireModel.table());
+        let _ = SmallWorld::FULL.explore::<()>(&GrimoireModel, &verbs, View::State, |_| {
+            visits += 1;
+            ControlFlow::Continue(())
+        });
+        assert_eq!(visits, states * 37);
     }
 }

@@ -6,45 +6,42 @@
 //! rule that was broken.
 
 #![forbid(unsafe_code)]
+// What `internals` hands to the lab is no part of the API.
+#![allow(missing_docs)]
 
-mod cases;
-mod compare;
+mod access;
+#[warn(missing_docs)]
 mod contender;
+#[warn(missing_docs)]
 mod coverage;
+mod dice;
 mod explore;
+mod failure;
+mod faults;
+#[warn(missing_docs)]
 mod finding;
+mod fuzzing;
+#[warn(missing_docs)]
 mod hashers;
-mod plain;
+mod keys;
+mod limit;
+mod model;
+mod models;
+mod panics;
+#[warn(missing_docs)]
 mod plan;
-mod rule;
+mod player;
+mod referee;
+mod scribe;
+mod script;
 mod shrink;
+mod state;
+mod subject;
 mod swarm;
+mod watch;
 
-// The hidden modules serve `grimoire-lab`, and may change in any release.
 #[doc(hidden)]
-pub mod faults;
-#[doc(hidden)]
-pub mod fuzzing;
-#[doc(hidden)]
-pub mod names;
-#[doc(hidden)]
-pub mod oracle;
-#[doc(hidden)]
-pub mod panics;
-#[doc(hidden)]
-pub mod player;
-#[doc(hidden)]
-pub mod referee;
-#[doc(hidden)]
-pub mod roster;
-#[doc(hidden)]
-pub mod scribe;
-#[doc(hidden)]
-pub mod script;
-#[doc(hidden)]
-pub mod subject;
-#[doc(hidden)]
-pub mod watch;
+pub mod internals;
 
 use grimoire_cache::Grimoire;
 
@@ -52,8 +49,10 @@ pub use crate::contender::Contender;
 pub use crate::coverage::Coverage;
 pub use crate::finding::Finding;
 pub use crate::hashers::{Colliding, LabHasher};
-pub use crate::plain::{NotOffered, PlainCache, Policy};
+pub use crate::models::plain::cache::PlainCache;
+pub use crate::models::policy::Policy;
 pub use crate::plan::Plan;
+pub use crate::script::NotOffered;
 
 /// Holds an implementation against the rules, by the default [`Plan`].
 ///
@@ -88,10 +87,10 @@ fn play_script(
     mut subject: &Contender,
     script: &str,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let calls = script::parse(script).map_err(|cause| format!("the script{cause}"))?;
-    calls.iter().try_for_each(|call| subject.dialect().admits(call))?;
-    let played = subject::replay(&mut subject, &calls, subject::Limit::default());
-    match played.and_then(|()| subject::unoffered(&mut subject, &calls)) {
+    let calls =
+        script::parse(script, &models::tables()).map_err(|cause| format!("the script{cause}"))?;
+    calls.iter().try_for_each(|call| subject.model().admits(call))?;
+    match subject::replay(&mut subject, &calls, limit::Limit::default()) {
         Ok(None) => Ok(()),
         Ok(Some(verb)) => {
             Err(format!("not checked: the script calls {verb}, which is not offered").into())
@@ -111,7 +110,7 @@ fn play_script(
 /// With the [`Finding`], if there is one. Under `cargo fuzz`, the shrunk script is also written
 /// to a file beside the fuzzer's own artifact.
 pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
-    fuzzing::agree_with_oracle(&[Contender::unnamed::<G>()], data);
+    fuzzing::follow_the_rules(&[Contender::unnamed::<G>()], data);
 }
 
 /// Holds any cache to its [`Policy`], by the default [`Plan`]. See [`PlainCache`] for an example.
@@ -141,5 +140,5 @@ pub fn check_plain_script<C: PlainCache>(
 /// # Panics
 /// With the [`Finding`], if there is one.
 pub fn fuzz_plain<C: PlainCache>(data: &[u8]) {
-    fuzzing::follows_the_rules(&Contender::unnamed_plain::<C>(), data);
+    fuzzing::follow_the_rules(&[Contender::unnamed_plain::<C>()], data);
 }

@@ -5,13 +5,16 @@ use std::time::{Duration, Instant};
 
 use grimoire_cache::Grimoire;
 
+use crate::contender::Contender;
+use crate::coverage::Coverage;
 use crate::explore::SmallWorld;
-use crate::script::Verb;
-use crate::subject::{
-    self, Failure, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Subject, View,
-};
+use crate::failure::{Failure, View};
+use crate::finding::Finding;
+use crate::limit::Limit;
+use crate::models::plain::cache::PlainCache;
+use crate::script::Verbs;
+use crate::subject::{self, LEAST_FOREIGN_CALLS, MAX_FOREIGN_NUMBER, Subject};
 use crate::swarm::{self, Swarm};
-use crate::{Contender, Coverage, Finding, PlainCache, cases};
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
 
@@ -117,9 +120,10 @@ impl Plan {
         // Only a program can be so slow that the cases matter to the time.
         let overtime = after(1).filter(|_| subject.rust_type().is_none());
         let overtime = overtime.map(|end| Limit::until(end.checked_add(OVERTIME)));
-        let verbs = subject::verbs(subject, overtime.unwrap_or_default())?;
-        let mut coverage =
-            Coverage::new(self.seed, self.world.for_dialect(subject.dialect()), &verbs);
+        let verbs = subject::offered(subject, overtime.unwrap_or_default())?;
+        let model = subject.model();
+        let world = self.world.suiting(&verbs, model.least_capacity());
+        let mut coverage = Coverage::new(self.seed, world, model.table(), &verbs);
         play_cases(subject, overtime.unwrap_or_default(), &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls =
@@ -144,10 +148,7 @@ fn play_cases(
     mut limit: Limit,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
-    let cases = match subject.dialect() {
-        dialect if dialect.is_plain() => cases::plain(dialect),
-        _ => cases::all(largest_number(subject), subject.rust_type().is_some()),
-    };
+    let cases = subject.model().cases(largest_number(subject), subject.rust_type().is_some());
     for (name, calls) in cases {
         if limit.is_reached(0) {
             break;
@@ -161,13 +162,13 @@ fn play_cases(
 
 fn play_world(
     subject: &mut dyn Subject,
-    verbs: &[Verb],
+    verbs: &Verbs,
     mut limit: Limit,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
     let mode = nearest(subject, View::State).at_each_held();
-    let dialect = subject.dialect();
-    let outcome = coverage.world.explore(dialect, verbs, mode.view == View::State, |calls| {
+    let model = subject.model();
+    let outcome = coverage.world.explore(&*model, verbs, mode.view, |calls| {
         if limit.is_reached(0) {
             return ControlFlow::Break(None);
         }
@@ -177,21 +178,22 @@ fn play_world(
         coverage.transitions += 1;
         ControlFlow::Continue(())
     });
-    coverage.states = coverage.transitions / coverage.world.every_call(dialect, verbs).len() as u64;
+    coverage.states = coverage.transitions / coverage.world.every_call(&*model, verbs).len() as u64;
     coverage.world_cut_short = outcome.is_break();
     outcome.break_value().flatten().map_or(Ok(()), Err)
 }
 
 fn play_swarm(
     subject: &mut dyn Subject,
-    verbs: &[Verb],
+    verbs: &Verbs,
     budget: u64,
     limit: Limit,
     overtime: Option<Limit>,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
-    let mut swarm = Swarm::new(coverage.seed, subject.dialect(), verbs, largest_number(subject));
-    // What the scripts on small grimoires took, which sets the pace for those on large ones.
+    let mut swarm =
+        Swarm::new(coverage.seed, subject.model(), verbs.clone(), largest_number(subject));
+    // What the scripts on small caches took, which sets the pace for those on large ones.
     let (mut usual_time, mut usual_calls) = (Duration::ZERO, 0);
     // Counts what was given up too, so that a slow subject does not get more scripts.
     let mut written = 0;
@@ -225,25 +227,9 @@ fn play_swarm(
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::roster::roster;
-
-    #[test]
-    fn the_roster_agrees_with_the_oracle_on_small_and_large_grimoires() {
-        let plan = Plan::new().smaller_world().calls(300_000);
-        for contender in roster() {
-            let coverage = plan.check_contender(&contender).unwrap();
-            assert!(coverage.is_world_complete() && coverage.most_spells() > 1000);
-            assert_eq!(coverage.colliding_scripts() > 0, contender.name() != "linear");
-        }
-    }
-
-    #[test]
-    fn with_no_time_it_plays_the_cases_and_says_that_it_got_no_further() {
-        let coverage = Plan::new().time(Duration::ZERO).check::<grimoire_cache::Slab>().unwrap();
-        assert_eq!((coverage.cases(), coverage.transitions(), coverage.calls()), (20, 0, 0));
-        assert!(coverage.to_string().contains("for lack of time, only 0 states"));
-    }
+#[test]
+fn with_no_time_it_plays_the_cases_and_says_that_it_got_no_further() {
+    let coverage = Plan::new().time(Duration::ZERO).check::<grimoire_cache::Slab>().unwrap();
+    assert_eq!((coverage.cases(), coverage.transitions(), coverage.calls()), (20, 0, 0));
+    assert!(coverage.to_string().contains("for lack of time, only 0 states"));
 }

@@ -1,48 +1,79 @@
-//! Judges answers, whoever gives them: by the oracle, or by the duties of any cache.
+//! Judges answers, whoever gives them.
 
-use crate::Policy;
-use crate::oracle::Oracle;
-use crate::plain::duties::Duties;
-use crate::script::{Answer, Call, Dialect};
-use crate::subject::{Problem, Reach};
+use std::sync::atomic::Ordering;
+
+use crate::failure::{Divergence, Problem, Reach};
+use crate::limit::Limit;
+use crate::panics::catching_panics;
+use crate::player::Start;
+use crate::script::{Answer, Call};
+use crate::state::State;
+use crate::watch::watched;
+
+/// What answers are held to.
+pub trait Standard: Send {
+    /// Returns how many entries the cache is known to hold. The answer has the form that its call gives.
+    fn judge(&mut self, call: &Call, answer: Answer) -> Result<usize, Problem>;
+}
+
+/// A cache must give the answers of this state.
+impl Standard for Box<dyn State> {
+    fn judge(&mut self, call: &Call, actual: Answer) -> Result<usize, Problem> {
+        let expected = self.step(call).answer;
+        if self.allows(&expected, &actual) {
+            Ok(self.count())
+        } else {
+            Err(Problem::Answer { expected, actual })
+        }
+    }
+}
 
 pub struct Referee {
-    standard: Standard,
+    standard: Box<dyn Standard>,
     /// How far the answers have been right.
     pub reach: Reach,
 }
 
-enum Standard {
-    Exact(Oracle),
-    Lenient(Duties),
-}
-
 impl Referee {
-    pub fn new(dialect: Dialect) -> Self {
-        let standard = match dialect {
-            Dialect::Plain { policy: Policy::Any, .. } => Standard::Lenient(Duties::default()),
-            _ => Standard::Exact(Oracle::new(0)),
-        };
-        Self { standard, reach: Reach::default() }
+    pub fn new(standard: impl Standard + 'static) -> Self {
+        Self { standard: Box::new(standard), reach: Reach::default() }
     }
 
-    /// `new` has no answer. Any other answer must be of the kind that its call gives.
-    pub fn judge(&mut self, call: &Call, answer: Option<Answer>) -> Result<(), Problem> {
-        let held = match &mut self.standard {
-            _ if answer == Some(Answer::NotOffered) => {
-                self.reach.was_declined = true;
-                0
-            }
-            Standard::Exact(oracle) => match (oracle.answer(call), answer) {
-                (Some(expected), Some(actual)) if expected != actual => {
-                    return Err(Problem::Answer { expected, actual });
-                }
-                _ => oracle.len(),
-            },
-            Standard::Lenient(duties) => duties.judge(call, answer).map(|()| duties.len)?,
-        };
+    pub fn judge(&mut self, call: &Call, answer: Answer) -> Result<(), Problem> {
+        if answer == Answer::NotOffered {
+            self.reach.declined.get_or_insert(call.verb);
+        } else {
+            self.reach.most_held = self.reach.most_held.max(self.standard.judge(call, answer)?);
+        }
         self.reach.calls += 1;
-        self.reach.most_held = self.reach.most_held.max(held);
         Ok(())
+    }
+
+    /// Judges a whole script on a thread of its own, so that an endless loop is a finding too.
+    pub(crate) fn watch(
+        mut self,
+        start: &Start,
+        calls: &[Call],
+        mut limit: Limit,
+    ) -> Result<Reach, Divergence> {
+        let (start, calls) = (start.clone(), calls.to_vec());
+        let outcome = watched(
+            move |at| limit.call_timeout(at),
+            move |calls_made| {
+                let outcome = catching_panics(|| {
+                    let mut player = start();
+                    for (at, call) in calls.iter().enumerate() {
+                        calls_made.store(at, Ordering::Relaxed);
+                        if limit.is_reached_at(at) {
+                            break;
+                        }
+                        self.judge(call, player.answer(call))?;
+                    }
+                    Ok(())
+                });
+                self.reach.concluded(outcome, &calls)
+            },
+        );
+        outcome.unwrap_or_else(|at| Err(Divergence { at, problem: Problem::Hung }))
     }
 }

@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use grimoire_check::faults::Fault;
-use grimoire_check::{Contender, fuzzing};
+use grimoire_check::Contender;
+use grimoire_check::internals::{Fault, follow_the_rules};
 
 static FAULTY: LazyLock<[Contender; 1]> = LazyLock::new(|| {
     let name = std::env::var("FAULT").unwrap_or_default();
@@ -13,4 +13,4 @@ static FAULTY: LazyLock<[Contender; 1]> = LazyLock::new(|| {
     [fault.expect("FAULT is a name from `grimoire faults --list`").contender()]
 });
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| fuzzing::agree_with_oracle(&*FAULTY, input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| follow_the_rules(&*FAULTY, input));

@@ -1,17 +1,16 @@
 //! Each serves the version with the bug and the version that mends it.
 
 use cached::Cached;
-use grimoire_check::{NotOffered, PlainCache, Policy};
 
-use crate::adapter::adapter;
+use crate::adapter::*;
 
 adapter! {
-    SizedCache: cached::SizedCache<u64, u64>, Lru from 1, |cache, key, value, capacity|
+    SizedCache: cached::SizedCache<K, u64>, Lru from 1, |cache, key, value, capacity|
     new => cached::SizedCache::with_size(capacity);
     // A put of a held key is no use, by design.
-    put => (cache.cache_set(key, value), cache.cache_get(&key));
-    get => cache.cache_get(&key);
-    remove => cache.cache_remove(&key);
+    put => (cache.cache_set(key.clone(), value), cache.cache_get(&key));
+    get => cache.cache_get(key);
+    remove => cache.cache_remove(key);
     len => cache.cache_size();
     clear => cache.cache_clear();
     keys => Vec::from_iter(cache.key_order().copied()).into_iter().rev();
@@ -19,14 +18,14 @@ adapter! {
 }
 
 adapter! {
-    Lru: lru::LruCache<u64, u64>, Lru from 0, |cache, key, value, capacity|
+    Lru: lru::LruCache<K, u64>, Lru from 0, |cache, key, value, capacity|
     new => lru::LruCache::new(capacity);
     put => cache.put(key, value);
-    get => cache.get(&key);
-    remove => cache.pop(&key);
+    get => cache.get(key);
+    remove => cache.pop(key);
     len => cache.len();
-    peek => cache.peek(&key);
-    contains => cache.contains(&key);
+    peek => cache.peek(key);
+    contains => cache.contains(key);
     pop_oldest => cache.pop_lru();
     resize => cache.resize(capacity);
     clear => cache.clear();
@@ -35,20 +34,20 @@ adapter! {
 // One version has two bugs, and the check stops at the first. So this adapter has no `resize`, and
 // the next counts the keys itself.
 adapter! {
-    Lfu: lfu_cache::LfuCache<u64, u64>, Any from 1, |cache, key, value, capacity|
+    Lfu: lfu_cache::LfuCache<K, u64>, Any from 1, |cache, key, value, capacity|
     new => lfu_cache::LfuCache::with_capacity(capacity);
     put => cache.insert(key, value);
-    get => cache.get(&key);
-    remove => cache.remove(&key);
+    get => cache.get(key);
+    remove => cache.remove(key);
     len => cache.len();
 }
 
 adapter! {
-    ResizedLfu: lfu_cache::LfuCache<u64, u64>, Any from 1, |cache, key, value, capacity|
+    ResizedLfu: lfu_cache::LfuCache<K, u64>, Any from 1, |cache, key, value, capacity|
     new => lfu_cache::LfuCache::with_capacity(capacity);
     put => cache.insert(key, value);
-    get => cache.get(&key);
-    remove => cache.remove(&key);
+    get => cache.get(key);
+    remove => cache.remove(key);
     len => cache.keys().count();
     resize => cache.set_capacity(capacity);
 }

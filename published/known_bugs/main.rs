@@ -1,13 +1,15 @@
 //! Checks the versions that the package pins, and prints a row of the table for each cache.
 
-#[path = "../adapter.rs"]
+#[allow(dead_code, reason = "nothing is raced here")]
+#[path = "../../src/caches/adapter.rs"]
 mod adapter;
 mod adapters;
 #[cfg(feature = "unmended")]
 #[allow(dead_code, reason = "not all of its caches have known bugs")]
 #[path = "../caches_crate.rs"]
 mod caches_crate;
-#[path = "../hashlink_crate.rs"]
+#[allow(dead_code, reason = "nothing is raced here")]
+#[path = "../../src/caches/hashlink.rs"]
 mod hashlink_crate;
 
 use std::process::ExitCode;

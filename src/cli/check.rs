@@ -1,18 +1,22 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use grimoire_check::script::{Call, Dialect};
-use grimoire_check::subject::{
-    self, Failure, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Subject,
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use grimoire_check::internals::{
+    Call, Failure, GrimoireModel, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, POLICIES,
+    Subject, plain_model, play_input, replay,
 };
-use grimoire_check::{Contender, Finding, Plan, Policy, fuzzing};
+use grimoire_check::{Finding, Plan, Policy};
 use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
 
-use super::{Status, find_all, parse_seconds, remark, say, with_progress};
+use super::output::{Status, remark, say, with_progress};
+use super::values::parse_seconds;
+use crate::caches::Registry;
 use crate::exec::{self, Foreign};
 use crate::files::script::read_all;
 use crate::files::{self, Lines, label, replace_files};
@@ -30,8 +34,8 @@ pub(super) struct Check {
     /// That program is a plain cache, which takes put, get, remove and len
     #[arg(long, requires = "exec")]
     plain: bool,
-    /// What the plain cache is held to: the exact order of LRU, or what any cache owes [default: lru]
-    #[arg(long, value_name = "lru|any", requires = "plain", value_parser = parse_policy)]
+    /// What the plain cache is held to: an exact order, or what any cache owes [default: lru]
+    #[arg(long, requires = "plain", ignore_case = true, value_parser = policy_parser())]
     policy: Option<Policy>,
     /// The least capacity that the plain cache is given [default: 1]
     #[arg(long, value_name = "N", requires = "plain")]
@@ -69,12 +73,11 @@ fn parse_command(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("expected a command") } else { Ok(text.to_owned()) }
 }
 
-fn parse_policy(text: &str) -> Result<Policy, &'static str> {
-    match &*text.to_lowercase() {
-        "lru" => Ok(Policy::Lru),
-        "any" => Ok(Policy::Any),
-        _ => Err("expected lru or any"),
-    }
+fn policy_parser() -> impl TypedValueParser<Value = Policy> {
+    PossibleValuesParser::new(POLICIES.iter().map(|&(word, _)| word)).map(|typed| {
+        let found = POLICIES.iter().find(|(word, _)| word.eq_ignore_ascii_case(&typed));
+        found.expect("clap has checked the word").1
+    })
 }
 
 fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
@@ -98,9 +101,9 @@ enum Outcome {
 
 impl Job {
     /// A script is for one kind of cache.
-    fn suits(&self, dialect: Dialect) -> Result<(), String> {
+    fn suits(&self, model: &dyn Model) -> Result<(), String> {
         let Self::Script(calls) = self else { return Ok(()) };
-        calls.iter().try_for_each(|call| dialect.admits(call))
+        calls.iter().try_for_each(|call| model.admits(call))
     }
 
     /// It is never `Wrong`: a failure is yet to be shrunk.
@@ -118,29 +121,25 @@ impl Job {
                 }
                 coverage => Outcome::Passed(coverage.to_string()),
             },
-            Self::Script(calls) => {
-                subject::replay(subject, calls, Limit::default())?;
-                match subject::unoffered(subject, calls)? {
-                    Some(verb) => Outcome::NotChecked(format!(
-                        "the script calls {verb}, which it does not offer"
-                    )),
-                    None => {
-                        Outcome::Passed(format!("the script's {}", plural(calls.len(), "call")))
-                    }
+            Self::Script(calls) => match replay(subject, calls, Limit::default())? {
+                Some(verb) => {
+                    Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))
                 }
+                None => Outcome::Passed(format!("the script's {}", plural(calls.len(), "call"))),
+            },
+            Self::Artifact(input) => {
+                play_input(subject, input).map(|()| Outcome::Passed("the artifact".to_owned()))?
             }
-            Self::Artifact(input) => fuzzing::play(subject, input)
-                .map(|()| Outcome::Passed("the artifact".to_owned()))?,
         })
     }
 }
 
 impl Check {
-    pub(super) fn run(self, contenders: &[Contender]) -> Result<Status> {
+    pub(super) fn run(self, registry: &Registry) -> Result<Status> {
         let inputs =
             Vec::from_iter([&self.script, &self.artifact, &self.class].into_iter().flatten());
         self.save.iter().try_for_each(|path| files::ensure_writable(path, &inputs))?;
-        let outcomes = with_progress("checking", |_| self.outcomes(contenders))?;
+        let outcomes = with_progress("checking", |_| self.outcomes(registry))?;
 
         for (name, outcome) in &outcomes {
             match outcome {
@@ -163,7 +162,7 @@ impl Check {
             say("Nothing found. That is no proof: a contender's hidden state is not enumerated.")?;
             return Ok(Status::Fine);
         };
-        if self.save.is_some() && !finding.has_valid_arguments() {
+        if self.save.is_some() && !finding.calls().iter().all(Call::is_well_formed) {
             say("No script is saved, since a script cannot hold a bad argument.")?;
         } else if let Some(path) = &self.save {
             replace_files(&[(path, finding.script())])?;
@@ -172,7 +171,7 @@ impl Check {
         Ok(Status::Wrong)
     }
 
-    fn outcomes(&self, contenders: &[Contender]) -> Result<Vec<(String, Outcome)>> {
+    fn outcomes(&self, registry: &Registry) -> Result<Vec<(String, Outcome)>> {
         let foreign = match (&self.exec, &self.class) {
             (Some(line), _) => Some((format!("`{line}`"), exec::shell(line))),
             (_, Some(file)) => Some((label(file), exec::class_host(file)?)),
@@ -186,35 +185,37 @@ impl Check {
             {
                 bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
             }
-            let mut program = Foreign::new(command, self.foreign_dialect(), self.timeout)?;
-            job.suits(program.dialect()).map_err(|cause| anyhow!("{name}: {cause}"))?;
+            let mut program = Foreign::new(command, self.foreign_model(), self.timeout)?;
+            job.suits(&*program.model()).map_err(|cause| anyhow!("{name}: {cause}"))?;
             let outcome = self.work(&name, &mut program, &job);
             if let Some(why) = &program.unusable {
                 bail!("{name}: {why}");
             }
             return Ok(vec![(name, outcome)]);
         }
-        let mut chosen = find_all(contenders, self.implementation.as_slice(), |_| true)?;
-        if chosen.iter().all(|contender| job.suits(contender.dialect()).is_err()) {
-            job.suits(chosen[0].dialect())
-                .map_err(|cause| anyhow!("{}: {cause}", chosen[0].name()))?;
+        let mut chosen = match &self.implementation {
+            Some(name) => vec![&registry.find(name)?.contender],
+            None => registry.roster().map(|entry| &entry.contender).collect(),
+        };
+        let refusal =
+            job.suits(&**chosen[0].model()).map_err(|it| anyhow!("{}: {it}", chosen[0].name()));
+        chosen.retain(|contender| job.suits(&*contender.model()).is_ok());
+        if chosen.is_empty() {
+            refusal?;
         }
-        chosen.retain(|contender| job.suits(contender.dialect()).is_ok());
         // A thread each, since they share the time.
-        Ok(on_threads(chosen.len(), &chosen, |mut contender| {
+        Ok(on_threads(chosen.len(), &chosen, |&(mut contender)| {
             let name = contender.name().to_owned();
             let outcome = self.work(&name, &mut contender, &job);
             (name, outcome)
         }))
     }
 
-    fn foreign_dialect(&self) -> Dialect {
-        if !self.plain {
-            return Dialect::Grimoire;
-        }
-        Dialect::Plain {
-            policy: self.policy.unwrap_or(Policy::Lru),
-            least_capacity: self.least_capacity.map_or(1, usize::from),
+    fn foreign_model(&self) -> Arc<dyn Model> {
+        let least_capacity = self.least_capacity.map_or(1, usize::from);
+        match self.plain {
+            true => plain_model(self.policy.unwrap_or(Policy::Lru), least_capacity),
+            false => Arc::new(GrimoireModel),
         }
     }
 

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Status, remark, say};
+use super::output::{Status, remark, say};
 use crate::files::read_results;
 use crate::report::changes::Changes;
 use crate::verdict::change::{Thresholds, compare};

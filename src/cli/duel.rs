@@ -6,7 +6,7 @@ use grimoire_common::words::{number, plural, quoted};
 use grimoire_duel::{Fighter, Frontier, Loadout, Search, Shop, fight};
 use serde_json::json;
 
-use super::{Status, remark, say};
+use super::output::{Status, remark, say};
 use crate::duel::{HIT_POINTS, Sheet, name_key};
 use crate::files::{Lines, ensure_writable, label, replace_files};
 use crate::report::grid::Grid;

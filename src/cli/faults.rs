@@ -2,9 +2,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use grimoire_check::faults::{Fault, fault_table};
+use grimoire_check::internals::{Fault, fault_table};
 
-use super::{Status, say, with_progress};
+use super::output::{Status, say, with_progress};
 use crate::hunt::seeded::SeededCliff;
 use crate::report::tables;
 

@@ -3,10 +3,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use grimoire_check::Contender;
 use serde_json::{Value, json};
 
-use super::{Status, find, parse_seconds, remark, say, with_progress};
+use super::output::{Status, remark, say, with_progress};
+use super::values::parse_seconds;
+use crate::caches::Registry;
 use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::heap::Heap;
 use crate::hunt::{Scope, hunt, script_text};
@@ -35,10 +36,10 @@ pub(super) struct Hunt {
 }
 
 impl Hunt {
-    pub(super) fn run(self, roster: &[Contender]) -> Result<Status> {
+    pub(super) fn run(self, registry: &Registry) -> Result<Status> {
         let chosen = match &self.implementation {
-            Some(name) => &[find(roster, name)?],
-            None => roster,
+            Some(name) => vec![registry.find(name)?],
+            None => registry.roster().collect(),
         };
         if let Some(folder) = &self.save {
             make_folder(folder)?;
@@ -51,7 +52,7 @@ impl Hunt {
             );
         }
         let (mut objects, mut untried, mut status) = (Vec::new(), Vec::new(), Status::Fine);
-        for contender in chosen {
+        for contender in chosen.iter().map(|entry| &entry.contender) {
             let scope = Scope {
                 max_patterns: self.patterns.unwrap_or(u64::MAX),
                 ..Scope::timed(self.seed, self.seconds)
@@ -73,7 +74,7 @@ impl Hunt {
             let mut lines = vec![cliffs::headline(&hunt)];
             for ((cliff, calls), number) in hunt.cliffs.iter().zip(scripts).zip(1..) {
                 status = Status::Wrong;
-                let (words, mut object) = (cliffs::words(&hunt, cliff), json!(cliff));
+                let (words, mut object) = (cliffs::words(cliff), json!(cliff));
                 object["contender"] = contender.name().into();
                 lines.push(format!("  {}: {words}", cliff.kind));
                 if let Some(folder) = &self.save {

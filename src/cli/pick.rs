@@ -3,17 +3,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use grimoire_check::Contender;
-use grimoire_check::roster::Role;
 
-use super::one_of;
+use super::output::{Status, remark, with_progress};
 use super::report::{FILES, publish};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
-use super::{Status, built_in_grimoires, find_all, parse_seconds, remark, with_progress};
+use super::values::{one_of, parse_seconds};
+use crate::caches::{Entry, Registry};
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
+use crate::pick::field::Field;
 use crate::pick::recording::{Question, Recording};
 use crate::pick::room::ensure_address_space;
 use crate::pick::work::Work;
@@ -70,7 +70,7 @@ pub(super) struct Pick {
 }
 
 impl Pick {
-    pub(super) fn run(self, roster: &[Contender]) -> Result<Status> {
+    pub(super) fn run(self, registry: &Registry) -> Result<Status> {
         if cfg!(debug_assertions) {
             remark("warning: this is a debug build, and its timings mean nothing; use --release");
         }
@@ -78,7 +78,7 @@ impl Pick {
             self.goal != Goal::Memory || Heap::is_counted(),
             "--goal memory needs grimoire_lab::CountingAllocator as the program's #[global_allocator]"
         );
-        let (start, contenders) = (Instant::now(), self.contenders(roster)?);
+        let (start, named) = (Instant::now(), registry.find_all(&self.implementations)?);
         make_folder(&self.out)?;
         let inputs = Vec::from_iter(self.trace.iter().chain(&self.script));
         FILES.iter().try_for_each(|name| ensure_writable(&self.out.join(name), &inputs))?;
@@ -87,12 +87,20 @@ impl Pick {
         let is_patient = inputs.is_empty() && !quick;
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
         // Reading a log takes threads too.
-        ensure_address_space(contenders.len(), 0)?;
-        let (work, wants_grimoires) = (self.work(&contenders)?, self.wants_grimoires(roster)?);
-        ensure_address_space(contenders.len(), work.race_bytes(&contenders))?;
-        let job =
-            Job { work, contenders, quick, goal, seed, miss_cost, wants_grimoires, budget, start };
-        let outcome = with_progress("", |progress| pick(&job, progress));
+        ensure_address_space(0, 0)?;
+        let log = self.log()?;
+        let mut field = Field::new(registry, named, log.as_ref())?;
+        let work = log.map_or_else(|| self.work(&field.on_calls), |log| Ok(Work::log(log)))?;
+        field.add_alternatives(registry, work.has_one_power());
+        let [on_calls, on_keys] = [&field.on_calls, &field.on_keys].map(|it| work.race_bytes(it));
+        ensure_address_space(field.everyone().count(), on_calls.max(on_keys))?;
+        for name in &field.left_out {
+            remark(format_args!(
+                "note: {name} is not raced: that takes a --trace with no powers or charges, and a capacity in entries that it accepts"
+            ));
+        }
+        let job = Job { field, work, quick, goal, seed, miss_cost, budget, start };
+        let outcome = with_progress("", |progress| pick(job, progress));
         let results = match outcome {
             Ok(results) => results,
             Err(wrong) => {
@@ -107,64 +115,26 @@ impl Pick {
         findings
             .clone()
             .for_each(|(name, finding)| remark(format_args!("{name} is WRONG. {finding}")));
-        for plain in job.contenders.iter().filter(|contender| contender.dialect().is_plain()) {
-            let has_failed = findings.clone().any(|(name, _)| name == plain.name());
-            if !has_failed && results.keys.as_ref().is_none_or(|keys| !keys.lists(plain.name())) {
-                remark(format_args!(
-                    "note: {} was not raced: that takes a trace with no powers or charges, and a capacity in entries that it accepts",
-                    plain.name()
-                ));
-            }
-        }
         let report = Report::new(&results)?;
         publish(&report, Some(report.json()?), &self.out)?;
         Ok(if findings.count() == 0 { Status::Fine } else { Status::Wrong })
     }
 
-    fn wants_grimoires(&self, roster: &[Contender]) -> Result<bool> {
-        let built_in = built_in_grimoires();
-        let is_entered = |it: &Contender| built_in.iter().all(|ours| ours.name() != it.name());
-        let wanted = find_all(roster, &self.implementations, is_entered)?;
-        Ok(wanted.iter().any(|contender| !contender.dialect().is_plain()))
-    }
-
-    fn contenders(&self, roster: &[Contender]) -> Result<Vec<Contender>> {
-        let is_plain = |contender: &Contender| contender.dialect().is_plain();
-        let mut chosen = find_all(roster, &self.implementations, |it| {
-            !is_plain(it) || it.role() == Role::Guest
-        })?;
+    fn log(&self) -> Result<Option<Recording>> {
         if self.trace.is_empty() {
-            for plain in chosen.extract_if(.., |contender| is_plain(contender)) {
-                let why =
-                    format!("{} is a plain cache, which is raced only with --trace", plain.name());
-                ensure!(self.implementations.is_empty(), why);
-                remark(format_args!("note: {why}"));
-            }
+            return Ok(None);
         }
-        // A report always ranks a Grimoire.
-        if chosen.iter().all(is_plain) {
-            chosen.extend(
-                roster.iter().find(|contender| contender.role() == Role::Recommended).cloned(),
-            );
-        }
-        Ok(chosen)
+        let (options, question) = (self.trace_flags.options(), self.sizes.question());
+        let log = with_progress("reading", |progress| {
+            Recording::open(&self.trace, options, question, self.quick, progress)
+        })?;
+        remark(&log.account);
+        Ok(Some(log))
     }
 
-    fn work(&self, contenders: &[Contender]) -> Result<Work> {
+    /// For a run with no log.
+    fn work(&self, contenders: &[Entry]) -> Result<Work> {
         let question = self.sizes.question();
-        if !self.trace.is_empty() {
-            let log = with_progress("reading", |progress| {
-                Recording::open(
-                    &self.trace,
-                    self.trace_flags.options(),
-                    question,
-                    self.quick,
-                    progress,
-                )
-            })?;
-            remark(&log.account);
-            return Ok(Work::log(log));
-        }
         let in_entries = |capacity: &Capacity| match *capacity {
             Capacity::Entries(entries) => Ok(entries as usize),
             Capacity::Bytes(_) => Err(anyhow!("a capacity in bytes needs --trace")),

@@ -3,14 +3,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use grimoire_check::Contender;
-use grimoire_check::roster::Role;
 use grimoire_trace::{Accuracy, Trace};
 use serde_json::{Value, json};
 
+use super::output::{Status, remark, say, with_progress};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
-use super::{Status, find_all, remark, say, with_progress};
+use crate::caches::{Entry, Origin, Registry};
 use crate::files::{label, label_all};
 use crate::pick::recording::add_headroom;
 use crate::pick::replays::Replays;
@@ -47,11 +46,15 @@ struct Findings {
 }
 
 impl Replay {
-    pub(super) fn run(self, roster: &[Contender]) -> Result<Status> {
-        let guests = find_all(roster, &self.implementations, |it| it.role() == Role::Guest)?;
+    pub(super) fn run(self, registry: &Registry) -> Result<Status> {
+        let mut guests = registry.find_all(&self.implementations)?;
+        if guests.is_empty() {
+            let is_usual = |it: &&Entry| it.origin == Origin::Guest && it.is_candidate(false);
+            guests.extend(registry.listed().filter(is_usual).cloned());
+        }
         for guest in &guests {
             ensure!(
-                guest.dialect().is_plain(),
+                guest.on_keys(false).is_some(),
                 "{} is a Grimoire, and all of those get the same hits",
                 guest.name()
             );
@@ -77,11 +80,7 @@ impl Replay {
     }
 
     /// The inner error says which guest broke.
-    fn find(
-        &self,
-        replays: &Replays<'_>,
-        guests: &[Contender],
-    ) -> Result<Result<Findings, String>> {
+    fn find(&self, replays: &Replays<'_>, guests: &[Entry]) -> Result<Result<Findings, String>> {
         let (question, curve) = (self.sizes.question(), replays.curve);
         let (mut sentences, mut memory_bytes) = (Vec::new(), None);
         let mut points = match question.search(curve)? {
@@ -115,7 +114,7 @@ impl Replay {
             sentences.extend(curve::about_the_optimum(&points[..with_headroom]));
             sentences.extend(curve::dip(&points));
             sentences.extend(size_limit.map(sizing::size_limit));
-            for guest in guests.iter().map(Contender::name) {
+            for guest in guests.iter().map(Entry::name) {
                 if points.iter().any(|point| !point.contender_hits.contains_key(guest)) {
                     sentences.push(format!("{guest} plays only a trace of one power, with a capacity in entries that it accepts."));
                 }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
-use super::{Status, say};
+use super::output::{Status, say};
 use crate::files::read_results;
 use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::report::Report;

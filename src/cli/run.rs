@@ -3,14 +3,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use grimoire_check::Contender;
-use grimoire_check::roster::Role;
-use grimoire_check::script::Parser;
+use grimoire_check::internals::{Gives, Parser, tables};
 
-use super::{Status, find};
+use super::output::Status;
+use crate::caches::{Entry, Origin, Registry};
 use crate::files::Lines;
 use crate::files::script::next_call;
-use crate::peers;
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -23,37 +21,41 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub(super) fn run(self, contenders: &[Contender]) -> Result<Status> {
-        let mut players =
-            Vec::from_iter(self.choices(contenders)?.iter().map(|it| (it.dialect(), it.start())));
+    pub(super) fn run(self, registry: &Registry) -> Result<Status> {
+        let mut players = Vec::from_iter(
+            self.choices(registry)?
+                .into_iter()
+                .map(|it| (it.contender.model(), it.contender.start())),
+        );
         let (mut lines, mut out) =
             (Lines::open(&self.script)?, BufWriter::new(io::stdout().lock()));
-        let mut parser = Parser::default();
+        let mut parser = Parser::new(&tables());
         // The other end of a pipe may be waiting for an answer before it sends more.
         while let Some(call) = next_call(&mut lines, &mut parser, || Ok(out.flush()?))? {
             // The first call that answers tells which kind of cache the script is for.
             let refusal = players[0].0.admits(&call);
-            players.retain(|(dialect, _)| dialect.admits(&call).is_ok());
+            players.retain(|(model, _)| model.admits(&call).is_ok());
             if players.is_empty() {
                 refusal.map_err(|cause| lines.error(cause))?;
             }
-            for answer in players.iter_mut().filter_map(|(_, player)| player.answer(&call)) {
-                writeln!(out, "{answer}")?;
+            for answer in players.iter_mut().map(|(_, player)| player.answer(&call)) {
+                if call.verb.gives != Gives::Silence {
+                    writeln!(out, "{answer}")?;
+                }
             }
         }
         out.flush()?;
         Ok(Status::Fine)
     }
 
-    /// The one that was named, or else a Grimoire and a plain cache.
-    fn choices(&self, contenders: &[Contender]) -> Result<Vec<Contender>> {
-        if let Some(name) =
-            self.implementation.as_ref().filter(|name| !name.eq_ignore_ascii_case("recommended"))
-        {
-            return Ok(vec![find(contenders, name)?]);
+    /// The one that was named, or else one of ours for each table of calls.
+    fn choices<'a>(&self, registry: &'a Registry) -> Result<Vec<&'a Entry>> {
+        match self.implementation.as_ref().filter(|it| !it.eq_ignore_ascii_case("recommended")) {
+            Some(name) => Ok(vec![registry.find(name)?]),
+            None => {
+                let recommended = registry.listed().filter(|it| it.origin == Origin::Recommended);
+                Ok(recommended.chain([registry.find("Cache")?]).collect())
+            }
         }
-        let recommended = contenders.iter().find(|contender| contender.role() == Role::Recommended);
-        let [cache, _] = peers::ours();
-        Ok(recommended.cloned().into_iter().chain([cache]).collect())
     }
 }

@@ -3,7 +3,6 @@
 use clap::Args;
 use grimoire_trace::Capacity;
 
-use super::parse_capacity;
 use crate::pick::recording::Question;
 
 #[derive(Args)]
@@ -57,6 +56,16 @@ fn parse_capacities(text: &str) -> Result<Capacities, String> {
         false => parse_capacity(item).map(|entries| Capacity::Entries(entries as u64)),
     };
     items.into_iter().map(capacity).collect::<Result<_, _>>().map(Capacities)
+}
+
+/// "10,000" would otherwise be the capacities 10 and 0.
+fn parse_capacity(text: &str) -> Result<usize, String> {
+    let text = text.trim();
+    if text.len() > 1 && text.starts_with('0') {
+        return Err("a comma separates capacities; write 10000, not 10,000".to_owned());
+    }
+    grimoire_common::words::number(text, "a capacity", 0, usize::MAX as u64)
+        .map(|capacity| capacity as usize)
 }
 
 fn parse_size(text: &str) -> Result<u64, String> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use grimoire_trace::{Format, Options, TimeUnit, Unwritten};
 
-use super::one_of;
+use super::values::one_of;
 
 /// How to read a trace.
 #[derive(Args)]

@@ -2,7 +2,7 @@
 
 mod read;
 
-use grimoire_check::player::fold;
+use grimoire_check::internals::fold;
 use grimoire_duel::{Error, Exhaustive, Fighter, Frontier, Item, Kind, Search, Shop};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;

@@ -8,12 +8,13 @@ mod signals;
 use std::collections::VecDeque;
 use std::io;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use grimoire_check::NotOffered;
-use grimoire_check::referee::Referee;
-use grimoire_check::script::{Answer, Call, Dialect, Verb, to_text};
-use grimoire_check::subject::{Divergence, Limit, Mode, Problem, Reach, Subject};
+use grimoire_check::internals::{
+    Answer, Call, Divergence, Gives, Limit, Mode, Model, Problem, Reach, Subject, Verb, to_text,
+};
 use grimoire_common::words::quoted;
 use process_wrap::std::CommandWrap;
 use serde_json::Value;
@@ -29,7 +30,7 @@ const MAX_IDLE_CALLS: usize = 20_000;
 /// One long-lived process, started again only after it has gone wrong.
 pub struct Foreign {
     command: CommandWrap,
-    dialect: Dialect,
+    model: Arc<dyn Model>,
     timeout: Duration,
     process: Option<Process>,
     history: VecDeque<Call>,
@@ -52,7 +53,7 @@ pub fn shell(line: &str) -> Command {
 
 impl Foreign {
     /// `timeout` is for each answer.
-    pub fn new(command: Command, dialect: Dialect, timeout: Duration) -> io::Result<Self> {
+    pub fn new(command: Command, model: Arc<dyn Model>, timeout: Duration) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         {
@@ -61,7 +62,7 @@ impl Foreign {
         }
         Ok(Self {
             command,
-            dialect,
+            model,
             timeout,
             process: None,
             history: VecDeque::new(),
@@ -74,7 +75,7 @@ impl Foreign {
     fn next_answer(
         &mut self,
         process: &mut Process,
-        verb: Verb,
+        verb: &Verb,
         limit: Limit,
     ) -> Result<Option<Answer>, String> {
         let (start, patience) = (Instant::now(), limit.patience(self.timeout));
@@ -84,8 +85,11 @@ impl Foreign {
         }
         match line {
             Ok(line) => parse_answer(verb, line).map(Some).ok_or_else(|| {
-                let to = if verb.is_plain() { format!(" to `{verb}`") } else { String::new() };
-                format!("it wrote {}, which is not an answer{to} in JSON", quoted(line))
+                format!(
+                    "it wrote {}, which is not an answer to `{verb}` in JSON: that is {}",
+                    quoted(line),
+                    verb.gives.words()
+                )
             }),
             Err(NoLine::TooLong) => {
                 Err(format!("it flooded its output: over {} MiB on one line", MAX_LINE_BYTES >> 20))
@@ -137,9 +141,7 @@ impl Foreign {
     }
 
     fn remember(&mut self, calls: &[Call]) {
-        while self.history.len() > HISTORY_CALLS
-            || !matches!(self.history.front(), Some(Call::New(_)) | None)
-        {
+        while self.history.len() > HISTORY_CALLS || !self.history.front().is_none_or(Call::is_new) {
             self.history.pop_front();
         }
         self.history.extend(calls.iter().cloned());
@@ -156,14 +158,14 @@ impl Subject for Foreign {
         process.send(to_text(calls));
         self.remember(calls);
 
-        let (mut referee, mut first_wrong) = (Referee::new(self.dialect), None);
+        let (mut referee, mut first_wrong) = (self.model.referee(), None);
         for (at, call) in calls.iter().enumerate() {
             // Where it stops early, the process is dropped: its answers are out of step.
-            let answer = match call.verb() {
-                Verb::New => None,
-                verb => match self.next_answer(&mut process, verb, limit) {
+            let answer = match call.verb.gives {
+                Gives::Silence => Answer::Done,
+                _ => match self.next_answer(&mut process, call.verb, limit) {
                     Ok(None) => return first_wrong.map_or(Ok(referee.reach), Err),
-                    Ok(answer) => answer,
+                    Ok(Some(answer)) => answer,
                     Err(how) => {
                         // Answers may be lost in its buffer, so any later call can be the cause.
                         let at = if self.slowest.is_some() { calls.len() - 1 } else { at };
@@ -189,8 +191,8 @@ impl Subject for Foreign {
         first_wrong.map_or(Ok(referee.reach), Err)
     }
 
-    fn dialect(&self) -> Dialect {
-        self.dialect
+    fn model(&self) -> Arc<dyn Model> {
+        Arc::clone(&self.model)
     }
 
     fn restart(&mut self) -> Vec<Call> {
@@ -205,30 +207,25 @@ impl Drop for Foreign {
     }
 }
 
-/// Reads one JSON value, if it is an answer to the verb. For a Grimoire, the answer to any verb is
-/// taken, so that a finding can show it beside the right one.
-fn parse_answer(verb: Verb, json: &[u8]) -> Option<Answer> {
+/// Reads one JSON value, if it is an answer to the verb.
+fn parse_answer(verb: &Verb, json: &[u8]) -> Option<Answer> {
     let value: Value = serde_json::from_slice(json).ok()?;
     let numbers = || value.as_array()?.iter().map(whole).collect::<Option<Vec<u64>>>();
-    Some(match (verb, &value) {
-        (_, Value::String(text))
-            if *text == NotOffered.to_string() && Verb::OPTIONAL.contains(&verb) =>
-        {
+    Some(match (verb.gives, &value) {
+        (_, Value::String(text)) if verb.is_optional && *text == NotOffered.to_string() => {
             Answer::NotOffered
         }
-        (Verb::Put | Verb::Resize | Verb::Clear | Verb::Duplicate, Value::Null) => Answer::Done,
-        (Verb::Get | Verb::Remove | Verb::Peek, Value::Null) => Answer::Value(None),
-        (Verb::Get | Verb::Remove | Verb::Peek, _) => Answer::Value(Some(whole(&value)?)),
-        (Verb::Len, _) => Answer::Len(whole(&value)?.try_into().ok()?),
-        (Verb::Contains, _) => Answer::Flag(value.as_bool()?),
-        (Verb::PopOldest, Value::Null) => Answer::Entry(None),
-        (Verb::PopOldest, _) => Answer::Entry(Some(<[u64; 2]>::try_from(numbers()?).ok()?.into())),
-        (Verb::KeysOldestFirst, _) => Answer::Keys(numbers()?),
-        _ if verb.is_plain() => return None,
-        (_, Value::Bool(flag)) => Answer::Flag(*flag),
-        (_, Value::Array(_)) => Answer::Names(serde_json::from_value(value).ok()?),
-        _ if value.as_f64() == Some(-1.0) => Answer::Charges(None),
-        _ => Answer::Charges(Some(whole(&value)?)),
+        (Gives::Silence | Gives::Done, _) => value.is_null().then_some(Answer::Done)?,
+        (Gives::Flag, _) => Answer::Flag(value.as_bool()?),
+        (Gives::Charges, _) if value.as_f64() == Some(-1.0) => Answer::Charges(None),
+        (Gives::Charges, _) => Answer::Charges(Some(whole(&value)?)),
+        (Gives::Names, _) => Answer::Names(serde_json::from_value(value).ok()?),
+        (Gives::Value, Value::Null) => Answer::Value(None),
+        (Gives::Value, _) => Answer::Value(Some(whole(&value)?)),
+        (Gives::Len, _) => Answer::Len(whole(&value)?.try_into().ok()?),
+        (Gives::Entry, Value::Null) => Answer::Entry(None),
+        (Gives::Entry, _) => Answer::Entry(Some(<[u64; 2]>::try_from(numbers()?).ok()?.into())),
+        (Gives::Keys, _) => Answer::Keys(numbers()?),
     })
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 use same_file::{Handle, is_same_file};
 
-use super::label;
+use grimoire_trace::files::label;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;

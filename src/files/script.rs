@@ -1,10 +1,9 @@
 //! Scripts from files.
 
 use anyhow::Result;
-use grimoire_check::script::{Call, NO_ANSWERS, Parser};
+use grimoire_check::internals::{Call, NO_ANSWERS, Parser, tables};
 use grimoire_common::words::count;
-
-use super::Lines;
+use grimoire_trace::files::Lines;
 
 /// The most calls in a script that is held in memory. `grimoire run` streams, and has no limit.
 const MAX_CALLS: usize = 20_000_000;
@@ -32,14 +31,14 @@ pub fn next_call(
 
 /// A whole script, which begins with `new` and has at least one other call.
 pub fn read_all(mut lines: Lines<'_>) -> Result<Vec<Call>> {
-    let (mut parser, mut calls) = (Parser::default(), Vec::new());
+    let (mut parser, mut calls) = (Parser::new(&tables()), Vec::new());
     while let Some(call) = next_call(&mut lines, &mut parser, || Ok(()))? {
         if calls.len() == MAX_CALLS {
             return Err(lines.error(format!("more than the limit of {} calls", count(MAX_CALLS))));
         }
         calls.push(call);
     }
-    if calls.iter().all(|call| matches!(call, Call::New(_))) {
+    if calls.iter().all(Call::is_new) {
         return Err(lines.file_error(NO_ANSWERS));
     }
     Ok(calls)

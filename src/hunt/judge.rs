@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use grimoire_check::Contender;
 
+use super::deadline::OutOfTime;
 use super::growth::{self, Reading, is_steep, stands_out};
 use super::pattern::Pattern;
 use super::play::{Costs, Meter, heap_by_calls};
 use super::unroll::{Unrolled, unroll};
-use super::{CliffKind, OutOfTime};
+use crate::results::CliffKind;
 
 /// Sizes, in multiples of the smallest.
 pub const USUAL_LOOK: usize = 32;
@@ -82,7 +83,7 @@ enum Slowness {
 
 impl Judge<'_> {
     fn unroll(&self, pattern: &Pattern, size: usize) -> Result<Unrolled, OutOfTime> {
-        unroll(pattern, self.capacity(pattern, size), 0, self.deadline)
+        unroll(pattern, &**self.contender.model(), self.capacity(pattern, size), 0, self.deadline)
     }
 
     fn capacity(&self, pattern: &Pattern, size: usize) -> usize {
@@ -141,7 +142,13 @@ impl Judge<'_> {
         factor: f64,
     ) -> Result<Option<Proof>, OutOfTime> {
         let capacity = (self.meter.unit / 5).max(4);
-        let work = unroll(pattern, capacity, self.meter.unit * length, self.deadline)?;
+        let work = unroll(
+            pattern,
+            &**self.contender.model(),
+            capacity,
+            self.meter.unit * length,
+            self.deadline,
+        )?;
         let points @ [(_, early), (_, middle), (_, late)] =
             heap_by_calls(self.contender, &work, self.deadline)?;
         let leaks = !pattern.phases.is_empty()
@@ -184,8 +191,10 @@ impl Judge<'_> {
     ) -> Result<Slowness, OutOfTime> {
         let mut points = Vec::new();
         for capacity in capacities {
-            let (mut work, is_last) =
-                (unroll(pattern, capacity, 0, self.deadline)?, points.len() == 2);
+            let (mut work, is_last) = (
+                unroll(pattern, &**self.contender.model(), capacity, 0, self.deadline)?,
+                points.len() == 2,
+            );
             let point = |costs: &Costs<'_>| {
                 let point = (costs.work.capacity as u64, costs.mean(step)?);
                 (!is_last || is_steep(&points, point)).then_some(point)

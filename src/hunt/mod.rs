@@ -3,6 +3,7 @@
 //! It looks for a pattern, not an input, as Singularity does (Wei and others, 2018): a pattern
 //! can be played at any capacity, so what grows with the capacity shows.
 
+mod deadline;
 mod growth;
 mod judge;
 pub mod known;
@@ -14,17 +15,17 @@ mod unroll;
 use std::time::{Duration, Instant};
 
 use grimoire_check::Contender;
-use grimoire_check::panics::catching_panics;
-use grimoire_check::script::{Call, Verb, to_text};
-use grimoire_check::subject;
-use grimoire_check::watch::watched;
+use grimoire_check::internals::{
+    Call, Limit, Model, Verb, Verbs, catching_panics, offered, to_text, watched,
+};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use self::deadline::OutOfTime;
 use self::judge::{Judge, LARGE_LOOK, Proof, Suspicion, USUAL_LOOK};
 use self::pattern::Pattern;
-pub use self::play::Meter;
+use self::play::Meter;
 use crate::heap::Heap;
 use crate::results::{Cliff, CliffKind, Hunt};
 
@@ -34,14 +35,6 @@ const LARGE_LOOK_EVERY: u64 = 48;
 const FAVOURITES: usize = 8;
 /// A hunt that is this far past its time is caught in an endless loop.
 const OVERTIME: Duration = Duration::from_secs(20);
-
-struct OutOfTime;
-
-impl OutOfTime {
-    fn check(deadline: Option<Instant>) -> Result<(), Self> {
-        if deadline.is_some_and(|deadline| Instant::now() > deadline) { Err(Self) } else { Ok(()) }
-    }
-}
 
 /// How far a hunt goes.
 #[derive(Clone)]
@@ -74,7 +67,7 @@ impl Scope {
 /// What a hunt found, and for each cliff a script that shows it. The error says how the contender
 /// broke.
 pub fn hunt(contender: &Contender, scope: Scope) -> Result<(Hunt, Vec<Vec<Call>>), String> {
-    let verbs = subject::verbs(&mut &*contender, subject::Limit::default())
+    let verbs = offered(&mut &*contender, Limit::default())
         .map_err(|_| "it fails its first calls; `check` shows how")?;
     let (contender, time) = (contender.clone(), scope.time.unwrap_or(Duration::MAX));
     let outcome = watched(
@@ -84,7 +77,7 @@ pub fn hunt(contender: &Contender, scope: Scope) -> Result<(Hunt, Vec<Vec<Call>>
     outcome.unwrap_or_else(|_| Err("a call did not return; `check` may show which".to_owned()))
 }
 
-fn search(contender: &Contender, verbs: &[Verb], scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
+fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
     let deadline = scope.time.map(|time| Instant::now() + time);
     let mut search = Search {
         judge: Judge { contender, meter: scope.meter, deadline, filling: None },
@@ -96,18 +89,10 @@ fn search(contender: &Contender, verbs: &[Verb], scope: &Scope) -> (Hunt, Vec<Ve
     };
     // Running out of time is how most hunts end.
     let _ = search.run();
-    let (cliffs, scripts) = search.found.into_iter().map(Found::into_parts).unzip();
-    let (plain, filling) = (contender.dialect().is_plain(), search.judge.filling);
-    (
-        Hunt {
-            contender: contender.name().to_owned(),
-            plain,
-            patterns: search.patterns,
-            cliffs,
-            filling,
-        },
-        scripts,
-    )
+    let (cliffs, scripts) =
+        search.found.into_iter().map(|it| it.into_parts(&**contender.model())).unzip();
+    let (contender, filling) = (contender.name().to_owned(), search.judge.filling);
+    (Hunt { contender, patterns: search.patterns, cliffs, filling }, scripts)
 }
 
 /// A cliff's script as a file, with the cliff in words above it.
@@ -118,7 +103,7 @@ pub fn script_text(words: &str, calls: &[Call]) -> String {
 struct Search<'a> {
     judge: Judge<'a>,
     scope: &'a Scope,
-    verbs: &'a [Verb],
+    verbs: &'a Verbs,
     found: Vec<Found>,
     patterns: u64,
     /// For each kind, how many suspicions came to nothing.
@@ -143,7 +128,7 @@ impl Search<'_> {
                     (_, Some((_, favourite))) if rng.random_ratio(1, 5) => {
                         favourite.mutated(&mut rng, self.verbs)
                     }
-                    _ => Pattern::draw(&mut rng, self.judge.contender.dialect(), self.verbs),
+                    _ => Pattern::draw(&mut rng, self.verbs),
                 };
             let is_large = (self.patterns + 1).is_multiple_of(LARGE_LOOK_EVERY);
             let mut look =
@@ -202,7 +187,7 @@ impl Search<'_> {
     }
 
     /// The plainest pattern of which a quick look suspects the same. One that shows only on a
-    /// large grimoire gets the first few attempts, and a given one none.
+    /// large cache gets the first few attempts, and a given one none.
     fn shrink(
         &mut self,
         pattern: &Pattern,
@@ -239,21 +224,21 @@ impl Search<'_> {
 }
 
 /// Those of the phases, without the fill's.
-fn verbs(pattern: &Pattern) -> Vec<Verb> {
+fn verbs(pattern: &Pattern) -> Vec<&'static Verb> {
     pattern.steps()[1..].iter().map(|step| step.verb).collect()
 }
 
 impl Found {
-    fn into_parts(self) -> (Cliff, Vec<Call>) {
+    fn into_parts(self, model: &dyn Model) -> (Cliff, Vec<Call>) {
         let Proof { step, points, mut work } = self.proof;
         let cliff = Cliff {
             kind: self.kind,
             growth: points[points.len() - 1].1 / points[0].1,
-            pattern: self.pattern.to_string(),
+            pattern: self.pattern.words(model),
             call: self.pattern.steps()[step].verb.to_string(),
             points,
         };
-        work.calls.insert(0, Call::New(work.capacity));
+        work.calls.insert(0, Call::new(work.capacity));
         (cliff, work.calls)
     }
 }

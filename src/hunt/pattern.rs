@@ -1,8 +1,8 @@
 //! A pattern: a fill, then a few short loops of calls, each repeated in proportion to the capacity.
 
-use std::fmt;
-
-use grimoire_check::script::{Dialect, Verb};
+use grimoire_check::internals::{
+    Act, Amount, KeyShape, Model, Parameter, Power, Step, Verb, Verbs, Who,
+};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
@@ -13,12 +13,28 @@ const MAX_STEPS: usize = 3;
 /// load follows from it.
 const LOADS: [usize; 6] = [14, 14, 16, 12, 10, 9];
 
+/// What is drawn, each with its weight.
+const KEYS: [(KeyShape, u32); 3] =
+    [(KeyShape::Usual, 6), (KeyShape::Large, 1), (KeyShape::Alike, 1)];
+const REPEATS: [(Repeats, u32); 4] =
+    [(Repeats::Once, 1), (Repeats::Half, 3), (Repeats::Each, 6), (Repeats::Thrice, 1)];
+#[rustfmt::skip]
+const WHOS: [(Who, u32); 8] = [
+    (Who::New, 1), (Who::EachInTurn, 4), (Who::Candidate, 2), (Who::Newest, 1),
+    (Who::AnyHeld, 2), (Who::Forgotten, 2), (Who::Pinned, 1), (Who::Same, 1),
+];
+#[rustfmt::skip]
+const POWERS: [(Power, u32); 6] = [
+    (Power::Usual, 6), (Power::Rising, 2), (Power::Falling, 1),
+    (Power::Few, 2), (Power::Scattered, 2), (Power::BelowAll, 3),
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern {
-    pub dialect: Dialect,
     pub load: usize,
-    pub names: Names,
-    pub fill: Numbers,
+    pub keys: KeyShape,
+    /// It stores a new key.
+    pub fill: Step,
     pub phases: Vec<Phase>,
 }
 
@@ -28,71 +44,17 @@ pub struct Phase {
     pub repeats: Repeats,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Step {
-    pub verb: Verb,
-    pub who: Who,
-    /// Only a prepare has use for them.
-    pub numbers: Numbers,
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+pub enum Repeats {
+    #[strum(to_string = "once")]
+    Once,
+    #[strum(to_string = "n/2 times")]
+    Half,
+    #[strum(to_string = "n times")]
+    Each,
+    #[strum(to_string = "3n times")]
+    Thrice,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Numbers {
-    pub power: Power,
-    pub one_charge: bool,
-}
-
-/// An enum whose variants each have a weight for drawing, and words. Those for a plain cache, where
-/// they differ, come second and are printed by `{:#}`.
-macro_rules! choice {
-    ($name:ident { $($variant:ident: $weight:literal, $words:literal $(, $plain:literal)?;)* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum $name { $($variant),* }
-
-        impl $name {
-            fn draw(rng: &mut Pcg64Mcg) -> Self {
-                let choices = [$((Self::$variant, $weight)),*];
-                choices.choose_weighted(rng, |choice| choice.1).expect("there are weights").0
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $($(Self::$variant if f.alternate() => $plain,)? Self::$variant => $words),* })
-            }
-        }
-    };
-}
-
-choice!(Who {
-    New: 1, "a new name", "a new key";
-    Next: 4, "the next spell in turn", "the next key in turn";
-    Oldest: 2, "the candidate", "the oldest key";
-    Newest: 1, "the newest spell", "the newest key";
-    Random: 2, "a random spell", "a random key";
-    Forgotten: 2, "the spell just forgotten", "the key just forgotten";
-    Bound: 1, "a bound spell", "a new key";
-    Same: 1, "the same spell", "the same key";
-});
-choice!(Power {
-    Equal: 6, "";
-    Rising: 2, " at rising power";
-    Falling: 1, " at falling power";
-    Few: 2, " at one of a few powers";
-    Scattered: 2, " at a random power";
-    BelowAll: 3, " at a power below all others";
-});
-choice!(Names {
-    Short: 6, "";
-    Long: 1, "with long names: ", "with large keys in sequence: ";
-    SharedPrefix: 1, "with names that share a long prefix: ", "with keys that share their low 32 bits: ";
-});
-choice!(Repeats {
-    Once: 1, "once";
-    Half: 3, "n/2 times";
-    Each: 6, "n times";
-    Thrice: 1, "3n times";
-});
 
 impl Repeats {
     pub fn at(self, capacity: usize) -> usize {
@@ -105,56 +67,56 @@ impl Repeats {
     }
 }
 
-impl Numbers {
-    pub const PLAIN: Self = Self { power: Power::Equal, one_charge: false };
-
-    fn draw(rng: &mut Pcg64Mcg) -> Self {
-        Self { power: Power::draw(rng), one_charge: rng.random_ratio(1, 3) }
-    }
+fn draw<T: Copy>(rng: &mut Pcg64Mcg, choices: &[(T, u32)]) -> T {
+    choices.choose_weighted(rng, |choice| choice.1).expect("there are weights").0
 }
 
 /// A call that lists, copies or clears every entry is slow by its nature, and is never drawn.
-fn weight(verb: Verb) -> u32 {
-    match verb {
-        Verb::Prepare | Verb::Put => 5,
-        Verb::Cast | Verb::Get => 3,
-        Verb::Bind | Verb::Remove => 2,
-        Verb::Resize => 1,
+fn weight(verb: &Verb) -> u32 {
+    match verb.act {
+        Act::Store => 5,
+        Act::Fetch => 3,
+        Act::Pin | Act::Remove => 2,
+        Act::Resize => 1,
         _ => u32::from(!verb.is_whole()),
     }
 }
 
-impl Step {
-    /// Leans to the names with which a verb does something.
-    fn draw(rng: &mut Pcg64Mcg, verbs: &[Verb], is_first: bool) -> Self {
-        let verb = *verbs.choose_weighted(rng, |&verb| weight(verb)).expect("there are weights");
-        let who = match verb {
-            _ if !is_first && rng.random_ratio(1, 4) => Who::Same,
-            Verb::Prepare | Verb::Put if rng.random_ratio(3, 5) => Who::New,
-            Verb::Unbind if rng.random_ratio(1, 2) => Who::Bound,
-            _ => Who::draw(rng),
-        };
-        let numbers = if verb == Verb::Prepare { Numbers::draw(rng) } else { Numbers::PLAIN };
-        Self { verb, who, numbers }
-    }
+/// Leans to the keys with which a verb does something.
+fn draw_step(rng: &mut Pcg64Mcg, verbs: &Verbs, is_first: bool) -> Step {
+    let verb = *verbs.choose_weighted(rng, |verb| weight(verb)).expect("there are weights");
+    let who = match verb.act {
+        _ if !is_first && rng.random_ratio(1, 4) => Who::Same,
+        Act::Store if rng.random_ratio(3, 5) => Who::New,
+        Act::Unpin if rng.random_ratio(1, 2) => Who::Pinned,
+        _ => draw(rng, &WHOS),
+    };
+    let is_possible = who != Who::Pinned || verbs.doing(Act::Pin).is_some();
+    draw_numbers(rng, verb, if is_possible { who } else { Who::New })
+}
+
+/// A resize by more than one may fairly take long.
+fn draw_numbers(rng: &mut Pcg64Mcg, verb: &'static Verb, who: Who) -> Step {
+    let power = if verb.takes(Parameter::Power) { draw(rng, &POWERS) } else { Power::Usual };
+    let is_one =
+        verb.act == Act::Resize || (verb.takes(Parameter::Charges) && rng.random_ratio(1, 3));
+    Step { verb, who, power, amount: if is_one { Amount::One } else { Amount::Usual } }
 }
 
 impl Phase {
-    fn draw(rng: &mut Pcg64Mcg, verbs: &[Verb]) -> Self {
+    fn draw(rng: &mut Pcg64Mcg, verbs: &Verbs) -> Self {
         let len = *[1, 1, 1, 2, 2, MAX_STEPS].choose(rng).expect("there are lengths");
-        let steps = (0..len).map(|at| Step::draw(rng, verbs, at == 0)).collect();
-        Self { steps, repeats: Repeats::draw(rng) }
+        let steps = (0..len).map(|at| draw_step(rng, verbs, at == 0)).collect();
+        Self { steps, repeats: draw(rng, &REPEATS) }
     }
 }
 
 impl Pattern {
-    /// `verbs` are those that the contender takes.
-    pub fn draw(rng: &mut Pcg64Mcg, dialect: Dialect, verbs: &[Verb]) -> Self {
+    pub fn draw(rng: &mut Pcg64Mcg, verbs: &Verbs) -> Self {
         Self {
-            dialect,
             load: *LOADS.choose(rng).expect("there are loads"),
-            names: Names::draw(rng),
-            fill: if dialect.is_plain() { Numbers::PLAIN } else { Numbers::draw(rng) },
+            keys: draw(rng, &KEYS),
+            fill: draw_numbers(rng, verbs.store(), Who::New),
             phases: (0..rng.random_range(1..=MAX_PHASES))
                 .map(|_| Phase::draw(rng, verbs))
                 .collect(),
@@ -162,8 +124,8 @@ impl Pattern {
     }
 
     /// The same pattern with one part drawn anew.
-    pub fn mutated(&self, rng: &mut Pcg64Mcg, verbs: &[Verb]) -> Self {
-        let (mut new, other) = (self.clone(), Self::draw(rng, self.dialect, verbs));
+    pub fn mutated(&self, rng: &mut Pcg64Mcg, verbs: &Verbs) -> Self {
+        let (mut new, other) = (self.clone(), Self::draw(rng, verbs));
         let at = rng.random_range(0..new.phases.len());
         match rng.random_range(0..6) {
             0 => (new.load, new.fill) = (other.load, other.fill),
@@ -175,7 +137,7 @@ impl Pattern {
             _ => {
                 let steps = &mut new.phases[at].steps;
                 let at = rng.random_range(0..=steps.len());
-                steps.insert(at, Step::draw(rng, verbs, at == 0));
+                steps.insert(at, draw_step(rng, verbs, at == 0));
                 steps.truncate(MAX_STEPS);
             }
         }
@@ -208,12 +170,12 @@ impl Pattern {
         let steps = || phases().flat_map(|(p, phase)| (0..phase.steps.len()).map(move |s| (p, s)));
         phases().for_each(|(p, _)| with(&|it| it.phases[p].steps.clear()));
         steps().for_each(|(p, s)| with(&|it| _ = it.phases[p].steps.remove(s)));
-        with(&|it| it.names = Names::Short);
-        with(&|it| it.fill.power = Power::Equal);
-        with(&|it| it.fill.one_charge = false);
-        for (p, s) in steps() {
-            with(&|it| it.phases[p].steps[s].numbers.power = Power::Equal);
-            with(&|it| it.phases[p].steps[s].numbers.one_charge = false);
+        with(&|it| it.keys = KeyShape::Usual);
+        with(&|it| it.fill.power = Power::Usual);
+        with(&|it| it.fill.amount = Amount::Usual);
+        for (p, s) in steps().filter(|&(p, s)| self.phases[p].steps[s].verb.act == Act::Store) {
+            with(&|it| it.phases[p].steps[s].power = Power::Usual);
+            with(&|it| it.phases[p].steps[s].amount = Amount::Usual);
         }
         for (p, _) in phases().filter(|(_, phase)| phase.repeats == Repeats::Thrice) {
             with(&|it| it.phases[p].repeats = Repeats::Each);
@@ -221,39 +183,20 @@ impl Pattern {
         all
     }
 
-    /// The fill, as a step, and then every step of every phase.
+    /// The fill, and then every step of every phase.
     pub fn steps(&self) -> Vec<Step> {
-        let fill = Step { verb: self.dialect.store(), who: Who::New, numbers: self.fill };
-        [fill].into_iter().chain(self.phases.iter().flat_map(|phase| phase.steps.clone())).collect()
+        [self.fill].into_iter().chain(self.phases.iter().flat_map(|it| it.steps.clone())).collect()
     }
-}
 
-impl fmt::Display for Numbers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.power, if self.one_charge { " with one charge" } else { "" })
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.verb {
-            Verb::Resize => write!(f, "resize by one"),
-            verb if !verb.takes_a_name() => write!(f, "{verb}"),
-            verb if verb.is_plain() => write!(f, "{verb} {:#}", self.who),
-            verb => write!(f, "{verb} {}{}", self.who, self.numbers),
+    pub fn words(&self, model: &dyn Model) -> String {
+        let mut words = format!("fill{}{}", self.fill.power.words(), self.fill.amount.words());
+        if self.keys != KeyShape::Usual {
+            words = format!("with {}: {words}", model.keys().shaped(self.keys).1);
         }
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.dialect {
-            Dialect::Grimoire => write!(f, "{}fill{}", self.names, self.fill),
-            Dialect::Plain { .. } => write!(f, "{:#}fill", self.names),
-        }?;
-        self.phases.iter().try_for_each(|Phase { steps, repeats }| {
-            let steps: Vec<String> = steps.iter().map(Step::to_string).collect();
-            write!(f, "; {}, {repeats}", steps.join(" and "))
-        })
+        for Phase { steps, repeats } in &self.phases {
+            let steps = Vec::from_iter(steps.iter().map(Step::to_string)).join(" and ");
+            words += &format!("; {steps}, {repeats}");
+        }
+        words
     }
 }

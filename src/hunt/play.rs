@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use grimoire_check::Contender;
-use grimoire_check::script::Call;
+use grimoire_check::internals::Call;
 
-use super::OutOfTime;
+use super::deadline::OutOfTime;
 use super::unroll::Unrolled;
 use crate::clock;
 use crate::heap::{Heap, time_outside_allocator};
@@ -73,7 +73,7 @@ impl<'a> Costs<'a> {
         deadline: Option<Instant>,
     ) -> Result<(), OutOfTime> {
         let mut player = contender.start();
-        player.answer(&Call::New(self.work.capacity));
+        player.answer(&Call::new(self.work.capacity));
         let allowance = meter.allowance * patience;
         let (mut credit, mut played) = (allowance, 0);
         let (mut peak, mut stolen_before): (Peak, _) = ((0, 0), (meter.stolen)());
@@ -164,7 +164,7 @@ pub fn heap_by_calls(
 ) -> Result<[(u64, f64); 3], OutOfTime> {
     let mut heap = Heap::default();
     let mut player = heap.count(|| contender.start());
-    heap.count(|| player.answer(&Call::New(work.capacity)));
+    heap.count(|| player.answer(&Call::new(work.capacity)));
     let (mut points, mut played) = ([(0, 0.0); 3], 0);
     for (point, share) in points.iter_mut().zip([16, 4, 1]) {
         let end = work.calls.len() / share;
@@ -197,7 +197,7 @@ mod tests {
             stolen,
             ..Meter::CLOCK
         };
-        let work = Unrolled { capacity: 0, calls: vec![Call::Held; 3], steps: vec![1; 3] };
+        let work = Unrolled { capacity: 0, calls: vec![Call::new(0); 3], steps: vec![1; 3] };
         let (mut costs, contender) = (Costs::new(&work), crate::hunt::seeded::control());
         assert!(plays.iter().all(|_| costs.play(&contender, meter, 1, None).is_ok()));
         costs.longest().unwrap().0

@@ -1,35 +1,61 @@
 //! The race of plain caches on a log's own keys.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
 use grimoire_check::LabHasher;
-use grimoire_check::player::{Access, AccessKind};
+use grimoire_check::internals::{Access, AccessKind};
 use grimoire_trace::{Event, Op, Point, Trace};
 
 use super::recording::Recording;
-use crate::entrant::Entrant;
-use crate::measure::{Settings, keys};
-use crate::peers::Candidate;
-use crate::results::Benchmark;
+use super::replays::Replays;
+use crate::caches::{Entry, Origin};
+use crate::race::{Settings, keys};
+use crate::results::{self, Race};
 
-/// The `points` have capacities that every candidate takes.
-pub fn race(
+/// The curve, with the hits of the user's own caches, and the race if there are `candidates`.
+pub fn race<'a>(
     log: &Recording,
-    candidates: &[Candidate<CompactString>],
-    points: &[Point],
+    candidates: &[Entry],
+    settings: impl Fn() -> Settings<'a>,
+) -> Result<(Vec<results::Point>, Option<Race>), String> {
+    let (trace, progress) = (&log.trace, settings().progress);
+    let curve = log.question.curve(trace, progress).map_err(|error| error.to_string())?;
+    let replays = Replays { trace, curve: &curve, progress };
+    let guests = Vec::from_iter(candidates.iter().filter(|it| it.origin == Origin::Guest).cloned());
+    let curve = log.curve.iter().map(|point| replays.with_guests(point, &guests));
+    let curve = curve.collect::<Result<_, _>>()?;
+    let Some(least) = candidates.iter().map(Entry::least_capacity).max() else {
+        return Ok((curve, None));
+    };
+
+    let points = Vec::from_iter(log.points.iter().filter(|it| it.capacity >= least as u64));
+    let replayed = points.iter().map(|point| replays.with_candidates(point, candidates));
+    let replayed = replayed.collect::<Result<Vec<_>, _>>()?;
+    let mut race = time(log, candidates, &points, settings())?;
+    race.cells.iter_mut().zip(replayed).for_each(|(cell, point)| cell.replay = Some(point));
+    Ok((curve, Some(race)))
+}
+
+fn time(
+    log: &Recording,
+    candidates: &[Entry],
+    points: &[&Point],
     settings: Settings<'_>,
-) -> Result<Benchmark, String> {
+) -> Result<Race, String> {
     let (trace, mut described) = (&*log.timed, log.described.clone());
     let entries = |point: &Point| trace.distinct().min(point.peak_entries as usize);
     let sizes = Vec::from_iter(points.iter().map(|point| (point.capacity, entries(point))));
     let texts = texts(trace);
     let numbers: Option<Vec<u64>> = texts.iter().map(|text| as_number(text)).collect();
-    let on_texts: Option<Vec<_>> = candidates.iter().map(|it| it.on_texts.clone()).collect();
+    let ways = candidates.iter().filter_map(|it| Some((it, it.on_keys(log.in_bytes)?.clone())));
+    let on_texts: Option<Vec<_>> =
+        ways.clone().map(|(it, way)| Some(it.entrant(way.texts?))).collect();
     let numbers = match (numbers, on_texts) {
         (Some(numbers), _) => numbers,
         (None, Some(field)) => {
-            return keys::benchmark(&field, described, accesses(log, &texts), &sizes, settings);
+            return keys::run(&field, described, accesses(log, &texts), &sizes, settings);
         }
         (None, None) => {
             described.about +=
@@ -37,11 +63,13 @@ pub fn race(
             (0..texts.len()).map(|key| LabHasher::default().hash_one(key)).collect()
         }
     };
-    let field = candidates.iter().map(|Candidate { played, .. }| {
-        let ample = trace.ample_capacity().max(played.dialect().least_capacity());
-        Entrant::from(played).with_capacity_up_to(if log.in_bytes { usize::MAX } else { ample })
+    // A user's cache may allocate ahead, and the work could never fill more than this.
+    let field = ways.map(|(it, way)| {
+        let ample =
+            if log.in_bytes { usize::MAX } else { trace.ample_capacity().max(it.least_capacity()) };
+        it.entrant(Arc::new(move |capacity: usize| (way.numbers)(capacity.min(ample))))
     });
-    keys::benchmark(&Vec::from_iter(field), described, accesses(log, &numbers), &sizes, settings)
+    keys::run(&Vec::from_iter(field), described, accesses(log, &numbers), &sizes, settings)
 }
 
 /// If any key is not UTF-8, all are escaped, so that no two become one.

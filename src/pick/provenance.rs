@@ -4,11 +4,10 @@ use std::path::Path;
 
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use super::Job;
 use crate::files::file_name;
 use crate::results::Provenance;
 
-pub(super) fn of(job: &Job) -> Provenance {
+pub(super) fn of(seed: u64, quick: bool) -> Provenance {
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
     let cpu =
@@ -20,9 +19,9 @@ pub(super) fn of(job: &Job) -> Provenance {
         compiler: env!("GRIMOIRE_COMPILER").to_owned(),
         cpu: format!("{cpu}, {threads} threads"),
         system: format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH),
-        seed: job.seed,
+        seed,
         command: command(),
-        quick: job.quick,
+        quick,
         debug_build: cfg!(debug_assertions),
     }
 }

@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use grimoire_common::words::plural;
 use grimoire_trace::{Accuracy, Capacity, Curve, Options, Point, Progress, Sizing, Trace};
 
-use super::stores::Quick;
-use super::work::MAX_CAPACITIES;
+use super::stores::rival;
 use crate::files::{file_name, label, label_all};
 use crate::report::sizing;
-use crate::results::Described;
+use crate::results::{Described, Log};
 
+pub(super) const MAX_CAPACITIES: usize = 64;
 /// How many events of a trace are replayed, and how many are timed at four capacities.
 const PARTS: (usize, usize) = (10_000_000, 600_000);
 const QUICK_PARTS: (usize, usize) = (1_000_000, 60_000);
@@ -85,7 +86,7 @@ impl Question {
 /// Adds the optimum, and what quick_cache gets.
 pub fn add_headroom(curve: &Curve<'_>, points: &mut [Point], accuracy: Accuracy) -> Result<()> {
     curve.add_headroom(points)?;
-    curve.add_rival(points, accuracy, Quick::new)
+    curve.add_rival(points, accuracy, rival)
 }
 
 pub struct Recording {
@@ -164,6 +165,20 @@ impl Recording {
         let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));
         Ok(Self { trace, timed, described, account, caveats, question, in_bytes, curve, points })
+    }
+
+    pub fn stored(&self, miss_cost: Option<Duration>) -> Log {
+        let (trace, timed_keys) = (&self.trace, self.timed.distinct() as u64);
+        Log {
+            miss_cost_ns: miss_cost.map(|cost| cost.as_nanos() as f64),
+            chose_capacity: self.question.is_open(),
+            has_expiry: trace.has_expiry(),
+            max_size: self.question.max_size,
+            notes: [trace.notes(), &self.caveats].concat(),
+            left_out: trace.left_out().clone(),
+            too_few_timed_keys: Some(timed_keys)
+                .filter(|&keys| self.points.last().is_some_and(|it| keys < it.peak_entries)),
+        }
     }
 
     /// The capacities in entries: for a budget in bytes, the most entries that it holds.

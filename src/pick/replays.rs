@@ -5,17 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use grimoire_check::Contender;
-use grimoire_check::panics::catching_panics;
-use grimoire_check::script::Call;
-use grimoire_check::watch::watched;
+use grimoire_check::internals::{catching_panics, watched};
 use grimoire_common::threads::on_all_cores;
 use grimoire_trace::{Curve, Progress, Trace};
 
 use super::stores::Guest;
+use crate::caches::Entry;
 use crate::results::Point;
 
-/// A cache of any policy is replayed from this many seeds, to see how far they move its hits.
+/// A cache that is no LRU is replayed from this many seeds, to see how far they move its hits.
 const SEEDS: u64 = 5;
 /// A call that takes longer has hung.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -32,7 +30,7 @@ impl Replays<'_> {
     pub fn with_guests(
         &self,
         point: &grimoire_trace::Point,
-        guests: &[Contender],
+        guests: &[Entry],
     ) -> Result<Point, String> {
         let mut stored = stored(point);
         for guest in guests.iter().filter(|_| !point.in_bytes) {
@@ -46,9 +44,9 @@ impl Replays<'_> {
     pub fn with_candidates(
         &self,
         point: &grimoire_trace::Point,
-        candidates: &[Contender],
+        candidates: &[Entry],
     ) -> Result<Point, String> {
-        let seeds = |it: &Contender| if it.dialect().is_any_policy() { SEEDS } else { 1 };
+        let seeds = |it: &Entry| if it.contender.model().keeps_lru_order() { 1 } else { SEEDS };
         let plays = Vec::from_iter(
             candidates.iter().flat_map(|it| (0..seeds(it)).map(move |seed| (it, seed))),
         );
@@ -62,22 +60,19 @@ impl Replays<'_> {
 
     fn hits(
         &self,
-        contender: &Contender,
+        entry: &Entry,
         point: &grimoire_trace::Point,
         seed: u64,
     ) -> Result<Option<u64>, String> {
-        let (least, name) = (contender.dialect().least_capacity(), contender.name());
+        let (least, name) = (entry.least_capacity(), entry.name());
         let ample =
             if point.in_bytes { usize::MAX } else { self.trace.ample_capacity().max(least) };
         let capacity = ample.min(point.capacity.try_into().unwrap_or(usize::MAX));
-        let Some(rules) = self.curve.rules_at(point).filter(|_| capacity >= least) else {
-            return Ok(None);
-        };
-        let (trace, contender) = (Arc::clone(self.trace), contender.clone());
+        let rules = self.curve.rules_at(point).filter(|_| capacity >= least);
+        let Some((rules, way)) = rules.zip(entry.on_keys(point.in_bytes)) else { return Ok(None) };
+        let (trace, start) = (Arc::clone(self.trace), Arc::clone(&way.numbers));
         let replay = move |calls: &AtomicUsize| {
-            let mut player = contender.start();
-            player.answer(&Call::New(capacity));
-            rules.hits(&trace, Guest { player, seed, calls })
+            rules.hits(&trace, Guest { play: start(capacity), seed, calls })
         };
         (self.progress)(&format!("replaying {name} at capacity {}", point.capacity));
         let outcome = watched(|_| PATIENCE, move |calls| catching_panics(|| replay(calls)));

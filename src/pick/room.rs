@@ -7,14 +7,14 @@ use crate::files::can_reserve;
 
 /// A thread's stack, and the arena that glibc sets aside for it. Little of either is ever touched.
 const BYTES_PER_THREAD: u64 = 72 << 20;
-/// A contender is checked and hunted on a thread, which may watch another, beside the published caches.
-const THREADS_PER_CONTENDER: u64 = 3;
+/// A contender is checked and hunted on a thread, which may watch another.
+const THREADS_PER_CONTENDER: u64 = 2;
 /// The largest scripts of the checks and the hunt.
 const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
 
 /// `race_bytes` is what the caches of the largest race take.
 pub fn ensure_address_space(contenders: usize, race_bytes: u64) -> Result<()> {
-    let threads = THREADS_PER_CONTENDER * contenders.max(5) as u64;
+    let threads = THREADS_PER_CONTENDER * contenders.max(8) as u64;
     let bytes = threads * BYTES_PER_THREAD + BYTES_FOR_SCRIPTS + race_bytes;
     ensure!(
         !is_limited() || can_reserve(bytes),

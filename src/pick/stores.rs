@@ -2,45 +2,35 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use grimoire_check::LabHasher;
-use grimoire_check::player::{Access, AccessKind, Player};
+use grimoire_check::internals::{Access, AccessKind, Play};
 use grimoire_trace::Store;
-use quick_cache::unsync::{Cache, DefaultLifecycle};
 
-use crate::peers::Scale;
+use crate::caches::QuickCache;
+use crate::caches::adapter::Keyed;
 
 /// The rival of the headroom. A value is its weight.
-pub struct Quick(Cache<u32, u64, Scale<true>, LabHasher>);
-
-impl Quick {
-    pub fn new(capacity: u64) -> Self {
-        Self(Cache::with(
-            capacity.min(1 << 60),
-            Scale,
-            LabHasher::default(),
-            DefaultLifecycle::default(),
-        ))
-    }
+pub(super) fn rival(capacity: u64) -> impl Store {
+    QuickCache::<u32, true>::with_capacity(capacity.try_into().unwrap_or(usize::MAX))
 }
 
-impl Store for Quick {
+impl Store for QuickCache<u32, true> {
     fn find(&mut self, key: u32) -> bool {
-        self.0.get(&key).is_some()
+        self.fetch(&key).is_some()
     }
 
     fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
-        self.0.insert(key, weight);
+        self.store(key, weight);
         true
     }
 
     fn remove(&mut self, key: u32) {
-        self.0.remove(&key);
+        self.take(&key);
     }
 }
 
 /// Any plain cache, whose value for a key is its weight.
 pub(super) struct Guest<'a> {
-    pub(super) player: Box<dyn Player>,
+    pub(super) play: Play<Access<u64>>,
     /// Another seed gives it other keys, which is as good as another seed for its hasher.
     pub(super) seed: u64,
     /// Counts its calls, so that another thread can tell when one hangs.
@@ -51,7 +41,7 @@ impl Guest<'_> {
     fn serve(&mut self, kind: AccessKind, key: u32, size: u64) -> u64 {
         self.calls.store(self.calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
         let key = (self.seed << 32 | u64::from(key)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.player.serve(&[Access { kind, key, size }])
+        (self.play)(&[Access { kind, key, size }])
     }
 }
 

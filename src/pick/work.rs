@@ -4,20 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use grimoire_check::Contender;
-use grimoire_check::script::{Call, Dialect};
+use grimoire_check::internals::{Call, GrimoireModel, Model};
 use grimoire_common::words::{count, plural};
 
-use super::recording::Recording;
+use super::recording::{MAX_CAPACITIES, Recording};
+use crate::caches::Entry;
 use crate::files::{ensure_room, file_name, label};
-use crate::measure::grimoires::{CAPACITIES, QUICK_CAPACITIES};
+use crate::race::calls::{CAPACITIES, QUICK_CAPACITIES};
 use crate::results::Described;
 use crate::workload::{Recipe, Workload};
 use strum::VariantArray;
 
 /// A generated workload fills the grimoire, in every contender at once.
 const MAX_GENERATED_CAPACITY: usize = 1 << 24;
-pub(super) const MAX_CAPACITIES: usize = 64;
 /// Heap for each spell of each instance, with long names and growth, and rounded up.
 const BYTES_PER_SPELL: u64 = 150;
 /// The instances beside the contenders' own: the twin, four crates, and the two that write calls.
@@ -30,8 +29,8 @@ pub struct Work {
     pub log: Option<Recording>,
 }
 
-fn race_bytes(entries: usize, contenders: &[Contender]) -> u64 {
-    let instances = contenders.iter().filter(|it| it.runs_at(entries)).count() as u64;
+fn race_bytes(entries: usize, contenders: &[Entry]) -> u64 {
+    let instances = contenders.iter().filter(|it| entries <= it.max_capacity).count() as u64;
     entries as u64 * (instances + OTHER_INSTANCES) * BYTES_PER_SPELL
 }
 
@@ -49,7 +48,7 @@ impl Work {
     pub fn generated(
         recipes: &[Recipe],
         given: &[usize],
-        contenders: &[Contender],
+        contenders: &[Entry],
         quick: bool,
     ) -> Result<Self> {
         if let Some(capacity) = given.iter().find(|n| !(1..=MAX_GENERATED_CAPACITY).contains(n)) {
@@ -59,8 +58,9 @@ impl Work {
         }
         let mut capacities =
             capacities(given, || if quick { QUICK_CAPACITIES.into() } else { CAPACITIES.into() })?;
-        capacities
-            .retain(|&capacity| contenders.iter().any(|contender| contender.runs_at(capacity)));
+        capacities.retain(|&capacity| {
+            contenders.iter().any(|contender| capacity <= contender.max_capacity)
+        });
         let Some(&largest) = capacities.last() else {
             bail!("every chosen contender is too slow for these capacities");
         };
@@ -75,11 +75,11 @@ impl Work {
 
     /// With `given` capacities, each replaces the number in every `new`.
     pub fn script(path: &Path, calls: Vec<Call>, given: &[usize]) -> Result<Self> {
-        calls.iter().try_for_each(|call| Dialect::Grimoire.admits(call)).map_err(|cause| {
+        let model: &dyn Model = &GrimoireModel;
+        calls.iter().try_for_each(|call| model.admits(call)).map_err(|cause| {
             anyhow!("{}: pick times the scripts of Grimoires only: {cause}", label(path))
         })?;
-        let own =
-            calls.iter().filter_map(|call| if let Call::New(n) = call { Some(*n) } else { None });
+        let own = calls.iter().filter_map(Call::capacity);
         let capacities = capacities(given, || Vec::from_iter(own.max()))?;
         let about = format!("A script of {}.", plural(calls.len(), "call"));
         let script = Workload::Script { calls: calls.into(), resize: !given.is_empty() };
@@ -90,8 +90,18 @@ impl Work {
         })
     }
 
+    pub fn is_generated(&self) -> bool {
+        matches!(self.workloads[0].1, Workload::Generated(_))
+    }
+
+    /// Whether a plain LRU cache can play any of its cells.
+    pub fn has_one_power(&self) -> bool {
+        let largest = self.capacities.last().copied().unwrap_or(0);
+        self.workloads.iter().any(|(_, workload)| workload.is_plain_lru(largest))
+    }
+
     /// About what the caches of the largest race take.
-    pub fn race_bytes(&self, contenders: &[Contender]) -> u64 {
+    pub fn race_bytes(&self, contenders: &[Entry]) -> u64 {
         let most_keys = match &self.workloads[0].1 {
             Workload::Trace(trace) => trace.distinct(),
             Workload::Script { calls, .. } => calls.len(),

@@ -21,20 +21,15 @@ fn cost(kind: CliffKind, value: f64) -> String {
     if kind == CliffKind::Leak { bytes(value) } else { duration(value) }
 }
 
-fn held(hunt: &Hunt) -> &'static str {
-    if hunt.plain { "key" } else { "spell" }
-}
-
-pub fn words(hunt: &Hunt, Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
+pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
     let [(few, low), (many, high)] = [points[0], points[points.len() - 1]]
         .map(|(size, value)| (count(size), cost(*kind, value)));
-    let held = held(hunt);
     match kind {
         CliffKind::Slow => {
-            format!("{pattern}: the mean {call} takes {low} at {few} {held}s and {high} at {many}.")
+            format!("{pattern}: the mean {call} takes {low} at {few} keys and {high} at {many}.")
         }
         CliffKind::Pause => {
-            format!("{pattern}: one {call} takes {low} at {few} {held}s and {high} at {many}.")
+            format!("{pattern}: one {call} takes {low} at {few} keys and {high} at {many}.")
         }
         CliffKind::Leak => format!(
             "{pattern}; and all that again: the heap is {low} after {few} calls and {high} after {many}."
@@ -44,11 +39,11 @@ pub fn words(hunt: &Hunt, Cliff { kind, pattern, call, points, .. }: &Cliff) -> 
 
 pub fn filling(hunt: &Hunt) -> Option<String> {
     let (capacity, nanos) = hunt.filling?;
-    let (time, spells) = (duration(nanos as f64), plural(capacity, held(hunt)));
-    Some(format!("On the way to {spells} its longest call took {time}. Growing is no cliff."))
+    let (time, keys) = (duration(nanos as f64), plural(capacity, "key"));
+    Some(format!("On the way to {keys} its longest call took {time}. Growing is no cliff."))
 }
 
-pub(super) fn section(hunts: &[&Hunt]) -> Markup {
+pub(super) fn section(hunts: &[Hunt]) -> Markup {
     html! {
         @if !hunts.is_empty() {
             h2 { "Worst cases" }
@@ -56,17 +51,17 @@ pub(super) fn section(hunts: &[&Hunt]) -> Markup {
         }
         div.grid { @for (colour, hunt) in hunts.iter().enumerate() { div {
             h3 { (headline(hunt)) }
-            @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(hunt, cliff)) } }
+            @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(cliff)) } }
             @if let Some(note) = filling(hunt) { p.note { (note) } }
         } } }
     }
 }
 
 fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {
-    let (name, capacity) = (&*hunt.contender, format!("capacity ({}s)", held(hunt)));
+    let name = &*hunt.contender;
     let (x_title, y_title) = match cliff.kind {
-        CliffKind::Slow => (&*capacity, "mean call (ns)"),
-        CliffKind::Pause => (&*capacity, "longest call (ns)"),
+        CliffKind::Slow => ("capacity", "mean call (ns)"),
+        CliffKind::Pause => ("capacity", "longest call (ns)"),
         CliffKind::Leak => ("calls", "heap (bytes)"),
     };
     let points = cliff.points.iter().map(|&(_, value)| Some(Point::exact(value))).collect();

@@ -10,7 +10,7 @@ use super::chart::{self, Chart, Series};
 use super::figures::framed;
 use super::grid::Grid;
 use super::units::{bytes, percent, tick};
-use crate::results::{Benchmark, Point};
+use crate::results::{Point, Race};
 
 /// A lead of this many hits in a hundred requests is worth more than any speed.
 const CLEAR_LEAD: f64 = 2.0;
@@ -170,7 +170,7 @@ fn share(hits: u64, point: &Point) -> f64 {
 }
 
 /// If candidates were `raced`, the point of the verdict is marked, and they have their colours.
-pub(super) fn figure(curve: &[Point], raced: Option<(&Point, &Benchmark)>) -> Markup {
+pub(super) fn figure(curve: &[Point], raced: Option<(&Point, &Race)>) -> Markup {
     let chosen = raced.map(|(point, _)| point);
     let colour =
         |name: &str| raced.and_then(|(_, race)| race.everyone().position(|it| it.name == name));

@@ -7,19 +7,19 @@ use super::chart::{Chart, Point, Series, colour};
 use super::grid::Grid;
 use super::tables::{self, nanos};
 use super::units::{duration, figure};
-use crate::results::{Benchmark, Cell, Goal, Run};
+use crate::results::{Cell, Goal, Race, Run};
 use crate::stats::geometric_mean;
 use crate::verdict::ratio::RISK;
 
 const THROUGHPUT: &str = "million calls a second";
 
 fn chart<'a>(
-    benchmark: &'a Benchmark,
+    race: &'a Race,
     cells: &[&Cell],
     y_title: &'a str,
     point: impl Fn(&Cell, &Run) -> Option<Point>,
 ) -> Chart<'a> {
-    let series = benchmark.everyone().enumerate().map(|(colour, contender)| {
+    let series = race.everyone().enumerate().map(|(colour, contender)| {
         let points = cells.iter().map(|cell| point(cell, cell.run_of(&contender.name)?)).collect();
         Series { name: &contender.name, colour, points }
     });
@@ -43,8 +43,16 @@ pub fn framed(title: &str, chart: &Chart<'_>, table: &Grid) -> Markup {
 }
 
 /// A contender's name, after its colour.
-pub fn named(name: &str, index: usize) -> Markup {
+fn named(name: &str, index: usize) -> Markup {
     html! { span.name style={ "--colour:" (colour(index)) } { (name) } }
+}
+
+pub fn legend(race: &Race) -> Markup {
+    html! {
+        ul.plain { @for (at, contender) in race.everyone().enumerate() {
+            li { (named(&contender.name, at)) ": " (contender.about) }
+        } }
+    }
 }
 
 /// A figure, with its interval as a whisker. That is the interval of its ratio to the twin, since
@@ -63,16 +71,16 @@ fn rate(cell: &Cell, run: &Run) -> Option<Point> {
     Some(Point { low: 1e3 / time.high, value: 1e3 / time.value, high: 1e3 / time.low })
 }
 
-pub fn throughput(benchmark: &Benchmark, workload: &str) -> Markup {
-    let cells = benchmark.cells_of(workload);
+pub fn throughput(race: &Race, workload: &str) -> Markup {
+    let cells = race.cells_of(workload);
     let table = tables::runs("capacity", ["M calls/s", "from", "to"], &cells, |cell, run| {
         rate(cell, run).map(|rate| [rate.value, rate.low, rate.high].map(figure))
     });
-    framed(workload, &chart(benchmark, &cells, THROUGHPUT, rate), &table)
+    framed(workload, &chart(race, &cells, THROUGHPUT, rate), &table)
 }
 
-pub fn latency(benchmark: &Benchmark, workload: &str) -> Markup {
-    let cells = benchmark.cells_of(workload);
+pub fn latency(race: &Race, workload: &str) -> Markup {
+    let cells = race.cells_of(workload);
     let titles =
         ["p50", "p99", "p99.9", "longest", "longest while filling", "longest with the machine's"];
     let table = tables::runs("capacity", titles, &cells, |_, run| {
@@ -82,11 +90,11 @@ pub fn latency(benchmark: &Benchmark, workload: &str) -> Markup {
         })
     });
     let point = |cell: &Cell, run: &Run| with_interval(Goal::Latency, cell, run);
-    framed(workload, &chart(benchmark, &cells, "p99.9 (ns)", point), &table)
+    framed(workload, &chart(race, &cells, "p99.9 (ns)", point), &table)
 }
 
-pub fn memory(benchmark: &Benchmark, workload: &str) -> Markup {
-    let cells = benchmark.cells_of(workload);
+pub fn memory(race: &Race, workload: &str) -> Markup {
+    let cells = race.cells_of(workload);
     let table = tables::runs(
         "capacity",
         ["bytes a spell", "peak bytes", "allocations a call"],
@@ -107,13 +115,13 @@ pub fn memory(benchmark: &Benchmark, workload: &str) -> Markup {
     };
     framed(
         workload,
-        &Chart { logarithmic: false, ..chart(benchmark, &cells, "bytes for each spell", point) },
+        &Chart { logarithmic: false, ..chart(race, &cells, "bytes for each spell", point) },
         &table,
     )
 }
 
-pub fn duel(benchmark: &Benchmark) -> Markup {
-    let cells: Vec<&Cell> = benchmark.cells.iter().collect();
+pub fn duel(race: &Race) -> Markup {
+    let cells: Vec<&Cell> = race.cells.iter().collect();
     let table = tables::runs("loadouts", ["a new boss", "preparing"], &cells, |_, run| {
         Some([Goal::Throughput.figure(run)?, run.prepare_ns?].map(duration))
     });
@@ -124,31 +132,27 @@ pub fn duel(benchmark: &Benchmark) -> Markup {
             high: 1e6 * high,
         })
     };
-    let mut chart = Chart {
-        x_title: "loadouts in the shop",
-        ..chart(benchmark, &cells, "bosses a second", bosses)
-    };
+    let mut chart =
+        Chart { x_title: "loadouts in the shop", ..chart(race, &cells, "bosses a second", bosses) };
     // Not the colours of the Grimoires.
     chart.series.iter_mut().for_each(|series| series.colour += 4);
     framed("both answers for a new boss", &chart, &table)
 }
 
 /// One chart for all workloads, as a file of its own.
-pub fn overview(benchmark: &Benchmark) -> String {
-    let cells = benchmark.cells_of(&benchmark.cells[0].workload);
-    let mut chart = chart(benchmark, &cells, THROUGHPUT, |_, _| None);
-    chart
-        .series
-        .retain(|series| benchmark.contenders.iter().any(|ranked| ranked.name == series.name));
+pub fn overview(race: &Race) -> String {
+    let cells = race.cells_of(&race.cells[0].workload);
+    let mut chart = chart(race, &cells, THROUGHPUT, |_, _| None);
+    chart.series.retain(|series| race.contenders.iter().any(|ranked| ranked.name == series.name));
     for series in &mut chart.series {
         for (point, &capacity) in series.points.iter_mut().zip(&chart.sizes) {
-            let rates = benchmark.cells.iter().filter(|cell| cell.capacity == capacity);
+            let rates = race.cells.iter().filter(|cell| cell.capacity == capacity);
             let rates: Option<Vec<f64>> =
                 rates.map(|cell| Some(rate(cell, cell.run_of(series.name)?)?.value)).collect();
             *point = rates.and_then(geometric_mean).map(Point::exact);
         }
     }
-    chart.standalone(&match benchmark.workloads.as_slice() {
+    chart.standalone(&match race.workloads.as_slice() {
         [only] => format!("Throughput on {}", only.name),
         all => format!("Throughput, geometric mean of {} workloads", all.len()),
     })

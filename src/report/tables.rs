@@ -1,13 +1,13 @@
 //! The tables that more than one report shows, and the page's evidence.
 
-use grimoire_check::faults::{Catches, FaultTable};
+use grimoire_check::internals::{Catches, FaultTable};
 use grimoire_common::words::{count, plural};
 use indexmap::IndexMap;
 
 use super::grid::Grid;
 use super::units::{duration, figure, interval, percent, times};
 use crate::results::Shares;
-use crate::results::{Benchmark, Cell, Described, Goal, Run, Skip};
+use crate::results::{Cell, Described, Goal, Race, Run, Skip};
 use crate::stats::geometric_mean;
 use crate::verdict::Ranking;
 use crate::verdict::ratio::Ratios;
@@ -42,14 +42,14 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
 /// How many times as fast the winner is as each plain crate, on the work that those can do: first
 /// where most calls hit, and then on each other workload. `None` if no crate ran.
 pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
-    let (benchmark, best) = (ranking.ratios.benchmark, ranking.best().name);
-    let ratios = Ratios { benchmark, goal: Goal::Throughput };
-    let crates = benchmark.plain_crates();
+    let (race, best) = (ranking.ratios.race, ranking.best().name);
+    let ratios = Ratios { race, goal: Goal::Throughput };
+    let crates = race.plain_crates();
     let lead = |rivals: &[&str], cell: &Cell| ratios.lead(cell, best, rivals);
 
-    let plain = Vec::from_iter(benchmark.cells.iter().filter(|cell| lead(&crates, cell).is_some()));
+    let plain = Vec::from_iter(race.cells.iter().filter(|cell| lead(&crates, cell).is_some()));
     let mut columns: IndexMap<&str, Vec<&Cell>> = IndexMap::new();
-    for workload in &benchmark.workloads {
+    for workload in &race.workloads {
         let cells =
             Vec::from_iter(plain.iter().copied().filter(|cell| cell.workload == workload.name));
         let mut shares = cells.iter().map(|cell| {
@@ -86,11 +86,11 @@ pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
 }
 
 /// `None` if no alternative ran.
-pub fn alternatives(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Option<Grid> {
+pub fn alternatives(race: &Race, ranking: &Ranking<'_>) -> Option<Grid> {
     let (best, against) = (ranking.best().name, format!("against {}", ranking.best().name));
-    let rows = benchmark.alternatives.iter().filter_map(|Described { name, .. }| {
+    let rows = race.alternatives.iter().filter_map(|Described { name, .. }| {
         let ratio = ranking.ratios.overall(name, best)?;
-        let cells = benchmark.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
+        let cells = race.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
         Some(vec![name.clone(), count(cells), times(ratio.value), interval(ratio)])
     });
     let rows: Vec<_> = rows.collect();
@@ -128,8 +128,8 @@ pub fn faults_summary(table: &FaultTable) -> String {
     )
 }
 
-pub fn shares(benchmark: &Benchmark) -> Grid {
-    let rows = benchmark.cells.iter().filter_map(|cell| {
+pub fn shares(race: &Race) -> Grid {
+    let rows = race.cells.iter().filter_map(|cell| {
         let Shares { calls, casts, hits, prepares, evictions, refusals, bindings } = cell.shares?;
         let shares = [
             (casts, calls),
@@ -158,9 +158,9 @@ pub fn shares(benchmark: &Benchmark) -> Grid {
 }
 
 /// The shares of a workload's middle capacity stand for all of them.
-pub fn workloads(benchmark: &Benchmark) -> Grid {
-    let rows = benchmark.workloads.iter().filter_map(|workload| {
-        let cells = benchmark.cells_of(&workload.name);
+pub fn workloads(race: &Race) -> Grid {
+    let rows = race.workloads.iter().filter_map(|workload| {
+        let cells = race.cells_of(&workload.name);
         let cell = cells.get(cells.len() / 2)?;
         let Shares { casts, hits, prepares, evictions, refusals, .. } = cell.shares?;
         let shares = [(hits, casts), (evictions, prepares), (refusals, prepares)]

@@ -6,7 +6,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::gaps::Pair;
-use crate::results::{Benchmark, Cell, Goal, Run};
+use crate::results::{Cell, Goal, Race, Run};
 use crate::stats::{Estimate, geometric_mean};
 
 /// What shows how the machine differed between the runs.
@@ -14,7 +14,7 @@ use crate::stats::{Estimate, geometric_mean};
 pub(super) enum Yardstick<'a> {
     /// The one that is named, or else the usual ones.
     Anchor(Option<&'a str>),
-    /// The factor that another benchmark's anchors showed.
+    /// The factor that another race's anchors showed.
     Machine(f64),
 }
 
@@ -34,8 +34,8 @@ pub(super) fn is_in_both((old, new): &Pair<'_>, contender: &str, goal: Goal) -> 
 
 impl<'a> Scale<'a> {
     pub(super) fn new(
-        old: &'a Benchmark,
-        new: &'a Benchmark,
+        old: &'a Race,
+        new: &'a Race,
         pairs: &[Pair<'_>],
         yardstick: Yardstick<'a>,
     ) -> Result<Self> {
@@ -78,8 +78,8 @@ impl<'a> Scale<'a> {
 /// The one that is `given`; else the published crates; else, in a run that has none, the
 /// contender whose change is the median.
 fn anchors<'a>(
-    old: &'a Benchmark,
-    new: &'a Benchmark,
+    old: &'a Race,
+    new: &'a Race,
     pairs: &[Pair<'_>],
     given: Option<&'a str>,
 ) -> Result<Vec<&'a str>> {

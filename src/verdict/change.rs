@@ -1,14 +1,14 @@
 //! What changed between two runs.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::anchors::{Scale, Yardstick, is_in_both};
 use super::gaps::{self, Pair};
-use super::hits;
+use super::hits::{self, HitChanges};
 use super::ratio::{RISK, Ratio};
-use crate::results::{Benchmark, Cell, CliffKind, Described, Goal, Hunt, Results};
+use crate::results::{Cell, CliffKind, Described, Goal, Hunt, Race, RaceName, Results};
 use crate::stats::{Estimate, geometric_mean};
 
 /// The duel is timed apart from the anchors, so its threshold is this many times the usual one.
@@ -118,32 +118,37 @@ pub fn compare<'a>(
         before.cpu_model(),
         after.cpu_model()
     );
-    let mut comparison =
-        compare_benchmarks(&old.grimoire, &new.grimoire, Yardstick::Anchor(anchor), thresholds)?;
-    comparison.missing.extend(gaps::of_results(old, new));
-    hits::compare(old, new, &mut comparison);
-    if let Some((old, new)) = old.keys.as_ref().zip(new.keys.as_ref()) {
-        comparison.add(compare_benchmarks(old, new, Yardstick::Anchor(None), thresholds)?);
+    let mut pairs = old.races.iter().filter_map(|old| Some((old, new.race(old.name)?)));
+    let first = pairs.next().context("the two runs have no race in common")?;
+    // The anchor that is named serves in the races that have it.
+    let is_listed = anchor.is_some_and(|name| old.lists(name));
+    let anchor_in =
+        |race: &Race| Yardstick::Anchor(anchor.filter(|it| !is_listed || race.lists(it)));
+    let mut comparison = compare_races(first.0, first.1, anchor_in(first.0), thresholds)?;
+    for (old, new) in pairs {
+        let (mut yardstick, mut thresholds) = (anchor_in(old), thresholds);
+        if old.name == RaceName::Duel {
+            // It has no anchor, and times too few single calls for a tail.
+            yardstick = Yardstick::Machine(comparison.machine);
+            (thresholds.time, thresholds.latency) =
+                (DUEL_LENIENCE * thresholds.time, f64::INFINITY);
+        }
+        comparison.add(compare_races(old, new, yardstick, thresholds)?);
     }
-    if let Some((old, new)) = old.duel.as_ref().zip(new.duel.as_ref()) {
-        // It has no anchor, and times too few single calls for a tail.
-        let thresholds = Thresholds {
-            time: DUEL_LENIENCE * thresholds.time,
-            latency: f64::INFINITY,
-            ..thresholds
-        };
-        comparison.add(compare_benchmarks(
-            old,
-            new,
-            Yardstick::Machine(comparison.machine),
-            thresholds,
-        )?);
+    comparison.missing.extend(gaps::of_results(old, new));
+    // Format 1 has no curve of its own, and the hits of another trace say nothing.
+    if old.format_version > 1 && first.0.workloads == first.1.workloads {
+        let HitChanges { figures, losses, missing } = hits::compare(old, new);
+        comparison.figures += figures;
+        comparison.breakages.extend(losses);
+        comparison.missing.extend(missing);
     }
     let failed = new.checks.iter().filter(|check| check.finding.is_some());
     comparison
         .breakages
         .extend(failed.map(|check| format!("{} fails the checks.", check.contender)));
-    for hunt in new.hunts.iter().filter(|hunt| !new.grimoire.is_published(&hunt.contender)) {
+    let is_ours = |hunt: &&Hunt| new.races.iter().all(|it| !it.is_published(&hunt.contender));
+    for hunt in new.hunts.iter().filter(is_ours) {
         let earlier = old.hunts.iter().find(|other| other.contender == hunt.contender);
         comparison
             .breakages
@@ -163,9 +168,9 @@ fn new_cliffs(old: &Hunt, new: &Hunt) -> Vec<String> {
         .collect()
 }
 
-fn compare_benchmarks<'a>(
-    old: &'a Benchmark,
-    new: &'a Benchmark,
+fn compare_races<'a>(
+    old: &'a Race,
+    new: &'a Race,
     yardstick: Yardstick<'a>,
     thresholds: Thresholds,
 ) -> Result<Comparison<'a>> {
@@ -186,7 +191,7 @@ fn compare_benchmarks<'a>(
     );
     ensure!(!judged.is_empty(), "the two runs have no contender in common");
 
-    let mut missing = gaps::of_benchmarks(old, new, &pairs);
+    let mut missing = gaps::of_races(old, new, &pairs);
     let (mut figures, mut unanchored) = (Vec::new(), Vec::new());
     for (&contender, &goal) in
         judged.iter().flat_map(|name| Goal::VARIANTS.iter().map(move |goal| (name, goal)))
@@ -320,7 +325,7 @@ fn noise_raises_no_alarm_and_a_quarter_more_time_does() {
         (old.contenders[2].published, new.contenders[2].published) = (true, true);
         let thresholds = Thresholds { time: 0.1, latency: 0.5, memory: 0.1 };
         let changes =
-            compare_benchmarks(&old, &new, Yardstick::Anchor(None), thresholds).unwrap().changes;
+            compare_races(&old, &new, Yardstick::Anchor(None), thresholds).unwrap().changes;
         let worse = changes.iter().filter(|change| change.verdict == Trend::Worse);
         worse.map(|change| change.contender.to_owned()).max()
     };

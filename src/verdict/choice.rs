@@ -67,7 +67,8 @@ impl<'a> Offer<'a> {
 
 impl<'a> Choice<'a> {
     /// For the goal of memory, the one to ship is the smallest. `None` if none has a time and hits.
-    pub fn new(cell: &'a Cell, point: &'a Point, goal: Goal, miss_cost_ns: f64) -> Option<Self> {
+    pub fn new(cell: &'a Cell, goal: Goal, miss_cost_ns: f64) -> Option<Self> {
+        let point = cell.replay.as_ref()?;
         let mut offers =
             Vec::from_iter(cell.runs.iter().filter_map(|run| Offer::new(run, point, goal)));
         offers.sort_by(|a, b| b.hit_ratio.total_cmp(&a.hit_ratio));
@@ -112,17 +113,19 @@ impl<'a> Choice<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::verdict::tests::benchmark;
+    use crate::verdict::tests::race;
 
     /// a, b and c take 10, 30 and 500 ns a call. Each has its hits in 1,000 requests, by seed.
     fn choose(hits: [&[u64]; 3], miss_cost_ns: f64) -> (String, Vec<(u64, String)>) {
-        let benchmark = benchmark(&[[10.0, 30.0, 500.0, 10.0]]);
+        let mut race = race(&[[10.0, 30.0, 500.0, 10.0]]);
         let hits_by_seed =
             ["a", "b", "c"].into_iter().zip(hits).map(|(name, hits)| (name.into(), hits.into()));
-        let point =
-            Point { requests: 1000, hits_by_seed: hits_by_seed.collect(), ..Point::default() };
-        let choice =
-            Choice::new(&benchmark.cells[0], &point, Goal::Throughput, miss_cost_ns).unwrap();
+        race.cells[0].replay = Some(Point {
+            requests: 1000,
+            hits_by_seed: hits_by_seed.collect(),
+            ..Point::default()
+        });
+        let choice = Choice::new(&race.cells[0], Goal::Throughput, miss_cost_ns).unwrap();
         let turns = choice
             .cheapest_by_miss_cost()
             .into_iter()

@@ -4,25 +4,18 @@ use grimoire_common::words::plural;
 use indexmap::IndexMap;
 use strum::VariantArray;
 
-use crate::results::{Benchmark, CUT_OFF_FACTOR, Cell, Goal, Results, Run, Skip};
+use crate::results::{CUT_OFF_FACTOR, Cell, Goal, Race, Results, Run, Skip};
 
 /// The same cell in the old run and in the new.
 pub(super) type Pair<'a> = (&'a Cell, &'a Cell);
 
-/// All but the cells of benchmarks that both have.
+/// All but the cells of races that both have.
 pub(super) fn of_results(old: &Results, new: &Results) -> Vec<String> {
-    let mut gaps = Vec::new();
-    type Has = fn(&Results) -> bool;
-    let parts: [(&str, Has); 2] = [
-        ("the race on the trace's own keys", |it| it.keys.is_some()),
-        ("the duel", |it| it.duel.is_some()),
-    ];
-    gaps.extend(
-        parts.iter().filter(|(_, has)| has(old) && !has(new)).map(|(part, _)| part.to_string()),
-    );
+    let gone = old.races.iter().filter(|race| new.race(race.name).is_none());
+    let mut gaps = Vec::from_iter(gone.map(|race| race.name.to_string()));
 
     // One that is gone altogether is named for that.
-    let is_kept = |name: &str| new.keys.iter().chain([&new.grimoire]).any(|it| it.lists(name));
+    let is_kept = |name: &str| new.lists(name);
     let was_checked = |name: &str| {
         new.checks
             .iter()
@@ -44,7 +37,7 @@ pub(super) fn of_results(old: &Results, new: &Results) -> Vec<String> {
     gaps.iter().map(|gap| format!("The new run is missing {gap}.")).collect()
 }
 
-pub(super) fn of_benchmarks(old: &Benchmark, new: &Benchmark, pairs: &[Pair<'_>]) -> Vec<String> {
+pub(super) fn of_races(old: &Race, new: &Race, pairs: &[Pair<'_>]) -> Vec<String> {
     let gone = old.everyone().filter(|it| !new.lists(&it.name));
     let mut gaps =
         Vec::from_iter(gone.map(|it| format!("{} is missing from the new run.", it.name)));

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use grimoire_common::words::{count, plural};
 
-use super::change::Comparison;
 use crate::results::Results;
 
 /// The hits by seed, for each capacity and whose they are.
@@ -13,37 +12,44 @@ fn hits(results: &Results) -> BTreeMap<(&str, u64), &[u64]> {
         .curve
         .iter()
         .map(|point| (("the curve", point.capacity), std::slice::from_ref(&point.hits)));
-    let raced = results.log.iter().flat_map(|log| &log.points).flat_map(|point| {
-        point.hits_by_seed.iter().map(|(name, hits)| ((&**name, point.capacity), &hits[..]))
-    });
+    let raced =
+        results.races.iter().flat_map(|race| &race.cells).flat_map(|cell| &cell.replay).flat_map(
+            |point| {
+                point.hits_by_seed.iter().map(|(name, hits)| ((&**name, point.capacity), &hits[..]))
+            },
+        );
     curve.chain(raced).collect()
 }
 
-pub(super) fn compare(old: &Results, new: &Results, comparison: &mut Comparison<'_>) {
-    // Format 1 has no curve of its own, and the hits of another trace say nothing.
-    if old.format_version == 1 || old.grimoire.workloads != new.grimoire.workloads {
-        return;
-    }
+#[derive(Default)]
+pub(super) struct HitChanges {
+    pub(super) figures: usize,
+    pub(super) losses: Vec<String>,
+    pub(super) missing: Option<String>,
+}
+
+/// The runs must be on one trace.
+pub(super) fn compare(old: &Results, new: &Results) -> HitChanges {
+    let mut changes = HitChanges::default();
     let (new, mut gone) = (hits(new), Vec::new());
     for (place @ (name, capacity), before) in hits(old) {
         let Some(after) = new.get(&place).and_then(|hits| hits.iter().max()) else {
             gone.push(place);
             continue;
         };
-        comparison.figures += 1;
+        changes.figures += 1;
         // A loss counts if it is past twice what the seed moved.
         let (least, most) = (before.iter().min().unwrap_or(&0), before.iter().max().unwrap_or(&0));
         if *after < least.saturating_sub((most - least).saturating_mul(2)) {
             let [capacity, least, after] = [capacity, *least, *after].map(count);
-            comparison
-                .breakages
+            changes
+                .losses
                 .push(format!("The hits of {name} at {capacity} fell from {least} to {after}."));
         }
     }
-    if let Some((name, capacity)) = gone.first() {
+    changes.missing = gone.first().map(|(name, capacity)| {
         let (counts, capacity) = (plural(gone.len(), "count"), count(*capacity));
-        comparison.missing.push(format!(
-            "The new run is missing {counts} of hits, such as that of {name} at {capacity}."
-        ));
-    }
+        format!("The new run is missing {counts} of hits, such as that of {name} at {capacity}.")
+    });
+    changes
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use self::ratio::{RISK, Ratio, Ratios};
 use crate::results::CUT_OFF_FACTOR;
-use crate::results::{Benchmark, Cell, Goal};
+use crate::results::{Cell, Goal, Race};
 use crate::stats::geometric_mean;
 
 /// Measuring stops for a lead only when it is this sure. Looking again and again at the usual
@@ -103,15 +103,11 @@ impl<'a> CellRanking<'a> {
 
 impl<'a> Ranking<'a> {
     /// `None` if nothing was measured for this goal.
-    pub fn new(benchmark: &'a Benchmark, goal: Goal) -> Option<Self> {
-        let ratios = Ratios { benchmark, goal };
-        let cells: Vec<_> = benchmark
-            .cells
-            .iter()
-            .filter_map(|cell| CellRanking::new(cell, goal, ratios))
-            .collect();
-        let standings =
-            benchmark.contenders.iter().map(|contender| standing(&contender.name, &cells));
+    pub fn new(race: &'a Race, goal: Goal) -> Option<Self> {
+        let ratios = Ratios { race, goal };
+        let cells: Vec<_> =
+            race.cells.iter().filter_map(|cell| CellRanking::new(cell, goal, ratios)).collect();
+        let standings = race.contenders.iter().map(|contender| standing(&contender.name, &cells));
         let mut standings: Vec<_> = standings.collect::<Option<_>>()?;
         standings.sort_by(|a, b| {
             (a.skipped > 0).cmp(&(b.skipped > 0)).then(a.score.total_cmp(&b.score))
@@ -166,14 +162,14 @@ fn standing<'a>(name: &'a str, cells: &[CellRanking<'a>]) -> Option<Standing<'a>
 }
 
 /// The cells in which more instances could change what the report says.
-pub fn unsettled_cells(benchmark: &Benchmark, goal: Goal) -> Vec<usize> {
-    let Some(ranking) = Ranking::new(benchmark, goal) else { return Vec::new() };
+pub fn unsettled_cells(race: &Race, goal: Goal) -> Vec<usize> {
+    let Some(ranking) = Ranking::new(race, goal) else { return Vec::new() };
     let is_close = |cells: &[&Cell], a, b, narrow| {
         let ratio = |risk| ranking.ratios.over(cells, a, b, risk);
         ratio(STOPPING_RISK).is_some_and(|ratio| !ratio.is_lead())
             && ratio(RISK).is_some_and(|ratio| ratio.margin() > narrow)
     };
-    let (all, best) = (Vec::from_iter(&benchmark.cells), ranking.best());
+    let (all, best) = (Vec::from_iter(&race.cells), ranking.best());
     let mut rivals = ranking.standings[1..].iter().filter(|rival| rival.skipped <= best.skipped);
     let is_open = rivals.any(|rival| is_close(&all, rival.name, best.name, NARROW_OVERALL));
     let wants_more = |cell: &Cell| {

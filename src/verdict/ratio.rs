@@ -6,7 +6,7 @@
 
 use serde::Serialize;
 
-use crate::results::{Benchmark, Cell, Goal, Run};
+use crate::results::{Cell, Goal, Race, Run};
 use crate::stats::{Estimate, geometric_mean, median};
 
 /// The chance that an interval misses the truth.
@@ -89,17 +89,17 @@ impl Goal {
     }
 }
 
-/// Compares the contenders of one benchmark, for one goal.
+/// Compares the contenders of one race, for one goal.
 #[derive(Clone, Copy)]
 pub struct Ratios<'a> {
-    pub benchmark: &'a Benchmark,
+    pub race: &'a Race,
     pub goal: Goal,
 }
 
 impl Ratios<'_> {
     /// How many times worse `a` is than `b`, over all the cells that both ran.
     pub fn overall(&self, a: &str, b: &str) -> Option<Ratio> {
-        self.over(&Vec::from_iter(&self.benchmark.cells), a, b, RISK)
+        self.over(&Vec::from_iter(&self.race.cells), a, b, RISK)
     }
 
     /// The same over some of the cells, with an interval that misses with this `risk`.
@@ -132,23 +132,12 @@ impl Ratios<'_> {
 
     fn twins_over(&self, cells: &[&Cell]) -> Option<Estimate> {
         Estimate::average(cells.iter().filter_map(|cell| {
-            self.goal.estimate(cell, &cell.twin, &[cell.run_of(&self.benchmark.twin_of)?])
+            self.goal.estimate(cell, &cell.twin, &[cell.run_of(&self.race.twin_of)?])
         }))
     }
 
     /// The twin's figure over its original's, in the given cells.
     pub fn control(&self, cells: &[&Cell]) -> Option<Ratio> {
         self.twins_over(cells).map(|twins| Ratio::around(twins.mean, twins.margin(RISK)))
-    }
-
-    /// The factor between the twins overall, or `LEAST_LEAD` if that is more.
-    pub fn noise_floor(&self) -> f64 {
-        let twins = self.benchmark.cells.iter().filter_map(|cell| {
-            Some(
-                self.goal.figure(&cell.twin)?
-                    / self.goal.figure(cell.run_of(&self.benchmark.twin_of)?)?,
-            )
-        });
-        geometric_mean(twins).map_or(1.0, |ratio| ratio.max(ratio.recip())).max(LEAST_LEAD)
     }
 }

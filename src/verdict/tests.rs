@@ -2,10 +2,10 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::*;
-use crate::results::{Described, Run};
+use crate::results::{Described, RaceName, Run};
 
 /// A cell a row: the times of a, b, c and of a's twin, with 0 for skipped. They have no noise.
-pub(crate) fn benchmark(rows: &[[f64; 4]]) -> Benchmark {
+pub(crate) fn race(rows: &[[f64; 4]]) -> Race {
     let run = |name: &str, time: f64| Run {
         ns_per_call: if time > 0.0 { [time / 2.0, time * 9.0, time].repeat(3) } else { Vec::new() },
         ..Run::new(name)
@@ -18,7 +18,8 @@ pub(crate) fn benchmark(rows: &[[f64; 4]]) -> Benchmark {
         twin: run("a", twin),
         ..Cell::default()
     });
-    Benchmark {
+    Race {
+        name: RaceName::Grimoires,
         contenders: ["a", "b", "c"].map(|name| Described::new(name, "")).into(),
         alternatives: Vec::new(),
         twin_of: "a".to_owned(),
@@ -27,26 +28,26 @@ pub(crate) fn benchmark(rows: &[[f64; 4]]) -> Benchmark {
     }
 }
 
-fn scores(benchmark: &Benchmark) -> String {
-    let ranking = Ranking::new(benchmark, Goal::Throughput).unwrap();
+fn scores(race: &Race) -> String {
+    let ranking = Ranking::new(race, Goal::Throughput).unwrap();
     let scores = ranking.standings.iter().map(|s| format!("{} {:.2}, ", s.name, s.score));
     format!("{}{} lead", scores.collect::<String>(), ranking.leaders().len())
 }
 
 #[test]
 fn the_score_is_the_geometric_mean_of_medians_over_the_best() {
-    let benchmark = benchmark(&[[10.0, 40.0, 90.0, 10.0], [200.0, 100.0, 100.0, 200.0]]);
-    assert_eq!(scores(&benchmark), "a 1.41, b 2.00, c 3.00, 1 lead");
-    let ranking = Ranking::new(&benchmark, Goal::Throughput).unwrap();
+    let race = race(&[[10.0, 40.0, 90.0, 10.0], [200.0, 100.0, 100.0, 200.0]]);
+    assert_eq!(scores(&race), "a 1.41, b 2.00, c 3.00, 1 lead");
+    let ranking = Ranking::new(&race, Goal::Throughput).unwrap();
     assert_eq!(ranking.best().worst.map(|(factor, cell)| (factor, cell.capacity)), Some((2.0, 2)));
     assert_eq!(ranking.cells[1].winners(), ["b", "c"]);
-    assert!(Ranking::new(&benchmark, Goal::Memory).is_none());
+    assert!(Ranking::new(&race, Goal::Memory).is_none());
 }
 
 #[test]
 fn a_small_lead_is_a_tie_and_twins_that_differ_widen_the_intervals() {
     let outcome = |b, twin| {
-        Ranking::new(&benchmark(&[[100.0, b, 900.0, twin]]), Goal::Throughput).unwrap().outcome
+        Ranking::new(&race(&[[100.0, b, 900.0, twin]]), Goal::Throughput).unwrap().outcome
     };
     assert_eq!(outcome(101.5, 100.0), Outcome::Tie);
     assert_eq!(outcome(108.0, 105.0), Outcome::Winner);
@@ -56,15 +57,14 @@ fn a_small_lead_is_a_tie_and_twins_that_differ_widen_the_intervals() {
 
 #[test]
 fn a_skipped_cell_never_helps() {
-    let benchmark = benchmark(&[[100.0, 200.0, 1.0, 100.0], [1.0, 20.0, 0.0, 1.0]]);
-    assert_eq!(scores(&benchmark), "a 10.00, b 63.25, c 4.47, 1 lead");
+    let race = race(&[[100.0, 200.0, 1.0, 100.0], [1.0, 20.0, 0.0, 1.0]]);
+    assert_eq!(scores(&race), "a 10.00, b 63.25, c 4.47, 1 lead");
 }
 
 /// Measures as `pick` does, on a machine that drifts and stalls. Each instance is off by a skewed
 /// amount of up to about `noise`, and b truly takes `b_over_a` times as long as a.
-pub(crate) fn simulated(seed: u64, cells: usize, b_over_a: f64, noise: f64) -> Benchmark {
-    let (mut rng, mut benchmark) =
-        (Pcg64Mcg::seed_from_u64(seed), benchmark(&vec![[0.0; 4]; cells]));
+pub(crate) fn simulated(seed: u64, cells: usize, b_over_a: f64, noise: f64) -> Race {
+    let (mut rng, mut race) = (Pcg64Mcg::seed_from_u64(seed), race(&vec![[0.0; 4]; cells]));
     let (mut machine, mut wanting) = (1.0_f64, Vec::from_iter(0..cells));
     for instance in 1..=24 {
         for &cell in &wanting {
@@ -72,7 +72,7 @@ pub(crate) fn simulated(seed: u64, cells: usize, b_over_a: f64, noise: f64) -> B
                 machine = (machine * rng.random_range(0.8..1.25)).clamp(0.5, 4.0);
                 machine
             });
-            for (run, cost) in benchmark.cells[cell].all_runs_mut().zip([1.0, b_over_a, 5.0, 1.0]) {
+            for (run, cost) in race.cells[cell].all_runs_mut().zip([1.0, b_over_a, 5.0, 1.0]) {
                 let luck = 1.0 - noise / 3.0 * rng.random_range(0.001_f64..1.0).ln();
                 run.ns_per_call.extend(drift.map(|machine| {
                     let stall = if rng.random_ratio(1, 30) { 3.0 } else { 1.0 };
@@ -81,16 +81,16 @@ pub(crate) fn simulated(seed: u64, cells: usize, b_over_a: f64, noise: f64) -> B
             }
         }
         if instance >= 3 {
-            wanting = unsettled_cells(&benchmark, Goal::Throughput);
+            wanting = unsettled_cells(&race, Goal::Throughput);
         }
     }
-    benchmark
+    race
 }
 
 fn outcomes(runs: u64, cells: usize, b_over_a: f64, noise: f64) -> Vec<(Outcome, String)> {
     let outcome = |seed| {
-        let benchmark = simulated(seed, cells, b_over_a, noise);
-        let ranking = Ranking::new(&benchmark, Goal::Throughput).unwrap();
+        let race = simulated(seed, cells, b_over_a, noise);
+        let ranking = Ranking::new(&race, Goal::Throughput).unwrap();
         (ranking.outcome, ranking.best().name.to_owned())
     };
     (0..runs).map(outcome).collect()

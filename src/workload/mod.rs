@@ -1,17 +1,17 @@
 //! Endless, seeded streams of calls: generated recipes, recorded traces and scripts.
 
 mod recipe;
+mod writer;
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
-use grimoire_check::names::shifted_name_of;
-use grimoire_check::scribe::{Scribe, Shares};
-use grimoire_check::script::{Call, Dialect};
+use grimoire_check::internals::{Act, Call, Parameter, prepare};
+use grimoire_trace::{Event, Op, Trace};
 
 use self::recipe::Generator;
 pub use self::recipe::Recipe;
-use grimoire_trace::{Event, Op, Trace};
+use self::writer::{Writer, spelled};
+use crate::results::Shares;
 
 /// Work that can be played at any capacity.
 #[derive(Clone)]
@@ -35,7 +35,7 @@ impl Workload {
                 Source::Script(Arc::clone(calls), resize.then_some(capacity))
             }
         };
-        Stream { source, scribe: Scribe::new(Dialect::Grimoire, capacity), step: 0 }
+        Stream { source, writer: Writer::new(capacity), step: 0 }
     }
 
     /// The steps after which the state is steady: for a recording, one pass.
@@ -52,10 +52,13 @@ impl Workload {
                 Self::Trace(trace) => trace.is_plain_lru(),
                 Self::Script { calls, resize } => {
                     let mut the_power = None;
-                    calls.iter().all(|call| match call {
-                        Call::New(capacity) => *resize || *capacity > 0,
-                        Call::Prepare { power, .. } => the_power.get_or_insert(power) == &power,
-                        call => matches!(call, Call::Cast(_)),
+                    calls.iter().all(|call| match call.verb.act {
+                        Act::New => *resize || call.capacity() > Some(0),
+                        Act::Store => {
+                            *the_power.get_or_insert(call.number(Parameter::Power))
+                                == call.number(Parameter::Power)
+                        }
+                        act => act == Act::Fetch,
                     })
                 }
             }
@@ -74,7 +77,7 @@ impl Workload {
 /// A workload under way. A *step* is one request, or one line of a script: one or a few calls.
 pub struct Stream {
     source: Source,
-    scribe: Scribe,
+    writer: Writer,
     step: usize,
 }
 
@@ -85,50 +88,45 @@ enum Source {
     Script(Arc<[Call]>, Option<usize>),
 }
 
-/// A key's name, of 5 to 10 letters. The seed moves each letter along the alphabet.
-fn spelled(key: u64, seed: u64) -> CompactString {
-    shifted_name_of(key, (seed % 26) as u8)
-}
-
 impl Stream {
     /// The calls of the next `steps` steps.
     pub fn next_batch(&mut self, steps: usize) -> Vec<Call> {
-        let scribe = &mut self.scribe;
+        let writer = &mut self.writer;
         for step in self.step..self.step + steps {
             match &mut self.source {
-                Source::Generator(generator) => generator.step(step, scribe),
+                Source::Generator(generator) => generator.step(step, writer),
                 Source::Trace(trace, seed) => {
                     let Event { op, key, power, charges, .. } =
                         trace.event(step % trace.events().len());
-                    let name = spelled(key.into(), *seed);
+                    let name = spelled(key.into(), *seed).into();
                     match op {
-                        Op::Read => scribe.request(name, power, charges),
-                        Op::Delete => scribe.spend(name),
-                        _ => scribe.write(Call::prepare(name, power, charges)),
+                        Op::Read => writer.request(name, power, charges),
+                        Op::Delete => writer.delete(name),
+                        _ => writer.write(prepare(name, power, charges)),
                     }
                 }
                 Source::Script(calls, capacity) => match (&calls[step % calls.len()], *capacity) {
-                    (Call::New(_), Some(capacity)) => scribe.write(Call::New(capacity)),
-                    (call, _) => scribe.write(call.clone()),
+                    (call, Some(capacity)) if call.is_new() => writer.write(Call::new(capacity)),
+                    (call, _) => writer.write(call.clone()),
                 },
             }
         }
         self.step += steps;
-        std::mem::take(&mut scribe.calls)
+        std::mem::take(&mut writer.scribe.calls)
     }
 
     /// The most spells that have been held at once.
     pub fn most_held(&self) -> usize {
-        self.scribe.most_held
+        self.writer.most_held
     }
 
     /// What the calls of the next `steps` steps do.
     pub fn shares(&mut self, steps: usize) -> Shares {
         const BATCH: usize = 1 << 14;
-        self.scribe.shares = Shares::default();
+        self.writer.shares = Shares::default();
         for done in (0..steps).step_by(BATCH) {
             self.next_batch(BATCH.min(steps - done));
         }
-        self.scribe.shares
+        self.writer.shares
     }
 }

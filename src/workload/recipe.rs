@@ -1,14 +1,13 @@
 //! The generated workloads.
 
-use compact_str::CompactString;
-use grimoire_check::scribe::Scribe;
-use grimoire_check::script::Call;
+use grimoire_check::internals::GrimoireVerb::{Bind, Cast, Held, Unbind};
+use grimoire_check::internals::{Key, prepare};
 use rand::{RngExt, SeedableRng};
 use rand_distr::Zipf;
 use rand_pcg::Pcg64Mcg;
 use strum::{Display, EnumMessage, VariantArray};
 
-use super::spelled;
+use super::writer::{Writer, spelled};
 
 const ENDLESS: u64 = u64::MAX;
 
@@ -94,42 +93,40 @@ impl Generator {
         }
     }
 
-    pub(super) fn step(&mut self, step: usize, scribe: &mut Scribe) {
+    pub(super) fn step(&mut self, step: usize, writer: &mut Writer) {
         let (step, capacity) = (step as u64, self.capacity);
         match self.recipe {
-            Recipe::Hits if step < capacity => {
-                scribe.write(Call::prepare(self.name(step), 1, ENDLESS))
-            }
+            Recipe::Hits if step < capacity => writer.write(prepare(self.name(step), 1, ENDLESS)),
             Recipe::Hits => {
                 let key = self.rng.random_range(0..capacity);
-                scribe.write(Call::Cast(self.name(key)))
+                writer.write(Cast.on(self.name(key)))
             }
             Recipe::Ninety => {
                 let is_new = step < capacity || self.rng.random_ratio(1, 10);
-                let held = scribe.oracle.name_at(self.rng.random_range(0..capacity) as usize);
-                let name = held.filter(|_| !is_new).cloned().unwrap_or_else(|| self.name(step));
-                scribe.request(name, 1, ENDLESS)
+                let held = writer.scribe.state.key_at(self.rng.random_range(0..capacity) as usize);
+                let name = held.filter(|_| !is_new).unwrap_or_else(|| self.name(step));
+                writer.request(name, 1, ENDLESS)
             }
             // A Zipf stream alone would take long to fill the grimoire.
             Recipe::Zipf | Recipe::Long if step < capacity => {
-                scribe.request(self.name(capacity - step), 1, ENDLESS)
+                writer.request(self.name(capacity - step), 1, ENDLESS)
             }
             Recipe::Zipf | Recipe::Long => {
                 let key = self.popular_key();
-                scribe.request(self.name(key), 1, ENDLESS)
+                writer.request(self.name(key), 1, ENDLESS)
             }
-            Recipe::Churn => scribe.write(Call::prepare(self.name(step), 1, ENDLESS)),
-            Recipe::Scan => scribe.request(self.name(step % (2 * capacity)), 1, ENDLESS),
-            Recipe::Levels => self.request_with_powers(16, scribe),
-            Recipe::Distinct => self.request_with_powers(1 << 48, scribe),
-            Recipe::Bound => self.move_bindings(step, scribe),
-            Recipe::Mixed => self.any_call(step, scribe),
+            Recipe::Churn => writer.write(prepare(self.name(step), 1, ENDLESS)),
+            Recipe::Scan => writer.request(self.name(step % (2 * capacity)), 1, ENDLESS),
+            Recipe::Levels => self.request_with_powers(16, writer),
+            Recipe::Distinct => self.request_with_powers(1 << 48, writer),
+            Recipe::Bound => self.move_bindings(step, writer),
+            Recipe::Mixed => self.any_call(step, writer),
         }
     }
 
-    fn name(&self, key: u64) -> CompactString {
+    fn name(&self, key: u64) -> Key {
         let name = spelled(key, self.seed);
-        if self.recipe == Recipe::Long { name.repeat(4) } else { name }
+        if self.recipe == Recipe::Long { name.repeat(4) } else { name }.into()
     }
 
     fn any_key(&mut self) -> u64 {
@@ -142,42 +139,42 @@ impl Generator {
 
     /// Charges are few, so strong spells are spent and leave. Otherwise they would fill the
     /// grimoire, and every prepare would be refused.
-    fn request_with_powers(&mut self, powers: u64, scribe: &mut Scribe) {
+    fn request_with_powers(&mut self, powers: u64, writer: &mut Writer) {
         let (power, charges) = (self.rng.random_range(1..=powers), self.rng.random_range(1..=3));
         let key = self.any_key();
-        scribe.request(self.name(key), power, charges);
+        writer.request(self.name(key), power, charges);
     }
 
-    fn move_bindings(&mut self, step: u64, scribe: &mut Scribe) {
+    fn move_bindings(&mut self, step: u64, writer: &mut Writer) {
         if step < self.capacity * 9 / 10 {
-            scribe.request(self.name(step), 1, ENDLESS);
-            scribe.write(Call::Bind(self.name(step)));
+            writer.request(self.name(step), 1, ENDLESS);
+            writer.write(Bind.on(self.name(step)));
             self.bound.push(step);
             return;
         }
         let key = self.any_key();
-        scribe.request(self.name(key), 1, ENDLESS);
-        let unbound = scribe.oracle.peek(&self.name(key)).is_some_and(|spell| !spell.bound);
+        writer.request(self.name(key), 1, ENDLESS);
+        let unbound = writer.scribe.state.peek(&self.name(key)).is_some_and(|spell| !spell.bound);
         if unbound && !self.bound.is_empty() && self.rng.random_bool(0.5) {
             let at = self.rng.random_range(0..self.bound.len());
             let released = std::mem::replace(&mut self.bound[at], key);
-            scribe.write(Call::Unbind(self.name(released)));
-            scribe.write(Call::Bind(self.name(key)));
+            writer.write(Unbind.on(self.name(released)));
+            writer.write(Bind.on(self.name(key)));
         }
     }
 
-    fn any_call(&mut self, step: u64, scribe: &mut Scribe) {
+    fn any_call(&mut self, step: u64, writer: &mut Writer) {
         // `held` costs as much as `capacity` other calls, whatever the design.
         if (step + 1).is_multiple_of(1000.max(16 * self.capacity)) {
-            return scribe.write(Call::Held);
+            return writer.write(Held.bare());
         }
         let key = if self.rng.random_bool(0.5) { self.popular_key() } else { self.any_key() };
         let (power, charges) = (self.rng.random_range(1..=8), self.rng.random_range(1..=4));
         match self.rng.random_range(0..100) {
-            0..70 => scribe.request(self.name(key), power, charges),
-            70..85 => scribe.write(Call::prepare(self.name(key), power, charges)),
-            85..90 => scribe.write(Call::Bind(self.name(key))),
-            _ => scribe.write(Call::Unbind(self.name(key))),
+            0..70 => writer.request(self.name(key), power, charges),
+            70..85 => writer.write(prepare(self.name(key), power, charges)),
+            85..90 => writer.write(Bind.on(self.name(key))),
+            _ => writer.write(Unbind.on(self.name(key))),
         }
     }
 }
@@ -186,6 +183,8 @@ impl Generator {
 mod tests {
     use std::collections::HashSet;
     use std::ops::RangeInclusive;
+
+    use grimoire_check::internals::Parameter;
 
     use super::*;
     use crate::workload::{Stream, Workload};
@@ -236,21 +235,15 @@ mod tests {
         let mut stream = warmed(Recipe::Bound, 1000);
         let shares = stream.shares(10_000);
         assert!(shares.bindings * 5 > shares.calls);
-        let model = &stream.scribe.oracle;
-        assert_eq!(
-            model.names().iter().filter(|name| model.peek(name).unwrap().bound).count(),
-            900
-        );
+        let model = &stream.writer.scribe.state;
+        assert_eq!(model.keys().iter().filter(|name| model.peek(name).unwrap().bound).count(), 900);
     }
 
     #[test]
     fn levels_has_sixteen_powers_and_distinct_nearly_one_for_each_spell() {
         let powers = |recipe| {
             let calls = warmed(recipe, 500).next_batch(2000);
-            let powers = calls.iter().filter_map(|call| match call {
-                Call::Prepare { power, .. } => Some(*power),
-                _ => None,
-            });
+            let powers = calls.iter().filter_map(|call| call.number(Parameter::Power));
             (powers.clone().collect::<HashSet<_>>().len(), powers.count())
         };
         assert_eq!(powers(Recipe::Levels).0, 16);
@@ -261,8 +254,8 @@ mod tests {
     #[test]
     fn mixed_makes_all_five_calls_and_repeats_from_its_seed() {
         let calls = warmed(Recipe::Mixed, 16).next_batch(5000);
-        assert_eq!(calls.iter().map(std::mem::discriminant).collect::<HashSet<_>>().len(), 5);
-        assert_eq!(calls.iter().filter(|call| **call == Call::Held).count(), 5);
+        assert_eq!(calls.iter().map(|call| call.verb.word).collect::<HashSet<_>>().len(), 5);
+        assert_eq!(calls.iter().filter(|call| **call == Held.bare()).count(), 5);
         assert_eq!(calls, warmed(Recipe::Mixed, 16).next_batch(5000));
     }
 }

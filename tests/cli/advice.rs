@@ -40,13 +40,22 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
         (&verdict["ship"], &verdict["miss_cost_ns"]),
         (&"quick_cache".into(), &100_000.into())
     );
-    let hits = &results["log"]["points"][0]["hits_by_seed"];
+    assert_eq!((&verdict["winner"], &verdict["outcome"]), (&verdict["ship"], &"winner".into()));
+    let names = |part: &str, field: &str| {
+        Vec::from_iter(
+            results.pointer(part).unwrap().as_array().unwrap().iter().map(|it| &it[field]),
+        )
+    };
+    let raced = names("/races/0/contenders", "name");
+    assert!(names("/checks", "contender") == raced && names("/hunts", "contender") == raced);
+    assert!(!results.to_string().contains("tournament"));
+    let hits = &results["races"][0]["cells"][0]["replay"]["hits_by_seed"];
     assert_eq!((&hits["lru"], hits["quick_cache"].as_array().unwrap().len()), (&[600].into(), 5));
 
     results["provenance"]["debug_build"] = false.into();
     let folder = folder.with("old", &results.to_string());
     let mut worse = results.clone();
-    worse["log"]["points"][0]["hits_by_seed"]["Cache"][0] = 599.into();
+    worse["races"][0]["cells"][0]["replay"]["hits_by_seed"]["Cache"][0] = 599.into();
     worse["curve"].as_array_mut().unwrap().pop();
     let folder = folder.with("new", &worse.to_string());
     let output = folder.run("compare old new", 1).out;
@@ -55,7 +64,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
         .for_each(|part| has(&output, part));
 
     // With misses that cost nothing, the fastest is the cheapest.
-    for run in results["keys"]["cells"][0]["runs"].as_array_mut().unwrap() {
+    for run in results["races"][0]["cells"][0]["runs"].as_array_mut().unwrap() {
         let time = if run["contender"] == "hashlink" { 10.0 } else { 50.0 };
         run["ns_per_call"].as_array_mut().unwrap().fill(time.into());
     }
@@ -76,9 +85,10 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
     );
     let (results, replayed) = (stored(&folder), folder.json(&format!("replay {flags} --json")));
     assert_eq!(results["verdict"]["miss_cost_ns"], 2_000_000);
-    let hits = results["log"]["points"][0]["hits_by_seed"].as_object().unwrap();
+    let hits = results["races"][0]["cells"][0]["replay"]["hits_by_seed"].as_object().unwrap();
     assert!(hits.keys().eq(["WeightedCache", "clru", "quick_cache"]));
     assert!(["WeightedCache", "clru"].iter().all(|&name| hits[name][0] == replayed[0]["hits"]));
+    has(&folder.read("index.html"), "clru fails with resize, which no race calls.");
 }
 
 #[test]
@@ -100,4 +110,15 @@ fn a_race_that_was_stored_with_no_replays_gets_a_verdict_from_its_grimoires_hits
     ["at capacity 60: 20.00% of requests hit", "Among the Grimoires"]
         .iter()
         .for_each(|part| has(&terminal, part));
+}
+
+#[test]
+fn a_run_of_format_2_on_a_log_is_drawn_as_it_was_and_compared_without_its_hidden_grimoires() {
+    let folder = Folder::new();
+    let stored = include_bytes!("../data/results-v2-log.json.gz");
+    std::fs::write(folder.0.path().join("old"), stored).unwrap();
+    folder.run("report old", 0);
+    assert_eq!(folder.read("summary.md"), include_str!("../data/summary-v2-log.md"));
+    let output = folder.run("compare old old", 0).out;
+    assert!(output.contains("Cache") && !output.contains("tournament"), "{output}");
 }

@@ -28,7 +28,7 @@ fn compare_catches_each_kind_of_regression() {
     };
     let ours = ["linear", "btree", "slab", "tournament"];
     let only = |applies: bool, factor: f64| if applies { factor } else { 1.0 };
-    let gone = edited(|results| drop(results["grimoire"]["cells"].as_array_mut().unwrap().pop()));
+    let gone = edited(|results| drop(results["races"][0]["cells"].as_array_mut().unwrap().pop()));
     let cliff =
         edited(|results| results["hunts"][3]["cliffs"] = results["hunts"][0]["cliffs"].clone());
     for (new, failure) in [
@@ -85,7 +85,7 @@ fn the_number_of_threads_makes_no_other_cpu() {
 fn compare_passes_nothing_that_it_did_not_look_at() {
     let in_cells = |edit: fn(&mut Value)| {
         edited(|results| {
-            results["grimoire"]["cells"].as_array_mut().unwrap()[8..].iter_mut().for_each(edit)
+            results["races"][0]["cells"].as_array_mut().unwrap()[8..].iter_mut().for_each(edit)
         })
     };
     fn keep(cell: &mut Value, kept: fn(&Value) -> bool) {
@@ -97,7 +97,7 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
         }
     }
     let slower_duel = edited(|results| {
-        for cell in results["duel"]["cells"].as_array_mut().unwrap() {
+        for cell in results["races"][1]["cells"].as_array_mut().unwrap() {
             let runs = cell["runs"].as_array_mut().unwrap().iter_mut();
             let times = runs.flat_map(|run| run["ns_per_call"].as_array_mut().unwrap());
             times.for_each(|time| *time = (50.0 * time.as_f64().unwrap()).into());
@@ -118,11 +118,16 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
         (REFERENCE.replace("\"p999_ns\":", "\"p999_ns\":0,\"was\":"), "p99.9 latency of linear"),
         (edited(|results| results["checks"][2]["passed"] = Value::Null), "the check of slab"),
         (
-            edited(|results| results["duel"]["cells"][0]["runs"][0]["prepare_ns"] = 1e12.into()),
+            edited(|results| {
+                results["races"][1]["cells"][0]["runs"][0]["prepare_ns"] = 1e12.into()
+            }),
             "as long to prepare",
         ),
         (slower_duel, "exhaustive is slower"),
-        (edited(|results| results["duel"] = Value::Null), "missing the duel"),
+        (
+            edited(|results| drop(results["races"].as_array_mut().unwrap().pop())),
+            "missing the duel",
+        ),
         (edited(|results| results["hunts"] = Value::Array(Vec::new())), "the hunt of slab"),
     ] {
         has(

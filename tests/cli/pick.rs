@@ -13,11 +13,13 @@ fn a_trace_gets_a_report_that_can_be_drawn_again_and_a_wrong_contender_no_rank()
     has(&folder.run(&arguments, 1).out, "CastIsNoUse failed the checks and is not ranked");
 
     let results: Value = serde_json::from_str(&folder.read("reports/latest/results.json")).unwrap();
-    assert_eq!(results["verdict"]["winner"], "linear");
-    assert_eq!(results["verdict"]["standings"].as_array().unwrap().len(), 2);
-    assert_eq!(results["keys"]["contenders"].as_array().unwrap().len(), 5);
-    assert_eq!(results["grimoire"]["alternatives"].as_array().unwrap().len(), 4);
-    assert_eq!(results["grimoire"]["cells"][0]["first_pass"]["hits"], 1);
+    let (verdict, [on_keys, grimoires]) =
+        (&results["verdict"], [0, 1].map(|at| &results["races"][at]));
+    assert_eq!(verdict["winner"], verdict["ship"]);
+    let counts = [&on_keys["contenders"], &grimoires["contenders"], &grimoires["alternatives"]];
+    assert_eq!(counts.map(|list| list.as_array().unwrap().len()), [5, 2, 4]);
+    assert_eq!(grimoires["cells"][0]["first_pass"]["hits"], 1);
+    has(&folder.read("reports/latest/summary.md"), "Among the Grimoires, linear is the best");
 
     folder.run("report reports/latest --out again", 0);
     for file in ["index.html", "summary.md", "throughput.svg"] {
@@ -71,16 +73,16 @@ fn results_that_cannot_be_trusted_are_refused() {
         (edited(|results| results["format_version"] = 99.into()), "its format version is 99"),
         (slowed(|_, _| -1.0), "an impossible time"),
         (
-            edited(|results| results["grimoire"]["cells"] = Value::Array(Vec::new())),
+            edited(|results| results["races"][0]["cells"] = Value::Array(Vec::new())),
             "no measurements",
         ),
         (
-            edited(|results| results["grimoire"]["cells"][0]["runs"][0]["contender"] = "x".into()),
+            edited(|results| results["races"][0]["cells"][0]["runs"][0]["contender"] = "x".into()),
             "a run of x, which is not listed",
         ),
         (
             edited(|r| {
-                r["grimoire"]["cells"][0]["twin"]["memory"]["bytes_per_spell"] = 1e308.into()
+                r["races"][0]["cells"][0]["twin"]["memory"]["bytes_per_spell"] = 1e308.into()
             }),
             "an impossible figure",
         ),

@@ -5,7 +5,7 @@ fn a_plain_script_is_played_and_checked_by_plain_caches_only() {
     let folder =
         Folder::new().with("s", "new 1\nput 1 5\nput 2 6\nget 1\nget 2\npeek 2\nkeys_oldest_first");
     assert_eq!(folder.run("run s", 0).out, "null\nnull\nnull\n6\n6\n[2]\n");
-    has(&folder.run("run --impl lru s", 0).out, "6\n\"not offered\"\n");
+    has(&folder.run("run --impl lru s", 0).out, "6\n6\n[2]\n");
     folder.refuses("run --impl slab s", "line 2: `put 1 5` is for a plain cache");
     folder.refuses("check --impl slab --script s", "is for a plain cache");
     folder.refuses("pick --script s", "scripts of Grimoires only");
@@ -16,13 +16,13 @@ fn a_plain_script_is_played_and_checked_by_plain_caches_only() {
 #[cfg(unix)]
 #[test]
 fn a_program_is_checked_as_a_plain_cache() {
-    let folder = (Folder::new().with("right", "exec \"$GRIMOIRE\" run --impl lru -")).with(
+    let folder = (Folder::new().with("right", "exec \"$GRIMOIRE\" run --impl schnellru -")).with(
         "smaller",
         "while read -r a b c; do [ $a = new ] && [ $b = 2 ] && b=1; echo $a $b $c; done | sh right",
     );
     let check =
         |flags: &str, status| folder.run(&format!("check --plain --seconds 2 {flags}"), status).out;
-    has(&check("--exec 'sh right'", 0), "not offered, so not checked: peek, contains");
+    has(&check("--exec 'sh right'", 0), "not offered, so not checked: contains, resize");
     folder
         .with("s", "new 2\nput 1 1\nput 2 1\nlen")
         .run("check --plain --exec 'sh smaller' --script s", 1);
@@ -67,6 +67,12 @@ fn a_pass_means_that_something_was_tried() {
     let slow = "\"$GRIMOIRE\" run --impl lru - | while read -r answer; do sleep 0.05; echo \"$answer\"; done";
     let folder = Folder::new().with("slow", slow).with("s", "new 2\nput 1 1\nresize 1");
     folder.refuses("check --plain --exec 'sh slow' --seconds 0.5", "not checked");
-    has(&folder.run("check --impl clru --script s", 2).out, "the script calls resize");
+    has(&folder.run("check --impl schnellru --script s", 2).out, "the script calls resize");
     folder.run("check --impl Cache --script s", 0);
+}
+
+#[test]
+fn the_manuals_script_makes_clru_panic() {
+    let script = "new 2\nput 1 1\nput 2 1\nremove 1\nremove 2\nput 3 1\nresize 2";
+    has(&Folder::new().with("s", script).run("check --impl clru --script s", 1).out, "panicked");
 }

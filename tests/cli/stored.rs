@@ -22,7 +22,7 @@ pub fn slowed(factor: impl Fn(&str, &Value) -> f64) -> String {
 
 pub fn each_run(edit: impl Fn(&mut Value, &str, &Value)) -> String {
     edited(|results| {
-        for cell in results["grimoire"]["cells"].as_array_mut().unwrap() {
+        for cell in results["races"][0]["cells"].as_array_mut().unwrap() {
             let place = json!({ "workload": cell["workload"], "capacity": cell["capacity"] });
             for part in cell.as_object_mut().unwrap().values_mut() {
                 let runs = match part {

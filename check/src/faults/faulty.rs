@@ -7,13 +7,33 @@ use std::hash::BuildHasher;
 use compact_str::{CompactString, ToCompactString};
 use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
 
-use super::Fault::{self, *};
-use super::orders::{Order, Rank};
-use crate::LabHasher;
-use crate::script::Verb;
+use super::fault::Fault::{self, *};
+use super::orders::{Heap, Index, List, Order, Rank};
+use crate::contender::Contender;
+use crate::hashers::LabHasher;
+use crate::models::grimoire::calls::GrimoireVerb as Verb;
+
+impl Fault {
+    /// A Grimoire with this fault and no other.
+    pub fn contender(self) -> Contender {
+        match self {
+            Self::MissedUnlink => contender::<List>(Some(self)),
+            Self::HeapSiftsOneWay => contender::<Heap>(Some(self)),
+            _ => contender::<Index>(Some(self)),
+        }
+    }
+}
+
+pub(super) fn contender<O: Order>(fault: Option<Fault>) -> Contender {
+    let make = move |colliding| move |capacity| Faulty::<O>::with(fault, colliding, capacity);
+    let (name, slip) = fault.map(|fault| (fault.name(), fault.slip())).unwrap_or_default();
+    let contender = Contender::made_by(&name, slip, make(false)).with_colliding_made_by(make(true));
+    // Its own type is private, and a finding's test should compile.
+    contender.adopted_as("grimoire_cache::Recommended")
+}
 
 /// In a cell, so that a fault can change it during a read.
-pub(super) struct Faulty<O>(RefCell<Book<O>>);
+struct Faulty<O>(RefCell<Book<O>>);
 
 #[derive(Clone)]
 struct Book<O> {
@@ -61,7 +81,7 @@ struct Slot {
 }
 
 impl<O: Order> Faulty<O> {
-    pub(super) fn with(fault: Option<Fault>, colliding: bool, capacity: usize) -> Self {
+    fn with(fault: Option<Fault>, colliding: bool, capacity: usize) -> Self {
         if fault == Some(CapacityOverflows) {
             capacity.checked_add(1).expect("room for a sentinel");
         }

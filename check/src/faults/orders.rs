@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Fault;
+use super::fault::Fault;
 
 /// Power, last use, and slot.
 pub(super) type Rank = (u64, u64, usize);

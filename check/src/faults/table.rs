@@ -3,23 +3,27 @@
 //! The named cases and the small world take no part: they would flatter the checker, since the
 //! cases and the faults were written from the same list.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use grimoire_common::threads::on_all_cores;
 
-use super::Fault;
-use crate::compare::compare_all;
-use crate::names::counted;
-use crate::script::{Call, Dialect, Verb};
-use crate::subject::{Failure, Limit, Mode, View};
-use crate::swarm::dice::Dice;
+use super::fault::Fault;
+use crate::contender::Contender;
+use crate::dice::Dice;
+use crate::failure::{Failure, Mode, View};
+use crate::finding::Finding;
+use crate::limit::Limit;
+use crate::models::grimoire::calls::{GrimoireVerb, TABLE, prepare};
+use crate::models::grimoire::model::GrimoireModel;
+use crate::models::grimoire::names::counted;
+use crate::script::{Call, Verbs};
 use crate::swarm::{Swarm, lap};
-use crate::{Contender, Finding};
 
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
 const TEXTBOOK_CALLS: u64 = 1_000_000;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FaultTable {
     pub seeds: usize,
@@ -65,12 +69,7 @@ pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
         });
         FaultRow { name: fault.name(), slip: fault.slip().to_owned(), swarm, textbook }
     });
-    FaultTable {
-        seeds,
-        swarm_calls: lap(&Verb::OF_A_GRIMOIRE),
-        textbook_calls: TEXTBOOK_CALLS,
-        rows,
-    }
+    FaultTable { seeds, swarm_calls: lap(&Verbs::all(TABLE)), textbook_calls: TEXTBOOK_CALLS, rows }
 }
 
 fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Duration) -> Catches {
@@ -87,8 +86,8 @@ fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Durat
 }
 
 pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
-    let mut swarm = Swarm::new(seed, Dialect::Grimoire, &Verb::OF_A_GRIMOIRE, u64::MAX);
-    catch(faults, lap(&Verb::OF_A_GRIMOIRE), || {
+    let mut swarm = Swarm::new(seed, Arc::new(GrimoireModel), Verbs::all(TABLE), u64::MAX);
+    catch(faults, lap(&Verbs::all(TABLE)), || {
         let script = swarm.next_script();
         (script.calls, script.mode)
     })
@@ -99,15 +98,15 @@ pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
 fn with_textbook(seed: u64) -> Vec<Catch> {
     let mut dice = Dice::new(seed, 0);
     catch(Fault::ALL, TEXTBOOK_CALLS, || {
-        let mut calls = vec![Call::New(dice.below(5))];
+        let mut calls = vec![Call::new(dice.below(5))];
         calls.extend((0..60).map(|_| {
             let name = counted(dice.below(6), 26);
             match dice.below(10) {
-                0..4 => Call::prepare(name, 1 + dice.up_to(3), 1 + dice.up_to(3)),
-                4..7 => Call::Cast(name),
-                7 => Call::Bind(name),
-                8 => Call::Unbind(name),
-                _ => Call::Held,
+                0..4 => prepare(name, 1 + dice.up_to(3), 1 + dice.up_to(3)),
+                4..7 => GrimoireVerb::Cast.on(name),
+                7 => GrimoireVerb::Bind.on(name),
+                8 => GrimoireVerb::Unbind.on(name),
+                _ => GrimoireVerb::Held.bare(),
             }
         }));
         (calls, dice.pick(&[View::Answers, View::State, View::Cloned, View::Colliding]).closely())
@@ -122,8 +121,9 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
         let uncaught = Vec::from_iter((0..faults.len()).filter(|&at| catches[at].is_none()));
         let halves = Vec::from_iter(uncaught.chunks(uncaught.len().div_ceil(2)));
         let wrong = on_all_cores(&halves, |half| {
-            let compare =
-                |faulty: &[Contender]| compare_all(faulty, &calls, mode, Limit::default()).err();
+            let compare = |faulty: &[Contender]| {
+                Contender::compare_all(faulty, &calls, mode, Limit::default()).err()
+            };
             // Most scripts catch none, and those are played with one pass of the oracle for all.
             let faulty = Vec::from_iter(half.iter().map(|&at| contenders[at].clone()));
             let one_by_one =

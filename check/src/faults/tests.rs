@@ -1,11 +1,14 @@
 use std::mem::discriminant;
 use std::time::Duration;
 
-use super::Fault::*;
-use super::*;
-use crate::Plan;
-use crate::rule::Rule;
-use crate::subject::{Limit, Subject};
+use super::fault::Fault::{self, *};
+use super::faulty::contender;
+use super::orders::{Heap, Index, List};
+use super::table;
+use crate::limit::Limit;
+use crate::models::grimoire::rule::Topic;
+use crate::plan::Plan;
+use crate::subject::Subject;
 
 const PLAN: Plan = Plan::new().smaller_world().shrink_time(Duration::from_secs(3600));
 
@@ -50,34 +53,34 @@ fn a_finding_is_shrunk_until_no_call_can_be_dropped() {
 #[test]
 fn a_finding_names_the_rule_that_its_fault_breaks() {
     for (fault, rule) in [
-        (NewestAmongEquals, Rule::Order),
-        (CastIsNoUse, Rule::CastIsAUse),
-        (EqualNewcomerRefused, Rule::Newcomer),
-        (WeakerNewcomerAccepted, Rule::Newcomer),
-        (BoundIsEvicted, Rule::PassedOver),
-        (BoundSurvivesLastCharge, Rule::LastCharge),
-        (CapacityZeroHoldsOne, Rule::CapacityZero),
-        (PreparingAgainUnbinds, Rule::Again),
-        (PreparingAgainKeepsPower, Rule::Again),
-        (PreparingAgainIsNoUse, Rule::Again),
-        (BindingIsAUse, Rule::NotUses),
-        (RefusalIsAUse, Rule::NotUses),
-        (UnbindingIsAUse, Rule::NotUses),
-        (BindingsAreCounted, Rule::BindingIsAFlag),
-        (ReusedSlotStaysBound, Rule::NewIsUnbound),
-        (AllBoundPanics, Rule::Sound),
-        (CapacityOf32Bits, Rule::Room),
-        (CloneRestartsClock, Rule::Clones),
-        (PowerAsFloat, Rule::Numbers),
-        (ChargesSigned, Rule::Numbers),
-        (EqualHashIsEqualName, Rule::Hashers),
-        (HeldIsAUse, Rule::Reading),
-        (PeekIsAUse, Rule::Looks),
-        (NamesCutAt32, Rule::Names),
-        (HeldSortsByLength, Rule::Sorted),
+        (NewestAmongEquals, Topic::Order),
+        (CastIsNoUse, Topic::CastIsAUse),
+        (EqualNewcomerRefused, Topic::Newcomer),
+        (WeakerNewcomerAccepted, Topic::Newcomer),
+        (BoundIsEvicted, Topic::PassedOver),
+        (BoundSurvivesLastCharge, Topic::LastCharge),
+        (CapacityZeroHoldsOne, Topic::CapacityZero),
+        (PreparingAgainUnbinds, Topic::Again),
+        (PreparingAgainKeepsPower, Topic::Again),
+        (PreparingAgainIsNoUse, Topic::Again),
+        (BindingIsAUse, Topic::NotUses),
+        (RefusalIsAUse, Topic::NotUses),
+        (UnbindingIsAUse, Topic::NotUses),
+        (BindingsAreCounted, Topic::BindingIsAFlag),
+        (ReusedSlotStaysBound, Topic::NewIsUnbound),
+        (AllBoundPanics, Topic::Sound),
+        (CapacityOf32Bits, Topic::Room),
+        (CloneRestartsClock, Topic::Clones),
+        (PowerAsFloat, Topic::Numbers),
+        (ChargesSigned, Topic::Numbers),
+        (EqualHashIsEqualName, Topic::Hashers),
+        (HeldIsAUse, Topic::Reading),
+        (PeekIsAUse, Topic::Looks),
+        (NamesCutAt32, Topic::Names),
+        (HeldSortsByLength, Topic::Sorted),
     ] {
         let finding = PLAN.check_contender(&fault.contender()).unwrap_err();
-        assert_eq!(Rule::broken_by(finding.failure()), rule, "{fault:?}: {finding}");
+        assert_eq!(Topic::broken_by(finding.failure()), rule, "{fault:?}: {finding}");
     }
 }
 

@@ -1,14 +1,15 @@
 //! A finding in words.
 
 use std::fmt;
+use std::sync::Arc;
 
 use grimoire_common::words::{count, plural};
 
-use super::{Details, Finding, Shrinking, rust_test};
-use crate::plain;
-use crate::rule::Rule;
+use super::reduce::Shrinking;
+use super::rust_test;
+use crate::failure::{Failure, Problem, View};
+use crate::model::{Model, Rule};
 use crate::script::Call;
-use crate::subject::{Problem, View};
 
 /// The most lines of a script that are printed.
 const MAX_LINES: usize = 40;
@@ -16,9 +17,17 @@ const MAX_LINES: usize = 40;
 const MAX_WIDTH: usize = 600;
 const MAX_CALLS_OF_A_POLICY: usize = 1000;
 
-impl fmt::Display for Finding {
+pub(super) struct Details {
+    pub(super) failure: Failure,
+    pub(super) model: Arc<dyn Model>,
+    /// `None` for a foreign program.
+    pub(super) type_path: Option<String>,
+    pub(super) shrinking: Shrinking,
+}
+
+impl fmt::Display for Details {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { failure, dialect, shrinking, type_path } = &*self.0;
+        let Details { failure, model, shrinking, type_path } = self;
         let (source, calls) = (&failure.source, plural(failure.calls.len(), "call"));
         match shrinking {
             Shrinking::Minimal => writeln!(f, "Found by {source}; shrunk to {calls}:"),
@@ -32,7 +41,7 @@ impl fmt::Display for Finding {
         let runs: Vec<&[Call]> = failure.calls.chunk_by(PartialEq::eq).collect();
         writeln!(f, "\n{}", listing(&runs))?;
         match failure.mode.view {
-            View::Cloned => writeln!(f, "With the grimoire replaced by its clone between calls.")?,
+            View::Cloned => writeln!(f, "With the cache replaced by its clone between calls.")?,
             View::Colliding => writeln!(f, "With a hasher that sends every name to one value.")?,
             View::Answers | View::State => {}
         }
@@ -53,31 +62,20 @@ impl fmt::Display for Finding {
                 writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
             }
         }?;
-        let (rule, advice) = if dialect.is_plain() {
-            plain::rule::broken_by(failure)
-        } else {
-            (Rule::broken_by(failure).text(), None)
-        };
-        writeln!(f, "Rule: {rule}")?;
+        let Rule { words, advice } = model.broken_rule(failure);
+        writeln!(f, "Rule: {words}")?;
         // A difference of policy shows within a few calls.
         let advice = advice.filter(|_| failure.calls.len() <= MAX_CALLS_OF_A_POLICY);
         advice.iter().try_for_each(|advice| writeln!(f, "This may be no bug. {advice}"))?;
 
         let mut test = String::new();
         if runs.len() <= MAX_LINES {
-            rust_test::write(&mut test, failure, *dialect, type_path.as_deref())?;
+            rust_test::write(&mut test, failure, &**model, type_path.as_deref())?;
         }
         if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
             write!(f, "\nAs a Rust test:\n\n{test}")?;
         }
         Ok(())
-    }
-}
-
-/// The same as `Display`, so that `unwrap` in a test prints the whole finding.
-impl fmt::Debug for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\n{self}")
     }
 }
 

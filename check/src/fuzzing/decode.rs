@@ -1,36 +1,20 @@
 //! A fuzzer's bytes as a script: three for each step. The first two also choose the cache.
 //!
-//! A step is a verb, a name and an argument. It makes one call or a bulk of them, and means the
+//! A step is a move, a key and an argument. It makes one call or a bulk of them, and means the
 //! same wherever it stands, so a small mutation makes a small change.
 
-use compact_str::{CompactString, ToCompactString};
-
-use crate::names::counted;
+use crate::failure::{Mode, View};
+use crate::model::Model;
 use crate::scribe::Scribe;
-use crate::script::{Call, Dialect, Verb};
-use crate::subject::{Mode, View};
+use crate::script::{Act, Call, Key, Parameter, Verb, Verbs};
 
+#[rustfmt::skip]
 const POWERS: [u64; 16] = [
-    2,
-    2,
-    2,
-    2,
-    2,
-    1,
-    1,
-    3,
-    3,
-    4,
-    (1 << 32) + 1,
-    1 << 53,
-    (1 << 53) + 1,
-    1 << 63,
-    u64::MAX - 1,
-    u64::MAX,
+    2, 2, 2, 2, 2, 1, 1, 3, 3, 4, (1 << 32) + 1, 1 << 53, (1 << 53) + 1, 1 << 63, u64::MAX - 1, u64::MAX,
 ];
 const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX];
-/// From this byte on, names come in pairs that differ in one letter among many.
-const FIRST_PADDED: u8 = 176;
+/// From this byte on, keys come in pairs that are much alike.
+const FIRST_PAIRED: u8 = 176;
 /// One input in this many is long, and one in this many large.
 const LONG_ONE_IN: usize = 4093;
 const LARGE_ONE_IN: usize = 199;
@@ -44,16 +28,16 @@ const HUGE_CAPACITIES: [u64; 4] = [1 << 32, (1 << 32) + 1, 1 << 63, u64::MAX];
 struct Stretch {
     /// Multiplies the count of each bulk step.
     bulk: usize,
-    /// Multiplies the capacity, and the ranges of names.
-    spells: usize,
+    /// Multiplies the capacity, and the ranges of keys.
+    entries: usize,
     /// Bulk steps stop once the script has this many calls.
     max_calls: usize,
 }
 
 impl Stretch {
-    const USUAL: Self = Self { bulk: 1, spells: 1, max_calls: 64 };
-    const LARGE: Self = Self { bulk: 80, spells: 24, max_calls: 1200 };
-    const LONG: Self = Self { bulk: 40_000, spells: 1, max_calls: 70_000 };
+    const USUAL: Self = Self { bulk: 1, entries: 1, max_calls: 64 };
+    const LARGE: Self = Self { bulk: 80, entries: 24, max_calls: 1200 };
+    const LONG: Self = Self { bulk: 40_000, entries: 1, max_calls: 70_000 };
 
     /// If one byte chose the stretch, every mutant of a long script would be long too, and they
     /// would soon take all the fuzzer's time. So a checksum of the whole input chooses.
@@ -68,57 +52,89 @@ impl Stretch {
     }
 }
 
-struct Decoder {
+#[derive(Clone, Copy)]
+enum Move {
+    One(&'static Verb),
+    /// On a few of the plainest keys.
+    Range(&'static Verb),
+    Refill,
+    Churn,
+    Repeat,
+}
+
+/// The more often a move is listed, the more bytes choose it.
+fn moves(verbs: &Verbs) -> Vec<Move> {
+    let singles = verbs.iter().map(|&verb| match verb.act {
+        Act::Store => (Move::One(verb), 6),
+        Act::Fetch => (Move::One(verb), 4),
+        Act::Pin | Act::Unpin | Act::Remove => (Move::One(verb), 3),
+        _ => (Move::One(verb), 1),
+    });
+    let ranges =
+        [(Act::Store, 1), (Act::Pin, 2), (Act::Unpin, 1), (Act::Remove, 1), (Act::Fetch, 2)]
+            .into_iter()
+            .filter_map(|(act, weight)| Some((Move::Range(verbs.doing(act)?), weight)));
+    let all = singles
+        .chain([(Move::Refill, 4)])
+        .chain(ranges)
+        .chain([(Move::Churn, 3), (Move::Repeat, 2)]);
+    all.flat_map(|(it, weight)| std::iter::repeat_n(it, weight)).collect()
+}
+
+struct Decoder<'a> {
+    model: &'a dyn Model,
+    verbs: Verbs,
     scribe: Scribe,
     capacity: usize,
     stretch: Stretch,
-    fresh_names: usize,
+    fresh_keys: usize,
 }
 
-pub(super) fn decode(input: &[u8], dialect: Dialect) -> (Vec<Call>, Mode) {
+/// A call that the cache does not offer is passed over when it is played.
+pub(super) fn decode(input: &[u8], model: &dyn Model) -> (Vec<Call>, Mode) {
     let ([size, start], stretch) = (padded(input), Stretch::of(input));
     let capacity = match capacity(size, stretch) {
-        // Most plain caches allocate their capacity ahead.
-        huge @ 1000.. if dialect.is_plain() => dialect.least_capacity() + huge % 2,
-        capacity => capacity.max(dialect.least_capacity()),
+        huge @ 1000.. if model.may_allocate_ahead() => model.least_capacity() + huge % 2,
+        capacity => capacity.max(model.least_capacity()),
     };
-    let mut decoder =
-        Decoder { scribe: Scribe::new(dialect, capacity), capacity, stretch, fresh_names: 0 };
+    let (verbs, scribe) = (Verbs::all(model.table()), model.scribe(&[Call::new(capacity)]));
+    let moves = moves(&verbs);
+    let mut decoder = Decoder { model, verbs, scribe, capacity, stretch, fresh_keys: 0 };
 
     // libFuzzer lengthens its inputs slowly. So that a few bytes go far, three caches in four
     // start full, and the steps of a short input are repeated.
     if start < STARTS_FULL_BELOW {
-        let charges = CHARGES[usize::from(start / 8 % 8)];
-        decoder.range(0, usize::MAX, |name, _| dialect.store().call(name, POWERS[0], charges));
+        decoder.step(Move::Refill, 0, 0, start / 8 % 8 * 16);
     }
     let steps = input.chunks(3);
     for step in steps.clone().cycle().take(steps.len().max(LEAST_STEPS)) {
-        if dialect.is_plain() {
-            decoder.plain_step(padded(step))
-        } else {
-            decoder.step(padded(step))
-        }
+        let [choice, who, argument] = padded(step);
+        // What the choice of a move leaves of its byte gives a bulk step its count.
+        let (count, at) =
+            (1 + usize::from(choice) / moves.len(), usize::from(choice) % moves.len());
+        decoder.step(moves[at], count * stretch.bulk, who, argument);
     }
-    if dialect.is_plain() {
-        decoder.scribe.end(start % 2 == 0)
-    } else {
-        decoder.finish()
+    let view = Some(view(start, stretch)).filter(|it| model.views().contains(it));
+    let view = view.unwrap_or(View::Answers);
+    match view {
+        View::Answers => model.end(&mut decoder.scribe, start % 2 == 0),
+        _ => model.end_briefly(&mut decoder.scribe, view),
     }
-    (decoder.scribe.calls, view(start, stretch).at_each_held())
+    (decoder.scribe.calls, view.at_each_held())
 }
 
 /// Mostly under 8, sometimes tens or hundreds, and rarely huge.
 fn capacity(byte: u8, stretch: Stretch) -> usize {
     match usize::from(byte) {
         size @ ..160 => (size + 2) % 8,
-        size @ ..240 => (8 + size % 40) * stretch.spells / 2,
+        size @ ..240 => (8 + size % 40) * stretch.entries / 2,
         size => usize::try_from(HUGE_CAPACITIES[size % 4]).unwrap_or(usize::MAX),
     }
 }
 
 fn view(byte: u8, stretch: Stretch) -> View {
     match byte % 8 {
-        // With hundreds of spells, every call would compare hundreds of names.
+        // With hundreds of entries, every call would compare hundreds of keys.
         7 if stretch.bulk == 1 => View::Colliding,
         6 => View::Cloned,
         5 => View::Answers,
@@ -131,85 +147,49 @@ fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
     std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
-/// Mostly one of a few short names. The others come in groups that a shortcut could confuse.
-fn name(byte: u8) -> CompactString {
-    let padded = |before: usize, after: usize| {
-        let (front, back) = ("m".repeat(before), "m".repeat(after));
-        [&*front, &counted(usize::from(byte % 2), 26), &back].concat().into()
-    };
-    match byte {
-        ..96 => counted(usize::from(byte % 2), 26),
-        96..FIRST_PADDED => counted(usize::from(byte % 8), 26),
-        FIRST_PADDED..208 => padded(usize::from(byte - FIRST_PADDED) / 2 + 1, 0),
-        208..224 => padded(33, 0),
-        224..240 => padded(9, 9),
-        240..248 => padded(0, 20),
-        248.. => padded(257, 0),
-    }
-}
-
-/// Mostly one of a few small keys. The others are alike in their low or their high bits.
-fn key(byte: u8) -> CompactString {
-    let small = u64::from(byte % 8);
-    let key = match byte {
-        ..96 => 1 + small % 3,
-        96..208 => u64::from(byte % 16),
-        208..240 => small << 32 | 1,
-        240.. => u64::MAX - small,
-    };
-    key.to_compact_string()
-}
-
-impl Decoder {
-    /// A call that the cache does not offer is passed over when it is played.
-    fn plain_step(&mut self, [verb, who, argument]: [u8; 3]) {
-        let count = (1 + usize::from(verb / 32)) * self.stretch.bulk;
-        let (first, value) = (usize::from(who % 8), self.scribe.shares.calls);
-        match verb % 32 {
-            0..7 => self.scribe.write(Call::Put { key: key(who), value }),
-            7..11 => self.scribe.write(Call::Get(key(who))),
-            11..14 => self.scribe.write(Call::Remove(key(who))),
-            14 => self.scribe.write(Call::Len),
-            optional @ 15..22 => {
-                let capacity = self.scribe.dialect.least_capacity()
-                    + usize::from(argument % 12) * self.stretch.spells;
-                let verb = Verb::OPTIONAL[usize::from(optional - 15)];
-                self.scribe.write(verb.call(key(who), 1, capacity as u64));
+impl Decoder<'_> {
+    fn step(&mut self, choice: Move, count: usize, who: u8, argument: u8) {
+        let (keys, store, first) = (self.model.keys(), self.verbs.store(), usize::from(who % 8));
+        match choice {
+            Move::One(verb) => {
+                self.write(verb, keys.of_byte(who), argument, 0);
+                // The other key of a pair must not answer for it.
+                let probe =
+                    self.verbs.doing(Act::Unpin).filter(|_| verb == store && who >= FIRST_PAIRED);
+                self.scribe.write_all(probe.map(|verb| Call::on(verb, keys.of_byte(who ^ 1))));
             }
-            22 | 23 => self.range(first, count, |key, at| Call::Put { key, value: value + at }),
-            24 | 25 => self.range(first, count, |key, _| Call::Get(key)),
-            26 => self.range(first, count, |key, _| Call::Remove(key)),
-            27..30 => self.churn(count, 1, value),
-            _ => self.repeat(count, 1 + first % 3),
+            Move::Range(verb) => {
+                for at in first..first + self.allowed(count.min(self.places())) {
+                    self.write(verb, keys.plainest(at), argument, at as u64 * 7 % 11);
+                }
+            }
+            Move::Refill => {
+                for at in 0..self.allowed(self.places()) {
+                    self.write(store, keys.plainest(at), argument, 0);
+                }
+            }
+            Move::Churn => {
+                let grows_without_end = self.places() < self.capacity;
+                for _ in 0..self.allowed(if grows_without_end { count.min(8) } else { count }) {
+                    self.fresh_keys += 1;
+                    self.write(store, keys.plainest(1000 + self.fresh_keys), argument, 0);
+                }
+            }
+            Move::Repeat => self.repeat(count, 1 + first % 3),
         }
     }
 
-    fn step(&mut self, [verb, who, argument]: [u8; 3]) {
-        let power = POWERS[usize::from(argument % 16)];
-        let charges = CHARGES[usize::from(argument / 16 % 8)];
-        // The top bits of the verb give a bulk step its count.
-        let count = (1 + usize::from(verb / 32)) * self.stretch.bulk;
-        let first = usize::from(who % 8);
-        match verb % 32 {
-            0..6 => {
-                self.scribe.write(Call::prepare(name(who), power, charges));
-                // The other name of a confusable pair must not answer for it.
-                self.scribe.write_all((who >= FIRST_PADDED).then(|| Call::Unbind(name(who ^ 1))));
+    fn write(&mut self, verb: &'static Verb, key: Key, argument: u8, extra_power: u64) {
+        let argument = usize::from(argument);
+        let call = Call::with(verb, key, |parameter| match parameter {
+            Parameter::Power => POWERS[argument % 16].saturating_add(extra_power),
+            Parameter::Charges => CHARGES[argument / 16 % 8],
+            Parameter::Capacity => {
+                (self.model.least_capacity() + argument % 12 * self.stretch.entries) as u64
             }
-            6..10 => self.scribe.write(Call::Cast(name(who))),
-            10..13 => self.scribe.write(Call::Bind(name(who))),
-            13..16 => self.scribe.write(Call::Unbind(name(who))),
-            16 => self.scribe.write(Call::Held),
-            17..21 => self.range(0, usize::MAX, |name, _| Call::prepare(name, power, charges)),
-            21 => self.range(first, count, |name, at| {
-                Call::prepare(name, power.saturating_add(at * 7 % 11), charges)
-            }),
-            22 | 23 => self.range(first, count, |name, _| Call::Bind(name)),
-            24 => self.range(first, count, |name, _| Call::Unbind(name)),
-            25 | 26 => self.range(first, count, |name, _| Call::Cast(name)),
-            27..30 => self.churn(count, power, charges),
-            _ => self.repeat(count, 1 + first % 3),
-        }
+            _ => self.scribe.calls.len() as u64,
+        });
+        self.scribe.write(call);
     }
 
     /// How many of `wanted` calls a bulk step may still make.
@@ -217,71 +197,36 @@ impl Decoder {
         wanted.min(self.stretch.max_calls.saturating_sub(self.scribe.calls.len()))
     }
 
-    /// The spells that fill the grimoire, or a few if it is huge.
+    /// The entries that fill the cache, or a few if it is huge.
     fn places(&self) -> usize {
-        if self.capacity > 1000 { 8 * self.stretch.spells } else { self.capacity }
-    }
-
-    /// A call on each of `count` short names from `first`, within those that fill the grimoire.
-    fn range(&mut self, first: usize, count: usize, call: impl Fn(CompactString, u64) -> Call) {
-        for at in first..first + self.allowed(count.min(self.places())) {
-            self.scribe.write(call(self.scribe.dialect.name(at), at as u64));
-        }
-    }
-
-    /// Prepares of names never seen before.
-    fn churn(&mut self, count: usize, power: u64, charges: u64) {
-        let grows_without_end = self.places() < self.capacity;
-        for _ in 0..self.allowed(if grows_without_end { count.min(8) } else { count }) {
-            let name = self.fresh_name();
-            self.scribe.write(self.scribe.dialect.store().call(name, power, charges));
-        }
-    }
-
-    fn fresh_name(&mut self) -> CompactString {
-        self.fresh_names += 1;
-        self.scribe.dialect.name(1000 + self.fresh_names)
+        if self.capacity > 1000 { 8 * self.stretch.entries } else { self.capacity }
     }
 
     /// The last `period` calls, again and again.
     fn repeat(&mut self, count: usize, period: usize) {
         let Some(start @ 1..) = self.scribe.calls.len().checked_sub(period) else { return };
-        if !self.scribe.calls[start..].iter().any(|call| call.verb().is_whole()) {
+        if !self.scribe.calls[start..].iter().any(|call| call.verb.is_whole()) {
             for at in start..start + self.allowed(count * period) {
                 self.scribe.write(self.scribe.calls[at].clone());
             }
         }
-    }
-
-    /// Looks at the state, then evicts and unbinds a few spells so that a wrong order shows.
-    fn finish(&mut self) {
-        self.scribe.write(Call::Held);
-        for turn in 0..self.capacity.min(3) {
-            let name = self.fresh_name();
-            self.scribe.write(Call::prepare(name, u64::MAX, 1));
-            self.scribe.write(Call::Unbind(counted(turn, 26)));
-        }
-        // Just too weak, if those have filled the grimoire.
-        let name = self.fresh_name();
-        self.scribe.write_all([Call::prepare(name, u64::MAX - 1, 1), Call::Held]);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::models::grimoire::model::GrimoireModel;
     use crate::script::to_text;
 
     #[test]
     fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
         let mut input = [17, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
-        let script = to_text(&decode(&input, Dialect::Grimoire).0);
+        let script = to_text(&decode(&input, &GrimoireModel).0);
         let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nunbind a\n";
         assert!(script.starts_with(start), "{script}");
         input[4] = 0;
-        assert_eq!(
-            to_text(&decode(&input, Dialect::Grimoire).0),
-            script.replace("cast b", "cast a")
-        );
+        let changed = to_text(&decode(&input, &GrimoireModel).0);
+        assert_eq!(changed, script.replace("cast b", "cast a"));
     }
 }

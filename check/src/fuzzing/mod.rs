@@ -6,32 +6,38 @@ use std::hash::BuildHasher;
 use std::path::PathBuf;
 
 use self::decode::decode;
-use crate::compare::compare_all;
+use crate::contender::Contender;
+use crate::failure::Failure;
+use crate::finding::Finding;
+use crate::hashers::LabHasher;
+use crate::limit::Limit;
 use crate::plan::SHRINK_TIME;
-use crate::script::Dialect;
-use crate::subject::{Failure, Limit, Subject};
-use crate::{Contender, Finding, LabHasher};
+use crate::subject::Subject;
 
-/// Decodes an input, and holds a subject against the oracle on it.
-pub fn play(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
-    let (calls, mode) = decode(input, subject.dialect());
+const SOURCE: &str = "a fuzzer's input";
+
+/// Decodes an input, and holds a subject against its model on it.
+pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
+    let (calls, mode) = decode(input, &*subject.model());
     let outcome = subject.compare(&calls, mode, Limit::default());
-    outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, "a fuzzer's input"))
+    outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, SOURCE))
 }
 
-/// Panics with the finding if a contender goes wrong on an input.
-pub fn follows_the_rules(mut contender: &Contender, input: &[u8]) {
-    if let Err(failure) = play(&mut contender, input) {
-        let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
-        panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding));
+/// Panics with the finding if a contender goes wrong on an input. They must have one model, and may
+/// share one pass of it.
+pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
+    let (calls, mode) = decode(input, &**contenders[0].model());
+    let Err(wrong) = Contender::compare_all(contenders, &calls, mode, Limit::default()) else {
+        return;
+    };
+    // One that fails only in some plays is still named, if it is alone.
+    let alone = (contenders.len() == 1).then(|| Failure::new(&calls, mode, wrong.clone(), SOURCE));
+    for mut contender in contenders {
+        if let Some(failure) = alone.clone().or_else(|| play_input(&mut contender, input).err()) {
+            let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
+            panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding));
+        }
     }
-}
-
-/// The same for several Grimoires, which share one pass of the oracle.
-pub fn agree_with_oracle(contenders: &[Contender], input: &[u8]) {
-    let (calls, mode) = decode(input, Dialect::Grimoire);
-    let Err(wrong) = compare_all(contenders, &calls, mode, Limit::default()) else { return };
-    contenders.iter().for_each(|contender| follows_the_rules(contender, input));
     panic!("a contender is WRONG, but not when played again: {wrong:?}");
 }
 

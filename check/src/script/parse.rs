@@ -1,94 +1,106 @@
 //! A script's text into calls.
 
-use compact_str::{CompactString, ToCompactString};
 use grimoire_cache::{Name, Refusal};
 use grimoire_common::words::{number, quoted};
 
-use super::{Call, Verb};
+use super::call::{Call, Key};
+use super::verb::{NEW, Parameter, Table, Verb};
 
 /// Why a script of nothing but `new` is refused.
 pub const NO_ANSWERS: &str = "the script has no calls that answer";
 
 /// A whole script. The error is made to follow the script's name, as in ", line 3: …".
-pub fn parse(text: &str) -> Result<Vec<Call>, String> {
-    let (mut parser, mut calls) = (Parser::default(), Vec::new());
+pub fn parse(text: &str, tables: &[Table]) -> Result<Vec<Call>, String> {
+    let (mut parser, mut calls) = (Parser::new(tables), Vec::new());
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1_u64..) {
         let call = parser.line(line);
         calls.extend(call.map_err(|cause| format!(", line {number}: {cause}"))?);
     }
-    if calls.iter().all(|call| matches!(call, Call::New(_))) {
+    if calls.iter().all(Call::is_new) {
         return Err(format!(": {NO_ANSWERS}"));
     }
     Ok(calls)
 }
 
 /// Reads a script a line at a time.
-#[derive(Default)]
 pub struct Parser {
+    verbs: Vec<&'static Verb>,
     has_started: bool,
-    /// The first after `new`, which tells the kind of cache that the script is for.
-    first_verb: Option<Verb>,
+    /// The first after `new`, which tells the table that the script keeps to.
+    first_verb: Option<&'static Verb>,
 }
 
 impl Parser {
+    pub fn new(tables: &[Table]) -> Self {
+        let verbs = [&NEW].into_iter().chain(tables.iter().copied().flatten()).collect();
+        Self { verbs, has_started: false, first_verb: None }
+    }
+
     /// The call on a line, if it has one.
     pub fn line(&mut self, line: &str) -> Result<Option<Call>, String> {
-        let Some(call) = call(line)? else { return Ok(None) };
-        match call.verb() {
-            Verb::New => self.has_started = true,
-            _ if !self.has_started => return Err("a call before `new CAPACITY`".to_owned()),
-            verb => {
-                let first = *self.first_verb.get_or_insert(verb);
-                if first.is_plain() != verb.is_plain() {
-                    return Err(format!("`{verb}` and `{first}` are for different kinds of cache"));
-                }
-            }
+        let code = line.split_once('#').map_or(line, |(code, _)| code);
+        // Scripts that were joined into one file keep their byte-order marks.
+        let words: Vec<&str> = code.trim_start_matches('\u{feff}').split_whitespace().collect();
+        let Some((word, arguments)) = words.split_first() else { return Ok(None) };
+        let Some(&verb) = self.verbs.iter().find(|it| word.eq_ignore_ascii_case(it.word)) else {
+            let verbs = Vec::from_iter(self.verbs.iter().map(|verb| verb.word)).join(", ");
+            return Err(format!("unknown verb {}; the verbs are {verbs}", quoted(word)));
+        };
+        if verb.parameters.len() != arguments.len() {
+            let names: String = verb.parameters.iter().map(|it| format!(" {it:?}")).collect();
+            let found = quoted(code.trim());
+            return Err(format!("expected `{verb}{}`, found {found}", names.to_uppercase()));
+        }
+        let call = call(verb, arguments)?;
+        if call.is_new() {
+            self.has_started = true;
+        } else if !self.has_started {
+            return Err("a call before `new CAPACITY`".to_owned());
+        } else if let Some(first) = self.first_verb.filter(|first| first.owner != verb.owner) {
+            return Err(format!("`{verb}` and `{first}` are for different kinds of cache"));
+        } else {
+            self.first_verb.get_or_insert(verb);
         }
         Ok(Some(call))
     }
 }
 
-fn call(line: &str) -> Result<Option<Call>, String> {
-    let code = line.split_once('#').map_or(line, |(code, _)| code);
-    // Scripts that were joined into one file keep their byte-order marks.
-    let words: Vec<&str> = code.trim_start_matches('\u{feff}').split_whitespace().collect();
-    let Some((word, arguments)) = words.split_first() else { return Ok(None) };
-    let Some(verb) = Verb::all().find(|verb| word.eq_ignore_ascii_case(verb.word())) else {
-        let verbs = Vec::from_iter(Verb::all().map(Verb::word)).join(", ");
-        return Err(format!("unknown verb {}; the verbs are {verbs}", quoted(word)));
-    };
-    let parameters = verb.usage().split(' ').skip(1);
-    if parameters.clone().count() != arguments.len() {
-        return Err(format!("expected `{}`, found {}", verb.usage(), quoted(code.trim())));
-    }
-    let (mut subject, mut power, mut amount) = (CompactString::default(), 0, 0);
-    for (parameter, word) in parameters.zip(arguments) {
-        match parameter {
-            "NAME" => subject = name(word)?,
-            "KEY" => subject = number(word, "the key", 0, u64::MAX)?.to_compact_string(),
-            "POWER" => power = number(word, "the power", 1, u64::MAX)?,
-            "CHARGES" => amount = number(word, "the charges", 1, u64::MAX)?,
-            "VALUE" => amount = number(word, "the value", 0, u64::MAX)?,
-            _ => amount = number(word, "the capacity", 0, usize::MAX as u64)?,
+fn call(verb: &'static Verb, arguments: &[&str]) -> Result<Call, String> {
+    let (mut call, mut numbers) = (Call { verb, key: Key::NONE, numbers: [0; 2] }, 0);
+    for (&parameter, &word) in verb.parameters.iter().zip(arguments) {
+        let (what, most) = match parameter {
+            Parameter::Name if Name::new(word).is_none() => {
+                return Err(format!("bad name {}: {}", quoted(word), Refusal::BadName));
+            }
+            Parameter::Name => {
+                call.key = word.into();
+                continue;
+            }
+            Parameter::Key => ("the key", u64::MAX),
+            Parameter::Power => ("the power", u64::MAX),
+            Parameter::Charges => ("the charges", u64::MAX),
+            Parameter::Value => ("the value", u64::MAX),
+            Parameter::Capacity => ("the capacity", usize::MAX as u64),
+        };
+        let number = number(word, what, parameter.least(), most)?;
+        if parameter.is_key() {
+            call.key = number.into();
+        } else {
+            call.numbers[numbers] = number;
+            numbers += 1;
         }
     }
-    Ok(Some(verb.call(subject, power, amount)))
-}
-
-fn name(word: &str) -> Result<CompactString, String> {
-    match Name::new(word) {
-        Some(_) => Ok(word.into()),
-        None => Err(format!("bad name {}: {}", quoted(word), Refusal::BadName)),
-    }
+    Ok(call)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::models::tables;
     use crate::script::to_text;
 
     fn read(text: &str) -> Result<String, String> {
-        parse(text).map(|calls| to_text(&calls)).map_err(|cause| format!("s{cause}"))
+        parse(text, &tables()).map(|calls| to_text(&calls)).map_err(|cause| format!("s{cause}"))
     }
 
     #[test]

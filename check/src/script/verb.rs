@@ -1,191 +1,238 @@
-//! The kinds of call, and the two kinds of cache that take them.
+//! Tables of calls. A row holds all that the checker knows of a call.
 
 use std::fmt;
+use std::ops::Deref;
 
-use compact_str::{CompactString, ToCompactString};
+/// The calls of one kind of cache, but for `new`.
+pub type Table = &'static [Verb];
 
-use super::Call;
-use crate::Policy;
-use crate::names::counted;
+/// One row of a table.
+pub struct Verb {
+    pub word: &'static str,
+    /// A key, if it takes one, comes first.
+    pub parameters: &'static [Parameter],
+    pub act: Act,
+    pub gives: Gives,
+    pub is_optional: bool,
+    /// Whom it is for, in words.
+    pub(crate) owner: &'static str,
+    /// From 1, since every table shares `new`.
+    pub(crate) row: u8,
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verb {
+/// It replaces the cache with an empty one.
+pub static NEW: Verb = Verb {
+    word: "new",
+    parameters: &[Parameter::Capacity],
+    act: Act::New,
+    gives: Gives::Silence,
+    is_optional: false,
+    owner: "any cache",
+    row: 0,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Parameter {
+    /// A key of letters.
+    Name,
+    /// A key that is a number.
+    Key,
+    /// A priority.
+    Power,
+    /// The uses that an entry has left.
+    Charges,
+    Value,
+    Capacity,
+}
+
+/// What a call is good for. Whoever writes a script asks for an act, and never for a verb by name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
     New,
-    Prepare,
-    Cast,
-    Bind,
-    Unbind,
-    Held,
-    Put,
-    Get,
-    Remove,
-    Len,
+    Store,
+    /// Finds an entry, and so uses it.
+    Fetch,
+    /// Finds an entry, and changes nothing.
     Peek,
-    Contains,
-    PopOldest,
+    Remove,
+    Pin,
+    Unpin,
+    /// Tells how many entries there are.
+    Count,
+    /// Takes out the entry that is next to go.
+    Pop,
+    /// Tells every key, and changes nothing.
+    List,
     Resize,
-    Clear,
-    KeysOldestFirst,
-    Duplicate,
+    /// Any other change to the whole cache.
+    Rebuild,
+}
+
+/// The form of a call's answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gives {
+    /// No line at all.
+    Silence,
+    Done,
+    Flag,
+    Charges,
+    Names,
+    Value,
+    Len,
+    Entry,
+    Keys,
+}
+
+/// Writes `TABLE`, and an enum with a variant for each row. A model's step matches on that enum, so
+/// a call that it forgets is a compile error.
+macro_rules! calls {
+    (
+        $name:ident, for $owner:literal:
+        $($verb:ident $word:literal ($($parameter:ident),*) $act:ident -> $gives:ident $($optional:ident)?;)*
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum $name { New, $($verb),* }
+
+        pub static TABLE: $crate::script::Table = &[$($crate::script::Verb {
+            word: $word,
+            parameters: &[$($crate::script::Parameter::$parameter),*],
+            act: $crate::script::Act::$act,
+            gives: $crate::script::Gives::$gives,
+            is_optional: !stringify!($($optional)?).is_empty(),
+            owner: $owner,
+            row: $name::$verb as u8,
+        }),*];
+
+        impl $name {
+            /// The call must be one of this table's.
+            #[inline(always)]
+            pub fn of(call: &Call) -> Self {
+                debug_assert!(call.verb.is_in(TABLE));
+                match call.verb.row {
+                    $(row if row == Self::$verb as u8 => Self::$verb,)*
+                    _ => Self::New,
+                }
+            }
+
+            /// The numbers that it takes come first, and the others are 0.
+            pub fn call(self, key: impl Into<Key>, numbers: [u64; 2]) -> Call {
+                let verb = (self as usize).checked_sub(1).map_or(&$crate::script::NEW, |at| &TABLE[at]);
+                Call { verb, key: key.into(), numbers }
+            }
+
+            /// For a call that takes only a key.
+            pub fn on(self, key: impl Into<Key>) -> Call {
+                self.call(key, [0; 2])
+            }
+
+            /// For a call that takes nothing.
+            pub fn bare(self) -> Call {
+                self.on(Key::NONE)
+            }
+        }
+    };
+}
+pub(crate) use calls;
+
+impl Gives {
+    /// As JSON has it.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Silence => "nothing",
+            Self::Done => "null",
+            Self::Flag => "true or false",
+            Self::Charges => "a number, or -1",
+            Self::Names => "an array of names",
+            Self::Value => "a number, or null",
+            Self::Len => "a number",
+            Self::Entry => "[KEY,VALUE], or null",
+            Self::Keys => "an array of numbers",
+        }
+    }
+}
+
+impl Parameter {
+    pub fn is_key(self) -> bool {
+        matches!(self, Self::Name | Self::Key)
+    }
+
+    /// The least number that a script may give it.
+    pub(crate) fn least(self) -> u64 {
+        matches!(self, Self::Power | Self::Charges).into()
+    }
 }
 
 impl Verb {
-    pub const OF_A_GRIMOIRE: [Self; 5] =
-        [Self::Prepare, Self::Cast, Self::Bind, Self::Unbind, Self::Held];
-    pub const REQUIRED: [Self; 4] = [Self::Put, Self::Get, Self::Remove, Self::Len];
-    pub const OPTIONAL: [Self; 7] = [
-        Self::Peek,
-        Self::Contains,
-        Self::PopOldest,
-        Self::Resize,
-        Self::Clear,
-        Self::KeysOldestFirst,
-        Self::Duplicate,
-    ];
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        [Self::New]
-            .into_iter()
-            .chain(Self::OF_A_GRIMOIRE)
-            .chain(Self::REQUIRED)
-            .chain(Self::OPTIONAL)
-    }
-
-    /// Its word, and then its arguments.
-    pub fn usage(self) -> &'static str {
-        match self {
-            Self::New => "new CAPACITY",
-            Self::Prepare => "prepare NAME POWER CHARGES",
-            Self::Cast => "cast NAME",
-            Self::Bind => "bind NAME",
-            Self::Unbind => "unbind NAME",
-            Self::Held => "held",
-            Self::Put => "put KEY VALUE",
-            Self::Get => "get KEY",
-            Self::Remove => "remove KEY",
-            Self::Len => "len",
-            Self::Peek => "peek KEY",
-            Self::Contains => "contains KEY",
-            Self::PopOldest => "pop_oldest",
-            Self::Resize => "resize CAPACITY",
-            Self::Clear => "clear",
-            Self::KeysOldestFirst => "keys_oldest_first",
-            Self::Duplicate => "duplicate",
-        }
-    }
-
-    pub fn word(self) -> &'static str {
-        self.usage().split_once(' ').map_or(self.usage(), |(word, _)| word)
-    }
-
-    pub fn is_plain(self) -> bool {
-        Self::REQUIRED.contains(&self) || Self::OPTIONAL.contains(&self)
+    pub fn takes(&self, parameter: Parameter) -> bool {
+        self.parameters.contains(&parameter)
     }
 
     /// Whether it is about one entry.
-    pub fn takes_a_name(self) -> bool {
-        !self.is_whole() && !matches!(self, Self::Len | Self::PopOldest)
+    #[inline]
+    pub fn takes_a_key(&self) -> bool {
+        self.parameters.first().is_some_and(|first| first.is_key())
+    }
+
+    /// The parameters after the key.
+    pub(crate) fn numbers(&self) -> &'static [Parameter] {
+        &self.parameters[usize::from(self.takes_a_key())..]
     }
 
     /// Whether it may fairly cost as much as a call for each entry.
-    pub fn is_whole(self) -> bool {
-        matches!(
-            self,
-            Self::New
-                | Self::Held
-                | Self::Resize
-                | Self::Clear
-                | Self::KeysOldestFirst
-                | Self::Duplicate
-        )
+    pub fn is_whole(&self) -> bool {
+        matches!(self.act, Act::New | Act::List | Act::Resize | Act::Rebuild)
     }
 
-    /// The call. `number` is its charges, its value or its capacity. What it has no use for is ignored.
-    pub fn call(self, name: CompactString, power: u64, number: u64) -> Call {
-        match self {
-            Self::New => Call::New(number as usize),
-            Self::Prepare => Call::Prepare { name, power, charges: number },
-            Self::Cast => Call::Cast(name),
-            Self::Bind => Call::Bind(name),
-            Self::Unbind => Call::Unbind(name),
-            Self::Held => Call::Held,
-            Self::Put => Call::Put { key: name, value: number },
-            Self::Get => Call::Get(name),
-            Self::Remove => Call::Remove(name),
-            Self::Len => Call::Len,
-            Self::Peek => Call::Peek(name),
-            Self::Contains => Call::Contains(name),
-            Self::PopOldest => Call::PopOldest,
-            Self::Resize => Call::Resize(number as usize),
-            Self::Clear => Call::Clear,
-            Self::KeysOldestFirst => Call::KeysOldestFirst,
-            Self::Duplicate => Call::Duplicate,
-        }
+    pub fn is_in(&self, table: Table) -> bool {
+        self.act == Act::New || table.get(usize::from(self.row) - 1) == Some(self)
+    }
+}
+
+impl PartialEq for Verb {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
     }
 }
 
 impl fmt::Display for Verb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.word())
+        f.write_str(self.word)
     }
 }
 
-/// The kind of cache that a script is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Dialect {
-    Grimoire,
-    Plain { policy: Policy, least_capacity: usize },
+impl fmt::Debug for Verb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.word)
+    }
 }
 
-impl Dialect {
-    pub fn is_plain(self) -> bool {
-        self != Self::Grimoire
+/// The rows of a table that one cache offers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verbs(pub Vec<&'static Verb>);
+
+impl Verbs {
+    pub fn all(table: Table) -> Self {
+        Self(table.iter().collect())
     }
 
-    pub fn is_any_policy(self) -> bool {
-        matches!(self, Self::Plain { policy: Policy::Any, .. })
+    /// The first that does this.
+    pub fn doing(&self, act: Act) -> Option<&'static Verb> {
+        self.iter().copied().find(|verb| verb.act == act)
     }
 
-    pub fn least_capacity(self) -> usize {
-        match self {
-            Self::Grimoire => 0,
-            Self::Plain { least_capacity, .. } => least_capacity,
-        }
+    pub fn store(&self) -> &'static Verb {
+        self.doing(Act::Store).expect("every cache stores")
     }
 
-    /// The verb that stores an entry.
-    pub fn store(self) -> Verb {
-        if self.is_plain() { Verb::Put } else { Verb::Prepare }
+    pub fn fetch(&self) -> &'static Verb {
+        self.doing(Act::Fetch).expect("every cache fetches")
     }
+}
 
-    /// The verb that finds an entry, and so uses it.
-    pub fn fetch(self) -> Verb {
-        if self.is_plain() { Verb::Get } else { Verb::Cast }
-    }
+impl Deref for Verbs {
+    type Target = [&'static Verb];
 
-    /// The call that shows what is held, and changes nothing.
-    pub fn look(self) -> Call {
-        if self.is_plain() { Call::Len } else { Call::Held }
-    }
-
-    /// The plainest names: a, b, c, or the keys 1, 2, 3.
-    pub fn name(self, index: usize) -> CompactString {
-        if self.is_plain() { (index + 1).to_compact_string() } else { counted(index, 26) }
-    }
-
-    /// The error says why such a cache cannot be given the call.
-    pub fn admits(self, call: &Call) -> Result<(), String> {
-        let least = self.least_capacity();
-        match call {
-            Call::New(capacity) | Call::Resize(capacity) if *capacity < least => {
-                Err(format!("`{call}` is below its least capacity, {least}"))
-            }
-            Call::New(_) => Ok(()),
-            _ if call.verb().is_plain() == self.is_plain() => Ok(()),
-            _ if self.is_plain() => {
-                Err(format!("`{call}` is for a Grimoire, and this is a plain cache"))
-            }
-            _ => Err(format!("`{call}` is for a plain cache, and this is a Grimoire")),
-        }
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Shrinker, Step};
-use crate::script::Call;
+use super::shrinker::{Progress, Shrinker};
+use crate::script::{Call, Parameter};
 
 /// Up to this length, each call's numbers are tried on their own.
 const SHORT: usize = 100;
@@ -12,46 +12,14 @@ const FEW_VALUES: usize = 8;
 /// A contender that allocates ahead would abort the process at a huge capacity.
 const MAX_TRIED_CAPACITY: u64 = 1 << 20;
 
-#[derive(Clone, Copy)]
-pub(super) enum Field {
-    Power,
-    /// Or a plain cache's values.
-    Charges,
-}
-
-impl Field {
-    fn of(self, call: &Call) -> Option<u64> {
-        match (self, call) {
-            (Self::Power, Call::Prepare { power, .. }) => Some(*power),
-            (Self::Charges, Call::Prepare { charges, .. } | Call::Put { value: charges, .. }) => {
-                Some(*charges)
-            }
-            _ => None,
-        }
-    }
-
-    fn changed(self, call: &Call, change: impl Fn(u64) -> u64) -> Call {
-        let mut call = call.clone();
-        match (self, &mut call) {
-            (Self::Power, Call::Prepare { power, .. }) => *power = change(*power),
-            (Self::Charges, Call::Prepare { charges, .. } | Call::Put { value: charges, .. }) => {
-                *charges = change(*charges)
-            }
-            _ => {}
-        }
-        call
-    }
-}
-
 impl Shrinker<'_> {
-    pub(super) fn lower_capacities(&mut self) -> Step {
+    pub(super) fn lower_capacities(&mut self) -> Progress {
         let mut at = 0;
         while let Some(call) = self.calls().get(at) {
-            if let Call::New(capacity) | Call::Resize(capacity) = *call {
-                let verb = call.verb();
+            if let (verb, Some(capacity)) = (call.verb, call.capacity()) {
                 for lower in lower_than(capacity as u64).filter(|&n| n <= MAX_TRIED_CAPACITY) {
                     let mut calls = self.calls().to_vec();
-                    calls[at] = verb.call("".into(), 1, lower);
+                    calls[at] = Call::sizing(verb, lower as usize);
                     if self.attempt(calls)? {
                         break;
                     }
@@ -63,17 +31,17 @@ impl Shrinker<'_> {
     }
 
     /// Tries ever less drastic changes: all to 1, all to their ranks, then a value at a time.
-    pub(super) fn lower_numbers(&mut self, field: Field) -> Step {
+    pub(super) fn lower_numbers(&mut self, parameter: Parameter) -> Progress {
         if self.calls().len() <= SHORT {
             for target in 0..self.calls().len() {
                 self.attempt_mapped(|at, call| {
-                    Some(field.changed(call, |value| if at == target { 1 } else { value }))
+                    Some(call.changed(parameter, |value| if at == target { 1 } else { value }))
                 })?;
             }
         }
-        let values = self.values(field);
+        let values = self.values(parameter);
         let rank = |value| values.partition_point(|&other| other < value) as u64 + 1;
-        if self.attempt_numbers(field, |_| 1)? || self.attempt_numbers(field, rank)? {
+        if self.attempt_numbers(parameter, |_| 1)? || self.attempt_numbers(parameter, rank)? {
             return Ok(());
         }
         let are_ranks = values.iter().all(|&value| value == rank(value));
@@ -81,8 +49,8 @@ impl Shrinker<'_> {
             return Ok(());
         }
         for position in 0..values.len() {
-            if let Some(&value) = self.values(field).get(position) {
-                self.lower_value(field, value)?;
+            if let Some(&value) = self.values(parameter).get(position) {
+                self.lower_value(parameter, value)?;
             }
         }
         Ok(())
@@ -90,24 +58,32 @@ impl Shrinker<'_> {
 
     /// Lowers one value wherever it stands. The larger ones first move with it, in case it is
     /// their difference that matters.
-    fn lower_value(&mut self, field: Field, value: u64) -> Step {
+    fn lower_value(&mut self, parameter: Parameter, value: u64) -> Progress {
         for lower in lower_than(value).filter(|&lower| lower > 0) {
             let with_larger = |other| if other >= value { other - (value - lower) } else { other };
             let alone = |other| if other == value { lower } else { other };
-            if self.attempt_numbers(field, with_larger)? || self.attempt_numbers(field, alone)? {
+            if self.attempt_numbers(parameter, with_larger)?
+                || self.attempt_numbers(parameter, alone)?
+            {
                 break;
             }
         }
         Ok(())
     }
 
-    /// The different values of a field, ascending.
-    fn values(&self, field: Field) -> Vec<u64> {
-        Vec::from_iter(BTreeSet::from_iter(self.calls().iter().filter_map(|call| field.of(call))))
+    /// The different values of a parameter, ascending.
+    fn values(&self, parameter: Parameter) -> Vec<u64> {
+        Vec::from_iter(BTreeSet::from_iter(
+            self.calls().iter().filter_map(|call| call.number(parameter)),
+        ))
     }
 
-    pub(super) fn attempt_numbers(&mut self, field: Field, new: impl Fn(u64) -> u64) -> Step<bool> {
-        self.attempt_mapped(|_, call| Some(field.changed(call, &new)))
+    pub(super) fn attempt_numbers(
+        &mut self,
+        parameter: Parameter,
+        new: impl Fn(u64) -> u64,
+    ) -> Progress<bool> {
+        self.attempt_mapped(|_, call| Some(call.changed(parameter, &new)))
     }
 }
 

@@ -1,32 +1,32 @@
 //! Motifs that a few long scripts must not leave out: every cycle of up to three calls on one entry,
 //! and every call in turn with a new entry.
 
-use super::dice::Dice;
-use super::step::{Charges, Power, Step, Who};
-use crate::script::{Dialect, Verb};
+use super::step::{Amount, Power, Step, Who};
+use crate::dice::Dice;
+use crate::script::{Act, Parameter, Verbs};
 
 /// The shorter motifs first, and those of one length in any order.
-pub(super) fn shuffled(dialect: Dialect, verbs: &[Verb], mut dice: Dice) -> Vec<Vec<Step>> {
-    let named = Vec::from_iter(verbs.iter().copied().filter(|verb| verb.takes_a_name()));
-    let arrival = Step::new(dialect.store(), Who::New);
+pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
+    let named = Vec::from_iter(verbs.iter().copied().filter(|verb| verb.takes_a_key()));
+    let arrival = Step::sure(verbs.store(), Who::New);
     let mut deck = Vec::new();
     for &verb in &named {
-        let [on_one, on_new] = [Who::Favourite, Who::New].map(|who| Step::new(verb, who));
+        let [on_one, on_new] = [Who::Favourite, Who::New].map(|who| Step::sure(verb, who));
         deck.extend([vec![on_one], vec![on_new], vec![on_one, arrival]]);
     }
-    let unnamed = verbs.iter().filter(|verb| !verb.takes_a_name());
+    let unnamed = verbs.iter().filter(|verb| !verb.takes_a_key());
     // The next round may hide what such a call did wrong, so each ends with a count.
-    let count = dialect.is_plain().then_some(Step::new(Verb::Len, Who::Same));
+    let count = verbs.doing(Act::Count).map(|verb| Step::sure(verb, Who::Same));
     deck.extend(
         unnamed
-            .map(|&verb| [arrival, Step::new(verb, Who::Same)].into_iter().chain(count).collect()),
+            .map(|&verb| [arrival, Step::sure(verb, Who::Same)].into_iter().chain(count).collect()),
     );
-    if !dialect.is_plain() {
+    if arrival.verb.takes(Parameter::Power) {
         deck.push(vec![Step { power: Power::JustTooWeak, ..arrival }]);
     }
 
     for cycle in [2, 3].into_iter().flat_map(|len| sequences(named.len(), len)) {
-        let on = |who| Vec::from_iter(cycle.iter().map(|&at| Step::new(named[at], who)));
+        let on = |who| Vec::from_iter(cycle.iter().map(|&at| Step::sure(named[at], who)));
         // Repeated, a cycle and its rotations are the same.
         let rotations = (1..cycle.len()).map(|by| [&cycle[by..], &cycle[..by]].concat());
         if rotations.into_iter().all(|rotation| cycle < rotation) {
@@ -36,8 +36,9 @@ pub(super) fn shuffled(dialect: Dialect, verbs: &[Verb], mut dice: Dice) -> Vec<
         if on_new[0].verb == arrival.verb {
             on_new[0] = arrival;
             deck.push(on_new.clone());
-            if on_new.iter().any(|step| step.verb == Verb::Cast) {
-                on_new[0].charges = Charges::One;
+            let is_fetched = on_new.iter().any(|step| step.verb.act == Act::Fetch);
+            if is_fetched && arrival.verb.takes(Parameter::Charges) {
+                on_new[0].amount = Amount::One;
                 deck.push(on_new);
             }
         }
@@ -49,7 +50,7 @@ pub(super) fn shuffled(dialect: Dialect, verbs: &[Verb], mut dice: Dice) -> Vec<
 
 /// A count in the third place is left out.
 pub(super) fn length(motif: &[Step]) -> usize {
-    motif.len() - usize::from(motif.get(2).is_some_and(|step| step.verb == Verb::Len))
+    motif.len() - usize::from(motif.get(2).is_some_and(|step| step.verb.act == Act::Count))
 }
 
 /// Every list of `len` numbers below `base`.

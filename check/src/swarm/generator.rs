@@ -1,113 +1,151 @@
-//! Turns steps into calls, with the names and numbers that the state calls for.
+//! Turns steps into calls, with the keys and numbers that the state calls for.
 
-use compact_str::CompactString;
+use std::collections::VecDeque;
 
-use super::dice::Dice;
-use super::step::{Charges, Power, Step, Who};
+use super::step::{Amount, Power, Step, Who};
 use super::world::World;
 use crate::coverage::Extent;
+use crate::dice::Dice;
+use crate::model::Model;
 use crate::scribe::Scribe;
-use crate::script::{Dialect, Verb};
+use crate::script::{Act, Call, Key, Parameter, Verbs};
 
-pub(super) struct Generator<'a> {
+pub struct Generator<'a> {
+    pub scribe: Scribe,
     pub(super) dice: Dice,
     pub(super) world: World,
-    pub(super) scribe: Scribe,
-    /// Those that the subject takes.
-    pub(super) verbs: &'a [Verb],
+    pub(super) model: &'a dyn Model,
+    pub(super) verbs: &'a Verbs,
     pub(super) extent: Extent,
-    pub(super) favourite: CompactString,
-    /// How many of the world's names are usual in this phase.
+    pub(super) favourite: Key,
+    /// How many of the world's keys are usual in this phase.
     pub(super) pool: usize,
-    new_names: usize,
+    new_keys: usize,
     turn: usize,
+    /// The place in the script of the last step that stored.
+    newest: Option<usize>,
+    /// The places of the steps that pinned. Some of their entries may be gone or unpinned since.
+    pinned: VecDeque<usize>,
 }
 
 impl<'a> Generator<'a> {
-    pub(super) fn new(dice: Dice, world: World, dialect: Dialect, verbs: &'a [Verb]) -> Self {
+    pub fn new(dice: Dice, world: World, model: &'a dyn Model, verbs: &'a Verbs) -> Self {
         Self {
-            scribe: Scribe::new(dialect, world.capacity),
+            scribe: Scribe::after(model.state(), &[Call::new(world.capacity)]),
             extent: Extent::default(),
-            favourite: world.name(0),
+            favourite: (world.key)(0),
             pool: world.pool,
-            new_names: 0,
+            new_keys: 0,
             turn: 0,
+            newest: None,
+            pinned: VecDeque::new(),
             dice,
             world,
+            model,
             verbs,
         }
     }
 
-    pub(super) fn take(&mut self, step: Step) {
-        let name =
-            if step.verb.takes_a_name() { self.name(step.who) } else { CompactString::default() };
-        self.take_on(name, step);
+    pub fn take(&mut self, step: Step) {
+        let key = if step.verb.takes_a_key() { self.key(step.who) } else { Key::NONE };
+        self.take_on(key, step);
     }
 
-    pub(super) fn take_on(&mut self, name: CompactString, step: Step) {
-        let (power, number) = match step.verb {
-            Verb::Prepare => (self.power(step.power), self.charges(step.charges)),
-            Verb::Put => (1, self.value()),
-            Verb::Resize => (1, self.capacity() as u64),
-            _ => (1, 1),
-        };
-        self.scribe.write(step.verb.call(name, power, number));
+    pub(super) fn take_on(&mut self, key: Key, step: Step) {
+        let call = Call::with(step.verb, key, |parameter| match parameter {
+            Parameter::Power => self.power(step.power),
+            Parameter::Charges => self.charges(step.amount),
+            Parameter::Capacity => self.capacity(step.amount) as u64,
+            _ => self.value(),
+        });
+        let place = self.scribe.calls.len();
+        match (step.verb.act, self.scribe.play(call).answer.is_no()) {
+            (Act::Store, false) => self.newest = Some(place),
+            (Act::Pin, false) => self.pinned.push_back(place),
+            _ => {}
+        }
     }
 
-    pub(super) fn name(&mut self, who: Who) -> CompactString {
-        let Scribe { oracle, calls, forgotten, .. } = &self.scribe;
-        let name = match who {
-            Who::Usual => None,
-            Who::New => {
-                self.new_names += 1;
-                return self.world.name(self.world.pool + self.new_names);
-            }
+    pub(super) fn key(&mut self, who: Who) -> Key {
+        let Scribe { state, calls, forgotten } = &self.scribe;
+        let key = match who {
+            Who::Usual | Who::New => None,
             Who::Favourite => Some(self.favourite.clone()),
-            Who::AnyHeld => oracle.name_at(self.dice.below(oracle.len())).cloned(),
+            Who::AnyHeld => state.key_at(self.dice.below(state.count())),
             Who::EachInTurn => {
                 self.turn += 1;
-                oracle.name_at(self.turn % oracle.len().max(1)).cloned()
+                state.key_at(self.turn % state.count().max(1))
             }
-            Who::Candidate => oracle.candidate().cloned(),
-            Who::Same => calls.last().and_then(|call| call.name()).map(Into::into),
+            Who::Candidate => state.candidate(),
+            Who::Newest => self.newest.map(|place| calls[place].key.clone()),
+            Who::Pinned => self.next_pinned(),
+            Who::Same => calls.last().and_then(Call::entry).cloned(),
             Who::Forgotten => forgotten.clone(),
         };
-        name.unwrap_or_else(|| self.world.name(self.dice.below(self.pool)))
+        key.unwrap_or_else(|| {
+            if who != Who::New && self.pool > 0 {
+                return (self.world.key)(self.dice.below(self.pool));
+            }
+            self.new_keys += 1;
+            (self.world.key)(self.world.pool + self.new_keys)
+        })
+    }
+
+    fn next_pinned(&mut self) -> Option<Key> {
+        loop {
+            let place = self.pinned.pop_front()?;
+            let key = &self.scribe.calls[place].key;
+            if self.scribe.state.peek(key).is_some_and(|entry| entry.bound) {
+                self.pinned.push_back(place);
+                return Some(key.clone());
+            }
+        }
     }
 
     fn power(&mut self, wanted: Power) -> u64 {
-        let usual = self.world.powers.roll(&mut self.dice);
-        match (wanted, self.scribe.oracle.candidate_power()) {
-            (Power::StrongEnough, Some(candidate)) => usual.max(candidate),
-            (Power::JustTooWeak, Some(candidate @ 2..)) => candidate - 1,
-            _ => usual,
-        }
+        let (usual, time) =
+            (self.world.powers.roll(&mut self.dice), self.scribe.calls.len() as u64);
+        let candidate = || self.scribe.state.candidate_power();
+        let power = match wanted {
+            Power::Usual => usual,
+            Power::StrongEnough => usual.max(candidate().unwrap_or(0)),
+            Power::JustTooWeak => candidate().filter(|&it| it > 1).map_or(usual, |it| it - 1),
+            Power::Rising => usual.saturating_add(time),
+            Power::Falling => usual.saturating_sub(time),
+            Power::Few => usual.saturating_add(self.dice.up_to(3)),
+            Power::Scattered => usual.saturating_add(self.dice.up_to(usual)),
+            Power::BelowAll => 1,
+        };
+        power.clamp(1, self.world.powers.most)
     }
 
-    fn charges(&mut self, wanted: Charges) -> u64 {
+    fn charges(&mut self, wanted: Amount) -> u64 {
         match wanted {
-            Charges::Usual => self.world.charges.roll(&mut self.dice),
-            Charges::One => 1,
-            Charges::Endless => self.world.charges.most,
+            Amount::Usual => self.world.amounts.roll(&mut self.dice),
+            Amount::One => 1,
+            Amount::Endless => self.world.amounts.most,
         }
     }
 
-    /// Mostly one that no other put has, so that a stale or misplaced value shows.
+    /// Mostly one that no other call has, so that a stale or misplaced value shows.
     fn value(&mut self) -> u64 {
         match self.dice.below(16) {
             0 => 0,
-            1 | 2 => self.world.charges.roll(&mut self.dice),
-            _ => self.scribe.shares.calls,
+            1 | 2 => self.world.amounts.roll(&mut self.dice),
+            _ => self.scribe.calls.len() as u64,
         }
     }
 
-    /// Near the present capacity, near the number held, or anywhere up to twice the world's.
-    fn capacity(&mut self) -> usize {
-        let (oracle, most) = (&self.scribe.oracle, 2 * self.world.size + 2);
-        let anywhere = self.dice.size(most);
-        let near = self.dice.pick(&[oracle.capacity(), oracle.len(), anywhere, self.world.size]);
-        (near + self.dice.below(3))
-            .saturating_sub(1)
-            .clamp(self.scribe.dialect.least_capacity(), most)
+    /// Usually near the present capacity, near the number held, or anywhere up to twice the world's.
+    fn capacity(&mut self, wanted: Amount) -> usize {
+        let (state, size) = (&self.scribe.state, self.world.size);
+        let capacity = if wanted == Amount::One {
+            size.saturating_sub(usize::from(state.capacity() == size))
+        } else {
+            let anywhere = self.dice.size(2 * size + 2);
+            let near = self.dice.pick(&[state.capacity(), state.count(), anywhere, size]);
+            (near + self.dice.below(3)).saturating_sub(1)
+        };
+        capacity.clamp(self.model.least_capacity(), 2 * size + 2)
     }
 }

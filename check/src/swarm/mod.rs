@@ -5,27 +5,27 @@
 //! cut into tiers, and each tier gets a fixed share of the calls.
 
 mod deck;
-pub(crate) mod dice;
-mod endings;
-mod generator;
+pub(crate) mod generator;
 mod phases;
-mod step;
-mod world;
+pub(crate) mod step;
+pub(crate) mod world;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use self::dice::Dice;
 use self::generator::Generator;
 use self::phases::{FEW_ENTRIES, Phase};
 use self::step::Step;
 use self::world::World;
 use crate::coverage::Extent;
-use crate::script::{Call, Dialect, Verb};
-use crate::subject::{Mode, View};
+use crate::dice::Dice;
+use crate::failure::{Mode, View};
+use crate::model::Model;
+use crate::script::{Call, Parameter, Verbs};
 
 /// Enough calls to deal the motifs of the deck to every tier. Optional calls make the deck larger.
-pub(crate) fn lap(verbs: &[Verb]) -> u64 {
-    if verbs.iter().any(|verb| Verb::OPTIONAL.contains(verb)) { 74_000_000 } else { 48_000_000 }
+pub(crate) fn lap(verbs: &Verbs) -> u64 {
+    if verbs.iter().any(|verb| verb.is_optional) { 74_000_000 } else { 48_000_000 }
 }
 
 /// In a script that only swings, however large the cache is.
@@ -47,7 +47,7 @@ struct Tier {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
-    /// Some phases, in a world of awkward names and numbers. It is compared after every call.
+    /// Some phases, in a world of awkward keys and numbers. It is compared after every call.
     Short,
     /// A few phases, so that there is time for many sizes.
     Middle,
@@ -85,8 +85,8 @@ pub(crate) struct Script {
 
 pub(crate) struct Swarm {
     seed: u64,
-    dialect: Dialect,
-    verbs: Vec<Verb>,
+    model: Arc<dyn Model>,
+    verbs: Verbs,
     /// No script has a larger number.
     most: u64,
     max_size: usize,
@@ -107,9 +107,9 @@ impl Tally {
 }
 
 impl Swarm {
-    pub(crate) fn new(seed: u64, dialect: Dialect, verbs: &[Verb], most: u64) -> Self {
+    pub(crate) fn new(seed: u64, model: Arc<dyn Model>, verbs: Verbs, most: u64) -> Self {
         let tallies = Default::default();
-        Self { seed, dialect, verbs: verbs.to_vec(), most, max_size: usize::MAX, tallies }
+        Self { seed, model, verbs, most, max_size: usize::MAX, tallies }
     }
 
     /// For a subject that was too slow with more entries.
@@ -117,10 +117,11 @@ impl Swarm {
         self.max_size = size.max(100);
     }
 
-    /// A plain cache's small world is tiny, and says nothing of a policy's own state. So it gets more
-    /// of the smallest scripts.
+    /// Without powers the small world is tiny, and says nothing of a policy's own state. So there are
+    /// then more of the smallest scripts.
     fn share(&self, tier: usize) -> usize {
-        TIERS[tier].share * if tier == 0 && self.dialect.is_plain() { 8 } else { 1 }
+        TIERS[tier].share
+            * if tier == 0 && !self.verbs.store().takes(Parameter::Power) { 8 } else { 1 }
     }
 
     /// The open tier that is furthest behind its share.
@@ -134,7 +135,7 @@ impl Swarm {
     fn deal(&mut self, tier: usize) -> Option<Vec<Step>> {
         let tally = Some(&mut self.tallies[tier]).filter(|tally| !tally.is_due_a_mix())?;
         tally.motifs += 1;
-        let deck = deck::shuffled(self.dialect, &self.verbs, Dice::new(self.seed, !(tier as u64)));
+        let deck = deck::shuffled(&self.verbs, Dice::new(self.seed, !(tier as u64)));
         deck.into_iter().nth(tally.motifs - 1)
     }
 
@@ -146,8 +147,8 @@ impl Swarm {
         let is_whole = dealt.iter().flatten().any(|step| step.verb.is_whole());
         let size =
             dice.across(&tier.sizes, turn).min(if is_whole { FEW_ENTRIES } else { self.max_size });
-        // A plain cache that needs some capacity gets as many different ones above that.
-        let least = self.dialect.least_capacity();
+        // A cache that needs some capacity gets as many different ones above that.
+        let least = self.model.least_capacity();
         let size = if size < least { least + size % 8 } else { size };
 
         let view = match dice.below(8) {
@@ -160,21 +161,21 @@ impl Swarm {
         };
         let (world, mode) = match tier.shape {
             Shape::Short => {
-                (World::varied(&mut dice, self.dialect, size, self.most), view.closely())
+                (World::varied(&mut dice, &*self.model, size, self.most), view.closely())
             }
             _ => {
-                (World::cheap(&mut dice, self.dialect, size, turn, self.most), view.at_each_held())
+                (World::cheap(&mut dice, &*self.model, size, turn, self.most), view.at_each_held())
             }
         };
         let (mut generator, tally) =
-            (Generator::new(dice, world, self.dialect, &self.verbs), &mut self.tallies[at]);
+            (Generator::new(dice, world, &*self.model, &self.verbs), &mut self.tallies[at]);
         match tier.shape {
             Shape::Long => long_phase(&mut generator, tier, dealt, tally.is_due_a_mix()),
             Shape::Swings => long_swings(&mut generator, tier),
             _ => phases(&mut generator, tier),
         }
         let Generator { mut scribe, mut dice, extent, .. } = generator;
-        scribe.end(dice.one_in(2));
+        self.model.end(&mut scribe, dice.one_in(2));
 
         tally.scripts += 1;
         tally.calls += scribe.calls.len();
@@ -249,53 +250,53 @@ fn long_phase(generator: &mut Generator<'_>, tier: &Tier, dealt: Option<Vec<Step
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Policy;
+    use crate::models::grimoire::model::GrimoireModel;
+    use crate::models::policy::{Policy, plain_model};
     use crate::script::{parse, to_text};
     use crate::subject::MAX_FOREIGN_NUMBER;
 
-    const PLAIN: Dialect = Dialect::Plain { policy: Policy::Any, least_capacity: 3 };
-
-    fn swarm(seed: u64, dialect: Dialect, most: u64) -> Swarm {
-        let verbs = Verb::all().skip(1).filter(|verb| verb.is_plain() == dialect.is_plain());
-        Swarm::new(seed, dialect, &Vec::from_iter(verbs), most)
+    fn models() -> [Arc<dyn Model>; 2] {
+        [Arc::new(GrimoireModel), plain_model(Policy::Any, 3)]
     }
 
-    fn scripts(seed: u64, dialect: Dialect, most: u64) -> impl Iterator<Item = Vec<Call>> {
-        let mut swarm = swarm(seed, dialect, most);
+    fn swarm(seed: u64, model: &Arc<dyn Model>, most: u64) -> Swarm {
+        Swarm::new(seed, Arc::clone(model), Verbs::all(model.table()), most)
+    }
+
+    fn scripts(seed: u64, model: &Arc<dyn Model>, most: u64) -> impl Iterator<Item = Vec<Call>> {
+        let mut swarm = swarm(seed, model, most);
         std::iter::repeat_with(move || swarm.next_script().calls)
     }
 
     #[test]
     fn scripts_repeat_from_their_seed_and_read_back_from_their_text() {
-        for dialect in [Dialect::Grimoire, PLAIN] {
-            let [one, again, other] =
-                [7, 7, 8].map(|seed| scripts(seed, dialect, u64::MAX).take(60));
+        for model in &models() {
+            let [one, again, other] = [7, 7, 8].map(|seed| scripts(seed, model, u64::MAX).take(60));
             for ((calls, again), other) in one.zip(again).zip(other) {
                 assert!(calls == again && calls != other);
-                assert_eq!(parse(&to_text(&calls)).unwrap(), calls);
-                assert_eq!(calls.iter().try_for_each(|call| dialect.admits(call)), Ok(()));
+                assert_eq!(parse(&to_text(&calls), &[model.table()]).unwrap(), calls);
+                assert_eq!(calls.iter().try_for_each(|call| model.admits(call)), Ok(()));
             }
         }
     }
 
     #[test]
     fn foreign_scripts_reach_the_largest_safe_number_and_stop_there() {
-        for dialect in [Dialect::Grimoire, PLAIN] {
-            let calls = scripts(1, dialect, MAX_FOREIGN_NUMBER).flatten().take(1_000_000);
+        for model in &models() {
+            let calls = scripts(1, model, MAX_FOREIGN_NUMBER).flatten().take(1_000_000);
             assert_eq!(calls.map(|call| call.largest_number()).max(), Some(MAX_FOREIGN_NUMBER));
         }
     }
 
     #[test]
     fn the_default_budget_deals_the_motifs_and_swings_at_every_size() {
-        let dialects = [Dialect::Grimoire, PLAIN];
-        grimoire_common::threads::on_all_cores(&dialects, |&dialect| {
-            let (mut swarm, mut calls) = (swarm(1, dialect, u64::MAX), 0);
+        grimoire_common::threads::on_all_cores(&models(), |model| {
+            let (mut swarm, mut calls) = (swarm(1, model, u64::MAX), 0);
             let (mut swings_by_doubling, mut capacities) = ([0; 18], Vec::new());
             while calls < lap(&swarm.verbs) {
                 let script = swarm.next_script();
                 calls += script.calls.len() as u64;
-                if let Call::New(capacity @ 2..200_000) = script.calls[0] {
+                if let Some(capacity @ 2..200_000) = script.calls[0].capacity() {
                     capacities.push(capacity);
                     swings_by_doubling[capacity.ilog2() as usize] += script.extent.swings;
                 }
@@ -305,7 +306,7 @@ mod tests {
             assert!(many.iter().all(|&swings| swings >= LEAST_SWINGS as u64), "{many:?}");
             assert!(some.iter().all(|&swings| swings > 1), "{some:?}");
 
-            let deck = deck::shuffled(dialect, &swarm.verbs, Dice::new(0, 0));
+            let deck = deck::shuffled(&swarm.verbs, Dice::new(0, 0));
             let wanted =
                 [3, 2, 1].map(|most| deck.iter().filter(|it| deck::length(it) <= most).count());
             let [.., thousands, many_thousands, million] = swarm.tallies.map(|tally| tally.motifs);

@@ -1,12 +1,11 @@
 //! The phases that scripts are made of. Each works at any size and any length.
 
-use compact_str::CompactString;
 use indexmap::IndexSet;
 
 use super::generator::Generator;
-use super::step::{Power, Step, Who};
-use crate::LabHasher;
-use crate::script::{Call, Verb};
+use super::step::{Step, Who};
+use crate::hashers::LabHasher;
+use crate::script::{Act, Call, Key, Parameter, Verb};
 
 /// The most steps in a motif.
 const LONGEST_MOTIF: usize = 4;
@@ -20,7 +19,7 @@ pub(super) enum Phase {
     Churn,
     Swings,
     Empty,
-    Sweep(Verb),
+    Sweep(&'static Verb),
 }
 
 impl Generator<'_> {
@@ -28,7 +27,7 @@ impl Generator<'_> {
     pub(super) fn shuffled_phases(&mut self) -> Vec<Phase> {
         use Phase::*;
         let mut phases = vec![Mix, Mix, Mix, Mix, Motif, Motif, Churn, Churn, Swings, Empty];
-        let sweeps = self.verbs.iter().filter(|verb| verb.takes_a_name()).skip(1).take(3);
+        let sweeps = self.verbs.iter().filter(|verb| verb.takes_a_key()).skip(1).take(3);
         phases.extend(sweeps.map(|&verb| Sweep(verb)));
         self.dice.shuffle(&mut phases);
         phases
@@ -43,98 +42,103 @@ impl Generator<'_> {
                 self.motif(&motif, length);
             }
             Phase::Churn => {
-                let arrival = Step::new(self.scribe.dialect.store(), Who::New);
+                let arrival = Step::sure(self.verbs.store(), Who::New);
                 (0..self.world.size + length).for_each(|_| self.take(arrival));
             }
             Phase::Swings => self.swings(length),
-            Phase::Empty => {
-                self.shuffled_names().into_iter().for_each(|name| self.scribe.spend(name))
-            }
+            Phase::Empty => self
+                .shuffled_keys()
+                .into_iter()
+                .for_each(|key| self.model.forget(&mut self.scribe, key)),
             Phase::Sweep(verb) => {
-                let names = self.shuffled_names();
-                let spared = self.dice.pick(&[0, 0, 0, 1, names.len() / 10, names.len() / 2]);
-                names.into_iter().skip(spared).for_each(|name| self.scribe.write_on(verb, name));
+                let keys = self.shuffled_keys();
+                let spared = self.dice.pick(&[0, 0, 0, 1, keys.len() / 10, keys.len() / 2]);
+                self.scribe.write_all(keys.into_iter().skip(spared).map(|key| Call::on(verb, key)));
             }
         }
         self.end_phase();
     }
 
     pub(super) fn end_phase(&mut self) {
-        self.extent.age = self.extent.age.max(self.scribe.oracle.greatest_age());
-        let is_any_policy = self.scribe.dialect.is_any_policy();
-        // A census is as long as the script so far.
-        if is_any_policy && self.scribe.calls.len() < 1000 && self.dice.one_in(4) {
-            self.scribe.take_census();
-        }
+        self.extent.age = self.extent.age.max(self.scribe.state.greatest_age());
+        self.model.end_phase(&mut self.scribe, &mut self.dice);
     }
 
     pub(super) fn fill(&mut self) {
-        if self.scribe.oracle.capacity() < self.world.capacity {
-            self.scribe.write(Call::Resize(self.world.capacity));
+        if self.scribe.state.capacity() < self.world.capacity {
+            self.resize(self.world.capacity);
         }
-        let step =
-            Step { power: Power::Usual, ..Step::new(self.scribe.dialect.store(), Who::Usual) };
+        let step = Step::usual(self.verbs.store(), Who::Usual);
         for index in 0..self.world.pool {
-            if self.scribe.oracle.len() == self.scribe.oracle.capacity() {
+            if self.scribe.state.count() == self.scribe.state.capacity() {
                 break;
             }
-            let name = self.world.name(index);
-            if self.scribe.oracle.peek(&name).is_none() {
-                self.take_on(name, step);
+            let key = (self.world.key)(index);
+            if self.scribe.state.peek(&key).is_none() {
+                self.take_on(key, step);
             }
         }
     }
 
-    /// Gives a long phase something to damage: an order that is not that of arrival, and bindings.
+    /// Gives a long phase something to damage: an order that is not that of arrival, and pins.
     pub(super) fn stir(&mut self) {
-        let names = self.shuffled_names();
-        for name in &names[..names.len() / 2] {
-            self.scribe.write_on(self.scribe.dialect.fetch(), name.clone());
-        }
-        if self.verbs.contains(&Verb::Bind) {
-            let bound = names.iter().rev().take(names.len().div_ceil(5));
-            self.scribe.write_all(bound.cloned().map(Call::Bind));
+        let keys = self.shuffled_keys();
+        self.call_on(Act::Fetch, keys[..keys.len() / 2].iter().cloned());
+        self.call_on(Act::Pin, keys.iter().rev().take(keys.len().div_ceil(5)).cloned());
+    }
+
+    /// Makes a call on each key, if the cache has such a call.
+    fn call_on(&mut self, act: Act, keys: impl IntoIterator<Item = Key>) {
+        if let Some(verb) = self.verbs.doing(act) {
+            self.scribe.write_all(keys.into_iter().map(|key| Call::on(verb, key)));
         }
     }
 
-    /// In the oracle's order, in reverse, or in any.
-    fn shuffled_names(&mut self) -> Vec<CompactString> {
-        let mut names = self.scribe.oracle.names();
+    fn resize(&mut self, capacity: usize) {
+        self.scribe
+            .write_all(self.verbs.doing(Act::Resize).map(|verb| Call::sizing(verb, capacity)));
+    }
+
+    /// In the state's order, in reverse, or in any.
+    fn shuffled_keys(&mut self) -> Vec<Key> {
+        let mut keys = self.scribe.state.keys();
         match self.dice.below(3) {
             0 => {}
-            1 => names.reverse(),
-            _ => self.dice.shuffle(&mut names),
+            1 => keys.reverse(),
+            _ => self.dice.shuffle(&mut keys),
         }
-        names
+        keys
     }
 
     /// Uses some of the entries that a long phase has left. The others keep what it did to their order.
     pub(super) fn visit_survivors(&mut self) {
-        for name in self.scribe.oracle.names() {
-            if name != self.favourite && self.dice.one_in(4) {
-                self.scribe.write_on(self.scribe.dialect.fetch(), name);
+        for key in self.scribe.state.keys() {
+            if key != self.favourite && self.dice.one_in(4) {
+                self.call_on(Act::Fetch, [key]);
             }
         }
     }
 
     /// Stores an entry that is the candidate's equal, and has charges for any number of casts.
     fn choose_favourite(&mut self) {
-        let drawn = [(); 4].map(|()| self.name(Who::AnyHeld));
-        let oracle = &self.scribe.oracle;
-        // Its place in the order shows only if it is unbound, and another is the candidate.
-        let has_a_place = |name: &&CompactString| {
-            oracle.candidate() != Some(name) && oracle.peek(name).is_some_and(|spell| !spell.bound)
+        let drawn = [(); 4].map(|()| self.key(Who::AnyHeld));
+        let state = &self.scribe.state;
+        // Its place in the order shows only if it is not pinned, and another is the candidate.
+        let has_a_place = |&key: &&Key| {
+            state.candidate().as_ref() != Some(key)
+                && state.peek(key).is_some_and(|entry| !entry.bound)
         };
         self.favourite = drawn.iter().find(has_a_place).unwrap_or(&drawn[0]).clone();
-        let (power, most) = (oracle.candidate_power().unwrap_or(1), self.world.charges.most);
-        self.scribe.write(self.scribe.dialect.store().call(self.favourite.clone(), power, most));
+        let (power, most) = (state.candidate_power().unwrap_or(1), self.world.amounts.most);
+        let number = |parameter| if parameter == Parameter::Power { power } else { most };
+        self.scribe.write(Call::with(self.verbs.store(), self.favourite.clone(), number));
     }
 
     /// Random calls. The phase draws how common each verb is, and whom the calls are about.
     fn mix(&mut self, length: usize) {
         let (mut steps, mut whole_verbs) = (Vec::new(), Vec::new());
-        for &verb in self.verbs {
-            let least = usize::from(verb == self.scribe.dialect.store());
+        for &verb in self.verbs.iter() {
+            let least = usize::from(verb.act == Act::Store);
             match self.dice.pick(&[0, 0, 1, 1, 4, 16]).max(2 * least) {
                 0 => {}
                 _ if verb.is_whole() => whole_verbs.push(verb),
@@ -183,7 +187,7 @@ impl Generator<'_> {
         // A look at the favourite's value is a use, so the motif then has the last word. It stops
         // anywhere in its cycle, since a step can undo what the one before did wrong.
         if has_favourite {
-            self.take(Step::new(self.scribe.dialect.fetch(), Who::Favourite));
+            self.take(Step::sure(self.verbs.fetch(), Who::Favourite));
         }
         let calls = steps.len() + self.dice.below(steps.len());
         steps.iter().cycle().take(calls).for_each(|&step| self.take(step));
@@ -194,38 +198,39 @@ impl Generator<'_> {
     /// others outlive one.
     fn swings(&mut self, length: usize) {
         self.fill();
-        let size = self.scribe.oracle.len();
+        let size = self.scribe.state.count();
         let [elders, others] = [(); 2].map(|()| self.dice.size(size / 5));
         let elders: IndexSet<_, LabHasher> =
-            self.shuffled_names().into_iter().take(1 + elders).collect();
+            self.shuffled_keys().into_iter().take(1 + elders).collect();
+        let look = self.verbs.doing(Act::Count).or(self.verbs.doing(Act::List));
         let swings = length.div_ceil(2 * size + 1).max(2);
         for _ in 0..swings {
             self.fall(&elders, others);
-            self.scribe.write(self.scribe.dialect.look());
+            self.scribe.write_all(look.map(|verb| Call::on(verb, Key::NONE)));
             self.fill();
         }
         self.extent.swings += if size > 1 { swings as u64 } else { 0 };
 
-        // The bound spells rise and fall too.
-        for _ in (0..swings / 4).filter(|_| self.verbs.contains(&Verb::Bind)) {
-            self.scribe.write_all(self.scribe.oracle.names().into_iter().map(Call::Bind));
-            let names = self.shuffled_names().into_iter().filter(|name| !elders.contains(name));
-            self.scribe.write_all(names.map(Call::Unbind));
+        // The pinned entries rise and fall too.
+        for _ in (0..swings / 4).filter(|_| self.verbs.doing(Act::Pin).is_some()) {
+            self.call_on(Act::Pin, self.scribe.state.keys());
+            let keys = self.shuffled_keys().into_iter().filter(|key| !elders.contains(key));
+            self.call_on(Act::Unpin, keys);
         }
     }
 
     /// Leaves the `elders` and so many `others`, by any of the ways out that the cache has.
-    fn fall(&mut self, elders: &IndexSet<CompactString, LabHasher>, others: usize) {
-        let way = self.dice.pick(&[Verb::Remove, Verb::Remove, Verb::PopOldest, Verb::Resize]);
-        if way == Verb::Remove || !self.verbs.contains(&way) {
-            let names = self.shuffled_names().into_iter().filter(|name| !elders.contains(name));
-            return names.skip(others).for_each(|name| self.scribe.spend(name));
+    fn fall(&mut self, elders: &IndexSet<Key, LabHasher>, others: usize) {
+        let way = self.dice.pick(&[Act::Remove, Act::Remove, Act::Pop, Act::Resize]);
+        if way == Act::Remove || self.verbs.doing(way).is_none() {
+            let keys = self.shuffled_keys().into_iter().filter(|key| !elders.contains(key));
+            return keys.skip(others).for_each(|key| self.model.forget(&mut self.scribe, key));
         }
-        self.scribe.write_all(elders.iter().cloned().map(Call::Get));
-        let left = (elders.len() + others).max(self.scribe.dialect.least_capacity());
+        self.call_on(Act::Fetch, elders.iter().cloned());
+        let left = (elders.len() + others).max(self.model.least_capacity());
         match way {
-            Verb::Resize => self.scribe.write(Call::Resize(left)),
-            _ => (left..self.scribe.oracle.len()).for_each(|_| self.scribe.write(Call::PopOldest)),
+            Act::Resize => self.resize(left),
+            _ => self.call_on(way, (left..self.scribe.state.count()).map(|_| Key::NONE)),
         }
     }
 }

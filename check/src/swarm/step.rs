@@ -1,46 +1,65 @@
-//! A call as a phase describes it, before the state decides its name and numbers.
+//! A call as the swarm and the hunt describe it, before the state decides its key and numbers.
 
-use super::dice::Dice;
-use crate::script::Verb;
+use std::fmt;
 
-#[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub(super) verb: Verb,
-    pub(super) who: Who,
-    pub(super) power: Power,
-    pub(super) charges: Charges,
+use crate::dice::Dice;
+use crate::script::{Parameter, Verb};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub verb: &'static Verb,
+    pub who: Who,
+    pub power: Power,
+    pub amount: Amount,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Who {
-    /// One of the world's usual names, held or not.
-    Usual,
-    /// A name that the script has not used.
-    New,
+/// An enum with the words for each variant.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($(#[$why:meta])* $variant:ident: $words:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum $name { $($(#[$why])* $variant),* }
+
+        impl $name {
+            pub fn words(self) -> &'static str {
+                match self { $(Self::$variant => $words),* }
+            }
+        }
+    };
+}
+
+choice!(Who {
+    /// Held or not.
+    Usual: "a usual key",
+    New: "a new key",
     /// The same entry throughout a phase.
-    Favourite,
-    AnyHeld,
-    EachInTurn,
-    Candidate,
+    Favourite: "one entry",
+    AnyHeld: "a random entry",
+    EachInTurn: "the next entry in turn",
+    Candidate: "the entry that is next to go",
+    Newest: "the newest entry",
+    Pinned: "a bound entry",
     /// That of the call before.
-    Same,
-    Forgotten,
-}
+    Same: "the same key",
+    Forgotten: "the key just forgotten",
+});
 
-#[derive(Clone, Copy)]
-pub(super) enum Power {
-    Usual,
-    /// Left to chance, strong spells would soon fill the grimoire and every prepare be refused.
-    StrongEnough,
-    JustTooWeak,
-}
+choice!(Power {
+    Usual: "",
+    /// Left to chance, strong entries would soon fill the cache and every other be refused.
+    StrongEnough: " at a power that gets in",
+    JustTooWeak: " at a power just too weak",
+    Rising: " at rising power",
+    Falling: " at falling power",
+    Few: " at one of a few powers",
+    Scattered: " at a random power",
+    BelowAll: " at a power below all others",
+});
 
-#[derive(Clone, Copy)]
-pub(super) enum Charges {
-    Usual,
-    One,
-    Endless,
-}
+choice!(
+    /// Charges. For a resize, `One` goes down by one entry, and the next time up again.
+    Amount { Usual: "", One: " with one charge", Endless: " with endless charges", }
+);
 
 impl Who {
     pub(super) fn draw(dice: &mut Dice) -> Self {
@@ -53,21 +72,33 @@ impl Who {
 }
 
 impl Step {
-    /// If it stores, it gets in.
-    pub(super) fn new(verb: Verb, who: Who) -> Self {
-        Self { verb, who, power: Power::StrongEnough, charges: Charges::Usual }
+    pub fn usual(verb: &'static Verb, who: Who) -> Self {
+        Self { verb, who, power: Power::Usual, amount: Amount::Usual }
     }
 
-    pub(super) fn draw(dice: &mut Dice, verb: Verb, who: Who) -> Self {
-        let power = dice.pick(&[
-            Power::Usual,
-            Power::Usual,
-            Power::StrongEnough,
-            Power::StrongEnough,
-            Power::StrongEnough,
-            Power::JustTooWeak,
-        ]);
-        let charges = dice.pick(&[Charges::Usual, Charges::Usual, Charges::One, Charges::Endless]);
-        Self { verb, who, power, charges }
+    /// If it stores, it gets in.
+    pub(super) fn sure(verb: &'static Verb, who: Who) -> Self {
+        Self { power: Power::StrongEnough, ..Self::usual(verb, who) }
+    }
+
+    pub(super) fn draw(dice: &mut Dice, verb: &'static Verb, who: Who) -> Self {
+        use Power::*;
+        let power =
+            dice.pick(&[Usual, Usual, StrongEnough, StrongEnough, StrongEnough, JustTooWeak]);
+        let amount = dice.pick(&[Amount::Usual, Amount::Usual, Amount::One, Amount::Endless]);
+        Self { verb, who, power, amount }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.verb.word)?;
+        self.verb.parameters.iter().try_for_each(|parameter| match parameter {
+            Parameter::Name | Parameter::Key => write!(f, " {}", self.who.words()),
+            Parameter::Power => f.write_str(self.power.words()),
+            Parameter::Charges => f.write_str(self.amount.words()),
+            Parameter::Capacity if self.amount == Amount::One => f.write_str(" by one"),
+            Parameter::Capacity | Parameter::Value => Ok(()),
+        })
     }
 }

@@ -5,9 +5,12 @@
 mod caches;
 mod duel;
 
-use grimoire_check::script::to_text;
+use std::sync::LazyLock;
+
+use grimoire_check::Contender;
+use grimoire_check::internals::{follow_the_rules, to_text};
 use grimoire_lab::internals::{
-    Changes, Report, Results, Sheet, Thresholds, Trend, compare, our_caches, read_all,
+    Changes, Entry, Origin, Report, Results, Sheet, Thresholds, Trend, built_in, compare, read_all,
 };
 use grimoire_trace::files::Lines;
 use grimoire_trace::{Capacity, Curve, Format, Options, Trace};
@@ -16,9 +19,21 @@ use strum::VariantArray;
 pub use self::caches::agree_with_model as cache;
 pub use self::duel::duel;
 
-/// `Cache` and `WeightedCache` are LRU caches, by the check that users' caches get.
+fn contenders(is_chosen: fn(&Entry) -> bool) -> Vec<Contender> {
+    built_in().into_iter().filter(is_chosen).map(|entry| entry.contender).collect()
+}
+
+/// Every Grimoire agrees with the oracle.
+pub fn differential(input: &[u8]) {
+    static ALL: LazyLock<Vec<Contender>> = LazyLock::new(|| contenders(Entry::plays_workloads));
+    follow_the_rules(&ALL, input);
+}
+
+/// Each plain cache of ours keeps to its policy, by the check that users' caches get.
 pub fn plain(input: &[u8]) {
-    our_caches().iter().for_each(|cache| grimoire_check::fuzzing::follows_the_rules(cache, input));
+    static ALL: LazyLock<Vec<Contender>> =
+        LazyLock::new(|| contenders(|it| it.origin == Origin::Ours && it.on_keys(false).is_some()));
+    ALL.chunks(1).for_each(|cache| follow_the_rules(cache, input));
 }
 
 /// A script that reads, reads the same once it is written out.

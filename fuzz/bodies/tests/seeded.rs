@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use grimoire_check::{fuzzing, roster};
 use grimoire_fuzz_bodies as bodies;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -51,11 +50,7 @@ fn with_damaged_seeds(name: &str, target: fn(&[u8])) {
 
 #[test]
 fn differential() {
-    with_random_bytes(
-        "differential",
-        |input| fuzzing::agree_with_oracle(&roster::roster(), input),
-        300,
-    );
+    with_random_bytes("differential", bodies::differential, 300);
 }
 
 #[test]

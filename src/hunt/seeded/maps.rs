@@ -8,7 +8,7 @@ use std::hint::black_box;
 
 use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
 
-use super::SeededCliff::{self, *};
+use super::cliffs::SeededCliff::{self, *};
 
 thread_local! {
     /// How many spells the cliffs have looked at, for tests that count cost.

@@ -2,17 +2,17 @@
 
 use maud::{Markup, html};
 
-use super::Advice;
 use crate::report::chart::{Chart, Point, Series};
 use crate::report::figures::framed;
 use crate::report::grid::Grid;
 use crate::report::units::{duration, round_duration};
-use crate::verdict::choice::Offer;
+use crate::results::Race;
+use crate::verdict::choice::{Choice, Offer};
 
 /// The same costs twice. On an axis that spans them all the lines nearly meet, so the second chart
 /// shows how far each lies above the lowest.
-pub fn costs(advice: &Advice<'_>) -> Markup {
-    let (choice, marked) = (advice.choice(), advice.choice().miss_cost_ns as u64);
+pub fn costs(race: &Race, choice: &Choice<'_>) -> Markup {
+    let marked = choice.miss_cost_ns as u64;
     // The chart spaces them evenly, so they are the marked cost times the powers of ten.
     let unit = if marked == 0 { 1.0 } else { marked as f64 };
     let misses = (-14..=8).map(|power| (unit * 10_f64.powi(power)).round() as u64);
@@ -21,7 +21,7 @@ pub fn costs(advice: &Advice<'_>) -> Markup {
     );
 
     let chart = |y_title, value: &dyn Fn(&Offer<'_>, f64) -> f64| {
-        let series = advice.race.contenders.iter().enumerate().filter_map(|(colour, contender)| {
+        let series = race.contenders.iter().enumerate().filter_map(|(colour, contender)| {
             let offer = choice.offers.iter().find(|offer| offer.name == contender.name)?;
             let points = misses.iter().map(|&miss| Some(Point::exact(value(offer, miss as f64))));
             Some(Series { name: offer.name, colour, points: points.collect() })

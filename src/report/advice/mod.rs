@@ -1,40 +1,101 @@
 //! The verdict for a log with no priorities: one cache to ship, and why.
 
-pub mod charts;
+mod charts;
 
 use grimoire_common::words::plural;
+use maud::html;
+use serde_json::{Value, json};
 
+use super::blocks::{Block, Section};
 use super::curve::capacity;
 use super::grid::Grid;
 use super::units::{bytes, duration, figure, round_duration, times};
-use super::{adoption, curve, words};
-use crate::results::{Benchmark, Goal, Log, Results};
+use super::{curve, figures, words};
+use crate::caches::cache_adoption;
+use crate::results::{Goal, Log, Race, Results};
 use crate::verdict::choice::{Choice, Offer};
-use crate::verdict::ratio::{RISK, Ratios};
+use crate::verdict::ratio::{RISK, Ratio, Ratios};
+use crate::verdict::{Outcome, Ranking};
 
 pub struct Advice<'a> {
-    pub race: &'a Benchmark,
-    pub log: &'a Log,
+    results: &'a Results,
+    race: &'a Race,
+    log: &'a Log,
     goal: Goal,
     /// At each capacity that was raced. The verdict is for the last.
     choices: Vec<Choice<'a>>,
 }
 
 impl<'a> Advice<'a> {
-    /// `None` unless plain caches were raced on a log.
-    pub fn new(results: &'a Results) -> Option<Self> {
-        let (race, log, goal) = (results.keys.as_ref()?, results.log.as_ref()?, results.goal);
-        let choice = |(cell, point)| Choice::new(cell, point, goal, log.assumed_miss_cost_ns());
-        let choices: Vec<_> =
-            race.cells.iter().zip(&log.points).map(choice).collect::<Option<_>>()?;
-        (!choices.is_empty()).then_some(Self { race, log, goal, choices })
+    /// `None` unless the race has the hits of each contender.
+    pub fn new(results: &'a Results, race: &'a Race) -> Option<Self> {
+        let (log, goal) = (results.log.as_ref()?, results.goal);
+        let choices = race.cells.iter().map(|it| Choice::new(it, goal, log.assumed_miss_cost_ns()));
+        Some(Self { results, race, log, goal, choices: choices.collect::<Option<_>>()? })
     }
 
-    pub fn choice(&self) -> &Choice<'a> {
+    pub fn section(&self) -> Section {
+        let (Self { results, race, .. }, choice) = (self, self.choice());
+        let mut blocks = vec![
+            Block::Lead { warnings: self.warnings(), reasons: self.reasons() },
+            Block::Page(html! {
+                div.grid { (curve::figure(&results.curve, Some((choice.point, race)))) (charts::costs(race, choice)) }
+                h3 { "The candidates" }
+            }),
+            Block::Table(self.table()),
+        ];
+        blocks.extend(self.other_capacities().map(|table| match self.log.chose_capacity {
+            true => Block::Page(html! { details { summary { "At other capacities" } (table) } }),
+            false => Block::Table(table),
+        }));
+        blocks.push(Block::Points([words::about_the_log(results), self.limits()].concat()));
+        blocks.extend(self.adoption().map(Block::adoption));
+        let points = Vec::from_iter(self.choices.iter().map(|it| it.point.clone()));
+        blocks.push(Block::Page(html! {
+            (curve::why_requests_miss(&points)) p.note { (race.workloads[0].about) } (figures::legend(race))
+        }));
+        Section { headline: self.headline(), blocks, json: self.json() }
+    }
+
+    fn json(&self) -> Value {
+        let (choice, ship) = (self.choice(), self.choice().ship().name);
+        let ties = self
+            .equals()
+            .filter_map(|(name, ratio)| Some((name, ratio.filter(|it| !it.is_lead())?)));
+        let (tied_with, ties): (Vec<_>, Vec<_>) = ties.unzip();
+        let outcome = match ties.iter().any(|ratio| ratio.is_unclear()) {
+            true => Outcome::CannotTell,
+            false if ties.is_empty() => Outcome::Winner,
+            false => Outcome::Tie,
+        };
+        let mut verdict = words::outcome_json(outcome, &[vec![ship], tied_with].concat());
+        if let Some(ranking) = Ranking::new(self.race, self.goal) {
+            verdict["on_keys"] = words::outcome_json(ranking.outcome, &ranking.leaders());
+        }
+        let candidates = choice.offers.iter().map(|offer| {
+            json!({
+                "contender": offer.name,
+                "hit_ratio": offer.hit_ratio,
+                "call_ns": offer.call_ns,
+                "request_ns": offer.cost_ns(choice.miss_cost_ns),
+            })
+        });
+        let turns = choice.cheapest_by_miss_cost().into_iter();
+        let turns = turns
+            .map(|(from, offer)| json!({ "from_miss_cost_ns": from, "contender": offer.name }));
+        verdict["ship"] = ship.into();
+        verdict["capacity"] = choice.point.capacity.into();
+        verdict["in_bytes"] = choice.point.in_bytes.into();
+        verdict["candidates"] = candidates.collect();
+        verdict["cheapest"] = turns.collect();
+        verdict
+    }
+
+    fn choice(&self) -> &Choice<'a> {
         &self.choices[self.choices.len() - 1]
     }
 
-    pub fn headline(&self) -> String {
+    fn headline(&self) -> String {
         let (choice, ship) = (self.choice(), self.choice().ship());
         let (hits, miss_cost) = (percent(ship.hit_ratio), round_duration(choice.miss_cost_ns));
         let reason = match self.goal {
@@ -46,8 +107,8 @@ impl<'a> Advice<'a> {
         format!("Ship {} at capacity {}: {reason}.", ship.name, capacity(choice.point))
     }
 
-    pub fn warnings(&self, results: &Results) -> Vec<String> {
-        let offers = &self.choice().offers;
+    fn warnings(&self) -> Vec<String> {
+        let (results, offers) = (self.results, &self.choice().offers);
         let ranked = Vec::from_iter(offers.iter().map(|offer| offer.name));
         let is_futile = offers.iter().all(|offer| offer.hit_ratio == 0.0);
         let futile = is_futile
@@ -56,10 +117,15 @@ impl<'a> Advice<'a> {
         let unraced =
             curve::better_policy(&results.curve).filter(|_| !self.race.lists("quick_cache"));
         let warnings = [futile, unraced, words::cliff_of_first(results, &ranked)];
-        warnings.into_iter().flatten().chain(words::about_the_run(results)).collect()
+        let ship = ranked[0];
+        let checks = results.checks.iter().filter(|check| check.contender == ship);
+        let bugs = checks.flat_map(|check| &check.withheld).map(|it| {
+            format!("But do not call its {}: `grimoire check --impl {ship}` shows a bug.", it.call)
+        });
+        warnings.into_iter().flatten().chain(bugs).chain(words::about_the_run(results)).collect()
     }
 
-    pub fn reasons(&self) -> Vec<String> {
+    fn reasons(&self) -> Vec<String> {
         let mut reasons =
             Vec::from_iter([self.against_ours(), self.against_equals()].into_iter().flatten());
         if self.goal != Goal::Memory {
@@ -103,17 +169,17 @@ impl<'a> Advice<'a> {
         })
     }
 
-    /// Among those that tie with it in hits, the goal decides.
-    fn against_equals(&self) -> Option<String> {
+    /// Those that tie with it in hits, and how many times worse they are in the goal.
+    /// One that was cut off has no ratio.
+    fn equals(&self) -> impl Iterator<Item = (&'a str, Option<Ratio>)> {
         let (choice, ship) = (self.choice(), self.choice().ship());
-        let next = choice.offers[1..].iter().find(|other| other.miss_ratio == ship.miss_ratio)?;
-        let ratio = Ratios { benchmark: self.race, goal: self.goal }.over(
-            &[choice.cell],
-            next.name,
-            ship.name,
-            RISK,
-        );
-        let (name, label) = (next.name, self.label());
+        let ratios = Ratios { race: self.race, goal: self.goal };
+        let equals = choice.offers[1..].iter().filter(|it| it.miss_ratio == ship.miss_ratio);
+        equals.map(move |it| (it.name, ratios.over(&[choice.cell], it.name, ship.name, RISK)))
+    }
+
+    fn against_equals(&self) -> Option<String> {
+        let ((name, ratio), label) = (self.equals().next()?, self.label());
         let outcome = match ratio {
             None => "is far slower".to_owned(),
             Some(ratio) if ratio.is_lead() => format!("has {} its {label}", times(ratio.value)),
@@ -144,7 +210,7 @@ impl<'a> Advice<'a> {
         }
     }
 
-    pub fn table(&self) -> Grid {
+    fn table(&self) -> Grid {
         let choice = self.choice();
         let row = |offer: &Offer<'_>| {
             let rough = if offer.run.skipped.is_some() { "≈" } else { "" };
@@ -165,7 +231,7 @@ impl<'a> Advice<'a> {
     }
 
     /// `None` if there is but one capacity.
-    pub fn other_capacities(&self) -> Option<Grid> {
+    fn other_capacities(&self) -> Option<Grid> {
         let names = self.choice().offers.iter().map(|offer| offer.name);
         let row = |choice: &Choice<'_>| {
             let cost = |name| {
@@ -178,7 +244,7 @@ impl<'a> Advice<'a> {
         (self.choices.len() > 1).then(|| Grid::new(header, self.choices.iter().map(row)))
     }
 
-    pub fn limits(&self) -> Vec<String> {
+    fn limits(&self) -> Vec<String> {
         let Choice { point, offers, .. } = self.choice();
         let hits = format!("The hits are of {}.", plural(point.requests, "request"));
         let unfilled = self.log.too_few_timed_keys.map(|keys| {
@@ -199,9 +265,10 @@ impl<'a> Advice<'a> {
     }
 
     /// The lines to paste.
-    pub fn adoption(&self) -> Option<String> {
+    fn adoption(&self) -> Option<String> {
         let ship = self.race.contenders.iter().find(|it| it.name == self.choice().ship().name)?;
-        Some(adoption::of_plain(ship.type_path.as_ref()?, self.choice().point))
+        let point = self.choice().point;
+        Some(cache_adoption(ship.type_path.as_ref()?, point.capacity, point.in_bytes))
     }
 }
 

@@ -3,29 +3,28 @@
 use grimoire_common::words::{count, plural};
 use strum::VariantArray;
 
-use super::compared;
 use crate::report::units::{duration, interval, times};
-use crate::results::{Benchmark, Cell, Goal, Latency};
+use crate::results::{Cell, Goal, Latency, Race};
 use crate::verdict::Ranking;
 use crate::verdict::ratio::{RISK, Ratio, Ratios};
 
 pub fn all(ranking: &Ranking<'_>) -> Vec<String> {
-    let (Ratios { benchmark, goal }, best) = (ranking.ratios, ranking.best().name);
+    let (Ratios { race, goal }, best) = (ranking.ratios, ranking.best().name);
     let mut caveats = Vec::from_iter(against_plain_crates(ranking.ratios, best));
     caveats.push(lost_cells(ranking));
     let other_goals = Goal::VARIANTS.iter().filter(|&&other| other != goal);
-    caveats.extend(other_goals.map(|&goal| cost(benchmark, best, goal)));
-    caveats.extend(longest_call(benchmark, best));
+    caveats.extend(other_goals.map(|&goal| cost(race, best, goal)));
+    caveats.extend(longest_call(race, best));
     caveats
 }
 
 /// How the winner does against the best of the plain LRU crates, where they could run.
 fn against_plain_crates(ratios: Ratios<'_>, best: &str) -> Option<String> {
-    let Ratios { benchmark, goal } = ratios;
-    let crates = benchmark.plain_crates();
+    let Ratios { race, goal } = ratios;
+    let crates = race.plain_crates();
     let leads = crates.iter().filter_map(|&name| Some((name, ratios.overall(name, best)?)));
     let (rival, lead) = leads.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
-    let cells = Vec::from_iter(benchmark.cells.iter().filter(|cell| cell.run_of(rival).is_some()));
+    let cells = Vec::from_iter(race.cells.iter().filter(|cell| cell.run_of(rival).is_some()));
     let result = match (lead.is_lead(), lead.inverse().is_lead()) {
         (true, _) => "beats",
         (_, true) => "LOSES to",
@@ -39,6 +38,14 @@ fn against_plain_crates(ratios: Ratios<'_>, best: &str) -> Option<String> {
         interval(if goal == Goal::Throughput { lead } else { lead.inverse() }),
         losses_to_crates(ratios, best, &crates, &cells),
     ))
+}
+
+/// What `name` is to `other`, where `deficit` says how many times worse the other is.
+fn compared(name: &str, other: &str, deficit: f64, goal: Goal) -> String {
+    match goal {
+        Goal::Throughput => format!("{name} is {} as fast as {other}", times(deficit)),
+        _ => format!("{name} has {} the {} of {other}", times(deficit.recip()), goal.label()),
+    }
 }
 
 fn losses_to_crates(ratios: Ratios<'_>, best: &str, crates: &[&str], cells: &[&Cell]) -> String {
@@ -86,9 +93,9 @@ pub fn lost_cells(ranking: &Ranking<'_>) -> String {
 }
 
 /// What shipping the winner costs by another goal.
-fn cost(benchmark: &Benchmark, winner: &str, goal: Goal) -> String {
+fn cost(race: &Race, winner: &str, goal: Goal) -> String {
     let (topic, label) = (format!("{goal:?}"), goal.label());
-    let Some(ranking) = Ranking::new(benchmark, goal) else {
+    let Some(ranking) = Ranking::new(race, goal) else {
         return format!(
             "{topic}: not measured, since the program's allocator is not the counting one."
         );
@@ -116,9 +123,9 @@ fn cost(benchmark: &Benchmark, winner: &str, goal: Goal) -> String {
     }
 }
 
-fn longest_call(benchmark: &Benchmark, winner: &str) -> Option<String> {
+fn longest_call(race: &Race, winner: &str) -> Option<String> {
     let longest = |figure: fn(Latency) -> u64| {
-        let each = benchmark
+        let each = race
             .cells
             .iter()
             .filter_map(|cell| Some((figure(cell.run_of(winner)?.latency?), cell)));

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use grimoire_common::words::count;
 
-use crate::results::Benchmark;
+use crate::results::Race;
 use crate::verdict::{CellRanking, Ranking};
 
 /// A sentence for each workload that more than one contender wins outright.
-pub fn crossovers(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Vec<String> {
+pub fn crossovers(race: &Race, ranking: &Ranking<'_>) -> Vec<String> {
     let sentence = |workload: &str| {
         let cells =
             Vec::from_iter(ranking.cells.iter().filter(|ranked| ranked.cell.workload == workload));
@@ -18,7 +18,7 @@ pub fn crossovers(benchmark: &Benchmark, ranking: &Ranking<'_>) -> Vec<String> {
         (BTreeSet::from_iter(outright).len() > 1)
             .then(|| format!("{workload}: {}.", phrases.join(", then ")))
     };
-    benchmark.workloads.iter().filter_map(|workload| sentence(&workload.name)).collect()
+    race.workloads.iter().filter_map(|workload| sentence(&workload.name)).collect()
 }
 
 fn leader<'a>(ranked: &CellRanking<'a>) -> &'a str {

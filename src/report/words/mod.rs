@@ -7,10 +7,10 @@ mod headline;
 use grimoire_common::words::count;
 
 pub use self::crossovers::crossovers;
-use super::cliffs;
-use super::units::{percent, times};
-use crate::results::{Goal, Results, Shares, StoredVerdict};
-use crate::verdict::Ranking;
+use super::units::percent;
+use super::{cliffs, curve};
+use crate::results::{Race, Results, Shares, StoredVerdict};
+use crate::verdict::{Outcome, Ranking};
 
 pub const ONE_THREAD: &str =
     "Not measured: more than one thread. Every call came from one thread, with no lock.";
@@ -38,21 +38,34 @@ impl Words {
         let mut caveats = caveats::all(ranking);
         if !is_aside {
             warnings.extend(about_the_run(results));
-            caveats.extend(same_hits(results).into_iter().chain([ONE_THREAD.to_owned()]));
+            caveats
+                .extend(same_hits(ranking.ratios.race).into_iter().chain([ONE_THREAD.to_owned()]));
         }
         Self { headline, margin: headline::margin(ranking), caveats, warnings }
     }
 }
 
 /// For a trace.
-fn same_hits(results: &Results) -> Option<String> {
-    let cell = results.grimoire.cells.last()?;
+fn same_hits(race: &Race) -> Option<String> {
+    let cell = race.cells.last()?;
     let Shares { hits, casts, .. } = cell.first_pass?;
     Some(format!(
         "Every Grimoire gets the same hits, {} of the timed requests at capacity {}. So the cost of a miss does not change the choice.",
         percent(hits, casts, 2),
         count(cell.capacity)
     ))
+}
+
+/// What to know of the log, if the run was on one.
+pub fn about_the_log(results: &Results) -> Vec<String> {
+    let notes = results.log.iter().flat_map(|log| &log.notes);
+    let notes = notes.map(|note| format!("Note: {}.", note.trim_end_matches('.')));
+    curve::recorded(&results.curve).into_iter().chain(notes).collect()
+}
+
+/// `leaders` has the best first.
+pub fn outcome_json(outcome: Outcome, leaders: &[&str]) -> serde_json::Value {
+    serde_json::json!({ "outcome": outcome, "winner": leaders[0], "tied_with": leaders[1..] })
 }
 
 /// The warnings that hold whoever wins.
@@ -90,35 +103,21 @@ pub fn cliff_of_first(results: &Results, ranked: &[&str]) -> Option<String> {
         None if hunts.all(|hunt| hunt.is_some()) => " Every contender has one.".to_owned(),
         None => String::new(),
     };
-    Some(format!(
-        "But {best} has a cliff ({}): {}{instead}",
-        cliff.kind,
-        cliffs::words(hunt, cliff)
-    ))
-}
-
-/// What `name` is to `other`, where `deficit` says how many times worse the other is.
-fn compared(name: &str, other: &str, deficit: f64, goal: Goal) -> String {
-    match goal {
-        Goal::Throughput => format!("{name} is {} as fast as {other}", times(deficit)),
-        _ => format!("{name} has {} the {} of {other}", times(deficit.recip()), goal.label()),
-    }
+    Some(format!("But {best} has a cliff ({}): {}{instead}", cliff.kind, cliffs::words(cliff)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::verdict::tests::benchmark;
+    use crate::results::Goal;
+    use crate::verdict::tests::race;
 
     #[test]
     fn crossovers_and_the_case_against_name_who_wins_where() {
-        let benchmark = benchmark(&[
-            [20.0, 10.0, 50.0, 20.0],
-            [10.0, 10.0, 50.0, 10.0],
-            [10.0, 90.0, 50.0, 10.0],
-        ]);
-        let ranking = Ranking::new(&benchmark, Goal::Throughput).unwrap();
-        assert_eq!(crossovers(&benchmark, &ranking), ["w: b at 1, then a tie at 2, then a at 3."]);
+        let race =
+            race(&[[20.0, 10.0, 50.0, 20.0], [10.0, 10.0, 50.0, 10.0], [10.0, 90.0, 50.0, 10.0]]);
+        let ranking = Ranking::new(&race, Goal::Throughput).unwrap();
+        assert_eq!(crossovers(&race, &ranking), ["w: b at 1, then a tie at 2, then a at 3."]);
         assert_eq!(
             caveats::lost_cells(&ranking),
             "Where another wins: b wins 1 cell, by up to 2.00× (w at 1)."
@@ -127,8 +126,8 @@ mod tests {
 
     #[test]
     fn noise_is_never_worded_as_a_tie() {
-        let benchmark = benchmark(&[[100.0, 130.0, 900.0, 140.0]]);
-        let ranking = Ranking::new(&benchmark, Goal::Throughput).unwrap();
+        let race = race(&[[100.0, 130.0, 900.0, 140.0]]);
+        let ranking = Ranking::new(&race, Goal::Throughput).unwrap();
         assert!(headline::margin(&ranking).contains("a wins or ties 0"));
         assert!(headline::for_a_trace(&ranking).contains("too noisy to tell it from b"));
         assert!(caveats::lost_cells(&ranking).ends_with("In 1 cell, noise leaves it open."));

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use grimoire_cache::cache::Inserted;
+use grimoire_cache::cache::{Inserted, Priority, Weight};
 use grimoire_cache::{Cache, WeightedCache};
 
 /// A cache to replay a trace on. It holds only keys: the replay keeps their sizes and deadlines.
@@ -22,7 +22,7 @@ impl<S: BuildHasher> Store for Cache<u32, (), S> {
     }
 
     fn insert(&mut self, key: u32, _: u64, power: u64, mut evicted: impl FnMut(u32)) -> bool {
-        let inserted = Cache::insert(self, key, (), power);
+        let inserted = self.offer(key, (), Priority(power));
         if let Ok(Inserted::Evicted(old)) = &inserted {
             evicted(old.key);
         }
@@ -40,7 +40,7 @@ impl<S: BuildHasher> Store for WeightedCache<u32, (), S> {
     }
 
     fn insert(&mut self, key: u32, weight: u64, power: u64, evicted: impl FnMut(u32)) -> bool {
-        let displaced = WeightedCache::insert(self, key, (), weight, power);
+        let displaced = self.offer(key, (), Weight(weight), Priority(power));
         displaced
             .map(|displaced| displaced.evicted.iter().map(|old| old.key).for_each(evicted))
             .is_ok()

@@ -1,0 +1,109 @@
+//! How a script is compared with a model, and how that turns out.
+
+use crate::script::{Answer, Call, Verb};
+
+/// A longer failure has not been shrunk to its cause, or its cause is its length.
+pub(crate) const MAX_TELLING_CALLS: usize = 12;
+
+/// What is compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// Only the answers of the script protocol.
+    Answers,
+    /// Also the forgotten entry or the reason for a refusal, the state, and the self-check.
+    State,
+    /// As `State`, going on with a clone after each look at the state.
+    Cloned,
+    /// As `State`, with a hasher that sends every key to one value.
+    Colliding,
+}
+
+/// How a script is compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mode {
+    pub view: View,
+    /// Whether to look at the state after every call, or only after each `held`.
+    pub closely: bool,
+}
+
+impl View {
+    pub const fn closely(self) -> Mode {
+        Mode { view: self, closely: true }
+    }
+
+    pub const fn at_each_held(self) -> Mode {
+        Mode { view: self, closely: false }
+    }
+}
+
+/// How far a comparison got without a difference.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reach {
+    /// Fewer than the script has, if the limit stopped it.
+    pub calls: usize,
+    pub most_held: usize,
+    /// The first call that it did not offer.
+    pub declined: Option<&'static Verb>,
+}
+
+impl Reach {
+    /// Ends a comparison in this process. A panic while the cache is dropped is put down to the last
+    /// of the `calls`.
+    pub(crate) fn concluded(
+        self,
+        outcome: Result<Result<(), Problem>, String>,
+        calls: &[Call],
+    ) -> Result<Self, Divergence> {
+        match outcome.unwrap_or_else(|panic| Err(Problem::Broke(panic))) {
+            Ok(()) => Ok(self),
+            Err(problem) => Err(Divergence { at: self.calls.min(calls.len() - 1), problem }),
+        }
+    }
+}
+
+/// The call at which a subject went wrong, and how.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Divergence {
+    pub at: usize,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Problem {
+    Answer {
+        expected: Answer,
+        actual: Answer,
+    },
+    State {
+        what: String,
+        expected: String,
+        actual: String,
+    },
+    /// It neglected the duty that has these words, in this way.
+    Duty(&'static str, String),
+    /// It panicked, crashed, timed out, talked nonsense or failed its self-check.
+    Broke(String),
+    /// A call in this process did not return.
+    Hung,
+}
+
+/// A script whose last call goes wrong, not yet shrunk.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub calls: Vec<Call>,
+    pub mode: Mode,
+    pub problem: Problem,
+    /// Where the script came from, with its seed.
+    pub source: Box<str>,
+}
+
+impl Failure {
+    pub(crate) fn new(calls: &[Call], mode: Mode, divergence: Divergence, source: &str) -> Self {
+        Self {
+            calls: calls[..=divergence.at].to_vec(),
+            mode,
+            problem: divergence.problem,
+            source: source.into(),
+        }
+    }
+}

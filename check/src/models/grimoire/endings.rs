@@ -1,0 +1,75 @@
+//! Last calls that bring a Grimoire's wrong state out in the answers.
+
+use super::calls::GrimoireVerb::{Bind, Cast, Held, Unbind};
+use super::calls::prepare;
+use super::names::name_of;
+use crate::failure::View;
+use crate::scribe::Scribe;
+use crate::script::Key;
+
+/// A drain first fills the grimoire, unless that takes more calls than this and than the script has.
+const MAX_FILL: usize = 700;
+const FILLERS: [&str; 3] = ["xx", "yy", "zz"];
+
+/// Evicts every spell in turn, so that a wrong order, power or binding shows in the answers.
+/// Bound spells are unbound before the others go if `release_first`, and else after.
+pub(super) fn drain(scribe: &mut Scribe, release_first: bool) {
+    scribe.write(Held.bare());
+    let room = scribe.state.capacity() - scribe.state.count();
+    if room > MAX_FILL.max(scribe.calls.len()) {
+        return cast_all(scribe);
+    }
+    let mut bound = scribe.state.keys();
+    bound.retain(|name| scribe.state.peek(name).is_some_and(|spell| spell.bound));
+    (0..room).for_each(|_| plug(scribe, 1));
+    if !release_first {
+        evict_unbound(scribe);
+    }
+    scribe.write_all(bound.into_iter().map(|name| Unbind.on(name)));
+    evict_unbound(scribe);
+    scribe.write(Held.bare());
+}
+
+/// Shows every spell's charges.
+pub(super) fn cast_all(scribe: &mut Scribe) {
+    scribe.write_all(scribe.state.keys().into_iter().map(|name| Cast.on(name)));
+}
+
+/// Unbinds and evicts up to three spells. To save time, the scribe's state is left behind.
+pub(super) fn evict_a_few(Scribe { state, calls, .. }: &mut Scribe, view: View) {
+    calls.push(Held.bare());
+    let (mut strongest, first) = (0, calls.len());
+    for name in (0..state.count()).filter_map(|at| state.key_at(at)) {
+        let spell = state.peek(&name).expect("it is held");
+        strongest = strongest.max(spell.power);
+        if spell.bound && calls.len() < first + FILLERS.len() {
+            calls.push(Unbind.on(name));
+        }
+    }
+    for filler in FILLERS.into_iter().take(state.capacity()) {
+        calls.push(prepare(filler, strongest.saturating_add(1), 1));
+        // In the other views, a prepare names its victim.
+        calls.extend((view == View::Answers).then(|| Held.bare()));
+    }
+}
+
+fn evict_unbound(scribe: &mut Scribe) {
+    while let Some(power) = scribe.state.candidate_power() {
+        if power > 1 {
+            scribe.write(prepare(filler(scribe), power - 1, 1));
+        }
+        plug(scribe, power);
+        let victim = scribe.forgotten.clone().expect("a full grimoire evicts at equal power");
+        scribe.write(Cast.on(victim));
+    }
+}
+
+/// Fills one place with a bound spell, which no later eviction can take.
+fn plug(scribe: &mut Scribe, power: u64) {
+    let name = filler(scribe);
+    scribe.write_all([prepare(name.clone(), power, 1), Bind.on(name)]);
+}
+
+fn filler(scribe: &Scribe) -> Key {
+    scribe.filler(|number| name_of(number).into())
+}

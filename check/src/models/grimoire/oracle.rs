@@ -1,0 +1,180 @@
+//! The rules on two maps, with O(log n) calls.
+//!
+//! It shares no code with the library, not even the test for a valid name. `Linear` is the rules
+//! as they read, and every check of `Linear` holds the two against each other.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use compact_str::CompactString;
+use grimoire_cache::Refusal;
+use indexmap::IndexMap;
+
+use super::calls::GrimoireVerb;
+use crate::hashers::LabHasher;
+use crate::script::{Answer, Call, Key};
+use crate::state::{Held, Outcome, State};
+
+#[derive(Clone, Default)]
+pub struct Oracle {
+    capacity: usize,
+    clock: u64,
+    /// The order of this map does not depend on the hasher.
+    spells: IndexMap<CompactString, Entry, LabHasher>,
+    /// By power and last use, so the first is the candidate.
+    unbound: BTreeMap<(u64, u64), CompactString>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    spell: Held,
+    last_use: u64,
+}
+
+/// What a successful prepare did.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Stored,
+    Replaced,
+    Evicted(CompactString, Held),
+}
+
+impl Oracle {
+    pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Effect, Refusal> {
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return Err(Refusal::BadName);
+        } else if power == 0 {
+            return Err(Refusal::ZeroPower);
+        } else if charges == 0 {
+            return Err(Refusal::ZeroCharges);
+        }
+        if self.edit(name, true, |spell| *spell = Held { power, charges, ..*spell }).is_some() {
+            return Ok(Effect::Replaced);
+        }
+        let mut effect = Effect::Stored;
+        if self.count() == self.capacity {
+            let candidate = self.unbound.first_entry().ok_or(Refusal::AllBound)?;
+            if candidate.key().0 > power {
+                return Err(Refusal::TooWeak);
+            }
+            let victim = candidate.remove();
+            let Entry { spell, .. } =
+                self.spells.swap_remove(&victim).expect("an unbound spell is held");
+            effect = Effect::Evicted(victim, spell);
+        }
+        self.clock += 1;
+        self.spells.insert(
+            name.into(),
+            Entry { spell: Held { power, charges, bound: false }, last_use: self.clock },
+        );
+        self.unbound.insert((power, self.clock), name.into());
+        Ok(effect)
+    }
+
+    fn cast(&mut self, name: &str) -> Option<u64> {
+        let left = self.edit(name, true, |spell| spell.charges -= 1)?.charges;
+        if left == 0 {
+            self.spells.swap_remove(name);
+        }
+        Some(left)
+    }
+
+    /// Changes a spell if it is held, and keeps `unbound` in step.
+    fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Held)) -> Option<Held> {
+        let Entry { spell, last_use, .. } = self.spells.get_mut(name)?;
+        let listed = self.unbound.remove(&(spell.power, *last_use));
+        change(spell);
+        if is_use {
+            self.clock += 1;
+            *last_use = self.clock;
+        }
+        if !spell.bound && spell.charges > 0 {
+            self.unbound.insert((spell.power, *last_use), listed.unwrap_or_else(|| name.into()));
+        }
+        Some(*spell)
+    }
+
+    pub fn spell(&self, name: &str) -> Option<Held> {
+        self.spells.get(name).map(|entry| entry.spell)
+    }
+
+    pub fn spells(&self) -> impl Iterator<Item = (&CompactString, Held)> {
+        self.spells.iter().map(|(name, entry)| (name, entry.spell))
+    }
+
+    fn set_bound(&mut self, name: &str, bound: bool) -> Answer {
+        Answer::Flag(self.edit(name, false, |spell| spell.bound = bound).is_some())
+    }
+}
+
+impl State for Oracle {
+    #[inline]
+    fn step(&mut self, call: &Call) -> Outcome {
+        let (name, [first, second]) = (call.key.name(), call.numbers);
+        match GrimoireVerb::of(call) {
+            GrimoireVerb::New => {
+                *self = Self { capacity: first as usize, ..Self::default() };
+                Answer::Done.into()
+            }
+            GrimoireVerb::Prepare => match self.prepare(name, first, second) {
+                Ok(Effect::Evicted(victim, _)) => {
+                    Outcome { answer: Answer::Flag(true), forgotten: Some(victim.into()) }
+                }
+                effect => Answer::Flag(effect.is_ok()).into(),
+            },
+            GrimoireVerb::Cast => {
+                let left = self.cast(name);
+                let forgotten = (left == Some(0)).then(|| call.key.clone());
+                Outcome { answer: Answer::Charges(left), forgotten }
+            }
+            GrimoireVerb::Bind => self.set_bound(name, true).into(),
+            GrimoireVerb::Unbind => self.set_bound(name, false).into(),
+            GrimoireVerb::Held => {
+                let mut names: Vec<String> = self.spells.keys().map(ToString::to_string).collect();
+                names.sort_unstable();
+                Answer::Names(names).into()
+            }
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.spells.len()
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn peek(&self, key: &Key) -> Option<Held> {
+        self.spell(key.name())
+    }
+
+    fn key_at(&self, index: usize) -> Option<Key> {
+        self.spells.get_index(index).map(|(name, _)| name.clone().into())
+    }
+
+    fn candidate(&self) -> Option<Key> {
+        self.unbound.first_key_value().map(|(_, name)| name.clone().into())
+    }
+
+    fn candidate_power(&self) -> Option<u64> {
+        self.unbound.first_key_value().map(|(&(power, _), _)| power)
+    }
+
+    fn greatest_age(&self) -> u64 {
+        self.spells.values().map(|entry| self.clock - entry.last_use).max().unwrap_or(0)
+    }
+
+    fn digest(&self) -> u64 {
+        let mut entries = Vec::from_iter(&self.spells);
+        entries.sort_unstable_by_key(|(_, entry)| entry.last_use);
+        let digest = |before: u64, (name, entry): (&CompactString, &Entry)| {
+            LabHasher::default().hash_one((before, name, entry.spell))
+        };
+        entries.into_iter().fold(self.capacity as u64, digest)
+    }
+
+    fn cloned(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+}

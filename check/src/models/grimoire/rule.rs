@@ -1,0 +1,152 @@
+//! Names the rule that a failure breaks.
+//!
+//! The wrong answer often comes some calls after its cause. But a shrunk script needs every call
+//! that it has, so the most particular thing that happens in it points to the rule.
+
+use grimoire_cache::Refusal;
+
+use super::calls::GrimoireVerb;
+use super::oracle::{Effect, Oracle};
+use crate::failure::{Failure, MAX_TELLING_CALLS, Problem, View};
+use crate::script::{Answer, Call};
+use crate::state::State;
+
+/// The rules, from the most particular to the most general.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Topic {
+    Sound,
+    Clones,
+    Hashers,
+    Sorted,
+    Arguments,
+    Looks,
+    Names,
+    Room,
+    Numbers,
+    CapacityZero,
+    NewIsUnbound,
+    LastCharge,
+    BindingIsAFlag,
+    NotUses,
+    Reading,
+    Again,
+    CastIsAUse,
+    PassedOver,
+    Newcomer,
+    Order,
+    Held,
+}
+
+impl Topic {
+    pub(crate) fn text(self) -> &'static str {
+        match self {
+            Self::Sound => "Every call gets one prompt answer, and leaves the grimoire sound.",
+            Self::Clones => "A clone behaves exactly as its original would.",
+            Self::Hashers => "The hasher changes speed only.",
+            Self::Sorted => "held lists the names alphabetically.",
+            Self::Arguments => {
+                "A bad name, zero power or zero charges is refused, in that order, and changes nothing."
+            }
+            Self::Looks => {
+                "try_prepare, peek and len tell exactly what the calls have done, and a look \
+                 changes nothing."
+            }
+            Self::Names => "Names that differ in any letter are different spells.",
+            Self::Room => "A grimoire holds as many spells as its capacity, however large.",
+            Self::Numbers => "Powers and charges are exact, however large.",
+            Self::CapacityZero => "Capacity 0 holds nothing.",
+            Self::NewIsUnbound => "A new spell starts unbound.",
+            Self::LastCharge => "The last charge forgets a spell, bound or not.",
+            Self::BindingIsAFlag => {
+                "Binding is a flag: one unbind clears it, however often it was set."
+            }
+            Self::NotUses => {
+                "Binding, unbinding and failed calls are not uses: a spell keeps its old place."
+            }
+            Self::Reading => "Reading is never a use.",
+            Self::Again => {
+                "Preparing again is a use that replaces power and charges, and leaves the binding."
+            }
+            Self::CastIsAUse => "A cast that leaves charges is a use. It spends one of them.",
+            Self::PassedOver => "Bound spells are passed over; if all are, a prepare is refused.",
+            Self::Newcomer => {
+                "A newcomer of the candidate's power displaces it; a weaker one does not."
+            }
+            Self::Order => "The weakest unbound spell goes first, and the stalest among equals.",
+            Self::Held => {
+                "A spell is held, as it was prepared, until it is spent or evicted, and every call \
+                 answers accordingly."
+            }
+        }
+    }
+
+    pub(crate) fn broken_by(failure: &Failure) -> Self {
+        let is_reordered =
+            |a: &[String], b: &[String]| a.len() == b.len() && a.iter().all(|n| b.contains(n));
+        let is_short = failure.calls.len() <= MAX_TELLING_CALLS;
+        match (&failure.problem, failure.mode.view) {
+            (Problem::Broke(_), _) => Self::Sound,
+            (_, View::Cloned) if is_short => Self::Clones,
+            (_, View::Colliding) => Self::Hashers,
+            (Problem::Answer { expected: Answer::Names(a), actual: Answer::Names(b) }, _)
+                if is_short && is_reordered(a, b) =>
+            {
+                Self::Sorted
+            }
+            _ => {
+                let rules = at_stake(&failure.calls);
+                let telling = if is_short { &rules[..] } else { &rules[rules.len() - 1..] };
+                let rule = telling.iter().copied().min().unwrap_or(Self::Held);
+                let is_hidden_from_answers = is_short && failure.mode.view == View::State;
+                if is_hidden_from_answers { rule.min(Self::Looks) } else { rule }
+            }
+        }
+    }
+}
+
+/// For each call, the rule that decides what it does.
+fn at_stake(calls: &[Call]) -> Vec<Topic> {
+    let (mut oracle, mut rules) = (Oracle::default(), Vec::new());
+    let mut spent_while_bound = false;
+    for (at, call) in calls.iter().enumerate() {
+        let is_last = at + 1 == calls.len();
+        let before = call.entry().and_then(|name| oracle.peek(name));
+        let (verb, [first, second]) = (GrimoireVerb::of(call), call.numbers);
+        let is_bound = before.is_some_and(|spell| spell.bound);
+        let rule = match (verb, before) {
+            (GrimoireVerb::Prepare, _) => match oracle.prepare(call.key.name(), first, second) {
+                Ok(Effect::Stored) if spent_while_bound => Topic::NewIsUnbound,
+                Ok(Effect::Stored) if is_last => Topic::Room,
+                Ok(Effect::Stored) => Topic::Held,
+                Ok(Effect::Replaced) => Topic::Again,
+                Ok(Effect::Evicted(..)) if oracle.capacity() > 1 => Topic::Order,
+                Ok(Effect::Evicted(..)) => Topic::Newcomer,
+                Err(Refusal::TooWeak | Refusal::AllBound) if !is_last => Topic::NotUses,
+                Err(Refusal::TooWeak) => Topic::Newcomer,
+                Err(Refusal::AllBound) => Topic::PassedOver,
+                Err(_) => Topic::Arguments,
+            },
+            (GrimoireVerb::New, _) if first == 0 => Topic::CapacityZero,
+            (GrimoireVerb::New, _) if first >= 256 => Topic::Room,
+            (GrimoireVerb::Cast, Some(spell)) if spell.charges > 1 => Topic::CastIsAUse,
+            (GrimoireVerb::Cast, Some(_)) if is_bound || !is_last => Topic::LastCharge,
+            (GrimoireVerb::Bind, Some(_)) if is_bound => Topic::BindingIsAFlag,
+            (GrimoireVerb::Bind, Some(_)) => Topic::PassedOver,
+            (GrimoireVerb::Unbind, Some(_)) => Topic::NotUses,
+            (GrimoireVerb::Held, _) if !is_last => Topic::Reading,
+            _ => Topic::Held,
+        };
+        spent_while_bound |= is_bound && rule == Topic::LastCharge;
+        if !matches!(verb, GrimoireVerb::Prepare | GrimoireVerb::Held) {
+            oracle.step(call);
+        }
+        // Shrinking makes names and numbers plain unless they matter.
+        let is_shrunk = calls.len() <= MAX_TELLING_CALLS;
+        rules.push(match call.entry() {
+            Some(name) if is_shrunk && name.name().len() > 1 => rule.min(Topic::Names),
+            Some(_) if is_shrunk && call.largest_number() > 100 => rule.min(Topic::Numbers),
+            _ => rule,
+        });
+    }
+    rules
+}

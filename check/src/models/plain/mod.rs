@@ -1,0 +1,10 @@
+//! What the models of plain caches share, whatever their policy.
+
+#[warn(missing_docs)]
+pub mod cache;
+pub mod calls;
+pub(super) mod endings;
+pub(super) mod exact;
+mod keys;
+pub(super) mod model;
+pub mod player;

@@ -1,0 +1,64 @@
+//! A `PlainCache` at play.
+
+use std::sync::Arc;
+
+use super::cache::PlainCache;
+use super::calls::PlainVerb;
+use crate::access::{Access, serve};
+use crate::player::{Player, Start, StartPlay, start_play};
+use crate::script::{Answer, Call, NotOffered};
+
+/// It has no cache until the first `new`, since not every type takes capacity 0.
+struct Playing<C>(Option<C>);
+
+pub fn start<C: PlainCache>() -> Start {
+    Arc::new(|| Box::new(Playing::<C>(None)))
+}
+
+pub fn on_numbers<C: PlainCache>() -> StartPlay<Access<u64>> {
+    start_play(|capacity| {
+        let mut cache = C::new(capacity);
+        move |accesses: &[Access<u64>]| {
+            let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
+            serve(&mut cache, accesses, |cache, &key| cache.get(key), C::put, remove)
+        }
+    })
+}
+
+impl<C: PlainCache> Playing<C> {
+    fn cache(&mut self) -> &mut C {
+        self.0.as_mut().expect("a script begins with `new`")
+    }
+
+    fn replace(&mut self, cache: C) -> Answer {
+        self.0 = Some(cache);
+        Answer::Done
+    }
+
+    fn make(&mut self, call: &Call) -> Result<Answer, NotOffered> {
+        let (key, number) = (call.key.number(), call.numbers[0]);
+        Ok(match PlainVerb::of(call) {
+            PlainVerb::New => self.replace(C::new(number as usize)),
+            PlainVerb::Put => {
+                self.cache().put(key, number);
+                Answer::Done
+            }
+            PlainVerb::Get => Answer::Value(self.cache().get(key)),
+            PlainVerb::Remove => Answer::Value(self.cache().remove(key)),
+            PlainVerb::Len => Answer::Len(self.cache().len()),
+            PlainVerb::Peek => Answer::Value(self.cache().peek(key)?),
+            PlainVerb::Contains => Answer::Flag(self.cache().contains(key)?),
+            PlainVerb::PopOldest => Answer::Entry(self.cache().pop_oldest()?),
+            PlainVerb::Resize => self.cache().resize(number as usize).map(|()| Answer::Done)?,
+            PlainVerb::Clear => self.cache().clear().map(|()| Answer::Done)?,
+            PlainVerb::KeysOldestFirst => Answer::Keys(self.cache().keys_oldest_first()?),
+            PlainVerb::Duplicate => self.cache().duplicate().map(|clone| self.replace(clone))?,
+        })
+    }
+}
+
+impl<C: PlainCache> Player for Playing<C> {
+    fn answer(&mut self, call: &Call) -> Answer {
+        self.make(call).unwrap_or(Answer::NotOffered)
+    }
+}

@@ -1,0 +1,41 @@
+//! The caches of other policies.
+
+use crate::adapter::*;
+
+adapter! {
+    Lfu: lfu_cache::LfuCache<K, u64>, Any from 1, |cache, key, value, capacity|
+    new => lfu_cache::LfuCache::with_capacity(capacity);
+    put => cache.insert(key, value);
+    get => cache.get(key);
+    remove => cache.remove(key);
+    len => cache.len();
+    pop_oldest => cache.pop_lfu_key_value();
+    resize => cache.set_capacity(capacity);
+    clear => cache.clear();
+    keys => cache.keys().copied();
+}
+
+adapter! {
+    MiniMoka: mini_moka::unsync::Cache<K, u64>, Any from 1, |cache, key, value, capacity|
+    new => mini_moka::unsync::Cache::new(capacity as u64);
+    put => cache.insert(key, value);
+    get => cache.get(key);
+    remove => (cache.get(key).copied(), cache.invalidate(key)).0;
+    len => cache.entry_count() as usize;
+    contains => cache.contains_key(key);
+    clear => cache.invalidate_all();
+    keys => cache.iter().map(|(&key, _)| key);
+}
+
+adapter! {
+    SieveCache: sieve_cache::SieveCache<K, u64>, Sieve from 1, |cache, key, value, capacity|
+    new => sieve_cache::SieveCache::new(capacity).unwrap();
+    put => cache.insert(key, value);
+    get => cache.get(key);
+    remove => cache.remove(key);
+    len => cache.len();
+    contains => cache.contains_key(key);
+    pop_oldest => cache.evict_pair();
+    clear => cache.clear();
+    keys => cache.keys().copied();
+}

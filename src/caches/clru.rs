@@ -1,0 +1,57 @@
+//! The clru crate.
+
+use clru::{CLruCache, CLruCacheConfig, WeightScale};
+use grimoire_check::LabHasher;
+
+use super::adapter::*;
+
+pub const LISTING: Listing = Listing {
+    name: "clru",
+    about: "a published LRU crate that takes weights",
+    type_path: "clru::CLruCache",
+    bound: Bound::Bytes,
+    package: "clru@0.6",
+    adoption: |capacity, in_bytes| {
+        let capacity = format!("std::num::NonZeroUsize::new({capacity}).unwrap()");
+        if in_bytes {
+            format!("{SCALE}\n\nlet mut cache = clru::CLruCache::with_scale({capacity}, BySize);")
+        } else {
+            format!("let mut cache = clru::CLruCache::new({capacity});")
+        }
+    },
+};
+
+const SCALE: &str = "\
+struct BySize;
+
+impl clru::WeightScale<String, Vec<u8>> for BySize {
+    // clru adds 1 for each entry.
+    fn weight(&self, _: &String, value: &Vec<u8>) -> usize { value.len().saturating_sub(1) }
+}";
+
+struct Scale<const BY_SIZE: bool>;
+
+impl<K, const BY_SIZE: bool> WeightScale<K, u64> for Scale<BY_SIZE> {
+    fn weight(&self, _: &K, &value: &u64) -> usize {
+        if BY_SIZE { (value - 1).try_into().unwrap_or(usize::MAX) } else { 0 }
+    }
+}
+
+adapter! {
+    Clru: CLruCache<K, u64, LabHasher, Scale<BY_SIZE>>, Lru from 1, |cache, key, value, capacity|
+    new => {
+        let config = CLruCacheConfig::new(capacity.clamp(1, usize::MAX / 2).try_into().unwrap());
+        CLruCache::with_config(config.with_hasher(HASHER).with_scale(Scale))
+    };
+    // It keeps the old value of a key whose new one it refuses.
+    put => cache.put_with_weight(key, value).map_err(|(refused, _)| cache.pop(&refused));
+    get => cache.get(key);
+    remove => cache.pop(key);
+    len => cache.len();
+    peek => cache.peek(key);
+    contains => cache.contains(key);
+    pop_oldest => cache.pop_back();
+    resize => cache.resize(capacity.try_into().unwrap());
+    clear => cache.clear();
+    keys => cache.iter().rev().map(|(&key, _)| key);
+}

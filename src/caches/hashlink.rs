@@ -1,0 +1,31 @@
+//! The hashlink crate. Its calls are the same in the versions that `published/` pins.
+
+use grimoire_check::LabHasher;
+
+use super::adapter::*;
+
+pub const LISTING: Listing = Listing {
+    name: "hashlink",
+    about: "a published LRU crate",
+    type_path: "hashlink::LruCache",
+    bound: Bound::Entries,
+    package: "hashlink@0.12",
+    adoption: |capacity, _| format!("let mut cache = hashlink::LruCache::new({capacity});"),
+};
+
+adapter! {
+    Hashlink: hashlink::LruCache<K, u64, LabHasher>, Lru from 0, |cache, key, value, capacity|
+    new => hashlink::LruCache::with_hasher(capacity, HASHER);
+    put => cache.insert(key, value);
+    get => cache.get(key);
+    remove => cache.remove(key);
+    len => cache.len();
+    get_mut => cache.get_mut(key);
+    peek => cache.peek(key);
+    contains => cache.contains_key(key);
+    pop_oldest => cache.remove_lru();
+    resize => cache.set_capacity(capacity);
+    clear => cache.clear();
+    keys => cache.iter().map(|(&key, _)| key);
+    duplicate => cache.clone();
+}

@@ -1,0 +1,41 @@
+//! The lru crate.
+
+use grimoire_check::LabHasher;
+
+use super::adapter::*;
+
+pub const LISTING: Listing = Listing {
+    name: "lru",
+    about: "a published LRU crate",
+    type_path: "lru::LruCache",
+    bound: Bound::Entries,
+    package: "lru@0.19",
+    adoption: |capacity, _| {
+        // Its `new` allocates the capacity ahead.
+        let new = if capacity > 1 << 24 { "sparse" } else { "new" };
+        format!(
+            "let mut cache = lru::LruCache::{new}(std::num::NonZeroUsize::new({capacity}).unwrap());"
+        )
+    },
+};
+
+adapter! {
+    Lru: lru::LruCache<K, u64, LabHasher>, Lru from 1, |cache, key, value, capacity|
+    new => {
+        let mut cache = lru::LruCache::unbounded_with_hasher(HASHER);
+        cache.resize(capacity.max(1).try_into().unwrap());
+        cache
+    };
+    put => cache.put(key, value);
+    get => cache.get(key);
+    remove => cache.pop(key);
+    len => cache.len();
+    get_mut => cache.get_mut(key);
+    peek => cache.peek(key);
+    contains => cache.contains(key);
+    pop_oldest => cache.pop_lru();
+    resize => cache.resize(capacity.try_into().unwrap());
+    clear => cache.clear();
+    keys => cache.iter().rev().map(|(&key, _)| key);
+    duplicate => cache.clone();
+}

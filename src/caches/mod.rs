@@ -1,0 +1,162 @@
+//! The one registry. A line in `built_in` has a cache checked, fuzzed, hunted, raced and recommended.
+
+pub mod adapter;
+mod clru;
+mod entry;
+mod grimoire_cache;
+mod hashlink;
+mod lru;
+mod priority_queue;
+mod quick_cache;
+mod schnellru;
+
+use ::grimoire_cache::{BTree, Linear, Slab, Tournament};
+use anyhow::{Context, Result, ensure};
+use grimoire_check::{Colliding, Contender, LabHasher};
+
+use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
+pub use self::entry::{Entry, Origin};
+pub use self::quick_cache::QuickCache;
+
+macro_rules! hashed {
+    ($name:literal, $type:ident, $about:literal) => {
+        Contender::new::<$type<LabHasher>>($name, $about)
+            .adopted_as(concat!("grimoire_cache::", stringify!($type)))
+            .with_colliding::<$type<Colliding>>()
+    };
+}
+
+/// In a race on a log, the first that takes part runs twice.
+#[rustfmt::skip]
+pub fn built_in() -> Vec<Entry> {
+    let linear = Contender::new::<Linear>("linear", "a vector and a scan").adopted_as("grimoire_cache::Linear");
+    vec![
+        Entry::new(Ours, linear).up_to(256),
+        Entry::new(Ours, hashed!("btree", BTree, "a hash map and a B-tree index")),
+        Entry::new(Ours, hashed!("slab", Slab, "a slab with a linked list for each power")),
+        Entry::new(Recommended, hashed!("tournament", Tournament, "dense entries, a list for one power and a tournament tree for the rest")),
+        Entry::new(OnACrate, Contender::new::<priority_queue::Queue>("priority-queue", "a Grimoire on the priority-queue crate")),
+        Entry::adapted::<grimoire_cache::Cache>(Ours, &grimoire_cache::CACHE),
+        Entry::adapted::<grimoire_cache::WeightedCache>(Ours, &grimoire_cache::WEIGHTED_CACHE),
+        Entry::adapted::<lru::Lru>(Published, &lru::LISTING),
+        Entry::adapted::<schnellru::Schnellru>(Published, &schnellru::LISTING),
+        Entry::adapted::<hashlink::Hashlink>(Published, &hashlink::LISTING),
+        Entry::adapted::<clru::Clru>(Published, &clru::LISTING),
+        Entry::adapted::<QuickCache>(Published, &quick_cache::LISTING),
+    ]
+}
+
+/// The built-in caches, and those of one run.
+pub struct Registry(Vec<Entry>);
+
+impl Registry {
+    pub fn with(more: impl IntoIterator<Item = Entry>) -> Result<Self> {
+        let mut entries = built_in();
+        for entry in more {
+            let name = entry.name();
+            let is_new = entries.iter().all(|other| other.name() != name);
+            ensure!(is_new, "two contenders are named {name:?}; give yours another name");
+            entries.push(entry);
+        }
+        Ok(Self(entries))
+    }
+
+    /// All but the seeded ones.
+    pub fn listed(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.0.iter().filter(|entry| entry.origin != Origin::Seeded)
+    }
+
+    /// Those that are checked and hunted when none is named: all that our user can mend.
+    pub fn roster(&self) -> impl Iterator<Item = &Entry> {
+        self.listed().filter(|entry| entry.origin != Published)
+    }
+
+    /// Letter case counts only between names that differ in nothing else.
+    pub fn find(&self, name: &str) -> Result<&Entry> {
+        let alike = self.0.iter().filter(|entry| entry.name().eq_ignore_ascii_case(name));
+        alike.min_by_key(|entry| entry.name() != name).with_context(|| {
+            let names = Vec::from_iter(self.listed().map(Entry::name)).join(", ");
+            format!("no implementation {name:?}; there are {names}")
+        })
+    }
+
+    pub fn find_all(&self, names: &[String]) -> Result<Vec<Entry>> {
+        let mut found: Vec<Entry> = Vec::new();
+        for name in names {
+            let entry = self.find(name)?;
+            ensure!(found.iter().all(|it| it.name() != entry.name()), "--impl names {name} twice");
+            found.push(entry.clone());
+        }
+        Ok(found)
+    }
+}
+
+/// What to type and to paste, to adopt the cache of a log's race.
+pub fn cache_adoption(type_path: &str, capacity: u64, in_bytes: bool) -> String {
+    match built_in().iter().filter_map(|entry| entry.listing).find(|it| it.type_path == type_path) {
+        Some(it) => format!("cargo add {}\n\n{}", it.package, (it.adoption)(capacity, in_bytes)),
+        None => {
+            format!("let mut cache = <{type_path} as grimoire_check::PlainCache>::new({capacity});")
+        }
+    }
+}
+
+pub fn grimoire_adoption(type_path: &str, capacity: u64) -> String {
+    let path = if type_path.contains('<') { &format!("<{type_path}>") } else { type_path };
+    format!(
+        "cargo add {}\n\nuse grimoire_cache::Grimoire;\n\nlet mut book = {path}::new({capacity});\nbook.prepare(\"frost\", 2, 3);\nbook.cast(\"frost\");",
+        grimoire_cache::PACKAGE
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use grimoire_check::Plan;
+
+    use super::*;
+
+    #[test]
+    fn every_cache_follows_its_rules_but_clru_in_resize() {
+        for entry in built_in() {
+            let plan = Plan::new().smaller_world().calls(250_000);
+            match (plan.check_contender(&entry.contender), entry.name()) {
+                (Err(finding), "clru") => assert!(finding.script().contains("resize"), "{finding}"),
+                (outcome, name) => {
+                    let coverage = outcome.unwrap();
+                    assert!(name != "clru" && coverage.most_spells() > 1000, "{name}");
+                    let can_collide = ["btree", "slab", "tournament"].contains(&name);
+                    assert_eq!(coverage.colliding_scripts() > 0, can_collide);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_recommended_entry_is_the_librarys_recommended_type() {
+        let entry = built_in().into_iter().find(|entry| entry.origin == Recommended).unwrap();
+        let type_name = entry.contender.type_path().trim_start_matches("grimoire_cache");
+        assert!(std::any::type_name::<::grimoire_cache::Recommended>().ends_with(type_name));
+    }
+
+    #[test]
+    fn every_crate_is_adopted_in_the_version_that_is_measured() {
+        let published = built_in().into_iter().filter(|entry| entry.origin == Published);
+        for (name, version) in
+            published.map(|it| it.listing.unwrap().package.split_once('@').unwrap())
+        {
+            let mut lines = include_str!("../../Cargo.toml").lines();
+            let line = lines.find(|line| line.starts_with(&format!("{name} ="))).unwrap();
+            assert!(line.contains(&format!("\"{version}\"")), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_name_is_entered_once() {
+        let guest = |name| Entry::new(Origin::Guest, Contender::new::<Slab>(name, "mine"));
+        assert!(["lru", "Cache", "slab"].iter().all(|name| Registry::with([guest(name)]).is_err()));
+        assert!(Registry::with([guest("mine"), guest("mine")]).is_err());
+        let registry = Registry::with([guest("cache")]).unwrap();
+        let origins = ["cache", "Cache", "LRU"].map(|name| registry.find(name).unwrap().origin);
+        assert_eq!(origins, [Origin::Guest, Ours, Published]);
+    }
+}

@@ -1,0 +1,32 @@
+//! The schnellru crate.
+
+use grimoire_check::LabHasher;
+use schnellru::{ByLength, LruMap};
+
+use super::adapter::*;
+
+pub const LISTING: Listing = Listing {
+    name: "schnellru",
+    about: "a published LRU crate",
+    type_path: "schnellru::LruMap",
+    bound: Bound::Entries,
+    package: "schnellru@0.2",
+    adoption: |capacity, _| {
+        let length = capacity.min(u32::MAX.into());
+        format!("let mut cache = schnellru::LruMap::new(schnellru::ByLength::new({length}));")
+    },
+};
+
+adapter! {
+    Schnellru: LruMap<K, u64, ByLength, LabHasher>, Lru from 0, |cache, key, value, capacity|
+    new => LruMap::with_hasher(ByLength::new(capacity.try_into().unwrap_or(u32::MAX)), HASHER);
+    put => cache.insert(key, value);
+    get => cache.get(key);
+    remove => cache.remove(key);
+    len => cache.len();
+    get_mut => cache.get(key);
+    peek => cache.peek(key);
+    pop_oldest => cache.pop_oldest();
+    clear => cache.clear();
+    keys => cache.iter().rev().map(|(&key, _)| key);
+}

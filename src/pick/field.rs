@@ -1,0 +1,76 @@
+//! Who takes part in a run.
+
+use anyhow::{Result, ensure};
+
+use super::recording::Recording;
+use crate::caches::{Entry, Origin, Registry};
+
+#[derive(Default)]
+pub struct Field {
+    /// Those that are raced on a log's own keys.
+    pub on_keys: Vec<Entry>,
+    /// Those that are ranked on the calls of a workload.
+    pub on_calls: Vec<Entry>,
+    /// Those that run beside them where they can, and are not ranked.
+    pub alternatives: Vec<Entry>,
+    /// The names of those that the user named or entered, and that cannot play this work.
+    pub left_out: Vec<String>,
+}
+
+impl Field {
+    /// The `named` ones join a log's candidates, and take the place of the usual Grimoires.
+    pub fn new(registry: &Registry, named: Vec<Entry>, log: Option<&Recording>) -> Result<Self> {
+        let is_named = |entry: &Entry| named.iter().any(|it| it.name() == entry.name());
+        let is_wanted =
+            |it: &&Entry| if named.is_empty() { it.origin == Origin::Guest } else { is_named(it) };
+        let mut field = Self::default();
+        if let Some(log) = log.filter(|log| log.trace.is_plain_lru()) {
+            let largest = log.points.last().map_or(0, |point| point.capacity);
+            let joins = |it: &&Entry| {
+                let is_usual = it.origin != Origin::Guest && it.is_candidate(log.in_bytes);
+                (is_usual || is_wanted(it))
+                    && it.on_keys(log.in_bytes).is_some()
+                    && it.least_capacity() as u64 <= largest
+            };
+            field.on_keys = registry.listed().filter(joins).cloned().collect();
+        }
+
+        field.on_calls = named.iter().filter(|it| it.plays_workloads()).cloned().collect();
+        let usual = registry.listed().filter(|it| it.plays_workloads());
+        let is_asked_for = field.on_keys.is_empty() || usual.clone().any(|it| is_wanted(&it));
+        if field.on_calls.is_empty() && is_asked_for {
+            field.on_calls = usual.cloned().collect();
+        }
+
+        let wanted = registry.listed().filter(is_wanted).map(|it| it.name().to_owned());
+        field.left_out =
+            wanted.filter(|name| field.everyone().all(|it| it.name() != name)).collect();
+        if let (Some(name), None) = (field.left_out.first(), log) {
+            ensure!(named.is_empty(), "{name} is a plain cache, which is raced only with --trace");
+        }
+        Ok(field)
+    }
+
+    /// `compare` needs a published crate in every cell, as an anchor. Work of `one_power` suits more.
+    pub fn add_alternatives(&mut self, registry: &Registry, one_power: bool) {
+        let joins = |it: &&Entry| {
+            let can_play = it.plays_workloads() || (one_power && it.on_one_power.is_some());
+            it.is_published() && can_play && self.on_calls.iter().all(|own| own.name() != it.name())
+        };
+        if !self.on_calls.is_empty() {
+            self.alternatives = registry.listed().filter(joins).cloned().collect();
+        }
+    }
+
+    /// Each once.
+    pub fn everyone(&self) -> impl Iterator<Item = &Entry> {
+        let is_new = |it: &&Entry| self.on_keys.iter().all(|other| other.name() != it.name());
+        self.on_calls.iter().chain(&self.on_keys).chain(self.alternatives.iter().filter(is_new))
+    }
+
+    pub fn retain(&mut self, stays: impl Fn(&Entry) -> bool) {
+        for part in [&mut self.on_keys, &mut self.on_calls, &mut self.alternatives] {
+            part.retain(&stays);
+        }
+    }
+}

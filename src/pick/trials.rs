@@ -1,0 +1,55 @@
+//! The check and the hunt that everyone gets before a race.
+
+use std::time::Duration;
+
+use grimoire_check::{Contender, Plan};
+
+use crate::caches::{Entry, Origin};
+use crate::hunt::{Scope, hunt, known};
+use crate::results::{Check, Hunt, Withheld};
+
+/// The contenders are checked side by side, and so are they hunted. These are the times for all.
+const CHECK_TIME: Duration = Duration::from_secs(20);
+const HUNT_TIME: Duration = Duration::from_secs(12);
+const QUICK_CHECK_TIME: Duration = Duration::from_secs(2);
+const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
+
+/// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
+/// only with an optional call is checked again without it. No race makes such a call.
+pub(super) fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender) {
+    let plan = if quick {
+        Plan::new()
+            .calls(200_000)
+            .time(QUICK_CHECK_TIME)
+            .smaller_world()
+            .shrink_time(QUICK_CHECK_TIME)
+    } else {
+        Plan::new().calls(4_000_000).time(CHECK_TIME)
+    };
+    let (mut contender, mut withheld) = (entry.contender.clone(), Vec::new());
+    let outcome = loop {
+        let outcome = plan.seed(seed).check_contender(&contender);
+        let Err(finding) = &outcome else { break outcome };
+        let optional = finding.calls().iter().rfind(|call| call.verb.is_optional);
+        let Some(call) = optional.filter(|_| entry.origin == Origin::Published) else {
+            break outcome;
+        };
+        withheld.push(Withheld { call: call.verb.to_string(), finding: finding.to_string() });
+        contender = contender.withholding(call.verb);
+    };
+    let finding = outcome.as_ref().err().map(ToString::to_string);
+    (
+        Check { contender: entry.name().to_owned(), passed: outcome.ok(), finding, withheld },
+        contender,
+    )
+}
+
+/// A quick run plays only the known patterns.
+pub(super) fn hunt_cliffs(contender: &Contender, seed: u64, quick: bool) -> Result<Hunt, String> {
+    let first = known::patterns(&**contender.model());
+    let (max_patterns, time) =
+        if quick { (first.len() as u64, QUICK_HUNT_TIME) } else { (u64::MAX, HUNT_TIME) };
+    let scope = Scope { first, max_patterns, max_cliffs_of_a_kind: 1, ..Scope::timed(seed, time) };
+    let outcome = hunt(contender, scope).map(|(hunt, _)| hunt);
+    outcome.map_err(|how| format!("{} broke while it was hunted: {how}", contender.name()))
+}

@@ -1,0 +1,108 @@
+//! Grimoires on workloads, with the published caches beside them.
+
+use grimoire_check::internals::Call;
+
+use super::cell::CellPlan;
+use super::feed::Feed;
+use super::heat::Schedule;
+use super::runner::{Runner, Settings};
+use crate::caches::{Entry, Origin};
+use crate::entrant::Entrant;
+use crate::results::{Described, Goal, Race, RaceName, Skip};
+use crate::workload::{Stream, Workload};
+
+/// The capacities of a full run, and of `cargo bench`. Powers of two flatter whatever doubles, so
+/// most are not.
+pub const CAPACITIES: [usize; 9] = [4, 20, 64, 300, 1024, 6000, 16_384, 50_000, 200_000];
+pub const QUICK_CAPACITIES: [usize; 4] = [4, 80, 1024, 12_000];
+
+/// The fewest steps in a round. A shorter one would be spent on filling the processor's caches.
+const ROUND_STEPS: usize = 6000;
+/// The fewest steps timed call by call, and the same when the tail decides the verdict.
+const PROFILE_STEPS: usize = 10_000;
+const TAIL_PROFILE_STEPS: usize = 40_000;
+
+impl Feed<Call> for Stream {
+    fn next_batch(&mut self, steps: usize) -> Vec<Call> {
+        Stream::next_batch(self, steps)
+    }
+
+    /// `new` drops the last grimoire, which is no call on this one.
+    fn is_call(&self, call: &Call) -> bool {
+        !call.is_new()
+    }
+}
+
+/// For a recording, `pass` is its length: every phase is then made of whole passes.
+pub fn schedule(
+    warm_up: usize,
+    pass: Option<usize>,
+    capacity: usize,
+    settings: Settings<'_>,
+) -> Schedule {
+    let steps =
+        |least: usize| pass.map_or(least.max(capacity / 10), |pass| least.next_multiple_of(pass));
+    let round = steps(ROUND_STEPS);
+    Schedule {
+        warm_up,
+        watches_warm_up: false,
+        profile: steps(if settings.goal == Goal::Latency {
+            TAIL_PROFILE_STEPS
+        } else {
+            PROFILE_STEPS
+        }),
+        round,
+        rounds: if round > 8 * ROUND_STEPS { 1 } else { 3 },
+        budget: settings.budget,
+    }
+}
+
+/// There must be a contender, and all of them must play every workload.
+pub fn run(
+    contenders: &[Entry],
+    alternatives: &[Entry],
+    workloads: &[(Described, Workload)],
+    capacities: &[usize],
+    settings: Settings<'_>,
+) -> Result<Race, String> {
+    let entrant = |entry: &Entry, is_one_power: bool| {
+        let on_one_power = || entry.on_one_power.clone().filter(|_| is_one_power);
+        Some(entry.entrant(entry.contender.on_calls().or_else(on_one_power)?))
+    };
+    let ranked: Vec<Entrant<Call>> =
+        contenders.iter().filter_map(|it| entrant(it, false)).collect();
+    let twin = (0..contenders.len()).rev().max_by_key(|&at| {
+        (contenders[at].origin == Origin::Recommended, contenders[at].max_capacity)
+    });
+    let described = workloads.iter().map(|(described, _)| described.clone()).collect();
+    let mut runner = Runner::new(RaceName::Grimoires, &ranked, twin.unwrap_or(0), described);
+
+    for (Described { name, .. }, workload) in workloads {
+        for &capacity in capacities {
+            let is_one_power = workload.is_plain_lru(capacity);
+            let others = alternatives.iter().filter_map(|it| entrant(it, is_one_power));
+            let field = ranked.iter().cloned().chain(others).collect();
+
+            let schedule =
+                schedule(workload.warm_up_steps(capacity), workload.pass(), capacity, settings);
+            let mut stream = workload.stream(capacity, settings.seed);
+            let first_pass = stream.shares(schedule.warm_up);
+            let shares = stream.shares(schedule.profile);
+            let (source, seed) = (workload.clone(), settings.seed);
+            let feed = Box::new(move |instance| -> Box<dyn Feed<Call>> {
+                Box::new(source.stream(capacity, seed.wrapping_add(instance)))
+            });
+            let plan = CellPlan { field, schedule, feed, entries: stream.most_held() };
+
+            let cell = runner.add(name, capacity as u64, plan);
+            cell.shares = Some(shares);
+            cell.first_pass = matches!(workload, Workload::Trace(_)).then_some(first_pass);
+            // Only the time budget can tell what is too slow for a user's own work.
+            for (run, contender) in cell.runs.iter_mut().zip(contenders) {
+                let is_too_slow = workload.pass().is_none() && capacity > contender.max_capacity;
+                run.skipped = is_too_slow.then_some(Skip::TooSlow);
+            }
+        }
+    }
+    runner.run(settings)
+}

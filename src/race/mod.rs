@@ -1,0 +1,12 @@
+//! Times contenders side by side, and counts their memory.
+
+pub mod calls;
+pub mod cell;
+pub mod duel;
+pub mod feed;
+mod heat;
+mod instance;
+pub mod keys;
+mod runner;
+
+pub use self::runner::{Runner, Settings};

@@ -1,0 +1,180 @@
+//! All that one run of `pick` found.
+
+use std::collections::BTreeMap;
+
+use grimoire_check::Coverage;
+use grimoire_check::internals::FaultTable;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumMessage, VariantArray};
+
+use super::point::Point;
+use super::race::{Race, RaceName};
+
+pub const FORMAT_VERSION: u64 = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Results {
+    /// That of the file, also once it is migrated.
+    pub format_version: u64,
+    pub goal: Goal,
+    pub provenance: Provenance,
+    /// What timing an empty call reads. Latencies include it.
+    pub timer_overhead_ns: u64,
+    pub checks: Vec<Check>,
+    #[serde(default)]
+    pub hunts: Vec<Hunt>,
+    /// A trace's hit ratios.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub curve: Vec<Point>,
+    /// What was asked of a trace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<Log>,
+    /// The verdict is about the first.
+    #[serde(default)]
+    pub races: Vec<Race>,
+    /// Only format 1 stored these two.
+    #[serde(skip)]
+    pub faults: Option<FaultTable>,
+    #[serde(skip)]
+    pub stored_verdict: Option<StoredVerdict>,
+}
+
+/// What a run of format 1 concluded, by the rule of its release.
+#[derive(Clone, Debug, Deserialize)]
+pub struct StoredVerdict {
+    pub winner: String,
+    pub tied_with: Vec<String>,
+    /// The share by which the twins differed.
+    pub noise_floor: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Log {
+    /// `None` if the user did not say.
+    pub miss_cost_ns: Option<f64>,
+    /// Whether the user gave no capacity and no target.
+    pub chose_capacity: bool,
+    pub has_expiry: bool,
+    pub max_size: Option<u64>,
+    /// The keys in the part that was timed, if the whole trace has the cache hold more.
+    pub too_few_timed_keys: Option<u64>,
+    /// What to know of the log before trusting its figures.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The lines that held something and gave no event, by their kind.
+    #[serde(default)]
+    pub left_out: BTreeMap<String, u64>,
+}
+
+/// What is ranked.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumMessage, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum Goal {
+    /// The median time for each call
+    Throughput,
+    /// The time that 99.9% of calls stay within
+    Latency,
+    /// Bytes for each spell
+    Memory,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Provenance {
+    pub version: String,
+    pub commit: String,
+    pub compiler: String,
+    pub cpu: String,
+    pub system: String,
+    pub seed: u64,
+    pub command: String,
+    pub quick: bool,
+    pub debug_build: bool,
+}
+
+/// A contender has `passed`, or has a `finding` and is not measured.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Check {
+    pub contender: String,
+    pub passed: Option<Coverage>,
+    pub finding: Option<String>,
+    /// The optional calls that it passed without, since it fails with them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<Withheld>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Withheld {
+    pub call: String,
+    pub finding: String,
+}
+
+/// What a search for one contender's cliffs found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hunt {
+    pub contender: String,
+    pub patterns: u64,
+    pub cliffs: Vec<Cliff>,
+    /// A capacity, and the nanoseconds of the longest call on the way to it.
+    pub filling: Option<(u64, u64)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cliff {
+    pub kind: CliffKind,
+    /// The last point's cost over the first's.
+    pub growth: f64,
+    pub pattern: String,
+    /// The verb of the call that is dear.
+    pub call: String,
+    /// Capacities and nanoseconds; for a leak, calls and bytes.
+    pub points: Vec<(u64, f64)>,
+}
+
+/// What grows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum CliffKind {
+    /// The mean cost of a call, about as the capacity does.
+    Slow,
+    /// The longest call once full, while the mean does not.
+    Pause,
+    /// The heap, with the number of calls.
+    Leak,
+}
+
+impl Results {
+    pub fn race(&self, name: RaceName) -> Option<&Race> {
+        self.races.iter().find(|race| race.name == name)
+    }
+
+    pub fn lists(&self, name: &str) -> bool {
+        self.races.iter().any(|race| race.lists(name))
+    }
+}
+
+impl Goal {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Throughput => "time for each call",
+            Self::Latency => "p99.9 latency",
+            Self::Memory => "memory for each spell",
+        }
+    }
+}
+
+impl Provenance {
+    /// `cpu`, without the number of threads that the machine could run. A run uses one.
+    pub fn cpu_model(&self) -> &str {
+        let parts = self.cpu.rsplit_once(", ").filter(|(_, count)| count.ends_with(" threads"));
+        parts.map_or(&self.cpu, |(model, _)| model)
+    }
+}
+
+impl Hunt {
+    /// The hunt in `pick` begins with this many patterns that are known to hurt.
+    pub const KNOWN_PATTERNS: usize = 6;
+}
