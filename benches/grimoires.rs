@@ -14,14 +14,14 @@ const BATCH_STEPS: usize = 1 << 16;
 
 fn main() {
     let mut criterion = common::criterion();
-    for recipe in Recipe::STANDARD {
+    for recipe in Recipe::standard() {
         let mut group = common::group(&mut criterion, &recipe.to_string());
         for capacity in CAPACITIES {
             // Criterion draws its line charts only if the throughput varies with the parameter.
             // So an iteration is `capacity` calls.
             group.throughput(Throughput::Elements(capacity as u64));
             for entry in built_in().iter().filter(|entry| capacity <= entry.max_capacity) {
-                let Some(start) = entry.contender.on_calls() else { continue };
+                let Some(start) = entry.contender.on_calls.clone() else { continue };
                 // Warmed on first use, so that a filter skips the cost.
                 let mut warmed = None;
                 group.bench_function(BenchmarkId::new(entry.name(), capacity), |bencher| {

@@ -12,15 +12,6 @@ fn rows() -> Vec<Vec<&'static str>> {
     boxes.map(|row| row.split('│').next().unwrap().split_whitespace().collect()).collect()
 }
 
-/// A module's code, without comments.
-fn code(path: &Path) -> String {
-    if path.is_dir() {
-        return path.read_dir().unwrap().map(|entry| code(&entry.unwrap().path())).collect();
-    }
-    let text = fs::read_to_string(path).unwrap();
-    text.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
-}
-
 #[test]
 fn no_module_imports_upward_or_sideways() {
     let rows = rows();
@@ -30,35 +21,33 @@ fn no_module_imports_upward_or_sideways() {
             panic!("{module:?} is not in the picture; name one module in each `use crate::`")
         })
     };
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("src").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        let (module, code) = (path.file_stem().unwrap().to_str().unwrap(), code(&path));
-        if ["lib", "main", "internals"].contains(&module) {
-            continue;
-        }
-        let row = row_of(module);
-        for rest in code.split("crate::").skip(1) {
-            let used = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
-            assert!(used == module || row_of(used) > row, "{module} uses {used}");
-        }
-        let top = self::code(&if path.is_dir() { path.join("mod.rs") } else { path.clone() });
-        let reaches_out =
-            code.contains("super::super") || top.replace("super::*", "").contains("super::");
-        assert!(!reaches_out, "{module} must name other modules from `crate`");
-        for library in ["clap", "indicatif"] {
+    for (module, code) in files_of("src") {
+        let Some(top) = top_of(&module).filter(|&top| top != "internals") else { continue };
+        let inline = code.split("crate::").skip(1).map(|rest| format!("crate::{rest}"));
+        for path in imports(&module, &code).into_iter().chain(inline) {
             assert!(
-                module == "cli" || !code.contains(&format!("{library}::")),
-                "{module} uses {library}"
+                top_of(&path).is_none_or(|it| it == top || row_of(it) > row_of(top)),
+                "{module} uses {path}"
             );
         }
+        assert!(
+            top == "cli" || !["clap::", "indicatif::"].iter().any(|it| code.contains(it)),
+            "{module}"
+        );
     }
 }
 
-/// Each file's module, as a path that ends in `::`, with its code up to its tests.
+fn top_of(path: &str) -> Option<&str> {
+    Some(path.strip_prefix("crate::")?.split_once("::")?.0)
+}
+
+/// Each file's module, as a path that ends in `::`, with its code up to its tests, less comments.
 fn files(path: &Path, module: &str) -> Vec<(String, String)> {
     if !path.is_dir() {
-        let code = code(path);
-        let end = code.find("#[cfg(test)]\nmod tests {").unwrap_or(code.len());
+        let text = fs::read_to_string(path).unwrap();
+        let code =
+            Vec::from_iter(text.lines().filter(|it| !it.trim_start().starts_with("//"))).join("\n");
+        let end = code.find("mod tests {").unwrap_or(code.len());
         return vec![(module.to_owned(), code[..end].to_owned())];
     }
     let inner = |path: PathBuf| match path.file_stem().unwrap().to_str().unwrap() {

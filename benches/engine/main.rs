@@ -1,4 +1,4 @@
-//! `cargo bench --bench engine [-- speed|hashers|memory|pauses|scale] [TRACE]`: the engine's figures, as Markdown.
+//! `cargo bench --bench engine [-- speed|hashers|memory|pauses|scale]`: the engine's figures, as Markdown.
 
 mod hashers;
 mod memory;
@@ -6,7 +6,6 @@ mod pauses;
 mod scale;
 mod speed;
 
-use std::path::Path;
 use std::time::Duration;
 
 use grimoire_lab::CountingAllocator;
@@ -25,18 +24,17 @@ const SETTINGS: Settings<'static> = Settings {
 };
 
 fn main() {
-    let arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
-    let (traces, wanted): (Vec<_>, Vec<_>) = arguments.partition(|it| Path::new(it).is_file());
-    let parts: [(&str, &dyn Fn()); 5] = [
-        ("speed", &|| speed::report(traces.first().map(Path::new))),
-        ("hashers", &hashers::report),
-        ("memory", &memory::report),
-        ("pauses", &pauses::report),
-        ("scale", &scale::report),
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
+    let parts: [(&str, fn()); 5] = [
+        ("speed", speed::report),
+        ("hashers", hashers::report),
+        ("memory", memory::report),
+        ("pauses", pauses::report),
+        ("scale", scale::report),
     ];
     if let Some(unknown) = wanted.iter().find(|wanted| parts.iter().all(|(name, _)| name != wanted))
     {
-        panic!("{unknown} is neither a part of this benchmark nor a file");
+        panic!("{unknown} is no part of this benchmark");
     }
     for (name, report) in parts {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

@@ -1,14 +1,12 @@
-//! `Tournament`, `Cache` and `WeightedCache` against the published crates.
+//! `Cache` and `WeightedCache` against the published crates.
 
 use std::hash::BuildHasher;
-use std::path::Path;
 
 use compact_str::{CompactString, format_compact};
 use grimoire_check::internals::{Access, Act};
 use grimoire_common::words::count;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
-use grimoire_trace::{Options, Trace};
 
 use crate::SETTINGS;
 
@@ -20,30 +18,16 @@ const MEAN_SIZE: u64 = 500;
 
 /// A row for each of ours and each workload: how many times as fast it is as the best crate at each
 /// capacity, and as each crate over all of them.
-pub fn report(trace: Option<&Path>) {
+pub fn report() {
     let on_urls =
         candidates(false).filter_map(|it| Some(it.entrant(it.on_keys(false)?.texts.clone()?)));
-    let mut table =
-        trace.map(|path| rows("Cache", &on_trace(path), LRU_CRATES)).unwrap_or_default();
-    table.extend(
-        [
-            rows("Cache, u64 keys", &cache(lru_caches(on_numbers(false)), 1, number), LRU_CRATES),
-            rows("Cache, URLs", &cache(lru_caches(on_urls), 1, url), LRU_CRATES),
-            rows("Tournament", &tournament(&PLAIN), LRU_CRATES),
-            rows("Tournament", &tournament(&[Recipe::Long]), LRU_CRATES),
-            rows(
-                "Tournament",
-                &tournament(&[Recipe::Levels, Recipe::Distinct]),
-                &["priority-queue"],
-            ),
-            rows(
-                "WeightedCache",
-                &cache(on_numbers(true).collect(), MEAN_SIZE, sized),
-                &["clru", "quick_cache"],
-            ),
-        ]
-        .concat(),
-    );
+    let weighted = cache(on_numbers(true).collect(), MEAN_SIZE, sized);
+    let table = [
+        rows("Cache, u64 keys", &cache(lru_caches(on_numbers(false)), 1, number), LRU_CRATES),
+        rows("Cache, URLs", &cache(lru_caches(on_urls), 1, url), LRU_CRATES),
+        rows("WeightedCache", &weighted, &["clru", "quick_cache"]),
+    ]
+    .concat();
     let header = ["ours", "workload"].map(String::from).into_iter().chain(CAPACITIES.map(count));
     println!("{}", Grid::new(header.chain(["over all capacities".to_owned()]), table).markdown());
 }
@@ -97,38 +81,6 @@ fn lru_caches<T>(field: impl Iterator<Item = Entrant<T>>) -> Vec<Entrant<T>> {
     field.filter(|entrant| entrant.must_agree).collect()
 }
 
-fn described(recipe: Recipe) -> Described {
-    Described::new(&recipe.to_string(), recipe.about())
-}
-
-fn tournament(recipes: &[Recipe]) -> Race {
-    let (ours, mut crates): (Vec<_>, Vec<_>) =
-        built_in().into_iter().partition(|it| it.origin == Origin::Recommended);
-    crates.retain(Entry::is_published);
-    let workloads =
-        Vec::from_iter(recipes.iter().map(|&it| (described(it), Workload::Generated(it))));
-    race_on_calls(&ours, &crates, &workloads, &CAPACITIES, SETTINGS).expect("all agree")
-}
-
-/// The trace must be of reads, and its keys numbers.
-fn on_trace(path: &Path) -> Race {
-    let mut options = Options::default();
-    options.enough = Some(1_000_000);
-    let trace = Trace::open(path, &options, &|_| {}).expect("it is a trace");
-    let key = |key| str::from_utf8(trace.name(key)).ok()?.parse().ok().map(Access::read);
-    let accesses = trace.events().map(|event| key(event.key).expect("a key is a number")).collect();
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let sizes = CAPACITIES.map(|capacity| (capacity as u64, capacity.min(trace.distinct())));
-    race_on_keys(
-        &lru_caches(on_numbers(false)),
-        Described::new(&name, ""),
-        accesses,
-        &sizes,
-        SETTINGS,
-    )
-    .expect("all agree")
-}
-
 /// A recipe's requests, on other keys.
 struct Rekeyed<K>(Stream, fn(&str) -> Access<K>);
 
@@ -147,7 +99,7 @@ fn cache<K: Clone + 'static>(
     per_entry: u64,
     access: fn(&str) -> Access<K>,
 ) -> Race {
-    let mut runner = Runner::new(RaceName::Keys, &field, 0, PLAIN.map(described).into());
+    let mut runner = Runner::new(RaceName::Keys, &field, 0, PLAIN.map(Recipe::described).into());
     for (recipe, capacity) in PLAIN.into_iter().flat_map(|it| CAPACITIES.map(|n| (it, n))) {
         let workload = Workload::Generated(recipe);
         let schedule = schedule(workload.warm_up_steps(capacity), None, capacity, SETTINGS);

@@ -1,7 +1,6 @@
 //! An implementation under a name.
 
 use std::fmt;
-use std::sync::Arc;
 
 use grimoire_cache::Grimoire;
 
@@ -9,7 +8,7 @@ use crate::access::Access;
 use crate::failure::{Divergence, Mode, Reach, View};
 use crate::limit::Limit;
 use crate::model::Model;
-use crate::models::grimoire::model::GrimoireModel;
+use crate::models::grimoire::GRIMOIRE;
 use crate::models::grimoire::player::{self as grimoire, Make};
 use crate::models::plain::cache::PlainCache;
 use crate::models::plain::player as plain;
@@ -24,11 +23,16 @@ pub struct Contender {
     name: String,
     about: String,
     type_path: String,
-    model: Arc<dyn Model>,
+    #[doc(hidden)]
+    pub model: Model,
     start: Start,
     start_colliding: Option<Start>,
-    on_calls: Option<StartPlay<Call>>,
-    on_numbers: Option<StartPlay<Access<u64>>>,
+    /// If it can be timed on the calls of a workload.
+    #[doc(hidden)]
+    pub on_calls: Option<StartPlay<Call>>,
+    /// If it can be timed on the keys of a log.
+    #[doc(hidden)]
+    pub on_numbers: Option<StartPlay<Access<u64>>>,
     withheld: Vec<&'static Verb>,
 }
 
@@ -45,7 +49,7 @@ impl Contender {
         Self { on_numbers, ..Self::of::<C>(name, about, model, plain::start::<C>()) }
     }
 
-    fn of<T>(name: &str, about: &str, model: Arc<dyn Model>, start: Start) -> Self {
+    fn of<T>(name: &str, about: &str, model: Model, start: Start) -> Self {
         Self {
             name: name.to_owned(),
             about: about.to_owned(),
@@ -101,13 +105,19 @@ impl Contender {
         mode: Mode,
         limit: Limit,
     ) -> Result<Reach, Divergence> {
-        let starts = contenders.iter().map(|it| {
+        let mut starts = contenders.iter().map(|it| {
             it.start_colliding
                 .as_ref()
                 .filter(|_| mode.view == View::Colliding)
                 .unwrap_or(&it.start)
         });
-        contenders[0].model.compare(&Vec::from_iter(starts), calls, mode, limit)
+        let model = &contenders[0].model;
+        match model.compare_closely {
+            Some(compare) => compare(&Vec::from_iter(starts), calls, mode, limit),
+            None => {
+                starts.try_fold(Reach::default(), |_, it| model.referee().watch(it, calls, limit))
+            }
+        }
     }
 }
 
@@ -120,10 +130,7 @@ impl Contender {
         make: impl Make<G>,
     ) -> Self {
         let on_calls = Some(grimoire::on_calls(make));
-        Self {
-            on_calls,
-            ..Self::of::<G>(name, about, Arc::new(GrimoireModel), grimoire::start(make))
-        }
+        Self { on_calls, ..Self::of::<G>(name, about, GRIMOIRE, grimoire::start(make)) }
     }
 
     /// Sets the path by which a program names the type.
@@ -137,10 +144,6 @@ impl Contender {
         self
     }
 
-    pub fn model(&self) -> &Arc<dyn Model> {
-        &self.model
-    }
-
     pub fn about(&self) -> &str {
         &self.about
     }
@@ -152,16 +155,6 @@ impl Contender {
     pub fn start(&self) -> Box<dyn Player> {
         (self.start)()
     }
-
-    /// If it can be timed on the calls of a workload.
-    pub fn on_calls(&self) -> Option<StartPlay<Call>> {
-        self.on_calls.clone()
-    }
-
-    /// If it can be timed on the keys of a log.
-    pub fn on_numbers(&self) -> Option<StartPlay<Access<u64>>> {
-        self.on_numbers.clone()
-    }
 }
 
 impl Subject for &Contender {
@@ -169,8 +162,8 @@ impl Subject for &Contender {
         Contender::compare_all(std::slice::from_ref(self), calls, mode, limit)
     }
 
-    fn model(&self) -> Arc<dyn Model> {
-        Arc::clone(&self.model)
+    fn model(&self) -> Model {
+        self.model
     }
 
     fn withholds(&self, verb: &Verb) -> bool {
@@ -181,9 +174,12 @@ impl Subject for &Contender {
         Some(&self.type_path)
     }
 
-    fn views(&self) -> Vec<View> {
-        let has = |view: &View| *view != View::Colliding || self.start_colliding.is_some();
-        self.model.views().iter().copied().filter(has).collect()
+    fn views(&self) -> &'static [View] {
+        match (self.model.compare_closely, &self.start_colliding) {
+            (None, _) => &[View::Answers],
+            (_, None) => &[View::Answers, View::State, View::Cloned],
+            _ => &[View::Answers, View::State, View::Cloned, View::Colliding],
+        }
     }
 }
 

@@ -9,8 +9,8 @@ use crate::failure::Reach;
 use crate::script::{Table, Verbs};
 
 /// What a contender passed. It prints as a summary.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Coverage {
     pub(crate) cases: usize,
     pub(crate) world: SmallWorld,
@@ -19,21 +19,15 @@ pub struct Coverage {
     pub(crate) seed: u64,
     pub(crate) scripts: u64,
     pub(crate) calls: u64,
-    #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) world_cut_short: bool,
-    #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) most_spells: usize,
-    #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) longest_script: usize,
-    #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) colliding_scripts: u64,
-    #[cfg_attr(feature = "serde", serde(default))]
     pub(crate) abandoned_scripts: u64,
     /// The optional calls that it lacks, if its table has any.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     not_offered: Option<Vec<String>>,
     /// By the most entries that a script held: under 8, under 64, and so on.
-    #[cfg_attr(feature = "serde", serde(default))]
     by_size: [SizeClass; SIZE_CLASSES],
 }
 
@@ -62,22 +56,8 @@ pub(crate) struct Extent {
 impl Coverage {
     pub(crate) fn new(seed: u64, world: SmallWorld, table: Table, offered: &Verbs) -> Self {
         let lacking = table.iter().filter(|verb| !offered.contains(verb)).map(ToString::to_string);
-        Self {
-            cases: 0,
-            world,
-            states: 0,
-            transitions: 0,
-            seed,
-            scripts: 0,
-            calls: 0,
-            world_cut_short: false,
-            most_spells: 0,
-            longest_script: 0,
-            colliding_scripts: 0,
-            abandoned_scripts: 0,
-            not_offered: table.iter().any(|verb| verb.is_optional).then(|| lacking.collect()),
-            by_size: Default::default(),
-        }
+        let not_offered = table.iter().any(|verb| verb.is_optional).then(|| lacking.collect());
+        Self { seed, world, not_offered, ..Self::default() }
     }
 
     pub(crate) fn add_script(&mut self, reach: Reach) {

@@ -10,11 +10,10 @@ use std::ops::ControlFlow;
 use crate::failure::View;
 use crate::hashers::LabHasher;
 use crate::model::Model;
-use crate::scribe::Scribe;
 use crate::script::{Call, Key, Parameter, Verbs};
 
 /// The bounds of a world: names, powers and charges count from 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct SmallWorld {
     names: usize,
@@ -44,14 +43,14 @@ impl SmallWorld {
     /// state, makes the call, and then shows what became of the cache.
     pub(crate) fn explore<B>(
         self,
-        model: &dyn Model,
+        model: &Model,
         verbs: &Verbs,
         view: View,
         mut visit: impl FnMut(&[Call]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let every_call = self.every_call(model, verbs);
         for capacity in self.least_capacity..=self.capacity {
-            let start = Scribe::after(model.state(), &[Call::new(capacity)]);
+            let start = model.scribe(&[Call::new(capacity)]);
             let mut seen: HashSet<u64, LabHasher> = HashSet::from_iter([start.state.digest()]);
             let mut queue = VecDeque::from([start]);
             while let Some(path) = queue.pop_front() {
@@ -61,7 +60,7 @@ impl SmallWorld {
                     if seen.insert(scribe.state.digest()) {
                         queue.push_back(scribe.clone());
                     }
-                    model.end_briefly(&mut scribe, view);
+                    (model.end_briefly)(&mut scribe, view);
                     visit(&scribe.calls)?;
                 }
             }
@@ -70,7 +69,7 @@ impl SmallWorld {
     }
 
     /// The transitions that leave each state.
-    pub(crate) fn every_call(self, model: &dyn Model, verbs: &Verbs) -> Vec<Call> {
+    pub(crate) fn every_call(self, model: &Model, verbs: &Verbs) -> Vec<Call> {
         let every_form = |calls: Vec<Call>, &parameter: &Parameter| {
             let choices = match parameter {
                 Parameter::Name | Parameter::Key => 0..=self.names as u64 - 1,
@@ -80,7 +79,7 @@ impl SmallWorld {
                 Parameter::Capacity => self.least_capacity as u64..=self.capacity as u64,
             };
             let form = |call: &Call, choice: u64| match parameter.is_key() {
-                true => Call { key: model.keys().plainest(choice as usize), ..call.clone() },
+                true => Call { key: model.keys.plainest(choice as usize), ..call.clone() },
                 false => call.changed(parameter, |_| choice),
             };
             calls.iter().flat_map(|call| choices.clone().map(move |it| form(call, it))).collect()
@@ -106,7 +105,7 @@ impl fmt::Display for SmallWorld {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::grimoire::model::GrimoireModel;
+    use crate::models::grimoire::GRIMOIRE;
 
     #[test]
     fn the_search_reaches_every_arrangement_of_spells() {
@@ -114,8 +113,8 @@ mod tests {
         let holding = [1, 4 * 12, 4 * 3 * 12 * 12, 4 * 3 * 2 * 12 * 12 * 12];
         let states: u64 = (0..=3).map(|capacity| holding[..=capacity].iter().sum::<u64>()).sum();
         let mut visits = 0;
-        let verbs = Verbs::all(GrimoireModel.table());
-        let _ = SmallWorld::FULL.explore::<()>(&GrimoireModel, &verbs, View::State, |_| {
+        let verbs = Verbs::all(GRIMOIRE.table);
+        let _ = SmallWorld::FULL.explore::<()>(&GRIMOIRE, &verbs, View::State, |_| {
             visits += 1;
             ControlFlow::Continue(())
         });

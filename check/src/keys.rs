@@ -7,7 +7,7 @@ use crate::script::Key;
 pub type Spelling = Box<dyn Fn(usize) -> Key>;
 
 /// The keys of one kind of cache. None has a number above `most`.
-pub trait Keys {
+pub trait Keys: Sync {
     /// As a shrunk script has them.
     fn plainest(&self, index: usize) -> Key;
 

@@ -89,7 +89,7 @@ fn play_script(
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let calls =
         script::parse(script, &models::tables()).map_err(|cause| format!("the script{cause}"))?;
-    calls.iter().try_for_each(|call| subject.model().admits(call))?;
+    calls.iter().try_for_each(|call| subject.model.admits(call))?;
     match subject::replay(&mut subject, &calls, limit::Limit::default()) {
         Ok(None) => Ok(()),
         Ok(Some(verb)) => {

@@ -10,71 +10,45 @@ use crate::scribe::Scribe;
 use crate::script::{Answer, Call, Key, Table};
 use crate::state::State;
 
-pub trait Model: Send + Sync {
-    fn table(&self) -> Table;
-
-    fn keys(&self) -> &'static dyn Keys;
-
-    fn least_capacity(&self) -> usize;
-
+#[derive(Clone, Copy)]
+pub struct Model {
+    pub table: Table,
+    pub keys: &'static dyn Keys,
+    pub least_capacity: usize,
     /// If so, it is never given a capacity that a script could not fill.
-    fn may_allocate_ahead(&self) -> bool;
-
+    pub(crate) may_allocate_ahead: bool,
     /// Whether it evicts the entry used longest ago, among equals. Then every answer is fixed, and
     /// the same in all such caches.
-    fn keeps_lru_order(&self) -> bool;
+    pub keeps_lru_order: bool,
 
     /// Before the first `new`.
-    fn state(&self) -> Box<dyn State>;
-
-    /// For a cache that shows only its answers.
-    fn referee(&self) -> Referee {
-        Referee::new(self.state())
-    }
-
-    /// Those in which a cache in this process can be compared, the plainest first.
-    fn views(&self) -> &'static [View] {
-        &[View::Answers]
-    }
-
-    /// Plays a script on each of some caches in this process, up to the first difference or the limit.
-    fn compare(
-        &self,
-        starts: &[&Start],
-        calls: &[Call],
-        _: Mode,
-        limit: Limit,
-    ) -> Result<Reach, Divergence> {
-        starts.iter().try_fold(Reach::default(), |_, it| self.referee().watch(it, calls, limit))
-    }
+    pub(crate) state: fn() -> Box<dyn State>,
+    /// What the answers are held to, if they need not be those of the state.
+    pub(crate) duties: Option<fn() -> Referee>,
+    /// If a cache in this process shows more than its answers, this compares it in any `View`.
+    pub(crate) compare_closely: Option<Comparison>,
 
     /// Scripts with names, and no number above `most`. Only Rust can be handed `bad_arguments`.
-    fn cases(&self, most: u64, bad_arguments: bool) -> Vec<(&'static str, Vec<Call>)>;
-
+    pub(crate) cases: fn(&Self, most: u64, bad_arguments: bool) -> Vec<Case>,
     /// Writes the calls that take an entry out, if it is held.
-    fn forget(&self, scribe: &mut Scribe, key: Key);
-
+    pub forget: fn(&mut Scribe, Key),
     /// It may write a look at the cache.
-    fn end_phase(&self, _: &mut Scribe, _: &mut Dice) {}
-
-    /// Writes last calls that bring a wrong state out in the answers. Where there are two ways,
-    /// `the_other` chooses.
-    fn end(&self, scribe: &mut Scribe, the_other: bool);
-
-    /// The same for one of a million short scripts, which is compared in `view`.
-    fn end_briefly(&self, scribe: &mut Scribe, _: View) {
-        self.end(scribe, true);
-    }
-
+    pub(crate) end_phase: fn(&mut Scribe, &mut Dice),
+    /// Writes last calls that bring a wrong state out in the answers. The flag chooses one of two ways.
+    pub(crate) end: fn(&mut Scribe, bool),
+    /// The same for one of a million short scripts, which is compared in this view.
+    pub(crate) end_briefly: fn(&mut Scribe, View),
     /// Endings to try on a failure that showed in the state, so that it shows in an answer.
-    fn revealing_endings(&self) -> &'static [fn(&mut Scribe)] {
-        &[]
-    }
+    pub(crate) revealing_endings: &'static [fn(&mut Scribe)],
 
-    fn broken_rule(&self, failure: &Failure) -> Rule;
-
-    fn in_rust(&self) -> InRust;
+    pub(crate) broken_rule: fn(&Failure) -> Rule,
+    pub(crate) in_rust: InRust,
 }
+
+pub type Case = (&'static str, Vec<Call>);
+
+/// Plays a script on each of some caches, up to the first difference or the limit.
+type Comparison = fn(&[&Start], &[Call], Mode, Limit) -> Result<Reach, Divergence>;
 
 pub struct Rule {
     pub words: &'static str,
@@ -83,6 +57,7 @@ pub struct Rule {
 }
 
 /// How a test to paste is written.
+#[derive(Clone, Copy)]
 pub struct InRust {
     pub trait_path: &'static str,
     /// The function of this crate that checks a type. With `_script`, it checks one script.
@@ -93,15 +68,19 @@ pub struct InRust {
     pub statement: fn(&Call, Answer, &str) -> String,
 }
 
-impl dyn Model + '_ {
+impl Model {
+    pub fn referee(&self) -> Referee {
+        self.duties.map_or_else(|| Referee::new((self.state)()), |duties| duties())
+    }
+
     /// Goes on with a script.
     pub fn scribe(&self, calls: &[Call]) -> Scribe {
-        Scribe::after(self.state(), calls)
+        Scribe::after((self.state)(), calls)
     }
 
     /// The error says why such a cache cannot be given the call.
     pub fn admits(&self, call: &Call) -> Result<(), String> {
-        let (table, least) = (self.table(), self.least_capacity());
+        let (table, least) = (self.table, self.least_capacity);
         if !call.verb.is_in(table) {
             Err(format!("`{call}` is for {}, and this is {}", call.verb.owner, table[0].owner))
         } else if call.capacity().is_some_and(|capacity| capacity < least) {

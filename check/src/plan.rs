@@ -122,8 +122,8 @@ impl Plan {
         let overtime = overtime.map(|end| Limit::until(end.checked_add(OVERTIME)));
         let verbs = subject::offered(subject, overtime.unwrap_or_default())?;
         let model = subject.model();
-        let world = self.world.suiting(&verbs, model.least_capacity());
-        let mut coverage = Coverage::new(self.seed, world, model.table(), &verbs);
+        let world = self.world.suiting(&verbs, model.least_capacity);
+        let mut coverage = Coverage::new(self.seed, world, model.table, &verbs);
         play_cases(subject, overtime.unwrap_or_default(), &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls =
@@ -148,7 +148,8 @@ fn play_cases(
     mut limit: Limit,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
-    let cases = subject.model().cases(largest_number(subject), subject.rust_type().is_some());
+    let model = subject.model();
+    let cases = (model.cases)(&model, largest_number(subject), subject.rust_type().is_some());
     for (name, calls) in cases {
         if limit.is_reached(0) {
             break;
@@ -168,7 +169,7 @@ fn play_world(
 ) -> Result<(), Failure> {
     let mode = nearest(subject, View::State).at_each_held();
     let model = subject.model();
-    let outcome = coverage.world.explore(&*model, verbs, mode.view, |calls| {
+    let outcome = coverage.world.explore(&model, verbs, mode.view, |calls| {
         if limit.is_reached(0) {
             return ControlFlow::Break(None);
         }
@@ -178,7 +179,7 @@ fn play_world(
         coverage.transitions += 1;
         ControlFlow::Continue(())
     });
-    coverage.states = coverage.transitions / coverage.world.every_call(&*model, verbs).len() as u64;
+    coverage.states = coverage.transitions / coverage.world.every_call(&model, verbs).len() as u64;
     coverage.world_cut_short = outcome.is_break();
     outcome.break_value().flatten().map_or(Ok(()), Err)
 }

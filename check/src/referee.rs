@@ -35,7 +35,7 @@ pub struct Referee {
 }
 
 impl Referee {
-    pub fn new(standard: impl Standard + 'static) -> Self {
+    pub(crate) fn new(standard: impl Standard + 'static) -> Self {
         Self { standard: Box::new(standard), reach: Reach::default() }
     }
 

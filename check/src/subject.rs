@@ -1,7 +1,5 @@
 //! What can be checked.
 
-use std::sync::Arc;
-
 use crate::failure::{Divergence, Failure, Mode, Reach, View};
 use crate::limit::Limit;
 use crate::model::Model;
@@ -18,7 +16,7 @@ pub trait Subject {
     /// Plays the calls, which begin with `new`, up to the first difference or the limit.
     fn compare(&mut self, calls: &[Call], mode: Mode, limit: Limit) -> Result<Reach, Divergence>;
 
-    fn model(&self) -> Arc<dyn Model>;
+    fn model(&self) -> Model;
 
     /// Whether scripts are to leave out an optional call that it has.
     fn withholds(&self, _: &Verb) -> bool {
@@ -31,8 +29,8 @@ pub trait Subject {
     }
 
     /// The views that it can be compared in, the plainest first.
-    fn views(&self) -> Vec<View> {
-        vec![View::Answers]
+    fn views(&self) -> &'static [View] {
+        &[View::Answers]
     }
 
     /// Forgets whatever earlier scripts may have left behind, and returns the latest of them.
@@ -59,8 +57,8 @@ pub fn replay(
 /// time for count as not offered.
 pub fn offered(subject: &mut dyn Subject, mut limit: Limit) -> Result<Verbs, Failure> {
     let (model, mode) = (subject.model(), View::Answers.closely());
-    let (table, key) = (model.table(), model.keys().plainest(0));
-    let (capacity, mut verbs) = (model.least_capacity().max(2), Vec::new());
+    let (table, key) = (model.table, model.keys.plainest(0));
+    let (capacity, mut verbs) = (model.least_capacity.max(2), Vec::new());
     for verb in table {
         if verb.is_optional {
             if subject.withholds(verb) || limit.is_reached(0) {

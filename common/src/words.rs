@@ -1,5 +1,24 @@
 //! Numbers and users' text in messages.
 
+/// An enum with the words for each variant, and a list of them all.
+#[macro_export]
+macro_rules! worded {
+    ($(#[$doc:meta])* $name:ident { $($(#[$why:meta])* $variant:ident: $words:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name { $($(#[$why])* $variant),* }
+
+        impl $name {
+            #[allow(dead_code, reason = "not every enum is listed")]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn words(self) -> &'static str {
+                match self { $(Self::$variant => $words),* }
+            }
+        }
+    };
+}
+
 /// A user's text for a message: in quotes, escaped, and cut to a readable length.
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
     let text = String::from_utf8_lossy(text.as_ref());

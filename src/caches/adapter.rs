@@ -1,6 +1,7 @@
 //! Adapts a cache from one expression for each call. `published/` uses this file too, so it needs
 //! nothing of the lab.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 
 use grimoire_check::{LabHasher, NotOffered, PlainCache};
@@ -27,7 +28,11 @@ pub trait Keyed<K>: 'static {
     fn take(&mut self, key: &K) -> Option<u64>;
 
     /// With this, an LRU cache can count charges, and so play a Grimoire's work of one power.
-    fn get_mut(&mut self, _: &K) -> Option<&mut u64> {
+    fn get_mut(&mut self, _: &str) -> Option<&mut u64>
+    where
+        K: Borrow<str>,
+        str: PartialEq<K>,
+    {
         None
     }
 }
@@ -98,7 +103,8 @@ macro_rules! adapter {
             $(const HAS_GET_MUT: bool = true;
 
             #[inline(always)]
-            fn get_mut(&mut self, $key: &K) -> Option<&mut u64> {
+            fn get_mut(&mut self, $key: &str) -> Option<&mut u64>
+            where K: std::borrow::Borrow<str>, str: PartialEq<K> {
                 let Self($cache) = self;
                 $get_mut
             })?

@@ -46,7 +46,7 @@ pub struct OnKeys {
 impl Entry {
     pub fn new(origin: Origin, contender: Contender) -> Self {
         Self {
-            in_entries: contender.on_numbers().map(|numbers| OnKeys { numbers, texts: None }),
+            in_entries: contender.on_numbers.clone().map(|numbers| OnKeys { numbers, texts: None }),
             in_bytes: None,
             on_one_power: None,
             max_capacity: usize::MAX,
@@ -75,12 +75,12 @@ impl Entry {
     }
 
     pub fn least_capacity(&self) -> usize {
-        self.contender.model().least_capacity()
+        self.contender.model.least_capacity
     }
 
     /// Whether it can be timed on every workload.
     pub fn plays_workloads(&self) -> bool {
-        self.contender.on_calls().is_some()
+        self.contender.on_calls.is_some()
     }
 
     pub fn on_keys(&self, in_bytes: bool) -> Option<&OnKeys> {
@@ -105,7 +105,7 @@ impl Entry {
             published: self.is_published(),
             ..Described::new(self.name(), self.contender.about())
         };
-        Entrant { described, must_agree: self.contender.model().keeps_lru_order(), start }
+        Entrant { described, must_agree: self.contender.model.keeps_lru_order, start }
     }
 }
 

@@ -1,13 +1,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use grimoire_check::internals::{
-    Call, Failure, GrimoireModel, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, POLICIES,
+    Call, Failure, GRIMOIRE, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, POLICIES,
     Subject, plain_model, play_input, replay,
 };
 use grimoire_check::{Finding, Plan, Policy};
@@ -101,7 +100,7 @@ enum Outcome {
 
 impl Job {
     /// A script is for one kind of cache.
-    fn suits(&self, model: &dyn Model) -> Result<(), String> {
+    fn suits(&self, model: &Model) -> Result<(), String> {
         let Self::Script(calls) = self else { return Ok(()) };
         calls.iter().try_for_each(|call| model.admits(call))
     }
@@ -186,7 +185,7 @@ impl Check {
                 bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
             }
             let mut program = Foreign::new(command, self.foreign_model(), self.timeout)?;
-            job.suits(&*program.model()).map_err(|cause| anyhow!("{name}: {cause}"))?;
+            job.suits(&program.model()).map_err(|cause| anyhow!("{name}: {cause}"))?;
             let outcome = self.work(&name, &mut program, &job);
             if let Some(why) = &program.unusable {
                 bail!("{name}: {why}");
@@ -198,8 +197,8 @@ impl Check {
             None => registry.roster().map(|entry| &entry.contender).collect(),
         };
         let refusal =
-            job.suits(&**chosen[0].model()).map_err(|it| anyhow!("{}: {it}", chosen[0].name()));
-        chosen.retain(|contender| job.suits(&*contender.model()).is_ok());
+            job.suits(&chosen[0].model).map_err(|it| anyhow!("{}: {it}", chosen[0].name()));
+        chosen.retain(|contender| job.suits(&contender.model).is_ok());
         if chosen.is_empty() {
             refusal?;
         }
@@ -211,11 +210,11 @@ impl Check {
         }))
     }
 
-    fn foreign_model(&self) -> Arc<dyn Model> {
+    fn foreign_model(&self) -> Model {
         let least_capacity = self.least_capacity.map_or(1, usize::from);
         match self.plain {
             true => plain_model(self.policy.unwrap_or(Policy::Lru), least_capacity),
-            false => Arc::new(GrimoireModel),
+            false => GRIMOIRE,
         }
     }
 

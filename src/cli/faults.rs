@@ -29,7 +29,7 @@ impl Faults {
         if self.list {
             Fault::ALL
                 .iter()
-                .try_for_each(|fault| say(format_args!("{:26}{}", fault.name(), fault.slip())))?;
+                .try_for_each(|fault| say(format_args!("{:26}{}", fault.name(), fault.words())))?;
             return Ok(Status::Fine);
         }
         let table = with_progress("hunting seeded faults", |_| {

@@ -8,7 +8,6 @@ mod signals;
 use std::collections::VecDeque;
 use std::io;
 use std::process::Command;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use grimoire_check::NotOffered;
@@ -30,7 +29,7 @@ const MAX_IDLE_CALLS: usize = 20_000;
 /// One long-lived process, started again only after it has gone wrong.
 pub struct Foreign {
     command: CommandWrap,
-    model: Arc<dyn Model>,
+    model: Model,
     timeout: Duration,
     process: Option<Process>,
     history: VecDeque<Call>,
@@ -53,7 +52,7 @@ pub fn shell(line: &str) -> Command {
 
 impl Foreign {
     /// `timeout` is for each answer.
-    pub fn new(command: Command, model: Arc<dyn Model>, timeout: Duration) -> io::Result<Self> {
+    pub fn new(command: Command, model: Model, timeout: Duration) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         {
@@ -191,8 +190,8 @@ impl Subject for Foreign {
         first_wrong.map_or(Ok(referee.reach), Err)
     }
 
-    fn model(&self) -> Arc<dyn Model> {
-        Arc::clone(&self.model)
+    fn model(&self) -> Model {
+        self.model
     }
 
     fn restart(&mut self) -> Vec<Call> {

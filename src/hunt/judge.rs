@@ -83,7 +83,7 @@ enum Slowness {
 
 impl Judge<'_> {
     fn unroll(&self, pattern: &Pattern, size: usize) -> Result<Unrolled, OutOfTime> {
-        unroll(pattern, &**self.contender.model(), self.capacity(pattern, size), 0, self.deadline)
+        unroll(pattern, &self.contender.model, self.capacity(pattern, size), 0, self.deadline)
     }
 
     fn capacity(&self, pattern: &Pattern, size: usize) -> usize {
@@ -144,7 +144,7 @@ impl Judge<'_> {
         let capacity = (self.meter.unit / 5).max(4);
         let work = unroll(
             pattern,
-            &**self.contender.model(),
+            &self.contender.model,
             capacity,
             self.meter.unit * length,
             self.deadline,
@@ -192,7 +192,7 @@ impl Judge<'_> {
         let mut points = Vec::new();
         for capacity in capacities {
             let (mut work, is_last) = (
-                unroll(pattern, &**self.contender.model(), capacity, 0, self.deadline)?,
+                unroll(pattern, &self.contender.model, capacity, 0, self.deadline)?,
                 points.len() == 2,
             );
             let point = |costs: &Costs<'_>| {

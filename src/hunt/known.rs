@@ -11,8 +11,8 @@ use super::unroll::unroll;
 use crate::results::Hunt;
 
 /// Those for which the model has the calls.
-pub fn patterns(model: &dyn Model) -> Vec<Pattern> {
-    let verbs = Verbs::all(model.table());
+pub fn patterns(model: &Model) -> Vec<Pattern> {
+    let verbs = Verbs::all(model.table);
     let phase = |repeats, steps: &[Option<Step>]| {
         Some(Phase { steps: steps.iter().copied().collect::<Option<_>>()?, repeats })
     };
@@ -46,8 +46,8 @@ pub fn patterns(model: &dyn Model) -> Vec<Pattern> {
 /// The nanoseconds of the ten dearest calls once full, for each known pattern and some random ones.
 /// A call counts with its least time in five plays.
 pub fn dearest_calls(contender: &Contender, capacity: usize, random: usize) -> Vec<u64> {
-    let (model, mut rng) = (&**contender.model(), Pcg64Mcg::seed_from_u64(1));
-    let verbs = Verbs::all(model.table());
+    let (model, mut rng) = (&contender.model, Pcg64Mcg::seed_from_u64(1));
+    let verbs = Verbs::all(model.table);
     let all =
         patterns(model).into_iter().chain((0..random).map(|_| Pattern::draw(&mut rng, &verbs)));
     let dearest = all.filter_map(|pattern| {

@@ -90,7 +90,7 @@ fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec
     // Running out of time is how most hunts end.
     let _ = search.run();
     let (cliffs, scripts) =
-        search.found.into_iter().map(|it| it.into_parts(&**contender.model())).unzip();
+        search.found.into_iter().map(|it| it.into_parts(&contender.model)).unzip();
     let (contender, filling) = (contender.name().to_owned(), search.judge.filling);
     (Hunt { contender, patterns: search.patterns, cliffs, filling }, scripts)
 }
@@ -229,7 +229,7 @@ fn verbs(pattern: &Pattern) -> Vec<&'static Verb> {
 }
 
 impl Found {
-    fn into_parts(self, model: &dyn Model) -> (Cliff, Vec<Call>) {
+    fn into_parts(self, model: &Model) -> (Cliff, Vec<Call>) {
         let Proof { step, points, mut work } = self.proof;
         let cliff = Cliff {
             kind: self.kind,

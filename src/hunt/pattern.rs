@@ -188,10 +188,10 @@ impl Pattern {
         [self.fill].into_iter().chain(self.phases.iter().flat_map(|it| it.steps.clone())).collect()
     }
 
-    pub fn words(&self, model: &dyn Model) -> String {
+    pub fn words(&self, model: &Model) -> String {
         let mut words = format!("fill{}{}", self.fill.power.words(), self.fill.amount.words());
         if self.keys != KeyShape::Usual {
-            words = format!("with {}: {words}", model.keys().shaped(self.keys).1);
+            words = format!("with {}: {words}", model.keys.shaped(self.keys).1);
         }
         for Phase { steps, repeats } in &self.phases {
             let steps = Vec::from_iter(steps.iter().map(Step::to_string)).join(" and ");

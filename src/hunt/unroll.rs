@@ -18,15 +18,15 @@ pub struct Unrolled {
 /// Plays the phases once, and then again until there are `least_calls` calls.
 pub fn unroll(
     pattern: &Pattern,
-    model: &dyn Model,
+    model: &Model,
     capacity: usize,
     least_calls: usize,
     deadline: Option<Instant>,
 ) -> Result<Unrolled, OutOfTime> {
     // With room for a resize by one.
-    let capacity = capacity.max(model.least_capacity() + 1);
-    let world = World::even(capacity, model.keys().shaped(pattern.keys).0);
-    let (verbs, mut steps) = (Verbs::all(model.table()), Vec::new());
+    let capacity = capacity.max(model.least_capacity + 1);
+    let world = World::even(capacity, model.keys.shaped(pattern.keys).0);
+    let (verbs, mut steps) = (Verbs::all(model.table), Vec::new());
     let mut generator = Generator::new(Dice::new(1, 0), world, model, &verbs);
     let mut take = |steps: &mut Vec<u8>, step: Step, place: u8| {
         generator.take(step);

@@ -46,7 +46,7 @@ impl Replays<'_> {
         point: &grimoire_trace::Point,
         candidates: &[Entry],
     ) -> Result<Point, String> {
-        let seeds = |it: &Entry| if it.contender.model().keeps_lru_order() { 1 } else { SEEDS };
+        let seeds = |it: &Entry| if it.contender.model.keeps_lru_order { 1 } else { SEEDS };
         let plays = Vec::from_iter(
             candidates.iter().flat_map(|it| (0..seeds(it)).map(move |seed| (it, seed))),
         );

@@ -46,7 +46,7 @@ pub(super) fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender)
 
 /// A quick run plays only the known patterns.
 pub(super) fn hunt_cliffs(contender: &Contender, seed: u64, quick: bool) -> Result<Hunt, String> {
-    let first = known::patterns(&**contender.model());
+    let first = known::patterns(&contender.model);
     let (max_patterns, time) =
         if quick { (first.len() as u64, QUICK_HUNT_TIME) } else { (u64::MAX, HUNT_TIME) };
     let scope = Scope { first, max_patterns, max_cliffs_of_a_kind: 1, ..Scope::timed(seed, time) };

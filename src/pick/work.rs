@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use grimoire_check::internals::{Call, GrimoireModel, Model};
+use grimoire_check::internals::{Call, GRIMOIRE};
 use grimoire_common::words::{count, plural};
 
 use super::recording::{MAX_CAPACITIES, Recording};
@@ -66,17 +66,15 @@ impl Work {
         };
         ensure_room(race_bytes(largest, contenders), format!("capacity {}", count(largest)))?;
 
-        let chosen = if recipes.is_empty() { &Recipe::STANDARD } else { recipes };
-        let workloads = Recipe::VARIANTS.iter().copied().filter(|it| chosen.contains(it));
-        let workloads = workloads
-            .map(|it| (Described::new(&it.to_string(), it.about()), Workload::Generated(it)));
+        let named = Recipe::VARIANTS.iter().copied().filter(|it| recipes.contains(it));
+        let chosen = named.chain(Recipe::standard().filter(|_| recipes.is_empty()));
+        let workloads = chosen.map(|it| (it.described(), Workload::Generated(it)));
         Ok(Self { workloads: workloads.collect(), capacities, log: None })
     }
 
     /// With `given` capacities, each replaces the number in every `new`.
     pub fn script(path: &Path, calls: Vec<Call>, given: &[usize]) -> Result<Self> {
-        let model: &dyn Model = &GrimoireModel;
-        calls.iter().try_for_each(|call| model.admits(call)).map_err(|cause| {
+        calls.iter().try_for_each(|call| GRIMOIRE.admits(call)).map_err(|cause| {
             anyhow!("{}: pick times the scripts of Grimoires only: {cause}", label(path))
         })?;
         let own = calls.iter().filter_map(Call::capacity);

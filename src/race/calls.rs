@@ -67,7 +67,7 @@ pub fn run(
 ) -> Result<Race, String> {
     let entrant = |entry: &Entry, is_one_power: bool| {
         let on_one_power = || entry.on_one_power.clone().filter(|_| is_one_power);
-        Some(entry.entrant(entry.contender.on_calls().or_else(on_one_power)?))
+        Some(entry.entrant(entry.contender.on_calls.clone().or_else(on_one_power)?))
     };
     let ranked: Vec<Entrant<Call>> =
         contenders.iter().filter_map(|it| entrant(it, false)).collect();

@@ -129,8 +129,7 @@ fn charts(race: &Race, timer_overhead_ns: u64) -> Markup {
             (grid(figures::memory))
         } @else { p { "Not measured: the program's allocator is not the counting one." } }
         h2 { "Workloads" }
-        p { "In steady state: the share of casts that hit, and the shares of prepares that evict and that are refused." }
-        (tables::workloads(race))
-        details { summary { "At every capacity" } (tables::shares(race)) }
+        ul { @for it in &race.workloads { li { b { (it.name) } ": " (it.about) } } }
+        details { summary { "What their calls do, in steady state" } (tables::shares(race)) }
     }
 }

@@ -157,26 +157,6 @@ pub fn shares(race: &Race) -> Grid {
     )
 }
 
-/// The shares of a workload's middle capacity stand for all of them.
-pub fn workloads(race: &Race) -> Grid {
-    let rows = race.workloads.iter().filter_map(|workload| {
-        let cells = race.cells_of(&workload.name);
-        let cell = cells.get(cells.len() / 2)?;
-        let Shares { casts, hits, prepares, evictions, refusals, .. } = cell.shares?;
-        let shares = [(hits, casts), (evictions, prepares), (refusals, prepares)]
-            .map(|(part, whole)| percent(part, whole, 0));
-        Some(
-            [
-                &[workload.name.clone(), count(cell.capacity)][..],
-                &shares,
-                std::slice::from_ref(&workload.about),
-            ]
-            .concat(),
-        )
-    });
-    Grid::new(["workload", "capacity", "hits", "evictions", "refusals", "what it does"], rows)
-}
-
 /// A row for each run: the capacity, the contender, and what `columns` makes of it.
 pub fn runs<const N: usize>(
     size: &str,

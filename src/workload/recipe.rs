@@ -8,64 +8,48 @@ use rand_pcg::Pcg64Mcg;
 use strum::{Display, EnumMessage, VariantArray};
 
 use super::writer::{Writer, spelled};
+use crate::results::Described;
 
 const ENDLESS: u64 = u64::MAX;
 
-/// A kind of generated work.
+/// A kind of generated work. Its comment is what the report says of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Recipe {
+    /// Casts of held spells, chosen uniformly.
     Hits,
+    /// Cast, and prepare on a miss: nine times in ten a held spell, else a new one.
     Ninety,
+    /// Cast, and prepare on a miss, at equal power; Zipf over 8 names for each place.
     Zipf,
+    /// Prepares of new names at equal power: every one evicts.
     Churn,
+    /// Cast, and prepare on a miss, with 16 powers and 1 to 3 charges.
     Levels,
+    /// As levels, with nearly every power different.
     Distinct,
+    /// Cast, and prepare on a miss, with 90% bound and the bindings moving.
     Bound,
+    /// All five calls, with 8 powers and 1 to 4 charges; held is rare.
     Mixed,
+    /// As zipf, with names of 20 to 40 letters.
     Long,
+    /// Cast, and prepare on a miss, in a cycle too long to ever hit.
     Scan,
 }
 
 impl Recipe {
     /// The recipes that the verdict rests on.
-    pub const STANDARD: [Self; 9] = [
-        Self::Hits,
-        Self::Ninety,
-        Self::Zipf,
-        Self::Churn,
-        Self::Levels,
-        Self::Distinct,
-        Self::Bound,
-        Self::Mixed,
-        Self::Long,
-    ];
-
-    pub(super) fn is_plain_lru(self) -> bool {
-        matches!(
-            self,
-            Self::Hits | Self::Ninety | Self::Zipf | Self::Churn | Self::Long | Self::Scan
-        )
+    pub fn standard() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|&recipe| recipe != Self::Scan)
     }
 
-    /// What it does, for a reader of the report.
-    pub fn about(self) -> &'static str {
-        match self {
-            Self::Hits => "Casts of held spells, chosen uniformly.",
-            Self::Ninety => {
-                "Cast, and prepare on a miss: nine times in ten a held spell, else a new one."
-            }
-            Self::Zipf => {
-                "Cast, and prepare on a miss, at equal power; Zipf over 8 names for each place."
-            }
-            Self::Churn => "Prepares of new names at equal power: every one evicts.",
-            Self::Levels => "Cast, and prepare on a miss, with 16 powers and 1 to 3 charges.",
-            Self::Distinct => "As levels, with nearly every power different.",
-            Self::Bound => "Cast, and prepare on a miss, with 90% bound and the bindings moving.",
-            Self::Mixed => "All five calls, with 8 powers and 1 to 4 charges; held is rare.",
-            Self::Long => "As zipf, with names of 20 to 40 letters.",
-            Self::Scan => "Cast, and prepare on a miss, in a cycle too long to ever hit.",
-        }
+    pub(super) fn is_plain_lru(self) -> bool {
+        !matches!(self, Self::Levels | Self::Distinct | Self::Bound | Self::Mixed)
+    }
+
+    pub fn described(self) -> Described {
+        Described::new(&self.to_string(), self.get_documentation().unwrap_or_default())
     }
 }
 

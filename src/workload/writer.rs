@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 use grimoire_check::internals::{
-    Act, Call, GrimoireModel, GrimoireVerb, Key, Model, Scribe, prepare, shifted_name_of,
+    Act, Call, GRIMOIRE, GrimoireVerb, Key, Scribe, prepare, shifted_name_of,
 };
 
 use crate::results::Shares;
@@ -20,7 +20,7 @@ pub(super) fn spelled(key: u64, seed: u64) -> CompactString {
 
 impl Writer {
     pub(super) fn new(capacity: usize) -> Self {
-        let scribe = Scribe::after(GrimoireModel.state(), &[Call::new(capacity)]);
+        let scribe = GRIMOIRE.scribe(&[Call::new(capacity)]);
         Self { scribe, shares: Shares::default(), most_held: 0 }
     }
 
@@ -55,7 +55,7 @@ impl Writer {
     /// Its calls are no requests, so they count only as calls.
     pub(super) fn delete(&mut self, name: Key) {
         let before = self.scribe.calls.len();
-        GrimoireModel.forget(&mut self.scribe, name);
+        (GRIMOIRE.forget)(&mut self.scribe, name);
         self.shares.calls += (self.scribe.calls.len() - before) as u64;
     }
 }

@@ -26,7 +26,7 @@ impl Fault {
 
 pub(super) fn contender<O: Order>(fault: Option<Fault>) -> Contender {
     let make = move |colliding| move |capacity| Faulty::<O>::with(fault, colliding, capacity);
-    let (name, slip) = fault.map(|fault| (fault.name(), fault.slip())).unwrap_or_default();
+    let (name, slip) = fault.map(|fault| (fault.name(), fault.words())).unwrap_or_default();
     let contender = Contender::made_by(&name, slip, make(false)).with_colliding_made_by(make(true));
     // Its own type is private, and a finding's test should compile.
     contender.adopted_as("grimoire_cache::Recommended")

@@ -3,7 +3,6 @@
 //! The named cases and the small world take no part: they would flatter the checker, since the
 //! cases and the faults were written from the same list.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use grimoire_common::threads::on_all_cores;
@@ -14,8 +13,8 @@ use crate::dice::Dice;
 use crate::failure::{Failure, Mode, View};
 use crate::finding::Finding;
 use crate::limit::Limit;
+use crate::models::grimoire::GRIMOIRE;
 use crate::models::grimoire::calls::{GrimoireVerb, TABLE, prepare};
-use crate::models::grimoire::model::GrimoireModel;
 use crate::models::grimoire::names::counted;
 use crate::script::{Call, Verbs};
 use crate::swarm::{Swarm, lap};
@@ -67,7 +66,7 @@ pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
             let catches = runs.iter().filter_map(|run| run[at].as_ref());
             summarise(fault, catches.collect(), shrink_time)
         });
-        FaultRow { name: fault.name(), slip: fault.slip().to_owned(), swarm, textbook }
+        FaultRow { name: fault.name(), slip: fault.words().to_owned(), swarm, textbook }
     });
     FaultTable { seeds, swarm_calls: lap(&Verbs::all(TABLE)), textbook_calls: TEXTBOOK_CALLS, rows }
 }
@@ -86,7 +85,7 @@ fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Durat
 }
 
 pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
-    let mut swarm = Swarm::new(seed, Arc::new(GrimoireModel), Verbs::all(TABLE), u64::MAX);
+    let mut swarm = Swarm::new(seed, GRIMOIRE, Verbs::all(TABLE), u64::MAX);
     catch(faults, lap(&Verbs::all(TABLE)), || {
         let script = swarm.next_script();
         (script.calls, script.mode)

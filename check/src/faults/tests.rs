@@ -35,7 +35,7 @@ fn the_swarm_scripts_alone_catch_every_fault() {
 fn a_finding_is_shrunk_until_no_call_can_be_dropped() {
     for fault in Fault::ALL.iter().filter(|fault| !needs_long_script(fault)) {
         let mut contender = &fault.contender();
-        let finding = PLAN.check_contender(contender).expect_err(fault.slip());
+        let finding = PLAN.check_contender(contender).expect_err(fault.words());
         let (calls, mode) = (finding.calls(), finding.failure().mode);
         let mut fails = |calls: &[_]| {
             let wrong = contender.compare(calls, mode, Limit::default()).err();

@@ -1,7 +1,6 @@
 //! A finding in words.
 
 use std::fmt;
-use std::sync::Arc;
 
 use grimoire_common::words::{count, plural};
 
@@ -19,7 +18,7 @@ const MAX_CALLS_OF_A_POLICY: usize = 1000;
 
 pub(super) struct Details {
     pub(super) failure: Failure,
-    pub(super) model: Arc<dyn Model>,
+    pub(super) model: Model,
     /// `None` for a foreign program.
     pub(super) type_path: Option<String>,
     pub(super) shrinking: Shrinking,
@@ -62,7 +61,7 @@ impl fmt::Display for Details {
                 writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
             }
         }?;
-        let Rule { words, advice } = model.broken_rule(failure);
+        let Rule { words, advice } = (model.broken_rule)(failure);
         writeln!(f, "Rule: {words}")?;
         // A difference of policy shows within a few calls.
         let advice = advice.filter(|_| failure.calls.len() <= MAX_CALLS_OF_A_POLICY);
@@ -70,7 +69,7 @@ impl fmt::Display for Details {
 
         let mut test = String::new();
         if runs.len() <= MAX_LINES {
-            rust_test::write(&mut test, failure, &**model, type_path.as_deref())?;
+            rust_test::write(&mut test, failure, &model, type_path.as_deref())?;
         }
         if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
             write!(f, "\nAs a Rust test:\n\n{test}")?;

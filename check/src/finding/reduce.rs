@@ -34,7 +34,7 @@ pub(super) fn reduce(
     if let Some(mut plain) = plainest(subject, failure, limit) {
         *failure = plain.clone();
         let mode = plain.mode;
-        let done = shrink(&mut plain, &*model, deadline, &mut |calls| {
+        let done = shrink(&mut plain, &model, deadline, &mut |calls| {
             recurring(subject, calls, mode, limit)
         });
         // A program may have failed only because of what earlier attempts left in it, and a call
@@ -57,7 +57,7 @@ pub(super) fn reduce(
     match Some(&history).filter(|calls| !calls.is_empty()).and_then(|calls| afresh(calls)) {
         Some(wrong) => {
             *failure = Failure::new(&history, mode, wrong, &failure.source);
-            finished(shrink(failure, &*model, deadline, &mut afresh))
+            finished(shrink(failure, &model, deadline, &mut afresh))
         }
         None if Instant::now() > deadline => Shrinking::OutOfTime,
         None => Shrinking::DidNotRecur,
@@ -78,10 +78,10 @@ fn recurring(
 /// The failure again, if possible in answers alone: a few more calls may bring a wrong state out.
 fn plainest(subject: &mut dyn Subject, failure: &Failure, mut limit: Limit) -> Option<Failure> {
     let (model, none): (_, fn(&mut Scribe)) = (subject.model(), |_| ());
-    let views = if failure.calls.len() > LONG { vec![View::Answers] } else { subject.views() };
+    let views = if failure.calls.len() > LONG { &[View::Answers] } else { subject.views() };
     let modes: Vec<Mode> = views.iter().map(|view| view.closely()).chain([failure.mode]).collect();
     for mode in modes {
-        for ending in [&none].into_iter().chain(model.revealing_endings()) {
+        for ending in [&none].into_iter().chain(model.revealing_endings) {
             if limit.is_reached(0) {
                 return None;
             }

@@ -9,16 +9,16 @@ use crate::script::{Call, to_text};
 pub(super) fn write(
     out: &mut impl Write,
     Failure { calls, mode, problem, .. }: &Failure,
-    model: &dyn Model,
+    model: &Model,
     type_path: Option<&str>,
 ) -> fmt::Result {
-    let InRust { trait_path, checker, stand_in, statement } = model.in_rust();
+    let InRust { trait_path, checker, stand_in, statement } = model.in_rust;
     let Some(subject) = type_path.map(as_in_scope).or(stand_in) else { return Ok(()) };
     writeln!(out, "#[test]\nfn follows_the_rules() {{")?;
     // An assertion needs one right answer, and cannot catch an endless loop.
-    if mode.view == View::Answers && model.keeps_lru_order() && *problem != Problem::Hung {
+    if mode.view == View::Answers && model.keeps_lru_order && *problem != Problem::Hung {
         writeln!(out, "    use {trait_path};")?;
-        let mut state = model.state();
+        let mut state = (model.state)();
         let lines = calls.iter().map(|call| statement(call, state.step(call).answer, subject));
         for run in lines.collect::<Vec<_>>().chunk_by(PartialEq::eq) {
             match run.len() {

@@ -82,7 +82,7 @@ fn moves(verbs: &Verbs) -> Vec<Move> {
 }
 
 struct Decoder<'a> {
-    model: &'a dyn Model,
+    model: &'a Model,
     verbs: Verbs,
     scribe: Scribe,
     capacity: usize,
@@ -91,13 +91,13 @@ struct Decoder<'a> {
 }
 
 /// A call that the cache does not offer is passed over when it is played.
-pub(super) fn decode(input: &[u8], model: &dyn Model) -> (Vec<Call>, Mode) {
+pub(super) fn decode(input: &[u8], model: &Model) -> (Vec<Call>, Mode) {
     let ([size, start], stretch) = (padded(input), Stretch::of(input));
     let capacity = match capacity(size, stretch) {
-        huge @ 1000.. if model.may_allocate_ahead() => model.least_capacity() + huge % 2,
-        capacity => capacity.max(model.least_capacity()),
+        huge @ 1000.. if model.may_allocate_ahead => model.least_capacity + huge % 2,
+        capacity => capacity.max(model.least_capacity),
     };
-    let (verbs, scribe) = (Verbs::all(model.table()), model.scribe(&[Call::new(capacity)]));
+    let (verbs, scribe) = (Verbs::all(model.table), model.scribe(&[Call::new(capacity)]));
     let moves = moves(&verbs);
     let mut decoder = Decoder { model, verbs, scribe, capacity, stretch, fresh_keys: 0 };
 
@@ -114,11 +114,11 @@ pub(super) fn decode(input: &[u8], model: &dyn Model) -> (Vec<Call>, Mode) {
             (1 + usize::from(choice) / moves.len(), usize::from(choice) % moves.len());
         decoder.step(moves[at], count * stretch.bulk, who, argument);
     }
-    let view = Some(view(start, stretch)).filter(|it| model.views().contains(it));
+    let view = Some(view(start, stretch)).filter(|_| model.compare_closely.is_some());
     let view = view.unwrap_or(View::Answers);
     match view {
-        View::Answers => model.end(&mut decoder.scribe, start % 2 == 0),
-        _ => model.end_briefly(&mut decoder.scribe, view),
+        View::Answers => (model.end)(&mut decoder.scribe, start % 2 == 0),
+        _ => (model.end_briefly)(&mut decoder.scribe, view),
     }
     (decoder.scribe.calls, view.at_each_held())
 }
@@ -149,7 +149,7 @@ fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 impl Decoder<'_> {
     fn step(&mut self, choice: Move, count: usize, who: u8, argument: u8) {
-        let (keys, store, first) = (self.model.keys(), self.verbs.store(), usize::from(who % 8));
+        let (keys, store, first) = (self.model.keys, self.verbs.store(), usize::from(who % 8));
         match choice {
             Move::One(verb) => {
                 self.write(verb, keys.of_byte(who), argument, 0);
@@ -185,7 +185,7 @@ impl Decoder<'_> {
             Parameter::Power => POWERS[argument % 16].saturating_add(extra_power),
             Parameter::Charges => CHARGES[argument / 16 % 8],
             Parameter::Capacity => {
-                (self.model.least_capacity() + argument % 12 * self.stretch.entries) as u64
+                (self.model.least_capacity + argument % 12 * self.stretch.entries) as u64
             }
             _ => self.scribe.calls.len() as u64,
         });
@@ -216,17 +216,17 @@ impl Decoder<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::grimoire::model::GrimoireModel;
+    use crate::models::grimoire::GRIMOIRE;
     use crate::script::to_text;
 
     #[test]
     fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
         let mut input = [17, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
-        let script = to_text(&decode(&input, &GrimoireModel).0);
+        let script = to_text(&decode(&input, &GRIMOIRE).0);
         let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nunbind a\n";
         assert!(script.starts_with(start), "{script}");
         input[4] = 0;
-        let changed = to_text(&decode(&input, &GrimoireModel).0);
+        let changed = to_text(&decode(&input, &GRIMOIRE).0);
         assert_eq!(changed, script.replace("cast b", "cast a"));
     }
 }

@@ -18,7 +18,7 @@ const SOURCE: &str = "a fuzzer's input";
 
 /// Decodes an input, and holds a subject against its model on it.
 pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
-    let (calls, mode) = decode(input, &*subject.model());
+    let (calls, mode) = decode(input, &subject.model());
     let outcome = subject.compare(&calls, mode, Limit::default());
     outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, SOURCE))
 }
@@ -26,7 +26,7 @@ pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure
 /// Panics with the finding if a contender goes wrong on an input. They must have one model, and may
 /// share one pass of it.
 pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
-    let (calls, mode) = decode(input, &**contenders[0].model());
+    let (calls, mode) = decode(input, &contenders[0].model);
     let Err(wrong) = Contender::compare_all(contenders, &calls, mode, Limit::default()) else {
         return;
     };

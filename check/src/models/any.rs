@@ -8,17 +8,16 @@ use std::collections::HashMap;
 use grimoire_common::words::plural;
 use indexmap::IndexSet;
 
-use super::lru::Lru;
+use super::lru::LRU;
 use super::plain::calls::{PlainVerb, put};
-use super::plain::endings::{INSISTENT_PUTS, ROOMY, take_census};
-use super::plain::model::{PolicyRules, WITHIN_CAPACITY};
+use super::plain::model::{INSISTENT_PUTS, ROOMY, WITHIN_CAPACITY, take_census};
 use crate::dice::Dice;
 use crate::failure::Problem;
 use crate::hashers::LabHasher;
+use crate::model::Model;
 use crate::referee::{Referee, Standard};
 use crate::scribe::Scribe;
 use crate::script::{Answer, Call, Key};
-use crate::state::State;
 
 const LAST_VALUE: &str = "A key has no value but the last one put.";
 const STAYS_GONE: &str =
@@ -27,35 +26,32 @@ const LEN: &str = "len is the number of keys that can be found.";
 const KEEPS_SOMETHING: &str = "An empty cache with room keeps a key that is put again and again.";
 
 /// Its scripts are written as for an LRU cache, which is a fair guess at what it holds.
-pub(super) struct AnyPolicy;
+pub(super) const ANY: Model = Model {
+    keeps_lru_order: false,
+    duties: Some(|| Referee::new(Duties::default())),
+    end_phase,
+    end,
+    end_briefly: |scribe, _| end(scribe, true),
+    ..LRU
+};
 
-impl PolicyRules for AnyPolicy {
-    fn state(&self) -> Box<dyn State> {
-        Lru.state()
+fn end_phase(scribe: &mut Scribe, dice: &mut Dice) {
+    // A census is as long as the script so far.
+    if scribe.calls.len() < 1000 && dice.one_in(4) {
+        take_census(scribe, every_key_put(scribe));
     }
+}
 
-    fn referee(&self) -> Referee {
-        Referee::new(Duties::default())
-    }
-
-    fn end_phase(&self, scribe: &mut Scribe, dice: &mut Dice) {
-        // A census is as long as the script so far.
-        if scribe.calls.len() < 1000 && dice.one_in(4) {
-            take_census(scribe, every_key_put(scribe));
-        }
-    }
-
-    /// The other ending empties the cache and insists on one key, which it must keep whatever it has
-    /// been through.
-    fn end(&self, scribe: &mut Scribe, the_other: bool) {
-        let keys = every_key_put(scribe);
-        take_census(scribe, keys.clone());
-        if the_other && scribe.state.capacity() >= ROOMY {
-            scribe.write_all(keys.into_iter().map(|key| PlainVerb::Remove.on(key)));
-            let key = scribe.filler(Key::Number);
-            scribe.write_all(vec![put(key.clone()); INSISTENT_PUTS]);
-            scribe.write(PlainVerb::Remove.on(key));
-        }
+/// The other ending empties the cache and insists on one key, which it must keep whatever it has
+/// been through.
+fn end(scribe: &mut Scribe, the_other: bool) {
+    let keys = every_key_put(scribe);
+    take_census(scribe, keys.clone());
+    if the_other && scribe.state.capacity() >= ROOMY {
+        scribe.write_all(keys.into_iter().map(|key| PlainVerb::Remove.on(key)));
+        let key = scribe.filler(Key::Number);
+        scribe.write_all(vec![put(key.clone()); INSISTENT_PUTS]);
+        scribe.write(PlainVerb::Remove.on(key));
     }
 }
 

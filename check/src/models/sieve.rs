@@ -3,12 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::plain::exact::{Eviction, Exact, Queue};
-use super::plain::model::PolicyRules;
-use crate::model::Rule;
-use crate::script::Call;
-use crate::state::State;
+use super::plain::model::{common_rule, plain};
+use crate::model::{Model, Rule};
 
-pub(super) struct Sieve;
+pub(super) const SIEVE: Model =
+    plain(|| Box::<Exact<Hand>>::default(), |it| common_rule(it).unwrap_or(RULE));
+
+const RULE: Rule = Rule {
+    words: "An entry keeps its value until the hand evicts it. A hit, or a put of a held key, \
+            sets the entry's bit. The hand moves from old to new, clears bits, wraps around, and \
+            evicts the first entry without one. If its entry is removed, it moves to the next newer.",
+    advice: Some("If it is no exact SIEVE by design, declare Policy::Any."),
+};
 
 #[derive(Clone, Default)]
 struct Hand {
@@ -53,20 +59,5 @@ impl Eviction for Hand {
 
     fn marks(&self, place: u64) -> u64 {
         2 * u64::from(self.place == Some(place)) + u64::from(self.visited.contains(&place))
-    }
-}
-
-impl PolicyRules for Sieve {
-    fn state(&self) -> Box<dyn State> {
-        Box::<Exact<Hand>>::default()
-    }
-
-    fn rule_at_stake(&self, _: &[Call]) -> Rule {
-        Rule {
-            words: "An entry keeps its value until the hand evicts it. A hit, or a put of a held key, \
-                    sets the entry's bit. The hand moves from old to new, clears bits, wraps around, and \
-                    evicts the first entry without one. If its entry is removed, it moves to the next newer.",
-            advice: Some("If it is no exact SIEVE by design, declare Policy::Any."),
-        }
     }
 }

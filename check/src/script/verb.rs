@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Deref;
 
+use grimoire_common::worded;
+
 /// The calls of one kind of cache, but for `new`.
 pub type Table = &'static [Verb];
 
@@ -68,20 +70,20 @@ pub enum Act {
     Rebuild,
 }
 
-/// The form of a call's answer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Gives {
-    /// No line at all.
-    Silence,
-    Done,
-    Flag,
-    Charges,
-    Names,
-    Value,
-    Len,
-    Entry,
-    Keys,
-}
+worded!(
+    /// The form of a call's answer, as JSON has it.
+    Gives {
+        Silence: "nothing",
+        Done: "null",
+        Flag: "true or false",
+        Charges: "a number, or -1",
+        Names: "an array of names",
+        Value: "a number, or null",
+        Len: "a number",
+        Entry: "[KEY,VALUE], or null",
+        Keys: "an array of numbers",
+    }
+);
 
 /// Writes `TABLE`, and an enum with a variant for each row. A model's step matches on that enum, so
 /// a call that it forgets is a compile error.
@@ -133,23 +135,6 @@ macro_rules! calls {
     };
 }
 pub(crate) use calls;
-
-impl Gives {
-    /// As JSON has it.
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Silence => "nothing",
-            Self::Done => "null",
-            Self::Flag => "true or false",
-            Self::Charges => "a number, or -1",
-            Self::Names => "an array of names",
-            Self::Value => "a number, or null",
-            Self::Len => "a number",
-            Self::Entry => "[KEY,VALUE], or null",
-            Self::Keys => "an array of numbers",
-        }
-    }
-}
 
 impl Parameter {
     pub fn is_key(self) -> bool {

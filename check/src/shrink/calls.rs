@@ -37,7 +37,7 @@ impl Shrinker<'_> {
 
     /// Drops all the calls of one verb, for each verb that stores nothing.
     pub(super) fn drop_verbs(&mut self) -> Progress {
-        for verb in self.model.table().iter().rev().filter(|verb| verb.act != Act::Store) {
+        for verb in self.model.table.iter().rev().filter(|verb| verb.act != Act::Store) {
             let last = self.calls().len() - 1;
             self.attempt_mapped(|at, call| {
                 (at == last || call.verb != verb).then(|| call.clone())
@@ -77,7 +77,7 @@ impl Shrinker<'_> {
     /// second attempt keeps those.
     pub(super) fn drop_idle_calls(&mut self) -> Progress {
         for keeps_uses in [false, true] {
-            let (mut state, last) = (self.model.state(), self.calls().len() - 1);
+            let (mut state, last) = ((self.model.state)(), self.calls().len() - 1);
             self.attempt_mapped(|at, call| {
                 let matters = !matches!(call.verb.act, Act::Count | Act::List) && {
                     let before = state.peek(&call.key);

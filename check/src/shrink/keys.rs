@@ -19,7 +19,7 @@ impl Shrinker<'_> {
 
     /// Tells whether the keys are now the plainest.
     pub(super) fn rename_all(&mut self) -> Progress<bool> {
-        let (keys, spelling) = (self.keys(), self.model.keys());
+        let (keys, spelling) = (self.keys(), self.model.keys);
         let plainest = |key: &Key| spelling.plainest(keys.get_index_of(key).unwrap_or(0));
         Ok(keys.iter().all(|key| *key == plainest(key)) || self.attempt_renamed(plainest)?)
     }
@@ -32,7 +32,7 @@ impl Shrinker<'_> {
         for old in &self.keys() {
             let taken = self.keys();
             self.check_time()?;
-            let new = (0..).map(|at| self.model.keys().plainest(at)).find(|it| !taken.contains(it));
+            let new = (0..).map(|at| self.model.keys.plainest(at)).find(|it| !taken.contains(it));
             if let Some(new) = new.filter(|new| plainness(new) < plainness(old)) {
                 self.attempt_renamed(|key| if key == old { &new } else { key }.clone())?;
             }

@@ -15,7 +15,7 @@ use crate::script::Parameter::{Charges, Power, Value};
 /// Shrinks in place, and tells whether it finished in time: then no single call can be dropped.
 pub(crate) fn shrink(
     failure: &mut Failure,
-    model: &dyn Model,
+    model: &Model,
     deadline: Instant,
     test: Test<'_>,
 ) -> bool {

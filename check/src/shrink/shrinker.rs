@@ -19,7 +19,7 @@ pub(super) type Progress<T = ()> = Result<T, OutOfTime>;
 
 pub(super) struct Shrinker<'a> {
     failure: &'a mut Failure,
-    pub(super) model: &'a dyn Model,
+    pub(super) model: &'a Model,
     deadline: Instant,
     test: Test<'a>,
     hangs: usize,
@@ -28,7 +28,7 @@ pub(super) struct Shrinker<'a> {
 impl<'a> Shrinker<'a> {
     pub(super) fn new(
         failure: &'a mut Failure,
-        model: &'a dyn Model,
+        model: &'a Model,
         deadline: Instant,
         test: Test<'a>,
     ) -> Self {

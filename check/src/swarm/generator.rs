@@ -14,7 +14,7 @@ pub struct Generator<'a> {
     pub scribe: Scribe,
     pub(super) dice: Dice,
     pub(super) world: World,
-    pub(super) model: &'a dyn Model,
+    pub(super) model: &'a Model,
     pub(super) verbs: &'a Verbs,
     pub(super) extent: Extent,
     pub(super) favourite: Key,
@@ -29,9 +29,9 @@ pub struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(dice: Dice, world: World, model: &'a dyn Model, verbs: &'a Verbs) -> Self {
+    pub fn new(dice: Dice, world: World, model: &'a Model, verbs: &'a Verbs) -> Self {
         Self {
-            scribe: Scribe::after(model.state(), &[Call::new(world.capacity)]),
+            scribe: model.scribe(&[Call::new(world.capacity)]),
             extent: Extent::default(),
             favourite: (world.key)(0),
             pool: world.pool,
@@ -146,6 +146,6 @@ impl<'a> Generator<'a> {
             let near = self.dice.pick(&[state.capacity(), state.count(), anywhere, size]);
             (near + self.dice.below(3)).saturating_sub(1)
         };
-        capacity.clamp(self.model.least_capacity(), 2 * size + 2)
+        capacity.clamp(self.model.least_capacity, 2 * size + 2)
     }
 }

@@ -11,7 +11,6 @@ pub(crate) mod step;
 pub(crate) mod world;
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use self::generator::Generator;
 use self::phases::{FEW_ENTRIES, Phase};
@@ -85,7 +84,7 @@ pub(crate) struct Script {
 
 pub(crate) struct Swarm {
     seed: u64,
-    model: Arc<dyn Model>,
+    model: Model,
     verbs: Verbs,
     /// No script has a larger number.
     most: u64,
@@ -107,7 +106,7 @@ impl Tally {
 }
 
 impl Swarm {
-    pub(crate) fn new(seed: u64, model: Arc<dyn Model>, verbs: Verbs, most: u64) -> Self {
+    pub(crate) fn new(seed: u64, model: Model, verbs: Verbs, most: u64) -> Self {
         let tallies = Default::default();
         Self { seed, model, verbs, most, max_size: usize::MAX, tallies }
     }
@@ -148,7 +147,7 @@ impl Swarm {
         let size =
             dice.across(&tier.sizes, turn).min(if is_whole { FEW_ENTRIES } else { self.max_size });
         // A cache that needs some capacity gets as many different ones above that.
-        let least = self.model.least_capacity();
+        let least = self.model.least_capacity;
         let size = if size < least { least + size % 8 } else { size };
 
         let view = match dice.below(8) {
@@ -161,21 +160,19 @@ impl Swarm {
         };
         let (world, mode) = match tier.shape {
             Shape::Short => {
-                (World::varied(&mut dice, &*self.model, size, self.most), view.closely())
+                (World::varied(&mut dice, &self.model, size, self.most), view.closely())
             }
-            _ => {
-                (World::cheap(&mut dice, &*self.model, size, turn, self.most), view.at_each_held())
-            }
+            _ => (World::cheap(&mut dice, &self.model, size, turn, self.most), view.at_each_held()),
         };
         let (mut generator, tally) =
-            (Generator::new(dice, world, &*self.model, &self.verbs), &mut self.tallies[at]);
+            (Generator::new(dice, world, &self.model, &self.verbs), &mut self.tallies[at]);
         match tier.shape {
             Shape::Long => long_phase(&mut generator, tier, dealt, tally.is_due_a_mix()),
             Shape::Swings => long_swings(&mut generator, tier),
             _ => phases(&mut generator, tier),
         }
         let Generator { mut scribe, mut dice, extent, .. } = generator;
-        self.model.end(&mut scribe, dice.one_in(2));
+        (self.model.end)(&mut scribe, dice.one_in(2));
 
         tally.scripts += 1;
         tally.calls += scribe.calls.len();
@@ -250,20 +247,20 @@ fn long_phase(generator: &mut Generator<'_>, tier: &Tier, dealt: Option<Vec<Step
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::grimoire::model::GrimoireModel;
+    use crate::models::grimoire::GRIMOIRE;
     use crate::models::policy::{Policy, plain_model};
     use crate::script::{parse, to_text};
     use crate::subject::MAX_FOREIGN_NUMBER;
 
-    fn models() -> [Arc<dyn Model>; 2] {
-        [Arc::new(GrimoireModel), plain_model(Policy::Any, 3)]
+    fn models() -> [Model; 2] {
+        [GRIMOIRE, plain_model(Policy::Any, 3)]
     }
 
-    fn swarm(seed: u64, model: &Arc<dyn Model>, most: u64) -> Swarm {
-        Swarm::new(seed, Arc::clone(model), Verbs::all(model.table()), most)
+    fn swarm(seed: u64, model: &Model, most: u64) -> Swarm {
+        Swarm::new(seed, *model, Verbs::all(model.table), most)
     }
 
-    fn scripts(seed: u64, model: &Arc<dyn Model>, most: u64) -> impl Iterator<Item = Vec<Call>> {
+    fn scripts(seed: u64, model: &Model, most: u64) -> impl Iterator<Item = Vec<Call>> {
         let mut swarm = swarm(seed, model, most);
         std::iter::repeat_with(move || swarm.next_script().calls)
     }
@@ -274,7 +271,7 @@ mod tests {
             let [one, again, other] = [7, 7, 8].map(|seed| scripts(seed, model, u64::MAX).take(60));
             for ((calls, again), other) in one.zip(again).zip(other) {
                 assert!(calls == again && calls != other);
-                assert_eq!(parse(&to_text(&calls), &[model.table()]).unwrap(), calls);
+                assert_eq!(parse(&to_text(&calls), &[model.table]).unwrap(), calls);
                 assert_eq!(calls.iter().try_for_each(|call| model.admits(call)), Ok(()));
             }
         }

@@ -49,7 +49,7 @@ impl Generator<'_> {
             Phase::Empty => self
                 .shuffled_keys()
                 .into_iter()
-                .for_each(|key| self.model.forget(&mut self.scribe, key)),
+                .for_each(|key| (self.model.forget)(&mut self.scribe, key)),
             Phase::Sweep(verb) => {
                 let keys = self.shuffled_keys();
                 let spared = self.dice.pick(&[0, 0, 0, 1, keys.len() / 10, keys.len() / 2]);
@@ -61,7 +61,7 @@ impl Generator<'_> {
 
     pub(super) fn end_phase(&mut self) {
         self.extent.age = self.extent.age.max(self.scribe.state.greatest_age());
-        self.model.end_phase(&mut self.scribe, &mut self.dice);
+        (self.model.end_phase)(&mut self.scribe, &mut self.dice);
     }
 
     pub(super) fn fill(&mut self) {
@@ -224,10 +224,10 @@ impl Generator<'_> {
         let way = self.dice.pick(&[Act::Remove, Act::Remove, Act::Pop, Act::Resize]);
         if way == Act::Remove || self.verbs.doing(way).is_none() {
             let keys = self.shuffled_keys().into_iter().filter(|key| !elders.contains(key));
-            return keys.skip(others).for_each(|key| self.model.forget(&mut self.scribe, key));
+            return keys.skip(others).for_each(|key| (self.model.forget)(&mut self.scribe, key));
         }
         self.call_on(Act::Fetch, elders.iter().cloned());
-        let left = (elders.len() + others).max(self.model.least_capacity());
+        let left = (elders.len() + others).max(self.model.least_capacity);
         match way {
             Act::Resize => self.resize(left),
             _ => self.call_on(way, (left..self.scribe.state.count()).map(|_| Key::NONE)),

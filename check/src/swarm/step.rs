@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use grimoire_common::worded;
+
 use crate::dice::Dice;
 use crate::script::{Parameter, Verb};
 
@@ -13,22 +15,7 @@ pub struct Step {
     pub amount: Amount,
 }
 
-/// An enum with the words for each variant.
-macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($(#[$why:meta])* $variant:ident: $words:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum $name { $($(#[$why])* $variant),* }
-
-        impl $name {
-            pub fn words(self) -> &'static str {
-                match self { $(Self::$variant => $words),* }
-            }
-        }
-    };
-}
-
-choice!(Who {
+worded!(Who {
     /// Held or not.
     Usual: "a usual key",
     New: "a new key",
@@ -44,7 +31,7 @@ choice!(Who {
     Forgotten: "the key just forgotten",
 });
 
-choice!(Power {
+worded!(Power {
     Usual: "",
     /// Left to chance, strong entries would soon fill the cache and every other be refused.
     StrongEnough: " at a power that gets in",
@@ -56,7 +43,7 @@ choice!(Power {
     BelowAll: " at a power below all others",
 });
 
-choice!(
+worded!(
     /// Charges. For a resize, `One` goes down by one entry, and the next time up again.
     Amount { Usual: "", One: " with one charge", Endless: " with endless charges", }
 );

@@ -17,14 +17,14 @@ pub struct World {
 
 impl World {
     /// A world for a short script that holds up to `size` entries, with no number above `most`.
-    pub(super) fn varied(dice: &mut Dice, model: &dyn Model, size: usize, most: u64) -> Self {
-        let capacity = if !model.may_allocate_ahead() && dice.one_in(12) {
+    pub(super) fn varied(dice: &mut Dice, model: &Model, size: usize, most: u64) -> Self {
+        let capacity = if !model.may_allocate_ahead && dice.one_in(12) {
             let edge: u64 = dice.pick(&[1 << 32, 1 << 16, 1 << 31, 1 << 40, 1 << 63, u64::MAX]);
             usize::try_from(edge.saturating_add(dice.up_to(3)).min(most)).unwrap_or(usize::MAX)
         } else {
             size
         };
-        let key = model.keys().awkward(dice, size, most);
+        let key = model.keys.awkward(dice, size, most);
         let (powers, amounts) = (Numbers::draw(dice, most), Numbers::draw(dice, most));
         let pool = size + dice.pick(&[1, 2, size / 2 + 1, 2 * size + 3]);
         Self { capacity, size, pool, key, powers, amounts }
@@ -34,12 +34,12 @@ impl World {
     /// or few.
     pub(super) fn cheap(
         dice: &mut Dice,
-        model: &dyn Model,
+        model: &Model,
         size: usize,
         turn: usize,
         most: u64,
     ) -> Self {
-        let key = model.keys().cheap(dice, most);
+        let key = model.keys.cheap(dice, most);
         let spread = [1 << 40, 0, 1 + dice.size(300) as u64][turn % 3];
         let (powers, amounts) = (Numbers::from(2, spread, most), Numbers::from(2, 1, most));
         Self { capacity: size, size, pool: size + size / 4 + 2, key, powers, amounts }

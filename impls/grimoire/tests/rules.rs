@@ -1,11 +1,10 @@
-//! The rules, as one suite that every implementation passes.
+//! The nine behaviours, as one suite that every implementation passes. The traps of the rules and random
+//! calls are the checker's job, and a test of the lab's registry runs it on each of them.
 
 use std::fmt::Debug;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use grimoire_cache::{BTree, Grimoire, Linear, Name, Prepared, Refusal, Slab, Spell, Tournament};
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
 
 trait Subject: Grimoire + Clone + Debug + Send + Sync {}
 impl<G: Grimoire + Clone + Debug + Send + Sync> Subject for G {}
@@ -70,19 +69,6 @@ fn letters(number: usize) -> String {
 }
 
 suite! {
-    fn first_example<G>() {
-        let mut book = G::new(3);
-        assert!(book.prepare("frost", 2, 3) && book.prepare("gale", 2, 2));
-        assert!(book.prepare("blaze", 5, 1) && book.prepare("ward", 3, 2));
-        assert_eq!(book.held(), ["blaze", "gale", "ward"]);
-    }
-
-    fn second_example<G>() {
-        let mut book = G::new(2);
-        assert!(book.prepare("blaze", 5, 1) && book.prepare("storm", 4, 2));
-        assert!(!book.prepare("spark", 3, 4));
-    }
-
     fn the_weakest_goes_first_and_the_stalest_among_equals<G>() {
         let book: G = full(&[("a", 2), ("b", 1), ("c", 2), ("d", 1)]);
         assert_eq!(victims(book), ["b", "d", "a", "c"]);
@@ -145,63 +131,12 @@ suite! {
         assert_eq!(victims(book), ["a", "b"]);
     }
 
-    fn an_unbound_spell_returns_to_its_old_place<G>() {
-        let mut book: G = full(&[("a", 1), ("b", 1), ("c", 1), ("d", 1)]);
-        assert!(book.bind("a") && book.bind("b") && book.prepare("e", 1, 1));
-        assert!(book.unbind("b") && book.unbind("a"));
-        assert_eq!(victims(book), ["a", "b", "d", "e"]);
-    }
-
-    fn a_reused_slot_starts_unbound<G>() {
-        let mut book = G::new(1);
-        assert!(book.prepare("a", 1, 1) && book.bind("a"));
-        assert_eq!(book.cast("a"), Some(0));
-        assert!(book.prepare("b", 1, 1));
-        assert_eq!(victims(book), ["b"]);
-    }
-
-    fn with_every_spell_bound_a_prepare_is_refused<G>() {
-        let mut book: G = full(&[("a", 1), ("b", 1)]);
-        assert!(book.bind("a") && book.bind("b"));
-        assert_eq!(book.try_prepare("c", 9, 1), Err(Refusal::AllBound));
-    }
-
-    fn huge_capacities_neither_wrap_nor_allocate_ahead<G>() {
-        for capacity in [usize::try_from(1_u64 << 32).unwrap_or(usize::MAX), usize::MAX] {
-            let mut book = G::new(capacity).clone();
-            assert!((0..50).all(|i| book.prepare(&letters(i), 1, 1)));
-            assert_eq!((book.clone().len(), book.capacity()), (50, capacity));
-        }
-    }
-
-    fn a_clone_picks_the_same_victims<G>() {
-        let mut book: G = full(&[("a", 1), ("b", 1), ("c", 1)]);
-        book.cast("a");
-        assert_eq!(victims(book.clone()), ["b", "c", "a"]);
-        assert_eq!(victims(book), ["b", "c", "a"]);
-    }
-
-    fn power_and_charges_reach_the_maximum<G>() {
-        let mut book = G::new(1);
-        assert!(book.prepare("a", u64::MAX, u64::MAX));
-        assert_eq!(book.cast("a"), Some(u64::MAX - 1));
-        assert!(!book.prepare("b", u64::MAX - 1, 1));
-        assert_eq!(victims(book), ["a"]);
-    }
-
     fn the_clock_outlasts_sixteen_bits<G>() {
         let mut book: G = full(&[("a", 1), ("b", 1)]);
         for _ in 0..70_000 {
             book.prepare("b", 1, 1);
             assert_eq!(victims(book.clone())[0], "a");
         }
-    }
-
-    fn reading_is_not_a_use<G>() {
-        let book: G = full(&[("b", 1), ("a", 1)]);
-        assert_eq!(book.held(), ["a", "b"]);
-        assert_eq!(book.peek("b"), Some(Spell::new(1, 9)));
-        assert_eq!(victims(book), ["b", "a"]);
     }
 
     fn bad_arguments_change_nothing<G>() {
@@ -213,41 +148,6 @@ suite! {
         assert_eq!(book.try_prepare("a", 0, 0), Err(Refusal::ZeroPower));
         assert_eq!(book.try_prepare("b", 1, 0), Err(Refusal::ZeroCharges));
         assert_eq!(book.peek("a"), Some(Spell::new(1, 9)));
-    }
-
-    fn hundreds_of_spells_leave_in_order<G>() {
-        let names: Vec<String> = (0..3000).map(letters).collect();
-        let mut book: G = full(&names.iter().map(|name| (&**name, 1)).collect::<Vec<_>>()[..400]);
-        for (old, new) in names.iter().zip(&names[400..]) {
-            let evicted = Prepared::Evicted(Name::new(old).unwrap(), Spell::new(1, 9));
-            assert_eq!(book.try_prepare(new, 1, 9), Ok(evicted));
-        }
-        assert_eq!(book.check_invariants(), Ok(()));
-        assert!(names[2600..].iter().all(|name| book.peek(name).is_some()));
-    }
-
-    fn random_calls_agree_with_the_oracle<G>() {
-        let mut rng = Pcg64Mcg::seed_from_u64(1);
-        for capacity in (0..24).chain([70]) {
-            let (mut book, mut oracle) = (G::new(capacity), Linear::new(capacity));
-            let powers = [1, 3, 1000][capacity % 3];
-            for _ in 0..1500 {
-                let number = rng.random_range(0..=2 * capacity);
-                let name = &letters(number).repeat(1 + number % 3 * 8);
-                let (power, charges) = (rng.random_range(1..=powers), rng.random_range(1..4));
-                match rng.random_range(0..10) {
-                    0 => assert_eq!(book.bind(name), oracle.bind(name)),
-                    1..3 => assert_eq!(book.unbind(name), oracle.unbind(name)),
-                    3..6 => assert_eq!(book.cast(name), oracle.cast(name)),
-                    _ => assert_eq!(
-                        book.try_prepare(name, power, charges),
-                        oracle.try_prepare(name, power, charges)
-                    ),
-                }
-                assert_eq!(book.check_invariants(), Ok(()));
-            }
-            assert_eq!(book.held(), oracle.held());
-        }
     }
 }
 

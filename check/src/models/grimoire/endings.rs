@@ -30,6 +30,12 @@ pub(super) fn drain(scribe: &mut Scribe, release_first: bool) {
     scribe.write(Held.bare());
 }
 
+pub(super) fn spend(scribe: &mut Scribe, name: Key) {
+    if let Some(spell) = scribe.state.peek(&name) {
+        scribe.write_all([prepare(name.clone(), spell.power, 1), Cast.on(name)]);
+    }
+}
+
 /// Shows every spell's charges.
 pub(super) fn cast_all(scribe: &mut Scribe) {
     scribe.write_all(scribe.state.keys().into_iter().map(|name| Cast.on(name)));

@@ -5,8 +5,34 @@ mod cases;
 mod compare;
 mod endings;
 mod keys;
-pub mod model;
 pub mod names;
 mod oracle;
 pub mod player;
 pub(crate) mod rule;
+
+use self::endings::{cast_all, drain};
+use crate::model::{InRust, Model, Rule};
+
+pub const GRIMOIRE: Model = Model {
+    table: calls::TABLE,
+    keys: &keys::Names,
+    least_capacity: 0,
+    may_allocate_ahead: false,
+    keeps_lru_order: true,
+    state: || Box::<oracle::Oracle>::default(),
+    duties: None,
+    compare_closely: Some(compare::with_oracle),
+    cases: |_, most, bad_arguments| cases::all(most, bad_arguments),
+    forget: endings::spend,
+    end_phase: |_, _| (),
+    end: drain,
+    end_briefly: endings::evict_a_few,
+    revealing_endings: &[cast_all, |it| drain(it, false), |it| drain(it, true)],
+    broken_rule: |failure| Rule { words: rule::Topic::broken_by(failure).words(), advice: None },
+    in_rust: InRust {
+        trait_path: "grimoire_cache::Grimoire",
+        checker: "check",
+        stand_in: Some("grimoire_cache::Recommended"),
+        statement: calls::statement,
+    },
+};

@@ -21,8 +21,8 @@ pub struct Oracle {
     clock: u64,
     /// The order of this map does not depend on the hasher.
     spells: IndexMap<CompactString, Entry, LabHasher>,
-    /// By power and last use, so the first is the candidate.
-    unbound: BTreeMap<(u64, u64), CompactString>,
+    /// Places in `spells`, by power and last use, so the first is the candidate.
+    unbound: BTreeMap<(u64, u64), usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,51 +51,54 @@ impl Oracle {
         if self.edit(name, true, |spell| *spell = Held { power, charges, ..*spell }).is_some() {
             return Ok(Effect::Replaced);
         }
-        let mut effect = Effect::Stored;
-        if self.count() == self.capacity {
+        let entry =
+            Entry { spell: Held { power, charges, bound: false }, last_use: self.clock + 1 };
+        let (place, effect) = if self.count() < self.capacity {
+            (self.spells.insert_full(name.into(), entry).0, Effect::Stored)
+        } else {
             let candidate = self.unbound.first_entry().ok_or(Refusal::AllBound)?;
             if candidate.key().0 > power {
                 return Err(Refusal::TooWeak);
             }
-            let victim = candidate.remove();
-            let Entry { spell, .. } =
-                self.spells.swap_remove(&victim).expect("an unbound spell is held");
-            effect = Effect::Evicted(victim, spell);
-        }
+            let place = candidate.remove();
+            let victim = self.spells.replace_index(place, name.into()).expect("the name is new");
+            (
+                place,
+                Effect::Evicted(victim, std::mem::replace(&mut self.spells[place], entry).spell),
+            )
+        };
         self.clock += 1;
-        self.spells.insert(
-            name.into(),
-            Entry { spell: Held { power, charges, bound: false }, last_use: self.clock },
-        );
-        self.unbound.insert((power, self.clock), name.into());
+        self.unbound.insert((power, self.clock), place);
         Ok(effect)
     }
 
     fn cast(&mut self, name: &str) -> Option<u64> {
-        let left = self.edit(name, true, |spell| spell.charges -= 1)?.charges;
+        let place = self.edit(name, true, |spell| spell.charges -= 1)?;
+        let left = self.spells[place].spell.charges;
         if left == 0 {
-            self.spells.swap_remove(name);
+            self.spells.swap_remove_index(place);
+            if let Some((_, moved)) = self.spells.get_index(place).filter(|it| !it.1.spell.bound) {
+                self.unbound.insert((moved.spell.power, moved.last_use), place);
+            }
         }
         Some(left)
     }
 
-    /// Changes a spell if it is held, and keeps `unbound` in step.
-    fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Held)) -> Option<Held> {
-        let Entry { spell, last_use, .. } = self.spells.get_mut(name)?;
-        let listed = self.unbound.remove(&(spell.power, *last_use));
+    /// Changes a spell if it is held, keeps `unbound` in step, and returns its place.
+    fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Held)) -> Option<usize> {
+        let (place, _, Entry { spell, last_use }) = self.spells.get_full_mut(name)?;
+        if !spell.bound {
+            self.unbound.remove(&(spell.power, *last_use));
+        }
         change(spell);
         if is_use {
             self.clock += 1;
             *last_use = self.clock;
         }
         if !spell.bound && spell.charges > 0 {
-            self.unbound.insert((spell.power, *last_use), listed.unwrap_or_else(|| name.into()));
+            self.unbound.insert((spell.power, *last_use), place);
         }
-        Some(*spell)
-    }
-
-    pub fn spell(&self, name: &str) -> Option<Held> {
-        self.spells.get(name).map(|entry| entry.spell)
+        Some(place)
     }
 
     pub fn spells(&self) -> impl Iterator<Item = (&CompactString, Held)> {
@@ -146,7 +149,7 @@ impl State for Oracle {
     }
 
     fn peek(&self, key: &Key) -> Option<Held> {
-        self.spell(key.name())
+        self.spells.get(key.name().as_str()).map(|entry| entry.spell)
     }
 
     fn key_at(&self, index: usize) -> Option<Key> {
@@ -154,7 +157,7 @@ impl State for Oracle {
     }
 
     fn candidate(&self) -> Option<Key> {
-        self.unbound.first_key_value().map(|(_, name)| name.clone().into())
+        self.key_at(*self.unbound.first_key_value()?.1)
     }
 
     fn candidate_power(&self) -> Option<u64> {

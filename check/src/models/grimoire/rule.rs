@@ -4,6 +4,7 @@
 //! that it has, so the most particular thing that happens in it points to the rule.
 
 use grimoire_cache::Refusal;
+use grimoire_common::worded;
 
 use super::calls::GrimoireVerb;
 use super::oracle::{Effect, Oracle};
@@ -11,75 +12,34 @@ use crate::failure::{Failure, MAX_TELLING_CALLS, Problem, View};
 use crate::script::{Answer, Call};
 use crate::state::State;
 
-/// The rules, from the most particular to the most general.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Topic {
-    Sound,
-    Clones,
-    Hashers,
-    Sorted,
-    Arguments,
-    Looks,
-    Names,
-    Room,
-    Numbers,
-    CapacityZero,
-    NewIsUnbound,
-    LastCharge,
-    BindingIsAFlag,
-    NotUses,
-    Reading,
-    Again,
-    CastIsAUse,
-    PassedOver,
-    Newcomer,
-    Order,
-    Held,
-}
+worded!(
+    /// The rules, from the most particular to the most general.
+    Topic {
+        Sound: "Every call gets one prompt answer, and leaves the grimoire sound.",
+        Clones: "A clone behaves exactly as its original would.",
+        Hashers: "The hasher changes speed only.",
+        Sorted: "held lists the names alphabetically.",
+        Arguments: "A bad name, zero power or zero charges is refused, in that order, and changes nothing.",
+        Looks: "try_prepare, peek and len tell exactly what the calls have done, and a look changes nothing.",
+        Names: "Names that differ in any letter are different spells.",
+        Room: "A grimoire holds as many spells as its capacity, however large.",
+        Numbers: "Powers and charges are exact, however large.",
+        CapacityZero: "Capacity 0 holds nothing.",
+        NewIsUnbound: "A new spell starts unbound.",
+        LastCharge: "The last charge forgets a spell, bound or not.",
+        BindingIsAFlag: "Binding is a flag: one unbind clears it, however often it was set.",
+        NotUses: "Binding, unbinding and failed calls are not uses: a spell keeps its old place.",
+        Reading: "Reading is never a use.",
+        Again: "Preparing again is a use that replaces power and charges, and leaves the binding.",
+        CastIsAUse: "A cast that leaves charges is a use. It spends one of them.",
+        PassedOver: "Bound spells are passed over; if all are, a prepare is refused.",
+        Newcomer: "A newcomer of the candidate's power displaces it; a weaker one does not.",
+        Order: "The weakest unbound spell goes first, and the stalest among equals.",
+        Held: "A spell is held, as it was prepared, until it is spent or evicted, and every call answers accordingly.",
+    }
+);
 
 impl Topic {
-    pub(crate) fn text(self) -> &'static str {
-        match self {
-            Self::Sound => "Every call gets one prompt answer, and leaves the grimoire sound.",
-            Self::Clones => "A clone behaves exactly as its original would.",
-            Self::Hashers => "The hasher changes speed only.",
-            Self::Sorted => "held lists the names alphabetically.",
-            Self::Arguments => {
-                "A bad name, zero power or zero charges is refused, in that order, and changes nothing."
-            }
-            Self::Looks => {
-                "try_prepare, peek and len tell exactly what the calls have done, and a look \
-                 changes nothing."
-            }
-            Self::Names => "Names that differ in any letter are different spells.",
-            Self::Room => "A grimoire holds as many spells as its capacity, however large.",
-            Self::Numbers => "Powers and charges are exact, however large.",
-            Self::CapacityZero => "Capacity 0 holds nothing.",
-            Self::NewIsUnbound => "A new spell starts unbound.",
-            Self::LastCharge => "The last charge forgets a spell, bound or not.",
-            Self::BindingIsAFlag => {
-                "Binding is a flag: one unbind clears it, however often it was set."
-            }
-            Self::NotUses => {
-                "Binding, unbinding and failed calls are not uses: a spell keeps its old place."
-            }
-            Self::Reading => "Reading is never a use.",
-            Self::Again => {
-                "Preparing again is a use that replaces power and charges, and leaves the binding."
-            }
-            Self::CastIsAUse => "A cast that leaves charges is a use. It spends one of them.",
-            Self::PassedOver => "Bound spells are passed over; if all are, a prepare is refused.",
-            Self::Newcomer => {
-                "A newcomer of the candidate's power displaces it; a weaker one does not."
-            }
-            Self::Order => "The weakest unbound spell goes first, and the stalest among equals.",
-            Self::Held => {
-                "A spell is held, as it was prepared, until it is spent or evicted, and every call \
-                 answers accordingly."
-            }
-        }
-    }
-
     pub(crate) fn broken_by(failure: &Failure) -> Self {
         let is_reordered =
             |a: &[String], b: &[String]| a.len() == b.len() && a.iter().all(|n| b.contains(n));

@@ -3,7 +3,6 @@
 #[warn(missing_docs)]
 pub mod cache;
 pub mod calls;
-pub(super) mod endings;
 pub(super) mod exact;
 mod keys;
 pub(super) mod model;
