@@ -6,7 +6,6 @@ pub use crate::duel::{SEARCHES, Sheet, bosses, random_shop, shops, solve_each};
 pub use crate::entrant::Entrant;
 pub use crate::files::script::read_all;
 pub use crate::heap::Heap;
-pub use crate::hunt::known::dearest_calls;
 pub use crate::race::calls::{CAPACITIES, schedule};
 pub use crate::race::cell::CellPlan;
 pub use crate::race::feed::Feed;

@@ -1,8 +1,7 @@
-//! `cargo bench --bench engine [-- speed|hashers|memory|pauses|scale]`: the engine's figures, as Markdown.
+//! `cargo bench --bench engine [-- speed|hashers|memory|scale]`: the engine's figures, as Markdown.
 
 mod hashers;
 mod memory;
-mod pauses;
 mod scale;
 mod speed;
 
@@ -25,11 +24,10 @@ const SETTINGS: Settings<'static> = Settings {
 
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 4] = [
         ("speed", speed::report),
         ("hashers", hashers::report),
         ("memory", memory::report),
-        ("pauses", pauses::report),
         ("scale", scale::report),
     ];
     if let Some(unknown) = wanted.iter().find(|wanted| parts.iter().all(|(name, _)| name != wanted))

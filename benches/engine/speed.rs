@@ -4,7 +4,6 @@ use std::hash::BuildHasher;
 
 use compact_str::{CompactString, format_compact};
 use grimoire_check::internals::{Access, Act};
-use grimoire_common::words::count;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
 
@@ -16,8 +15,7 @@ const LRU_CRATES: &[&str] = &["schnellru", "lru", "hashlink"];
 /// Under a budget in bytes, an entry weighs from 1 to twice this.
 const MEAN_SIZE: u64 = 500;
 
-/// A row for each of ours and each workload: how many times as fast it is as the best crate at each
-/// capacity, and as each crate over all of them.
+/// A row for each of ours and each workload, over all capacities.
 pub fn report() {
     let on_urls =
         candidates(false).filter_map(|it| Some(it.entrant(it.on_keys(false)?.texts.clone()?)));
@@ -28,29 +26,16 @@ pub fn report() {
         rows("WeightedCache", &weighted, &["clru", "quick_cache"]),
     ]
     .concat();
-    let header = ["ours", "workload"].map(String::from).into_iter().chain(CAPACITIES.map(count));
-    println!("{}", Grid::new(header.chain(["over all capacities".to_owned()]), table).markdown());
+    println!("{}", Grid::new(["ours", "workload", "times as fast as"], table).markdown());
 }
 
 fn rows(ours: &str, race: &Race, rivals: &[&str]) -> Vec<Vec<String>> {
     let ratios = Ratios { race, goal: Goal::Throughput };
-    let row = |workload: &Described| {
-        let (cells, name) = (race.cells_of(&workload.name), &race.twin_of);
-        let against_best = cells
-            .iter()
-            .map(|cell| format!("{:.2}", ratios.lead(cell, name, rivals).expect("all ran")));
-        let against_each = rivals.iter().map(|rival| {
-            format!(
-                "{rival} {:.2}",
-                ratios.over(&cells, rival, name, RISK).expect("both ran").value
-            )
-        });
-        let label = [ours.to_owned(), workload.name.clone()];
-        label
-            .into_iter()
-            .chain(against_best)
-            .chain([Vec::from_iter(against_each).join(", ")])
-            .collect()
+    let row = |Described { name, .. }: &Described| {
+        let lead = |rival| ratios.over(&race.cells_of(name), rival, &race.twin_of, RISK);
+        let leads =
+            rivals.iter().map(|it| format!("{it} {:.2}", lead(it).expect("both ran").value));
+        vec![ours.to_owned(), name.clone(), Vec::from_iter(leads).join(", ")]
     };
     race.workloads.iter().map(row).collect()
 }

@@ -1,6 +1,7 @@
 //! An implementation under a name.
 
 use std::fmt;
+use std::sync::Arc;
 
 use grimoire_cache::Grimoire;
 
@@ -13,7 +14,7 @@ use crate::models::grimoire::player::{self as grimoire, Make};
 use crate::models::plain::cache::PlainCache;
 use crate::models::plain::player as plain;
 use crate::models::policy::plain_model;
-use crate::player::{Player, Start, StartPlay};
+use crate::player::{Start, StartPlay, Without};
 use crate::script::{Call, Verb};
 use crate::subject::Subject;
 
@@ -21,11 +22,14 @@ use crate::subject::Subject;
 #[derive(Clone)]
 pub struct Contender {
     name: String,
-    about: String,
-    type_path: String,
+    #[doc(hidden)]
+    pub about: String,
+    #[doc(hidden)]
+    pub type_path: String,
     #[doc(hidden)]
     pub model: Model,
-    start: Start,
+    #[doc(hidden)]
+    pub start: Start,
     start_colliding: Option<Start>,
     /// If it can be timed on the calls of a workload.
     #[doc(hidden)]
@@ -33,7 +37,6 @@ pub struct Contender {
     /// If it can be timed on the keys of a log.
     #[doc(hidden)]
     pub on_numbers: Option<StartPlay<Access<u64>>>,
-    withheld: Vec<&'static Verb>,
 }
 
 impl Contender {
@@ -59,7 +62,6 @@ impl Contender {
             start_colliding: None,
             on_calls: None,
             on_numbers: None,
-            withheld: Vec::new(),
         }
     }
 
@@ -105,12 +107,10 @@ impl Contender {
         mode: Mode,
         limit: Limit,
     ) -> Result<Reach, Divergence> {
-        let mut starts = contenders.iter().map(|it| {
-            it.start_colliding
-                .as_ref()
-                .filter(|_| mode.view == View::Colliding)
-                .unwrap_or(&it.start)
-        });
+        let collides = mode.view == View::Colliding;
+        let starts = contenders.iter().map(|it| (it.start_colliding.as_ref(), &it.start));
+        let mut starts =
+            starts.map(|(colliding, usual)| colliding.filter(|_| collides).unwrap_or(usual));
         let model = &contenders[0].model;
         match model.compare_closely {
             Some(compare) => compare(&Vec::from_iter(starts), calls, mode, limit),
@@ -139,21 +139,9 @@ impl Contender {
     }
 
     /// The same, checked and hunted without an optional call.
-    pub fn withholding(mut self, verb: &'static Verb) -> Self {
-        self.withheld.push(verb);
-        self
-    }
-
-    pub fn about(&self) -> &str {
-        &self.about
-    }
-
-    pub fn type_path(&self) -> &str {
-        &self.type_path
-    }
-
-    pub fn start(&self) -> Box<dyn Player> {
-        (self.start)()
+    pub fn withholding(self, verb: &'static Verb) -> Self {
+        let start = self.start;
+        Self { start: Arc::new(move || Box::new(Without(verb, start()))), ..self }
     }
 }
 
@@ -164,10 +152,6 @@ impl Subject for &Contender {
 
     fn model(&self) -> Model {
         self.model
-    }
-
-    fn withholds(&self, verb: &Verb) -> bool {
-        self.withheld.contains(&verb)
     }
 
     fn rust_type(&self) -> Option<&str> {

@@ -8,27 +8,51 @@ use crate::explore::SmallWorld;
 use crate::failure::Reach;
 use crate::script::{Table, Verbs};
 
-/// What a contender passed. It prints as a summary.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Coverage {
-    pub(crate) cases: usize,
-    pub(crate) world: SmallWorld,
-    pub(crate) states: u64,
-    pub(crate) transitions: u64,
-    pub(crate) seed: u64,
-    pub(crate) scripts: u64,
-    pub(crate) calls: u64,
-    pub(crate) world_cut_short: bool,
-    pub(crate) most_spells: usize,
-    pub(crate) longest_script: usize,
-    pub(crate) colliding_scripts: u64,
-    pub(crate) abandoned_scripts: u64,
-    /// The optional calls that it lacks, if its table has any.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
-    not_offered: Option<Vec<String>>,
-    /// By the most entries that a script held: under 8, under 64, and so on.
-    by_size: [SizeClass; SIZE_CLASSES],
+/// Each count is a field and a public method.
+macro_rules! coverage {
+    ($($(#[$doc:meta])* $count:ident: $type:ty,)*) => {
+        /// What a contender passed. It prints as a summary.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+        pub struct Coverage {
+            $(pub(crate) $count: $type,)*
+            pub(crate) world: SmallWorld,
+            pub(crate) world_cut_short: bool,
+            /// The optional calls that it lacks, if its table has any.
+            #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+            not_offered: Option<Vec<String>>,
+            /// By the most entries that a script held: under 8, under 64, and so on.
+            by_size: [SizeClass; SIZE_CLASSES],
+        }
+
+        impl Coverage {
+            $($(#[$doc])* pub fn $count(&self) -> $type { self.$count })*
+        }
+    };
+}
+
+coverage! {
+    /// How many named cases it passed.
+    cases: usize,
+    /// How many states of the small world it passed under every call.
+    states: u64,
+    /// How many pairs of a state and a call it passed in the small world.
+    transitions: u64,
+    /// The seed of the swarm scripts.
+    seed: u64,
+    /// How many swarm scripts it played.
+    scripts: u64,
+    /// How many calls of swarm scripts it answered.
+    calls: u64,
+    /// The most entries that it held at once.
+    most_spells: usize,
+    /// The most calls that it answered in one script.
+    longest_script: usize,
+    /// How many swarm scripts it played with every name hashing alike. That takes
+    /// [`Contender::with_colliding`](crate::Contender::with_colliding).
+    colliding_scripts: u64,
+    /// How many large scripts were given up because its calls slow down as it grows.
+    abandoned_scripts: u64,
 }
 
 const SIZE_CLASSES: usize = 6;
@@ -85,60 +109,9 @@ impl Coverage {
         self.not_offered.iter().flatten().map(String::as_str)
     }
 
-    /// How many named cases it passed.
-    pub fn cases(&self) -> usize {
-        self.cases
-    }
-
-    /// How many states of the small world it passed under every call.
-    pub fn states(&self) -> u64 {
-        self.states
-    }
-
-    /// How many pairs of a state and a call it passed in the small world.
-    pub fn transitions(&self) -> u64 {
-        self.transitions
-    }
-
     /// Whether the time sufficed for the whole small world.
     pub fn is_world_complete(&self) -> bool {
         !self.world_cut_short
-    }
-
-    /// The seed of the swarm scripts.
-    pub fn seed(&self) -> u64 {
-        self.seed
-    }
-
-    /// How many swarm scripts it played.
-    pub fn scripts(&self) -> u64 {
-        self.scripts
-    }
-
-    /// How many calls of swarm scripts it answered.
-    pub fn calls(&self) -> u64 {
-        self.calls
-    }
-
-    /// The most entries that it held at once.
-    pub fn most_spells(&self) -> usize {
-        self.most_spells
-    }
-
-    /// The most calls that it answered in one script.
-    pub fn longest_script(&self) -> usize {
-        self.longest_script
-    }
-
-    /// How many swarm scripts it played with every name hashing alike. That takes
-    /// [`Contender::with_colliding`](crate::Contender::with_colliding).
-    pub fn colliding_scripts(&self) -> u64 {
-        self.colliding_scripts
-    }
-
-    /// How many large scripts were given up because its calls slow down as it grows.
-    pub fn abandoned_scripts(&self) -> u64 {
-        self.abandoned_scripts
     }
 }
 
@@ -152,12 +125,9 @@ impl fmt::Display for Coverage {
         let (scripts, calls) = (plural(self.scripts, "swarm script"), plural(self.calls, "call"));
         write!(f, "{scripts} with {calls}, from seed {}", self.seed)?;
         if self.longest_script > 0 {
-            let held = plural(self.most_spells, "key");
-            write!(
-                f,
-                "\nup to {held} at once, and {} in one script",
-                plural(self.longest_script, "call")
-            )?;
+            let (held, calls) =
+                (plural(self.most_spells, "key"), plural(self.longest_script, "call"));
+            write!(f, "\nup to {held} at once, and {calls} in one script")?;
             // A run of an earlier release has none.
             if self.by_size.iter().any(|class| class.scripts > 0) {
                 self.by_size.iter().zip(0..).try_for_each(|(class, at)| class.write(f, at))?;
@@ -186,15 +156,12 @@ impl SizeClass {
             _ => write!(f, "\nholding {least} to {}: ", count(8_u64.pow(at + 1) - 1)),
         }?;
         let Extent { age, swings, repeats } = self.furthest;
-        let (age, swings, repeats) =
-            (plural(age, "use"), plural(swings, "swing"), plural(repeats, "repeat"));
+        let counts =
+            [(self.scripts, "script"), (age, "use"), (swings, "swing"), (repeats, "repeat")];
+        let [scripts, age, swings, repeats] = counts.map(|(amount, noun)| plural(amount, noun));
         match self.scripts {
             0 => write!(f, "not reached"),
-            scripts => write!(
-                f,
-                "{}, with up to {repeats}, {swings} and an age of {age}",
-                plural(scripts, "script")
-            ),
+            _ => write!(f, "{scripts}, with up to {repeats}, {swings} and an age of {age}"),
         }
     }
 }

@@ -3,11 +3,20 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::script::{Answer, Call};
+use crate::script::{Answer, Call, Verb};
 
 /// It takes the calls of its model's table, beginning with `new`.
 pub trait Player: Any {
     fn answer(&mut self, call: &Call) -> Answer;
+}
+
+/// A player that does not offer one call.
+pub(crate) struct Without(pub(crate) &'static Verb, pub(crate) Box<dyn Player>);
+
+impl Player for Without {
+    fn answer(&mut self, call: &Call) -> Answer {
+        if call.verb == self.0 { Answer::NotOffered } else { self.1.answer(call) }
+    }
 }
 
 pub type Start = Arc<dyn Fn() -> Box<dyn Player> + Send + Sync>;

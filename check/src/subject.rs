@@ -18,11 +18,6 @@ pub trait Subject {
 
     fn model(&self) -> Model;
 
-    /// Whether scripts are to leave out an optional call that it has.
-    fn withholds(&self, _: &Verb) -> bool {
-        false
-    }
-
     /// How Rust names its type. A foreign program has none.
     fn rust_type(&self) -> Option<&str> {
         None
@@ -61,7 +56,7 @@ pub fn offered(subject: &mut dyn Subject, mut limit: Limit) -> Result<Verbs, Fai
     let (capacity, mut verbs) = (model.least_capacity.max(2), Vec::new());
     for verb in table {
         if verb.is_optional {
-            if subject.withholds(verb) || limit.is_reached(0) {
+            if limit.is_reached(0) {
                 continue;
             }
             let calls = [Call::new(capacity), Call::with(verb, key.clone(), |_| capacity as u64)];

@@ -207,20 +207,10 @@ fn a_saved_script_is_played_again() {
 
 #[test]
 fn fuzzing_passes_the_sound_and_catches_the_faulty() {
-    let inputs = || {
-        (0..300_u64).map(|at| {
-            Vec::from_iter(
-                (0..at % 40)
-                    .map(|n| ((at * 40 + n).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8),
-            )
-        })
-    };
+    let byte = |at: u64| (at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8;
+    let inputs = || (0..300).map(|at| Vec::from_iter((at * 40..at * 40 + at % 40).map(byte)));
     inputs().for_each(|input| fuzz_plain::<Lru<NONE>>(&input));
     inputs().for_each(|input| fuzz_plain::<Any<ADMITS_BY_CHANCE>>(&input));
-    assert!(
-        std::panic::catch_unwind(
-            || inputs().for_each(|input| fuzz_plain::<Lru<CONTAINS_IS_A_USE>>(&input))
-        )
-        .is_err()
-    );
+    let faulty = || inputs().for_each(|input| fuzz_plain::<Lru<CONTAINS_IS_A_USE>>(&input));
+    assert!(std::panic::catch_unwind(faulty).is_err());
 }

@@ -99,11 +99,11 @@ impl Entry {
     }
 
     pub fn entrant<T: 'static>(&self, start: StartPlay<T>) -> Entrant<T> {
-        let path = self.listing.map_or(self.contender.type_path(), |listing| listing.type_path);
+        let path = self.listing.map_or(&*self.contender.type_path, |listing| listing.type_path);
         let described = Described {
             type_path: (self.origin != Origin::OnACrate).then(|| path.to_owned()),
             published: self.is_published(),
-            ..Described::new(self.name(), self.contender.about())
+            ..Described::new(self.name(), &self.contender.about)
         };
         Entrant { described, must_agree: self.contender.model.keeps_lru_order, start }
     }

@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn the_recommended_entry_is_the_librarys_recommended_type() {
         let entry = built_in().into_iter().find(|entry| entry.origin == Recommended).unwrap();
-        let type_name = entry.contender.type_path().trim_start_matches("grimoire_cache");
+        let type_name = entry.contender.type_path.trim_start_matches("grimoire_cache");
         assert!(std::any::type_name::<::grimoire_cache::Recommended>().ends_with(type_name));
     }
 

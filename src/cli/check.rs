@@ -108,18 +108,17 @@ impl Job {
     /// It is never `Wrong`: a failure is yet to be shrunk.
     fn play(&self, subject: &mut dyn Subject) -> Result<Outcome, Failure> {
         Ok(match self {
-            Self::Everything(plan) => match plan.search(subject)? {
-                coverage
-                    if subject.rust_type().is_none() && coverage.calls() < LEAST_FOREIGN_CALLS =>
-                {
-                    Outcome::NotChecked(format!(
-                        "it answers so slowly that it got through only {} and {} of swarm scripts; --seconds allows more time",
-                        plural(coverage.cases(), "named case"),
-                        plural(coverage.calls(), "call")
-                    ))
+            Self::Everything(plan) => {
+                let coverage = plan.search(subject)?;
+                if subject.rust_type().is_some() || coverage.calls() >= LEAST_FOREIGN_CALLS {
+                    return Ok(Outcome::Passed(coverage.to_string()));
                 }
-                coverage => Outcome::Passed(coverage.to_string()),
-            },
+                Outcome::NotChecked(format!(
+                    "it answers so slowly that it got through only {} and {} of swarm scripts; --seconds allows more time",
+                    plural(coverage.cases(), "named case"),
+                    plural(coverage.calls(), "call")
+                ))
+            }
             Self::Script(calls) => match replay(subject, calls, Limit::default())? {
                 Some(verb) => {
                     Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))

@@ -35,27 +35,16 @@ impl Faults {
         let table = with_progress("hunting seeded faults", |_| {
             fault_table(self.seeds.into(), Duration::from_secs(5))
         });
-        say(format_args!(
-            "{}\n\n{}",
-            tables::faults(&table).terminal(),
-            tables::faults_summary(&table)
-        ))?;
-        Ok(if table.rows.iter().all(|row| row.swarm.caught == table.seeds) {
-            Status::Fine
-        } else {
-            Status::Wrong
-        })
+        say([tables::faults(&table).terminal(), tables::faults_summary(&table)].join("\n\n"))?;
+        let are_all_caught = table.rows.iter().all(|row| row.swarm.caught == table.seeds);
+        Ok(if are_all_caught { Status::Fine } else { Status::Wrong })
     }
 
     fn run_cliffs(self) -> Result<Status> {
         let mut status = Status::Fine;
         for cliff in SeededCliff::ALL {
-            let mut line = format!(
-                "{:24}{:7}{:52}",
-                format!("{cliff:?}"),
-                cliff.kind().to_string(),
-                cliff.about()
-            );
+            let (name, kind) = (format!("{cliff:?}"), cliff.kind().to_string());
+            let mut line = format!("{name:24}{kind:7}{:52}", cliff.about());
             if !self.list {
                 let mut times = with_progress(&format!("hunting {cliff:?}"), |_| {
                     cliff.times_to_find(self.seeds.into(), Duration::from_secs(30))

@@ -19,7 +19,7 @@ use crate::pick::room::ensure_address_space;
 use crate::pick::work::Work;
 use crate::pick::{Job, pick};
 use crate::report::Report;
-use crate::results::Goal;
+use crate::results::{Check, Goal};
 use crate::workload::Recipe;
 use grimoire_trace::{Capacity, Options};
 
@@ -108,16 +108,16 @@ impl Pick {
                 return Ok(Status::Wrong);
             }
         };
-        let findings = results
-            .checks
-            .iter()
-            .filter_map(|check| Some((&check.contender, check.finding.as_ref()?)));
-        findings
-            .clone()
-            .for_each(|(name, finding)| remark(format_args!("{name} is WRONG. {finding}")));
+        let mut status = Status::Fine;
+        for Check { contender, finding, .. } in &results.checks {
+            if let Some(finding) = finding {
+                remark(format_args!("{contender} is WRONG. {finding}"));
+                status = Status::Wrong;
+            }
+        }
         let report = Report::new(&results)?;
         publish(&report, Some(report.json()?), &self.out)?;
-        Ok(if findings.count() == 0 { Status::Fine } else { Status::Wrong })
+        Ok(status)
     }
 
     fn log(&self) -> Result<Option<Recording>> {

@@ -25,7 +25,7 @@ impl Run {
         let mut players = Vec::from_iter(
             self.choices(registry)?
                 .into_iter()
-                .map(|it| (it.contender.model, it.contender.start())),
+                .map(|it| (it.contender.model, (it.contender.start)())),
         );
         let (mut lines, mut out) =
             (Lines::open(&self.script)?, BufWriter::new(io::stdout().lock()));

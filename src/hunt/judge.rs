@@ -83,7 +83,16 @@ enum Slowness {
 
 impl Judge<'_> {
     fn unroll(&self, pattern: &Pattern, size: usize) -> Result<Unrolled, OutOfTime> {
-        unroll(pattern, &self.contender.model, self.capacity(pattern, size), 0, self.deadline)
+        self.unroll_at(pattern, self.capacity(pattern, size), 0)
+    }
+
+    fn unroll_at(
+        &self,
+        it: &Pattern,
+        capacity: usize,
+        calls: usize,
+    ) -> Result<Unrolled, OutOfTime> {
+        unroll(it, &self.contender.model, capacity, calls, self.deadline)
     }
 
     fn capacity(&self, pattern: &Pattern, size: usize) -> usize {
@@ -142,13 +151,7 @@ impl Judge<'_> {
         factor: f64,
     ) -> Result<Option<Proof>, OutOfTime> {
         let capacity = (self.meter.unit / 5).max(4);
-        let work = unroll(
-            pattern,
-            &self.contender.model,
-            capacity,
-            self.meter.unit * length,
-            self.deadline,
-        )?;
+        let work = self.unroll_at(pattern, capacity, self.meter.unit * length)?;
         let points @ [(_, early), (_, middle), (_, late)] =
             heap_by_calls(self.contender, &work, self.deadline)?;
         let leaks = !pattern.phases.is_empty()
@@ -191,10 +194,7 @@ impl Judge<'_> {
     ) -> Result<Slowness, OutOfTime> {
         let mut points = Vec::new();
         for capacity in capacities {
-            let (mut work, is_last) = (
-                unroll(pattern, &self.contender.model, capacity, 0, self.deadline)?,
-                points.len() == 2,
-            );
+            let (mut work, is_last) = (self.unroll_at(pattern, capacity, 0)?, points.len() == 2);
             let point = |costs: &Costs<'_>| {
                 let point = (costs.work.capacity as u64, costs.mean(step)?);
                 (!is_last || is_steep(&points, point)).then_some(point)

@@ -72,7 +72,7 @@ impl<'a> Costs<'a> {
         patience: u64,
         deadline: Option<Instant>,
     ) -> Result<(), OutOfTime> {
-        let mut player = contender.start();
+        let mut player = (contender.start)();
         player.answer(&Call::new(self.work.capacity));
         let allowance = meter.allowance * patience;
         let (mut credit, mut played) = (allowance, 0);
@@ -147,7 +147,7 @@ impl<'a> Costs<'a> {
         fixed.max(moving)
     }
 
-    pub fn once_full(&self) -> &[u64] {
+    fn once_full(&self) -> &[u64] {
         self.least.get(self.work.capacity..).unwrap_or_default()
     }
 
@@ -163,7 +163,7 @@ pub fn heap_by_calls(
     deadline: Option<Instant>,
 ) -> Result<[(u64, f64); 3], OutOfTime> {
     let mut heap = Heap::default();
-    let mut player = heap.count(|| contender.start());
+    let mut player = heap.count(|| (contender.start)());
     heap.count(|| player.answer(&Call::new(work.capacity)));
     let (mut points, mut played) = ([(0, 0.0); 3], 0);
     for (point, share) in points.iter_mut().zip([16, 4, 1]) {

@@ -1,13 +1,12 @@
 //! A trace's points as the reports have them, and the hits of plain caches at those points.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use grimoire_check::internals::{catching_panics, watched};
 use grimoire_common::threads::on_all_cores;
-use grimoire_trace::{Curve, Progress, Trace};
+use grimoire_trace::{Curve, Point as Replayed, Progress, Trace};
 
 use super::stores::Guest;
 use crate::caches::Entry;
@@ -27,11 +26,7 @@ pub struct Replays<'a> {
 
 impl Replays<'_> {
     /// With the `contender_hits` of a user's caches, which take no budget in bytes.
-    pub fn with_guests(
-        &self,
-        point: &grimoire_trace::Point,
-        guests: &[Entry],
-    ) -> Result<Point, String> {
+    pub fn with_guests(&self, point: &Replayed, guests: &[Entry]) -> Result<Point, String> {
         let mut stored = stored(point);
         for guest in guests.iter().filter(|_| !point.in_bytes) {
             let hits = self.hits(guest, point, 0)?;
@@ -41,11 +36,7 @@ impl Replays<'_> {
     }
 
     /// With the `hits_by_seed` of the candidates.
-    pub fn with_candidates(
-        &self,
-        point: &grimoire_trace::Point,
-        candidates: &[Entry],
-    ) -> Result<Point, String> {
+    pub fn with_candidates(&self, point: &Replayed, candidates: &[Entry]) -> Result<Point, String> {
         let seeds = |it: &Entry| if it.contender.model.keeps_lru_order { 1 } else { SEEDS };
         let plays = Vec::from_iter(
             candidates.iter().flat_map(|it| (0..seeds(it)).map(move |seed| (it, seed))),
@@ -58,12 +49,7 @@ impl Replays<'_> {
         Ok(stored)
     }
 
-    fn hits(
-        &self,
-        entry: &Entry,
-        point: &grimoire_trace::Point,
-        seed: u64,
-    ) -> Result<Option<u64>, String> {
+    fn hits(&self, entry: &Entry, point: &Replayed, seed: u64) -> Result<Option<u64>, String> {
         let (least, name) = (entry.least_capacity(), entry.name());
         let ample =
             if point.in_bytes { usize::MAX } else { self.trace.ample_capacity().max(least) };
@@ -84,7 +70,7 @@ impl Replays<'_> {
     }
 }
 
-fn stored(point: &grimoire_trace::Point) -> Point {
+fn stored(point: &Replayed) -> Point {
     Point {
         capacity: point.capacity,
         in_bytes: point.in_bytes,
@@ -101,7 +87,6 @@ fn stored(point: &grimoire_trace::Point) -> Point {
         quick_cache_hits: point.rival_hits,
         quick_cache_sample: point.rival_sample,
         recorded_hits: point.recorded_hits,
-        contender_hits: BTreeMap::new(),
-        hits_by_seed: BTreeMap::new(),
+        ..Point::default()
     }
 }

@@ -17,18 +17,12 @@ const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
 /// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
 /// only with an optional call is checked again without it. No race makes such a call.
 pub(super) fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender) {
-    let plan = if quick {
-        Plan::new()
-            .calls(200_000)
-            .time(QUICK_CHECK_TIME)
-            .smaller_world()
-            .shrink_time(QUICK_CHECK_TIME)
-    } else {
-        Plan::new().calls(4_000_000).time(CHECK_TIME)
-    };
+    let (calls, time) = if quick { (200_000, QUICK_CHECK_TIME) } else { (4_000_000, CHECK_TIME) };
+    let plan = Plan::new().seed(seed).calls(calls).time(time);
+    let plan = if quick { plan.smaller_world().shrink_time(time) } else { plan };
     let (mut contender, mut withheld) = (entry.contender.clone(), Vec::new());
     let outcome = loop {
-        let outcome = plan.seed(seed).check_contender(&contender);
+        let outcome = plan.check_contender(&contender);
         let Err(finding) = &outcome else { break outcome };
         let optional = finding.calls().iter().rfind(|call| call.verb.is_optional);
         let Some(call) = optional.filter(|_| entry.origin == Origin::Published) else {
@@ -38,10 +32,9 @@ pub(super) fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender)
         contender = contender.withholding(call.verb);
     };
     let finding = outcome.as_ref().err().map(ToString::to_string);
-    (
-        Check { contender: entry.name().to_owned(), passed: outcome.ok(), finding, withheld },
-        contender,
-    )
+    let check =
+        Check { contender: entry.name().to_owned(), passed: outcome.ok(), finding, withheld };
+    (check, contender)
 }
 
 /// A quick run plays only the known patterns.

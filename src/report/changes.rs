@@ -3,6 +3,7 @@
 use grimoire_common::words::{count, plural};
 use serde_json::{Value, json};
 
+use super::blocks::Block;
 use super::grid::{Grid, markdown};
 use super::units::times;
 use crate::results::Goal;
@@ -97,9 +98,9 @@ impl<'a> Changes<'a> {
         Grid::new(["contender", "figure", "workload", "capacity", "change", "interval", ""], rows)
     }
 
-    fn conclusions(&self) -> Vec<&str> {
-        let all_well = self.failures.is_empty().then_some("No slowdown beyond noise.");
-        self.notes.iter().chain(&self.failures).map(String::as_str).chain(all_well).collect()
+    fn conclusions(&self) -> Vec<String> {
+        let all_well = self.failures.is_empty().then(|| "No slowdown beyond noise.".to_owned());
+        self.notes.iter().chain(&self.failures).cloned().chain(all_well).collect()
     }
 
     /// The last line, so that a pass on few figures does not look like one on all.
@@ -109,25 +110,16 @@ impl<'a> Changes<'a> {
     }
 
     pub fn terminal(&self) -> String {
-        format!(
-            "{}\n\n{}\n\n{}\n{}",
-            self.method(),
-            self.grid().terminal(),
-            self.conclusions().join("\n"),
-            self.tally()
-        )
+        let ending = format!("{}\n{}", self.conclusions().join("\n"), self.tally());
+        [self.method(), self.grid().terminal(), ending].join("\n\n")
     }
 
     pub fn markdown(&self) -> String {
-        let points: String =
-            self.conclusions().iter().map(|line| format!("- {}\n", markdown(line))).collect();
         let title = if self.failures.is_empty() { "passed" } else { "failed" };
-        format!(
-            "**The comparison {title}.**\n\n{points}\n{}\n{}\n\n{}",
-            self.grid().markdown(),
-            markdown(&self.method()),
-            self.tally()
-        )
+        let blocks = [Block::Points(self.conclusions()), Block::Table(self.grid())];
+        let blocks = Vec::from_iter(blocks.iter().filter_map(Block::markdown)).join("\n");
+        let (method, tally) = (markdown(&self.method()), self.tally());
+        format!("**The comparison {title}.**\n\n{blocks}\n{method}\n\n{tally}")
     }
 
     pub fn json(&self) -> Value {

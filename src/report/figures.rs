@@ -5,7 +5,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::chart::{Chart, Point, Series, colour};
 use super::grid::Grid;
-use super::tables::{self, nanos};
+use super::tables;
 use super::units::{duration, figure};
 use crate::results::{Cell, Goal, Race, Run};
 use crate::stats::geometric_mean;
@@ -86,7 +86,7 @@ pub fn latency(race: &Race, workload: &str) -> Markup {
     let table = tables::runs("capacity", titles, &cells, |_, run| {
         run.latency.map(|l| {
             [l.p50_ns, l.p99_ns, l.p999_ns, l.longest_ns, l.longest_warming_ns, l.longest_seen_ns]
-                .map(nanos)
+                .map(|nanos| duration(nanos as f64))
         })
     });
     let point = |cell: &Cell, run: &Run| with_interval(Goal::Latency, cell, run);

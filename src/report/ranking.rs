@@ -129,7 +129,7 @@ fn charts(race: &Race, timer_overhead_ns: u64) -> Markup {
             (grid(figures::memory))
         } @else { p { "Not measured: the program's allocator is not the counting one." } }
         h2 { "Workloads" }
-        ul { @for it in &race.workloads { li { b { (it.name) } ": " (it.about) } } }
+        ul { @for it in &race.workloads { li { strong { (it.name) } ": " (it.about) } } }
         details { summary { "What their calls do, in steady state" } (tables::shares(race)) }
     }
 }

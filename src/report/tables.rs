@@ -5,7 +5,7 @@ use grimoire_common::words::{count, plural};
 use indexmap::IndexMap;
 
 use super::grid::Grid;
-use super::units::{duration, figure, interval, percent, times};
+use super::units::{figure, interval, percent, times};
 use crate::results::Shares;
 use crate::results::{Cell, Described, Goal, Race, Run, Skip};
 use crate::stats::geometric_mean;
@@ -179,8 +179,4 @@ pub fn runs<const N: usize>(
         [&[count(cell.capacity), run.contender.clone()][..], &columns].concat()
     });
     Grid::new([size, "contender"].iter().chain(&titles), rows)
-}
-
-pub(super) fn nanos(value: u64) -> String {
-    duration(value as f64)
 }

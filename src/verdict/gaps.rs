@@ -15,25 +15,16 @@ pub(super) fn of_results(old: &Results, new: &Results) -> Vec<String> {
     let mut gaps = Vec::from_iter(gone.map(|race| race.name.to_string()));
 
     // One that is gone altogether is named for that.
-    let is_kept = |name: &str| new.lists(name);
-    let was_checked = |name: &str| {
-        new.checks
-            .iter()
-            .any(|it| it.contender == name && (it.passed.is_some() || it.finding.is_some()))
+    let tried = |run: &Results| {
+        let checks = run.checks.iter().filter(|it| it.passed.is_some() || it.finding.is_some());
+        let hunts = run.hunts.iter().filter(|it| it.patterns > 0).map(|it| ("hunt", &it.contender));
+        let trials = checks.map(|it| ("check", &it.contender)).chain(hunts);
+        Vec::from_iter(
+            trials.filter(|it| new.lists(it.1)).map(|(it, name)| format!("the {it} of {name}")),
+        )
     };
-    let was_hunted =
-        |name: &str| new.hunts.iter().any(|it| it.contender == name && it.patterns > 0);
-    let checked = old.checks.iter().map(|it| &*it.contender).filter(|name| is_kept(name));
-    gaps.extend(
-        checked.filter(|name| !was_checked(name)).map(|name| format!("the check of {name}")),
-    );
-    let hunted = old
-        .hunts
-        .iter()
-        .filter(|it| it.patterns > 0)
-        .map(|it| &*it.contender)
-        .filter(|name| is_kept(name));
-    gaps.extend(hunted.filter(|name| !was_hunted(name)).map(|name| format!("the hunt of {name}")));
+    let now = tried(new);
+    gaps.extend(tried(old).into_iter().filter(|trial| !now.contains(trial)));
     gaps.iter().map(|gap| format!("The new run is missing {gap}.")).collect()
 }
 

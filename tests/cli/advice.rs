@@ -103,9 +103,7 @@ fn a_cache_that_cannot_help_is_said_not_to() {
 
 #[test]
 fn a_race_that_was_stored_with_no_replays_gets_a_verdict_from_its_grimoires_hits() {
-    let folder = Folder::new();
-    let stored = include_bytes!("../data/results-v2-trace.json.gz");
-    std::fs::write(folder.0.path().join("old"), stored).unwrap();
+    let folder = Folder::with_old(include_bytes!("../data/results-v2-trace.json.gz"));
     let terminal = folder.run("report old", 0).out;
     ["at capacity 60: 20.00% of requests hit", "Among the Grimoires"]
         .iter()
@@ -114,9 +112,7 @@ fn a_race_that_was_stored_with_no_replays_gets_a_verdict_from_its_grimoires_hits
 
 #[test]
 fn a_run_of_format_2_on_a_log_is_drawn_as_it_was_and_compared_without_its_hidden_grimoires() {
-    let folder = Folder::new();
-    let stored = include_bytes!("../data/results-v2-log.json.gz");
-    std::fs::write(folder.0.path().join("old"), stored).unwrap();
+    let folder = Folder::with_old(include_bytes!("../data/results-v2-log.json.gz"));
     folder.run("report old", 0);
     assert_eq!(folder.read("summary.md"), include_str!("../data/summary-v2-log.md"));
     let output = folder.run("compare old old", 0).out;

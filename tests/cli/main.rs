@@ -36,6 +36,13 @@ impl Folder {
         self
     }
 
+    /// With a stored run, named `old`.
+    fn with_old(stored: &[u8]) -> Self {
+        let folder = Self::new();
+        fs::write(folder.0.path().join("old"), stored).unwrap();
+        folder
+    }
+
     fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }

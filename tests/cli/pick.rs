@@ -93,9 +93,7 @@ fn results_that_cannot_be_trusted_are_refused() {
 
 #[test]
 fn a_run_of_format_1_opens_and_shows_its_stored_verdict() {
-    let folder = Folder::new();
-    std::fs::write(folder.0.path().join("old"), include_bytes!("../data/results-v1.json.gz"))
-        .unwrap();
+    let folder = Folder::with_old(include_bytes!("../data/results-v1.json.gz"));
     folder.run("report old", 0);
     assert_eq!(folder.read("summary.md"), include_str!("../data/summary-v1.md"));
     has(&folder.read("index.html"), "the use clock wraps at 16 bits");
@@ -104,9 +102,7 @@ fn a_run_of_format_1_opens_and_shows_its_stored_verdict() {
 
 #[test]
 fn a_run_of_format_2_opens() {
-    let folder = Folder::new();
-    std::fs::write(folder.0.path().join("old"), include_bytes!("../data/results-v2.json.gz"))
-        .unwrap();
+    let folder = Folder::with_old(include_bytes!("../data/results-v2.json.gz"));
     has(
         &folder.run("report old", 0).out,
         "Ship tournament: it is 1.38× as fast as the runner-up, slab.",

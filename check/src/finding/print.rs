@@ -44,17 +44,14 @@ impl fmt::Display for Details {
             View::Colliding => writeln!(f, "With a hasher that sends every name to one value.")?,
             View::Answers | View::State => {}
         }
+        let both = |expected, actual| format!("  expected: {expected}\n  actual:   {actual}");
         match &failure.problem {
             Problem::Answer { expected, actual } => {
-                writeln!(f, "At the last call\n  expected: {}", abridged(expected))?;
-                writeln!(f, "  actual:   {}", abridged(actual))
+                writeln!(f, "At the last call\n{}", both(abridged(expected), abridged(actual)))
             }
             Problem::State { what, expected, actual } => {
                 let [what, expected, actual] = [what, expected, actual].map(abridged);
-                writeln!(
-                    f,
-                    "At the last call, {what}\n  expected: {expected}\n  actual:   {actual}"
-                )
+                writeln!(f, "At the last call, {what}\n{}", both(expected, actual))
             }
             Problem::Broke(how) | Problem::Duty(_, how) => writeln!(f, "At the last call {how}"),
             Problem::Hung => {
@@ -69,7 +66,7 @@ impl fmt::Display for Details {
 
         let mut test = String::new();
         if runs.len() <= MAX_LINES {
-            rust_test::write(&mut test, failure, &model, type_path.as_deref())?;
+            rust_test::write(&mut test, failure, model, type_path.as_deref())?;
         }
         if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
             write!(f, "\nAs a Rust test:\n\n{test}")?;

@@ -206,13 +206,8 @@ impl Duties {
         if len > self.capacity {
             return broken(WITHIN_CAPACITY, format!("len is {len}, at capacity {}", self.capacity));
         } else if len > self.possible.len() {
-            return broken(
-                LEN,
-                format!(
-                    "len is {len}, and at most {} can be found",
-                    plural(self.possible.len(), "key")
-                ),
-            );
+            let keys = plural(self.possible.len(), "key");
+            return broken(LEN, format!("len is {len}, and at most {keys} can be found"));
         }
         self.len = len;
         self.start_count(Some(len));

@@ -66,31 +66,20 @@ impl Parser {
 }
 
 fn call(verb: &'static Verb, arguments: &[&str]) -> Result<Call, String> {
-    let (mut call, mut numbers) = (Call { verb, key: Key::NONE, numbers: [0; 2] }, 0);
+    let (mut key, mut numbers) = (Key::NONE, Vec::new());
     for (&parameter, &word) in verb.parameters.iter().zip(arguments) {
-        let (what, most) = match parameter {
+        let read = |most| number(word, parameter.words(), parameter.least(), most);
+        match parameter {
             Parameter::Name if Name::new(word).is_none() => {
                 return Err(format!("bad name {}: {}", quoted(word), Refusal::BadName));
             }
-            Parameter::Name => {
-                call.key = word.into();
-                continue;
-            }
-            Parameter::Key => ("the key", u64::MAX),
-            Parameter::Power => ("the power", u64::MAX),
-            Parameter::Charges => ("the charges", u64::MAX),
-            Parameter::Value => ("the value", u64::MAX),
-            Parameter::Capacity => ("the capacity", usize::MAX as u64),
-        };
-        let number = number(word, what, parameter.least(), most)?;
-        if parameter.is_key() {
-            call.key = number.into();
-        } else {
-            call.numbers[numbers] = number;
-            numbers += 1;
+            Parameter::Name => key = word.into(),
+            Parameter::Key => key = read(u64::MAX)?.into(),
+            Parameter::Capacity => numbers.push(read(usize::MAX as u64)?),
+            _ => numbers.push(read(u64::MAX)?),
         }
     }
-    Ok(call)
+    Ok(Call::with(verb, key, |_| numbers.remove(0)))
 }
 
 #[cfg(test)]

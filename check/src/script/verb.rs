@@ -9,6 +9,7 @@ use grimoire_common::worded;
 pub type Table = &'static [Verb];
 
 /// One row of a table.
+#[derive(Debug)]
 pub struct Verb {
     pub word: &'static str,
     /// A key, if it takes one, comes first.
@@ -33,19 +34,18 @@ pub static NEW: Verb = Verb {
     row: 0,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Parameter {
+worded!(Parameter {
     /// A key of letters.
-    Name,
+    Name: "the name",
     /// A key that is a number.
-    Key,
+    Key: "the key",
     /// A priority.
-    Power,
+    Power: "the power",
     /// The uses that an entry has left.
-    Charges,
-    Value,
-    Capacity,
-}
+    Charges: "the charges",
+    Value: "the value",
+    Capacity: "the capacity",
+});
 
 /// What a call is good for. Whoever writes a script asks for an act, and never for a verb by name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -169,23 +169,17 @@ impl Verb {
     }
 
     pub fn is_in(&self, table: Table) -> bool {
-        self.act == Act::New || table.get(usize::from(self.row) - 1) == Some(self)
+        self.act == Act::New || self.owner == table[0].owner
     }
 }
 
 impl PartialEq for Verb {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
+        (self.row, self.owner) == (other.row, other.owner)
     }
 }
 
 impl fmt::Display for Verb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.word)
-    }
-}
-
-impl fmt::Debug for Verb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.word)
     }

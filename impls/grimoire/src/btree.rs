@@ -68,13 +68,6 @@ impl Entry {
     }
 }
 
-impl BTree {
-    /// An empty grimoire for at most `capacity` spells.
-    pub fn new(capacity: usize) -> Self {
-        Grimoire::new(capacity)
-    }
-}
-
 impl<S: BuildHasher> BTree<S> {
     /// As [`new`](BTree::new), with a hasher of your choice.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
@@ -105,9 +98,7 @@ impl<S: BuildHasher> BTree<S> {
             true
         })
     }
-}
 
-impl<S: BuildHasher> BTree<S> {
     /// See [`Grimoire::try_prepare`].
     #[inline]
     pub fn try_prepare(
@@ -161,18 +152,6 @@ impl<S: BuildHasher> BTree<S> {
             }
             Some(charges)
         })
-    }
-
-    /// See [`Grimoire::bind`].
-    #[inline]
-    pub fn bind(&mut self, name: &str) -> bool {
-        self.set_bound(name, true)
-    }
-
-    /// See [`Grimoire::unbind`].
-    #[inline]
-    pub fn unbind(&mut self, name: &str) -> bool {
-        self.set_bound(name, false)
     }
 
     /// See [`Grimoire::held`].

@@ -3,7 +3,26 @@
 
 macro_rules! grimoire_from_methods {
     ($type:ident) => {
+        impl $type {
+            /// An empty grimoire for at most `capacity` spells.
+            pub fn new(capacity: usize) -> Self {
+                Grimoire::new(capacity)
+            }
+        }
+
         impl<S: BuildHasher> $type<S> {
+            /// See [`Grimoire::bind`].
+            #[inline]
+            pub fn bind(&mut self, name: &str) -> bool {
+                self.set_bound(name, true)
+            }
+
+            /// See [`Grimoire::unbind`].
+            #[inline]
+            pub fn unbind(&mut self, name: &str) -> bool {
+                self.set_bound(name, false)
+            }
+
             /// See [`Grimoire::is_empty`].
             pub fn is_empty(&self) -> bool {
                 self.len() == 0
@@ -15,61 +34,28 @@ macro_rules! grimoire_from_methods {
                 Self::with_hasher(capacity, S::default())
             }
 
-            #[inline]
-            fn try_prepare(
-                &mut self,
-                name: &str,
-                power: u64,
-                charges: u64,
-            ) -> Result<Prepared, Refusal> {
-                Self::try_prepare(self, name, power, charges)
-            }
-
-            #[inline]
-            fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
-                Self::prepare(self, name, power, charges)
-            }
-
-            #[inline(always)]
-            fn cast(&mut self, name: &str) -> Option<u64> {
-                Self::cast(self, name)
-            }
-
-            #[inline]
-            fn bind(&mut self, name: &str) -> bool {
-                Self::bind(self, name)
-            }
-
-            #[inline]
-            fn unbind(&mut self, name: &str) -> bool {
-                Self::unbind(self, name)
-            }
-
-            #[inline]
-            fn held(&self) -> Vec<String> {
-                Self::held(self)
-            }
-
-            #[inline]
-            fn peek(&self, name: &str) -> Option<Spell> {
-                Self::peek(self, name)
-            }
-
-            #[inline]
-            fn len(&self) -> usize {
-                Self::len(self)
-            }
-
-            #[inline]
-            fn capacity(&self) -> usize {
-                Self::capacity(self)
-            }
-
-            #[inline]
-            fn check_invariants(&self) -> Result<(), &'static str> {
-                Self::check_invariants(self)
+            $crate::methods::forward! {
+                [mut] try_prepare(name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal>;
+                [mut] prepare(name: &str, power: u64, charges: u64) -> bool;
+                [mut] cast(name: &str) -> Option<u64>;
+                [mut] bind(name: &str) -> bool;
+                [mut] unbind(name: &str) -> bool;
+                [] held() -> Vec<String>;
+                [] peek(name: &str) -> Option<Spell>;
+                [] len() -> usize;
+                [] capacity() -> usize;
+                [] check_invariants() -> Result<(), &'static str>;
             }
         }
     };
 }
-pub(crate) use grimoire_from_methods;
+
+macro_rules! forward {
+    ($([$($mut:tt)?] $method:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[inline(always)]
+        fn $method(&$($mut)? self $(, $argument: $type)*) -> $result {
+            Self::$method(self $(, $argument)*)
+        }
+    )*};
+}
+pub(crate) use {forward, grimoire_from_methods};

@@ -35,13 +35,6 @@ pub struct Slab<S = DefaultHashBuilder> {
     hasher: S,
 }
 
-impl Slab {
-    /// An empty grimoire for at most `capacity` spells.
-    pub fn new(capacity: usize) -> Self {
-        Grimoire::new(capacity)
-    }
-}
-
 impl<S: BuildHasher> Slab<S> {
     /// As [`new`](Slab::new), with a hasher of your choice.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
@@ -80,9 +73,7 @@ impl<S: BuildHasher> Slab<S> {
     fn set_bound(&mut self, name: &str, bound: bool) -> bool {
         self.id_of(name).map(|id| self.lists.set_bound(id, bound)).is_some()
     }
-}
 
-impl<S: BuildHasher> Slab<S> {
     /// See [`Grimoire::try_prepare`].
     #[inline]
     pub fn try_prepare(
@@ -124,18 +115,6 @@ impl<S: BuildHasher> Slab<S> {
             self.lists.renew(id, spell.power, charges);
         }
         Some(charges)
-    }
-
-    /// See [`Grimoire::bind`].
-    #[inline]
-    pub fn bind(&mut self, name: &str) -> bool {
-        self.set_bound(name, true)
-    }
-
-    /// See [`Grimoire::unbind`].
-    #[inline]
-    pub fn unbind(&mut self, name: &str) -> bool {
-        self.set_bound(name, false)
     }
 
     /// See [`Grimoire::held`].

@@ -33,13 +33,6 @@ enum Place<'a> {
     Taken(Vacated<'a, Name, u64>),
 }
 
-impl Tournament {
-    /// An empty grimoire for at most `capacity` spells.
-    pub fn new(capacity: usize) -> Self {
-        Grimoire::new(capacity)
-    }
-}
-
 impl<S: BuildHasher> Tournament<S> {
     /// As [`new`](Tournament::new), with a hasher of your choice.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
@@ -56,6 +49,11 @@ impl<S: BuildHasher> Tournament<S> {
         with_key!(name, |key| {
             self.charges.store.find(self.charges.hash_inline(&key), move |name| key.matches(name))
         })
+    }
+
+    #[inline]
+    fn set_bound(&mut self, name: &str, bound: bool) -> bool {
+        self.find(name).map(|position| self.charges.store.set_pinned(position, bound)).is_some()
     }
 
     #[inline(always)]
@@ -76,9 +74,7 @@ impl<S: BuildHasher> Tournament<S> {
             _ => Refusal::TooWeak,
         })
     }
-}
 
-impl<S: BuildHasher> Tournament<S> {
     /// See [`Grimoire::try_prepare`].
     #[inline]
     pub fn try_prepare(
@@ -132,18 +128,6 @@ impl<S: BuildHasher> Tournament<S> {
                 },
             )
         })
-    }
-
-    /// See [`Grimoire::bind`].
-    #[inline]
-    pub fn bind(&mut self, name: &str) -> bool {
-        self.find(name).map(|position| self.charges.store.set_pinned(position, true)).is_some()
-    }
-
-    /// See [`Grimoire::unbind`].
-    #[inline]
-    pub fn unbind(&mut self, name: &str) -> bool {
-        self.find(name).map(|position| self.charges.store.set_pinned(position, false)).is_some()
     }
 
     /// See [`Grimoire::held`].

@@ -1,36 +1,20 @@
-//! The nine behaviours, as one suite that every implementation passes. The traps of the rules and random
-//! calls are the checker's job, and a test of the lab's registry runs it on each of them.
+//! The nine behaviours, as one suite that every implementation passes. The traps of the rules, random
+//! calls and colliding hashers are the checker's job, and a test of the lab's registry runs it on each of them.
 
 use std::fmt::Debug;
-use std::hash::{BuildHasherDefault, Hasher};
 
 use grimoire_cache::{BTree, Grimoire, Linear, Name, Prepared, Refusal, Slab, Spell, Tournament};
 
 trait Subject: Grimoire + Clone + Debug + Send + Sync {}
 impl<G: Grimoire + Clone + Debug + Send + Sync> Subject for G {}
 
-#[derive(Default)]
-struct Constant;
-
-impl Hasher for Constant {
-    fn write(&mut self, _: &[u8]) {}
-    fn finish(&self) -> u64 {
-        u64::MAX
-    }
-}
-
-type Colliding = BuildHasherDefault<Constant>;
-
 macro_rules! suite {
     ($(fn $test:ident<G>() $body:block)*) => {
         $(fn $test<G: Subject>() $body)*
         suite!(@on linear: Linear; $($test)*);
         suite!(@on btree: BTree; $($test)*);
-        suite!(@on btree_colliding: BTree<Colliding>; $($test)*);
         suite!(@on slab: Slab; $($test)*);
-        suite!(@on slab_colliding: Slab<Colliding>; $($test)*);
         suite!(@on tournament: Tournament; $($test)*);
-        suite!(@on tournament_colliding: Tournament<Colliding>; $($test)*);
     };
     (@on $module:ident: $subject:ty; $($test:ident)*) => {
         mod $module {

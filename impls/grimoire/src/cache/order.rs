@@ -5,6 +5,8 @@
 //! So the candidate is the lower of the lane's oldest and the tree's root. A record can join the
 //! lane only when it is used, since it must be the newest there. One that is unpinned, or given
 //! another priority, keeps its age and so goes to the tree.
+//!
+//! A hit relinks its record at once. Relinking 16 together was no faster, and slower in small caches.
 
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;

@@ -2,6 +2,7 @@
 //!
 //! > Item `i`, the index's address `i` and the order's record `i` are of the same entry.
 //!
+//! The items are dense, so an empty place costs a few bytes however large the values are.
 //! Nothing here calls a hasher or drops an item in the middle of a change, so a panic in a
 //! user's code finds the store whole.
 
