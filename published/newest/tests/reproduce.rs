@@ -58,3 +58,10 @@ fn sieve_cache_panics_in_an_eviction_after_removals() {
     cache.remove(&1);
     cache.evict_pair();
 }
+
+#[test]
+fn sieve_cache_evicts_new_entries_while_an_old_one_that_is_never_read_stays() {
+    let mut cache = sieve_cache::SieveCache::new(3).unwrap();
+    (1..=1000).for_each(|key| _ = cache.insert(key, ()));
+    assert!(cache.contains_key(&2) && !cache.contains_key(&998));
+}

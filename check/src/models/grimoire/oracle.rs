@@ -48,7 +48,7 @@ impl Oracle {
         } else if charges == 0 {
             return Err(Refusal::ZeroCharges);
         }
-        if self.edit(name, true, |spell| *spell = Held { power, charges, ..*spell }).is_some() {
+        if self.use_spell(name, |spell| *spell = Held { power, charges, ..*spell }).is_some() {
             return Ok(Effect::Replaced);
         }
         let entry =
@@ -73,7 +73,7 @@ impl Oracle {
     }
 
     fn cast(&mut self, name: &str) -> Option<u64> {
-        let place = self.edit(name, true, |spell| spell.charges -= 1)?;
+        let place = self.use_spell(name, |spell| spell.charges -= 1)?;
         let left = self.spells[place].spell.charges;
         if left == 0 {
             self.spells.swap_remove_index(place);
@@ -84,17 +84,15 @@ impl Oracle {
         Some(left)
     }
 
-    /// Changes a spell if it is held, keeps `unbound` in step, and returns its place.
-    fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Held)) -> Option<usize> {
+    /// Changes and uses a spell if it is held, keeps `unbound` in step, and returns its place.
+    fn use_spell(&mut self, name: &str, change: impl FnOnce(&mut Held)) -> Option<usize> {
         let (place, _, Entry { spell, last_use }) = self.spells.get_full_mut(name)?;
         if !spell.bound {
             self.unbound.remove(&(spell.power, *last_use));
         }
         change(spell);
-        if is_use {
-            self.clock += 1;
-            *last_use = self.clock;
-        }
+        self.clock += 1;
+        *last_use = self.clock;
         if !spell.bound && spell.charges > 0 {
             self.unbound.insert((spell.power, *last_use), place);
         }
@@ -106,7 +104,15 @@ impl Oracle {
     }
 
     fn set_bound(&mut self, name: &str, bound: bool) -> Answer {
-        Answer::Flag(self.edit(name, false, |spell| spell.bound = bound).is_some())
+        let Some((place, _, Entry { spell, last_use })) = self.spells.get_full_mut(name) else {
+            return Answer::Flag(false);
+        };
+        match (std::mem::replace(&mut spell.bound, bound), bound) {
+            (false, true) => _ = self.unbound.remove(&(spell.power, *last_use)),
+            (true, false) => _ = self.unbound.insert((spell.power, *last_use), place),
+            _ => {}
+        }
+        Answer::Flag(true)
     }
 }
 
