@@ -24,7 +24,7 @@ fn no_module_imports_upward_or_sideways() {
     for (module, code) in files_of("src") {
         let Some(top) = top_of(&module).filter(|&top| top != "internals") else { continue };
         let inline = code.split("crate::").skip(1).map(|rest| format!("crate::{rest}"));
-        for path in imports(&module, &code).into_iter().chain(inline) {
+        for path in imports(&module, &code, false).into_iter().chain(inline) {
             assert!(
                 top_of(&path).is_none_or(|it| it == top || row_of(it) > row_of(top)),
                 "{module} uses {path}"
@@ -62,33 +62,45 @@ fn files_of(folder: &str) -> Vec<(String, String)> {
     files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), "crate::")
 }
 
-/// The paths that a module imports, each ending in `::`.
-fn imports(module: &str, code: &str) -> Vec<String> {
+/// The paths that a module imports, or else those that it only passes on. Each ends in `::`.
+fn imports(module: &str, code: &str, passed_on: bool) -> Vec<String> {
     let parent = module.trim_end_matches(':').trim_end_matches(|c| c != ':');
     let uses = code.split(';').filter_map(|statement| statement.rsplit_once("use "));
+    let uses = uses
+        .filter(|(before, _)| (before.ends_with("pub ") || before.ends_with(") ")) == passed_on);
     let paths = uses.flat_map(|(_, used)| {
         let (start, names) = used.split_once('{').unwrap_or(("", used));
-        let start = start.to_owned();
         let names = names.split([',', '}']).map(str::trim).filter(|name| !name.is_empty());
-        names.map(move |name| format!("{start}{name}::").replace("super::", parent))
+        names.map(move |name| match format!("{start}{name}::").replace("self::", "") {
+            path if path.starts_with("crate::") || path.starts_with("super::") => {
+                path.replacen("super::", parent, 1)
+            }
+            path => format!("{module}{path}"),
+        })
     });
     paths
-        .map(|path| {
-            path.strip_prefix("self::").map_or(path.clone(), |rest| format!("{module}{rest}"))
-        })
+        .inspect(|path| assert!(!path.contains("super::"), "{module}: name it from `crate`"))
         .collect()
 }
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    for folder in ["src", "check/src", "trace/src", "impls/duel/src"] {
+    for folder in ["src", "check/src", "trace/src", "impls/duel/src", "impls/grimoire/src"] {
         let files = files_of(folder);
-        let file_of = |path: &String| {
-            files.iter().map(|(module, _)| module).filter(|it| path.starts_with(*it)).max()
+        let file_of = |path: &str| files.iter().filter(|it| path.starts_with(&it.0)).max();
+        // An item that a file only passes on comes from where that file has it.
+        let source_of = |path: String| {
+            let onwards = std::iter::successors(Some(path), |path| {
+                let (module, code) = file_of(path)?;
+                imports(module, code, true)
+                    .into_iter()
+                    .find(|it| it.ends_with(&path[module.len() - 2..]))
+            });
+            Some(&file_of(&onwards.take(5).last()?)?.0)
         };
         let mut left = BTreeMap::from_iter(files.iter().map(|(module, code)| {
-            let used = Vec::from_iter(imports(module, code).iter().filter_map(file_of));
-            (module, Vec::from_iter(used.into_iter().filter(|used| *used != module)))
+            let used = imports(module, code, false).into_iter().filter_map(source_of);
+            (module, Vec::from_iter(used.filter(|used| *used != module)))
         }));
         while !left.is_empty() {
             let before = left.clone();

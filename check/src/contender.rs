@@ -133,7 +133,7 @@ impl Contender {
         Self { on_calls, ..Self::of::<G>(name, about, GRIMOIRE, grimoire::start(make)) }
     }
 
-    /// Sets the path by which a program names the type.
+    /// Sets the path by which a program names the type. It is empty if none can.
     pub fn adopted_as(self, type_path: &str) -> Self {
         Self { type_path: type_path.to_owned(), ..self }
     }

@@ -128,18 +128,22 @@ impl fmt::Display for Coverage {
             let (held, calls) =
                 (plural(self.most_spells, "key"), plural(self.longest_script, "call"));
             write!(f, "\nup to {held} at once, and {calls} in one script")?;
+            let colliding = if self.colliding_scripts > 0 {
+                count(self.colliding_scripts)
+            } else {
+                "no script".into()
+            };
+            write!(f, "\n{colliding} with a hasher that makes every key collide")?;
             // A run of an earlier release has none.
             if self.by_size.iter().any(|class| class.scripts > 0) {
                 self.by_size.iter().zip(0..).try_for_each(|(class, at)| class.write(f, at))?;
             }
         }
-        match (&self.not_offered, self.colliding_scripts) {
-            (Some(calls), _) if calls.is_empty() => write!(f, "\nevery optional call is offered"),
-            (Some(calls), _) => write!(f, "\nnot offered, so not checked: {}", calls.join(", ")),
-            _ if self.longest_script == 0 => Ok(()),
-            (_, 0) => write!(f, "\nno script with a hasher that makes every name collide"),
-            (_, n) => write!(f, "\n{} with a hasher that makes every name collide", count(n)),
-        }?;
+        match &self.not_offered {
+            Some(calls) if calls.is_empty() => write!(f, "\nevery optional call is offered")?,
+            Some(calls) => write!(f, "\nnot offered, so not checked: {}", calls.join(", "))?,
+            None => {}
+        }
         if self.abandoned_scripts > 0 {
             let scripts = plural(self.abandoned_scripts, "large script");
             write!(f, "\n{scripts} given up, since its calls slow down as it grows")?;

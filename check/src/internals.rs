@@ -20,7 +20,7 @@ pub use crate::scribe::Scribe;
 pub use crate::script::{
     Act, Answer, Call, Gives, Key, NO_ANSWERS, Parameter, Parser, Verb, Verbs, to_text,
 };
-pub use crate::subject::{LEAST_FOREIGN_CALLS, MAX_FOREIGN_NUMBER, Subject, offered, replay};
+pub use crate::subject::{LEAST_CALLS, MAX_FOREIGN_NUMBER, Subject, offered, replay};
 pub use crate::swarm::generator::Generator;
 pub use crate::swarm::step::{Amount, Power, Step, Who};
 pub use crate::swarm::world::World;

@@ -115,7 +115,7 @@ pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
 
 /// Holds any cache to its [`Policy`], by the default [`Plan`]. See [`PlainCache`] for an example.
 ///
-/// It takes about half a minute with optimisation, and minutes without; most faults show within a
+/// It takes about a minute with optimisation, and several without; most faults show within a
 /// second. The cache is made and called on other threads. If a call never returns, its thread is
 /// left running.
 ///

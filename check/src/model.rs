@@ -20,6 +20,8 @@ pub struct Model {
     /// Whether it evicts the entry used longest ago, among equals. Then every answer is fixed, and
     /// the same in all such caches.
     pub keeps_lru_order: bool,
+    /// How many times the usual share of the calls goes to the smallest swarm scripts.
+    pub(crate) small_scripts: usize,
 
     /// Before the first `new`.
     pub(crate) state: fn() -> Box<dyn State>,

@@ -13,7 +13,7 @@ use crate::finding::Finding;
 use crate::limit::Limit;
 use crate::models::plain::cache::PlainCache;
 use crate::script::Verbs;
-use crate::subject::{self, LEAST_FOREIGN_CALLS, MAX_FOREIGN_NUMBER, Subject};
+use crate::subject::{self, LEAST_CALLS, MAX_FOREIGN_NUMBER, Subject};
 use crate::swarm::{self, Swarm};
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
@@ -23,7 +23,7 @@ const WORLD_SHARE: u32 = 4;
 /// A large script is given up if its calls are this many times slower than those of short ones.
 const SLOWDOWN: u32 = 10;
 
-/// How long past its time a program may take to get to `LEAST_FOREIGN_CALLS`.
+/// How long past its time a subject may take to get to `LEAST_CALLS`.
 const OVERTIME: Duration = Duration::from_secs(2);
 
 /// A check's seed and budget.
@@ -72,7 +72,8 @@ impl Plan {
     }
 
     /// Stops after this long; unless [`calls`](Self::calls) is set too, it goes on until then.
-    /// The named cases are always played, and shrinking has its own time.
+    /// The named cases and a thousand calls of swarm scripts are always played, and
+    /// shrinking has its own time.
     pub const fn time(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }
     }
@@ -117,14 +118,14 @@ impl Plan {
     pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
         let start = Instant::now();
         let after = |share: u32| start.checked_add(self.time? / share);
+        let overtime = after(1).map(|end| Limit::until(end.checked_add(OVERTIME)));
         // Only a program can be so slow that the cases matter to the time.
-        let overtime = after(1).filter(|_| subject.rust_type().is_none());
-        let overtime = overtime.map(|end| Limit::until(end.checked_add(OVERTIME)));
-        let verbs = subject::offered(subject, overtime.unwrap_or_default())?;
+        let for_cases = overtime.filter(|_| subject.rust_type().is_none()).unwrap_or_default();
+        let verbs = subject::offered(subject, for_cases)?;
         let model = subject.model();
         let world = self.world.suiting(&verbs, model.least_capacity);
         let mut coverage = Coverage::new(self.seed, world, model.table, &verbs);
-        play_cases(subject, overtime.unwrap_or_default(), &mut coverage)?;
+        play_cases(subject, for_cases, &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls =
             self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::lap(&verbs) });
@@ -199,7 +200,7 @@ fn play_swarm(
     // Counts what was given up too, so that a slow subject does not get more scripts.
     let mut written = 0;
     loop {
-        let mut limit = overtime.filter(|_| coverage.calls < LEAST_FOREIGN_CALLS).unwrap_or(limit);
+        let mut limit = overtime.filter(|_| coverage.calls < LEAST_CALLS).unwrap_or(limit);
         if written >= budget || limit.is_reached(0) {
             return Ok(());
         }
@@ -229,8 +230,8 @@ fn play_swarm(
 }
 
 #[test]
-fn with_no_time_it_plays_the_cases_and_says_that_it_got_no_further() {
+fn with_no_time_it_plays_the_cases_and_a_few_swarm_scripts() {
     let coverage = Plan::new().time(Duration::ZERO).check::<grimoire_cache::Slab>().unwrap();
-    assert_eq!((coverage.cases(), coverage.transitions(), coverage.calls()), (20, 0, 0));
+    assert_eq!((coverage.cases(), coverage.transitions(), coverage.calls() / 1000), (20, 0, 1));
     assert!(coverage.to_string().contains("for lack of time, only 0 states"));
 }

@@ -8,8 +8,8 @@ use crate::script::{Call, Verb, Verbs};
 /// The largest number that every language holds exactly.
 pub const MAX_FOREIGN_NUMBER: u64 = (1 << 53) - 1;
 
-/// A program has not been checked until it has answered this many calls of swarm scripts.
-pub const LEAST_FOREIGN_CALLS: u64 = 1000;
+/// A subject has not been checked until it has answered this many calls of swarm scripts.
+pub const LEAST_CALLS: u64 = 1000;
 
 /// Whatever can be held against a model: a Rust `Contender`, or a program in another process.
 pub trait Subject {

@@ -62,7 +62,7 @@ impl Entry {
             in_bytes: (listing.bound != Bound::Entries).then(on_keys::<A, true>),
             on_one_power: on_one_power::<A::On<CompactString, false>>(),
             listing: Some(listing),
-            ..Self::new(origin, Contender::plain::<A>(listing.name, listing.about))
+            ..Self::new(origin, Contender::plain::<A>(listing.name, listing.about).adopted_as(""))
         }
     }
 
@@ -102,6 +102,7 @@ impl Entry {
         let path = self.listing.map_or(&*self.contender.type_path, |listing| listing.type_path);
         let described = Described {
             type_path: (self.origin != Origin::OnACrate).then(|| path.to_owned()),
+            package: self.listing.map(|listing| listing.package.to_owned()),
             published: self.is_published(),
             ..Described::new(self.name(), &self.contender.about)
         };

@@ -1,4 +1,4 @@
-//! The one registry. A line in `built_in` has a cache checked, fuzzed, hunted, raced and recommended.
+//! The one registry. A line in `built_in` has a cache checked, hunted, raced and recommended.
 
 pub mod adapter;
 mod clru;
@@ -17,6 +17,7 @@ use grimoire_check::{Colliding, Contender, LabHasher};
 use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
 pub use self::entry::{Entry, Origin};
 pub use self::quick_cache::QuickCache;
+use crate::results::Described;
 
 macro_rules! hashed {
     ($name:literal, $type:ident, $about:literal) => {
@@ -92,13 +93,16 @@ impl Registry {
 }
 
 /// What to type and to paste, to adopt the cache of a log's race.
-pub fn cache_adoption(type_path: &str, capacity: u64, in_bytes: bool) -> String {
-    match built_in().iter().filter_map(|entry| entry.listing).find(|it| it.type_path == type_path) {
-        Some(it) => format!("cargo add {}\n\n{}", it.package, (it.adoption)(capacity, in_bytes)),
-        None => {
-            format!("let mut cache = <{type_path} as grimoire_check::PlainCache>::new({capacity});")
+pub fn cache_adoption(cache: &Described, capacity: u64, in_bytes: bool) -> Option<String> {
+    let path = cache.type_path.as_ref()?;
+    let listing = built_in().iter().filter_map(|it| it.listing).find(|it| it.type_path == path);
+    Some(match listing {
+        Some(it) => {
+            let package = cache.package.as_deref().unwrap_or(it.package);
+            format!("cargo add {package}\n\n{}", (it.adoption)(capacity, in_bytes))
         }
-    }
+        None => format!("let mut cache = <{path} as grimoire_check::PlainCache>::new({capacity});"),
+    })
 }
 
 pub fn grimoire_adoption(type_path: &str, capacity: u64) -> String {

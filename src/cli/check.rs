@@ -6,8 +6,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use grimoire_check::internals::{
-    Call, Failure, GRIMOIRE, LEAST_FOREIGN_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, POLICIES,
-    Subject, plain_model, play_input, replay,
+    Call, Failure, GRIMOIRE, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, POLICIES, Subject,
+    plain_model, play_input, replay,
 };
 use grimoire_check::{Finding, Plan, Policy};
 use grimoire_common::threads::on_threads;
@@ -110,7 +110,7 @@ impl Job {
         Ok(match self {
             Self::Everything(plan) => {
                 let coverage = plan.search(subject)?;
-                if subject.rust_type().is_some() || coverage.calls() >= LEAST_FOREIGN_CALLS {
+                if coverage.calls() >= LEAST_CALLS {
                     return Ok(Outcome::Passed(coverage.to_string()));
                 }
                 Outcome::NotChecked(format!(

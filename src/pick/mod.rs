@@ -46,18 +46,16 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
     let checked = on_threads(everyone.len(), &everyone, |it| trials::check(it, seed, quick));
-    let (checks, mut passed): (Vec<_>, Vec<_>) = checked.into_iter().unzip();
-    let has_passed =
-        |name: &str| checks.iter().any(|it| it.contender == name && it.passed.is_some());
-    passed.retain(|contender| has_passed(contender.name()));
-    field.retain(|entry| has_passed(entry.name()));
+    progress("hunting cliffs");
+    let hunted = on_threads(checked.len(), &checked, |it| trials::hunt_cliffs(it, seed, quick));
+    let (checks, hunts): (Vec<_>, Vec<_>) = hunted.into_iter().unzip();
+    field.retain(|entry| {
+        checks.iter().any(|it| it.contender == entry.name() && it.passed.is_some())
+    });
     if field.on_calls.is_empty() && field.on_keys.is_empty() {
         let finding = checks.iter().find_map(|check| check.finding.as_deref()).unwrap_or_default();
         return Err(format!("no contender passed the checks. {finding}"));
     }
-    progress("hunting cliffs");
-    let hunts = on_threads(passed.len(), &passed, |it| trials::hunt_cliffs(it, seed, quick));
-    let hunts = hunts.into_iter().collect::<Result<_, _>>()?;
 
     // A race gets a share of the time that is left when it starts.
     let settings = |share: f64| {
@@ -84,7 +82,7 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
         provenance: provenance::of(seed, quick),
         timer_overhead_ns: clock::timer_overhead_ns(),
         checks,
-        hunts,
+        hunts: hunts.into_iter().flatten().collect(),
         curve,
         log,
         races: [on_keys, on_calls, duel].into_iter().flatten().collect(),

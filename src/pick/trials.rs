@@ -37,12 +37,21 @@ pub(super) fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender)
     (check, contender)
 }
 
-/// A quick run plays only the known patterns.
-pub(super) fn hunt_cliffs(contender: &Contender, seed: u64, quick: bool) -> Result<Hunt, String> {
+/// One that breaks while it is hunted has failed its check. A quick run plays only the known patterns.
+pub(super) fn hunt_cliffs(
+    (check, contender): &(Check, Contender),
+    seed: u64,
+    quick: bool,
+) -> (Check, Option<Hunt>) {
     let first = known::patterns(&contender.model);
     let (max_patterns, time) =
         if quick { (first.len() as u64, QUICK_HUNT_TIME) } else { (u64::MAX, HUNT_TIME) };
     let scope = Scope { first, max_patterns, max_cliffs_of_a_kind: 1, ..Scope::timed(seed, time) };
-    let outcome = hunt(contender, scope).map(|(hunt, _)| hunt);
-    outcome.map_err(|how| format!("{} broke while it was hunted: {how}", contender.name()))
+    match check.passed.as_ref().map(|_| hunt(contender, scope)).transpose() {
+        Ok(outcome) => (check.clone(), outcome.map(|(hunt, _)| hunt)),
+        Err(how) => {
+            let finding = Some(format!("It broke while it was hunted: {how}"));
+            (Check { passed: None, finding, ..check.clone() }, None)
+        }
+    }
 }

@@ -111,7 +111,9 @@ impl<'a> Changes<'a> {
 
     pub fn terminal(&self) -> String {
         let ending = format!("{}\n{}", self.conclusions().join("\n"), self.tally());
-        [self.method(), self.grid().terminal(), ending].join("\n\n")
+        let has_figures = self.comparison.cells > 0;
+        let figures = [self.method(), self.grid().terminal()].into_iter().filter(|_| has_figures);
+        Vec::from_iter(figures.chain([ending])).join("\n\n")
     }
 
     pub fn markdown(&self) -> String {

@@ -62,6 +62,9 @@ impl Results {
             let points = log.map_or_else(|| hits_of_lru(&keys, &grimoire), |log| log.points);
             ensure!(points.len() == keys.cells.len(), "its replays do not fit its race");
             keys.cells.iter_mut().zip(points).for_each(|(cell, point)| cell.replay = Some(point));
+            let quick_cache =
+                keys.contenders.iter_mut().filter(|it| it.published && it.name == "quick_cache");
+            quick_cache.for_each(|it| it.package = Some("quick_cache@0.8".to_owned()));
             self.log.get_or_insert_with(Log::default);
             self.races.push(Race { name: RaceName::Keys, ..keys });
         }

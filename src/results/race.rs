@@ -50,12 +50,15 @@ pub struct Race {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Described {
     pub name: String,
     pub about: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub type_path: Option<String>,
+    /// As `cargo add` takes it, with the version that was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
     /// Someone else's crate, which does not change with our code.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub published: bool,
@@ -187,7 +190,7 @@ impl Race {
 
 impl Described {
     pub fn new(name: &str, about: &str) -> Self {
-        Self { name: name.to_owned(), about: about.to_owned(), type_path: None, published: false }
+        Self { name: name.to_owned(), about: about.to_owned(), ..Self::default() }
     }
 
     /// Whether it is a published cache as it comes, and not a Grimoire that we built on a crate.

@@ -24,6 +24,7 @@ pub struct Thresholds {
     pub memory: f64,
 }
 
+#[derive(Default)]
 pub struct Comparison<'a> {
     pub anchors: Vec<&'a str>,
     /// The anchors' new time over their old: how the machine differed.
@@ -118,6 +119,23 @@ pub fn compare<'a>(
         before.cpu_model(),
         after.cpu_model()
     );
+    let failed = new.checks.iter().filter(|check| check.finding.is_some());
+    let breakages = Vec::from_iter(failed.map(|it| format!("{} fails the checks.", it.contender)));
+    let mut comparison = match compare_measurements(old, new, anchor, thresholds) {
+        // The one that failed may be all that there was to compare.
+        Err(_) if !breakages.is_empty() => Comparison { machine: 1.0, ..Comparison::default() },
+        comparison => comparison?,
+    };
+    comparison.breakages.extend(breakages);
+    Ok(comparison)
+}
+
+fn compare_measurements<'a>(
+    old: &'a Results,
+    new: &'a Results,
+    anchor: Option<&'a str>,
+    thresholds: Thresholds,
+) -> Result<Comparison<'a>> {
     let mut pairs = old.races.iter().filter_map(|old| Some((old, new.race(old.name)?)));
     let first = pairs.next().context("the two runs have no race in common")?;
     // The anchor that is named serves in the races that have it.
@@ -143,10 +161,6 @@ pub fn compare<'a>(
         comparison.breakages.extend(losses);
         comparison.missing.extend(missing);
     }
-    let failed = new.checks.iter().filter(|check| check.finding.is_some());
-    comparison
-        .breakages
-        .extend(failed.map(|check| format!("{} fails the checks.", check.contender)));
     let is_ours = |hunt: &&Hunt| new.races.iter().all(|it| !it.is_published(&hunt.contender));
     for hunt in new.hunts.iter().filter(is_ours) {
         let earlier = old.hunts.iter().find(|other| other.contender == hunt.contender);

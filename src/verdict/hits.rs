@@ -31,8 +31,10 @@ pub(super) struct HitChanges {
 /// The runs must be on one trace.
 pub(super) fn compare(old: &Results, new: &Results) -> HitChanges {
     let mut changes = HitChanges::default();
+    // Another version of a published crate may have another policy.
+    let is_ours = |name: &str| old.races.iter().all(|race| !race.is_published(name));
     let (new, mut gone) = (hits(new), Vec::new());
-    for (place @ (name, capacity), before) in hits(old) {
+    for (place @ (name, capacity), before) in hits(old).into_iter().filter(|it| is_ours(it.0.0)) {
         let Some(after) = new.get(&place).and_then(|hits| hits.iter().max()) else {
             gone.push(place);
             continue;

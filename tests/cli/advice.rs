@@ -62,6 +62,11 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     ["hits of Cache at 60 fell from 600 to 599", "missing 1 count of hits"]
         .iter()
         .for_each(|part| has(&output, part));
+    worse["checks"][0]["finding"] = "wrong".into();
+    let mut text = worse.to_string().replace("\"Cache\"", "\"other\"");
+    text = text.replacen("\"contender\":\"other\"", "\"contender\":\"Cache\"", 1);
+    let folder = folder.with("failed", &text);
+    has(&folder.run("compare old failed", 1).out, "Cache fails the checks");
 
     // With misses that cost nothing, the fastest is the cheapest.
     for run in results["races"][0]["cells"][0]["runs"].as_array_mut().unwrap() {

@@ -13,7 +13,9 @@ pub(super) fn write(
     type_path: Option<&str>,
 ) -> fmt::Result {
     let InRust { trait_path, checker, stand_in, statement } = model.in_rust;
-    let Some(subject) = type_path.map(as_in_scope).or(stand_in) else { return Ok(()) };
+    let Some(subject) = type_path.map(as_in_scope).or(stand_in).filter(|it| !it.is_empty()) else {
+        return Ok(());
+    };
     writeln!(out, "#[test]\nfn follows_the_rules() {{")?;
     // An assertion needs one right answer, and cannot catch an endless loop.
     if mode.view == View::Answers && model.keeps_lru_order && *problem != Problem::Hung {

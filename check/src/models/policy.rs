@@ -1,6 +1,5 @@
 //! The policies that a plain cache may promise.
 
-use super::{any, lru, sieve};
 use crate::model::Model;
 
 macro_rules! policies {
@@ -21,13 +20,13 @@ macro_rules! policies {
 
 policies! {
     /// It stores every `put`, and when full evicts the entry that was used longest ago.
-    Lru, "lru" => lru::LRU;
+    Lru, "lru" => super::lru::LRU;
     /// It stores every `put`. A hit, or a `put` of a held key, sets the entry's bit. To evict, a hand
     /// moves from old entries to new ones, clears bits, wraps around, and takes the first entry without
     /// one. If the hand's entry is removed, it moves to the next newer.
-    Sieve, "sieve" => sieve::SIEVE;
+    Sieve, "sieve" => super::sieve::SIEVE;
     /// It may evict any entry at any time, and decline a `put`. It still gives no value but the last
     /// one put and none after a removal, stays within its capacity, has a `len` that agrees with
     /// what can be found, and keeps something.
-    Any, "any" => any::ANY;
+    Any, "any" => super::any::ANY;
 }

@@ -20,7 +20,7 @@ use crate::coverage::Extent;
 use crate::dice::Dice;
 use crate::failure::{Mode, View};
 use crate::model::Model;
-use crate::script::{Call, Parameter, Verbs};
+use crate::script::{Call, Verbs};
 
 /// Enough calls to deal the motifs of the deck to every tier. Optional calls make the deck larger.
 pub(crate) fn lap(verbs: &Verbs) -> u64 {
@@ -116,18 +116,13 @@ impl Swarm {
         self.max_size = size.max(100);
     }
 
-    /// Without powers the small world is tiny, and says nothing of a policy's own state. So there are
-    /// then more of the smallest scripts.
-    fn share(&self, tier: usize) -> usize {
-        TIERS[tier].share
-            * if tier == 0 && !self.verbs.store().takes(Parameter::Power) { 8 } else { 1 }
-    }
-
     /// The open tier that is furthest behind its share.
     fn next_tier(&self) -> usize {
         let calls: usize = self.tallies.iter().map(|tally| tally.calls).sum();
         let open = (0..TIERS.len()).filter(|&at| TIERS[at].opens_after <= calls);
-        open.min_by_key(|&at| self.tallies[at].calls / self.share(at)).expect("the first is open")
+        let share =
+            |at: usize| TIERS[at].share * if at == 0 { self.model.small_scripts } else { 1 };
+        open.min_by_key(|&at| self.tallies[at].calls / share(at)).expect("the first is open")
     }
 
     /// A tier has time for few motifs, so it is dealt those of the deck before it draws any.

@@ -1,6 +1,6 @@
 use std::cmp::Ordering;
 
-use crate::{Fighter, Item, Shop};
+use crate::{Error, Fighter, Item, Kind, Shop};
 
 const MAX_ITEMS: usize = 2 + Shop::MAX_RING_SLOTS;
 
@@ -96,5 +96,44 @@ impl Loadout {
     /// to both loadouts never changes this order, which lets a search discard the later one.
     pub(crate) fn tie_break(&self, other: &Self) -> Ordering {
         (self.len, &self.picks).cmp(&(other.len, &other.picks))
+    }
+}
+
+impl Shop {
+    /// The loadout of the [`items`](Self::items) at these indices.
+    ///
+    /// # Errors
+    /// The rule that they break.
+    pub fn loadout(&self, indices: &[usize]) -> Result<Loadout, Error> {
+        for (at, &index) in indices.iter().enumerate() {
+            let item = self
+                .items()
+                .get(index)
+                .ok_or_else(|| Error::Illegal(format!("no item {index}")))?;
+            if indices[..at].contains(&index) {
+                return Err(Error::Illegal(format!("{:?} is there twice", item.name)));
+            }
+        }
+        for (kind, allowed, rule) in [
+            (Kind::Weapon, 1..=1, "exactly one weapon".to_owned()),
+            (Kind::Armor, 0..=1, "at most one armor".to_owned()),
+            (Kind::Ring, 0..=self.ring_slots(), format!("at most {} rings", self.ring_slots())),
+        ] {
+            let items = indices.iter().map(|&index| &self.items()[index]);
+            let names: Vec<_> =
+                items.filter(|item| item.kind == kind).map(|item| &item.name).collect();
+            if !allowed.contains(&names.len()) {
+                return Err(Error::Illegal(format!(
+                    "it takes {rule}, and has {}: {names:?}",
+                    names.len()
+                )));
+            }
+        }
+        Ok(indices.iter().fold(Loadout::EMPTY, |loadout, &index| loadout.with(self, index)))
+    }
+
+    /// The items of a loadout from this shop, in the shop's order.
+    pub fn items_of(&self, loadout: &Loadout) -> impl Iterator<Item = &Item> {
+        loadout.picks().filter_map(|index| self.items().get(index))
     }
 }

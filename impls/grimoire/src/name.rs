@@ -9,10 +9,8 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
-use core::str::FromStr;
 
 use self::packed::{Packed, SHORT, WIDE, Wide, unlikely};
-use crate::Refusal;
 
 /// A valid spell name: one or more of `a` to `z`. Up to 15 letters need no allocation, and
 /// up to 48 take one of 56 bytes.
@@ -212,14 +210,6 @@ impl PartialOrd for Name {
     }
 }
 
-impl FromStr for Name {
-    type Err = Refusal;
-
-    fn from_str(text: &str) -> Result<Self, Refusal> {
-        Self::new(text).ok_or(Refusal::BadName)
-    }
-}
-
 impl PartialEq<str> for Name {
     fn eq(&self, other: &str) -> bool {
         Key::new(other).matches(self)
@@ -294,7 +284,7 @@ mod tests {
     fn names_parse_and_sort_as_their_text() {
         let texts = ["a", "aaaaaaaaaaaaaaaaz", "ab", "b", "baaaa"];
         assert!(texts.map(|text| text.parse::<Name>().unwrap()).is_sorted_by(|a, b| a < b));
-        assert_eq!("A".parse::<Name>(), Err(Refusal::BadName));
+        assert_eq!("A".parse::<Name>(), Err(crate::Refusal::BadName));
     }
 
     #[test]

@@ -268,7 +268,7 @@ impl<'a> Advice<'a> {
     fn adoption(&self) -> Option<String> {
         let ship = self.race.contenders.iter().find(|it| it.name == self.choice().ship().name)?;
         let point = self.choice().point;
-        Some(cache_adoption(ship.type_path.as_ref()?, point.capacity, point.in_bytes))
+        cache_adoption(ship, point.capacity, point.in_bytes)
     }
 }
 

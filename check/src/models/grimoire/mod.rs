@@ -19,6 +19,7 @@ pub const GRIMOIRE: Model = Model {
     least_capacity: 0,
     may_allocate_ahead: false,
     keeps_lru_order: true,
+    small_scripts: 1,
     state: || Box::<oracle::Oracle>::default(),
     duties: None,
     compare_closely: Some(compare::with_oracle),

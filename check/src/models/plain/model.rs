@@ -26,6 +26,8 @@ pub const fn plain(state: fn() -> Box<dyn State>, broken_rule: fn(&Failure) -> R
         least_capacity: 1,
         may_allocate_ahead: true,
         keeps_lru_order: false,
+        // Its small world is tiny, and says nothing of a policy's own state.
+        small_scripts: 8,
         state,
         duties: None,
         compare_closely: None,

@@ -8,29 +8,15 @@ mod table;
 use alloc::vec::Vec;
 
 pub(super) use self::group::Glance;
+pub(crate) use self::group::Hash32;
 use self::table::{Address, Table};
 use super::record::Position;
-use super::store::fit;
 use crate::invariant::Checked;
 
-/// A user's hash, mixed so that every bit of it counts. Its high bits choose the home group, and
-/// its low bits are the tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Hash32(u32);
-
-impl Hash32 {
-    /// One multiplication would leave keys of some strides in clumps under an identity hasher.
-    #[inline]
-    pub(super) fn new(raw: u64) -> Self {
-        let product = u128::from(raw) * 0x9e37_79b9_7f4a_7c15;
-        let folded = (product >> 64) as u64 ^ product as u64;
-        Self((folded.wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32)
-    }
-
-    #[inline]
-    fn tag(self) -> i8 {
-        self.0 as i8
-    }
+/// Gives a vector storage for just `room` elements.
+pub(super) fn fit<T>(vector: &mut Vec<T>, room: usize) {
+    vector.shrink_to(room);
+    vector.reserve_exact(room - vector.len());
 }
 
 #[derive(Clone, Default)]

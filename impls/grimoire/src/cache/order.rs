@@ -29,7 +29,7 @@ pub(super) struct Order {
 impl Order {
     /// Makes the storage fit `room` records, no fewer than there are.
     pub(super) fn set_room(&mut self, room: usize) {
-        super::store::fit(&mut self.records, room);
+        super::index::fit(&mut self.records, room);
         self.tree = Tree::new(&self.records, room);
     }
 

@@ -8,7 +8,7 @@
 
 use alloc::vec::Vec;
 
-use super::index::{Glance, Hash32, Index};
+use super::index::{Glance, Hash32, Index, fit};
 use super::order::Order;
 use super::outcome::{Evicted, Reason};
 use super::record::{Keeper, Position};
@@ -43,12 +43,6 @@ impl<K, V> Vacated<'_, K, V> {
         let (key, value) = core::mem::replace(self.item, item);
         Evicted { key, value, priority: self.priority }
     }
-}
-
-/// Gives a vector storage for just `room` elements.
-pub(super) fn fit<T>(vector: &mut Vec<T>, room: usize) {
-    vector.shrink_to(room);
-    vector.reserve_exact(room - vector.len());
 }
 
 impl<K, V> Store<K, V> {

@@ -5,8 +5,27 @@
 
 use wide::{CmpEq, i8x16};
 
-use super::Hash32;
 use crate::cache::record::Position;
+
+/// A user's hash, mixed so that every bit of it counts. Its high bits choose the home group, and
+/// its low bits are the tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hash32(pub(super) u32);
+
+impl Hash32 {
+    /// One multiplication would leave keys of some strides in clumps under an identity hasher.
+    #[inline]
+    pub(crate) fn new(raw: u64) -> Self {
+        let product = u128::from(raw) * 0x9e37_79b9_7f4a_7c15;
+        let folded = (product >> 64) as u64 ^ product as u64;
+        Self((folded.wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32)
+    }
+
+    #[inline]
+    fn tag(self) -> i8 {
+        self.0 as i8
+    }
+}
 
 const PLACES: usize = 11;
 const MARKS: u16 = u16::MAX << PLACES;

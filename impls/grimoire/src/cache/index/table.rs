@@ -13,8 +13,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::Hash32;
-use super::group::{Glance, Group};
+use super::group::{Glance, Group, Hash32};
 use crate::cache::record::Position;
 use crate::invariant::{Checked, ensure};
 
