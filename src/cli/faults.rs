@@ -44,7 +44,7 @@ impl Faults {
         let mut status = Status::Fine;
         for cliff in SeededCliff::ALL {
             let (name, kind) = (format!("{cliff:?}"), cliff.kind().to_string());
-            let mut line = format!("{name:24}{kind:7}{:52}", cliff.about());
+            let mut line = format!("{name:24}{kind:7}{:52}", cliff.words());
             if !self.list {
                 let mut times = with_progress(&format!("hunting {cliff:?}"), |_| {
                     cliff.times_to_find(self.seeds.into(), Duration::from_secs(30))

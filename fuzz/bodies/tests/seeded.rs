@@ -49,42 +49,18 @@ fn with_damaged_seeds(name: &str, target: fn(&[u8])) {
 }
 
 #[test]
-fn differential() {
+fn the_differential_targets_pass_on_random_bytes() {
     with_random_bytes("differential", bodies::differential, 300);
-}
-
-#[test]
-fn cache() {
-    // Its random inputs are among the tests of `grimoire-cache`.
-    seeds("cache").iter().for_each(|seed| bodies::cache(seed));
-}
-
-#[test]
-fn plain() {
     with_random_bytes("plain", bodies::plain, 300);
-}
-
-#[test]
-fn duel() {
     with_random_bytes("duel", bodies::duel, 3000);
+    // Its random inputs are among the tests of `grimoire-cache`.
+    with_random_bytes("cache", bodies::cache, 0);
 }
 
 #[test]
-fn script() {
+fn the_readers_survive_damaged_seeds() {
     with_damaged_seeds("script", bodies::script);
-}
-
-#[test]
-fn trace() {
     with_damaged_seeds("trace", bodies::trace);
-}
-
-#[test]
-fn duel_files() {
     with_damaged_seeds("duel_files", bodies::duel_files);
-}
-
-#[test]
-fn results() {
     with_damaged_seeds("results", bodies::results);
 }

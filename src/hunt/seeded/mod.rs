@@ -14,7 +14,7 @@ use crate::hunt::{Scope, hunt};
 impl SeededCliff {
     pub fn contender(self) -> Contender {
         let make = move |capacity| Maps::with(Some(self), capacity);
-        Contender::made_by(&format!("{self:?}"), self.about(), make)
+        Contender::made_by(&format!("{self:?}"), self.words(), make)
     }
 
     /// For each seed that finds it within `time`, how long that took, shrinking included.

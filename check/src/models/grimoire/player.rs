@@ -36,42 +36,37 @@ pub fn start<G: Grimoire + Clone + 'static>(make: impl Make<G>) -> Start {
 pub fn on_calls<G: Grimoire + Clone + 'static>(make: impl Make<G>) -> StartPlay<Call> {
     start_play(move |_| {
         let mut playing = Playing { grimoire: make(0), make };
-        move |calls: &[Call]| calls.iter().fold(0, |sum, call| fold(sum, playing.as_number(call)))
+        move |calls: &[Call]| calls.iter().map(|call| as_number(playing.answer(call))).fold(0, fold)
     })
+}
+
+#[inline(always)]
+fn as_number(answer: Answer) -> u64 {
+    match answer {
+        Answer::Flag(flag) => flag.into(),
+        Answer::Charges(charges) => charges.unwrap_or(u64::MAX),
+        Answer::Names(names) => names.iter().map(|name| name.as_bytes()[0].into()).fold(0, fold),
+        _ => 0,
+    }
 }
 
 impl<G: Grimoire, F: Make<G>> Playing<G, F> {
     #[inline(never)]
-    fn renew(&mut self, capacity: usize) -> Answer {
+    fn renew(&mut self, capacity: usize) {
         self.grimoire = (self.make)(capacity);
-        Answer::Done
-    }
-
-    /// As `answer`, with no `Answer` to build in the calls that are timed.
-    #[inline(always)]
-    fn as_number(&mut self, call: &Call) -> u64 {
-        let (name, [first, second]) = (call.key.name(), call.numbers);
-        match GrimoireVerb::of(call) {
-            GrimoireVerb::New => {
-                self.renew(first as usize);
-                0
-            }
-            GrimoireVerb::Prepare => self.grimoire.prepare(name, first, second).into(),
-            GrimoireVerb::Cast => self.grimoire.cast(name).unwrap_or(u64::MAX),
-            GrimoireVerb::Bind => self.grimoire.bind(name).into(),
-            GrimoireVerb::Unbind => self.grimoire.unbind(name).into(),
-            GrimoireVerb::Held => {
-                self.grimoire.held().iter().map(|name| name.as_bytes()[0].into()).fold(0, fold)
-            }
-        }
     }
 }
 
 impl<G: Grimoire + 'static, F: Make<G>> Player for Playing<G, F> {
+    /// Inlined, so that a timed call builds no `Answer`.
+    #[inline(always)]
     fn answer(&mut self, call: &Call) -> Answer {
         let (name, [first, second]) = (call.key.name(), call.numbers);
         match GrimoireVerb::of(call) {
-            GrimoireVerb::New => self.renew(first as usize),
+            GrimoireVerb::New => {
+                self.renew(first as usize);
+                Answer::Done
+            }
             GrimoireVerb::Prepare => Answer::Flag(self.grimoire.prepare(name, first, second)),
             GrimoireVerb::Cast => Answer::Charges(self.grimoire.cast(name)),
             GrimoireVerb::Bind => Answer::Flag(self.grimoire.bind(name)),
