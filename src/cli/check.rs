@@ -19,6 +19,7 @@ use crate::caches::Registry;
 use crate::exec::{self, Foreign};
 use crate::files::script::read_all;
 use crate::files::{self, Lines, label, replace_files};
+use crate::pick::room::ensure_address_space;
 
 /// libFuzzer's own default is 4096.
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;
@@ -114,8 +115,7 @@ impl Job {
                     return Ok(Outcome::Passed(coverage.to_string()));
                 }
                 Outcome::NotChecked(format!(
-                    "it answers so slowly that it got through only {} and {} of swarm scripts; --seconds allows more time",
-                    plural(coverage.cases(), "named case"),
+                    "it answers so slowly that it got through only {} of swarm scripts, and a pass takes {LEAST_CALLS}; --seconds allows more time",
                     plural(coverage.calls(), "call")
                 ))
             }
@@ -202,6 +202,7 @@ impl Check {
             refusal?;
         }
         // A thread each, since they share the time.
+        ensure_address_space(chosen.len(), 0)?;
         Ok(on_threads(chosen.len(), &chosen, |&(mut contender)| {
             let name = contender.name().to_owned();
             let outcome = self.work(&name, &mut contender, &job);

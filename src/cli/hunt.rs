@@ -7,10 +7,12 @@ use serde_json::{Value, json};
 
 use super::output::{Status, remark, say, with_progress};
 use super::values::parse_seconds;
-use crate::caches::Registry;
+use crate::caches::{Origin, Registry};
 use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::heap::Heap;
 use crate::hunt::{Scope, hunt, script_text};
+use crate::pick::room::ensure_address_space;
+use crate::pick::trials;
 use crate::report::cliffs;
 
 #[derive(Args)]
@@ -41,6 +43,7 @@ impl Hunt {
             Some(name) => vec![registry.find(name)?],
             None => registry.roster().collect(),
         };
+        ensure_address_space(1, 0)?;
         if let Some(folder) = &self.save {
             make_folder(folder)?;
             ensure_writable(&folder.join("script.txt"), &[] as &[PathBuf])?;
@@ -52,7 +55,12 @@ impl Hunt {
             );
         }
         let (mut objects, mut untried, mut status) = (Vec::new(), Vec::new(), Status::Fine);
-        for contender in chosen.iter().map(|entry| &entry.contender) {
+        for entry in chosen {
+            let contender = &match entry.origin {
+                // Without any optional call in which it has a bug.
+                Origin::Published => trials::check(entry, self.seed, true).1,
+                _ => entry.contender.clone(),
+            };
             let scope = Scope {
                 max_patterns: self.patterns.unwrap_or(u64::MAX),
                 ..Scope::timed(self.seed, self.seconds)
@@ -68,7 +76,7 @@ impl Hunt {
                 }
             };
             if hunt.patterns == 0 {
-                untried.push(contender.name());
+                untried.push(entry.name());
                 continue;
             }
             let mut lines = vec![cliffs::headline(&hunt)];

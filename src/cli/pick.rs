@@ -86,8 +86,8 @@ impl Pick {
         let Self { quick, goal, seed, miss_cost, .. } = self;
         let is_patient = inputs.is_empty() && !quick;
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
-        // Reading a log takes threads too.
-        ensure_address_space(0, 0)?;
+        // Reading a log takes threads too, and about as many as eight contenders.
+        ensure_address_space(8, 0)?;
         let log = self.log()?;
         let mut field = Field::new(registry, named, log.as_ref())?;
         let work = log.map_or_else(|| self.work(&field.on_calls), |log| Ok(Work::log(log)))?;

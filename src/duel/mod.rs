@@ -15,20 +15,10 @@ pub const HIT_POINTS: u64 = 100;
 /// Prepares a search for a shop.
 pub type Prepare = fn(&Shop) -> Result<Box<dyn Search>, Error>;
 
-/// Each search's name, type, and way of working.
-pub const SEARCHES: [(&str, &str, &str, Prepare); 2] = [
-    (
-        "exhaustive",
-        "grimoire_duel::Exhaustive",
-        "one closed-form pass over every loadout",
-        boxed::<Exhaustive>,
-    ),
-    (
-        "frontier",
-        "grimoire_duel::Frontier",
-        "only the loadouts that can ever be an answer",
-        boxed::<Frontier>,
-    ),
+/// Each search's name and way of working.
+pub const SEARCHES: [(&str, &str, Prepare); 2] = [
+    ("exhaustive", "one closed-form pass over every loadout", boxed::<Exhaustive>),
+    ("frontier", "only the loadouts that can ever be an answer", boxed::<Frontier>),
 ];
 
 fn boxed<S: Search + 'static>(shop: &Shop) -> Result<Box<dyn Search>, Error> {

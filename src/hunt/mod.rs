@@ -88,11 +88,11 @@ fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec
         acquitted: [0; 3],
     };
     // Running out of time is how most hunts end.
-    let _ = search.run();
+    let is_cut_short = search.run().is_err() && search.patterns <= scope.first.len() as u64;
     let (cliffs, scripts) =
         search.found.into_iter().map(|it| it.into_parts(&contender.model)).unzip();
     let (contender, filling) = (contender.name().to_owned(), search.judge.filling);
-    (Hunt { contender, patterns: search.patterns, cliffs, filling }, scripts)
+    (Hunt { contender, patterns: search.patterns, cliffs, filling, is_cut_short }, scripts)
 }
 
 /// A cliff's script as a file, with the cliff in words above it.

@@ -7,7 +7,7 @@ pub mod recording;
 pub mod replays;
 pub mod room;
 mod stores;
-mod trials;
+pub mod trials;
 pub mod work;
 
 use std::time::{Duration, Instant};

@@ -14,11 +14,11 @@ const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
 
 /// `race_bytes` is what the caches of the largest race take.
 pub fn ensure_address_space(contenders: usize, race_bytes: u64) -> Result<()> {
-    let threads = THREADS_PER_CONTENDER * contenders.max(8) as u64;
+    let threads = THREADS_PER_CONTENDER * contenders as u64;
     let bytes = threads * BYTES_PER_THREAD + BYTES_FOR_SCRIPTS + race_bytes;
     ensure!(
         !is_limited() || can_reserve(bytes),
-        "this run needs about {:.2} more address space for its threads and memory, which is more than `ulimit -v` allows",
+        "`ulimit -v` leaves too little address space for this run's threads and memory; raising it by {:.2} is enough",
         ByteSize(bytes)
     );
     Ok(())

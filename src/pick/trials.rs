@@ -16,7 +16,7 @@ const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
 
 /// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
 /// only with an optional call is checked again without it. No race makes such a call.
-pub(super) fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender) {
+pub fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender) {
     let (calls, time) = if quick { (200_000, QUICK_CHECK_TIME) } else { (4_000_000, CHECK_TIME) };
     let plan = Plan::new().seed(seed).calls(calls).time(time);
     let plan = if quick { plan.smaller_world().shrink_time(time) } else { plan };

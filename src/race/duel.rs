@@ -23,11 +23,9 @@ const LOADOUTS_PER_ROUND: usize = 500_000;
 pub fn run(settings: Settings<'_>) -> Result<Race, String> {
     let (shops, mut runner) = (shops(settings.seed), None);
     for shop in &shops {
-        let field = Vec::from(SEARCHES.map(|(name, type_path, about, prepare)| {
-            let described =
-                Described { type_path: Some(type_path.into()), ..Described::new(name, about) };
+        let field = Vec::from(SEARCHES.map(|(name, about, prepare)| {
             let shop = shop.clone();
-            Entrant::new(described, move |_| {
+            Entrant::new(Described::new(name, about), move |_| {
                 let search = prepare(&shop).expect("the lab's shops are within the limits");
                 move |bosses: &[Fighter]| solve_each(&*search, bosses)
             })

@@ -12,6 +12,7 @@ use crate::results::{Cliff, CliffKind, Hunt};
 pub fn headline(hunt: &Hunt) -> String {
     let patterns = plural(hunt.patterns, "pattern");
     match hunt.cliffs.len() {
+        0 if hunt.is_cut_short => format!("{}: the time ran out after {patterns}.", hunt.contender),
         0 => format!("{}: none found in {patterns}.", hunt.contender),
         cliffs => format!("{}: {} in {patterns}.", hunt.contender, plural(cliffs, "cliff")),
     }
@@ -47,7 +48,7 @@ pub(super) fn section(hunts: &[Hunt]) -> Markup {
     html! {
         @if !hunts.is_empty() {
             h2 { "Worst cases" }
-            p { "Each contender played the patterns that are known to hurt, and then random ones for a few seconds. A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the score." }
+            p { "Each contender played the patterns that are known to hurt. Unless the run was quick, random ones followed for a few seconds. A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the score." }
         }
         div.grid { @for (colour, hunt) in hunts.iter().enumerate() { div {
             h3 { (headline(hunt)) }

@@ -75,8 +75,7 @@ fn duel(results: &Results) -> Option<Markup> {
 
 fn method(results: &Results, race: &Race) -> Markup {
     let from = &results.provenance;
-    let instances = race.cells.iter().map(|cell| cell.instances());
-    let (fewest, most) = (instances.clone().min().unwrap_or(0), instances.max().unwrap_or(0));
+    let fewest = race.cells.iter().map(|cell| cell.instances()).min().unwrap_or(0);
     let control = Ratios { race, goal: results.goal }.control(&Vec::from_iter(&race.cells));
     html! {
         h2 { "This run" }
@@ -86,7 +85,7 @@ fn method(results: &Results, race: &Race) -> Markup {
                 "Its twin came to " (times(twins.value)) " its figure (" (interval(twins)) ")."
             }
             @if results.format_version > 1 {
-                " Each cell was measured on " (fewest) " to " (plural(most, "fresh instance")) " of every contender."
+                " Each cell was measured on at least " (plural(fewest, "fresh instance")) " of every contender."
             }
             " Only one thread was measured. The figures hold for this machine and this work."
         }

@@ -119,6 +119,9 @@ pub struct Hunt {
     pub cliffs: Vec<Cliff>,
     /// A capacity, and the nanoseconds of the longest call on the way to it.
     pub filling: Option<(u64, u64)>,
+    /// Its time ran out among the patterns that are known to hurt.
+    #[serde(default)]
+    pub is_cut_short: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

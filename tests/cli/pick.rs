@@ -127,13 +127,11 @@ fn escapes_in_names_reach_no_output() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_limit_on_the_address_space_is_a_clear_refusal() {
-    let (folder, line) =
-        (Folder::new(), format!("ulimit -v 400000; exec '{}' pick --quick", crate::GRIMOIRE));
-    let output = std::process::Command::new("sh")
-        .args(["-c", &line])
-        .current_dir(&folder.0)
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    has(&String::from_utf8_lossy(&output.stderr), "ulimit -v");
+    for command in ["pick --quick", "check", "hunt"] {
+        let line = format!("ulimit -v 400000; exec '{}' {command}", crate::GRIMOIRE);
+        let (folder, mut shell) = (Folder::new(), std::process::Command::new("sh"));
+        let output = shell.args(["-c", &line]).current_dir(&folder.0).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        has(&String::from_utf8_lossy(&output.stderr), "ulimit -v");
+    }
 }

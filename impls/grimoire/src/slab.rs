@@ -51,7 +51,8 @@ impl<S: BuildHasher> Slab<S> {
         with_key!(name, |key| self.find(key, self.hasher.hash_one(key)))
     }
 
-    #[inline]
+    // Out of line, this and its callers make an eviction about a quarter slower.
+    #[inline(always)]
     fn forget(&mut self, id: Id) -> Name {
         let name = self.lists.remove(id);
         let found = self.ids.find_entry(self.lists.hash(id), |&other| other == id);
@@ -59,7 +60,7 @@ impl<S: BuildHasher> Slab<S> {
         name
     }
 
-    #[inline]
+    #[inline(always)]
     fn evict_for(&mut self, power: u64) -> Result<Prepared, Refusal> {
         let id = self.lists.candidate().ok_or(Refusal::AllBound)?;
         let spell = self.lists.spell(id);
@@ -75,7 +76,7 @@ impl<S: BuildHasher> Slab<S> {
     }
 
     /// See [`Grimoire::try_prepare`].
-    #[inline]
+    #[inline(always)]
     pub fn try_prepare(
         &mut self,
         name: &str,

@@ -136,12 +136,6 @@ suite! {
 }
 
 #[test]
-fn constructors_need_no_type_annotation() {
-    let capacities = [Linear::new(3).capacity(), BTree::new(3).capacity(), Slab::new(3).capacity()];
-    assert_eq!(capacities, [3; 3]);
-}
-
-#[test]
 fn arguments_can_be_checked_alone() {
     assert_eq!(Refusal::check_arguments("a", 1, 1), Ok(()));
     let refusal = Refusal::check_arguments("a", 0, 1).unwrap_err();

@@ -82,6 +82,14 @@ mod tests {
     }
 
     #[test]
+    fn a_hunt_with_no_time_for_the_known_patterns_says_so() {
+        let first = crate::hunt::known::patterns(&control().model);
+        let is_cut_short = |scope| hunt(&control(), scope).unwrap().0.is_cut_short;
+        assert!(is_cut_short(Scope { first: first.clone(), ..Scope::timed(1, Duration::ZERO) }));
+        assert!(!is_cut_short(Scope { first, ..scope(1, None) }));
+    }
+
+    #[test]
     fn a_cost_that_grows_and_varies_as_a_b_trees_does_is_no_cliff() {
         static MOST: AtomicU64 = AtomicU64::new(0);
         let cost_of = |call: &mut dyn FnMut()| {

@@ -96,11 +96,17 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
 pub fn cliff_of_first(results: &Results, ranked: &[&str]) -> Option<String> {
     let hunt_of = |name: &str| results.hunts.iter().find(|hunt| hunt.contender == name);
     let (best, hunt) = (ranked[0], hunt_of(ranked[0])?);
-    let cliff = hunt.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth))?;
+    let Some(cliff) = hunt.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth)) else {
+        let more = format!("`grimoire hunt --impl {best}` looks longer");
+        return hunt.is_cut_short.then(|| format!("The hunt for cliffs ran out of time; {more}."));
+    };
     let mut hunts = ranked.iter().map(|name| hunt_of(name));
-    let instead = match hunts.clone().flatten().find(|hunt| hunt.cliffs.is_empty()) {
+    let instead = match hunts.clone().flatten().find(|it| it.cliffs.is_empty() && !it.is_cut_short)
+    {
         Some(clean) => format!(" The best contender with none found is {}.", clean.contender),
-        None if hunts.all(|hunt| hunt.is_some()) => " Every contender has one.".to_owned(),
+        None if hunts.all(|it| it.is_some_and(|it| !it.cliffs.is_empty())) => {
+            " Every contender has one.".into()
+        }
         None => String::new(),
     };
     Some(format!("But {best} has a cliff ({}): {}{instead}", cliff.kind, cliffs::words(cliff)))

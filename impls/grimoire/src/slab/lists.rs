@@ -72,7 +72,7 @@ impl Lists {
         Spell { power, charges, bound }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, name: Name, hash: u64, power: u64, charges: u64) -> Id {
         let (list, older, newer) = (NONE, NONE, NONE);
         let name = Some(name);
@@ -107,7 +107,7 @@ impl Lists {
         self.push_newest(id, list);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, id: Id) -> Name {
         self.detach(id);
         self.node_mut(id).newer = self.free.replace(id).unwrap_or(NONE);
