@@ -22,9 +22,7 @@ impl<'a> Changes<'a> {
         let worse = comparison.changes.iter().filter(|change| change.verdict == Trend::Worse);
         let mut failures: Vec<String> = worse
             .map(|change| match change.goal {
-                Goal::Throughput => {
-                    format!("{} is slower beyond noise.", change.contender)
-                }
+                Goal::Throughput => format!("{} is slower beyond noise.", change.contender),
                 goal => format!("{} is worse in {} beyond noise.", change.contender, goal.label()),
             })
             .collect();

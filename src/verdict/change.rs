@@ -174,7 +174,8 @@ fn compare_measurements<'a>(
 /// A cliff is new only if the earlier hunt got as far, and found nothing that could hide it.
 fn new_cliffs(old: &Hunt, new: &Hunt) -> Vec<String> {
     let had = |kind| old.cliffs.iter().any(|cliff| cliff.kind == kind);
-    let got_as_far = old.patterns >= new.patterns.min(Hunt::KNOWN_PATTERNS as u64);
+    let got_as_far =
+        !old.is_cut_short && old.patterns >= new.patterns.min(Hunt::KNOWN_PATTERNS as u64);
     let fresh =
         new.cliffs.iter().filter(|cliff| got_as_far && !had(cliff.kind) && !had(CliffKind::Slow));
     fresh
