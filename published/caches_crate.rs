@@ -16,7 +16,7 @@ adapter! {
     pop_oldest => cache.remove_lru();
     resize => cache.resize(capacity);
     clear => cache.purge();
-    keys => cache.keys_lru().copied();
+    keys => cache.keys_lru();
     duplicate => cache.clone();
 }
 

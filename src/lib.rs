@@ -29,8 +29,9 @@ mod workload;
 pub mod internals;
 
 pub use grimoire_check::{
-    Colliding, Contender, Coverage, Finding, LabHasher, NotOffered, PlainCache, Plan, Policy,
-    check, check_plain, check_plain_script, check_script, fuzz, fuzz_plain,
+    Colliding, Contender, Coverage, Expiry, Finding, LabHasher, NotOffered, Number, PlainCache,
+    Plan, Policy, Tracked, check, check_plain, check_plain_script, check_same, check_same_script,
+    check_script, fuzz, fuzz_plain, weight_of,
 };
 
 pub use crate::cli::run_with;

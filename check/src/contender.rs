@@ -11,10 +11,11 @@ use crate::limit::Limit;
 use crate::model::Model;
 use crate::models::grimoire::GRIMOIRE;
 use crate::models::grimoire::player::{self as grimoire, Make};
-use crate::models::plain::cache::PlainCache;
+use crate::models::plain::cache::{PlainCache, promises};
 use crate::models::plain::player as plain;
 use crate::models::policy::plain_model;
 use crate::player::{Start, StartPlay, Without};
+use crate::referee::watch;
 use crate::script::{Call, Verb};
 use crate::subject::Subject;
 
@@ -47,7 +48,7 @@ impl Contender {
 
     /// As [`new`](Self::new), for any cache.
     pub fn plain<C: PlainCache>(name: &str, about: &str) -> Self {
-        let model = plain_model(C::POLICY, C::LEAST_CAPACITY);
+        let model = plain_model(C::POLICY, C::LEAST_CAPACITY, promises::<C>());
         let on_numbers = Some(plain::on_numbers::<C>());
         Self { on_numbers, ..Self::of::<C>(name, about, model, plain::start::<C>()) }
     }
@@ -114,9 +115,7 @@ impl Contender {
         let model = &contenders[0].model;
         match model.compare_closely {
             Some(compare) => compare(&Vec::from_iter(starts), calls, mode, limit),
-            None => {
-                starts.try_fold(Reach::default(), |_, it| model.referee().watch(it, calls, limit))
-            }
+            None => starts.try_fold(Reach::default(), |_, it| watch(model, it, calls, limit)),
         }
     }
 }

@@ -6,7 +6,9 @@ use grimoire_common::words::{count, plural};
 
 use crate::explore::SmallWorld;
 use crate::failure::Reach;
-use crate::script::{Table, Verbs};
+use crate::model::Model;
+use crate::promises::MAX_REAL_LIFETIME;
+use crate::script::{Call, Verbs};
 
 /// Each count is a field and a public method.
 macro_rules! coverage {
@@ -21,6 +23,12 @@ macro_rules! coverage {
             /// The optional calls that it lacks, if its table has any.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             not_offered: Option<Vec<String>>,
+            /// How many waits it was put through, if its entries expire.
+            #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+            waits: Option<u64>,
+            /// Whether it stored any `Tracked`, if it could have.
+            #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+            pub(crate) counts_drops: Option<bool>,
             /// By the most entries that a script held: under 8, under 64, and so on.
             by_size: [SizeClass; SIZE_CLASSES],
         }
@@ -78,17 +86,23 @@ pub(crate) struct Extent {
 }
 
 impl Coverage {
-    pub(crate) fn new(seed: u64, world: SmallWorld, table: Table, offered: &Verbs) -> Self {
-        let lacking = table.iter().filter(|verb| !offered.contains(verb)).map(ToString::to_string);
-        let not_offered = table.iter().any(|verb| verb.is_optional).then(|| lacking.collect());
-        Self { seed, world, not_offered, ..Self::default() }
+    pub(crate) fn new(seed: u64, world: SmallWorld, model: &Model, offered: &Verbs) -> Self {
+        let optional = || model.table.iter().filter(|it| it.is_optional && !it.has_a_stand_in());
+        let lacking = optional().filter(|verb| !offered.contains(verb)).map(ToString::to_string);
+        let not_offered = optional().next().map(|_| lacking.collect());
+        let waits = model.promises.lifetime().map(|_| 0);
+        Self { seed, world, not_offered, waits, ..Self::default() }
     }
 
-    pub(crate) fn add_script(&mut self, reach: Reach) {
+    pub(crate) fn add_script(&mut self, calls: &[Call], reach: Reach) {
         self.scripts += 1;
-        self.calls += reach.calls as u64;
+        self.calls += reach.turns as u64;
+        if let Some(waits) = &mut self.waits {
+            *waits += calls[..reach.calls].iter().filter_map(Call::wait).count() as u64;
+        }
+        self.counts_drops = self.counts_drops.map(|before| before || reach.counts_drops);
         self.most_spells = self.most_spells.max(reach.most_held);
-        self.longest_script = self.longest_script.max(reach.calls);
+        self.longest_script = self.longest_script.max(reach.turns);
     }
 
     /// For a script that was played to its end.
@@ -142,6 +156,19 @@ impl fmt::Display for Coverage {
         match &self.not_offered {
             Some(calls) if calls.is_empty() => write!(f, "\nevery optional call is offered")?,
             Some(calls) => write!(f, "\nnot offered, so not checked: {}", calls.join(", "))?,
+            None => {}
+        }
+        match self.waits {
+            Some(0) => write!(
+                f,
+                "\nexpiry is not checked: that takes a test clock, or a lifetime of up to {MAX_REAL_LIFETIME:?} and the time to sleep"
+            )?,
+            Some(waits) => write!(f, "\n{} for entries to expire", plural(waits, "wait"))?,
+            None => {}
+        }
+        match self.counts_drops {
+            Some(true) => write!(f, "\nevery Tracked was dropped once")?,
+            Some(false) => write!(f, "\ndrops are not checked, since it stores no Tracked")?,
             None => {}
         }
         if self.abandoned_scripts > 0 {

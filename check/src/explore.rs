@@ -10,7 +10,11 @@ use std::ops::ControlFlow;
 use crate::failure::View;
 use crate::hashers::LabHasher;
 use crate::model::Model;
-use crate::script::{Call, Key, Parameter, Verbs};
+use crate::promises::weighing;
+use crate::script::{Act, Call, Key, Parameter, Verbs};
+
+/// The weights of a weighted cache's entries go from 1 to this.
+const HEAVIEST: u64 = 3;
 
 /// The bounds of a world: names, powers and charges count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,6 +53,7 @@ impl SmallWorld {
         mut visit: impl FnMut(&[Call]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let every_call = self.every_call(model, verbs);
+        let hearing = verbs.doing(Act::Hear).map(|verb| Call::on(verb, Key::NONE));
         for capacity in self.least_capacity..=self.capacity {
             let start = model.scribe(&[Call::new(capacity)]);
             let mut seen: HashSet<u64, LabHasher> = HashSet::from_iter([start.state.digest()]);
@@ -56,11 +61,17 @@ impl SmallWorld {
             while let Some(path) = queue.pop_front() {
                 for call in &every_call {
                     let mut scribe = path.clone();
-                    scribe.write(call.changed(Parameter::Value, |_| path.calls.len() as u64));
+                    scribe.write(call.changed(Parameter::Value, |weight| {
+                        match model.promises.is_weighted {
+                            true => weighing(weight as u32, path.calls.len()),
+                            false => path.calls.len() as u64,
+                        }
+                    }));
                     if seen.insert(scribe.state.digest()) {
                         queue.push_back(scribe.clone());
                     }
                     (model.end_briefly)(&mut scribe, view);
+                    scribe.write_all(hearing.clone());
                     visit(&scribe.calls)?;
                 }
             }
@@ -70,12 +81,14 @@ impl SmallWorld {
 
     /// The transitions that leave each state.
     pub(crate) fn every_call(self, model: &Model, verbs: &Verbs) -> Vec<Call> {
+        let wait = model.promises.waits(false)[0];
         let every_form = |calls: Vec<Call>, &parameter: &Parameter| {
             let choices = match parameter {
                 Parameter::Name | Parameter::Key => 0..=self.names as u64 - 1,
                 Parameter::Power => 1..=self.powers,
                 Parameter::Charges => 1..=self.charges,
-                Parameter::Value => 1..=1,
+                Parameter::Value => 1..=if model.promises.is_weighted { HEAVIEST } else { 1 },
+                Parameter::Milliseconds => wait..=wait,
                 Parameter::Capacity => self.least_capacity as u64..=self.capacity as u64,
             };
             let form = |call: &Call, choice: u64| match parameter.is_key() {

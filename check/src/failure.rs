@@ -41,9 +41,13 @@ impl View {
 pub struct Reach {
     /// Fewer than the script has, if the limit stopped it.
     pub calls: usize,
+    /// The calls that were really made. One of a script may stand for many.
+    pub turns: usize,
     pub most_held: usize,
-    /// The first call that it did not offer.
+    /// The first call that it did not offer, and if possible one for which the lab has no stand-in.
     pub declined: Option<&'static Verb>,
+    /// Whether it was given any `Tracked`.
+    pub counts_drops: bool,
 }
 
 impl Reach {
@@ -81,10 +85,34 @@ pub enum Problem {
     },
     /// It neglected the duty that has these words, in this way.
     Duty(&'static str, String),
+    /// The same for a duty of drops, which is judged after the last call.
+    Drops(&'static str, String),
     /// It panicked, crashed, timed out, talked nonsense or failed its self-check.
     Broke(String),
     /// A call in this process did not return.
     Hung,
+}
+
+impl Problem {
+    /// Names the call that went wrong, if it is one of many that a script's call stands for.
+    pub(crate) fn within(self, call: &Call) -> Self {
+        let Self::Answer { expected, actual } = self else { return self };
+        let [expected, actual] = [expected, actual].map(|answer| answer.to_string());
+        Self::State { what: format!("its `{call}`"), expected, actual }
+    }
+
+    /// Whether the two break the same rule, as far as they tell.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Drops(rule, _), Self::Drops(other, _)) => rule == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
+    /// Whether it is only found by waiting, for which shrinking has less patience.
+    pub(crate) fn takes_patience(&self) -> bool {
+        matches!(self, Self::Hung | Self::Drops(..))
+    }
 }
 
 /// A script whose last call goes wrong, not yet shrunk.
@@ -95,6 +123,8 @@ pub struct Failure {
     pub problem: Problem,
     /// Where the script came from, with its seed.
     pub source: Box<str>,
+    /// It did not recur when it was played again.
+    pub(crate) is_fleeting: bool,
 }
 
 impl Failure {
@@ -104,6 +134,7 @@ impl Failure {
             mode,
             problem: divergence.problem,
             source: source.into(),
+            is_fleeting: false,
         }
     }
 }

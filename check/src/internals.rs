@@ -16,6 +16,8 @@ pub use crate::models::policy::{POLICIES, plain_model};
 pub use crate::models::tables;
 pub use crate::panics::catching_panics;
 pub use crate::player::{Play, StartPlay, fold, start_play};
+pub use crate::promises::Promises;
+pub use crate::referee::{Referee, turns};
 pub use crate::scribe::Scribe;
 pub use crate::script::{
     Act, Answer, Call, Gives, Key, NO_ANSWERS, Parameter, Parser, Verb, Verbs, to_text,

@@ -10,11 +10,13 @@
 #![allow(missing_docs)]
 
 mod access;
+mod clock;
 #[warn(missing_docs)]
 mod contender;
 #[warn(missing_docs)]
 mod coverage;
 mod dice;
+mod drops;
 mod explore;
 mod failure;
 mod faults;
@@ -31,13 +33,21 @@ mod panics;
 #[warn(missing_docs)]
 mod plan;
 mod player;
+#[warn(missing_docs)]
+mod promises;
 mod referee;
+mod rule;
+#[warn(missing_docs)]
+mod sameness;
 mod scribe;
 mod script;
 mod shrink;
+mod sleep;
 mod state;
 mod subject;
 mod swarm;
+#[warn(missing_docs)]
+mod tracked;
 mod watch;
 
 #[doc(hidden)]
@@ -52,7 +62,9 @@ pub use crate::hashers::{Colliding, LabHasher};
 pub use crate::models::plain::cache::PlainCache;
 pub use crate::models::policy::Policy;
 pub use crate::plan::Plan;
+pub use crate::promises::{Expiry, weight_of};
 pub use crate::script::NotOffered;
+pub use crate::tracked::{Number, Tracked};
 
 /// Holds an implementation against the rules, by the default [`Plan`].
 ///
@@ -89,7 +101,7 @@ fn play_script(
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let calls =
         script::parse(script, &models::tables()).map_err(|cause| format!("the script{cause}"))?;
-    calls.iter().try_for_each(|call| subject.model.admits(call))?;
+    subject.model.admits_all(&calls)?;
     match subject::replay(&mut subject, &calls, limit::Limit::default()) {
         Ok(None) => Ok(()),
         Ok(Some(verb)) => {
@@ -141,4 +153,26 @@ pub fn check_plain_script<C: PlainCache>(
 /// With the [`Finding`], if there is one.
 pub fn fuzz_plain<C: PlainCache>(data: &[u8]) {
     fuzzing::follow_the_rules(&[Contender::unnamed_plain::<C>()], data);
+}
+
+/// Holds one cache to the answers of another, by the default [`Plan`]: a rewrite to its last release,
+/// or a fast cache to a simple one. It serves for a policy that the lab has no model of.
+///
+/// Both need a fixed hasher, such as [`LabHasher`]. Only the calls that both offer are made. Entries
+/// that expire are compared only if both offer [`advance`](PlainCache::advance).
+///
+/// # Errors
+/// The first script on which they differ, shrunk. If one of them differs from itself, it says that.
+pub fn check_same<New: PlainCache, Old: PlainCache>() -> Result<Coverage, Finding> {
+    Plan::new().check_same::<New, Old>()
+}
+
+/// As [`check_same`], on one script.
+///
+/// # Errors
+/// A [`Finding`], the line of the script that cannot be read, or a call that one of them does not offer.
+pub fn check_same_script<New: PlainCache, Old: PlainCache>(
+    script: &str,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    play_script(&sameness::pair::<New, Old>(models::same::same_as::<New, Old>())?, script)
 }

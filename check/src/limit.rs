@@ -44,6 +44,11 @@ impl Limit {
         if self.is_strict { timeout / 20 } else { timeout }
     }
 
+    /// How long a cache may take to free what it has let go. Shrinking waits less here too.
+    pub(crate) fn time_for_drops(&self) -> Duration {
+        Duration::from_millis(if self.is_strict { 15 } else { 1500 })
+    }
+
     /// Asked after each batch of `calls` calls.
     pub fn is_reached(&mut self, calls: u32) -> bool {
         if self.deadline.is_none() && self.pace.is_none() {
@@ -57,7 +62,7 @@ impl Limit {
         is_behind || self.deadline.is_some_and(|deadline| now > deadline)
     }
 
-    /// Asked before each call, with its place in the script.
+    /// Asked before each call, with the number of calls so far.
     pub(crate) fn is_reached_at(&mut self, at: usize) -> bool {
         (at + 1).is_multiple_of(CALLS_PER_CLOCK_READING as usize)
             && self.is_reached(CALLS_PER_CLOCK_READING)

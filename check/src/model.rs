@@ -5,28 +5,34 @@ use crate::failure::{Divergence, Failure, Mode, Reach, View};
 use crate::keys::Keys;
 use crate::limit::Limit;
 use crate::player::Start;
-use crate::referee::Referee;
+use crate::promises::Promises;
+use crate::rule::Rule;
 use crate::scribe::Scribe;
-use crate::script::{Answer, Call, Key, Table};
-use crate::state::State;
+use crate::script::{Act, Answer, Call, Key, Parameter, Table, Verbs};
+use crate::state::{Standard, State};
 
 #[derive(Clone, Copy)]
 pub struct Model {
     pub table: Table,
     pub keys: &'static dyn Keys,
     pub least_capacity: usize,
+    pub promises: Promises,
     /// If so, it is never given a capacity that a script could not fill.
     pub(crate) may_allocate_ahead: bool,
     /// Whether it evicts the entry used longest ago, among equals. Then every answer is fixed, and
     /// the same in all such caches.
     pub keeps_lru_order: bool,
+    /// If so, right answers do not show that it still has its room, and scripts end with `overfill`.
+    pub(crate) may_hide_lost_room: bool,
+    /// Whether the `Tracked` that it is given are counted.
+    pub(crate) owes_drops: bool,
     /// How many times the usual share of the calls goes to the smallest swarm scripts.
     pub(crate) small_scripts: usize,
 
-    /// Before the first `new`.
-    pub(crate) state: fn() -> Box<dyn State>,
-    /// What the answers are held to, if they need not be those of the state.
-    pub(crate) duties: Option<fn() -> Referee>,
+    pub(crate) state: fn(Promises) -> Box<dyn State>,
+    pub(crate) standard: fn(&Self) -> Box<dyn Standard>,
+    /// The calls that the last of a script stands for, unless it is played as it is.
+    pub(crate) spell_out: fn(&Self, &[Call]) -> Option<Calls>,
     /// If a cache in this process shows more than its answers, this compares it in any `View`.
     pub(crate) compare_closely: Option<Comparison>,
 
@@ -43,7 +49,7 @@ pub struct Model {
     /// Endings to try on a failure that showed in the state, so that it shows in an answer.
     pub(crate) revealing_endings: &'static [fn(&mut Scribe)],
 
-    pub(crate) broken_rule: fn(&Failure) -> Rule,
+    pub(crate) broken_rule: fn(&Failure, &Promises) -> Rule,
     pub(crate) in_rust: InRust,
 }
 
@@ -52,11 +58,10 @@ pub type Case = (&'static str, Vec<Call>);
 /// Plays a script on each of some caches, up to the first difference or the limit.
 type Comparison = fn(&[&Start], &[Call], Mode, Limit) -> Result<Reach, Divergence>;
 
-pub struct Rule {
-    pub words: &'static str,
-    /// What to do if the cache means to differ.
-    pub advice: Option<&'static str>,
-}
+pub type Calls = Box<dyn Iterator<Item = Call>>;
+
+/// No script gives a cache that may allocate ahead a larger capacity.
+pub(crate) const MAX_FILLED_CAPACITY: usize = 300_000;
 
 /// How a test to paste is written.
 #[derive(Clone, Copy)]
@@ -66,18 +71,34 @@ pub struct InRust {
     pub checker: &'static str,
     /// The type to name if the failure is a foreign program's.
     pub stand_in: Option<&'static str>,
-    /// A call on a type, with an assertion of its answer.
-    pub statement: fn(&Call, Answer, &str) -> String,
+    /// A call on a type, with an assertion of its answer, if that can be written in a line.
+    pub statement: fn(&Call, Answer, &str) -> Option<String>,
 }
 
 impl Model {
-    pub fn referee(&self) -> Referee {
-        self.duties.map_or_else(|| Referee::new((self.state)()), |duties| duties())
+    /// Before the first `new`.
+    pub(crate) fn new_state(&self) -> Box<dyn State> {
+        (self.state)(self.promises)
+    }
+
+    /// Whether a cache that offers these verbs is made to wait by sleeping.
+    pub(crate) fn sleeps(&self, offered: &Verbs) -> bool {
+        self.promises.can_be_waited_out() && offered.doing(Act::Wait).is_none()
+    }
+
+    /// The call that does this, if the table has one.
+    pub(crate) fn call_to(&self, act: Act) -> Option<Call> {
+        self.table.iter().find(|verb| verb.act == act).map(|verb| Call::on(verb, Key::NONE))
+    }
+
+    /// The calls that have a cache finish its work, and hand over what its listener has collected.
+    pub fn tidying(&self) -> impl Iterator<Item = Call> {
+        [Act::Settle, Act::Hear].into_iter().filter_map(|act| self.call_to(act))
     }
 
     /// Goes on with a script.
     pub fn scribe(&self, calls: &[Call]) -> Scribe {
-        Scribe::after((self.state)(), calls)
+        Scribe::after(self.new_state(), calls)
     }
 
     /// The error says why such a cache cannot be given the call.
@@ -87,8 +108,19 @@ impl Model {
             Err(format!("`{call}` is for {}, and this is {}", call.verb.owner, table[0].owner))
         } else if call.capacity().is_some_and(|capacity| capacity < least) {
             Err(format!("`{call}` is below its least capacity, {least}"))
+        } else if call.number(Parameter::Value).is_some_and(|it| self.promises.weight(it) == 0) {
+            Err(format!("`{call}` gives a weighted cache an entry of weight 0"))
         } else {
             Ok(())
+        }
+    }
+
+    /// The same for a whole script.
+    pub fn admits_all(&self, calls: &[Call]) -> Result<(), String> {
+        let is_huge = calls.iter().any(|call| call.capacity() > Some(MAX_FILLED_CAPACITY));
+        match calls.iter().find(|call| is_huge && call.verb.act == Act::Overfill) {
+            Some(call) => Err(format!("`{call}` takes capacities up to {MAX_FILLED_CAPACITY}")),
+            None => calls.iter().try_for_each(|call| self.admits(call)),
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::finding::Finding;
 use crate::limit::Limit;
 use crate::models::plain::cache::PlainCache;
 use crate::script::Verbs;
+use crate::sleep::Sleep;
 use crate::subject::{self, LEAST_CALLS, MAX_FOREIGN_NUMBER, Subject};
 use crate::swarm::{self, Swarm};
 
@@ -109,8 +110,11 @@ impl Plan {
     /// # Errors
     /// The first script on which it answers wrongly or panics, shrunk.
     pub fn check_contender(&self, mut contender: &Contender) -> Result<Coverage, Finding> {
-        self.search(&mut contender)
-            .map_err(|failure| Finding::shrunk(&mut contender, failure, self.shrink_time))
+        self.search(&mut contender).map_err(|failure| self.shrink(&mut contender, failure))
+    }
+
+    pub(crate) fn shrink(&self, subject: &mut dyn Subject, failure: Failure) -> Finding {
+        Finding::shrunk(subject, failure, self.shrink_time)
     }
 
     /// The three checks, up to the first failure.
@@ -124,8 +128,10 @@ impl Plan {
         let verbs = subject::offered(subject, for_cases)?;
         let model = subject.model();
         let world = self.world.suiting(&verbs, model.least_capacity);
-        let mut coverage = Coverage::new(self.seed, world, model.table, &verbs);
-        play_cases(subject, for_cases, &mut coverage)?;
+        let mut coverage = Coverage::new(self.seed, world, &model, &verbs);
+        coverage.counts_drops =
+            (model.owes_drops && subject.rust_type().is_some()).then_some(false);
+        play_cases(subject, &verbs, for_cases, &mut coverage)?;
         play_world(subject, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
         let calls =
             self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::lap(&verbs) });
@@ -146,11 +152,13 @@ fn nearest(subject: &dyn Subject, wanted: View) -> View {
 
 fn play_cases(
     subject: &mut dyn Subject,
+    verbs: &Verbs,
     mut limit: Limit,
     coverage: &mut Coverage,
 ) -> Result<(), Failure> {
     let model = subject.model();
-    let cases = (model.cases)(&model, largest_number(subject), subject.rust_type().is_some());
+    let mut cases = (model.cases)(&model, largest_number(subject), subject.rust_type().is_some());
+    cases.retain(|(_, calls)| calls.iter().all(|call| call.is_new() || verbs.contains(&call.verb)));
     for (name, calls) in cases {
         if limit.is_reached(0) {
             break;
@@ -199,12 +207,15 @@ fn play_swarm(
     let (mut usual_time, mut usual_calls) = (Duration::ZERO, 0);
     // Counts what was given up too, so that a slow subject does not get more scripts.
     let mut written = 0;
+    let mut sleep = Sleep::new(&subject.model(), verbs, overtime.is_some());
     loop {
         let mut limit = overtime.filter(|_| coverage.calls < LEAST_CALLS).unwrap_or(limit);
-        if written >= budget || limit.is_reached(0) {
+        let is_time_to_sleep = sleep.is_due(written >= budget);
+        if (written >= budget && !is_time_to_sleep) || limit.is_reached(0) {
             return Ok(());
         }
-        let mut script = swarm.next_script();
+        let mut script =
+            if is_time_to_sleep { swarm.next_with_waits() } else { swarm.next_script() };
         script.mode.view = nearest(subject, script.mode.view);
         let pace = || usual_time.mul_f64(f64::from(SLOWDOWN) / usual_calls as f64);
         let script_limit = if script.is_large { limit.at_pace(pace()) } else { limit };
@@ -214,11 +225,15 @@ fn play_swarm(
             let source = format!("swarm script {} of seed {}", coverage.scripts + 1, coverage.seed);
             Failure::new(&script.calls, script.mode, wrong, &source)
         })?;
-        written += script.calls.len() as u64;
-        coverage.add_script(reach);
+        coverage.add_script(&script.calls, reach);
+        if is_time_to_sleep {
+            sleep.taken += start.elapsed();
+            continue;
+        }
+        written += script.turns as u64;
         coverage.colliding_scripts += u64::from(script.mode.view == View::Colliding);
         if script.mode.closely {
-            (usual_time, usual_calls) = (usual_time + start.elapsed(), usual_calls + reach.calls);
+            (usual_time, usual_calls) = (usual_time + start.elapsed(), usual_calls + reach.turns);
         }
         if reach.calls == script.calls.len() {
             coverage.add_extent(reach.most_held, script.extent);

@@ -1,79 +1,163 @@
 //! Judges answers, whoever gives them.
 
-use std::sync::atomic::Ordering;
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
+use crate::clock::Clock;
+use crate::drops;
 use crate::failure::{Divergence, Problem, Reach};
 use crate::limit::Limit;
+use crate::model::Model;
 use crate::panics::catching_panics;
 use crate::player::Start;
-use crate::script::{Answer, Call};
-use crate::state::State;
+use crate::script::{Act, Answer, Call};
+use crate::state::Standard;
+use crate::tracked::Census;
 use crate::watch::watched;
 
-/// What answers are held to.
-pub trait Standard: Send {
-    /// Returns how many entries the cache is known to hold. The answer has the form that its call gives.
-    fn judge(&mut self, call: &Call, answer: Answer) -> Result<usize, Problem>;
+/// A sleep is cut into these, so that it keeps its deadline and does not look like a hang.
+const NAP: Duration = Duration::from_millis(10);
+
+/// A call that a cache is given. It is a script's own, or one of those that it stands for.
+pub struct Turn<'a> {
+    pub call: Cow<'a, Call>,
+    /// The script's call, and its place.
+    scripted: &'a Call,
+    pub at: usize,
 }
 
-/// A cache must give the answers of this state.
-impl Standard for Box<dyn State> {
-    fn judge(&mut self, call: &Call, actual: Answer) -> Result<usize, Problem> {
-        let expected = self.step(call).answer;
-        if self.allows(&expected, &actual) {
-            Ok(self.count())
-        } else {
-            Err(Problem::Answer { expected, actual })
-        }
-    }
+/// The turns of a script.
+pub fn turns<'a>(model: &'a Model, calls: &'a [Call]) -> impl Iterator<Item = Turn<'a>> {
+    calls.iter().enumerate().flat_map(move |(at, scripted)| {
+        let spelled_out = (model.spell_out)(model, &calls[..=at]);
+        let alone = spelled_out.is_none().then_some(Cow::Borrowed(scripted));
+        let calls = spelled_out.into_iter().flatten().map(Cow::Owned).chain(alone);
+        calls.map(move |call| Turn { call, scripted, at })
+    })
 }
 
 pub struct Referee {
     standard: Box<dyn Standard>,
+    lifetime: Option<Duration>,
+    clock: Clock,
     /// How far the answers have been right.
     pub reach: Reach,
 }
 
 impl Referee {
-    pub(crate) fn new(standard: impl Standard + 'static) -> Self {
-        Self { standard: Box::new(standard), reach: Reach::default() }
+    pub fn new(model: &Model) -> Self {
+        Self {
+            standard: (model.standard)(model),
+            lifetime: model.promises.lifetime(),
+            clock: Clock::Test(Duration::ZERO),
+            reach: Reach::default(),
+        }
     }
 
-    pub fn judge(&mut self, call: &Call, answer: Answer) -> Result<(), Problem> {
-        if answer == Answer::NotOffered {
-            self.reach.declined.get_or_insert(call.verb);
-        } else {
-            self.reach.most_held = self.reach.most_held.max(self.standard.judge(call, answer)?);
+    /// To be called when every turn so far is answered, and no other has been sent.
+    pub fn mark_time(&mut self) {
+        self.clock.mark();
+    }
+
+    /// Whether a later turn may be sent before this one is answered. If the lab has to sleep, it may not.
+    pub fn may_send_past(&self, turn: &Turn<'_>) -> bool {
+        let has_test_clock = self.reach.turns > 0 && matches!(self.clock, Clock::Test(_));
+        turn.call.wait().is_none() || self.lifetime.is_none() || has_test_clock
+    }
+
+    pub fn judge(&mut self, turn: &Turn<'_>, answer: Answer) -> Result<(), Problem> {
+        let (call, is_declined) = (&*turn.call, answer == Answer::NotOffered);
+        if let (Some(time), Clock::Test(now)) = (call.wait(), &mut self.clock) {
+            match self.lifetime.filter(|_| is_declined) {
+                Some(lifetime) => self.clock = Clock::real(lifetime),
+                None => *now = now.saturating_add(time),
+            }
         }
-        self.reach.calls += 1;
+        let (is_scripted, now) = (call.verb == turn.scripted.verb, self.clock.span());
+        if is_declined {
+            self.standard.pass_over(call);
+            let can_be_replaced = self.reach.declined.is_none_or(|verb| verb.has_a_stand_in());
+            if is_scripted && can_be_replaced {
+                self.reach.declined = Some(call.verb);
+            }
+        } else {
+            let outcome = self.standard.judge(call, answer, now);
+            let is_part = turn.scripted.verb.act == Act::Overfill;
+            let held = outcome.map_err(|it| if is_part { it.within(call) } else { it })?;
+            self.reach.most_held = self.reach.most_held.max(held);
+        }
+        self.reach.calls = turn.at + 1;
+        self.reach.turns += 1;
         Ok(())
     }
 
-    /// Judges a whole script on a thread of its own, so that an endless loop is a finding too.
-    pub(crate) fn watch(
-        mut self,
-        start: &Start,
-        calls: &[Call],
-        mut limit: Limit,
-    ) -> Result<Reach, Divergence> {
-        let (start, calls) = (start.clone(), calls.to_vec());
-        let outcome = watched(
-            move |at| limit.call_timeout(at),
-            move |calls_made| {
-                let outcome = catching_panics(|| {
-                    let mut player = start();
-                    for (at, call) in calls.iter().enumerate() {
-                        calls_made.store(at, Ordering::Relaxed);
-                        if limit.is_reached_at(at) {
-                            break;
-                        }
-                        self.judge(call, player.answer(call))?;
-                    }
-                    Ok(())
-                });
-                self.reach.concluded(outcome, &calls)
-            },
-        );
-        outcome.unwrap_or_else(|at| Err(Divergence { at, problem: Problem::Hung }))
+    /// Sleeps through a wait, if the cache reads the real clock. It tells whether the limit allowed that.
+    pub fn sit_out(&self, call: &Call, limit: &mut Limit, mut on_waking: impl FnMut()) -> bool {
+        let (Some(time), Clock::Real { .. }) = (call.wait(), &self.clock) else { return true };
+        let start = Instant::now();
+        while let Some(left) = time.checked_sub(start.elapsed()) {
+            if limit.is_reached(0) {
+                return false;
+            }
+            std::thread::sleep(left.min(NAP));
+            on_waking();
+        }
+        true
     }
+}
+
+/// Judges a whole script on a thread of its own, so that an endless loop is a finding too.
+pub(crate) fn watch(
+    model: &Model,
+    start: &Start,
+    calls: &[Call],
+    limit: Limit,
+) -> Result<Reach, Divergence> {
+    let (model, start, calls) = (*model, start.clone(), calls.to_vec());
+    let place = Arc::new(AtomicUsize::new(0));
+    let own_place = Arc::clone(&place);
+    let outcome = watched(
+        move |steps| limit.call_timeout(steps),
+        move |steps| {
+            let go_on = |at| {
+                own_place.store(at, Ordering::Relaxed);
+                steps.store(steps.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+            };
+            let outcome = catching_panics(|| play(&model, &start, &calls, limit, go_on));
+            outcome.unwrap_or_else(|panic| Err(Problem::Broke(panic)))
+        },
+    );
+    let at = place.load(Ordering::Relaxed);
+    outcome.unwrap_or(Err(Problem::Hung)).map_err(|problem| Divergence { at, problem })
+}
+
+/// `go_on` hears of each sign of life, with the place in the script.
+fn play(
+    model: &Model,
+    start: &Start,
+    calls: &[Call],
+    mut limit: Limit,
+    go_on: impl Fn(usize),
+) -> Result<Reach, Problem> {
+    let mut referee = Referee::new(model);
+    let (census, mut player) = (Census::begin(), start());
+    for turn in turns(model, calls) {
+        if limit.is_reached_at(referee.reach.turns) {
+            referee.reach.calls = turn.at;
+            break;
+        }
+        go_on(turn.at);
+        referee.mark_time();
+        referee.judge(&turn, player.answer(&turn.call))?;
+        if !referee.sit_out(&turn.call, &mut limit, || go_on(turn.at)) {
+            break;
+        }
+    }
+    referee.reach.counts_drops = model.owes_drops && census.has_counted();
+    if referee.reach.counts_drops {
+        drops::judge(model, (start, player), calls, &census, limit.time_for_drops())?;
+    }
+    Ok(referee.reach)
 }

@@ -1,5 +1,7 @@
-//! What a model holds after some calls.
+//! What a model holds after some calls, and what a cache's answers are held to.
 
+use crate::clock::Span;
+use crate::failure::Problem;
 use crate::script::{Answer, Call, Key};
 
 /// A cache as its rules read. Scripts are written against it, so that each call can suit the state.
@@ -11,7 +13,20 @@ pub trait State: Send {
         expected == actual
     }
 
+    /// Makes a call to which a cache gave `actual`, and returns the count after it.
+    fn check(&mut self, call: &Call, actual: &Answer) -> Result<usize, Problem> {
+        match self.step(call).answer {
+            expected if self.allows(&expected, actual) => Ok(self.count()),
+            expected => Err(Problem::Answer { expected, actual: actual.clone() }),
+        }
+    }
+
     fn count(&self) -> usize;
+
+    /// How much of the capacity is taken.
+    fn load(&self) -> usize {
+        self.count()
+    }
 
     fn capacity(&self) -> usize;
 
@@ -40,6 +55,22 @@ pub trait State: Send {
     fn digest(&self) -> u64;
 
     fn cloned(&self) -> Box<dyn State>;
+}
+
+/// What answers are held to.
+pub trait Standard {
+    /// Returns how many entries the cache is known to hold. The answer has the form that its call gives.
+    fn judge(&mut self, call: &Call, answer: Answer, now: Span) -> Result<usize, Problem>;
+
+    /// Hears of a call that the cache does not offer.
+    fn pass_over(&mut self, _: &Call) {}
+}
+
+/// A cache must give the answers of this state.
+impl Standard for Box<dyn State> {
+    fn judge(&mut self, call: &Call, answer: Answer, _: Span) -> Result<usize, Problem> {
+        self.check(call, &answer)
+    }
 }
 
 pub struct Outcome {

@@ -3,7 +3,7 @@
 use crate::failure::{Divergence, Failure, Mode, Reach, View};
 use crate::limit::Limit;
 use crate::model::Model;
-use crate::script::{Call, Verb, Verbs};
+use crate::script::{Act, Call, Verb, Verbs};
 
 /// The largest number that every language holds exactly.
 pub const MAX_FOREIGN_NUMBER: u64 = (1 << 53) - 1;
@@ -44,22 +44,24 @@ pub fn replay(
     subject.views().iter().try_fold(None, |_, view| {
         let reach = subject.compare(calls, view.closely(), limit);
         let failure = |wrong| Failure::new(calls, view.closely(), wrong, "the given script");
-        Ok(reach.map_err(failure)?.declined)
+        Ok(reach.map_err(failure)?.declined.filter(|verb| !verb.has_a_stand_in()))
     })
 }
 
 /// The verbs that a subject takes. Each optional one is tried once, and those that the limit leaves no
-/// time for count as not offered.
+/// time for count as not offered. A wait is among them only if it moves a test clock.
 pub fn offered(subject: &mut dyn Subject, mut limit: Limit) -> Result<Verbs, Failure> {
     let (model, mode) = (subject.model(), View::Answers.closely());
     let (table, key) = (model.table, model.keys.plainest(0));
     let (capacity, mut verbs) = (model.least_capacity.max(2), Vec::new());
-    for verb in table {
+    for &verb in Verbs::all(table).iter() {
         if verb.is_optional {
-            if limit.is_reached(0) {
+            let is_wait = verb.act == Act::Wait;
+            if limit.is_reached(0) || (is_wait && model.promises.lifetime().is_none()) {
                 continue;
             }
-            let calls = [Call::new(capacity), Call::with(verb, key.clone(), |_| capacity as u64)];
+            let number = if is_wait { 0 } else { capacity as u64 };
+            let calls = [Call::new(capacity), Call::with(verb, key.clone(), |_| number)];
             let reach = subject.compare(&calls, mode, Limit::default());
             let failure = |wrong| Failure::new(&calls, mode, wrong, "a first try of each call");
             if reach.map_err(failure)?.declined.is_some() {

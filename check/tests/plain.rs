@@ -2,7 +2,9 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use grimoire_check::{NotOffered, PlainCache, Plan, Policy, check_plain_script, fuzz_plain};
+use grimoire_check::{
+    NotOffered, PlainCache, Plan, Policy, check_plain_script, check_same_script, fuzz_plain,
+};
 
 const PLAN: Plan = Plan::new().calls(150_000);
 
@@ -162,11 +164,11 @@ fn any_cache_is_held_to_its_duties() {
     );
     is_caught::<Any<REMOVE_ONLY_LOOKS>>(4, &[]);
     is_caught::<Any<KEYS_OF_32_BITS>>(4, &[]);
-    is_caught::<Any<ONE_TOO_MANY>>(7, &["never holds more than its capacity", "soft by design"]);
+    is_caught::<Any<ONE_TOO_MANY>>(7, &["never holds more than its capacity", "in `most_held`"]);
     is_caught::<Any<LEN_FORGETS_REMOVALS>>(4, &["len is 1, and at most 0 keys can be found"]);
     is_caught::<Any<LEN_STOPS_AT_5>>(14, &["6 keys since len answered 5"]);
     is_caught::<Any<KEEPS_NOTHING>>(202, &["put 1 1  # 200 times", "keeps a key"]);
-    is_caught::<Any<KEEPS_NOTHING_ONCE_FULL>>(400, &["keeps a key"]);
+    is_caught::<Any<KEEPS_NOTHING_ONCE_FULL>>(10, &["has room for 75%"]);
     is_caught::<Any<REMOVE_RETURNS_NOTHING>>(202, &["keeps a key"]);
 }
 
@@ -181,12 +183,43 @@ fn a_legitimate_difference_passes_and_the_missing_calls_are_named() {
     PLAN.check_plain::<Any<ADMITS_BY_CHANCE>>().unwrap();
     PLAN.check_plain::<Any<EVICTS_ON_A_MISS>>().unwrap();
     let coverage = PLAN.check_plain::<Lru<NONE>>().unwrap();
-    assert!(coverage.not_offered().eq(["peek", "pop_oldest", "clear"]));
+    assert!(coverage.not_offered().eq([
+        "peek",
+        "pop_oldest",
+        "clear",
+        "get_or_load",
+        "fail_to_load",
+        "update",
+        "departures"
+    ]));
     let text = coverage.to_string();
     assert!(
         text.contains("not checked: peek, pop_oldest, clear")
+            && text.contains("drops are not checked")
             && text.contains("32,768 or more: not reached")
     );
+}
+
+#[test]
+fn a_cache_is_held_to_the_answers_of_another() {
+    PLAN.check_same::<Any<FIRST_IN_FIRST_OUT>, Lru<FIRST_IN_FIRST_OUT>>().unwrap();
+    let finding = PLAN.check_same::<Any<CONTAINS_IS_A_USE>, Any<NONE>>().unwrap_err();
+    let (text, script) = (finding.to_string(), finding.script());
+    assert!(script.lines().count() <= 6 && script.contains("contains"), "{text}");
+    assert!(text.contains("check_same_script::<Toy<1, false>, Toy<0, false>>(script)"), "{text}");
+    assert!(check_same_script::<Any<CONTAINS_IS_A_USE>, Any<NONE>>(&script).is_err());
+    assert!(check_same_script::<Any<NONE>, Any<NONE>>(&script).is_ok());
+}
+
+#[test]
+fn a_cache_that_differs_from_itself_is_told_to_fix_its_hasher() {
+    for finding in [
+        PLAN.check_same::<Any<ADMITS_BY_CHANCE>, Any<NONE>>(),
+        PLAN.check_same::<Any<NONE>, Any<ADMITS_BY_CHANCE>>(),
+    ] {
+        let text = finding.unwrap_err().to_string();
+        assert!(text.contains("needs a fixed hasher") && text.contains("Toy<15, false>, Toy<15"));
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ adapter! {
     remove => cache.cache_remove(key);
     len => cache.cache_size();
     clear => cache.cache_clear();
-    keys => Vec::from_iter(cache.key_order().copied()).into_iter().rev();
+    keys => Vec::from_iter(cache.key_order()).into_iter().rev();
     duplicate => cache.clone();
 }
 

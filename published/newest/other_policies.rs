@@ -12,7 +12,7 @@ adapter! {
     pop_oldest => cache.pop_lfu_key_value();
     resize => cache.set_capacity(capacity);
     clear => cache.clear();
-    keys => cache.keys().copied();
+    keys => cache.keys();
 }
 
 adapter! {
@@ -24,7 +24,7 @@ adapter! {
     len => cache.entry_count() as usize;
     contains => cache.contains_key(key);
     clear => cache.invalidate_all();
-    keys => cache.iter().map(|(&key, _)| key);
+    keys => cache.iter().map(|(key, _)| key);
 }
 
 adapter! {
@@ -37,5 +37,5 @@ adapter! {
     contains => cache.contains_key(key);
     pop_oldest => cache.evict_pair();
     clear => cache.clear();
-    keys => cache.keys().copied();
+    keys => cache.keys();
 }

@@ -4,7 +4,7 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 
-use grimoire_check::{LabHasher, NotOffered, PlainCache};
+use grimoire_check::{LabHasher, NotOffered, PlainCache, weight_of};
 
 /// Every cache that takes a hasher gets this one.
 pub const HASHER: LabHasher = LabHasher::with_seed(0);
@@ -37,9 +37,50 @@ pub trait Keyed<K>: 'static {
     }
 }
 
-/// One cache in all its forms. With `BY_SIZE` an entry weighs its value, and else 1.
-pub trait Adapter: PlainCache {
-    type On<K: Key, const BY_SIZE: bool>: Keyed<K>;
+/// What an entry weighs, given its value.
+pub trait Scale: Clone + Default + 'static {
+    const IS_WEIGHTED: bool = true;
+
+    fn weight(value: u64) -> u64;
+}
+
+/// For a capacity in entries.
+#[derive(Clone, Default)]
+pub struct Counted;
+
+/// For a race in bytes, where the value is the size.
+#[derive(Clone, Default)]
+pub struct BySize;
+
+/// For a check, where the value must also tell one put from another.
+#[derive(Clone, Default)]
+pub struct ByLowBits;
+
+impl Scale for Counted {
+    const IS_WEIGHTED: bool = false;
+
+    fn weight(_: u64) -> u64 {
+        1
+    }
+}
+
+impl Scale for BySize {
+    fn weight(value: u64) -> u64 {
+        value
+    }
+}
+
+impl Scale for ByLowBits {
+    fn weight(value: u64) -> u64 {
+        weight_of(value).into()
+    }
+}
+
+/// One cache in all its forms.
+pub trait Adapter {
+    type On<K: Key, W: Scale>: Keyed<K>;
+    /// With keys whose drops are counted.
+    type Checked<W: Scale>: PlainCache;
 }
 
 /// What the registry says of a cache.
@@ -62,7 +103,8 @@ pub enum Bound {
     Either,
 }
 
-/// The type may name `K` and `BY_SIZE`. A key is owned in `put`, and borrowed elsewhere.
+/// The type may name `K` and the scale `W`. A key is owned in `put` and `load`, and borrowed elsewhere.
+/// In `load`, the value is a loader that gives a `Result`.
 macro_rules! adapter {
     (
         $name:ident: $type:ty, $policy:ident from $least:literal,
@@ -70,33 +112,34 @@ macro_rules! adapter {
         new => $new:expr; put => $put:expr; get => $get:expr; remove => $remove:expr; len => $len:expr;
         $(get_mut => $get_mut:expr;)? $(peek => $peek:expr;)? $(contains => $contains:expr;)?
         $(pop_oldest => $pop:expr;)? $(resize => $resize:expr;)? $(clear => $clear:expr;)?
-        $(keys => $keys:expr;)? $(duplicate => $duplicate:expr;)?
+        $(keys => $keys:expr;)? $(duplicate => $duplicate:expr;)? $(load => $load:expr;)?
     ) => {
-        pub struct $name<K: Key = u64, const BY_SIZE: bool = false>($type);
+        pub struct $name<K: Key = u64, W: Scale = Counted>($type, W);
 
         impl Adapter for $name {
-            type On<K: Key, const BY_SIZE: bool> = $name<K, BY_SIZE>;
+            type On<K: Key, W: Scale> = $name<K, W>;
+            type Checked<W: Scale> = $name<grimoire_check::Tracked, W>;
         }
 
-        impl<K: Key, const BY_SIZE: bool> Keyed<K> for $name<K, BY_SIZE> {
+        impl<K: Key, W: Scale> Keyed<K> for $name<K, W> {
             fn with_capacity($capacity: usize) -> Self {
-                Self($new)
+                Self($new, W::default())
             }
 
             #[inline(always)]
             fn store(&mut self, $key: K, $value: u64) {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 let _ = $put;
             }
 
             #[inline(always)]
             fn fetch(&mut self, $key: &K) -> Option<u64> {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 $get.copied()
             }
 
             fn take(&mut self, $key: &K) -> Option<u64> {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 $remove
             }
 
@@ -105,71 +148,77 @@ macro_rules! adapter {
             #[inline(always)]
             fn get_mut(&mut self, $key: &str) -> Option<&mut u64>
             where K: std::borrow::Borrow<str>, str: PartialEq<K> {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 $get_mut
             })?
         }
 
-        impl grimoire_check::PlainCache for $name {
+        impl<K: grimoire_check::Number, W: Scale> grimoire_check::PlainCache for $name<K, W> {
             const POLICY: grimoire_check::Policy = grimoire_check::Policy::$policy;
             const LEAST_CAPACITY: usize = $least;
+            const WEIGHTED: bool = W::IS_WEIGHTED;
 
             fn new(capacity: usize) -> Self {
                 Self::with_capacity(capacity)
             }
 
             fn put(&mut self, key: u64, value: u64) {
-                self.store(key, value);
+                self.store(K::new(key), value);
             }
 
             fn get(&mut self, key: u64) -> Option<u64> {
-                self.fetch(&key)
+                self.fetch(&K::new(key))
             }
 
             fn remove(&mut self, key: u64) -> Option<u64> {
-                self.take(&key)
+                self.take(&K::new(key))
             }
 
             fn len(&self) -> usize {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 $len
             }
 
             $(fn peek(&mut self, key: u64) -> Offered<Option<u64>> {
-                let (Self($cache), $key) = (self, &key);
+                let (Self($cache, _), $key) = (self, &key);
                 Ok($peek.copied())
             })?
 
             $(fn contains(&mut self, key: u64) -> Offered<bool> {
-                let (Self($cache), $key) = (self, &key);
+                let (Self($cache, _), $key) = (self, &key);
                 Ok($contains)
             })?
 
             $(fn pop_oldest(&mut self) -> Offered<Option<(u64, u64)>> {
-                let Self($cache) = self;
-                Ok($pop)
+                let Self($cache, _) = self;
+                Ok($pop.map(|(key, value)| (key.get(), value)))
             })?
 
             $(fn resize(&mut self, $capacity: usize) -> Offered<()> {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 let _ = $resize;
                 Ok(())
             })?
 
             $(fn clear(&mut self) -> Offered<()> {
-                let Self($cache) = self;
+                let Self($cache, _) = self;
                 let _ = $clear;
                 Ok(())
             })?
 
             $(fn keys_oldest_first(&mut self) -> Offered<Vec<u64>> {
-                let Self($cache) = self;
-                Ok($keys.collect())
+                let Self($cache, _) = self;
+                Ok($keys.map(|key| K::get(&key)).collect())
             })?
 
             $(fn duplicate(&self) -> Offered<Self> {
-                let Self($cache) = self;
-                Ok(Self($duplicate))
+                let Self($cache, _) = self;
+                Ok(Self($duplicate, W::default()))
+            })?
+
+            $(fn get_or_load(&mut self, key: u64, load: &mut dyn FnMut() -> Option<u64>) -> Offered<Option<u64>> {
+                let (Self($cache, _), $key, $value) = (self, K::new(key), || load().ok_or(()));
+                Ok($load)
             })?
         }
     };

@@ -29,19 +29,19 @@ impl clru::WeightScale<String, Vec<u8>> for BySize {
     fn weight(&self, _: &String, value: &Vec<u8>) -> usize { value.len().saturating_sub(1) }
 }";
 
-struct Scale<const BY_SIZE: bool>;
+struct Weighter<W>(W);
 
-impl<K, const BY_SIZE: bool> WeightScale<K, u64> for Scale<BY_SIZE> {
+impl<K, W: Scale> WeightScale<K, u64> for Weighter<W> {
     fn weight(&self, _: &K, &value: &u64) -> usize {
-        if BY_SIZE { (value - 1).try_into().unwrap_or(usize::MAX) } else { 0 }
+        (W::weight(value) - 1).try_into().unwrap_or(usize::MAX)
     }
 }
 
 adapter! {
-    Clru: CLruCache<K, u64, LabHasher, Scale<BY_SIZE>>, Lru from 1, |cache, key, value, capacity|
+    Clru: CLruCache<K, u64, LabHasher, Weighter<W>>, Lru from 1, |cache, key, value, capacity|
     new => {
         let config = CLruCacheConfig::new(capacity.clamp(1, usize::MAX / 2).try_into().unwrap());
-        CLruCache::with_config(config.with_hasher(HASHER).with_scale(Scale))
+        CLruCache::with_config(config.with_hasher(HASHER).with_scale(Weighter(W::default())))
     };
     // It keeps the old value of a key whose new one it refuses.
     put => cache.put_with_weight(key, value).map_err(|(refused, _)| cache.pop(&refused));
@@ -53,5 +53,5 @@ adapter! {
     pop_oldest => cache.pop_back();
     resize => cache.resize(capacity.try_into().unwrap());
     clear => cache.clear();
-    keys => cache.iter().rev().map(|(&key, _)| key);
+    keys => cache.iter().rev().map(|(key, _)| key);
 }

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use grimoire_check::Contender;
 use grimoire_check::internals::{Access, Call, GrimoireVerb, StartPlay, fold, serve, start_play};
 
-use super::adapter::{Adapter, Bound, Key, Keyed, Listing};
+use super::adapter::{Adapter, Bound, ByLowBits, BySize, Counted, Key, Keyed, Listing, Scale};
 use crate::entrant::Entrant;
 use crate::results::Described;
 
@@ -57,12 +57,16 @@ impl Entry {
     }
 
     pub(super) fn adapted<A: Adapter>(origin: Origin, listing: &'static Listing) -> Self {
+        let contender = match listing.bound {
+            Bound::Bytes => Contender::plain::<A::Checked<ByLowBits>>(listing.name, listing.about),
+            _ => Contender::plain::<A::Checked<Counted>>(listing.name, listing.about),
+        };
         Self {
-            in_entries: Some(on_keys::<A, false>()),
-            in_bytes: (listing.bound != Bound::Entries).then(on_keys::<A, true>),
-            on_one_power: on_one_power::<A::On<CompactString, false>>(),
+            in_entries: Some(on_keys::<A, Counted>()),
+            in_bytes: (listing.bound != Bound::Entries).then(on_keys::<A, BySize>),
+            on_one_power: on_one_power::<A::On<CompactString, Counted>>(),
             listing: Some(listing),
-            ..Self::new(origin, Contender::plain::<A>(listing.name, listing.about).adopted_as(""))
+            ..Self::new(origin, contender.adopted_as(""))
         }
     }
 
@@ -110,9 +114,9 @@ impl Entry {
     }
 }
 
-fn on_keys<A: Adapter, const BY_SIZE: bool>() -> OnKeys {
-    let texts = Some(serving::<CompactString, A::On<CompactString, BY_SIZE>>());
-    OnKeys { numbers: serving::<u64, A::On<u64, BY_SIZE>>(), texts }
+fn on_keys<A: Adapter, W: Scale>() -> OnKeys {
+    let texts = Some(serving::<CompactString, A::On<CompactString, W>>());
+    OnKeys { numbers: serving::<u64, A::On<u64, W>>(), texts }
 }
 
 fn serving<K: Key, C: Keyed<K>>() -> StartPlay<Access<K>> {

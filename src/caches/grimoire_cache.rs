@@ -24,9 +24,9 @@ pub const WEIGHTED_CACHE: Listing = Listing {
     adoption: |budget, _| format!("let mut cache = grimoire_cache::WeightedCache::new({budget});"),
 };
 
-/// The two differ only in `put`.
+/// The two differ only in their ways in.
 macro_rules! ours {
-    ($name:ident, |$cache:ident, $key:ident, $value:ident| $put:expr) => {
+    ($name:ident, |$cache:ident, $key:ident, $value:ident| $put:expr $(, $load:expr)?) => {
         adapter! {
             $name: grimoire_cache::$name<K, u64, LabHasher>, Lru from 0, |$cache, $key, $value, capacity|
             new => grimoire_cache::$name::with_hasher(capacity as _, HASHER);
@@ -39,11 +39,15 @@ macro_rules! ours {
             pop_oldest => $cache.pop_candidate().map(|old| (old.key, old.value));
             resize => $cache.resize(capacity as _);
             clear => $cache.clear();
-            keys => $cache.eviction_order().map(|(&key, _)| key);
+            keys => $cache.eviction_order().map(|(key, _)| key);
             duplicate => $cache.clone();
+            $(load => $load;)?
         }
     };
 }
 
-ours!(Cache, |cache, key, value| cache.put(key, value));
-ours!(WeightedCache, |cache, key, value| cache.put(key, value, if BY_SIZE { value } else { 1 }));
+ours!(Cache, |cache, key, value| cache.put(key, value), {
+    let loaded = cache.try_get_or_insert_with(key, 0, value).ok();
+    loaded.map(|it| it.map_or_else(|refused| refused.value, |held| *held))
+});
+ours!(WeightedCache, |cache, key, value| cache.put(key, value, W::weight(value)));

@@ -26,6 +26,6 @@ adapter! {
     pop_oldest => cache.remove_lru();
     resize => cache.set_capacity(capacity);
     clear => cache.clear();
-    keys => cache.iter().map(|(&key, _)| key);
+    keys => cache.iter().map(|(key, _)| key);
     duplicate => cache.clone();
 }

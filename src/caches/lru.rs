@@ -36,6 +36,7 @@ adapter! {
     pop_oldest => cache.pop_lru();
     resize => cache.resize(capacity.try_into().unwrap());
     clear => cache.clear();
-    keys => cache.iter().rev().map(|(&key, _)| key);
+    keys => cache.iter().rev().map(|(key, _)| key);
     duplicate => cache.clone();
+    load => cache.try_get_or_insert(key, value).ok().copied();
 }

@@ -1,7 +1,6 @@
 //! The quick_cache crate, on one thread.
 
 use grimoire_check::LabHasher;
-use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
 
 use super::adapter::*;
@@ -31,18 +30,18 @@ impl quick_cache::Weighter<String, Vec<u8>> for BySize {
 }";
 
 #[derive(Clone)]
-struct Scale<const BY_SIZE: bool>;
+struct Weighter<W>(W);
 
 // The limits on a weight and on the capacity keep its sums from overflowing.
-impl<K, const BY_SIZE: bool> Weighter<K, u64> for Scale<BY_SIZE> {
+impl<K, W: Scale> quick_cache::Weighter<K, u64> for Weighter<W> {
     fn weight(&self, _: &K, &value: &u64) -> u64 {
-        if BY_SIZE { value.min(1 << 40) } else { 1 }
+        W::weight(value).min(1 << 40)
     }
 }
 
 adapter! {
-    QuickCache: Cache<K, u64, Scale<BY_SIZE>, LabHasher>, Any from 0, |cache, key, value, capacity|
-    new => Cache::with((capacity as u64).min(1 << 60), Scale, HASHER, Default::default());
+    QuickCache: Cache<K, u64, Weighter<W>, LabHasher>, Any from 0, |cache, key, value, capacity|
+    new => Cache::with((capacity as u64).min(1 << 60), Weighter(W::default()), HASHER, Default::default());
     put => cache.insert(key, value);
     get => cache.get(key);
     remove => cache.remove(key).map(|(_, value)| value);
@@ -51,6 +50,6 @@ adapter! {
     contains => cache.contains_key(key);
     resize => cache.set_capacity(capacity as u64);
     clear => cache.clear();
-    keys => cache.iter().map(|(&key, _)| key);
+    keys => cache.iter().map(|(key, _)| key);
     duplicate => cache.clone();
 }

@@ -25,8 +25,8 @@ adapter! {
     remove => cache.remove(key);
     len => cache.len();
     get_mut => cache.get(key);
-    peek => cache.peek(key);
+    peek => cache.peek(&K::new(*key));
     pop_oldest => cache.pop_oldest();
     clear => cache.clear();
-    keys => cache.iter().rev().map(|(&key, _)| key);
+    keys => cache.iter().rev().map(|(key, _)| key);
 }

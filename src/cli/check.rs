@@ -4,16 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use grimoire_check::internals::{
-    Call, Failure, GRIMOIRE, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, POLICIES, Subject,
-    plain_model, play_input, replay,
+    Call, Failure, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Subject, play_input, replay,
 };
-use grimoire_check::{Finding, Plan, Policy};
+use grimoire_check::{Finding, Plan};
 use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
 
 use super::output::{Status, remark, say, with_progress};
+use super::promises::PlainFlags;
 use super::values::parse_seconds;
 use crate::caches::Registry;
 use crate::exec::{self, Foreign};
@@ -31,15 +30,6 @@ pub(super) struct Check {
     /// Check a program that reads calls and flushes answers, as `grimoire run -` does
     #[arg(long, value_name = "COMMAND", group = "subject", value_parser = parse_command)]
     exec: Option<String>,
-    /// That program is a plain cache, which takes put, get, remove and len
-    #[arg(long, requires = "exec")]
-    plain: bool,
-    /// What the plain cache is held to: an exact order, or what any cache owes [default: lru]
-    #[arg(long, requires = "plain", ignore_case = true, value_parser = policy_parser())]
-    policy: Option<Policy>,
-    /// The least capacity that the plain cache is given [default: 1]
-    #[arg(long, value_name = "N", requires = "plain")]
-    least_capacity: Option<u16>,
     /// Check the `class Grimoire` of a .ts or .js file; needs Node 22.18 or later
     #[arg(long, value_name = "FILE", group = "subject")]
     class: Option<PathBuf>,
@@ -67,17 +57,12 @@ pub(super) struct Check {
     /// How long to shrink a finding
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     shrink_seconds: Duration,
+    #[command(flatten)]
+    plain: PlainFlags,
 }
 
 fn parse_command(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("expected a command") } else { Ok(text.to_owned()) }
-}
-
-fn policy_parser() -> impl TypedValueParser<Value = Policy> {
-    PossibleValuesParser::new(POLICIES.iter().map(|&(word, _)| word)).map(|typed| {
-        let found = POLICIES.iter().find(|(word, _)| word.eq_ignore_ascii_case(&typed));
-        found.expect("clap has checked the word").1
-    })
 }
 
 fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
@@ -103,7 +88,7 @@ impl Job {
     /// A script is for one kind of cache.
     fn suits(&self, model: &Model) -> Result<(), String> {
         let Self::Script(calls) = self else { return Ok(()) };
-        calls.iter().try_for_each(|call| model.admits(call))
+        model.admits_all(calls)
     }
 
     /// It is never `Wrong`: a failure is yet to be shrunk.
@@ -183,7 +168,7 @@ impl Check {
             {
                 bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
             }
-            let mut program = Foreign::new(command, self.foreign_model(), self.timeout)?;
+            let mut program = Foreign::new(command, self.plain.model(), self.timeout)?;
             job.suits(&program.model()).map_err(|cause| anyhow!("{name}: {cause}"))?;
             let outcome = self.work(&name, &mut program, &job);
             if let Some(why) = &program.unusable {
@@ -208,14 +193,6 @@ impl Check {
             let outcome = self.work(&name, &mut contender, &job);
             (name, outcome)
         }))
-    }
-
-    fn foreign_model(&self) -> Model {
-        let least_capacity = self.least_capacity.map_or(1, usize::from);
-        match self.plain {
-            true => plain_model(self.policy.unwrap_or(Policy::Lru), least_capacity),
-            false => GRIMOIRE,
-        }
     }
 
     fn job(&self, is_foreign: bool) -> Result<Job> {

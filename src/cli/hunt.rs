@@ -63,7 +63,7 @@ impl Hunt {
             };
             let scope = Scope {
                 max_patterns: self.patterns.unwrap_or(u64::MAX),
-                ..Scope::timed(self.seed, self.seconds)
+                ..Scope::timed(&contender.model, self.seed, self.seconds)
             };
             let outcome =
                 with_progress(&format!("hunting {}", contender.name()), |_| hunt(contender, scope));

@@ -7,6 +7,7 @@ mod faults;
 mod hunt;
 mod output;
 mod pick;
+mod promises;
 mod replay;
 mod report;
 mod run;

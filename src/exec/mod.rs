@@ -12,7 +12,8 @@ use std::time::{Duration, Instant};
 
 use grimoire_check::NotOffered;
 use grimoire_check::internals::{
-    Answer, Call, Divergence, Gives, Limit, Mode, Model, Problem, Reach, Subject, Verb, to_text,
+    Act, Answer, Call, Divergence, Gives, Limit, Mode, Model, Problem, Reach, Referee, Subject,
+    Verb, to_text, turns,
 };
 use grimoire_common::words::quoted;
 use process_wrap::std::CommandWrap;
@@ -154,30 +155,46 @@ impl Subject for Foreign {
             let how = self.unusable.insert(format!("it could not be run ({error})"));
             Divergence { at: 0, problem: Problem::Broke(how.clone()) }
         })?;
-        process.send(to_text(calls));
         self.remember(calls);
 
-        let (mut referee, mut first_wrong) = (self.model.referee(), None);
-        for (at, call) in calls.iter().enumerate() {
+        let model = self.model;
+        let (mut referee, mut first_wrong) = (Referee::new(&model), None);
+        let turns = Vec::from_iter(turns(&model, calls));
+        let mut sent = 0;
+        for (number, turn) in turns.iter().enumerate() {
+            if number == sent {
+                if first_wrong.is_some() {
+                    break;
+                }
+                let last = turns[sent..].iter().position(|turn| !referee.may_send_past(turn));
+                sent = last.map_or(turns.len(), |last| number + last + 1);
+                let stretch = turns[number..sent].iter().map(|turn| &*turn.call);
+                let text = to_text(stretch.filter(|call| call.verb.act != Act::Overfill));
+                referee.mark_time();
+                process.send(text);
+            }
             // Where it stops early, the process is dropped: its answers are out of step.
-            let answer = match call.verb.gives {
+            let answer = match turn.call.verb.gives {
                 Gives::Silence => Answer::Done,
-                _ => match self.next_answer(&mut process, call.verb, limit) {
+                _ => match self.next_answer(&mut process, turn.call.verb, limit) {
                     Ok(None) => return first_wrong.map_or(Ok(referee.reach), Err),
                     Ok(Some(answer)) => answer,
                     Err(how) => {
                         // Answers may be lost in its buffer, so any later call can be the cause.
-                        let at = if self.slowest.is_some() { calls.len() - 1 } else { at };
+                        let at = if self.slowest.is_some() { calls.len() - 1 } else { turn.at };
                         return Err(first_wrong.unwrap_or_else(|| self.broke(process, at, how)));
                     }
                 },
             };
             if first_wrong.is_none() {
-                first_wrong =
-                    referee.judge(call, answer).err().map(|problem| Divergence { at, problem });
+                let problem = referee.judge(turn, answer).err();
+                first_wrong = problem.map(|problem| Divergence { at: turn.at, problem });
             }
-            let is_quicker_to_restart = first_wrong.is_some() && calls.len() - at > MAX_IDLE_CALLS;
-            if is_quicker_to_restart || limit.is_reached(1) {
+            let is_quicker_to_restart = first_wrong.is_some() && sent - number > MAX_IDLE_CALLS;
+            if is_quicker_to_restart
+                || limit.is_reached(1)
+                || (first_wrong.is_none() && !referee.sit_out(&turn.call, &mut limit, || ()))
+            {
                 return first_wrong.map_or(Ok(referee.reach), Err);
             }
         }
@@ -209,7 +226,7 @@ impl Drop for Foreign {
 /// Reads one JSON value, if it is an answer to the verb.
 fn parse_answer(verb: &Verb, json: &[u8]) -> Option<Answer> {
     let value: Value = serde_json::from_slice(json).ok()?;
-    let numbers = || value.as_array()?.iter().map(whole).collect::<Option<Vec<u64>>>();
+    let list = || value.as_array().map(Vec::as_slice);
     Some(match (verb.gives, &value) {
         (_, Value::String(text)) if verb.is_optional && *text == NotOffered.to_string() => {
             Answer::NotOffered
@@ -223,9 +240,19 @@ fn parse_answer(verb: &Verb, json: &[u8]) -> Option<Answer> {
         (Gives::Value, _) => Answer::Value(Some(whole(&value)?)),
         (Gives::Len, _) => Answer::Len(whole(&value)?.try_into().ok()?),
         (Gives::Entry, Value::Null) => Answer::Entry(None),
-        (Gives::Entry, _) => Answer::Entry(Some(<[u64; 2]>::try_from(numbers()?).ok()?.into())),
-        (Gives::Keys, _) => Answer::Keys(numbers()?),
+        (Gives::Entry, _) => Answer::Entry(Some(entry(&value)?)),
+        (Gives::Keys, _) => Answer::Keys(list()?.iter().map(whole).collect::<Option<_>>()?),
+        (Gives::Entries, _) => Answer::Entries(list()?.iter().map(entry).collect::<Option<_>>()?),
+        (Gives::Loaded, _) => match list()? {
+            [Value::Null, loads] => Answer::Loaded(None, whole(loads)?),
+            _ => entry(&value).map(|(value, loads)| Answer::Loaded(Some(value), loads))?,
+        },
     })
+}
+
+fn entry(value: &Value) -> Option<(u64, u64)> {
+    let [key, value] = &value.as_array()?[..] else { return None };
+    Some((whole(key)?, whole(value)?))
 }
 
 /// Some languages write every number as a float.

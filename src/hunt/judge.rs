@@ -116,11 +116,8 @@ impl Judge<'_> {
             }
         }
         if costs.plays > 1 && !costs.was_stopped() {
-            let seen = (work.capacity as u64, costs.longest_while_filling());
-            // Of two readings at one capacity, the lesser has less of the machine in it.
-            if self.filling.is_none_or(|(n, cost)| seen.0 > n || (seen.0 == n && seen.1 < cost)) {
-                self.filling = Some(seen);
-            }
+            self.filling =
+                self.filling.max(Some((work.capacity as u64, costs.longest_while_filling)));
         }
         Ok(costs)
     }
@@ -221,14 +218,14 @@ impl Judge<'_> {
         pattern: &Pattern,
         [small, medium, large]: [usize; 3],
     ) -> Result<Option<Proof>, OutOfTime> {
-        let mut points = Vec::new();
+        // What is told must not be too short, and what proves must not be too long.
+        let (mut points, mut told) = (Vec::new(), Vec::new());
         for size in [small, medium] {
             let work = self.unroll(pattern, size)?;
-            let Some((cost, _)) = self.costs(&work, FINDING_THE_LONGEST, |_| true)?.longest()
-            else {
-                return Ok(None);
-            };
+            let costs = self.costs(&work, FINDING_THE_LONGEST, |_| true)?;
+            let Some((cost, _)) = costs.longest() else { return Ok(None) };
             points.push((work.capacity as u64, cost as f64));
+            told.push((work.capacity as u64, cost.max(costs.longest_once_full) as f64));
         }
         let (work, least_pause) = (self.unroll(pattern, large)?, self.meter.least_pause);
         let pause = |costs: &Costs<'_>| {
@@ -240,8 +237,8 @@ impl Judge<'_> {
         };
         let costs = self.costs(&work, PROVING_A_PAUSE, |costs| pause(costs).is_some())?;
         let Some((point, step)) = pause(&costs) else { return Ok(None) };
-        points.push(point);
-        Ok(Some(Proof { step, points, work }))
+        told.push((point.0, point.1.max(costs.longest_once_full as f64)));
+        Ok(Some(Proof { step, points: told, work }))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Patterns that have hurt real designs. `pick` has little time, so it plays these first.
+//! Patterns that have hurt real designs. A hunt plays these first.
 
 use grimoire_check::internals::{Act, KeyShape, Model, Parameter, Power, Step, Verbs, Who};
 
@@ -18,7 +18,7 @@ pub fn patterns(model: &Model) -> Vec<Pattern> {
         Some(Step { power, ..step })
     };
     let (churn, pin) = (step(Act::Store, Who::New), step(Act::Pin, Who::Candidate));
-    let all: [_; Hunt::KNOWN_PATTERNS] = [
+    let on_usual_keys: [_; Hunt::KNOWN_PATTERNS - 1] = [
         // A hash table fills with tombstones.
         vec![each(&[churn])],
         // Work that hits or pins put off falls on one eviction.
@@ -31,9 +31,12 @@ pub fn patterns(model: &Model) -> Vec<Pattern> {
         // Something is kept for every power ever seen.
         vec![each(&[store_at(Power::Rising, Who::New)])],
     ];
-    let pattern = |phases: Vec<Option<Phase>>| {
+    let pattern = |(phases, keys): (Vec<Option<Phase>>, _)| {
         let phases = phases.into_iter().collect::<Option<_>>()?;
-        Some(Pattern { load: 14, keys: KeyShape::Usual, fill: churn?, phases })
+        Some(Pattern { load: 14, keys, fill: churn?, phases })
     };
-    all.into_iter().filter_map(pattern).collect()
+    // A hasher ignores a part of each key.
+    let alike = (vec![each(&[step(Act::Fetch, Who::EachInTurn)])], KeyShape::Alike);
+    let all = on_usual_keys.into_iter().map(|phases| (phases, KeyShape::Usual)).chain([alike]);
+    all.filter_map(pattern).collect()
 }

@@ -6,7 +6,7 @@
 mod deadline;
 mod growth;
 mod judge;
-pub mod known;
+mod known;
 mod pattern;
 mod play;
 pub mod seeded;
@@ -51,7 +51,8 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn timed(seed: u64, time: Duration) -> Self {
+    /// It begins with the patterns that are known to hurt such a cache.
+    pub fn timed(model: &Model, seed: u64, time: Duration) -> Self {
         Self {
             seed,
             meter: Meter::CLOCK,
@@ -59,7 +60,7 @@ impl Scope {
             max_patterns: u64::MAX,
             max_cliffs_of_a_kind: 5,
             until: None,
-            first: Vec::new(),
+            first: known::patterns(model),
         }
     }
 }
@@ -238,7 +239,7 @@ impl Found {
             call: self.pattern.steps()[step].verb.to_string(),
             points,
         };
-        work.calls.insert(0, Call::new(work.capacity));
+        work.calls.insert(0, work.new);
         (cliff, work.calls)
     }
 }

@@ -71,13 +71,14 @@ fn draw<T: Copy>(rng: &mut Pcg64Mcg, choices: &[(T, u32)]) -> T {
     choices.choose_weighted(rng, |choice| choice.1).expect("there are weights").0
 }
 
-/// A call that lists, copies or clears every entry is slow by its nature, and is never drawn.
+/// A call that lists, copies, clears or settles every entry is slow by its nature, and is never drawn.
 fn weight(verb: &Verb) -> u32 {
     match verb.act {
         Act::Store => 5,
         Act::Fetch => 3,
         Act::Pin | Act::Remove => 2,
         Act::Resize => 1,
+        Act::Settle | Act::Hear => 0,
         _ => u32::from(!verb.is_whole()),
     }
 }

@@ -4,7 +4,6 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use grimoire_check::Contender;
-use grimoire_check::internals::Call;
 
 use super::deadline::OutOfTime;
 use super::unroll::Unrolled;
@@ -53,6 +52,10 @@ pub struct Costs<'a> {
     least: Vec<u64>,
     /// The dearest call once full in each play, or `None` if a play had no call dear enough.
     peaks: Option<Vec<Peak>>,
+    /// The longest call of a play, wherever it fell, in the play where that was shortest. It may have
+    /// a short stall in it, so it proves nothing, but it is never too short.
+    pub longest_while_filling: u64,
+    pub longest_once_full: u64,
     pub plays: usize,
 }
 
@@ -61,7 +64,14 @@ type Peak = (u64, usize);
 
 impl<'a> Costs<'a> {
     pub fn new(work: &'a Unrolled) -> Self {
-        Self { work, least: vec![u64::MAX; work.calls.len()], peaks: Some(Vec::new()), plays: 0 }
+        Self {
+            work,
+            least: vec![u64::MAX; work.calls.len()],
+            peaks: Some(Vec::new()),
+            longest_while_filling: u64::MAX,
+            longest_once_full: u64::MAX,
+            plays: 0,
+        }
     }
 
     /// `patience` multiplies the meter's allowance.
@@ -73,12 +83,16 @@ impl<'a> Costs<'a> {
         deadline: Option<Instant>,
     ) -> Result<(), OutOfTime> {
         let mut player = (contender.start)();
-        player.answer(&Call::new(self.work.capacity));
+        player.answer(&self.work.new);
         let allowance = meter.allowance * patience;
         let (mut credit, mut played) = (allowance, 0);
         let (mut peak, mut stolen_before): (Peak, _) = ((0, 0), (meter.stolen)());
+        let mut longest_filling = 0;
         for (call, least) in self.work.calls.iter().zip(&mut self.least) {
+            // A cache that grows does so in the allocator, so while it fills that time counts too.
+            let start = (played < self.work.capacity).then(Instant::now);
             let cost = (meter.cost_of)(&mut || drop(black_box(player.answer(call))));
+            let mut own_cost = start.map_or(cost, |it| cost.max(it.elapsed().as_nanos() as u64));
             *least = cost.min(*least);
             played += 1;
             // One dear call may be a pause or a stall; it takes many to stop the play.
@@ -87,16 +101,14 @@ impl<'a> Costs<'a> {
             if credit == 0 && self.plays == 0 {
                 break;
             }
-            if played % 256 == 0 || cost > meter.least_pause {
+            if played % 256 == 0 || own_cost > meter.least_pause {
                 OutOfTime::check(deadline)?;
-                let stolen = (meter.stolen)();
-                if played > self.work.capacity {
-                    peak = peak.max((
-                        cost.saturating_sub((stolen - stolen_before).max(0) as u64),
-                        played - 1,
-                    ));
-                }
-                stolen_before = stolen;
+                let before = std::mem::replace(&mut stolen_before, (meter.stolen)());
+                own_cost = own_cost.saturating_sub((stolen_before - before).max(0) as u64);
+            }
+            match start {
+                Some(_) => longest_filling = longest_filling.max(own_cost),
+                None => peak = peak.max((own_cost, played - 1)),
             }
         }
         let least_peak =
@@ -105,6 +117,8 @@ impl<'a> Costs<'a> {
             Some(peaks) if peak.0 >= least_peak => peaks.push(peak),
             peaks => *peaks = None,
         }
+        self.longest_while_filling = self.longest_while_filling.min(longest_filling);
+        self.longest_once_full = self.longest_once_full.min(peak.0);
         self.least.truncate(played);
         self.plays += 1;
         Ok(())
@@ -150,10 +164,6 @@ impl<'a> Costs<'a> {
     fn once_full(&self) -> &[u64] {
         self.least.get(self.work.capacity..).unwrap_or_default()
     }
-
-    pub fn longest_while_filling(&self) -> u64 {
-        self.least.iter().take(self.work.capacity).copied().max().unwrap_or(0)
-    }
 }
 
 /// The most heap that has been in use after a sixteenth, a quarter and all of the calls.
@@ -164,13 +174,15 @@ pub fn heap_by_calls(
 ) -> Result<[(u64, f64); 3], OutOfTime> {
     let mut heap = Heap::default();
     let mut player = heap.count(|| (contender.start)());
-    heap.count(|| player.answer(&Call::new(work.capacity)));
+    heap.count(|| player.answer(&work.new));
     let (mut points, mut played) = ([(0, 0.0); 3], 0);
     for (point, share) in points.iter_mut().zip([16, 4, 1]) {
         let end = work.calls.len() / share;
         for batch in work.calls[played..end].chunks(1024) {
             OutOfTime::check(deadline)?;
             heap.count(|| batch.iter().for_each(|call| drop(player.answer(call))));
+            // What an adapter's listener has collected is no leak.
+            heap.count(|| contender.model.tidying().for_each(|call| drop(player.answer(&call))));
         }
         (*point, played) = ((end as u64, heap.peak as f64), end);
     }
@@ -181,6 +193,8 @@ pub fn heap_by_calls(
 mod tests {
     use std::cell::RefCell;
 
+    use grimoire_check::internals::Call;
+
     use super::*;
 
     // What hunts recorded at about 100,000 entries, in nanoseconds.
@@ -188,8 +202,17 @@ mod tests {
     const STALL: u64 = 781_184;
     const REHASH: u64 = 3_951_832;
 
-    /// The longest call, given the costs of three calls in each play.
+    /// The longest call once full, given the costs of three calls in each play.
     fn longest(plays: &[[u64; 3]], stolen: fn() -> i64) -> u64 {
+        played(0, plays, stolen, |costs| costs.longest().unwrap().0)
+    }
+
+    fn played(
+        capacity: usize,
+        plays: &[[u64; 3]],
+        stolen: fn() -> i64,
+        read: fn(Costs<'_>) -> u64,
+    ) -> u64 {
         thread_local!(static COSTS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
         COSTS.set(plays.concat());
         let meter = Meter {
@@ -197,10 +220,23 @@ mod tests {
             stolen,
             ..Meter::CLOCK
         };
-        let work = Unrolled { capacity: 0, calls: vec![Call::new(0); 3], steps: vec![1; 3] };
+        let work = Unrolled {
+            capacity,
+            new: Call::new(0),
+            calls: vec![Call::new(0); 3],
+            steps: vec![1; 3],
+        };
         let (mut costs, contender) = (Costs::new(&work), crate::hunt::seeded::control());
         assert!(plays.iter().all(|_| costs.play(&contender, meter, 1, None).is_ok()));
-        costs.longest().unwrap().0
+        read(costs)
+    }
+
+    #[test]
+    fn a_pause_that_moves_is_the_longest_call_however_short_it_is() {
+        const SHORT: u64 = 9000;
+        let moving = |pause| [[pause, USUAL, USUAL], [USUAL, USUAL, pause]];
+        assert!(played(3, &moving(REHASH), || 0, |costs| costs.longest_while_filling) >= REHASH);
+        assert_eq!(played(0, &moving(SHORT), || 0, |costs| costs.longest_once_full), SHORT);
     }
 
     #[test]

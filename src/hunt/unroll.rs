@@ -9,7 +9,9 @@ use super::pattern::Pattern;
 
 /// The calls that follow `new`.
 pub struct Unrolled {
+    /// In entries. If they have weights, `new` gives a budget for about so many.
     pub capacity: usize,
+    pub new: Call,
     pub calls: Vec<Call>,
     /// For each call, its place in `Pattern::steps`.
     pub steps: Vec<u8>,
@@ -25,7 +27,8 @@ pub fn unroll(
 ) -> Result<Unrolled, OutOfTime> {
     // With room for a resize by one.
     let capacity = capacity.max(model.least_capacity + 1);
-    let world = World::even(capacity, model.keys.shaped(pattern.keys).0);
+    let world = World::even(model, capacity, model.keys.shaped(pattern.keys).0);
+    let new = Call::new(world.capacity);
     let (verbs, mut steps) = (Verbs::all(model.table), Vec::new());
     let mut generator = Generator::new(Dice::new(1, 0), world, model, &verbs);
     let mut take = |steps: &mut Vec<u8>, step: Step, place: u8| {
@@ -45,7 +48,8 @@ pub fn unroll(
             first += phase.steps.len() as u8;
         }
         if steps.len() >= least_calls || pattern.phases.is_empty() {
-            return Ok(Unrolled { capacity, calls: generator.scribe.calls.split_off(1), steps });
+            let calls = generator.scribe.calls.split_off(1);
+            return Ok(Unrolled { capacity, new, calls, steps });
         }
     }
 }

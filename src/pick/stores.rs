@@ -6,14 +6,14 @@ use grimoire_check::internals::{Access, AccessKind, Play};
 use grimoire_trace::Store;
 
 use crate::caches::QuickCache;
-use crate::caches::adapter::Keyed;
+use crate::caches::adapter::{BySize, Keyed};
 
 /// The rival of the headroom. A value is its weight.
 pub(super) fn rival(capacity: u64) -> impl Store {
-    QuickCache::<u32, true>::with_capacity(capacity.try_into().unwrap_or(usize::MAX))
+    QuickCache::<u32, BySize>::with_capacity(capacity.try_into().unwrap_or(usize::MAX))
 }
 
-impl Store for QuickCache<u32, true> {
+impl Store for QuickCache<u32, BySize> {
     fn find(&mut self, key: u32) -> bool {
         self.fetch(&key).is_some()
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use grimoire_check::{Contender, Plan};
 
 use crate::caches::{Entry, Origin};
-use crate::hunt::{Scope, hunt, known};
+use crate::hunt::{Scope, hunt};
 use crate::results::{Check, Hunt, Withheld};
 
 /// The contenders are checked side by side, and so are they hunted. These are the times for all.
@@ -43,10 +43,10 @@ pub(super) fn hunt_cliffs(
     seed: u64,
     quick: bool,
 ) -> (Check, Option<Hunt>) {
-    let first = known::patterns(&contender.model);
-    let (max_patterns, time) =
-        if quick { (first.len() as u64, QUICK_HUNT_TIME) } else { (u64::MAX, HUNT_TIME) };
-    let scope = Scope { first, max_patterns, max_cliffs_of_a_kind: 1, ..Scope::timed(seed, time) };
+    let scope =
+        Scope::timed(&contender.model, seed, if quick { QUICK_HUNT_TIME } else { HUNT_TIME });
+    let max_patterns = if quick { scope.first.len() as u64 } else { u64::MAX };
+    let scope = Scope { max_patterns, max_cliffs_of_a_kind: 1, ..scope };
     match check.passed.as_ref().map(|_| hunt(contender, scope)).transpose() {
         Ok(outcome) => (check.clone(), outcome.map(|(hunt, _)| hunt)),
         Err(how) => {

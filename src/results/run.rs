@@ -178,6 +178,6 @@ impl Provenance {
 }
 
 impl Hunt {
-    /// The hunt in `pick` begins with this many patterns that are known to hurt.
-    pub const KNOWN_PATTERNS: usize = 6;
+    /// A hunt begins with this many patterns that are known to hurt.
+    pub const KNOWN_PATTERNS: usize = 7;
 }

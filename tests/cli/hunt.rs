@@ -2,10 +2,10 @@ use crate::{Folder, has};
 
 #[test]
 fn a_cliff_is_reported_and_saved_as_a_script() {
-    // A leak is counted, not timed, and this seed's first pattern shows it.
+    // A leak is counted, not timed, and the second pattern shows it.
     let folder = Folder::new();
     let output =
-        folder.run("hunt --impl KeepsTickets --patterns 1 --seconds 9999 --save found --json", 1);
+        folder.run("hunt --impl KeepsTickets --patterns 2 --seconds 9999 --save found --json", 1);
     let mut cliffs: Vec<serde_json::Value> = serde_json::from_str(&output.out).unwrap();
     cliffs.retain(|cliff| cliff["kind"] == "leak");
     assert_eq!(
@@ -19,9 +19,9 @@ fn a_cliff_is_reported_and_saved_as_a_script() {
 
 #[test]
 fn with_nothing_found_the_array_is_empty() {
-    // This seed's first pattern never casts a held spell, and so leaves no ticket.
+    // The first pattern never casts a held spell, and so leaves no ticket.
     let cliffs =
-        Folder::new().json("hunt --impl KeepsTickets --seed 2 --patterns 1 --seconds 9999 --json");
+        Folder::new().json("hunt --impl KeepsTickets --patterns 1 --seconds 9999 --json");
     assert_eq!(cliffs, serde_json::json!([]));
 }
 

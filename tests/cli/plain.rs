@@ -58,7 +58,7 @@ fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
     );
     let page = folder.read("reports/latest/index.html");
     has(&page, "schnellru");
-    has(&page, "every optional call is offered");
+    has(&page, "every Tracked was dropped once");
 }
 
 #[cfg(unix)]

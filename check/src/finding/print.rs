@@ -5,28 +5,30 @@ use std::fmt;
 use grimoire_common::words::{count, plural};
 
 use super::reduce::Shrinking;
+use super::runs::{Run, runs};
 use super::rust_test;
 use crate::failure::{Failure, Problem, View};
-use crate::model::{Model, Rule};
-use crate::script::Call;
+use crate::model::Model;
+use crate::rule::Rule;
 
 /// The most lines of a script that are printed.
 const MAX_LINES: usize = 40;
 /// The most characters of a call or an answer that are printed.
 const MAX_WIDTH: usize = 600;
-const MAX_CALLS_OF_A_POLICY: usize = 1000;
 
 pub(super) struct Details {
     pub(super) failure: Failure,
     pub(super) model: Model,
     /// `None` for a foreign program.
     pub(super) type_path: Option<String>,
+    /// Whether it has work in the background, which a test must finish before it counts.
+    pub(super) settles: bool,
     pub(super) shrinking: Shrinking,
 }
 
 impl fmt::Display for Details {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { failure, model, shrinking, type_path } = self;
+        let Details { failure, model, shrinking, type_path, settles } = self;
         let (source, calls) = (&failure.source, plural(failure.calls.len(), "call"));
         match shrinking {
             Shrinking::Minimal => writeln!(f, "Found by {source}; shrunk to {calls}:"),
@@ -37,7 +39,7 @@ impl fmt::Display for Details {
                 writeln!(f, "Found by {source}; it did not recur, so its {calls} are not shrunk:")
             }
         }?;
-        let runs: Vec<&[Call]> = failure.calls.chunk_by(PartialEq::eq).collect();
+        let runs = runs(&failure.calls);
         writeln!(f, "\n{}", listing(&runs))?;
         match failure.mode.view {
             View::Cloned => writeln!(f, "With the cache replaced by its clone between calls.")?,
@@ -54,19 +56,24 @@ impl fmt::Display for Details {
                 writeln!(f, "At the last call, {what}\n{}", both(expected, actual))
             }
             Problem::Broke(how) | Problem::Duty(_, how) => writeln!(f, "At the last call {how}"),
+            Problem::Drops(_, how) => writeln!(f, "{how}"),
             Problem::Hung => {
                 writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
             }
         }?;
-        let Rule { words, advice } = (model.broken_rule)(failure);
+        let Rule { words, bridges } = (model.broken_rule)(failure, &model.promises);
         writeln!(f, "Rule: {words}")?;
-        // A difference of policy shows within a few calls.
-        let advice = advice.filter(|_| failure.calls.len() <= MAX_CALLS_OF_A_POLICY);
-        advice.iter().try_for_each(|advice| writeln!(f, "This may be no bug. {advice}"))?;
+        if !bridges.is_empty() {
+            writeln!(f, "This may be no bug.")?;
+        }
+        for bridge in bridges {
+            let remedy = if type_path.is_some() { bridge.in_rust } else { bridge.for_a_program };
+            writeln!(f, "  If {}, {remedy}.", bridge.when)?;
+        }
 
         let mut test = String::new();
         if runs.len() <= MAX_LINES {
-            rust_test::write(&mut test, failure, model, type_path.as_deref())?;
+            rust_test::write(&mut test, failure, model, type_path.as_deref(), *settles)?;
         }
         if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
             write!(f, "\nAs a Rust test:\n\n{test}")?;
@@ -75,21 +82,27 @@ impl fmt::Display for Details {
     }
 }
 
-/// The runs of equal calls; of a long script, only its two ends.
-fn listing(runs: &[&[Call]]) -> String {
-    let lines = |runs: &[&[Call]]| -> String {
-        let line = |run: &&[Call]| match run.len() {
-            times @ ..=5 => format!("    {}\n", abridged(&run[0])).repeat(times),
-            times => format!("    {}  # {} times\n", abridged(&run[0]), count(times)),
-        };
-        runs.iter().map(line).collect()
+/// Of a long script, only its two ends.
+fn listing(runs: &[Run<'_>]) -> String {
+    let line = |run: &Run<'_>| match *run {
+        Run::One(call) => format!("    {}\n", abridged(call)),
+        Run::Repeat([call], times) => format!("    {}  # {} times\n", abridged(call), count(times)),
+        Run::Repeat(round, times) => {
+            let lines = Vec::from_iter(round.iter().map(abridged)).join("\n    ");
+            format!("    {lines}  # these {} calls {} times\n", round.len(), count(times))
+        }
+        Run::Counting(calls) => {
+            let last = count(calls[calls.len() - 1].key.number());
+            format!("    {}  # and so on, up to key {last}\n", calls[0])
+        }
     };
+    let lines = |runs: &[Run<'_>]| -> String { runs.iter().map(line).collect() };
     if runs.len() <= MAX_LINES {
         return lines(runs);
     }
     let (head, rest) = runs.split_at(MAX_LINES / 2);
     let (middle, tail) = rest.split_at(rest.len() - MAX_LINES / 2);
-    let left_out = plural(middle.iter().map(|run| run.len()).sum::<usize>(), "more call");
+    let left_out = plural(middle.iter().map(Run::calls).sum::<usize>(), "more call");
     format!("{}    # {left_out}; the saved script has them all\n{}", lines(head), lines(tail))
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::failure::{Divergence, Failure, Mode, Problem, View};
+use crate::failure::{Divergence, Failure, Mode, View};
 use crate::limit::Limit;
 use crate::scribe::Scribe;
 use crate::script::Call;
@@ -15,6 +15,7 @@ const LONG: usize = 30_000;
 /// A short script is played up to this many times, or until this many calls, to see it fail.
 const MOST_PLAYS: usize = 8;
 const PLAYS_IN_CALLS: usize = 400;
+const CALLS_FOR_A_MILLISECOND: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shrinking {
@@ -38,9 +39,9 @@ pub(super) fn reduce(
             recurring(subject, calls, mode, limit)
         });
         // A program may have failed only because of what earlier attempts left in it, and a call
-        // may have seemed hung only because shrinking waits less.
+        // may have seemed hung, or a value leaked, only because shrinking waits less.
         subject.restart();
-        let is_confirmed = (plain.problem != Problem::Hung
+        let is_confirmed = (!plain.problem.takes_patience()
             && (subject.rust_type().is_some() || !done))
             || subject.compare(&plain.calls, mode, Limit::default()).is_err();
         if is_confirmed {
@@ -71,7 +72,9 @@ fn recurring(
     mode: Mode,
     limit: Limit,
 ) -> Option<Divergence> {
-    let plays = (PLAYS_IN_CALLS / calls.len()).clamp(1, MOST_PLAYS);
+    let waited = calls.iter().filter_map(Call::wait).map(|time| time.as_millis()).sum::<u128>();
+    let length = calls.len() + CALLS_FOR_A_MILLISECOND * waited.min(1000) as usize;
+    let plays = (PLAYS_IN_CALLS / length).clamp(1, MOST_PLAYS);
     (0..plays).find_map(|_| subject.compare(calls, mode, limit).err())
 }
 

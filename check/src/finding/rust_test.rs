@@ -2,27 +2,35 @@
 
 use std::fmt::{self, Write};
 
+use super::runs::{Run, runs};
 use crate::failure::{Failure, Problem, View};
 use crate::model::{InRust, Model};
 use crate::script::{Call, to_text};
+
+const MAX_STATEMENTS: usize = 40;
 
 pub(super) fn write(
     out: &mut impl Write,
     Failure { calls, mode, problem, .. }: &Failure,
     model: &Model,
     type_path: Option<&str>,
+    settles: bool,
 ) -> fmt::Result {
     let InRust { trait_path, checker, stand_in, statement } = model.in_rust;
-    let Some(subject) = type_path.map(as_in_scope).or(stand_in).filter(|it| !it.is_empty()) else {
-        return Ok(());
-    };
+    let subject = type_path.map(as_in_scope).or(stand_in.map(str::to_owned));
+    let Some(subject) = subject.filter(|it| !it.is_empty()) else { return Ok(()) };
+    let mut state = model.new_state();
+    let statements = calls.iter().map(|call| statement(call, state.step(call).answer, &subject));
+    // An assertion needs one right answer, and cannot catch an endless loop or a leak.
+    let can_assert = mode.view == View::Answers && model.keeps_lru_order && !settles;
+    let can_assert = can_assert && matches!(problem, Problem::Answer { .. } | Problem::Broke(_));
+    let statements = statements.collect::<Option<Vec<_>>>().filter(|_| can_assert);
+    let statements = statements.as_deref().map(|it| Vec::from_iter(it.chunk_by(PartialEq::eq)));
+
     writeln!(out, "#[test]\nfn follows_the_rules() {{")?;
-    // An assertion needs one right answer, and cannot catch an endless loop.
-    if mode.view == View::Answers && model.keeps_lru_order && *problem != Problem::Hung {
+    if let Some(statements) = statements.filter(|it| it.len() <= MAX_STATEMENTS) {
         writeln!(out, "    use {trait_path};")?;
-        let mut state = (model.state)();
-        let lines = calls.iter().map(|call| statement(call, state.step(call).answer, subject));
-        for run in lines.collect::<Vec<_>>().chunk_by(PartialEq::eq) {
+        for run in statements {
             match run.len() {
                 1 => writeln!(out, "    {}", run[0]),
                 times => writeln!(out, "    for _ in 0..{times} {{ {} }}", run[0]),
@@ -31,25 +39,52 @@ pub(super) fn write(
     } else if calls.iter().all(Call::is_well_formed) {
         let subject = match mode.view {
             View::Colliding => {
-                let bare = subject.split('<').next().unwrap_or(subject);
+                let bare = subject.split('<').next().unwrap_or(&subject);
                 format!("{bare}<grimoire_check::Colliding>")
             }
-            _ => subject.to_owned(),
+            _ => subject,
         };
-        writeln!(out, "    let script = {:?};", to_text(calls))?;
-        writeln!(out, "    grimoire_check::{checker}_script::<{subject}>(script).unwrap();")?;
+        let script = write_script(out, calls)?;
+        writeln!(out, "    grimoire_check::{checker}_script::<{subject}>({script}).unwrap();")?;
     } else {
         writeln!(out, "    grimoire_check::{checker}::<{subject}>().unwrap();")?;
     }
     writeln!(out, "}}")
 }
 
-/// A user's type without its modules: a crate cannot name itself, and the type is in scope where
-/// it is checked.
-fn as_in_scope(path: &str) -> &str {
-    let before_parameters = path.split('<').next().unwrap_or(path);
-    match before_parameters.rfind(':') {
-        Some(colon) if !path.starts_with("grimoire_cache::") => &path[colon + 1..],
-        _ => path,
+/// Returns the expression for the script as a `&str`.
+fn write_script(out: &mut impl Write, calls: &[Call]) -> Result<&'static str, fmt::Error> {
+    let runs = runs(calls);
+    if runs.len() == calls.len() {
+        return writeln!(out, "    let script = {:?};", to_text(calls)).map(|()| "script");
     }
+    writeln!(out, "    let script = [")?;
+    for run in runs {
+        match run {
+            Run::One(call) => writeln!(out, "        \"{call}\\n\".to_owned(),"),
+            Run::Repeat(round, times) => {
+                writeln!(out, "        {:?}.repeat({times}),", to_text(round))
+            }
+            Run::Counting(calls) => {
+                let (first, last) = (&calls[0], &calls[calls.len() - 1].key);
+                let line = first.to_string().replacen(&format!(" {}", first.key), " {key}", 1);
+                let keys = format!("({}..={last}_u64)", first.key);
+                writeln!(out, "        {keys}.map(|key| format!(\"{line}\\n\")).collect(),")
+            }
+        }?;
+    }
+    writeln!(out, "    ];").map(|()| "&script.concat()")
+}
+
+/// A user's types without their modules: a crate cannot name itself, and the types are in scope where
+/// they are checked.
+fn as_in_scope(types: &str) -> String {
+    let shorten = |path: &str| match path.rsplit_once("::") {
+        Some((_, name)) if !path.starts_with("grimoire_") => name.to_owned(),
+        Some((_, name)) if path.starts_with("grimoire_check::") => {
+            format!("grimoire_check::{name}")
+        }
+        _ => path.to_owned(),
+    };
+    types.split_inclusive(['<', ' ']).map(shorten).collect()
 }

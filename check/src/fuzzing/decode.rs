@@ -5,6 +5,7 @@
 
 use crate::failure::{Mode, View};
 use crate::model::Model;
+use crate::promises::weighing;
 use crate::scribe::Scribe;
 use crate::script::{Act, Call, Key, Parameter, Verb, Verbs};
 
@@ -13,6 +14,7 @@ const POWERS: [u64; 16] = [
     2, 2, 2, 2, 2, 1, 1, 3, 3, 4, (1 << 32) + 1, 1 << 53, (1 << 53) + 1, 1 << 63, u64::MAX - 1, u64::MAX,
 ];
 const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX];
+const WEIGHTS: [u32; 16] = [1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 8, 20, u32::MAX];
 /// From this byte on, keys come in pairs that are much alike.
 const FIRST_PAIRED: u8 = 176;
 /// One input in this many is long, and one in this many large.
@@ -20,6 +22,10 @@ const LONG_ONE_IN: usize = 4093;
 const LARGE_ONE_IN: usize = 199;
 /// With a second byte below this, the cache starts full.
 const STARTS_FULL_BELOW: u8 = 192;
+/// With a second byte that is a multiple of this, a cache that may hide lost room is overfilled.
+const OVERFILLED_ONE_IN: u8 = 7;
+/// On the real clock, an input waits no more often than this.
+const MOST_SLEEPS: usize = 4;
 const LEAST_STEPS: usize = 4;
 const HUGE_CAPACITIES: [u64; 4] = [1 << 32, (1 << 32) + 1, 1 << 63, u64::MAX];
 
@@ -42,14 +48,18 @@ impl Stretch {
     /// If one byte chose the stretch, every mutant of a long script would be long too, and they
     /// would soon take all the fuzzer's time. So a checksum of the whole input chooses.
     fn of(input: &[u8]) -> Self {
-        let weighted = input.iter().zip(1_usize..).map(|(&byte, at)| usize::from(byte) * at);
-        match weighted.fold(0, usize::wrapping_add) {
+        match checksum(input) {
             // Not a remainder of 0, which the empty input has.
             checksum if checksum % LONG_ONE_IN == 1000 => Self::LONG,
             checksum if checksum % LARGE_ONE_IN == 100 => Self::LARGE,
             _ => Self::USUAL,
         }
     }
+}
+
+fn checksum(input: &[u8]) -> usize {
+    let weighted = input.iter().zip(1_usize..).map(|(&byte, at)| usize::from(byte) * at);
+    weighted.fold(0, usize::wrapping_add)
 }
 
 #[derive(Clone, Copy)]
@@ -65,8 +75,9 @@ enum Move {
 /// The more often a move is listed, the more bytes choose it.
 fn moves(verbs: &Verbs) -> Vec<Move> {
     let singles = verbs.iter().map(|&verb| match verb.act {
-        Act::Store => (Move::One(verb), 6),
-        Act::Fetch => (Move::One(verb), 4),
+        Act::Store if verb == verbs.store() => (Move::One(verb), 6),
+        Act::Fetch | Act::Wait => (Move::One(verb), 4),
+        Act::Store | Act::Settle => (Move::One(verb), 2),
         Act::Pin | Act::Unpin | Act::Remove => (Move::One(verb), 3),
         _ => (Move::One(verb), 1),
     });
@@ -88,18 +99,27 @@ struct Decoder<'a> {
     capacity: usize,
     stretch: Stretch,
     fresh_keys: usize,
+    waits: Vec<u64>,
+    waits_left: usize,
 }
 
-/// A call that the cache does not offer is passed over when it is played.
-pub(super) fn decode(input: &[u8], model: &Model) -> (Vec<Call>, Mode) {
+pub(super) fn decode(input: &[u8], model: &Model, offered: &Verbs) -> (Vec<Call>, Mode) {
     let ([size, start], stretch) = (padded(input), Stretch::of(input));
     let capacity = match capacity(size, stretch) {
         huge @ 1000.. if model.may_allocate_ahead => model.least_capacity + huge % 2,
         capacity => capacity.max(model.least_capacity),
     };
-    let (verbs, scribe) = (Verbs::all(model.table), model.scribe(&[Call::new(capacity)]));
+    let (mut verbs, scribe) = (offered.clone(), model.scribe(&[Call::new(capacity)]));
+    let (waits, mut waits_left) = (model.promises.waits(!model.sleeps(offered)), usize::MAX);
+    if model.sleeps(offered) {
+        verbs.0.extend(model.call_to(Act::Wait).map(|wait| wait.verb));
+        // The longer a wait is, the fewer inputs have any, so that the fuzzer keeps its pace.
+        let may_wait = checksum(input).is_multiple_of(waits[0] as usize);
+        waits_left = if may_wait { MOST_SLEEPS } else { 0 };
+    }
     let moves = moves(&verbs);
-    let mut decoder = Decoder { model, verbs, scribe, capacity, stretch, fresh_keys: 0 };
+    let mut decoder =
+        Decoder { model, verbs, scribe, capacity, stretch, fresh_keys: 0, waits, waits_left };
 
     // libFuzzer lengthens its inputs slowly. So that a few bytes go far, three caches in four
     // start full, and the steps of a short input are repeated.
@@ -116,11 +136,16 @@ pub(super) fn decode(input: &[u8], model: &Model) -> (Vec<Call>, Mode) {
     }
     let view = Some(view(start, stretch)).filter(|_| model.compare_closely.is_some());
     let view = view.unwrap_or(View::Answers);
+    let mut scribe = decoder.scribe;
     match view {
-        View::Answers => (model.end)(&mut decoder.scribe, start % 2 == 0),
-        _ => (model.end_briefly)(&mut decoder.scribe, view),
+        _ if model.may_hide_lost_room && start % OVERFILLED_ONE_IN == 0 => {
+            scribe.write_all(model.call_to(Act::Overfill));
+        }
+        View::Answers => (model.end)(&mut scribe, start % 2 == 0),
+        _ => (model.end_briefly)(&mut scribe, view),
     }
-    (decoder.scribe.calls, view.at_each_held())
+    scribe.write_all(offered.doing(Act::Hear).map(|verb| Call::on(verb, Key::NONE)));
+    (scribe.calls, view.at_each_held())
 }
 
 /// Mostly under 8, sometimes tens or hundreds, and rarely huge.
@@ -170,9 +195,12 @@ impl Decoder<'_> {
             }
             Move::Churn => {
                 let grows_without_end = self.places() < self.capacity;
+                let keyed = self.verbs.iter().filter(|verb| verb.takes_a_key());
+                let verb = keyed.copied().nth(usize::from(who / 16).saturating_sub(8));
+                let verb = verb.unwrap_or(store);
                 for _ in 0..self.allowed(if grows_without_end { count.min(8) } else { count }) {
                     self.fresh_keys += 1;
-                    self.write(store, keys.plainest(1000 + self.fresh_keys), argument, 0);
+                    self.write(verb, keys.plainest(1000 + self.fresh_keys), argument, 0);
                 }
             }
             Move::Repeat => self.repeat(count, 1 + first % 3),
@@ -180,14 +208,20 @@ impl Decoder<'_> {
     }
 
     fn write(&mut self, verb: &'static Verb, key: Key, argument: u8, extra_power: u64) {
-        let argument = usize::from(argument);
+        if verb.act == Act::Wait {
+            let Some(left) = self.waits_left.checked_sub(1) else { return };
+            self.waits_left = left;
+        }
+        let (argument, mark) = (usize::from(argument), self.scribe.calls.len());
         let call = Call::with(verb, key, |parameter| match parameter {
             Parameter::Power => POWERS[argument % 16].saturating_add(extra_power),
             Parameter::Charges => CHARGES[argument / 16 % 8],
             Parameter::Capacity => {
                 (self.model.least_capacity + argument % 12 * self.stretch.entries) as u64
             }
-            _ => self.scribe.calls.len() as u64,
+            Parameter::Milliseconds => self.waits[argument % self.waits.len()],
+            _ if self.model.promises.is_weighted => weighing(WEIGHTS[argument % 16], mark),
+            _ => mark as u64,
         });
         self.scribe.write(call);
     }
@@ -222,11 +256,12 @@ mod tests {
     #[test]
     fn a_few_bytes_are_one_step_and_one_changed_byte_changes_one_call() {
         let mut input = [17, 0, 0, 6, 1, 0, 10, 98, 0, 13, 0, 0];
-        let script = to_text(&decode(&input, &GRIMOIRE).0);
+        let verbs = Verbs::all(GRIMOIRE.table);
+        let script = to_text(&decode(&input, &GRIMOIRE, &verbs).0);
         let start = "new 3\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\nprepare a 2 2\nprepare b 2 2\nprepare c 2 2\ncast b\nbind c\nunbind a\n";
         assert!(script.starts_with(start), "{script}");
         input[4] = 0;
-        let changed = to_text(&decode(&input, &GRIMOIRE).0);
+        let changed = to_text(&decode(&input, &GRIMOIRE, &verbs).0);
         assert_eq!(changed, script.replace("cast b", "cast a"));
     }
 }

@@ -2,6 +2,8 @@
 
 mod decode;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
 
@@ -12,13 +14,14 @@ use crate::finding::Finding;
 use crate::hashers::LabHasher;
 use crate::limit::Limit;
 use crate::plan::SHRINK_TIME;
-use crate::subject::Subject;
+use crate::script::Verbs;
+use crate::subject::{Subject, offered};
 
 const SOURCE: &str = "a fuzzer's input";
 
 /// Decodes an input, and holds a subject against its model on it.
 pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
-    let (calls, mode) = decode(input, &subject.model());
+    let (calls, mode) = decode(input, &subject.model(), &offered(subject, Limit::default())?);
     let outcome = subject.compare(&calls, mode, Limit::default());
     outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, SOURCE))
 }
@@ -26,7 +29,7 @@ pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure
 /// Panics with the finding if a contender goes wrong on an input. They must have one model, and may
 /// share one pass of it.
 pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
-    let (calls, mode) = decode(input, &contenders[0].model);
+    let (calls, mode) = decode(input, &contenders[0].model, &verbs_of(&contenders[0]));
     let Err(wrong) = Contender::compare_all(contenders, &calls, mode, Limit::default()) else {
         return;
     };
@@ -34,11 +37,27 @@ pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
     let alone = (contenders.len() == 1).then(|| Failure::new(&calls, mode, wrong.clone(), SOURCE));
     for mut contender in contenders {
         if let Some(failure) = alone.clone().or_else(|| play_input(&mut contender, input).err()) {
-            let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
-            panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding));
+            accuse(contender, failure);
         }
     }
     panic!("a contender is WRONG, but not when played again: {wrong:?}");
+}
+
+/// They are looked for once, since that costs as much as ten inputs.
+fn verbs_of(mut contender: &Contender) -> Verbs {
+    thread_local!(static BY_NAME: RefCell<HashMap<String, Verbs>> = RefCell::default());
+    if let Some(verbs) = BY_NAME.with_borrow(|known| known.get(contender.name()).cloned()) {
+        return verbs;
+    }
+    let verbs =
+        offered(&mut contender, Limit::default()).unwrap_or_else(|it| accuse(contender, it));
+    BY_NAME.with_borrow_mut(|known| known.insert(contender.name().to_owned(), verbs.clone()));
+    verbs
+}
+
+fn accuse(mut contender: &Contender, failure: Failure) -> ! {
+    let finding = Finding::shrunk(&mut contender, failure, SHRINK_TIME);
+    panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding))
 }
 
 /// Writes the script where libFuzzer writes the input, and says so. An input means something

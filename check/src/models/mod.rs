@@ -5,6 +5,7 @@ pub mod grimoire;
 mod lru;
 pub mod plain;
 pub mod policy;
+pub mod same;
 mod sieve;
 
 use crate::script::Table;

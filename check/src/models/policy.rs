@@ -1,6 +1,7 @@
 //! The policies that a plain cache may promise.
 
 use crate::model::Model;
+use crate::promises::Promises;
 
 macro_rules! policies {
     ($($(#[$doc:meta])* $policy:ident, $word:literal => $model:expr;)*) => {
@@ -12,10 +13,18 @@ macro_rules! policies {
         /// Each with its word on the command line.
         pub const POLICIES: &[(&str, Policy)] = &[$(($word, Policy::$policy)),*];
 
-        pub fn plain_model(policy: Policy, least_capacity: usize) -> Model {
-            Model { least_capacity, ..match policy { $(Policy::$policy => $model),* } }
+        fn model_of(policy: Policy) -> Model {
+            match policy { $(Policy::$policy => $model),* }
         }
     };
+}
+
+pub fn plain_model(policy: Policy, least_capacity: usize, promises: Promises) -> Model {
+    let (model, expires) = (model_of(policy), promises.lifetime().is_some());
+    // Once entries expire, no policy fixes every answer.
+    let keeps_lru_order = model.keeps_lru_order && !expires;
+    let may_hide_lost_room = model.may_hide_lost_room || expires;
+    Model { least_capacity, promises, keeps_lru_order, may_hide_lost_room, ..model }
 }
 
 policies! {
@@ -25,8 +34,11 @@ policies! {
     /// moves from old entries to new ones, clears bits, wraps around, and takes the first entry without
     /// one. If the hand's entry is removed, it moves to the next newer.
     Sieve, "sieve" => super::sieve::SIEVE;
+    /// It may choose any victim, but loses and declines nothing while all that it may hold fits. It
+    /// owes the same as [`Any`](Self::Any) besides.
+    AnyWhenFull, "any-when-full" => super::any::ANY_WHEN_FULL;
     /// It may evict any entry at any time, and decline a `put`. It still gives no value but the last
     /// one put and none after a removal, stays within its capacity, has a `len` that agrees with
-    /// what can be found, and keeps something.
+    /// what can be found, and has room for 75% of its capacity.
     Any, "any" => super::any::ANY;
 }

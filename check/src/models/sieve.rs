@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::plain::exact::{Eviction, Exact, Queue};
-use super::plain::model::{common_rule, plain};
-use crate::model::{Model, Rule};
+use super::plain::exact::{Eviction, Queue};
+use super::plain::model::plain;
+use super::plain::rules::{OTHER_ORDER, broken_rule};
+use crate::model::Model;
+use crate::rule::Rule;
 
-pub(super) const SIEVE: Model =
-    plain(|| Box::<Exact<Hand>>::default(), |it| common_rule(it).unwrap_or(RULE));
+pub(super) const SIEVE: Model = plain::<Hand>(|failure, promises| {
+    broken_rule(failure, promises, || Rule { words: ORDER, bridges: vec![OTHER_ORDER] })
+});
 
-const RULE: Rule = Rule {
-    words: "An entry keeps its value until the hand evicts it. A hit, or a put of a held key, \
-            sets the entry's bit. The hand moves from old to new, clears bits, wraps around, and \
-            evicts the first entry without one. If its entry is removed, it moves to the next newer.",
-    advice: Some("If it is no exact SIEVE by design, declare Policy::Any."),
-};
+const ORDER: &str = "An entry keeps its value until the hand evicts it. A hit, or a put of a held \
+    key, sets the entry's bit. The hand moves from old to new, clears bits, wraps around, and evicts \
+    the first entry without one. If its entry is removed, it moves to the next newer.";
 
 #[derive(Clone, Default)]
 struct Hand {

@@ -12,6 +12,9 @@ pub enum Answer {
     Len(usize),
     Entry(Option<(u64, u64)>),
     Keys(Vec<u64>),
+    Entries(Vec<(u64, u64)>),
+    /// The value, and how often the loader ran.
+    Loaded(Option<u64>, u64),
     NotOffered,
 }
 
@@ -30,7 +33,12 @@ impl std::error::Error for NotOffered {}
 impl Answer {
     /// Whether the call was refused, or its key was missing.
     pub fn is_no(&self) -> bool {
-        matches!(self, Self::Flag(false) | Self::Charges(None) | Self::Value(None))
+        use Answer::*;
+        matches!(self, Flag(false) | Charges(None) | Value(None) | Loaded(None, _))
+    }
+
+    pub(crate) fn value(&self) -> Option<u64> {
+        if let Self::Value(value) = self { *value } else { None }
     }
 }
 
@@ -50,6 +58,11 @@ impl fmt::Display for Answer {
             Self::Len(len) => write!(f, "{len}"),
             Self::Entry(Some((key, value))) => list(f, &[key, value]),
             Self::Keys(keys) => list(f, keys),
+            Self::Entries(entries) => {
+                let pairs = entries.iter().map(|&entry| Self::Entry(Some(entry)).to_string());
+                write!(f, "[{}]", Vec::from_iter(pairs).join(","))
+            }
+            Self::Loaded(value, loads) => write!(f, "[{},{loads}]", Self::Value(*value)),
             Self::NotOffered => write!(f, "\"{NotOffered}\""),
         }
     }

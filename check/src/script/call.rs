@@ -1,6 +1,7 @@
 //! One line of a script.
 
 use std::fmt::{self, Write};
+use std::time::Duration;
 
 use compact_str::CompactString;
 
@@ -99,6 +100,12 @@ impl Call {
         self.number(Parameter::Capacity).map(|capacity| capacity as usize)
     }
 
+    /// The time that it lets pass.
+    #[inline]
+    pub fn wait(&self) -> Option<Duration> {
+        (self.verb.act == Act::Wait).then(|| Duration::from_millis(self.numbers[0]))
+    }
+
     /// The same call with one number changed, if it takes that.
     pub fn changed(&self, parameter: Parameter, change: impl FnOnce(u64) -> u64) -> Self {
         let mut call = self.clone();
@@ -121,7 +128,7 @@ impl Call {
 }
 
 /// A script as text, a call a line.
-pub fn to_text(calls: &[Call]) -> String {
+pub fn to_text<'a>(calls: impl IntoIterator<Item = &'a Call>) -> String {
     let mut text = String::new();
     for call in calls {
         writeln!(text, "{call}").expect("a string takes any text");

@@ -45,6 +45,7 @@ worded!(Parameter {
     Charges: "the charges",
     Value: "the value",
     Capacity: "the capacity",
+    Milliseconds: "the milliseconds",
 });
 
 /// What a call is good for. Whoever writes a script asks for an act, and never for a verb by name.
@@ -68,6 +69,14 @@ pub enum Act {
     Resize,
     /// Any other change to the whole cache.
     Rebuild,
+    /// Finishes work in the background.
+    Settle,
+    /// Tells what a listener has heard.
+    Hear,
+    /// Lets time pass.
+    Wait,
+    /// Stands for calls that try how much room there is. No cache answers it.
+    Overfill,
 }
 
 worded!(
@@ -82,6 +91,8 @@ worded!(
         Len: "a number",
         Entry: "[KEY,VALUE], or null",
         Keys: "an array of numbers",
+        Entries: "an array of [KEY,VALUE]",
+        Loaded: "[VALUE,LOADS], where the value may be null",
     }
 );
 
@@ -165,7 +176,14 @@ impl Verb {
 
     /// Whether it may fairly cost as much as a call for each entry.
     pub fn is_whole(&self) -> bool {
-        matches!(self.act, Act::New | Act::List | Act::Resize | Act::Rebuild)
+        use Act::*;
+        matches!(self.act, New | List | Resize | Rebuild | Wait | Overfill)
+    }
+
+    /// Whether a script still means the same to a cache that lacks it. Such a cache has nothing to
+    /// settle, and the lab sleeps in place of its wait.
+    pub(crate) fn has_a_stand_in(&self) -> bool {
+        matches!(self.act, Act::Settle | Act::Wait)
     }
 
     pub fn is_in(&self, table: Table) -> bool {
@@ -191,7 +209,7 @@ pub struct Verbs(pub Vec<&'static Verb>);
 
 impl Verbs {
     pub fn all(table: Table) -> Self {
-        Self(table.iter().collect())
+        Self(table.iter().filter(|verb| verb.act != Act::Overfill).collect())
     }
 
     /// The first that does this.

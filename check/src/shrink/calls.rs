@@ -1,12 +1,14 @@
 //! Fewer calls.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::shrinker::{Progress, Shrinker};
-use crate::script::{Act, Call, Parameter};
+use crate::hashers::LabHasher;
+use crate::script::{Act, Call, Key, Parameter, Verbs};
 
 /// From this length, a script is worth turning into runs of one call.
-const LONG: usize = 2000;
+const LONG: usize = 200;
 /// Up to this length, it is worth trying every short stretch with a lower capacity.
 const SHORT: usize = 100;
 const MAX_FAILED_RUNS: usize = 100;
@@ -16,17 +18,39 @@ impl Shrinker<'_> {
         [&self.calls()[..stretch.start], &self.calls()[stretch.end..]].concat()
     }
 
+    /// The calls, but in a long script with one key for all those that come only once.
+    fn shapes(&self) -> Vec<Call> {
+        let mut times = HashMap::<&Key, usize, LabHasher>::default();
+        self.calls().iter().for_each(|call| *times.entry(&call.key).or_default() += 1);
+        let is_anonymous = |call: &Call| self.calls().len() > LONG && times[&call.key] == 1;
+        let shape = |call: &Call| Call { key: Key::NONE, ..*call };
+        self.calls()
+            .iter()
+            .map(|it| if is_anonymous(it) { shape(it) } else { it.clone() })
+            .collect()
+    }
+
+    /// Drops the calls on every entry but that of the last call.
+    pub(super) fn keep_last_entry(&mut self) -> Progress {
+        let last = self.calls().last().and_then(Call::entry).cloned();
+        let is_kept = |call: &Call| call.entry().is_none_or(|key| Some(key) == last.as_ref());
+        self.attempt_mapped(|_, call| is_kept(call).then(|| call.clone())).map(drop)
+    }
+
     /// Drops stretches of calls, halving their length down to `least`.
     pub(super) fn drop_stretches(&mut self, least: usize) -> Progress {
         let mut size = self.calls().len().next_power_of_two() / 2;
         while size >= least.max(1) {
             // The first `new` stays, unless another can take its place.
             let mut start = usize::from(!self.calls().get(size).is_some_and(Call::is_new));
+            let mut shapes = self.shapes();
             while start < self.calls().len() {
-                let (calls, end) = (self.calls(), (start + size).min(self.calls().len()));
-                // Dropping the second of two equal stretches gives the script that just passed.
-                let tried = start > size && calls[start - size..start] == calls[start..end];
-                if tried || !self.attempt(self.without(start..end))? {
+                let end = (start + size).min(self.calls().len());
+                // Dropping the second of two such stretches gives a script like the one that just passed.
+                let tried = start > size && shapes[start - size..start] == shapes[start..end];
+                if !tried && self.attempt(self.without(start..end))? {
+                    shapes.drain(start..end);
+                } else {
                     start += size;
                 }
             }
@@ -35,9 +59,17 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Drops all the calls of one verb, for each verb that stores nothing.
+    /// Drops all the calls of one verb, for each verb but the plainest that stores. Another verb that
+    /// stores may give way to that one.
     pub(super) fn drop_verbs(&mut self) -> Progress {
-        for verb in self.model.table.iter().rev().filter(|verb| verb.act != Act::Store) {
+        let store = Verbs::all(self.model.table).store();
+        for verb in self.model.table.iter().rev().filter(|&verb| verb != store) {
+            if verb.act == Act::Store {
+                let plainer = |call: &Call| Call { verb: store, ..call.clone() };
+                self.attempt_mapped(|_, it| {
+                    Some(if it.verb == verb { plainer(it) } else { it.clone() })
+                })?;
+            }
             let last = self.calls().len() - 1;
             self.attempt_mapped(|at, call| {
                 (at == last || call.verb != verb).then(|| call.clone())
@@ -77,7 +109,7 @@ impl Shrinker<'_> {
     /// second attempt keeps those.
     pub(super) fn drop_idle_calls(&mut self) -> Progress {
         for keeps_uses in [false, true] {
-            let (mut state, last) = ((self.model.state)(), self.calls().len() - 1);
+            let (mut state, last) = (self.model.new_state(), self.calls().len() - 1);
             self.attempt_mapped(|at, call| {
                 let matters = !matches!(call.verb.act, Act::Count | Act::List) && {
                     let before = state.peek(&call.key);
@@ -115,7 +147,14 @@ impl Shrinker<'_> {
 
     /// Drops all the calls on one entry, and with them its place in the cache.
     pub(super) fn drop_entries(&mut self) -> Progress {
-        for key in self.keys().iter().rev() {
+        let shapes = self.shapes();
+        let mut keys = Vec::from_iter(self.keys());
+        // One call stands for all those of its shape whose keys come only once.
+        let repeated = self.calls()[1..].iter().zip(shapes.windows(2));
+        let alike = repeated.filter(|(call, pair)| pair[0] == pair[1] && **call != pair[1]);
+        let alike = HashSet::<_, LabHasher>::from_iter(alike.map(|(call, _)| &call.key));
+        keys.retain(|key| !alike.contains(key));
+        for key in keys.iter().rev() {
             let drop = |less: u64| {
                 move |_, call: &Call| {
                     let smaller = call.changed(Parameter::Capacity, |it| it.saturating_sub(less));

@@ -10,6 +10,7 @@ use std::time::Instant;
 use self::shrinker::{Progress, Shrinker, Test};
 use crate::failure::Failure;
 use crate::model::Model;
+use crate::promises::weight_of;
 use crate::script::Parameter::{Charges, Power, Value};
 
 /// Shrinks in place, and tells whether it finished in time: then no single call can be dropped.
@@ -28,12 +29,14 @@ impl Shrinker<'_> {
             let before = self.calls().to_vec();
             // A fault that counts some event survives the loss of hardly any stretch. So first
             // come the single attempts that can each save thousands.
+            self.keep_last_entry()?;
             self.drop_stretches(self.calls().len() / 4)?;
             self.rename_all()?;
             self.attempt_numbers(Power, |_| 1)?;
             self.drop_verbs()?;
             self.attempt_numbers(Charges, |_| 1)?;
             self.attempt_numbers(Value, |_| 1)?;
+            self.attempt_numbers(Value, |value| weight_of(value).into())?;
             self.drop_idle_calls()?;
             self.make_runs()?;
 

@@ -1,6 +1,5 @@
 //! Tries a smaller script, and keeps it if it fails.
 
-use std::mem::discriminant;
 use std::time::Instant;
 
 use crate::failure::{Divergence, Failure, Problem};
@@ -51,15 +50,14 @@ impl<'a> Shrinker<'a> {
     pub(super) fn attempt(&mut self, mut candidate: Vec<Call>) -> Progress<bool> {
         self.check_time()?;
         let is_script = candidate.first().is_some_and(Call::is_new)
-            && candidate.iter().all(|call| self.model.admits(call).is_ok());
+            && self.model.admits_all(&candidate).is_ok();
         if !is_script || candidate == self.calls() {
             return Ok(false);
         }
-        let kind = discriminant(&self.failure.problem);
         let wrong = (self.test)(&candidate);
         self.hangs +=
             usize::from(wrong.as_ref().is_some_and(|wrong| wrong.problem == Problem::Hung));
-        let same = wrong.filter(|new| discriminant(&new.problem) == kind);
+        let same = wrong.filter(|new| new.problem.is_like(&self.failure.problem));
         let Some(Divergence { at, problem }) = same else { return Ok(false) };
         candidate.truncate(at + 1);
         (self.failure.calls, self.failure.problem) = (candidate, problem);

@@ -25,6 +25,9 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
         deck.push(vec![Step { power: Power::JustTooWeak, ..arrival }]);
     }
 
+    // Of verbs that do the same, the first stands for all.
+    let named =
+        Vec::from_iter(named.into_iter().filter(|&verb| verbs.doing(verb.act) == Some(verb)));
     for cycle in [2, 3].into_iter().flat_map(|len| sequences(named.len(), len)) {
         let on = |who| Vec::from_iter(cycle.iter().map(|&at| Step::sure(named[at], who)));
         // Repeated, a cycle and its rotations are the same.

@@ -7,8 +7,12 @@ use super::world::World;
 use crate::coverage::Extent;
 use crate::dice::Dice;
 use crate::model::Model;
+use crate::promises::weighing;
 use crate::scribe::Scribe;
 use crate::script::{Act, Call, Key, Parameter, Verbs};
+
+/// About 70 years, which a clock of nanoseconds in 64 bits can still count.
+const MOST_MILLISECONDS: u64 = 1 << 41;
 
 pub struct Generator<'a> {
     pub scribe: Scribe,
@@ -22,6 +26,7 @@ pub struct Generator<'a> {
     pub(super) pool: usize,
     new_keys: usize,
     turn: usize,
+    milliseconds_left: u64,
     /// The place in the script of the last step that stored.
     newest: Option<usize>,
     /// The places of the steps that pinned. Some of their entries may be gone or unpinned since.
@@ -37,6 +42,7 @@ impl<'a> Generator<'a> {
             pool: world.pool,
             new_keys: 0,
             turn: 0,
+            milliseconds_left: MOST_MILLISECONDS,
             newest: None,
             pinned: VecDeque::new(),
             dice,
@@ -56,6 +62,10 @@ impl<'a> Generator<'a> {
             Parameter::Power => self.power(step.power),
             Parameter::Charges => self.charges(step.amount),
             Parameter::Capacity => self.capacity(step.amount) as u64,
+            Parameter::Milliseconds => self.wait(),
+            _ if self.model.promises.is_weighted => {
+                weighing(self.weight(), self.scribe.calls.len())
+            }
             _ => self.value(),
         });
         let place = self.scribe.calls.len();
@@ -136,14 +146,33 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Usually near the present capacity, near the number held, or anywhere up to twice the world's.
+    fn weight(&mut self) -> u32 {
+        let World { size, weight, has_awkward_weights, .. } = self.world;
+        let (budget, dice) = (self.scribe.state.capacity(), &mut self.dice);
+        let weight = if has_awkward_weights && dice.one_in(2 + size / 2) {
+            let (room, any) = (budget - self.scribe.state.load(), dice.size(budget));
+            dice.pick(&[room, room + 1, any, any, any, budget, budget + 1, u32::MAX as usize])
+        } else {
+            1 + dice.below(2 * weight - 1)
+        };
+        weight.max(1) as u32
+    }
+
+    fn wait(&mut self) -> u64 {
+        let waits = self.model.promises.waits(self.verbs.doing(Act::Wait).is_some());
+        let wait = self.dice.pick(&waits).min(self.milliseconds_left);
+        self.milliseconds_left -= wait;
+        wait
+    }
+
+    /// Usually near the present capacity, near what is held, or anywhere up to twice the world's.
     fn capacity(&mut self, wanted: Amount) -> usize {
-        let (state, size) = (&self.scribe.state, self.world.size);
+        let (state, size) = (&self.scribe.state, self.world.size * self.world.weight);
         let capacity = if wanted == Amount::One {
             size.saturating_sub(usize::from(state.capacity() == size))
         } else {
             let anywhere = self.dice.size(2 * size + 2);
-            let near = self.dice.pick(&[state.capacity(), state.count(), anywhere, size]);
+            let near = self.dice.pick(&[state.capacity(), state.load(), anywhere, size]);
             (near + self.dice.below(3)).saturating_sub(1)
         };
         capacity.clamp(self.model.least_capacity, 2 * size + 2)

@@ -8,6 +8,7 @@ mod deck;
 pub(crate) mod generator;
 mod phases;
 pub(crate) mod step;
+mod waits;
 pub(crate) mod world;
 
 use std::ops::RangeInclusive;
@@ -20,11 +21,11 @@ use crate::coverage::Extent;
 use crate::dice::Dice;
 use crate::failure::{Mode, View};
 use crate::model::Model;
-use crate::script::{Call, Verbs};
+use crate::script::{Act, Call, Key, Verbs};
 
-/// Enough calls to deal the motifs of the deck to every tier. Optional calls make the deck larger.
+/// Enough calls to deal the motifs of the deck to every tier. Each call on a key makes the deck larger.
 pub(crate) fn lap(verbs: &Verbs) -> u64 {
-    if verbs.iter().any(|verb| verb.is_optional) { 74_000_000 } else { 48_000_000 }
+    12_000_000 * verbs.iter().filter(|verb| verb.takes_a_key()).count().max(4) as u64
 }
 
 /// In a script that only swings, however large the cache is.
@@ -32,6 +33,9 @@ const LEAST_SWINGS: usize = 20;
 const PHASES_OF_A_MIDDLE_SCRIPT: usize = 5;
 /// Of this many long scripts, one is a mix and the others are motifs.
 const LONG_SCRIPTS_PER_MIX: usize = 6;
+
+const MAX_OVERFILLED: usize = 20_000;
+const TURNS_FOR_AN_OVERFILLED_ENTRY: usize = 40;
 
 struct Tier {
     sizes: RangeInclusive<usize>,
@@ -69,13 +73,15 @@ const TIERS: [Tier; 12] = [
     Tier { sizes: 65_538..=140_000, lengths: 15..=65_534,           shape: Shape::Large,  share: 15, opens_after: 2_500_000 },
     Tier { sizes: 3..=2046,         lengths: 1023..=131_070,        shape: Shape::Swings, share: 3,  opens_after: 150_000 },
     Tier { sizes: 2047..=32_766,    lengths: 1023..=131_070,        shape: Shape::Swings, share: 7,  opens_after: 900_000 },
-    Tier { sizes: 3..=510,          lengths: 4100..=16_400,         shape: Shape::Long,   share: 8,  opens_after: 100_000 },
+    Tier { sizes: 3..=510,          lengths: 16_400..=17_000,       shape: Shape::Long,   share: 9,  opens_after: 100_000 },
     Tier { sizes: 3..=16_382,       lengths: 131_080..=135_000,     shape: Shape::Long,   share: 21, opens_after: 600_000 },
     Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 26, opens_after: 5_000_000 },
 ];
 
 pub(crate) struct Script {
     pub(crate) calls: Vec<Call>,
+    /// About how many calls those stand for.
+    pub(crate) turns: usize,
     pub(crate) mode: Mode,
     pub(crate) extent: Extent,
     /// Whether it may hold too many entries for an implementation with O(n) calls.
@@ -90,6 +96,7 @@ pub(crate) struct Swarm {
     most: u64,
     max_size: usize,
     tallies: [Tally; TIERS.len()],
+    scripts_with_waits: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -108,7 +115,7 @@ impl Tally {
 impl Swarm {
     pub(crate) fn new(seed: u64, model: Model, verbs: Verbs, most: u64) -> Self {
         let tallies = Default::default();
-        Self { seed, model, verbs, most, max_size: usize::MAX, tallies }
+        Self { seed, model, verbs, most, max_size: usize::MAX, tallies, scripts_with_waits: 0 }
     }
 
     /// For a subject that was too slow with more entries.
@@ -166,18 +173,40 @@ impl Swarm {
             Shape::Swings => long_swings(&mut generator, tier),
             _ => phases(&mut generator, tier),
         }
-        let Generator { mut scribe, mut dice, extent, .. } = generator;
-        (self.model.end)(&mut scribe, dice.one_in(2));
-
+        let worth = generator.scribe.calls.len();
+        let script = end(generator, mode, worth);
         tally.scripts += 1;
-        tally.calls += scribe.calls.len();
-        Script {
-            calls: scribe.calls,
-            mode,
-            extent,
-            is_large: tier.shape != Shape::Short && size > 100,
-        }
+        tally.calls += script.turns;
+        Script { is_large: tier.shape != Shape::Short && size > 100, ..script }
     }
+
+    /// For a cache that reads the real clock, and so gets no waits in its other scripts.
+    pub(crate) fn next_with_waits(&mut self) -> Script {
+        self.scripts_with_waits += 1;
+        let mut dice = Dice::new(self.seed, self.scripts_with_waits << 32);
+        let size = self.model.least_capacity.max(2) + dice.pick(&[0, 2, 6, 10, 14, 14, 30]);
+        let world = World::varied(&mut dice, &self.model, size, self.most);
+        let mut generator = Generator::new(dice, world, &self.model, &self.verbs);
+        generator.waits();
+        end(generator, View::Answers.closely(), usize::MAX)
+    }
+}
+
+/// An overfill is dear, so a script gets one the more often, the more calls it is `worth`.
+fn end(generator: Generator<'_>, mode: Mode, worth: usize) -> Script {
+    let Generator { mut scribe, mut dice, extent, model, verbs, .. } = generator;
+    let capacity = scribe.state.capacity();
+    let cost = (model.may_hide_lost_room && capacity <= MAX_OVERFILLED)
+        .then(|| TURNS_FOR_AN_OVERFILLED_ENTRY * (capacity + 20))
+        .filter(|&cost| dice.below(2 * cost) < worth.min(cost));
+    // The usual ending may heal what the script has done.
+    if cost.is_none() || dice.one_in(4) {
+        (model.end)(&mut scribe, dice.one_in(2));
+    }
+    scribe.write_all(cost.and_then(|_| model.call_to(Act::Overfill)));
+    scribe.write_all(verbs.doing(Act::Hear).map(|verb| Call::on(verb, Key::NONE)));
+    let turns = scribe.calls.len() + cost.unwrap_or(0);
+    Script { calls: scribe.calls, turns, mode, extent, is_large: false }
 }
 
 fn length(dice: &mut Dice, tier: &Tier) -> usize {
@@ -244,15 +273,18 @@ mod tests {
     use super::*;
     use crate::models::grimoire::GRIMOIRE;
     use crate::models::policy::{Policy, plain_model};
+    use crate::promises::Promises;
     use crate::script::{parse, to_text};
     use crate::subject::MAX_FOREIGN_NUMBER;
 
     fn models() -> [Model; 2] {
-        [GRIMOIRE, plain_model(Policy::Any, 3)]
+        [GRIMOIRE, plain_model(Policy::Any, 3, Promises::NONE)]
     }
 
     fn swarm(seed: u64, model: &Model, most: u64) -> Swarm {
-        Swarm::new(seed, *model, Verbs::all(model.table), most)
+        let mut verbs = Verbs::all(model.table);
+        verbs.0.retain(|verb| verb.act != Act::Wait);
+        Swarm::new(seed, *model, verbs, most)
     }
 
     fn scripts(seed: u64, model: &Model, most: u64) -> impl Iterator<Item = Vec<Call>> {
@@ -287,7 +319,7 @@ mod tests {
             let (mut swings_by_doubling, mut capacities) = ([0; 18], Vec::new());
             while calls < lap(&swarm.verbs) {
                 let script = swarm.next_script();
-                calls += script.calls.len() as u64;
+                calls += script.turns as u64;
                 if let Some(capacity @ 2..200_000) = script.calls[0].capacity() {
                     capacities.push(capacity);
                     swings_by_doubling[capacity.ilog2() as usize] += script.extent.swings;

@@ -19,6 +19,7 @@ pub(super) enum Phase {
     Churn,
     Swings,
     Empty,
+    Waits,
     Sweep(&'static Verb),
 }
 
@@ -29,11 +30,12 @@ impl Generator<'_> {
         let mut phases = vec![Mix, Mix, Mix, Mix, Motif, Motif, Churn, Churn, Swings, Empty];
         let sweeps = self.verbs.iter().filter(|verb| verb.takes_a_key()).skip(1).take(3);
         phases.extend(sweeps.map(|&verb| Sweep(verb)));
+        phases.extend(self.verbs.doing(Act::Wait).into_iter().flat_map(|_| [Waits; 3]));
         self.dice.shuffle(&mut phases);
         phases
     }
 
-    /// `length` is in steps, or in repeats of a motif. Churn first turns the whole cache over.
+    /// `length` is in steps, or in repeats of a motif.
     pub(super) fn play(&mut self, phase: Phase, length: usize) {
         match phase {
             Phase::Mix => self.mix(length),
@@ -41,10 +43,8 @@ impl Generator<'_> {
                 let motif = self.draw_motif();
                 self.motif(&motif, length);
             }
-            Phase::Churn => {
-                let arrival = Step::sure(self.verbs.store(), Who::New);
-                (0..self.world.size + length).for_each(|_| self.take(arrival));
-            }
+            Phase::Churn => self.churn(length),
+            Phase::Waits => self.waits(),
             Phase::Swings => self.swings(length),
             Phase::Empty => self
                 .shuffled_keys()
@@ -64,13 +64,19 @@ impl Generator<'_> {
         (self.model.end_phase)(&mut self.scribe, &mut self.dice);
     }
 
+    /// Turns the whole cache over, and stores so many `more`.
+    pub(super) fn churn(&mut self, more: usize) {
+        let arrival = Step::sure(self.verbs.store(), Who::New);
+        (0..self.world.size + more).for_each(|_| self.take(arrival));
+    }
+
     pub(super) fn fill(&mut self) {
         if self.scribe.state.capacity() < self.world.capacity {
             self.resize(self.world.capacity);
         }
         let step = Step::usual(self.verbs.store(), Who::Usual);
         for index in 0..self.world.pool {
-            if self.scribe.state.count() == self.scribe.state.capacity() {
+            if self.scribe.state.load() + self.world.weight > self.scribe.state.capacity() {
                 break;
             }
             let key = (self.world.key)(index);
@@ -88,7 +94,7 @@ impl Generator<'_> {
     }
 
     /// Makes a call on each key, if the cache has such a call.
-    fn call_on(&mut self, act: Act, keys: impl IntoIterator<Item = Key>) {
+    pub(super) fn call_on(&mut self, act: Act, keys: impl IntoIterator<Item = Key>) {
         if let Some(verb) = self.verbs.doing(act) {
             self.scribe.write_all(keys.into_iter().map(|key| Call::on(verb, key)));
         }
@@ -100,7 +106,7 @@ impl Generator<'_> {
     }
 
     /// In the state's order, in reverse, or in any.
-    fn shuffled_keys(&mut self) -> Vec<Key> {
+    pub(super) fn shuffled_keys(&mut self) -> Vec<Key> {
         let mut keys = self.scribe.state.keys();
         match self.dice.below(3) {
             0 => {}
@@ -130,7 +136,11 @@ impl Generator<'_> {
         };
         self.favourite = drawn.iter().find(has_a_place).unwrap_or(&drawn[0]).clone();
         let (power, most) = (state.candidate_power().unwrap_or(1), self.world.amounts.most);
-        let number = |parameter| if parameter == Parameter::Power { power } else { most };
+        let number = |parameter| match parameter {
+            Parameter::Power => power,
+            _ if self.model.promises.is_weighted => 1,
+            _ => most,
+        };
         self.scribe.write(Call::with(self.verbs.store(), self.favourite.clone(), number));
     }
 
@@ -138,7 +148,7 @@ impl Generator<'_> {
     fn mix(&mut self, length: usize) {
         let (mut steps, mut whole_verbs) = (Vec::new(), Vec::new());
         for &verb in self.verbs.iter() {
-            let least = usize::from(verb.act == Act::Store);
+            let least = usize::from(verb == self.verbs.store());
             match self.dice.pick(&[0, 0, 1, 1, 4, 16]).max(2 * least) {
                 0 => {}
                 _ if verb.is_whole() => whole_verbs.push(verb),
@@ -229,7 +239,7 @@ impl Generator<'_> {
         self.call_on(Act::Fetch, elders.iter().cloned());
         let left = (elders.len() + others).max(self.model.least_capacity);
         match way {
-            Act::Resize => self.resize(left),
+            Act::Resize => self.resize(left * self.world.weight),
             _ => self.call_on(way, (left..self.scribe.state.count()).map(|_| Key::NONE)),
         }
     }

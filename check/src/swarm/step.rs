@@ -85,7 +85,7 @@ impl fmt::Display for Step {
             Parameter::Power => f.write_str(self.power.words()),
             Parameter::Charges => f.write_str(self.amount.words()),
             Parameter::Capacity if self.amount == Amount::One => f.write_str(" by one"),
-            Parameter::Capacity | Parameter::Value => Ok(()),
+            Parameter::Capacity | Parameter::Value | Parameter::Milliseconds => Ok(()),
         })
     }
 }

@@ -2,12 +2,16 @@
 
 use crate::dice::Dice;
 use crate::keys::Spelling;
-use crate::model::Model;
+use crate::model::{MAX_FILLED_CAPACITY, Model};
 
 pub struct World {
-    pub(super) capacity: usize,
-    /// The capacity, unless that is too large to fill.
+    pub capacity: usize,
+    /// About how many entries fill it, unless the capacity is too large to fill.
     pub(super) size: usize,
+    /// What an entry weighs, on average.
+    pub(super) weight: usize,
+    /// Whether some entries weigh as much as the room that is left, or the whole budget, or more.
+    pub(super) has_awkward_weights: bool,
     /// How many keys ordinary calls choose among.
     pub(super) pool: usize,
     pub(super) key: Spelling,
@@ -18,16 +22,17 @@ pub struct World {
 impl World {
     /// A world for a short script that holds up to `size` entries, with no number above `most`.
     pub(super) fn varied(dice: &mut Dice, model: &Model, size: usize, most: u64) -> Self {
+        let weight = mean_weight(dice, model, size);
         let capacity = if !model.may_allocate_ahead && dice.one_in(12) {
             let edge: u64 = dice.pick(&[1 << 32, 1 << 16, 1 << 31, 1 << 40, 1 << 63, u64::MAX]);
             usize::try_from(edge.saturating_add(dice.up_to(3)).min(most)).unwrap_or(usize::MAX)
         } else {
-            size
+            size * weight
         };
         let key = model.keys.awkward(dice, size, most);
         let (powers, amounts) = (Numbers::draw(dice, most), Numbers::draw(dice, most));
         let pool = size + dice.pick(&[1, 2, size / 2 + 1, 2 * size + 3]);
-        Self { capacity, size, pool, key, powers, amounts }
+        Self { capacity, size, weight, has_awkward_weights: true, pool, key, powers, amounts }
     }
 
     /// A world whose calls are cheap, for a long script. By `turn`, its powers are all different, equal
@@ -42,15 +47,25 @@ impl World {
         let key = model.keys.cheap(dice, most);
         let spread = [1 << 40, 0, 1 + dice.size(300) as u64][turn % 3];
         let (powers, amounts) = (Numbers::from(2, spread, most), Numbers::from(2, 1, most));
-        Self { capacity: size, size, pool: size + size / 4 + 2, key, powers, amounts }
+        let (weight, pool) = (mean_weight(dice, model, size), size + size / 4 + 2);
+        let (capacity, has_awkward_weights) = (size * weight, true);
+        Self { capacity, size, weight, has_awkward_weights, pool, key, powers, amounts }
     }
 
     /// A world for the hunt, where only the steps bring variety. It has no usual keys, so a step that
     /// finds no entry to be about takes a new one. Its numbers have room on both sides.
-    pub fn even(capacity: usize, key: Spelling) -> Self {
+    pub fn even(model: &Model, size: usize, key: Spelling) -> Self {
         let [powers, amounts] = [(); 2].map(|()| Numbers::from(1 << 32, 0, u64::MAX));
-        Self { capacity, size: capacity, pool: 0, key, powers, amounts }
+        let weight = if model.promises.is_weighted { 4 } else { 1 };
+        let (capacity, has_awkward_weights) = (size * weight, false);
+        Self { capacity, size, weight, has_awkward_weights, pool: 0, key, powers, amounts }
     }
+}
+
+/// It leaves room for a resize to twice the budget.
+fn mean_weight(dice: &mut Dice, model: &Model, size: usize) -> usize {
+    let most = (MAX_FILLED_CAPACITY / (2 * size + 2)).max(1);
+    if model.promises.is_weighted { dice.pick(&[1, 1, 2, 3, 10, 1000]).min(most) } else { 1 }
 }
 
 /// Powers, charges or values: one of `bases`, plus up to `spread`.

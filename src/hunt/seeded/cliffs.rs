@@ -10,6 +10,7 @@ grimoire_common::worded!(SeededCliff {
     LastChargeShifts: "a last charge closes the gap in a vector",
     ScansGhosts: "the return of an evicted name searches a list",
     HashesPrefix: "only a name's first 32 letters are hashed",
+    HashesEnds: "only a name's first and last 16 letters are hashed",
     CastAfterBinding: "casting the spell just bound searches for it",
     DefersHits: "an eviction does the ordering that hits put off",
     SweepsTombstones: "every n evictions, one sweeps the table",

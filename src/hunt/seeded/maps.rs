@@ -68,11 +68,13 @@ impl Maps {
     }
 
     fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Spell)) -> Option<Spell> {
-        if self.has(HashesPrefix) && name.len() > 32 {
-            if self.marked == name[..32] {
-                self.look_at(self.len());
-            }
-            name[..32].clone_into(&mut self.marked);
+        let hashed = match self.cliff.filter(|_| name.len() > 32) {
+            Some(HashesPrefix) => Some(name[..32].to_owned()),
+            Some(HashesEnds) => Some([&name[..16], &name[name.len() - 16..]].concat()),
+            _ => None,
+        };
+        if hashed.is_some_and(|it| std::mem::replace(&mut self.marked, it) == self.marked) {
+            self.look_at(self.len());
         }
         let (spell, used) = self.spells.get_mut(name)?;
         let listed = self.unbound.remove(&Rank(spell.power, *used));

@@ -6,6 +6,7 @@ mod maps;
 use std::time::{Duration, Instant};
 
 use grimoire_check::Contender;
+use grimoire_check::internals::GRIMOIRE;
 
 pub use self::cliffs::SeededCliff;
 use self::maps::Maps;
@@ -22,7 +23,8 @@ impl SeededCliff {
         let found = (1..=seeds).filter_map(|seed| {
             let (start, until) = (Instant::now(), Some(self.kind()));
             let (hunt, _) =
-                hunt(&self.contender(), Scope { until, ..Scope::timed(seed, time) }).ok()?;
+                hunt(&self.contender(), Scope { until, ..Scope::timed(&GRIMOIRE, seed, time) })
+                    .ok()?;
             hunt.cliffs.iter().any(|cliff| cliff.kind == self.kind()).then(|| start.elapsed())
         });
         found.collect()
@@ -60,7 +62,13 @@ mod tests {
     };
 
     fn scope(max_patterns: u64, until: Option<CliffKind>) -> Scope {
-        Scope { meter: COUNTED, time: None, max_patterns, until, ..Scope::timed(1, Duration::ZERO) }
+        Scope {
+            meter: COUNTED,
+            time: None,
+            max_patterns,
+            until,
+            ..Scope::timed(&GRIMOIRE, 1, Duration::ZERO)
+        }
     }
 
     #[test]
@@ -83,10 +91,9 @@ mod tests {
 
     #[test]
     fn a_hunt_with_no_time_for_the_known_patterns_says_so() {
-        let first = crate::hunt::known::patterns(&control().model);
         let is_cut_short = |scope| hunt(&control(), scope).unwrap().0.is_cut_short;
-        assert!(is_cut_short(Scope { first: first.clone(), ..Scope::timed(1, Duration::ZERO) }));
-        assert!(!is_cut_short(Scope { first, ..scope(1, None) }));
+        assert!(is_cut_short(Scope::timed(&GRIMOIRE, 1, Duration::ZERO)));
+        assert!(!is_cut_short(scope(1, None)));
     }
 
     #[test]

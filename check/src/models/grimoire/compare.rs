@@ -51,7 +51,8 @@ pub(super) fn with_oracle(
                     compare_state(book.grimoire(), &oracle, call, at_all_spells)?;
                 }
             }
-            reach = Reach { calls: at + 1, most_held: reach.most_held.max(held), ..reach };
+            (reach.calls, reach.turns, reach.most_held) =
+                (at + 1, at + 1, reach.most_held.max(held));
         }
         Ok(())
     });

@@ -8,6 +8,8 @@ use crate::keys::{KeyShape, Keys, Spelling, mingled};
 use crate::script::Key;
 
 const PREFIX: &str = "asharedprefixthatgoesonforsomewhatlongerthanashorthashreadsofit";
+/// Shorter, so that the middle of a name is shared too.
+const SUFFIX: &str = "andasharedsuffixthatgoesonforsomewhatlonger";
 
 pub(super) struct Names;
 
@@ -53,7 +55,7 @@ impl Keys for Names {
             KeyShape::Usual => (|name| name, "short names"),
             KeyShape::Large => (|name| name.repeat(8), "long names"),
             KeyShape::Alike => {
-                (|name| format_compact!("{PREFIX}{name}"), "names that share a long prefix")
+                (|name| format_compact!("{PREFIX}{name}{SUFFIX}"), "names that share both ends")
             }
         };
         (Box::new(move |index| spell(name_of(index as u64)).into()), words)

@@ -11,17 +11,23 @@ pub mod player;
 pub(crate) mod rule;
 
 use self::endings::{cast_all, drain};
-use crate::model::{InRust, Model, Rule};
+use crate::model::{InRust, Model};
+use crate::promises::Promises;
+use crate::rule::Rule;
 
 pub const GRIMOIRE: Model = Model {
     table: calls::TABLE,
     keys: &keys::Names,
     least_capacity: 0,
+    promises: Promises::NONE,
+    may_hide_lost_room: false,
+    owes_drops: false,
     may_allocate_ahead: false,
     keeps_lru_order: true,
     small_scripts: 1,
-    state: || Box::<oracle::Oracle>::default(),
-    duties: None,
+    state: |_| Box::<oracle::Oracle>::default(),
+    standard: |model| Box::new(model.new_state()),
+    spell_out: |_, _| None,
     compare_closely: Some(compare::with_oracle),
     cases: |_, most, bad_arguments| cases::all(most, bad_arguments),
     forget: endings::spend,
@@ -29,11 +35,14 @@ pub const GRIMOIRE: Model = Model {
     end: drain,
     end_briefly: endings::evict_a_few,
     revealing_endings: &[cast_all, |it| drain(it, false), |it| drain(it, true)],
-    broken_rule: |failure| Rule { words: rule::Topic::broken_by(failure).words(), advice: None },
+    broken_rule: |failure, _| Rule {
+        words: rule::Topic::broken_by(failure).words(),
+        bridges: Vec::new(),
+    },
     in_rust: InRust {
         trait_path: "grimoire_cache::Grimoire",
         checker: "check",
         stand_in: Some("grimoire_cache::Recommended"),
-        statement: calls::statement,
+        statement: |call, answer, subject| Some(calls::statement(call, answer, subject)),
     },
 };

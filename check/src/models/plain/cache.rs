@@ -1,6 +1,11 @@
 //! The trait that enters any cache.
 
+use std::any::TypeId;
+use std::cell::Cell;
+use std::time::Duration;
+
 use crate::models::policy::Policy;
+use crate::promises::{Expiry, Promises};
 use crate::script::NotOffered;
 
 /// A bounded cache of numbers: the few calls by which any cache is checked, fuzzed and raced.
@@ -30,6 +35,16 @@ pub trait PlainCache: Sized + 'static {
     const POLICY: Policy = Policy::Lru;
     /// The least capacity that `new` and `resize` are given.
     const LEAST_CAPACITY: usize = 1;
+    /// If so, the capacity is a budget, and an entry weighs [`weight_of`](crate::weight_of) its value.
+    const WEIGHTED: bool = false;
+    /// When its entries expire. Without [`advance`](Self::advance) the check sleeps, so keep the time
+    /// short: 20 to 100 ms is good, and over two seconds is not waited for.
+    const EXPIRY: Expiry = Expiry::Never;
+
+    /// The most that it holds at a capacity once it is settled, as when shards round up.
+    fn most_held(capacity: usize) -> usize {
+        capacity
+    }
 
     /// An empty cache for at most `capacity` entries. It may allocate them ahead.
     fn new(capacity: usize) -> Self;
@@ -81,4 +96,54 @@ pub trait PlainCache: Sized + 'static {
     fn duplicate(&self) -> Result<Self, NotOffered> {
         Err(NotOffered)
     }
+
+    /// Finishes work in the background. It is called at random, and before a count or a bound is
+    /// judged. Do not settle in other calls as well: that hides bugs.
+    fn settle(&mut self) {
+        HAD_NOTHING_TO_SETTLE.set(Some(TypeId::of::<Self>()));
+    }
+
+    /// Moves the cache's clock, which stands still otherwise.
+    fn advance(&mut self, time: Duration) -> Result<(), NotOffered> {
+        Err(NotOffered)
+    }
+
+    /// As `get`. On a miss it calls `load`, and stores and returns what that gives, if anything.
+    fn get_or_load(
+        &mut self,
+        key: u64,
+        load: &mut dyn FnMut() -> Option<u64>,
+    ) -> Result<Option<u64>, NotOffered> {
+        Err(NotOffered)
+    }
+
+    /// Shows `change` the key's value, if it has one, and stores what that returns, as `put` does.
+    fn update(
+        &mut self,
+        key: u64,
+        change: &mut dyn FnMut(Option<u64>) -> u64,
+    ) -> Result<(), NotOffered> {
+        Err(NotOffered)
+    }
+
+    /// The keys and values that its listener has heard leave since this was last called.
+    fn departures(&mut self) -> Result<Vec<(u64, u64)>, NotOffered> {
+        Err(NotOffered)
+    }
+}
+
+thread_local! {
+    /// The type whose `settle` last turned out to be the default.
+    static HAD_NOTHING_TO_SETTLE: Cell<Option<TypeId>> = const { Cell::new(None) };
+}
+
+/// Calls `settle`, and tells whether the cache has one. One that has none is held to its bounds at
+/// all times.
+pub(super) fn settle<C: PlainCache>(cache: &mut C) -> Result<(), NotOffered> {
+    cache.settle();
+    if HAD_NOTHING_TO_SETTLE.take() == Some(TypeId::of::<C>()) { Err(NotOffered) } else { Ok(()) }
+}
+
+pub(crate) fn promises<C: PlainCache>() -> Promises {
+    Promises { is_weighted: C::WEIGHTED, expiry: C::EXPIRY, most_held: &C::most_held }
 }

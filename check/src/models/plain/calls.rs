@@ -1,44 +1,64 @@
 //! The calls of a plain cache.
 
-use crate::script::{Answer, Call, Key, calls};
+use indexmap::IndexSet;
+
+use crate::hashers::LabHasher;
+use crate::script::{Act, Answer, Call, Key, calls};
 
 calls! {
     PlainVerb, for "a plain cache":
-    Put             "put"               (Key, Value) Store   -> Done;
-    Get             "get"               (Key)        Fetch   -> Value;
-    Remove          "remove"            (Key)        Remove  -> Value;
-    Len             "len"               ()           Count   -> Len;
-    Peek            "peek"              (Key)        Peek    -> Value optional;
-    Contains        "contains"          (Key)        Peek    -> Flag  optional;
-    PopOldest       "pop_oldest"        ()           Pop     -> Entry optional;
-    Resize          "resize"            (Capacity)   Resize  -> Done  optional;
-    Clear           "clear"             ()           Rebuild -> Done  optional;
-    KeysOldestFirst "keys_oldest_first" ()           List    -> Keys  optional;
-    Duplicate       "duplicate"         ()           Rebuild -> Done  optional;
+    Put             "put"               (Key, Value)   Store    -> Done;
+    Get             "get"               (Key)          Fetch    -> Value;
+    Remove          "remove"            (Key)          Remove   -> Value;
+    Len             "len"               ()             Count    -> Len;
+    Peek            "peek"              (Key)          Peek     -> Value   optional;
+    Contains        "contains"          (Key)          Peek     -> Flag    optional;
+    PopOldest       "pop_oldest"        ()             Pop      -> Entry   optional;
+    Resize          "resize"            (Capacity)     Resize   -> Done    optional;
+    Clear           "clear"             ()             Rebuild  -> Done    optional;
+    KeysOldestFirst "keys_oldest_first" ()             List     -> Keys    optional;
+    Duplicate       "duplicate"         ()             Rebuild  -> Done    optional;
+    GetOrLoad       "get_or_load"       (Key, Value)   Store    -> Loaded  optional;
+    FailToLoad      "fail_to_load"      (Key)          Fetch    -> Loaded  optional;
+    Update          "update"            (Key, Value)   Store    -> Value   optional;
+    Departures      "departures"        ()             Hear     -> Entries optional;
+    Settle          "settle"            ()             Settle   -> Done    optional;
+    Wait            "wait_ms"           (Milliseconds) Wait     -> Done    optional;
+    Overfill        "overfill"          ()             Overfill -> Silence;
 }
 
 pub fn put(key: Key) -> Call {
     PlainVerb::Put.call(key, [1, 0])
 }
 
+/// In the order of their first store.
+pub fn stored_keys(calls: &[Call]) -> IndexSet<u64, LabHasher> {
+    calls.iter().filter(|call| call.verb.act == Act::Store).map(|call| call.key.number()).collect()
+}
+
 /// The trait is named in each call, since the cache may have methods of the same names.
-pub(super) fn statement(call: &Call, answer: Answer, subject: &str) -> String {
+pub(super) fn statement(call: &Call, answer: Answer, subject: &str) -> Option<String> {
+    use PlainVerb::*;
     let text = call.to_string();
     let arguments: String = text.split(' ').skip(1).map(|word| format!(", {word}")).collect();
     let verb = PlainVerb::of(call);
-    let borrow = if matches!(verb, PlainVerb::Len | PlainVerb::Duplicate) { "&" } else { "&mut " };
+    let borrow = if matches!(verb, Len | Duplicate) { "&" } else { "&mut " };
     let unwrap = if call.verb.is_optional { ".unwrap()" } else { "" };
     let expression = format!("PlainCache::{}({borrow}cache{arguments}){unwrap}", call.verb);
     let expected = match (verb, answer) {
-        (PlainVerb::New, _) => {
-            return format!("let mut cache = <{subject} as PlainCache>::new({});", call.numbers[0]);
+        (New, _) => {
+            let capacity = call.numbers[0];
+            return Some(format!("let mut cache = <{subject} as PlainCache>::new({capacity});"));
         }
-        (PlainVerb::Duplicate, _) => return format!("cache = {expression};"),
-        (_, Answer::Done) => return format!("{expression};"),
+        (GetOrLoad | FailToLoad | Update | Departures | Settle | Wait | Overfill, _) => {
+            return None;
+        }
+        (Duplicate, _) => return Some(format!("cache = {expression};")),
+        (_, Answer::Done) => return Some(format!("{expression};")),
         (_, Answer::Value(value)) => format!("{value:?}"),
         (_, Answer::Entry(entry)) => format!("{entry:?}"),
         (_, Answer::Keys(keys)) if keys.is_empty() => "[0_u64; 0]".to_owned(),
         (_, answer) => answer.to_string(),
     };
-    format!("assert_eq!({expression}, {expected});")
+    Some(format!("assert_eq!({expression}, {expected});"))
 }

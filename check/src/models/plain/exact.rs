@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 
 use super::calls::PlainVerb;
+use super::ledger::Guarantee;
 use crate::hashers::LabHasher;
+use crate::promises::Promises;
 use crate::script::{Answer, Call, Key};
 use crate::state::{Held, Outcome, State};
 
@@ -16,6 +19,8 @@ pub type Queue = BTreeMap<u64, u64>;
 pub trait Eviction: Clone + Default + Send + 'static {
     /// If not, `keys_oldest_first` may list in any order.
     const LISTS_IN_ORDER: bool;
+    /// What is left of the policy once nobody knows which expired entries still take room.
+    const GUARANTEE: Guarantee = Guarantee::WhileAllFit;
 
     /// Hears of a hit, or a put of a held key. It tells whether the entry becomes the newest.
     fn on_use(&mut self, place: u64) -> bool;
@@ -39,10 +44,16 @@ pub trait Eviction: Clone + Default + Send + 'static {
     }
 }
 
-#[derive(Clone, Default)]
+/// It drops an entry as soon as that expires. A cache need not, and is then held to less than this.
+#[derive(Clone)]
 pub struct Exact<E> {
+    promises: Promises,
     capacity: usize,
+    load: usize,
+    /// It counts uses.
     clock: u64,
+    /// The milliseconds that have been waited.
+    now: u64,
     /// The order of this map does not depend on the hasher.
     entries: IndexMap<u64, Entry, LabHasher>,
     queue: Queue,
@@ -54,36 +65,57 @@ struct Entry {
     value: u64,
     place: u64,
     last_use: u64,
+    /// When its lifetime began.
+    renewed: u64,
 }
 
 impl<E: Eviction> Exact<E> {
-    fn get(&mut self, key: u64) -> Option<&mut u64> {
+    pub fn new(promises: Promises, capacity: usize) -> Self {
+        let (entries, queue, policy) = Default::default();
+        Self { promises, capacity, load: 0, clock: 0, now: 0, entries, queue, policy }
+    }
+
+    fn weight(&self, value: u64) -> usize {
+        self.promises.weight(value) as usize
+    }
+
+    fn get(&mut self, key: u64) -> Option<&mut Entry> {
         let entry = self.entries.get_mut(&key)?;
         self.clock += 1;
         entry.last_use = self.clock;
+        if self.promises.renews_on_use() {
+            entry.renewed = self.now;
+        }
         if self.policy.on_use(entry.place) {
             self.queue.remove(&std::mem::replace(&mut entry.place, self.clock));
             self.queue.insert(entry.place, key);
         }
-        Some(&mut entry.value)
+        Some(entry)
     }
 
-    /// Returns the key that it evicted.
+    /// Returns the last key that it let go. An entry that is too heavy takes the old one with it.
     fn put(&mut self, key: u64, value: u64) -> Option<u64> {
+        let (weight, now) = (self.weight(value), self.now);
+        let Some(room) = self.capacity.checked_sub(weight) else {
+            return self.remove(key).map(|_| key);
+        };
         if let Some(held) = self.get(key) {
-            *held = value;
-            return None;
+            let old = std::mem::replace(held, Entry { value, renewed: now, ..*held });
+            self.load = self.load - self.weight(old.value) + weight;
+            return self.evict_down_to(self.capacity);
         }
-        // At capacity 0 there is nothing to evict, and nothing is stored.
-        let victim = if self.count() == self.capacity { Some(self.evict()?.0) } else { None };
+        let victim = self.evict_down_to(room);
         self.clock += 1;
-        self.entries.insert(key, Entry { value, place: self.clock, last_use: self.clock });
-        self.queue.insert(self.clock, key);
+        self.load += weight;
+        let (place, last_use) = (self.clock, self.clock);
+        self.entries.insert(key, Entry { value, place, last_use, renewed: now });
+        self.queue.insert(place, key);
         victim
     }
 
     fn remove(&mut self, key: u64) -> Option<u64> {
         let Entry { value, place, .. } = self.entries.swap_remove(&key)?;
+        self.load -= self.weight(value);
         self.queue.remove(&place);
         self.policy.on_leaving(place, &self.queue);
         Some(value)
@@ -94,8 +126,28 @@ impl<E: Eviction> Exact<E> {
         Some((key, self.remove(key)?))
     }
 
+    /// Returns the last key that it evicted.
+    fn evict_down_to(&mut self, load: usize) -> Option<u64> {
+        std::iter::from_fn(|| (self.load > load).then(|| self.evict())?).last().map(|it| it.0)
+    }
+
+    fn value(&self, key: u64) -> Option<u64> {
+        self.entries.get(&key).map(|entry| entry.value)
+    }
+
+    /// Returns the last key that expired.
+    fn wait(&mut self, milliseconds: u64) -> Option<u64> {
+        self.now = self.now.saturating_add(milliseconds);
+        let lifetime = self.promises.lifetime()?;
+        let has_expired =
+            |entry: &Entry| Duration::from_millis(self.now - entry.renewed) > lifetime;
+        let expired = self.entries.iter().filter(|(_, entry)| has_expired(entry));
+        let keys = Vec::from_iter(expired.map(|(&key, _)| key));
+        keys.into_iter().filter(|&key| self.remove(key).is_some()).last()
+    }
+
     fn empty(&mut self, capacity: usize) -> Answer {
-        *self = Self { capacity, ..Self::default() };
+        *self = Self::new(self.promises, capacity);
         Answer::Done
     }
 }
@@ -109,22 +161,40 @@ impl<E: Eviction> State for Exact<E> {
                 forgotten = self.put(key, number);
                 Answer::Done
             }
-            PlainVerb::Get => Answer::Value(self.get(key).copied()),
+            PlainVerb::Get => Answer::Value(self.get(key).map(|entry| entry.value)),
             PlainVerb::Remove => Answer::Value(self.remove(key).inspect(|_| forgotten = Some(key))),
             PlainVerb::Len => Answer::Len(self.count()),
-            PlainVerb::Peek => Answer::Value(self.entries.get(&key).map(|entry| entry.value)),
+            PlainVerb::Peek => Answer::Value(self.value(key)),
             PlainVerb::Contains => Answer::Flag(self.entries.contains_key(&key)),
             PlainVerb::PopOldest => {
                 Answer::Entry(self.evict().inspect(|it| forgotten = Some(it.0)))
             }
             PlainVerb::Resize => {
                 self.capacity = number as usize;
-                (self.capacity..self.count()).for_each(|_| _ = self.evict());
+                self.evict_down_to(self.capacity);
                 Answer::Done
             }
             PlainVerb::Clear => self.empty(self.capacity),
             PlainVerb::KeysOldestFirst => Answer::Keys(self.queue.values().copied().collect()),
-            PlainVerb::Duplicate => Answer::Done,
+            verb @ (PlainVerb::GetOrLoad | PlainVerb::FailToLoad) => match self.get(key) {
+                Some(entry) => Answer::Loaded(Some(entry.value), 0),
+                None if verb == PlainVerb::FailToLoad => Answer::Loaded(None, 1),
+                None => {
+                    forgotten = self.put(key, number);
+                    Answer::Loaded(Some(number), 1)
+                }
+            },
+            PlainVerb::Update => {
+                let old = self.value(key);
+                forgotten = self.put(key, number);
+                Answer::Value(old)
+            }
+            PlainVerb::Wait => {
+                forgotten = self.wait(number);
+                Answer::Done
+            }
+            PlainVerb::Departures => Answer::Entries(Vec::new()),
+            PlainVerb::Duplicate | PlainVerb::Settle | PlainVerb::Overfill => Answer::Done,
         };
         Outcome { answer, forgotten: forgotten.map(Key::Number) }
     }
@@ -137,12 +207,18 @@ impl<E: Eviction> State for Exact<E> {
         };
         match (expected, actual) {
             (Answer::Keys(a), Answer::Keys(b)) if !E::LISTS_IN_ORDER => sorted(a) == sorted(b),
+            // No policy fixes what a listener hears.
+            (Answer::Entries(_), _) => true,
             _ => expected == actual,
         }
     }
 
     fn count(&self) -> usize {
         self.entries.len()
+    }
+
+    fn load(&self) -> usize {
+        self.load
     }
 
     fn capacity(&self) -> usize {
@@ -169,7 +245,11 @@ impl<E: Eviction> State for Exact<E> {
     fn digest(&self) -> u64 {
         let mut hasher = LabHasher::default().build_hasher();
         self.capacity.hash(&mut hasher);
-        self.queue.iter().for_each(|(&at, key)| (key, self.policy.marks(at)).hash(&mut hasher));
+        for (&place, key) in &self.queue {
+            let Entry { value, renewed, .. } = self.entries[key];
+            (key, self.policy.marks(place), self.weight(value), self.now - renewed)
+                .hash(&mut hasher);
+        }
         hasher.finish()
     }
 

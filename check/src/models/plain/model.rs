@@ -1,35 +1,34 @@
 //! The model of a plain cache, but for its policy.
 
 use super::calls::{PlainVerb, TABLE, put, statement};
+use super::duties::Duties;
+use super::exact::{Eviction, Exact};
 use super::keys::Numbers;
-use crate::failure::{Failure, Problem};
-use crate::model::{Case, InRust, Model, Rule};
+use super::room;
+use super::rules::{INSISTENT_PUTS, ROOMY};
+use crate::failure::Failure;
+use crate::model::{Calls, Case, InRust, Model};
+use crate::promises::Promises;
+use crate::rule::Rule;
 use crate::scribe::Scribe;
-use crate::script::{Answer, Call, Key};
-use crate::state::State;
+use crate::script::{Act, Call, Key};
 
-/// An empty cache of this capacity must keep a key that is put this many times in a row. That leaves
-/// room for shards, and for admission by chance or on second sight.
-pub const ROOMY: usize = 16;
-pub const INSISTENT_PUTS: usize = 200;
-
-pub const WITHIN_CAPACITY: &str = "A cache never holds more than its capacity.";
-const ZERO: &str = "If it refuses this capacity or gives it another meaning, raise LEAST_CAPACITY.";
-const SOFT_BOUND: &str =
-    "If its bound is soft by design, give it a share of the capacity in `new`.";
-
-/// For a policy that gives the answers of `state`.
-pub const fn plain(state: fn() -> Box<dyn State>, broken_rule: fn(&Failure) -> Rule) -> Model {
+/// For a policy that chooses its victims as `E` does.
+pub const fn plain<E: Eviction>(broken_rule: fn(&Failure, &Promises) -> Rule) -> Model {
     Model {
         table: TABLE,
         keys: &Numbers,
         least_capacity: 1,
+        promises: Promises::NONE,
+        may_hide_lost_room: false,
+        owes_drops: true,
         may_allocate_ahead: true,
         keeps_lru_order: false,
         // Its small world is tiny, and says nothing of a policy's own state.
         small_scripts: 8,
-        state,
-        duties: None,
+        state: |promises| Box::new(Exact::<E>::new(promises, 0)),
+        standard: |model| Box::new(Duties::exact(model, E::GUARANTEE)),
+        spell_out,
         compare_closely: None,
         cases,
         forget: |scribe, key| scribe.write(PlainVerb::Remove.on(key)),
@@ -49,12 +48,38 @@ pub const fn plain(state: fn() -> Box<dyn State>, broken_rule: fn(&Failure) -> R
     }
 }
 
-/// There is one, which a cache that keeps nothing cannot pass.
+/// A cache is settled before it is counted. The calls that follow the first `new` change nothing, but
+/// tell how to judge it: whether it has work in the background, a listener and a test clock.
+fn spell_out(model: &Model, calls: &[Call]) -> Option<Calls> {
+    let last = calls.last()?;
+    match last.verb.act {
+        Act::New if calls.len() == 1 => {
+            let wait = model.promises.lifetime().map(|_| PlainVerb::Wait.bare());
+            let probes = Vec::from_iter(wait.into_iter().chain(model.tidying()));
+            Some(Box::new([last.clone()].into_iter().chain(probes)))
+        }
+        Act::Count | Act::List | Act::Pop | Act::Hear => {
+            Some(Box::new([PlainVerb::Settle.bare(), last.clone()].into_iter()))
+        }
+        Act::Overfill => Some(Box::new(room::spell_out(calls))),
+        _ => None,
+    }
+}
+
+/// There is one for each way to store, which a cache that keeps nothing cannot pass.
 fn cases(model: &Model, _: u64, _: bool) -> Vec<Case> {
-    let mut calls = vec![Call::new(model.least_capacity.max(ROOMY))];
-    calls.resize(1 + INSISTENT_PUTS, put(Key::Number(1)));
-    calls.push(PlainVerb::Get.on(1));
-    vec![("it keeps what it is given", calls)]
+    let case = |(name, verb): (_, PlainVerb)| {
+        let mut calls = vec![Call::new(model.least_capacity.max(ROOMY))];
+        calls.resize(1 + INSISTENT_PUTS, verb.call(1, [1, 0]));
+        calls.push(PlainVerb::Get.on(1));
+        (name, calls)
+    };
+    let ways = [
+        ("it keeps what it is given", PlainVerb::Put),
+        ("it keeps what it loads", PlainVerb::GetOrLoad),
+        ("it keeps what it updates", PlainVerb::Update),
+    ];
+    ways.map(case).into()
 }
 
 /// Looks up every key that may be held, between two calls of `len`.
@@ -66,33 +91,10 @@ pub fn take_census(scribe: &mut Scribe, keys: Vec<Key>) {
 
 /// Pushes out as many entries as fit, and looks for each when it should just have gone.
 fn turn_over(scribe: &mut Scribe) {
+    scribe.write(PlainVerb::Len.bare());
     for _ in 0..scribe.state.capacity() {
         let victim = scribe.play(put(scribe.filler(Key::Number))).forgotten;
         scribe.write_all(victim.map(|key| PlainVerb::Get.on(key)));
     }
     scribe.write(PlainVerb::Len.bare());
-}
-
-/// The rule that a failure breaks, unless that is a rule of the policy.
-pub fn common_rule(Failure { calls, problem, .. }: &Failure) -> Option<Rule> {
-    let capacities = || calls.iter().filter_map(Call::capacity);
-    let zero = capacities().any(|capacity| capacity == 0).then_some(ZERO);
-    let soft_bound = zero.or(Some(SOFT_BOUND));
-    let (words, advice) = match problem {
-        Problem::Duty(WITHIN_CAPACITY, _) => (WITHIN_CAPACITY, soft_bound),
-        Problem::Duty(duty, _) => (*duty, zero),
-        Problem::Answer { .. } if zero.is_some() => ("Capacity 0 holds nothing.", zero),
-        Problem::Answer { actual: Answer::Len(len), .. } if capacities().all(|it| *len > it) => {
-            (WITHIN_CAPACITY, soft_bound)
-        }
-        Problem::Answer { .. } => return None,
-        _ => {
-            let last = &calls[calls.len() - 1];
-            let is_refused =
-                (last.is_new() || last.capacity() == Some(1)) && *problem != Problem::Hung;
-            let words = "Every call returns, promptly and without a panic.";
-            (words, zero.or(is_refused.then_some(ZERO)))
-        }
-    };
-    Some(Rule { words, advice })
 }

@@ -1,8 +1,9 @@
 //! A `PlainCache` at play.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::cache::PlainCache;
+use super::cache::{PlainCache, settle};
 use super::calls::PlainVerb;
 use crate::access::{Access, serve};
 use crate::player::{Player, Start, StartPlay, start_play};
@@ -20,7 +21,11 @@ pub fn on_numbers<C: PlainCache>() -> StartPlay<Access<u64>> {
         let mut cache = C::new(capacity);
         move |accesses: &[Access<u64>]| {
             let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
-            serve(&mut cache, accesses, |cache, &key| cache.get(key), C::put, remove)
+            let checksum =
+                serve(&mut cache, accesses, |cache, &key| cache.get(key), C::put, remove);
+            // What a listener collects is no part of the cache's memory.
+            drop(cache.departures());
+            checksum
         }
     })
 }
@@ -33,6 +38,25 @@ impl<C: PlainCache> Playing<C> {
     fn replace(&mut self, cache: C) -> Answer {
         self.0 = Some(cache);
         Answer::Done
+    }
+
+    fn load(&mut self, key: u64, offered: Option<u64>) -> Result<Answer, NotOffered> {
+        let mut loads = 0;
+        let value = self.cache().get_or_load(key, &mut || {
+            loads += 1;
+            offered
+        })?;
+        Ok(Answer::Loaded(value, loads))
+    }
+
+    /// A cache that tries again may show several values, and the last one counts.
+    fn update(&mut self, key: u64, value: u64) -> Result<Answer, NotOffered> {
+        let mut shown = None;
+        self.cache().update(key, &mut |old| {
+            shown = Some(old);
+            value
+        })?;
+        Ok(Answer::Value(shown.expect("`update` must call `change`")))
     }
 
     fn make(&mut self, call: &Call) -> Result<Answer, NotOffered> {
@@ -53,6 +77,15 @@ impl<C: PlainCache> Playing<C> {
             PlainVerb::Clear => self.cache().clear().map(|()| Answer::Done)?,
             PlainVerb::KeysOldestFirst => Answer::Keys(self.cache().keys_oldest_first()?),
             PlainVerb::Duplicate => self.cache().duplicate().map(|clone| self.replace(clone))?,
+            PlainVerb::GetOrLoad => self.load(key, Some(number))?,
+            PlainVerb::FailToLoad => self.load(key, None)?,
+            PlainVerb::Update => self.update(key, number)?,
+            PlainVerb::Departures => Answer::Entries(self.cache().departures()?),
+            PlainVerb::Settle => settle(self.cache()).map(|()| Answer::Done)?,
+            PlainVerb::Wait => {
+                self.cache().advance(Duration::from_millis(number)).map(|()| Answer::Done)?
+            }
+            PlainVerb::Overfill => Answer::Done,
         })
     }
 }
