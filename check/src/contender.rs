@@ -17,7 +17,7 @@ use crate::models::policy::plain_model;
 use crate::player::{Start, StartPlay, Without};
 use crate::referee::watch;
 use crate::script::{Call, Verb};
-use crate::subject::Subject;
+use crate::subject::{SharedComparison, Subject};
 
 /// A [`Grimoire`] or a [`PlainCache`] under a name, ready to be checked and measured.
 #[derive(Clone)]
@@ -155,6 +155,11 @@ impl Subject for &Contender {
 
     fn rust_type(&self) -> Option<&str> {
         Some(&self.type_path)
+    }
+
+    fn on_any_thread(&self) -> Option<Box<SharedComparison>> {
+        let contender = Contender::clone(self);
+        Some(Box::new(move |calls, mode, limit| (&contender).compare(calls, mode, limit)))
     }
 
     fn views(&self) -> &'static [View] {

@@ -1,69 +1,86 @@
-//! Checks the versions that the package pins, and prints a row of the table for each cache.
+//! Checks one cache of the version that it is built with, and exits with 1 on a finding.
+//!
+//! Usage: known-bugs CACHE SEED SECONDS
 
-#[allow(dead_code, reason = "nothing is raced here")]
+#![allow(dead_code, unused_imports, unused_macros, reason = "one cache is built at a time")]
+
 #[path = "../../src/caches/adapter.rs"]
 mod adapter;
-mod adapters;
-#[cfg(feature = "unmended")]
-#[allow(dead_code, reason = "not all of its caches have known bugs")]
-#[path = "../caches_crate.rs"]
+#[cfg(feature = "cached")]
+#[path = "../../published/adapters/cached.rs"]
+mod cached_crate;
+#[cfg(feature = "caches")]
+#[path = "../../published/adapters/caches.rs"]
 mod caches_crate;
-#[allow(dead_code, reason = "nothing is raced here")]
+mod drops;
+#[cfg(feature = "foyer-memory")]
+#[path = "../../published/adapters/foyer.rs"]
+mod foyer_crate;
+#[cfg(feature = "hashlink")]
 #[path = "../../src/caches/hashlink.rs"]
 mod hashlink_crate;
+#[path = "../../published/adapters/heard.rs"]
+mod heard;
+#[cfg(feature = "mini-moka")]
+#[path = "../../published/adapters/mini_moka.rs"]
+mod mini_moka_crate;
+#[cfg(feature = "moka")]
+#[path = "../../published/adapters/moka.rs"]
+mod moka_crate;
+mod plain;
+#[cfg(feature = "quick_cache")]
+#[path = "../../published/adapters/quick_cache.rs"]
+mod quick_cache_crate;
+#[path = "../../published/adapters/setup.rs"]
+mod setup;
 
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use grimoire_check::{PlainCache, Plan};
+use grimoire_check::{Coverage, Finding, Plan, Tracked};
 
-const SEEDS: usize = 10;
-/// For each seed, about two seconds of calls on a cache that passes.
-const CALLS: u64 = 1_000_000;
-const LOCK_FILE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"));
-const HAS_BUGS: bool = cfg!(feature = "unmended");
+use self::setup::{FEWER_CALLS, TIME_TO_IDLE, TIME_TO_LIVE};
 
-/// The earliest in the lock file, where a crate is there twice.
-fn version(package: &str) -> &'static str {
-    let (_, rest) = LOCK_FILE.split_once(&format!("name = \"{package}\"")).expect("it is locked");
-    rest.split('"').nth(1).expect("the version follows the name")
+type Check = fn(&Plan) -> Result<Coverage, Finding>;
+
+macro_rules! checks {
+    ($($feature:literal $name:literal => $cache:ty;)*) => {
+        &[$(#[cfg(feature = $feature)] ($name, Plan::check_plain::<$cache>)),*]
+    };
 }
 
-/// Prints the row, and tells whether every seed turned out as it should.
-fn row<C: PlainCache>(package: &str, cache: &str) -> bool {
-    let (mut lengths, mut slowest) = (Vec::new(), Duration::ZERO);
-    for seed in 1..=SEEDS {
-        let start = Instant::now();
-        if let Err(finding) = Plan::new().seed(seed as u64).calls(CALLS).check_plain::<C>() {
-            slowest = slowest.max(start.elapsed());
-            if lengths.is_empty() && std::env::args().any(|argument| argument == "--findings") {
-                eprintln!("{finding}");
-            }
-            lengths.push(finding.script().lines().count());
-        }
-    }
-    let (version, found) = (version(package), lengths.len());
-    let effort =
-        lengths.iter().max().map(|calls| format!("{:.2} | {calls}", slowest.as_secs_f64()));
-    println!(
-        "| {package} | {cache} | {version} | {found} of {SEEDS} | {} |",
-        effort.unwrap_or("|".into())
-    );
-    found == if HAS_BUGS { SEEDS } else { 0 }
-}
+const CHECKS: &[(&str, Check)] = checks! {
+    "cached" "cached-ttl" => cached_crate::Ttl;
+    "cached0" "cached-sized" => plain::SizedCache;
+    "caches" "caches-adaptive" => caches_crate::Adaptive;
+    "caches" "caches-raw" => caches_crate::RawLru;
+    "foyer-memory" "foyer" => foyer_crate::Foyer<FEWER_CALLS>;
+    "foyer-memory" "foyer-clear" => foyer_crate::Foyer<0>;
+    "hashlink" "hashlink" => hashlink_crate::Hashlink;
+    "lfu_cache" "lfu" => plain::Lfu;
+    "lfu_cache" "lfu-resize" => plain::ResizedLfu;
+    "lru" "lru" => plain::Lru;
+    "lru" "lru-keys" => drops::Lru<Tracked>;
+    "lru" "lru-values" => drops::Lru<u64>;
+    "mini-moka" "mini-moka-ttl" => mini_moka_crate::MiniMoka<{ FEWER_CALLS | TIME_TO_LIVE }>;
+    "moka" "moka" => moka_crate::Moka<FEWER_CALLS>;
+    "moka" "moka-idle" => moka_crate::Moka<{ FEWER_CALLS | TIME_TO_IDLE | moka_crate::UNBOUNDED }>;
+    "moka9" "moka-drop" => drops::Moka;
+    "quick_cache" "quick_cache" => quick_cache_crate::QuickCache<FEWER_CALLS>;
+    "quick_cache" "quick_cache-load" => quick_cache_crate::QuickCache<0>;
+};
 
 fn main() -> ExitCode {
-    let rows = [
-        row::<adapters::SizedCache>("cached", "SizedCache"),
-        row::<hashlink_crate::Hashlink>("hashlink", "LruCache"),
-        row::<adapters::Lru>("lru", "LruCache"),
-        #[cfg(feature = "unmended")]
-        row::<caches_crate::Adaptive>("caches", "AdaptiveCache"),
-        #[cfg(feature = "unmended")]
-        row::<caches_crate::RawLru>("caches", "RawLRU"),
-        row::<adapters::Lfu>("lfu_cache", "LfuCache"),
-        // Last, since its endless loops leave threads running.
-        row::<adapters::ResizedLfu>("lfu_cache", "LfuCache, resized"),
-    ];
-    if rows.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let [name, seed, seconds] = &arguments[..] else { panic!("expected CACHE SEED SECONDS") };
+    let (_, check) = CHECKS.iter().find(|(it, _)| it == name).expect("it is built with that cache");
+    let time = Duration::from_secs_f64(seconds.parse().unwrap());
+    match check(&Plan::new().seed(seed.parse().unwrap()).time(time)) {
+        Ok(coverage) => println!("{coverage}"),
+        Err(finding) => {
+            println!("{finding}");
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
 }

@@ -3,14 +3,31 @@
 #[allow(dead_code, reason = "a guest is raced as a `PlainCache`")]
 #[path = "../../src/caches/adapter.rs"]
 mod adapter;
-#[path = "../caches_crate.rs"]
+#[path = "../adapters/cached.rs"]
+mod cached_crate;
+#[path = "../adapters/caches.rs"]
 mod caches_crate;
+#[path = "../adapters/foyer.rs"]
+mod foyer_crate;
+#[path = "../adapters/heard.rs"]
+mod heard;
 mod lru_policy;
+#[path = "../adapters/mini_moka.rs"]
+mod mini_moka_crate;
+mod mini_moka_sync;
+#[path = "../adapters/moka.rs"]
+mod moka_crate;
 mod other_policies;
+#[path = "../adapters/quick_cache.rs"]
+mod quick_cache_crate;
+#[path = "../adapters/setup.rs"]
+mod setup;
 
 use std::process::ExitCode;
 
 use grimoire_lab::{Contender, CountingAllocator};
+
+use self::setup::{TIME_TO_IDLE, TIME_TO_LIVE, WEIGHTED};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -18,15 +35,29 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     grimoire_lab::run_with([
         Contender::plain::<lru_policy::Cached>("cached", "LRU"),
+        Contender::plain::<cached_crate::Ttl>("cached-ttl", "a time to live, and no bound"),
         Contender::plain::<caches_crate::RawLru>("caches-raw", "LRU"),
         Contender::plain::<caches_crate::Adaptive>("caches-adaptive", "ARC"),
         Contender::plain::<caches_crate::TwoQueue>("caches-two-queue", "2Q"),
         Contender::plain::<caches_crate::Segmented>("caches-segmented", "segmented LRU"),
+        Contender::plain::<foyer_crate::Foyer<0>>("foyer", "LRU, in shards"),
         Contender::plain::<lru_policy::Intrusive>("intrusive-lru-cache", "LRU"),
         Contender::plain::<other_policies::Lfu>("lfu_cache", "LFU"),
         Contender::plain::<lru_policy::LruCache>("lru-cache", "LRU"),
         Contender::plain::<lru_policy::LruTimeCache>("lru_time_cache", "LRU"),
-        Contender::plain::<other_policies::MiniMoka>("mini-moka", "TinyLFU"),
+        Contender::plain::<mini_moka_crate::MiniMoka<0>>("mini-moka", "TinyLFU, on one thread"),
+        Contender::plain::<mini_moka_sync::MiniMoka>("mini-moka-sync", "TinyLFU"),
+        Contender::plain::<moka_crate::Moka<0>>("moka", "TinyLFU"),
+        Contender::plain::<moka_crate::Moka<TIME_TO_IDLE>>(
+            "moka-idle",
+            "TinyLFU, with a time to idle",
+        ),
+        Contender::plain::<moka_crate::Moka<TIME_TO_LIVE>>(
+            "moka-ttl",
+            "TinyLFU, with a time to live",
+        ),
+        Contender::plain::<moka_crate::Moka<WEIGHTED>>("moka-weighted", "TinyLFU, with weights"),
+        Contender::plain::<quick_cache_crate::QuickCache<0>>("quick_cache-sync", "in shards"),
         Contender::plain::<other_policies::SieveCache>("sieve-cache", "SIEVE"),
     ])
 }

@@ -16,18 +16,6 @@ adapter! {
 }
 
 adapter! {
-    MiniMoka: mini_moka::unsync::Cache<K, u64>, Any from 1, |cache, key, value, capacity|
-    new => mini_moka::unsync::Cache::new(capacity as u64);
-    put => cache.insert(key, value);
-    get => cache.get(key);
-    remove => (cache.get(key).copied(), cache.invalidate(key)).0;
-    len => cache.entry_count() as usize;
-    contains => cache.contains_key(key);
-    clear => cache.invalidate_all();
-    keys => cache.iter().map(|(key, _)| key);
-}
-
-adapter! {
     SieveCache: sieve_cache::SieveCache<K, u64>, Sieve from 1, |cache, key, value, capacity|
     new => sieve_cache::SieveCache::new(capacity).unwrap();
     put => cache.insert(key, value);

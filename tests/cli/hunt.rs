@@ -20,8 +20,7 @@ fn a_cliff_is_reported_and_saved_as_a_script() {
 #[test]
 fn with_nothing_found_the_array_is_empty() {
     // The first pattern never casts a held spell, and so leaves no ticket.
-    let cliffs =
-        Folder::new().json("hunt --impl KeepsTickets --patterns 1 --seconds 9999 --json");
+    let cliffs = Folder::new().json("hunt --impl KeepsTickets --patterns 1 --seconds 9999 --json");
     assert_eq!(cliffs, serde_json::json!([]));
 }
 

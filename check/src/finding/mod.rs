@@ -10,10 +10,9 @@ use std::time::{Duration, Instant};
 
 use self::print::Details;
 use self::reduce::{Shrinking, reduce};
-use crate::failure::{Failure, Problem, View};
-use crate::limit::Limit;
+use crate::failure::{Failure, Problem};
 use crate::script::{Act, Call, to_text};
-use crate::subject::Subject;
+use crate::subject::{Subject, takes};
 
 /// A script on which a contender goes wrong. It prints with the expected and the actual answer,
 /// the rule that was broken, and a test to paste.
@@ -39,7 +38,8 @@ impl Finding {
             reduce(subject, &mut failure, Instant::now() + time.min(a_year))
         };
         failure.is_fleeting = shrinking == Shrinking::DidNotRecur;
-        let settles = type_path.is_some() && !failure.problem.takes_patience() && settles(subject);
+        let settles =
+            type_path.is_some() && !failure.problem.takes_patience() && takes(subject, Act::Settle);
         Self(Box::new(Details { failure, model: subject.model(), type_path, settles, shrinking }))
     }
 
@@ -55,15 +55,6 @@ impl Finding {
     pub(crate) fn is_minimal(&self) -> bool {
         self.0.shrinking == Shrinking::Minimal
     }
-}
-
-fn settles(subject: &mut dyn Subject) -> bool {
-    let model = subject.model();
-    model.call_to(Act::Settle).is_some_and(|settle| {
-        let calls = [Call::new(model.least_capacity.max(2)), settle];
-        let reach = subject.compare(&calls, View::Answers.closely(), Limit::default());
-        reach.is_ok_and(|reach| reach.declined.is_none())
-    })
 }
 
 impl std::error::Error for Finding {}

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
-use crate::failure::{Divergence, Failure, Mode, View};
+use crate::failure::{Divergence, Failure, Mode, Problem, View};
 use crate::limit::Limit;
 use crate::scribe::Scribe;
-use crate::script::Call;
+use crate::script::{Act, Call};
 use crate::shrink::shrink;
-use crate::subject::Subject;
+use crate::shrink::together::shrink_together;
+use crate::subject::{Subject, takes};
 
 /// Above this length, a failure is tried in answers alone and then as it was found, but not in
 /// the views between.
@@ -15,6 +16,8 @@ const LONG: usize = 30_000;
 /// A short script is played up to this many times, or until this many calls, to see it fail.
 const MOST_PLAYS: usize = 8;
 const PLAYS_IN_CALLS: usize = 400;
+/// Above the longest that the swarm and the fuzzer write. A longer one has too many smaller ones to list.
+const MAX_SLEEPING_CALLS: usize = 1000;
 const CALLS_FOR_A_MILLISECOND: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,9 +38,14 @@ pub(super) fn reduce(
     if let Some(mut plain) = plainest(subject, failure, limit) {
         *failure = plain.clone();
         let mode = plain.mode;
-        let done = shrink(&mut plain, &model, deadline, &mut |calls| {
-            recurring(subject, calls, mode, limit)
-        });
+        let done = match subject.on_any_thread().filter(|_| sleeps(subject, &plain)) {
+            Some(compare) => shrink_together(&mut plain, &model, deadline, &|calls| {
+                compare(calls, mode, limit).err()
+            }),
+            None => shrink(&mut plain, &model, deadline, &mut |calls| {
+                recurring(subject, calls, mode, limit)
+            }),
+        };
         // A program may have failed only because of what earlier attempts left in it, and a call
         // may have seemed hung, or a value leaked, only because shrinking waits less.
         subject.restart();
@@ -63,6 +71,12 @@ pub(super) fn reduce(
         None if Instant::now() > deadline => Shrinking::OutOfTime,
         None => Shrinking::DidNotRecur,
     }
+}
+
+/// Whether each attempt to shrink the failure will sleep.
+fn sleeps(subject: &mut dyn Subject, Failure { calls, problem, .. }: &Failure) -> bool {
+    let has_waits = calls.len() <= MAX_SLEEPING_CALLS && calls.iter().any(|it| it.wait().is_some());
+    has_waits && *problem != Problem::Hung && !takes(subject, Act::Wait)
 }
 
 /// Caches commonly seed their hashers at random, so a fault may show only in some plays.

@@ -4,13 +4,13 @@ mod calls;
 mod keys;
 mod numbers;
 mod shrinker;
+pub(crate) mod together;
 
 use std::time::Instant;
 
 use self::shrinker::{Progress, Shrinker, Test};
 use crate::failure::Failure;
 use crate::model::Model;
-use crate::promises::weight_of;
 use crate::script::Parameter::{Charges, Power, Value};
 
 /// Shrinks in place, and tells whether it finished in time: then no single call can be dropped.
@@ -35,8 +35,7 @@ impl Shrinker<'_> {
             self.attempt_numbers(Power, |_| 1)?;
             self.drop_verbs()?;
             self.attempt_numbers(Charges, |_| 1)?;
-            self.attempt_numbers(Value, |_| 1)?;
-            self.attempt_numbers(Value, |value| weight_of(value).into())?;
+            self.plain_values()?;
             self.drop_idle_calls()?;
             self.make_runs()?;
 

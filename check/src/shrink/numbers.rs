@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::shrinker::{Progress, Shrinker};
+use crate::promises::weight_of;
 use crate::script::{Call, Parameter};
 
 /// Up to this length, each call's numbers are tried on their own.
@@ -28,6 +29,12 @@ impl Shrinker<'_> {
             at += 1;
         }
         Ok(())
+    }
+
+    /// All to 1, or else to no more than their weights.
+    pub(super) fn plain_values(&mut self) -> Progress {
+        self.attempt_numbers(Parameter::Value, |_| 1)?;
+        self.attempt_numbers(Parameter::Value, |value| weight_of(value).into()).map(drop)
     }
 
     /// Tries ever less drastic changes: all to 1, all to their ranks, then a value at a time.

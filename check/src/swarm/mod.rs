@@ -60,10 +60,12 @@ enum Shape {
     Long,
     /// One long phase of swings.
     Swings,
+    /// Up to one phase, and an overfill. It is only for caches that may hide lost room.
+    Room,
 }
 
 #[rustfmt::skip]
-const TIERS: [Tier; 12] = [
+const TIERS: [Tier; 13] = [
     Tier { sizes: 0..=6,            lengths: 1..=30,                shape: Shape::Short,  share: 1,  opens_after: 0 },
     Tier { sizes: 2..=94,           lengths: 3..=500,               shape: Shape::Short,  share: 2,  opens_after: 2000 },
     Tier { sizes: 15..=2046,        lengths: 15..=4000,             shape: Shape::Short,  share: 3,  opens_after: 20_000 },
@@ -76,6 +78,7 @@ const TIERS: [Tier; 12] = [
     Tier { sizes: 3..=510,          lengths: 16_400..=17_000,       shape: Shape::Long,   share: 9,  opens_after: 100_000 },
     Tier { sizes: 3..=16_382,       lengths: 131_080..=135_000,     shape: Shape::Long,   share: 21, opens_after: 600_000 },
     Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 26, opens_after: 5_000_000 },
+    Tier { sizes: 3..=254,          lengths: 1..=30,                shape: Shape::Room,   share: 4,  opens_after: 5000 },
 ];
 
 pub(crate) struct Script {
@@ -126,7 +129,10 @@ impl Swarm {
     /// The open tier that is furthest behind its share.
     fn next_tier(&self) -> usize {
         let calls: usize = self.tallies.iter().map(|tally| tally.calls).sum();
-        let open = (0..TIERS.len()).filter(|&at| TIERS[at].opens_after <= calls);
+        let open = (0..TIERS.len()).filter(|&at| {
+            let Tier { shape, opens_after, .. } = TIERS[at];
+            opens_after <= calls && (shape != Shape::Room || self.model.may_hide_lost_room)
+        });
         let share =
             |at: usize| TIERS[at].share * if at == 0 { self.model.small_scripts } else { 1 };
         open.min_by_key(|&at| self.tallies[at].calls / share(at)).expect("the first is open")
@@ -173,8 +179,10 @@ impl Swarm {
             Shape::Swings => long_swings(&mut generator, tier),
             _ => phases(&mut generator, tier),
         }
-        let worth = generator.scribe.calls.len();
-        let script = end(generator, mode, worth);
+        let length = generator.scribe.calls.len();
+        let script = end(generator, mode, |cost| {
+            if tier.shape == Shape::Room { 1 } else { 2 * cost.div_ceil(length) }
+        });
         tally.scripts += 1;
         tally.calls += script.turns;
         Script { is_large: tier.shape != Shape::Short && size > 100, ..script }
@@ -188,17 +196,17 @@ impl Swarm {
         let world = World::varied(&mut dice, &self.model, size, self.most);
         let mut generator = Generator::new(dice, world, &self.model, &self.verbs);
         generator.waits();
-        end(generator, View::Answers.closely(), usize::MAX)
+        end(generator, View::Answers.closely(), |_| 2)
     }
 }
 
-/// An overfill is dear, so a script gets one the more often, the more calls it is `worth`.
-fn end(generator: Generator<'_>, mode: Mode, worth: usize) -> Script {
+/// An overfill is dear. Given what it costs, `rarity` tells one script in how many gets one.
+fn end(generator: Generator<'_>, mode: Mode, rarity: impl Fn(usize) -> usize) -> Script {
     let Generator { mut scribe, mut dice, extent, model, verbs, .. } = generator;
     let capacity = scribe.state.capacity();
     let cost = (model.may_hide_lost_room && capacity <= MAX_OVERFILLED)
         .then(|| TURNS_FOR_AN_OVERFILLED_ENTRY * (capacity + 20))
-        .filter(|&cost| dice.below(2 * cost) < worth.min(cost));
+        .filter(|&cost| dice.one_in(rarity(cost)));
     // The usual ending may heal what the script has done.
     if cost.is_none() || dice.one_in(4) {
         (model.end)(&mut scribe, dice.one_in(2));
@@ -218,6 +226,7 @@ fn phases(generator: &mut Generator<'_>, tier: &Tier) {
     let mut phases = generator.shuffled_phases();
     match tier.shape {
         Shape::Short => phases.truncate(1 + generator.dice.below(phases.len())),
+        Shape::Room => phases.truncate(generator.dice.below(2)),
         Shape::Middle => phases.truncate(PHASES_OF_A_MIDDLE_SCRIPT),
         _ => {}
     }
@@ -235,7 +244,7 @@ fn phases(generator: &mut Generator<'_>, tier: &Tier) {
         }
         generator.play(phase, length);
     }
-    if tier.shape != Shape::Short {
+    if !matches!(tier.shape, Shape::Short | Shape::Room) {
         generator.fill();
     }
 }
@@ -333,7 +342,8 @@ mod tests {
             let deck = deck::shuffled(&swarm.verbs, Dice::new(0, 0));
             let wanted =
                 [3, 2, 1].map(|most| deck.iter().filter(|it| deck::length(it) <= most).count());
-            let [.., thousands, many_thousands, million] = swarm.tallies.map(|tally| tally.motifs);
+            let [.., thousands, many_thousands, million, _] =
+                swarm.tallies.map(|tally| tally.motifs);
             let dealt = [thousands, many_thousands, million];
             assert!(
                 dealt.iter().zip(wanted).all(|(&dealt, wanted)| dealt >= wanted),

@@ -1,7 +1,10 @@
 //! What the checker found in these versions, with no code of the lab. Each test passes while the
 //! crate behaves as docs/published-caches.md says.
 
+use std::time::Duration;
+
 use caches::Cache;
+use mini_moka::sync::ConcurrentCacheExt;
 
 #[test]
 #[should_panic(expected = "called `Option::unwrap()` on a `None` value")]
@@ -64,4 +67,61 @@ fn sieve_cache_evicts_new_entries_while_an_old_one_that_is_never_read_stays() {
     let mut cache = sieve_cache::SieveCache::new(3).unwrap();
     (1..=1000).for_each(|key| _ = cache.insert(key, ()));
     assert!(cache.contains_key(&2) && !cache.contains_key(&998));
+}
+
+#[test]
+fn foyer_holds_one_entry_for_each_shard_after_a_clear() {
+    let cache: foyer_memory::Cache<u64, ()> = foyer_memory::CacheBuilder::new(1000).build();
+    let fill = || {
+        (0..10_000).for_each(|key| drop(cache.insert(key, ())));
+        (0..10_000).filter(|key| cache.contains(key)).count()
+    };
+    assert_eq!(fill(), 1000);
+    cache.clear();
+    assert_eq!(fill(), 8);
+}
+
+#[test]
+fn mini_moka_holds_nothing_once_all_has_expired() {
+    let builder = mini_moka::unsync::Cache::builder().max_capacity(10);
+    let mut cache = builder.time_to_live(Duration::from_millis(500)).build();
+    (0..10).for_each(|key| cache.insert(key, ()));
+    std::thread::sleep(Duration::from_millis(600));
+    for key in 10..100 {
+        cache.insert(key, ());
+        assert_eq!(cache.get(&key), None);
+    }
+}
+
+#[test]
+fn mini_moka_counts_an_entry_that_it_has_lost() {
+    let cache = mini_moka::sync::Cache::new(2);
+    cache.insert(1, ());
+    assert_eq!([2, 3].map(|key| cache.get(&key)), [None; 2]);
+    cache.invalidate(&1);
+    [2, 4, 3, 2].into_iter().for_each(|key| cache.insert(key, ()));
+    cache.sync();
+    assert!(cache.entry_count() > cache.iter().count() as u64);
+}
+
+#[test]
+fn moka_stays_over_its_budget_if_a_replaced_entry_is_removed_before_it_settles() {
+    let cache = moka::sync::Cache::builder().max_capacity(3).weigher(|_, &weight| weight).build();
+    cache.insert(1, 1);
+    cache.insert(2, 1);
+    cache.run_pending_tasks();
+    cache.insert(1, 3);
+    cache.remove(&1);
+    cache.insert(1, 3);
+    (0..10).for_each(|_| cache.run_pending_tasks());
+    assert_eq!((cache.get(&1), cache.get(&2), cache.weighted_size()), (Some(3), Some(1), 3));
+}
+
+#[test]
+fn caches_adaptive_holds_more_than_its_capacity() {
+    let mut cache = caches::AdaptiveCache::new(2).unwrap();
+    for key in [1, 1, 2, 3, 4, 3, 5, 2] {
+        cache.put(key, ());
+    }
+    assert_eq!(cache.len(), 3);
 }

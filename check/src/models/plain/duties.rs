@@ -72,7 +72,7 @@ impl Duties {
             born: None,
             has_background_work: true,
             listener: Some(Listener::default()),
-            ledger: Ledger::new(model.promises, guarantee, 0),
+            ledger: Ledger::new(model.promises, guarantee),
             ghosts: HashMap::default(),
             now: Span::default(),
             is_settled: true,
@@ -123,7 +123,8 @@ impl Duties {
         let (verb, key, number) = (PlainVerb::of(call), call.key.number(), call.numbers[0]);
         match (verb, answer) {
             (PlainVerb::New, _) => {
-                self.ledger = Ledger::new(self.promises, self.guarantee, number as usize);
+                self.ledger = Ledger::new(self.promises, self.guarantee);
+                self.ledger.resize(number as usize);
                 self.ghosts.clear();
                 self.start_count(None);
                 self.listener.iter_mut().for_each(|it| *it = Listener::default());
@@ -156,8 +157,7 @@ impl Duties {
                 self.unsettle();
             }
             (PlainVerb::Clear, _) => {
-                self.ledger.keys().into_iter().for_each(|key| _ = self.take(key, false));
-                self.ghosts.clear();
+                self.cleared()
             }
             // A clone may share its original's listener, copy it, or have none.
             (PlainVerb::Duplicate, _) => self.listener = None,
@@ -169,10 +169,6 @@ impl Duties {
         }
         self.insisted_on.1 = 0;
         Ok(())
-    }
-
-    fn most_held(&self) -> u64 {
-        (self.promises.most_held)(self.ledger.capacity) as u64
     }
 
     fn start_count(&mut self, len: Option<usize>) {
@@ -216,6 +212,19 @@ impl Duties {
             listener.expect((key, entry.value), is_evicted && entry.is_admitted);
         }
         Some(entry)
+    }
+
+    /// A cache that clears in the background may still hand the old values to `remove`.
+    fn cleared(&mut self) {
+        for key in self.ledger.keys() {
+            let entry = self.take(key, false);
+            self.ghosts.extend(entry.map(|entry| (key, (entry.value, false))));
+        }
+        if self.has_background_work {
+            self.ledger.has_clear_pending = true;
+        } else {
+            self.ghosts.clear();
+        }
     }
 
     fn looked_up(&mut self, key: u64, value: Option<u64>, is_use: bool) -> Result<(), Problem> {
@@ -316,7 +325,7 @@ impl Duties {
         let (Count { found, weight, len, .. }, capacity) = (&self.count, self.ledger.capacity);
         let keys = || plural(*found, "key");
         match len {
-            _ if self.is_settled && *weight > self.most_held() => {
+            _ if self.is_settled && *weight > self.ledger.most_held => {
                 let weighing = match self.promises.is_weighted {
                     true => format!(", of weight {weight} in all"),
                     false => String::new(),
@@ -335,7 +344,7 @@ impl Duties {
     fn is_last_put(&self, key: u64, value: Option<u64>, last: Option<u64>) -> Result<(), Problem> {
         match (value, last) {
             (_, None) if self.ghosts.get(&key).is_some_and(|&(_, was_heard)| was_heard) => broken(
-                LISTENER,
+                HEARS_ONCE,
                 format!("key {key} is found, though the listener has heard it leave"),
             ),
             (_, None) => broken(
@@ -372,7 +381,7 @@ impl Duties {
                 false => plural(self.count.weight, "key"),
             };
             return broken(ROOM, format!("only {found} can be found, at capacity {capacity}"));
-        } else if len as u64 > self.most_held() {
+        } else if len as u64 > self.ledger.most_held {
             return broken(WITHIN_CAPACITY, format!("len is {len}, at capacity {capacity}"));
         } else if len > self.ledger.len() {
             let keys = plural(self.ledger.len(), "key");
@@ -415,17 +424,17 @@ impl Duties {
                 (Cause::None { .. }, None) => "which was never stored",
             };
             return broken(
-                LISTENER,
+                HEARS_ONCE,
                 format!("it has heard of key {key} with the value {value}, {why}"),
             );
         }
         if let Some((key, value)) = listener.first_unheard() {
             let how =
                 format!("it has not heard of key {key} with the value {value}, which is gone");
-            return broken(LISTENER, how);
-        } else if self.ledger.admitted_weight > self.most_held() {
+            return broken(HEARS_ALL, how);
+        } else if self.ledger.admitted_weight > self.ledger.most_held {
             let how = "the entries that it has not heard of are more than the cache can hold";
-            return broken(LISTENER, how.to_owned());
+            return broken(HEARS_ALL, how.to_owned());
         }
         Ok(())
     }

@@ -40,6 +40,7 @@ pub(super) struct Ledger {
     promises: Promises,
     guarantee: Guarantee,
     pub(super) capacity: usize,
+    pub(super) most_held: u64,
     entries: HashMap<u64, Entry, LabHasher>,
     weight: u64,
     pub(super) admitted_weight: u64,
@@ -49,14 +50,17 @@ pub(super) struct Ledger {
     last_place: u64,
     /// More was stored than fits, and work in the background may yet evict for it.
     has_overflow_pending: bool,
+    /// What was cleared may still take room, until work in the background takes it out.
+    pub(super) has_clear_pending: bool,
 }
 
 impl Ledger {
-    pub(super) fn new(promises: Promises, guarantee: Guarantee, capacity: usize) -> Self {
+    pub(super) fn new(promises: Promises, guarantee: Guarantee) -> Self {
         Self {
             promises,
             guarantee,
-            capacity,
+            capacity: 0,
+            most_held: 0,
             entries: HashMap::default(),
             weight: 0,
             admitted_weight: 0,
@@ -64,6 +68,7 @@ impl Ledger {
             certain_weight: 0,
             last_place: 0,
             has_overflow_pending: false,
+            has_clear_pending: false,
         }
     }
 
@@ -141,15 +146,16 @@ impl Ledger {
 
     pub(super) fn resize(&mut self, capacity: usize) {
         self.capacity = capacity;
+        self.most_held = (self.promises.most_held)(capacity) as u64;
         self.doubt_what_does_not_fit();
     }
 
     pub(super) fn settle(&mut self) {
-        self.has_overflow_pending = false;
+        (self.has_overflow_pending, self.has_clear_pending) = (false, false);
     }
 
     fn make_newest(&mut self, key: u64) {
-        let is_promised = self.guarantee != Guarantee::Nothing;
+        let is_promised = self.guarantee != Guarantee::Nothing && !self.has_clear_pending;
         if let Some(entry) = self.entries.get_mut(&key).filter(|_| is_promised) {
             self.last_place += 1;
             let before = std::mem::replace(&mut entry.place, self.last_place);

@@ -1,5 +1,6 @@
 //! The duties of a plain cache in words, and the ways to bridge what is no bug.
 
+use crate::drops::LEVELS_OFF;
 use crate::failure::{Failure, MAX_TELLING_CALLS, Problem};
 use crate::promises::Promises;
 use crate::rule::{Bridge, Rule};
@@ -27,8 +28,9 @@ pub(super) const ROOM: &str = "A cache has room for 75% of its capacity, whateve
     through. overfill puts over ten times the capacity in new keys, gets each twice, and counts \
     what can be found.";
 pub(super) const EXPIRES: &str = "Nothing is served after its time.";
-pub const LISTENER: &str = "The listener hears each entry that was evicted or expired exactly \
-    once, with its value, and never one that is still held.";
+pub(super) const HEARS_ALL: &str = "The listener hears of each entry that was evicted or expired.";
+pub(super) const HEARS_ONCE: &str =
+    "The listener hears of an entry once, with its value, and never while that is still held.";
 pub const LOADING: &str = "A hit runs no loader. A miss runs it once, gives what it gives, and \
     stores that unless it is nothing.";
 const RETURNS: &str = "Every call returns, promptly and without a panic.";
@@ -104,7 +106,7 @@ pub fn broken_rule(
                 LAST_VALUE | STAYS_GONE => &[LATE_PUT],
                 KEEPS_ALL => &[ANY_POLICY],
                 KEEPS_NEWEST => &[OTHER_ORDER],
-                LISTENER | crate::drops::LEVELS_OFF => &[BACKGROUND],
+                HEARS_ALL | LEVELS_OFF => &[BACKGROUND],
                 _ => &[],
             },
         ),
@@ -124,7 +126,8 @@ pub fn broken_rule(
     if has_zero {
         rule.bridges = vec![ZERO];
     } else if matches!(problem, Problem::Duty(..) | Problem::Answer { .. }) {
-        let has_weights = promises.is_weighted && ![EXPIRES, LISTENER].contains(&rule.words);
+        let has_weights =
+            promises.is_weighted && ![EXPIRES, HEARS_ALL, HEARS_ONCE].contains(&rule.words);
         rule.bridges
             .extend(has_weights.then(|| for_weights(calls, promises, rule.words)).flatten());
         rule.bridges.extend(for_time(failure, promises, rule.words));
@@ -142,13 +145,18 @@ fn for_weights(calls: &[Call], promises: &Promises, rule: &str) -> Option<Bridge
     }
 }
 
-/// An expiry that was not declared shows in a count, or in a script that is long or was held up.
-fn for_time(Failure { calls, is_fleeting, .. }: &Failure, promises: &Promises, rule: &str) -> Option<Bridge> {
-    let is_a_loss = ![LAST_VALUE, STAYS_GONE, WITHIN_CAPACITY, LISTENER, LOADING].contains(&rule);
-    let took_time = *is_fleeting || calls.len() > MAX_TELLING_CALLS || (rule == ROOM && calls.len() == 2);
+/// An expiry that was not declared shows in a script that is long or was held up.
+fn for_time(
+    Failure { calls, is_fleeting, .. }: &Failure,
+    promises: &Promises,
+    rule: &str,
+) -> Option<Bridge> {
+    let is_a_loss =
+        ![LAST_VALUE, STAYS_GONE, WITHIN_CAPACITY, HEARS_ALL, HEARS_ONCE, LOADING].contains(&rule);
+    let took_time =
+        *is_fleeting || calls.len() > MAX_TELLING_CALLS || (rule == ROOM && calls.len() == 2);
     match promises.lifetime() {
-        None => (is_a_loss && (took_time || rule == LEN))
-            .then_some(EXPIRING),
+        None => (is_a_loss && took_time).then_some(EXPIRING),
         Some(_) => ([EXPIRES, KEEPS_ALL, KEEPS_NEWEST].contains(&rule)
             && calls.iter().any(|call| call.wait().is_some()))
         .then_some(OTHER_LIFETIME),

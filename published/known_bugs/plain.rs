@@ -1,12 +1,14 @@
 //! Each serves the version with the bug and the version that mends it.
 
-use cached::Cached;
+#[cfg(feature = "cached0")]
+use cached0::Cached;
 
 use crate::adapter::*;
 
+#[cfg(feature = "cached0")]
 adapter! {
-    SizedCache: cached::SizedCache<K, u64>, Lru from 1, |cache, key, value, capacity|
-    new => cached::SizedCache::with_size(capacity);
+    SizedCache: cached0::SizedCache<K, u64>, Lru from 1, |cache, key, value, capacity|
+    new => cached0::SizedCache::with_size(capacity);
     // A put of a held key is no use, by design.
     put => (cache.cache_set(key.clone(), value), cache.cache_get(&key));
     get => cache.cache_get(key);
@@ -17,6 +19,7 @@ adapter! {
     duplicate => cache.clone();
 }
 
+#[cfg(feature = "lru")]
 adapter! {
     Lru: lru::LruCache<K, u64>, Lru from 0, |cache, key, value, capacity|
     new => lru::LruCache::new(capacity);
@@ -24,8 +27,8 @@ adapter! {
     get => cache.get(key);
     remove => cache.pop(key);
     len => cache.len();
-    peek => cache.peek(key);
-    contains => cache.contains(key);
+    peek => cache.peek::<K>(&K::new(*key));
+    contains => cache.contains::<K>(&K::new(*key));
     pop_oldest => cache.pop_lru();
     resize => cache.resize(capacity);
     clear => cache.clear();
@@ -33,6 +36,7 @@ adapter! {
 
 // One version has two bugs, and the check stops at the first. So this adapter has no `resize`, and
 // the next counts the keys itself.
+#[cfg(feature = "lfu_cache")]
 adapter! {
     Lfu: lfu_cache::LfuCache<K, u64>, Any from 1, |cache, key, value, capacity|
     new => lfu_cache::LfuCache::with_capacity(capacity);
@@ -42,6 +46,7 @@ adapter! {
     len => cache.len();
 }
 
+#[cfg(feature = "lfu_cache")]
 adapter! {
     ResizedLfu: lfu_cache::LfuCache<K, u64>, Any from 1, |cache, key, value, capacity|
     new => lfu_cache::LfuCache::with_capacity(capacity);

@@ -1,0 +1,51 @@
+// Serves npm's lru-cache, from version 7, to `grimoire check --plain --exec`:
+//     node lru-cache.cjs lru|weighted|ttl
+// `weighted` goes with --weighted, and `ttl` with --expire-after-write 100ms. The package is looked
+// for in NODE_PATH.
+
+const { createInterface } = require("node:readline");
+const library = require("lru-cache");
+
+const LRUCache = library.LRUCache ?? library;
+const kind = process.argv[2];
+/** @type {(value: number) => number} */
+const weightOf = (value) => value % 2 ** 32;
+
+// It takes a start at 0 for none.
+let now = 1;
+/** @type {[number, number][]} */
+let heard = [];
+let cache;
+
+/** @type {(capacity: number) => object} */
+function optionsFor(capacity) {
+  if (kind === "weighted") return { maxSize: capacity, sizeCalculation: weightOf };
+  const expiry = kind === "ttl" && { ttl: 100, ttlResolution: 0, perf: { now: () => now } };
+  return { max: capacity, dispose: (value, key) => heard.push([key, value]), ...expiry };
+}
+
+/** @type {Record<string, (first: number, second: number) => unknown>} */
+const calls = {
+  // Early versions store an entry that is too heavy, or keep the key's old value.
+  put: (key, value) =>
+    void (kind === "weighted" && weightOf(value) > cache.maxSize ? cache.delete(key) : cache.set(key, value)),
+  get: (key) => cache.get(key),
+  remove: (key) => [cache.peek(key), cache.delete(key)][0],
+  len: () => cache.size,
+  peek: (key) => cache.peek(key),
+  contains: (key) => cache.has(key),
+  clear: () => cache.clear(),
+  keys_oldest_first: () => [...cache.rkeys()],
+  departures: () => (kind === "weighted" ? "not offered" : heard.splice(0)),
+  wait_ms: (milliseconds) => void (now += milliseconds),
+};
+
+createInterface({ input: process.stdin }).on("line", (line) => {
+  const [verb, ...words] = line.split(" ");
+  const [first, second] = words.map(Number);
+  if (verb === "new") {
+    [cache, heard] = [new LRUCache(optionsFor(first)), []];
+  } else {
+    console.log(JSON.stringify(verb in calls ? (calls[verb](first, second) ?? null) : "not offered"));
+  }
+});

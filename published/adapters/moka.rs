@@ -1,0 +1,98 @@
+//! moka's `sync::Cache`, from version 0.12.
+
+use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, Tracked};
+use moka::sync::Cache;
+
+use crate::heard::Heard;
+use crate::setup::*;
+
+/// Version 0.12.1 has two bugs. This bit of the set-up hides the first.
+pub const UNBOUNDED: u8 = 1 << 7;
+
+pub struct Moka<const SETUP: u8>(Cache<Tracked, Tracked>, Heard);
+
+impl<const SETUP: u8> PlainCache for Moka<SETUP> {
+    const POLICY: Policy = Policy::AnyWhenFull;
+    const WEIGHTED: bool = SETUP & WEIGHTED != 0;
+    const EXPIRY: Expiry = expiry(SETUP);
+
+    fn most_held(capacity: usize) -> usize {
+        if SETUP & UNBOUNDED != 0 { usize::MAX } else { capacity }
+    }
+
+    fn new(capacity: usize) -> Self {
+        let (mut builder, heard) = (Cache::builder(), Heard::default());
+        if SETUP & UNBOUNDED == 0 {
+            builder = builder.max_capacity(capacity as u64);
+        }
+        if Self::WEIGHTED {
+            builder = builder.weigher(|_, value| weight(SETUP, value));
+        }
+        builder = match Self::EXPIRY {
+            Expiry::Never => builder,
+            Expiry::AfterWrite(lifetime) => builder.time_to_live(lifetime),
+            Expiry::AfterUse(lifetime) => builder.time_to_idle(lifetime),
+        };
+        if SETUP & FEWER_CALLS == 0 {
+            let heard = heard.clone();
+            builder = builder.eviction_listener(move |key, value, _| heard.note(&key, &value));
+        }
+        Self(builder.build(), heard)
+    }
+
+    fn put(&mut self, key: u64, value: u64) {
+        self.0.insert(Tracked::new(key), Tracked::new(value));
+    }
+
+    fn get(&mut self, key: u64) -> Option<u64> {
+        self.0.get(&key).map(|value| value.get())
+    }
+
+    fn remove(&mut self, key: u64) -> Option<u64> {
+        self.0.remove(&key).map(|value| value.get())
+    }
+
+    fn len(&self) -> usize {
+        self.0.entry_count() as usize
+    }
+
+    fn settle(&mut self) {
+        self.0.run_pending_tasks();
+    }
+
+    fn contains(&mut self, key: u64) -> Result<bool, NotOffered> {
+        Ok(self.0.contains_key(&key))
+    }
+
+    fn clear(&mut self) -> Result<(), NotOffered> {
+        offered(SETUP).map(|()| self.0.invalidate_all())
+    }
+
+    fn keys_oldest_first(&mut self) -> Result<Vec<u64>, NotOffered> {
+        Ok(self.0.iter().map(|(key, _)| key.get()).collect())
+    }
+
+    fn get_or_load(
+        &mut self,
+        key: u64,
+        load: &mut dyn FnMut() -> Option<u64>,
+    ) -> Result<Option<u64>, NotOffered> {
+        let value = self.0.optionally_get_with(Tracked::new(key), || load().map(Tracked::new));
+        Ok(value.map(|value| value.get()))
+    }
+
+    #[cfg(feature = "newest")]
+    fn update(
+        &mut self,
+        key: u64,
+        change: &mut dyn FnMut(Option<u64>) -> u64,
+    ) -> Result<(), NotOffered> {
+        let entry = self.0.entry(Tracked::new(key));
+        entry.and_upsert_with(|old| Tracked::new(change(old.map(|it| it.value().get()))));
+        Ok(())
+    }
+
+    fn departures(&mut self) -> Result<Vec<(u64, u64)>, NotOffered> {
+        offered(SETUP).and_then(|()| self.1.take())
+    }
+}

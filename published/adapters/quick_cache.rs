@@ -1,0 +1,60 @@
+//! quick_cache's `sync::Cache`. The lab's own registry has the one for a single thread.
+
+use grimoire_check::{NotOffered, PlainCache, Policy, Tracked};
+use quick_cache::sync::Cache;
+
+use crate::setup::*;
+
+pub struct QuickCache<const SETUP: u8>(Cache<Tracked, Tracked>);
+
+impl<const SETUP: u8> PlainCache for QuickCache<SETUP> {
+    const POLICY: Policy = Policy::Any;
+
+    fn most_held(capacity: usize) -> usize {
+        // Each shard rounds up, and there are up to four for each core.
+        capacity + 4 * std::thread::available_parallelism().unwrap().get().next_power_of_two()
+    }
+
+    fn new(capacity: usize) -> Self {
+        Self(Cache::new(capacity))
+    }
+
+    fn put(&mut self, key: u64, value: u64) {
+        self.0.insert(Tracked::new(key), Tracked::new(value));
+    }
+
+    fn get(&mut self, key: u64) -> Option<u64> {
+        self.0.get(&key).map(|value| value.get())
+    }
+
+    fn remove(&mut self, key: u64) -> Option<u64> {
+        self.0.remove(&key).map(|(_, value)| value.get())
+    }
+
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn peek(&mut self, key: u64) -> Result<Option<u64>, NotOffered> {
+        Ok(self.0.peek(&key).map(|value| value.get()))
+    }
+
+    fn clear(&mut self) -> Result<(), NotOffered> {
+        offered(SETUP).map(|()| self.0.clear())
+    }
+
+    fn keys_oldest_first(&mut self) -> Result<Vec<u64>, NotOffered> {
+        Ok(self.0.iter().map(|(key, _)| key.get()).collect())
+    }
+
+    fn get_or_load(
+        &mut self,
+        key: u64,
+        load: &mut dyn FnMut() -> Option<u64>,
+    ) -> Result<Option<u64>, NotOffered> {
+        offered(SETUP)?;
+        let value =
+            self.0.get_or_insert_with(&Tracked::new(key), || load().map(Tracked::new).ok_or(()));
+        Ok(value.ok().map(|value| value.get()))
+    }
+}
