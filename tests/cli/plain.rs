@@ -41,6 +41,25 @@ fn a_program_of_any_policy_may_differ_and_must_keep_something() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_program_is_held_to_its_flags_and_told_of_those_that_it_may_need() {
+    let folder = Folder::new().with("serve", "exec \"$GRIMOIRE\" run --impl $1 -");
+    let check = |cache: &str, flags: &str, status| {
+        let budget = "--seconds 2 --shrink-seconds 2";
+        folder.run(&format!("check --plain --exec 'sh serve {cache}' {budget} {flags}"), status).out
+    };
+    check("WeightedCache", "--weighted", 0);
+    has(&check("lru", "--weighted", 1), "never holds more");
+    let text = check("quick_cache", "", 1);
+    assert!(text.contains("--policy any") && !text.contains("Policy::"), "{text}");
+
+    let folder = folder.with("s", "new 2\nput 1 1\nwait_ms 30\nget 1");
+    let script = "check --plain --exec 'sh serve lru' --script s --expire-after-write";
+    has(&folder.run(&format!("{script} 20ms"), 1).out, "correct --expire-after-write");
+    folder.run(&format!("{script} 1h"), 0);
+}
+
 #[test]
 fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
     let folder = Folder::new().with("t", "a\nb\na\nc\na\n");

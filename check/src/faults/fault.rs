@@ -42,6 +42,7 @@ grimoire_common::worded!(Fault {
     HeapSiftsOneWay: "a heap is repaired downwards only",
     // Faults of scale, which only long scripts reach.
     NameLengthOf8Bits: "a name's length is counted in 8 bits",
+    ClockOf10Bits: "the use clock wraps at 10 bits",
     LengthOf16Bits: "the length is counted in 16 bits",
     BoundSetOf16Bits: "binding does nothing once 65,535 are bound",
     PowerTableOf16Bits: "powers beyond 65,536 different ones rank last",
@@ -58,6 +59,9 @@ grimoire_common::worded!(Fault {
     CycleLeavesBound: "4,000 rounds of bind, cast and unbind leave the spell bound",
     CycleLosesAPlace: "4,000 rounds of a new spell and its last charge lose a place",
     ElderPaysDouble: "a spell that outlived 50,000 evictions pays two charges for a cast",
+    TogglesOf16Bits: "the bind after 65,536 changes of a spell's binding does not protect it",
+    TogglesAreAUse: "the 65,536th change of a spell's binding is a use",
+    EighthSwingListsBound: "on the eighth swing from 8 spells to 1,000, a bound spell can be evicted",
 });
 
 impl Fault {

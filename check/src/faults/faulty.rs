@@ -62,6 +62,9 @@ struct Counts {
     /// The most spells since the last fall to a quarter, and how many such falls were from 4,096.
     peak: usize,
     falls: u64,
+    /// How often it has grown from 8 spells to 1,000, and whether it has yet to shrink again.
+    swings: u64,
+    is_large: bool,
     /// How many calls in a row have followed the cycle that the fault waits for.
     calls_in_cycle: usize,
     has_lost_a_place: bool,
@@ -75,6 +78,7 @@ struct Slot {
     power: u64,
     charges: u64,
     binds: u64,
+    toggles: u64,
     casts: u64,
     used: u64,
     evictions_at_birth: u64,
@@ -139,7 +143,13 @@ impl<O: Order> Book<O> {
     }
 
     fn is_listed(&self, at: usize) -> bool {
-        self.slots[at].binds == 0 || self.has(BoundIsEvicted)
+        let Slot { binds, toggles, .. } = self.slots[at];
+        match self.fault {
+            _ if binds == 0 => true,
+            Some(TogglesOf16Bits) => toggles == (1 << 16) + 1,
+            Some(EighthSwingListsBound) => self.counts.swings == 8 && self.counts.is_large,
+            fault => fault == Some(BoundIsEvicted),
+        }
     }
 
     fn delist(&mut self, at: usize) {
@@ -151,6 +161,7 @@ impl<O: Order> Book<O> {
     fn enlist(&mut self, at: usize, is_use: bool) {
         if is_use {
             self.clock = match self.fault {
+                Some(ClockOf10Bits) => (self.clock + 1) % (1 << 10),
                 Some(ClockOf16Bits) => (self.clock + 1) % (1 << 16),
                 Some(ClockOf20Bits) => (self.clock + 1) % (1 << 20),
                 _ => self.clock + 1,
@@ -179,6 +190,7 @@ impl<O: Order> Book<O> {
         self.delist(at);
         self.by_key.remove(&self.key(&self.slots[at].name));
         self.free.push(at);
+        self.follow_swings();
         self.counts.bound -= usize::from(self.slots[at].binds > 0 && self.has(BoundSetOf16Bits));
         self.counts.most_spells = self.counts.most_spells.max(self.by_key.len());
         self.counts.has_emptied |= self.by_key.is_empty() && self.counts.most_spells > 1 << 16;
@@ -189,6 +201,24 @@ impl<O: Order> Book<O> {
                 self.refresh_candidate();
             }
         }
+    }
+
+    fn follow_swings(&mut self) {
+        let is_large = self.by_key.len() >= if self.counts.is_large { 9 } else { 1000 };
+        if self.has(EighthSwingListsBound) && is_large != self.counts.is_large {
+            let slots = Vec::from_iter(self.by_key.values().copied());
+            slots.iter().for_each(|&at| self.delist(at));
+            self.counts.is_large = is_large;
+            self.counts.swings += u64::from(is_large);
+            slots.iter().for_each(|&at| self.enlist(at, false));
+        }
+    }
+
+    fn set_binds(&mut self, at: usize, binds: u64, is_use: bool) {
+        let is_toggle = (binds > 0) != (self.slots[at].binds > 0);
+        let toggles = self.slots[at].toggles + u64::from(is_toggle);
+        let is_use = is_use || (self.has(TogglesAreAUse) && is_toggle && toggles == 1 << 16);
+        self.edit(at, is_use, |slot| (slot.binds, slot.toggles) = (binds, toggles));
     }
 
     fn refresh_candidate(&mut self) {
@@ -313,6 +343,7 @@ impl<O: Order> Grimoire for Faulty<O> {
             Slot { name: name_kept, power, charges, binds, evictions_at_birth, ..Slot::default() };
         book.by_key.insert(book.key(name), at);
         book.enlist(at, true);
+        book.follow_swings();
         Ok(prepared)
     }
 
@@ -349,7 +380,7 @@ impl<O: Order> Grimoire for Faulty<O> {
             binds = u64::from(book.counts.bound < usize::from(u16::MAX));
             book.counts.bound += binds as usize;
         }
-        book.edit(at, book.has(BindingIsAUse), |slot| slot.binds = binds);
+        book.set_binds(at, binds, book.has(BindingIsAUse));
         true
     }
 
@@ -362,7 +393,7 @@ impl<O: Order> Grimoire for Faulty<O> {
         let binds = book.slots[at].binds;
         book.counts.bound -= usize::from(binds > 0 && book.has(BoundSetOf16Bits));
         let left = if book.has(BindingsAreCounted) { binds.saturating_sub(1) } else { 0 };
-        book.edit(at, book.has(UnbindingIsAUse) && binds > 0, |slot| slot.binds = left);
+        book.set_binds(at, left, book.has(UnbindingIsAUse) && binds > 0);
         true
     }
 

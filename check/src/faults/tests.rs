@@ -51,6 +51,14 @@ fn a_finding_is_shrunk_until_no_call_can_be_dropped() {
 }
 
 #[test]
+fn a_wrapping_clock_shrinks_to_little_more_than_its_period() {
+    for seed in 1..=5 {
+        let finding = PLAN.seed(seed).check_contender(&ClockOf10Bits.contender()).unwrap_err();
+        assert!((1024..1040).contains(&finding.calls().len()), "{finding}");
+    }
+}
+
+#[test]
 fn a_finding_names_the_rule_that_its_fault_breaks() {
     for (fault, rule) in [
         (NewestAmongEquals, Topic::Order),

@@ -24,6 +24,14 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
     if arrival.verb.takes(Parameter::Power) {
         deck.push(vec![Step { power: Power::JustTooWeak, ..arrival }]);
     }
+    // The entry is soon the oldest, so that each arrival tries whether its pin holds.
+    if let Some((pin, unpin)) = verbs.doing(Act::Pin).zip(verbs.doing(Act::Unpin)) {
+        deck.push(vec![
+            Step::sure(pin, Who::Favourite),
+            arrival,
+            Step::sure(unpin, Who::Favourite),
+        ]);
+    }
 
     // Of verbs that do the same, the first stands for all.
     let named =
@@ -51,9 +59,12 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
     deck
 }
 
-/// A count in the third place is left out.
+/// Of three steps, one that only tests the other two is left out: a count, or an arrival in between.
 pub(super) fn length(motif: &[Step]) -> usize {
-    motif.len() - usize::from(motif.get(2).is_some_and(|step| step.verb.act == Act::Count))
+    match motif {
+        [_, middle, last] if middle.who == Who::New || last.verb.act == Act::Count => 2,
+        _ => motif.len(),
+    }
 }
 
 /// Every list of `len` numbers below `base`.

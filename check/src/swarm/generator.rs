@@ -22,6 +22,8 @@ pub struct Generator<'a> {
     pub(super) verbs: &'a Verbs,
     pub(super) extent: Extent,
     pub(super) favourite: Key,
+    /// It was stored just after the favourite, so that it shows if that moves up in the order.
+    pub(super) witness: Option<Key>,
     /// How many of the world's keys are usual in this phase.
     pub(super) pool: usize,
     new_keys: usize,
@@ -39,6 +41,7 @@ impl<'a> Generator<'a> {
             scribe: model.scribe(&[Call::new(world.capacity)]),
             extent: Extent::default(),
             favourite: (world.key)(0),
+            witness: None,
             pool: world.pool,
             new_keys: 0,
             turn: 0,

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::generator::Generator;
-use super::step::{Step, Who};
+use super::step::{Power, Step, Who};
 use crate::hashers::LabHasher;
 use crate::script::{Act, Call, Key, Parameter, Verb};
 
@@ -119,29 +119,33 @@ impl Generator<'_> {
     /// Uses some of the entries that a long phase has left. The others keep what it did to their order.
     pub(super) fn visit_survivors(&mut self) {
         for key in self.scribe.state.keys() {
-            if key != self.favourite && self.dice.one_in(4) {
+            if key != self.favourite && Some(&key) != self.witness.as_ref() && self.dice.one_in(4) {
                 self.call_on(Act::Fetch, [key]);
             }
         }
     }
 
-    /// Stores an entry that is the candidate's equal, and has charges for any number of casts.
+    /// Stores an entry that is the candidate's equal, and has charges for any number of casts. Then
+    /// it stores its witness in the same way.
     fn choose_favourite(&mut self) {
-        let drawn = [(); 4].map(|()| self.key(Who::AnyHeld));
+        let drawn = [(); 8].map(|()| self.key(Who::AnyHeld));
         let state = &self.scribe.state;
         // Its place in the order shows only if it is not pinned, and another is the candidate.
-        let has_a_place = |&key: &&Key| {
+        let mut with_a_place = drawn.iter().filter(|&key| {
             state.candidate().as_ref() != Some(key)
                 && state.peek(key).is_some_and(|entry| !entry.bound)
-        };
-        self.favourite = drawn.iter().find(has_a_place).unwrap_or(&drawn[0]).clone();
+        });
+        self.favourite = with_a_place.next().unwrap_or(&drawn[0]).clone();
+        self.witness = with_a_place.find(|&key| *key != self.favourite).cloned();
         let (power, most) = (state.candidate_power().unwrap_or(1), self.world.amounts.most);
         let number = |parameter| match parameter {
             Parameter::Power => power,
             _ if self.model.promises.is_weighted => 1,
             _ => most,
         };
-        self.scribe.write(Call::with(self.verbs.store(), self.favourite.clone(), number));
+        for key in [&self.favourite].into_iter().chain(&self.witness) {
+            self.scribe.write(Call::with(self.verbs.store(), key.clone(), number));
+        }
     }
 
     /// Random calls. The phase draws how common each verb is, and whom the calls are about.
@@ -194,9 +198,11 @@ impl Generator<'_> {
             repeats = repeats.div_ceil(1 + self.world.size.saturating_sub(FEW_ENTRIES) / 2);
         }
         (0..repeats).for_each(|_| steps.iter().for_each(|&step| self.take(step)));
-        // A look at the favourite's value is a use, so the motif then has the last word. It stops
-        // anywhere in its cycle, since a step can undo what the one before did wrong.
-        if has_favourite {
+        // A look at the favourite's value is a use, so it is only for a motif that uses it too, and
+        // that then has the last word. It stops anywhere in its cycle, since a step can undo what the
+        // one before did wrong.
+        let is_use = |step: &Step| matches!(step.verb.act, Act::Store | Act::Fetch);
+        if has_favourite && steps.iter().any(is_use) {
             self.take(Step::sure(self.verbs.fetch(), Who::Favourite));
         }
         let calls = steps.len() + self.dice.below(steps.len());
@@ -205,19 +211,29 @@ impl Generator<'_> {
     }
 
     /// The cache empties and fills again and again. A few elders outlive every swing, and a few
-    /// others outlive one.
+    /// others outlive one. In a deep swing hardly any do, and an eviction then tries the elders' pins.
     fn swings(&mut self, length: usize) {
         self.fill();
-        let size = self.scribe.state.count();
-        let [elders, others] = [(); 2].map(|()| self.dice.size(size / 5));
+        let (size, is_deep) = (self.scribe.state.count(), self.dice.one_in(2));
+        let most_left = if is_deep { (size / 5).min(2) } else { size / 5 };
+        let [elders, others] = [(); 2].map(|()| self.dice.size(most_left));
         let elders: IndexSet<_, LabHasher> =
             self.shuffled_keys().into_iter().take(1 + elders).collect();
+        let arrival = Step::sure(self.verbs.store(), Who::New);
+        let tries_pins = is_deep && self.verbs.doing(Act::Pin).is_some();
+        for elder in elders.iter().filter(|_| tries_pins) {
+            self.take_on(elder.clone(), Step { power: Power::BelowAll, ..arrival });
+            self.call_on(Act::Pin, [elder.clone()]);
+        }
         let look = self.verbs.doing(Act::Count).or(self.verbs.doing(Act::List));
         let swings = length.div_ceil(2 * size + 1).max(2);
         for _ in 0..swings {
             self.fall(&elders, others);
             self.scribe.write_all(look.map(|verb| Call::on(verb, Key::NONE)));
             self.fill();
+            if tries_pins {
+                self.take(arrival);
+            }
         }
         self.extent.swings += if size > 1 { swings as u64 } else { 0 };
 

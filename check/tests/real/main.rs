@@ -110,6 +110,11 @@ fn every_tracked_is_dropped() {
 }
 
 #[test]
+fn nothing_is_dropped_twice() {
+    is_caught::<Toy<0, REMOVE_DROPS_TWICE>>(3, "Tracked(1) was dropped twice");
+}
+
+#[test]
 fn the_listener_hears_each_departure_once() {
     is_caught::<Toy<EXPIRES, EXPIRY_IS_UNHEARD>>(8, "has not heard");
     is_caught::<Toy<ANY, RESIZE_IS_UNHEARD>>(8, "has not heard");

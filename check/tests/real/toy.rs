@@ -44,6 +44,7 @@ pub const HIT_LOADS: u8 = 18;
 pub const FAILED_LOAD_STORES: u8 = 19;
 pub const LOAD_STORES_NOTHING: u8 = 20;
 pub const DECLARES_NOTHING: u8 = 21;
+pub const REMOVE_DROPS_TWICE: u8 = 22;
 
 struct Entry {
     key: Tracked,
@@ -193,7 +194,12 @@ impl<const IS: u32, const FAULT: u8> PlainCache for Toy<IS, FAULT> {
     }
 
     fn remove(&mut self, key: u64) -> Option<u64> {
-        let value = self.take(self.place(key)?, false);
+        let at = self.place(key)?;
+        if FAULT == REMOVE_DROPS_TWICE {
+            #[allow(unsafe_code, reason = "a Tracked owns no memory, so this does no harm")]
+            drop(unsafe { std::ptr::read(&self.entries[at].value) });
+        }
+        let value = self.take(at, false);
         if FAULT == REMOVE_TAKES_A_NEIGHBOUR && self.entries.len() == 2 {
             self.take(0, true);
         }

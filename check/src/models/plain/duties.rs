@@ -156,9 +156,7 @@ impl Duties {
                 self.ledger.resize(number as usize);
                 self.unsettle();
             }
-            (PlainVerb::Clear, _) => {
-                self.cleared()
-            }
+            (PlainVerb::Clear, _) => self.cleared(),
             // A clone may share its original's listener, copy it, or have none.
             (PlainVerb::Duplicate, _) => self.listener = None,
             (PlainVerb::Settle, _) => self.settle(),

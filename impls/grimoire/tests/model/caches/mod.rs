@@ -1,16 +1,15 @@
-//! Holds `Cache` and `WeightedCache` against a plain model, on every method that changes anything.
+//! Holds `Cache` and `WeightedCache` against a plain model, with priorities and pins, on every method
+//! that changes anything. The lab's checker has the rest: drops, and long scripts at one priority.
 
 mod model;
 mod step;
 
-use std::cell::Cell;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 use arbitrary::{Result, Unstructured};
 use foldhash::fast::FixedState;
 use grimoire_cache::cache::{Evicted, Inserted, Priority, Reason, Weight};
 use grimoire_cache::{Cache, WeightedCache};
-use serde::{Deserialize, Serialize};
 
 use self::model::{Entry, Gone, Model};
 use self::step::{CAPACITIES, Step, Verb, WEIGHTS, step};
@@ -29,33 +28,7 @@ impl Hasher for Colliding {
     }
 }
 
-thread_local!(static ALIVE: Cell<usize> = const { Cell::new(0) });
-
-/// A number that is counted while it lives.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(from = "u32")]
-struct Value(u32);
-
-impl From<u32> for Value {
-    fn from(number: u32) -> Self {
-        ALIVE.set(ALIVE.get() + 1);
-        Self(number)
-    }
-}
-
-impl Clone for Value {
-    fn clone(&self) -> Self {
-        self.0.into()
-    }
-}
-
-impl Drop for Value {
-    fn drop(&mut self) {
-        ALIVE.set(ALIVE.get() - 1);
-    }
-}
-
-/// Both caches answer as the model does, and drop each value exactly once.
+/// Both caches answer as the model does.
 pub fn agree_with_model(input: &[u8]) {
     let mut input = Unstructured::new(input);
     match input.arbitrary().unwrap_or(0_u8) {
@@ -65,11 +38,10 @@ pub fn agree_with_model(input: &[u8]) {
         seed => counted(&mut input, FixedState::with_seed(seed.into())),
     }
     .expect("spent input yields zeros, not errors");
-    assert_eq!(ALIVE.get(), 0);
 }
 
-fn gone(evicted: impl IntoIterator<Item = Evicted<u16, Value>>) -> Vec<Gone> {
-    evicted.into_iter().map(|old| (old.key, old.value.0, old.priority)).collect()
+fn gone(evicted: impl IntoIterator<Item = Evicted<u16, u32>>) -> Vec<Gone> {
+    evicted.into_iter().map(|old| (old.key, old.value, old.priority)).collect()
 }
 
 /// Makes a call that both caches have. It is a macro since they share no trait.
@@ -79,10 +51,10 @@ macro_rules! common_verbs {
         let swap = |held: &mut u32| std::mem::replace(held, value);
         match $verb {
             Verb::Get => {
-                assert_eq!($cache.get(&key).map(|v| v.0), $model.get(key).map(|e| e.value))
+                assert_eq!($cache.get(&key).copied(), $model.get(key).map(|e| e.value))
             }
             Verb::GetMut => assert_eq!(
-                $cache.get_mut(&key).map(|held| swap(&mut held.0)),
+                $cache.get_mut(&key).map(swap),
                 $model.get(key).map(|held| swap(&mut held.value))
             ),
             Verb::Pin => {
@@ -96,7 +68,7 @@ macro_rules! common_verbs {
                 $model.peek(key).map(|held| held.priority = priority).is_some()
             ),
             Verb::Remove => {
-                assert_eq!($cache.remove(&key).map(|v| v.0), $model.remove(key).map(|e| e.value))
+                assert_eq!($cache.remove(&key), $model.remove(key).map(|e| e.value))
             }
             Verb::PopCandidate => {
                 assert_eq!(gone($cache.pop_candidate()), Vec::from_iter($model.pop_candidate()))
@@ -107,25 +79,25 @@ macro_rules! common_verbs {
                     *value += 1;
                     held % 7 != key % 7
                 };
-                $cache.retain(|&key, held| keep(key, &mut held.0));
+                $cache.retain(|&key, held| keep(key, held));
                 $model.entries.retain_mut(|held| keep(held.key, &mut held.value));
             }
             Verb::PeekMut => assert_eq!(
-                $cache.peek_mut(&key).map(|held| std::mem::replace(&mut held.0, value)),
-                $model.peek(key).map(|held| std::mem::replace(&mut held.value, value))
+                $cache.peek_mut(&key).map(swap),
+                $model.peek(key).map(|held| swap(&mut held.value))
             ),
             Verb::RemoveEntry => assert_eq!(
-                $cache.remove_entry(&key).map(|(key, held)| (key, held.0)),
+                $cache.remove_entry(&key),
                 $model.remove(key).map(|held| (key, held.value))
             ),
             Verb::IterMut => {
-                $cache.iter_mut().for_each(|(&key, held)| held.0 += u32::from(key));
+                $cache.iter_mut().for_each(|(&key, held)| *held += u32::from(key));
                 $model.entries.iter_mut().for_each(|held| held.value += u32::from(held.key));
             }
             // A drain that is left half done.
             Verb::Drain if key < 3 => {
                 for (key, held) in $cache.drain().take(key.into()) {
-                    assert_eq!(Some(held.0), $model.remove(key).map(|held| held.value));
+                    assert_eq!(Some(held), $model.remove(key).map(|held| held.value));
                 }
                 $model.entries.clear();
             }
@@ -136,7 +108,7 @@ macro_rules! common_verbs {
             Verb::Reserve => $cache.reserve(key.into()),
             Verb::ShrinkToFit => $cache.shrink_to_fit(),
             Verb::Clear if key == 0 => _ = ($cache.clear(), $model.entries.clear()),
-            _ => assert_eq!($cache.contains_key(&key), $model.peek(key).is_some()),
+            _ => {}
         }
     }};
 }
@@ -147,9 +119,8 @@ macro_rules! assert_same_state {
         let len = $model.entries.len();
         assert_eq!($cache.check_invariants(), Ok(()));
         assert_eq!(($cache.len(), $cache.iter().len(), $cache.is_empty()), (len, len, len == 0));
-        assert_eq!(ALIVE.get(), len, "only the held values are alive");
         for Entry { key, value, priority, pinned, .. } in &$model.entries {
-            assert_eq!($cache.peek(key).map(|held| held.0), Some(*value));
+            assert_eq!($cache.peek(key), Some(value));
             assert_eq!($cache.priority(key), Some(*priority));
             assert_eq!($cache.is_pinned(key), Some(*pinned));
         }
@@ -162,7 +133,7 @@ macro_rules! assert_same_state {
 fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Default) -> Result<()> {
     let limit = *input.choose(&CAPACITIES)?;
     let last_key = limit.min(300) as u16 + input.int_in_range(0..=40)?;
-    let mut cache: Cache<u16, Value, _> = Cache::with_hasher(limit as usize, hasher);
+    let mut cache: Cache<u16, u32, _> = Cache::with_hasher(limit as usize, hasher);
     let mut model = Model { entries: Vec::new(), limit };
     while !input.is_empty() {
         let Step { verb, entries, limit } = step(input, last_key, &[1])?;
@@ -185,50 +156,44 @@ fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Defa
 }
 
 /// Every way into a `Cache`.
-fn store(
-    cache: &mut Cache<u16, Value, impl BuildHasher>,
-    model: &mut Model,
-    verb: Verb,
-    new: Entry,
-) {
+fn store(cache: &mut Cache<u16, u32, impl BuildHasher>, model: &mut Model, verb: Verb, new: Entry) {
     let Entry { key, value, priority, .. } = new;
     // At capacity 0, an entry is too heavy for the model.
     let as_counted = |reason| if reason == Reason::TooHeavy { Reason::AllPinned } else { reason };
     match verb {
         Verb::Offer => {
             let displaced =
-                cache.offer(key, value.into(), Priority(priority)).map(|inserted| match inserted {
-                    Inserted::Replaced(old) => (Some(old.0), Vec::new()),
+                cache.offer(key, value, Priority(priority)).map(|inserted| match inserted {
+                    Inserted::Replaced(old) => (Some(old), Vec::new()),
                     Inserted::Evicted(old) => (None, gone([old])),
                     _ => (None, Vec::new()),
                 });
             assert_eq!(
-                displaced.map_err(|refused| (refused.key, refused.value.0, refused.reason)),
+                displaced.map_err(|refused| (refused.key, refused.value, refused.reason)),
                 model.insert(new).map_err(|reason| (key, value, as_counted(reason)))
             );
         }
-        Verb::Put => assert_eq!(
-            cache.put(key, value.into()).map(|old| old.0),
-            model.put(new).ok().and_then(|(old, _)| old)
-        ),
+        Verb::Put => {
+            assert_eq!(cache.put(key, value), model.put(new).ok().and_then(|(old, _)| old))
+        }
         Verb::Push => {
             let expected = model.put(new).map_or(Some((key, value)), |(old, evicted)| {
                 old.map(|old| (key, old)).or(evicted.first().map(|&(key, value, _)| (key, value)))
             });
-            assert_eq!(cache.push(key, value.into()).map(|(key, old)| (key, old.0)), expected);
+            assert_eq!(cache.push(key, value), expected);
         }
-        Verb::Extend => _ = (cache.extend([(key, value.into())]), model.put(new)),
+        Verb::Extend => _ = (cache.extend([(key, value)]), model.put(new)),
         Verb::FailToFill => assert_eq!(
-            cache.try_get_or_insert_with(key, priority, || Err(())).map(|held| held.unwrap().0),
+            cache.try_get_or_insert_with(key, priority, || Err(())).map(|held| *held.unwrap()),
             model.get(key).map(|held| held.value).ok_or(())
         ),
         _ => {
             let filled = match verb {
-                Verb::Fill => cache.get_or_insert_with(key, priority, || value.into()),
-                _ => cache.get_or_insert_ref_with(&key, priority, || value.into()),
+                Verb::Fill => cache.get_or_insert_with(key, priority, || value),
+                _ => cache.get_or_insert_ref_with(&key, priority, || value),
             };
             let expected = model.fill(new).map_err(|reason| (value, as_counted(reason)));
-            assert_eq!(filled.map(|held| held.0).map_err(|r| (r.value.0, r.reason)), expected);
+            assert_eq!(filled.copied().map_err(|r| (r.value, r.reason)), expected);
         }
     }
 }
@@ -239,7 +204,7 @@ fn weighted(
 ) -> Result<()> {
     let limit = *input.choose(&CAPACITIES)?;
     let last_key = input.int_in_range(0..=100)?;
-    let mut cache: WeightedCache<u16, Value, _> = WeightedCache::with_hasher(limit, hasher);
+    let mut cache: WeightedCache<u16, u32, _> = WeightedCache::with_hasher(limit, hasher);
     let mut model = Model { entries: Vec::new(), limit };
     while !input.is_empty() {
         let Step { verb, entries, limit } = step(input, last_key, &WEIGHTS)?;
@@ -247,24 +212,21 @@ fn weighted(
             // A verb that this cache lacks stands for one of its ways in.
             match verb {
                 Verb::Offer | Verb::Push | Verb::FailToFill => {
-                    let outcome =
-                        cache.offer(key, value.into(), Weight(weight), Priority(priority));
+                    let outcome = cache.offer(key, value, Weight(weight), Priority(priority));
                     let expected = model.offer(new);
-                    let outcome =
-                        outcome.map(|it| (it.replaced.map(|old| old.0), gone(it.evicted)));
+                    let outcome = outcome.map(|it| (it.replaced, gone(it.evicted)));
                     assert_eq!(
-                        outcome.map_err(|refused| (refused.key, refused.value.0, refused.reason)),
+                        outcome.map_err(|refused| (refused.key, refused.value, refused.reason)),
                         expected.map_err(|reason| (key, value, reason))
                     );
                 }
                 Verb::Put | Verb::Extend => {
-                    assert_eq!(cache.put(key, value.into(), weight), model.put(new).is_ok())
+                    assert_eq!(cache.put(key, value, weight), model.put(new).is_ok())
                 }
                 Verb::Fill | Verb::FillByRef => {
-                    let filled = cache.get_or_insert_with(key, Priority(priority), || {
-                        (value.into(), Weight(weight))
-                    });
-                    assert_eq!(filled.map(|held| held.0).map_err(|it| it.reason), model.fill(new));
+                    let filled = cache
+                        .get_or_insert_with(key, Priority(priority), || (value, Weight(weight)));
+                    assert_eq!(filled.copied().map_err(|it| it.reason), model.fill(new));
                 }
                 _ => common_verbs!(cache, model, verb, new, limit),
             }

@@ -43,19 +43,18 @@ pub(super) enum Verb {
     Clear,
     IterMut,
     Drain,
-    Contains,
 }
 
 /// The more often a verb is listed, the more often it is drawn.
 #[rustfmt::skip]
-const VERBS: [Verb; 48] = {
+const VERBS: [Verb; 47] = {
     use Verb::*;
     [
         Offer, Offer, Offer, Offer, Offer, Offer, Offer, Offer, Put, Put, Push, Push, Extend,
         FailToFill, Fill, Fill, FillByRef, FillByRef, PeekMut, RemoveEntry, Get, Get, Get, GetMut,
         GetMut, GetMut, Pin, Pin, Pin, Unpin, Unpin, Unpin, SetPriority, SetPriority, SetPriority,
         Remove, Remove, PopCandidate, Resize, Retain, Clone, SaveAndRestore, Reserve, ShrinkToFit,
-        Clear, IterMut, Drain, Contains,
+        Clear, IterMut, Drain,
     ]
 };
 
