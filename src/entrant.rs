@@ -1,6 +1,6 @@
 //! Whatever can be raced: a cache of the registry, or one of the duel's searches.
 
-use grimoire_check::internals::{StartPlay, start_play};
+use grimoire_check::internals::{StartHandles, StartPlay, start_play};
 
 use crate::results::Described;
 
@@ -11,6 +11,8 @@ pub struct Entrant<T> {
     /// Whether its answers must be those of the others. A cache of another policy has its own hits.
     pub must_agree: bool,
     pub start: StartPlay<T>,
+    /// If threads can share it.
+    pub handles: Option<StartHandles<T>>,
 }
 
 impl<T> Entrant<T> {
@@ -19,6 +21,6 @@ impl<T> Entrant<T> {
         described: Described,
         start: impl Fn(usize) -> P + Send + Sync + 'static,
     ) -> Self {
-        Self { described, must_agree: true, start: start_play(start) }
+        Self { described, must_agree: true, start: start_play(start), handles: None }
     }
 }

@@ -30,8 +30,9 @@ pub mod internals;
 
 pub use grimoire_check::{
     Colliding, Contender, Coverage, Expiry, Finding, LabHasher, NotOffered, Number, PlainCache,
-    Plan, Policy, Tracked, check, check_plain, check_plain_script, check_same, check_same_script,
-    check_script, fuzz, fuzz_plain, weight_of,
+    Plan, Policy, SharedCache, Tracked, check, check_plain, check_plain_script, check_same,
+    check_same_script, check_script, check_shared, check_shared_script, fuzz, fuzz_plain,
+    weight_of,
 };
 
 pub use crate::cli::run_with;

@@ -119,7 +119,8 @@ fn no_files_import_each_other_in_a_circle() {
 
 #[test]
 fn the_generic_parts_of_the_checker_name_no_model_and_no_format_the_builder() {
-    let names_models = ["models::", "faults::", "contender::", "plan::", "internals::"];
+    let names_models =
+        ["models::", "faults::", "contender::", "plan::", "sameness::", "internals::"];
     for (module, code) in files_of("check/src") {
         let may = module == "crate::" || names_models.iter().any(|it| module.contains(it));
         assert!(may || !code.contains("models::"), "{module} names a model");

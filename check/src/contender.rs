@@ -11,12 +11,12 @@ use crate::limit::Limit;
 use crate::model::Model;
 use crate::models::grimoire::GRIMOIRE;
 use crate::models::grimoire::player::{self as grimoire, Make};
-use crate::models::plain::cache::{PlainCache, promises};
+use crate::models::plain::cache::{PlainCache, SharedCache, promises, sharing};
 use crate::models::plain::player as plain;
-use crate::models::policy::plain_model;
-use crate::player::{Start, StartPlay, Without};
+use crate::models::policy::{after_threads, plain_model};
+use crate::player::{Start, StartHandles, StartPlay, Without};
 use crate::referee::watch;
-use crate::script::{Call, Verb};
+use crate::script::{Call, Verb, has_threads};
 use crate::subject::{SharedComparison, Subject};
 
 /// A [`Grimoire`] or a [`PlainCache`] under a name, ready to be checked and measured.
@@ -38,6 +38,9 @@ pub struct Contender {
     /// If it can be timed on the keys of a log.
     #[doc(hidden)]
     pub on_numbers: Option<StartPlay<Access<u64>>>,
+    /// If that can be done on several threads.
+    #[doc(hidden)]
+    pub shared_on_numbers: Option<StartHandles<Access<u64>>>,
 }
 
 impl Contender {
@@ -53,6 +56,15 @@ impl Contender {
         Self { on_numbers, ..Self::of::<C>(name, about, model, plain::start::<C>()) }
     }
 
+    /// As [`plain`](Self::plain), for a cache that threads share. It is checked on one thread and on
+    /// several, and takes part in `pick --threads`.
+    pub fn shared<C: SharedCache>(name: &str, about: &str) -> Self {
+        let mut contender = Self::plain::<C>(name, about);
+        contender.model.promises.sharing = Some(sharing::<C>());
+        let shared_on_numbers = Some(plain::shared_on_numbers::<C>());
+        Self { start: plain::start_shared::<C>(), shared_on_numbers, ..contender }
+    }
+
     fn of<T>(name: &str, about: &str, model: Model, start: Start) -> Self {
         Self {
             name: name.to_owned(),
@@ -63,6 +75,7 @@ impl Contender {
             start_colliding: None,
             on_calls: None,
             on_numbers: None,
+            shared_on_numbers: None,
         }
     }
 
@@ -93,6 +106,10 @@ impl Contender {
         Self::plain::<C>(std::any::type_name::<C>(), "")
     }
 
+    pub(crate) fn unnamed_shared<C: SharedCache>() -> Self {
+        Self::shared::<C>(std::any::type_name::<C>(), "")
+    }
+
     pub(crate) fn with_colliding_made_by<G: Grimoire + Clone + 'static>(
         self,
         make: impl Make<G>,
@@ -113,6 +130,8 @@ impl Contender {
         let mut starts =
             starts.map(|(colliding, usual)| colliding.filter(|_| collides).unwrap_or(usual));
         let model = &contenders[0].model;
+        let is_threaded = model.promises.sharing.is_some() && has_threads(calls);
+        let model = if is_threaded { &after_threads(model) } else { model };
         match model.compare_closely {
             Some(compare) => compare(&Vec::from_iter(starts), calls, mode, limit),
             None => starts.try_fold(Reach::default(), |_, it| watch(model, it, calls, limit)),

@@ -29,6 +29,9 @@ macro_rules! coverage {
             /// Whether it stored any `Tracked`, if it could have.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             pub(crate) counts_drops: Option<bool>,
+            /// `None` unless threads shared it.
+            #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+            threads: Option<Threads>,
             /// By the most entries that a script held: under 8, under 64, and so on.
             by_size: [SizeClass; SIZE_CLASSES],
         }
@@ -48,7 +51,7 @@ coverage! {
     transitions: u64,
     /// The seed of the swarm scripts.
     seed: u64,
-    /// How many swarm scripts it played.
+    /// How many swarm scripts it played, on one thread or on several.
     scripts: u64,
     /// How many calls of swarm scripts it answered.
     calls: u64,
@@ -61,6 +64,17 @@ coverage! {
     colliding_scripts: u64,
     /// How many large scripts were given up because its calls slow down as it grows.
     abandoned_scripts: u64,
+}
+
+/// The part of the scripts and calls that had several threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Threads {
+    scripts: u64,
+    calls: u64,
+    /// The calls that began while another thread's was under way.
+    overlapping: u64,
+    cores: usize,
 }
 
 const SIZE_CLASSES: usize = 6;
@@ -105,6 +119,16 @@ impl Coverage {
         self.longest_script = self.longest_script.max(reach.turns);
     }
 
+    pub(crate) fn add_script_for_threads(&mut self, reach: Reach) {
+        self.add_script(&[], Reach { calls: 0, ..reach });
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads =
+            self.threads.get_or_insert_with(|| Threads { cores: cores(), ..Threads::default() });
+        threads.scripts += 1;
+        threads.calls += reach.turns as u64;
+        threads.overlapping += reach.overlapping as u64;
+    }
+
     /// For a script that was played to its end.
     pub(crate) fn add_extent(&mut self, most_held: usize, Extent { age, swings, repeats }: Extent) {
         let class = (most_held.max(1).ilog(8) as usize).min(SIZE_CLASSES - 1);
@@ -129,14 +153,18 @@ impl Coverage {
     }
 }
 
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Coverage {
+    fn write_one_thread(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let threads = self.threads.unwrap_or_default();
         let (states, transitions) =
             (plural(self.states, "state"), plural(self.transitions, "transition"));
         let extent = if self.world_cut_short { "for lack of time, only" } else { "all" };
         writeln!(f, "{}", plural(self.cases, "named case"))?;
         writeln!(f, "{extent} {states} and {transitions} of {}", self.world)?;
-        let (scripts, calls) = (plural(self.scripts, "swarm script"), plural(self.calls, "call"));
+        let (scripts, calls) = (
+            plural(self.scripts.saturating_sub(threads.scripts), "swarm script"),
+            plural(self.calls.saturating_sub(threads.calls), "call"),
+        );
         write!(f, "{scripts} with {calls}, from seed {}", self.seed)?;
         if self.longest_script > 0 {
             let (held, calls) =
@@ -153,12 +181,39 @@ impl fmt::Display for Coverage {
                 self.by_size.iter().zip(0..).try_for_each(|(class, at)| class.write(f, at))?;
             }
         }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has_only_threads = self.threads.is_some_and(|threads| threads.scripts == self.scripts);
+        if !has_only_threads {
+            self.write_one_thread(f)?;
+        }
+        if let Some(Threads { scripts, calls, overlapping, cores }) = self.threads {
+            let (scripts, calls) = (plural(scripts, "script"), plural(calls, "call"));
+            f.write_str(if has_only_threads { "" } else { "\n" })?;
+            write!(f, "{scripts} for 2 to 4 threads, with {calls}, from seed {}", self.seed)?;
+            write!(
+                f,
+                "\n{} began while another thread's was under way",
+                plural(overlapping, "call")
+            )?;
+            if cores == 1 {
+                write!(
+                    f,
+                    "\nthe check of threads is weak on one core, where they only take turns"
+                )?;
+            }
+        }
         match &self.not_offered {
             Some(calls) if calls.is_empty() => write!(f, "\nevery optional call is offered")?,
             Some(calls) => write!(f, "\nnot offered, so not checked: {}", calls.join(", "))?,
             None => {}
         }
         match self.waits {
+            Some(_) if has_only_threads => write!(f, "\nexpiry is checked only on one thread")?,
             Some(0) => write!(
                 f,
                 "\nexpiry is not checked: that takes a test clock, or a lifetime of up to {MAX_REAL_LIFETIME:?} and the time to sleep"

@@ -1,6 +1,7 @@
 //! How a script is compared with a model, and how that turns out.
 
-use crate::script::{Answer, Call, Verb};
+use crate::rule::Rule;
+use crate::script::{Answer, Call, Key, Verb};
 
 /// A longer failure has not been shrunk to its cause, or its cause is its length.
 pub(crate) const MAX_TELLING_CALLS: usize = 12;
@@ -48,6 +49,8 @@ pub struct Reach {
     pub declined: Option<&'static Verb>,
     /// Whether it was given any `Tracked`.
     pub counts_drops: bool,
+    /// The calls that began while another thread's was under way.
+    pub overlapping: usize,
 }
 
 impl Reach {
@@ -87,6 +90,12 @@ pub enum Problem {
     Duty(&'static str, String),
     /// The same for a duty of drops, which is judged after the last call.
     Drops(&'static str, String),
+    /// The calls of threads on one key broke this rule.
+    Race {
+        key: u64,
+        rule: Box<Rule>,
+        how: String,
+    },
     /// It panicked, crashed, timed out, talked nonsense or failed its self-check.
     Broke(String),
     /// A call in this process did not return.
@@ -105,6 +114,7 @@ impl Problem {
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Drops(rule, _), Self::Drops(other, _)) => rule == other,
+            (Self::Race { rule, .. }, Self::Race { rule: other, .. }) => rule.words == other.words,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -128,6 +138,14 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The entry that it is about.
+    pub(crate) fn entry(&self) -> Option<Key> {
+        match self.problem {
+            Problem::Race { key, .. } => Some(key.into()),
+            _ => self.calls.last().and_then(Call::entry).cloned(),
+        }
+    }
+
     pub(crate) fn new(calls: &[Call], mode: Mode, divergence: Divergence, source: &str) -> Self {
         Self {
             calls: calls[..=divergence.at].to_vec(),

@@ -29,6 +29,7 @@ mod keys;
 mod limit;
 mod model;
 mod models;
+mod moment;
 mod panics;
 #[warn(missing_docs)]
 mod plan;
@@ -46,6 +47,7 @@ mod sleep;
 mod state;
 mod subject;
 mod swarm;
+mod threads;
 #[warn(missing_docs)]
 mod tracked;
 mod watch;
@@ -59,7 +61,7 @@ pub use crate::contender::Contender;
 pub use crate::coverage::Coverage;
 pub use crate::finding::Finding;
 pub use crate::hashers::{Colliding, LabHasher};
-pub use crate::models::plain::cache::PlainCache;
+pub use crate::models::plain::cache::{PlainCache, SharedCache};
 pub use crate::models::policy::Policy;
 pub use crate::plan::Plan;
 pub use crate::promises::{Expiry, weight_of};
@@ -153,6 +155,28 @@ pub fn check_plain_script<C: PlainCache>(
 /// With the [`Finding`], if there is one.
 pub fn fuzz_plain<C: PlainCache>(data: &[u8]) {
     fuzzing::follow_the_rules(&[Contender::unnamed_plain::<C>()], data);
+}
+
+/// Plays scripts on two to four threads that share a cache, for ten seconds. It holds the calls on
+/// each key to one order, and the cache that they leave to its other duties. For what one thread can
+/// find, call [`check_plain`] too.
+///
+/// # Errors
+/// The first script on which it answers wrongly, panics or hangs, shrunk. That is a proof even if it
+/// does not happen again.
+pub fn check_shared<C: SharedCache>() -> Result<Coverage, Finding> {
+    Plan::new().check_shared::<C>()
+}
+
+/// As [`check_plain_script`], for a script that may have threads. It plays the script once, so call it
+/// in a loop.
+///
+/// # Errors
+/// A [`Finding`], the line of the script that cannot be read, or a call that the cache does not offer.
+pub fn check_shared_script<C: SharedCache>(
+    script: &str,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    play_script(&Contender::unnamed_shared::<C>(), script)
 }
 
 /// Holds one cache to the answers of another, by the default [`Plan`]: a rewrite to its last release,

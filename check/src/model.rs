@@ -8,7 +8,7 @@ use crate::player::Start;
 use crate::promises::Promises;
 use crate::rule::Rule;
 use crate::scribe::Scribe;
-use crate::script::{Act, Answer, Call, Key, Parameter, Table, Verbs};
+use crate::script::{Act, Answer, Call, Key, Parameter, Table, Threaded, Verbs, has_threads};
 use crate::state::{Standard, State};
 
 #[derive(Clone, Copy)]
@@ -106,6 +106,8 @@ impl Model {
         let (table, least) = (self.table, self.least_capacity);
         if !call.verb.is_in(table) {
             Err(format!("`{call}` is for {}, and this is {}", call.verb.owner, table[0].owner))
+        } else if call.verb.is_about_threads() && self.promises.sharing.is_none() {
+            Err(format!("`{call}` is for a cache that threads share"))
         } else if call.capacity().is_some_and(|capacity| capacity < least) {
             Err(format!("`{call}` is below its least capacity, {least}"))
         } else if call.number(Parameter::Value).is_some_and(|it| self.promises.weight(it) == 0) {
@@ -118,9 +120,11 @@ impl Model {
     /// The same for a whole script.
     pub fn admits_all(&self, calls: &[Call]) -> Result<(), String> {
         let is_huge = calls.iter().any(|call| call.capacity() > Some(MAX_FILLED_CAPACITY));
+        calls.iter().try_for_each(|call| self.admits(call))?;
         match calls.iter().find(|call| is_huge && call.verb.act == Act::Overfill) {
             Some(call) => Err(format!("`{call}` takes capacities up to {MAX_FILLED_CAPACITY}")),
-            None => calls.iter().try_for_each(|call| self.admits(call)),
+            None if has_threads(calls) => Threaded::new(calls).map(drop),
+            None => Ok(()),
         }
     }
 }

@@ -7,17 +7,20 @@ use grimoire_cache::Grimoire;
 
 use crate::contender::Contender;
 use crate::coverage::Coverage;
+use crate::dice::Dice;
 use crate::explore::SmallWorld;
 use crate::failure::{Failure, View};
 use crate::finding::Finding;
 use crate::limit::Limit;
-use crate::models::plain::cache::PlainCache;
+use crate::models::plain::cache::{PlainCache, SharedCache};
 use crate::script::Verbs;
 use crate::sleep::Sleep;
 use crate::subject::{self, LEAST_CALLS, MAX_FOREIGN_NUMBER, Subject};
 use crate::swarm::{self, Swarm};
+use crate::threads;
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
+const TIME_FOR_THREADS: Duration = Duration::from_secs(10);
 
 /// Under a time limit, the small world gets one part in this many.
 const WORLD_SHARE: u32 = 4;
@@ -105,6 +108,22 @@ impl Plan {
         self.check_contender(&Contender::unnamed_plain::<C>())
     }
 
+    /// Looks for the races of a shared cache, as [`check_shared`](crate::check_shared) does. With neither
+    /// [`calls`](Self::calls) nor [`time`](Self::time), it takes ten seconds.
+    ///
+    /// # Errors
+    /// The first script on which it answers wrongly, panics or hangs, shrunk.
+    pub fn check_shared<C: SharedCache>(&self) -> Result<Coverage, Finding> {
+        let subject = &mut &Contender::unnamed_shared::<C>();
+        let search = |subject: &mut dyn Subject| {
+            let verbs = subject::offered(subject, Limit::default())?;
+            let mut coverage = Coverage::new(self.seed, self.world, &subject.model(), &verbs);
+            coverage.counts_drops = Some(false);
+            self.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
+        };
+        search(subject).map_err(|failure| self.shrink(subject, failure))
+    }
+
     /// As [`check`](Self::check), for a contender, which may have a form with colliding hashes.
     ///
     /// # Errors
@@ -117,9 +136,47 @@ impl Plan {
         Finding::shrunk(subject, failure, self.shrink_time)
     }
 
-    /// The three checks, up to the first failure.
+    /// The three checks, up to the first failure. For a shared cache, threads get half of the time, or a
+    /// quarter as many calls.
     #[doc(hidden)]
     pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
+        if subject.model().promises.sharing.is_none() {
+            return self.search_on_one_thread(subject);
+        }
+        let half = Self { time: self.time.map(|time| time / 2), ..*self };
+        let mut coverage = half.search_on_one_thread(subject)?;
+        let verbs = subject::offered(subject, Limit::default())?;
+        let for_threads = Self { calls: self.calls.map(|calls| calls / 4), ..half };
+        for_threads.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
+    }
+
+    fn play_threads(
+        &self,
+        subject: &mut dyn Subject,
+        verbs: &Verbs,
+        coverage: &mut Coverage,
+    ) -> Result<(), Failure> {
+        let time = self.time.or(self.calls.is_none().then_some(TIME_FOR_THREADS));
+        let mut limit = Limit::until(time.and_then(|time| Instant::now().checked_add(time)));
+        let (model, mode, mut made) = (subject.model(), View::Answers.closely(), 0);
+        for number in 1.. {
+            let calls = threads::generator::script(Dice::new(self.seed, !number), &model, verbs);
+            let reach = subject.compare(&calls, mode, Limit::default()).map_err(|wrong| {
+                let source = format!("script {number} for threads, of seed {}", self.seed);
+                Failure::new(&calls, mode, wrong, &source)
+            })?;
+            coverage.add_script_for_threads(reach);
+            made += reach.turns as u64;
+            if made >= LEAST_CALLS
+                && (self.calls.is_some_and(|it| made >= it) || limit.is_reached(0))
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn search_on_one_thread(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
         let start = Instant::now();
         let after = |share: u32| start.checked_add(self.time? / share);
         let overtime = after(1).map(|end| Limit::until(end.checked_add(OVERTIME)));

@@ -27,13 +27,24 @@ pub struct Promises {
     pub expiry: Expiry,
     /// The most that it holds at a capacity.
     pub most_held: &'static (dyn Fn(usize) -> usize + Sync),
+    /// `None` unless threads can share it.
+    pub sharing: Option<Sharing>,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Sharing {
+    pub(crate) loads_once: bool,
+    /// It loses no entry while it has fewer keys than its capacity.
+    pub(crate) keeps_what_fits: bool,
 }
 
 /// The longest lifetime that is waited out on the real clock.
 pub(crate) const MAX_REAL_LIFETIME: Duration = Duration::from_secs(2);
 
 impl Promises {
-    pub const NONE: Self = Self { is_weighted: false, expiry: Expiry::Never, most_held: &|it| it };
+    pub const NONE: Self =
+        Self { is_weighted: false, expiry: Expiry::Never, most_held: &|it| it, sharing: None };
 
     pub(crate) fn weight(&self, value: u64) -> u64 {
         if self.is_weighted { weight_of(value).into() } else { 1 }

@@ -14,8 +14,9 @@ use crate::panics::catching_panics;
 use crate::player::Start;
 use crate::script::{Act, Answer, Call};
 use crate::state::Standard;
+use crate::threads::play::{Played, play_threads};
 use crate::tracked::Census;
-use crate::watch::watched;
+use crate::watch::{Pulse, Stalled, watched};
 
 /// A sleep is cut into these, so that it keeps its deadline and does not look like a hang.
 const NAP: Duration = Duration::from_millis(10);
@@ -84,12 +85,24 @@ impl Referee {
             }
         } else {
             let outcome = self.standard.judge(call, answer, now);
-            let is_part = turn.scripted.verb.act == Act::Overfill;
+            let is_part = matches!(turn.scripted.verb.act, Act::Overfill | Act::Join);
             let held = outcome.map_err(|it| if is_part { it.within(call) } else { it })?;
             self.reach.most_held = self.reach.most_held.max(held);
         }
         self.reach.calls = turn.at + 1;
         self.reach.turns += 1;
+        Ok(())
+    }
+
+    /// Goes on from what threads have left. Their own judge has dealt with the listener.
+    fn take_over(&mut self, model: &Model, played: &Played, at: usize) -> Result<(), Problem> {
+        model.call_to(Act::Hear).iter().for_each(|call| self.standard.pass_over(call));
+        let turns = self.reach.turns + played.calls;
+        for call in &played.summary {
+            self.judge(&Turn { call: Cow::Borrowed(call), scripted: call, at }, Answer::Done)?;
+        }
+        (self.reach.turns, self.reach.overlapping) = (turns, played.overlapping);
+        self.reach.declined = played.declined;
         Ok(())
     }
 
@@ -120,30 +133,41 @@ pub(crate) fn watch(
     let own_place = Arc::clone(&place);
     let outcome = watched(
         move |steps| limit.call_timeout(steps),
-        move |steps| {
-            let go_on = |at| {
-                own_place.store(at, Ordering::Relaxed);
-                steps.store(steps.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
-            };
-            let outcome = catching_panics(|| play(&model, &start, &calls, limit, go_on));
+        move |pulse| {
+            let outcome =
+                catching_panics(|| play(&model, &start, &calls, limit, pulse, &own_place));
             outcome.unwrap_or_else(|panic| Err(Problem::Broke(panic)))
         },
     );
     let at = place.load(Ordering::Relaxed);
-    outcome.unwrap_or(Err(Problem::Hung)).map_err(|problem| Divergence { at, problem })
+    let stalled = |it: Stalled| Err(it.after_panic.map_or(Problem::Hung, Problem::Broke));
+    outcome.unwrap_or_else(stalled).map_err(|problem| Divergence { at, problem })
 }
 
-/// `go_on` hears of each sign of life, with the place in the script.
+/// `place` is kept at the call that is being played.
 fn play(
     model: &Model,
     start: &Start,
     calls: &[Call],
     mut limit: Limit,
-    go_on: impl Fn(usize),
+    pulse: &Pulse,
+    place: &AtomicUsize,
 ) -> Result<Reach, Problem> {
     let mut referee = Referee::new(model);
     let (census, mut player) = (Census::begin(), start());
-    for turn in turns(model, calls) {
+    let go_on = |at| {
+        place.store(at, Ordering::Relaxed);
+        pulse.beat();
+    };
+    let join = calls.iter().position(|call| call.verb.act == Act::Join);
+    let mut unplayed_threads = join;
+    for turn in turns(model, calls).filter(|turn| !(1..join.unwrap_or(0)).contains(&turn.at)) {
+        if unplayed_threads.take_if(|join| *join == turn.at).is_some() {
+            go_on(turn.at);
+            referee.mark_time();
+            let played = play_threads(model, &mut *player, calls, &census, pulse)?;
+            referee.take_over(model, &played, turn.at)?;
+        }
         if limit.is_reached_at(referee.reach.turns) {
             referee.reach.calls = turn.at;
             break;

@@ -10,6 +10,8 @@ use std::fmt::{self, Debug};
 use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::moment::pause_by_chance;
+
 /// A number that counts its live copies. Store it as your cache's keys and values, and the check
 /// finds those that leak or are dropped twice.
 ///
@@ -59,6 +61,7 @@ impl Tracked {
 
 impl Clone for Tracked {
     fn clone(&self) -> Self {
+        pause_by_chance();
         let ticket = self.ticket.and_then(|it| Some(it.open()?.enter(it.book, self.number)));
         Self { number: self.number, ticket }
     }
@@ -66,6 +69,7 @@ impl Clone for Tracked {
 
 impl Drop for Tracked {
     fn drop(&mut self) {
+        pause_by_chance();
         if let Some(ticket) = self.ticket
             && let Some(mut book) = ticket.open()
         {
@@ -82,6 +86,7 @@ impl Borrow<u64> for Tracked {
 
 impl Hash for Tracked {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        pause_by_chance();
         self.number.hash(state);
     }
 }
@@ -189,6 +194,11 @@ impl Census {
         let book = (0..BOOKS.len() as u16).find(take).expect("fewer scripts are at play");
         CURRENT.set(Some(book));
         Self(book)
+    }
+
+    /// Counts what this thread makes too.
+    pub(crate) fn count_here(&self) {
+        CURRENT.set(Some(self.0));
     }
 
     /// What this thread makes afterwards is not counted.

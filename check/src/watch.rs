@@ -2,9 +2,9 @@
 //!
 //! A thread cannot be killed, so one that hangs is left running until the program ends.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -13,19 +13,48 @@ const TICK: Duration = Duration::from_millis(20);
 /// As much as a main thread commonly has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Runs `work` on a thread of its own. `work` counts its steps in the number that it is given, and
-/// `patience` says how long the step with a number may take. The error is the step that took longer.
+/// The signs of life of some work, from any of its threads.
+#[derive(Default)]
+pub struct Pulse {
+    steps: AtomicUsize,
+    first_panic: OnceLock<String>,
+}
+
+impl Pulse {
+    /// Of two beats at once, one may be lost, which does no harm.
+    pub fn beat(&self) {
+        self.steps.store(self.steps.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+    }
+
+    /// A panic in one thread may leave the others waiting for ever, and is then the cause to report.
+    pub(crate) fn note_panic(&self, how: String) {
+        self.first_panic.get_or_init(|| how);
+    }
+
+    pub(crate) fn first_panic(&self) -> Option<String> {
+        self.first_panic.get().cloned()
+    }
+}
+
+/// Work that was given up.
+pub struct Stalled {
+    pub step: usize,
+    pub(crate) after_panic: Option<String>,
+}
+
+/// Runs `work` on a thread of its own. `work` beats the pulse at each step, and `patience` says
+/// how long the step with a number may take.
 pub fn watched<T: Send + 'static>(
     patience: impl Fn(usize) -> Duration,
-    work: impl FnOnce(&AtomicUsize) -> T + Send + 'static,
-) -> Result<T, usize> {
-    let (steps, (sender, receiver)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
-    let (counter, lowering) = (Arc::clone(&steps), Arc::new(Lowering::default()));
+    work: impl FnOnce(&Pulse) -> T + Send + 'static,
+) -> Result<T, Stalled> {
+    let (pulse, (sender, receiver)) = (Arc::new(Pulse::default()), mpsc::channel());
+    let (own_pulse, lowering) = (Arc::clone(&pulse), Arc::new(Lowering::default()));
     let own_lowering = Arc::clone(&lowering);
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         own_lowering.aim_at_this_thread();
         // Nobody listens if it was given up.
-        let _ = sender.send(work(&counter));
+        let _ = sender.send(work(&own_pulse));
     });
     let worker = worker.expect("the system can start a thread");
 
@@ -36,19 +65,19 @@ pub fn watched<T: Send + 'static>(
             Err(RecvTimeoutError::Disconnected) => {
                 std::panic::resume_unwind(worker.join().expect_err("it ended with no result"));
             }
-            Err(RecvTimeoutError::Timeout) => match steps.load(Ordering::Relaxed) {
+            Err(RecvTimeoutError::Timeout) => match pulse.steps.load(Ordering::Relaxed) {
                 same if same == step => waited += TICK,
                 later => (step, waited) = (later, Duration::ZERO),
             },
         }
     }
     lowering.lower();
-    Err(step)
+    Err(Stalled { step, after_panic: pulse.first_panic() })
 }
 
 /// On Linux, a thread that was given up gets the lowest priority, so that it hardly slows the others.
 #[derive(Default)]
-struct Lowering(#[cfg(target_os = "linux")] std::sync::OnceLock<rustix::thread::Pid>);
+struct Lowering(#[cfg(target_os = "linux")] OnceLock<rustix::thread::Pid>);
 
 impl Lowering {
     fn aim_at_this_thread(&self) {

@@ -1,6 +1,8 @@
 //! Work on several cores.
 
+use std::panic::resume_unwind;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 /// `work` on each item, with a thread for each core. The results are in the items' order.
@@ -27,4 +29,27 @@ pub fn on_threads<T: Sync, U: Send>(
         }
     });
     results.into_iter().flatten().collect()
+}
+
+/// `work` on each item, with a thread for each. They all start together, and this thread takes the
+/// first item, so that the others are put on other cores.
+pub fn side_by_side<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync) -> Vec<U> {
+    /// A thread that waits for the others gives its core up after this many looks.
+    const SPINS: usize = 200;
+
+    let late = AtomicUsize::new(items.len());
+    let start = &|item| {
+        late.fetch_sub(1, Ordering::Relaxed);
+        for spin in (0..).take_while(|_| late.load(Ordering::Relaxed) > 0) {
+            if spin < SPINS { std::hint::spin_loop() } else { thread::yield_now() }
+        }
+        work(item)
+    };
+    thread::scope(|scope| {
+        let mut items = items.into_iter();
+        let first = items.next();
+        let others = Vec::from_iter(items.map(|item| scope.spawn(move || start(item))));
+        let others = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
+        first.map(start).into_iter().chain(others).collect()
+    })
 }

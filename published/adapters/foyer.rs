@@ -1,7 +1,7 @@
 //! foyer's cache in memory.
 
 use foyer_memory::{Cache, CacheBuilder};
-use grimoire_check::{NotOffered, PlainCache, Policy, Tracked};
+use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache, Tracked};
 
 use crate::setup::*;
 
@@ -44,5 +44,11 @@ impl<const SETUP: u8> PlainCache for Foyer<SETUP> {
 
     fn clear(&mut self) -> Result<(), NotOffered> {
         offered(SETUP).map(|()| self.0.clear())
+    }
+}
+
+impl<const SETUP: u8> SharedCache for Foyer<SETUP> {
+    fn handle(&self) -> Self {
+        Self(self.0.clone())
     }
 }

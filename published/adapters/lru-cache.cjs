@@ -1,13 +1,13 @@
 // Serves npm's lru-cache, from version 7, to `grimoire check --plain --exec`:
-//     node lru-cache.cjs lru|weighted|ttl
-// `weighted` goes with --weighted, and `ttl` with --expire-after-write 100ms. The package is looked
-// for in NODE_PATH.
+//     node lru-cache.cjs lru|weighted|weighted-anew|ttl
+// `weighted` goes with --weighted, and `ttl` with --expire-after-write 100ms. `weighted-anew` removes
+// a key before each put, which hides one of the two bugs of 7.8.1. The package is looked for in NODE_PATH.
 
 const { createInterface } = require("node:readline");
 const library = require("lru-cache");
 
 const LRUCache = library.LRUCache ?? library;
-const kind = process.argv[2];
+const [kind, isAnew] = process.argv[2].split("-");
 /** @type {(value: number) => number} */
 const weightOf = (value) => value % 2 ** 32;
 
@@ -26,9 +26,12 @@ function optionsFor(capacity) {
 
 /** @type {Record<string, (first: number, second: number) => unknown>} */
 const calls = {
-  // Early versions store an entry that is too heavy, or keep the key's old value.
-  put: (key, value) =>
-    void (kind === "weighted" && weightOf(value) > cache.maxSize ? cache.delete(key) : cache.set(key, value)),
+  put: (key, value) => {
+    // Early versions store an entry that is too heavy, or keep the key's old value.
+    const isTooHeavy = kind === "weighted" && weightOf(value) > cache.maxSize;
+    if (isTooHeavy || isAnew) cache.delete(key);
+    if (!isTooHeavy) cache.set(key, value);
+  },
   get: (key) => cache.get(key),
   remove: (key) => [cache.peek(key), cache.delete(key)][0],
   len: () => cache.size,

@@ -1,6 +1,6 @@
 //! moka's `sync::Cache`, from version 0.12.
 
-use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, Tracked};
+use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, SharedCache, Tracked};
 use moka::sync::Cache;
 
 use crate::heard::Heard;
@@ -94,5 +94,13 @@ impl<const SETUP: u8> PlainCache for Moka<SETUP> {
 
     fn departures(&mut self) -> Result<Vec<(u64, u64)>, NotOffered> {
         offered(SETUP).and_then(|()| self.1.take())
+    }
+}
+
+impl<const SETUP: u8> SharedCache for Moka<SETUP> {
+    const LOADS_ONCE: bool = true;
+
+    fn handle(&self) -> Self {
+        Self(self.0.clone(), self.1.clone())
     }
 }

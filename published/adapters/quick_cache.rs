@@ -1,14 +1,20 @@
-//! quick_cache's `sync::Cache`. The lab's own registry has the one for a single thread.
+//! quick_cache's `sync::Cache`, with more calls than the lab's own registry makes.
 
-use grimoire_check::{NotOffered, PlainCache, Policy, Tracked};
+use std::sync::Arc;
+
+use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache, Tracked};
 use quick_cache::sync::Cache;
 
 use crate::setup::*;
 
-pub struct QuickCache<const SETUP: u8>(Cache<Tracked, Tracked>);
+/// Before version 0.6.19, capacity 1 holds nothing. This bit of the set-up hides that.
+pub const FROM_TWO: u8 = 1 << 7;
+
+pub struct QuickCache<const SETUP: u8>(Arc<Cache<Tracked, Tracked>>);
 
 impl<const SETUP: u8> PlainCache for QuickCache<SETUP> {
     const POLICY: Policy = Policy::Any;
+    const LEAST_CAPACITY: usize = if SETUP & FROM_TWO != 0 { 2 } else { 1 };
 
     fn most_held(capacity: usize) -> usize {
         // Each shard rounds up, and there are up to four for each core.
@@ -16,7 +22,7 @@ impl<const SETUP: u8> PlainCache for QuickCache<SETUP> {
     }
 
     fn new(capacity: usize) -> Self {
-        Self(Cache::new(capacity))
+        Self(Arc::new(Cache::new(capacity)))
     }
 
     fn put(&mut self, key: u64, value: u64) {
@@ -43,6 +49,7 @@ impl<const SETUP: u8> PlainCache for QuickCache<SETUP> {
         offered(SETUP).map(|()| self.0.clear())
     }
 
+    #[cfg(feature = "newest")]
     fn keys_oldest_first(&mut self) -> Result<Vec<u64>, NotOffered> {
         Ok(self.0.iter().map(|(key, _)| key.get()).collect())
     }
@@ -56,5 +63,13 @@ impl<const SETUP: u8> PlainCache for QuickCache<SETUP> {
         let value =
             self.0.get_or_insert_with(&Tracked::new(key), || load().map(Tracked::new).ok_or(()));
         Ok(value.ok().map(|value| value.get()))
+    }
+}
+
+impl<const SETUP: u8> SharedCache for QuickCache<SETUP> {
+    const LOADS_ONCE: bool = true;
+
+    fn handle(&self) -> Self {
+        Self(Arc::clone(&self.0))
     }
 }

@@ -31,6 +31,7 @@ mod plain;
 #[cfg(feature = "quick_cache")]
 #[path = "../../published/adapters/quick_cache.rs"]
 mod quick_cache_crate;
+mod races;
 #[path = "../../published/adapters/setup.rs"]
 mod setup;
 
@@ -44,12 +45,13 @@ use self::setup::{FEWER_CALLS, TIME_TO_IDLE, TIME_TO_LIVE};
 type Check = fn(&Plan) -> Result<Coverage, Finding>;
 
 macro_rules! checks {
-    ($($feature:literal $name:literal => $cache:ty;)*) => {
-        &[$(#[cfg(feature = $feature)] ($name, Plan::check_plain::<$cache>)),*]
+    ($check:ident: $($feature:literal $name:literal => $cache:ty;)*) => {
+        &[$(#[cfg(feature = $feature)] ($name, Plan::$check::<$cache>)),*]
     };
 }
 
-const CHECKS: &[(&str, Check)] = checks! {
+const ON_ONE_THREAD: &[(&str, Check)] = checks! {
+    check_plain:
     "cached" "cached-ttl" => cached_crate::Ttl;
     "cached0" "cached-sized" => plain::SizedCache;
     "caches" "caches-adaptive" => caches_crate::Adaptive;
@@ -70,10 +72,18 @@ const CHECKS: &[(&str, Check)] = checks! {
     "quick_cache" "quick_cache-load" => quick_cache_crate::QuickCache<0>;
 };
 
+const ON_THREADS: &[(&str, Check)] = checks! {
+    check_shared:
+    "moka-future" "moka-update" => races::Future;
+    "moka9" "moka-load" => races::Loading;
+    "quick_cache" "quick_cache-waiter" => quick_cache_crate::QuickCache<{ quick_cache_crate::FROM_TWO }>;
+};
+
 fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let [name, seed, seconds] = &arguments[..] else { panic!("expected CACHE SEED SECONDS") };
-    let (_, check) = CHECKS.iter().find(|(it, _)| it == name).expect("it is built with that cache");
+    let mut checks = ON_ONE_THREAD.iter().chain(ON_THREADS);
+    let (_, check) = checks.find(|(it, _)| it == name).expect("it is built with that cache");
     let time = Duration::from_secs_f64(seconds.parse().unwrap());
     match check(&Plan::new().seed(seed.parse().unwrap()).time(time)) {
         Ok(coverage) => println!("{coverage}"),

@@ -22,6 +22,8 @@ mod other_policies;
 mod quick_cache_crate;
 #[path = "../adapters/setup.rs"]
 mod setup;
+#[path = "tinyufo.rs"]
+mod tinyufo_crate;
 
 use std::process::ExitCode;
 
@@ -40,14 +42,17 @@ fn main() -> ExitCode {
         Contender::plain::<caches_crate::Adaptive>("caches-adaptive", "ARC"),
         Contender::plain::<caches_crate::TwoQueue>("caches-two-queue", "2Q"),
         Contender::plain::<caches_crate::Segmented>("caches-segmented", "segmented LRU"),
-        Contender::plain::<foyer_crate::Foyer<0>>("foyer", "LRU, in shards"),
+        Contender::shared::<foyer_crate::Foyer<0>>("foyer", "LRU, in shards"),
         Contender::plain::<lru_policy::Intrusive>("intrusive-lru-cache", "LRU"),
         Contender::plain::<other_policies::Lfu>("lfu_cache", "LFU"),
         Contender::plain::<lru_policy::LruCache>("lru-cache", "LRU"),
         Contender::plain::<lru_policy::LruTimeCache>("lru_time_cache", "LRU"),
         Contender::plain::<mini_moka_crate::MiniMoka<0>>("mini-moka", "TinyLFU, on one thread"),
-        Contender::plain::<mini_moka_sync::MiniMoka>("mini-moka-sync", "TinyLFU"),
-        Contender::plain::<moka_crate::Moka<0>>("moka", "TinyLFU"),
+        Contender::shared::<mini_moka_sync::MiniMoka>("mini-moka-sync", "TinyLFU"),
+        Contender::shared::<moka_crate::Moka<0>>(
+            "moka-full",
+            "TinyLFU, with a listener and loading",
+        ),
         Contender::plain::<moka_crate::Moka<TIME_TO_IDLE>>(
             "moka-idle",
             "TinyLFU, with a time to idle",
@@ -57,7 +62,11 @@ fn main() -> ExitCode {
             "TinyLFU, with a time to live",
         ),
         Contender::plain::<moka_crate::Moka<WEIGHTED>>("moka-weighted", "TinyLFU, with weights"),
-        Contender::plain::<quick_cache_crate::QuickCache<0>>("quick_cache-sync", "in shards"),
+        Contender::shared::<quick_cache_crate::QuickCache<0>>(
+            "quick_cache-full",
+            "in shards, with loading",
+        ),
         Contender::plain::<other_policies::SieveCache>("sieve-cache", "SIEVE"),
+        Contender::shared::<tinyufo_crate::TinyUfo>("tinyufo", "S3-FIFO with TinyLFU"),
     ])
 }

@@ -1,15 +1,18 @@
 //! mini-moka's `sync::Cache`.
 
-use grimoire_check::{NotOffered, PlainCache, Policy, Tracked};
+use std::sync::{Arc, Mutex};
+
+use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache, Tracked};
 use mini_moka::sync::{Cache, ConcurrentCacheExt};
 
-pub struct MiniMoka(Cache<u64, Tracked>);
+/// It has no `remove`, so removals take turns.
+pub struct MiniMoka(Cache<u64, Tracked>, Arc<Mutex<()>>);
 
 impl PlainCache for MiniMoka {
     const POLICY: Policy = Policy::Any;
 
     fn new(capacity: usize) -> Self {
-        Self(Cache::new(capacity as u64))
+        Self(Cache::new(capacity as u64), Arc::default())
     }
 
     fn put(&mut self, key: u64, value: u64) {
@@ -21,7 +24,8 @@ impl PlainCache for MiniMoka {
     }
 
     fn remove(&mut self, key: u64) -> Option<u64> {
-        (self.get(key), self.0.invalidate(&key)).0
+        let _turn = self.1.lock().unwrap();
+        (self.0.get(&key).map(|value| value.get()), self.0.invalidate(&key)).0
     }
 
     fn len(&self) -> usize {
@@ -34,5 +38,11 @@ impl PlainCache for MiniMoka {
 
     fn contains(&mut self, key: u64) -> Result<bool, NotOffered> {
         Ok(self.0.contains_key(&key))
+    }
+}
+
+impl SharedCache for MiniMoka {
+    fn handle(&self) -> Self {
+        Self(self.0.clone(), Arc::clone(&self.1))
     }
 }

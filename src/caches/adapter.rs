@@ -4,16 +4,16 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 
-use grimoire_check::{LabHasher, NotOffered, PlainCache, weight_of};
+use grimoire_check::{Contender, LabHasher, NotOffered, PlainCache, weight_of};
 
 /// Every cache that takes a hasher gets this one.
 pub const HASHER: LabHasher = LabHasher::with_seed(0);
 
 pub type Offered<T> = Result<T, NotOffered>;
 
-pub trait Key: Hash + Ord + Clone + 'static {}
+pub trait Key: Hash + Ord + Clone + Send + Sync + 'static {}
 
-impl<K: Hash + Ord + Clone + 'static> Key for K {}
+impl<K: Hash + Ord + Clone + Send + Sync + 'static> Key for K {}
 
 /// The calls that a race makes, on keys of any type. `PlainCache` takes only numbers.
 pub trait Keyed<K>: 'static {
@@ -38,7 +38,7 @@ pub trait Keyed<K>: 'static {
 }
 
 /// What an entry weighs, given its value.
-pub trait Scale: Clone + Default + 'static {
+pub trait Scale: Clone + Default + Send + Sync + 'static {
     const IS_WEIGHTED: bool = true;
 
     fn weight(value: u64) -> u64;
@@ -78,9 +78,16 @@ impl Scale for ByLowBits {
 
 /// One cache in all its forms.
 pub trait Adapter {
-    type On<K: Key, W: Scale>: Keyed<K>;
+    type On<K: Key, W: Scale>: Keyed<K> + Send;
     /// With keys whose drops are counted.
-    type Checked<W: Scale>: PlainCache;
+    type Checked<W: Scale>: PlainCache + Send;
+}
+
+/// A cache that threads can share.
+pub trait SharedAdapter: Adapter + 'static {
+    fn handle<K: Key, W: Scale>(cache: &Self::On<K, W>) -> Self::On<K, W>;
+
+    fn contender<W: Scale>(name: &str, about: &str) -> Contender;
 }
 
 /// What the registry says of a cache.
@@ -113,6 +120,7 @@ macro_rules! adapter {
         $(get_mut => $get_mut:expr;)? $(peek => $peek:expr;)? $(contains => $contains:expr;)?
         $(pop_oldest => $pop:expr;)? $(resize => $resize:expr;)? $(clear => $clear:expr;)?
         $(keys => $keys:expr;)? $(duplicate => $duplicate:expr;)? $(load => $load:expr;)?
+        $(settle => $settle:expr;)? $(most_held => $most_held:expr;)?
     ) => {
         pub struct $name<K: Key = u64, W: Scale = Counted>($type, W);
 
@@ -220,7 +228,38 @@ macro_rules! adapter {
                 let (Self($cache, _), $key, $value) = (self, K::new(key), || load().ok_or(()));
                 Ok($load)
             })?
+
+            $(fn settle(&mut self) {
+                let Self($cache, _) = self;
+                $settle
+            })?
+
+            $(fn most_held($capacity: usize) -> usize {
+                $most_held
+            })?
         }
     };
 }
 pub(crate) use adapter;
+
+/// For an `adapter!` on a type whose clone is the same cache.
+macro_rules! shared {
+    ($name:ident) => {
+        impl<K: grimoire_check::Number, W: Scale> grimoire_check::SharedCache for $name<K, W> {
+            fn handle(&self) -> Self {
+                <$name as SharedAdapter>::handle(self)
+            }
+        }
+
+        impl SharedAdapter for $name {
+            fn handle<K: Key, W: Scale>(cache: &$name<K, W>) -> $name<K, W> {
+                $name(cache.0.clone(), W::default())
+            }
+
+            fn contender<W: Scale>(name: &str, about: &str) -> grimoire_check::Contender {
+                grimoire_check::Contender::shared::<Self::Checked<W>>(name, about)
+            }
+        }
+    };
+}
+pub(crate) use shared;

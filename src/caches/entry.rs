@@ -2,9 +2,14 @@
 
 use compact_str::CompactString;
 use grimoire_check::Contender;
-use grimoire_check::internals::{Access, Call, GrimoireVerb, StartPlay, fold, serve, start_play};
+use grimoire_check::internals::{
+    Access, Call, GrimoireVerb, StartHandles, StartPlay, count_hits, fold, serve, start_handles,
+    start_play,
+};
 
-use super::adapter::{Adapter, Bound, ByLowBits, BySize, Counted, Key, Keyed, Listing, Scale};
+use super::adapter::{
+    Adapter, Bound, ByLowBits, BySize, Counted, Key, Keyed, Listing, Scale, SharedAdapter,
+};
 use crate::entrant::Entrant;
 use crate::results::Described;
 
@@ -39,14 +44,24 @@ pub enum Origin {
 /// On the keys of a log.
 #[derive(Clone)]
 pub struct OnKeys {
-    pub numbers: StartPlay<Access<u64>>,
-    pub texts: Option<StartPlay<Access<CompactString>>>,
+    pub numbers: Way<u64>,
+    pub texts: Option<Way<CompactString>>,
+}
+
+/// How a cache is started for keys of one type.
+#[derive(Clone)]
+pub struct Way<K> {
+    pub start: StartPlay<Access<K>>,
+    /// If threads can share it.
+    pub handles: Option<StartHandles<Access<K>>>,
 }
 
 impl Entry {
     pub fn new(origin: Origin, contender: Contender) -> Self {
+        let way = |start| Way { start, handles: contender.shared_on_numbers.clone() };
+        let numbers = contender.on_numbers.clone().map(way);
         Self {
-            in_entries: contender.on_numbers.clone().map(|numbers| OnKeys { numbers, texts: None }),
+            in_entries: numbers.map(|numbers| OnKeys { numbers, texts: None }),
             in_bytes: None,
             on_one_power: None,
             max_capacity: usize::MAX,
@@ -65,6 +80,19 @@ impl Entry {
             in_entries: Some(on_keys::<A, Counted>()),
             in_bytes: (listing.bound != Bound::Entries).then(on_keys::<A, BySize>),
             on_one_power: on_one_power::<A::On<CompactString, Counted>>(),
+            listing: Some(listing),
+            ..Self::new(origin, contender.adopted_as(""))
+        }
+    }
+
+    pub(super) fn shared<A: SharedAdapter>(origin: Origin, listing: &'static Listing) -> Self {
+        let contender = match listing.bound {
+            Bound::Bytes => A::contender::<ByLowBits>(listing.name, listing.about),
+            _ => A::contender::<Counted>(listing.name, listing.about),
+        };
+        Self {
+            in_entries: Some(shared_on_keys::<A, Counted>()),
+            in_bytes: (listing.bound != Bound::Entries).then(shared_on_keys::<A, BySize>),
             listing: Some(listing),
             ..Self::new(origin, contender.adopted_as(""))
         }
@@ -91,6 +119,10 @@ impl Entry {
         if in_bytes { self.in_bytes.as_ref() } else { self.in_entries.as_ref() }
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.contender.model.promises.sharing.is_some()
+    }
+
     /// Whether it is raced on a log unasked.
     pub fn is_candidate(&self, in_bytes: bool) -> bool {
         let is_for_bytes = self.listing.is_some_and(|listing| listing.bound == Bound::Bytes);
@@ -102,7 +134,11 @@ impl Entry {
         matches!(self.origin, Origin::OnACrate | Origin::Published)
     }
 
-    pub fn entrant<T: 'static>(&self, start: StartPlay<T>) -> Entrant<T> {
+    pub fn entrant<T: 'static>(
+        &self,
+        start: StartPlay<T>,
+        handles: Option<StartHandles<T>>,
+    ) -> Entrant<T> {
         let path = self.listing.map_or(&*self.contender.type_path, |listing| listing.type_path);
         let described = Described {
             type_path: (self.origin != Origin::OnACrate).then(|| path.to_owned()),
@@ -110,7 +146,7 @@ impl Entry {
             published: self.is_published(),
             ..Described::new(self.name(), &self.contender.about)
         };
-        Entrant { described, must_agree: self.contender.model.keeps_lru_order, start }
+        Entrant { described, must_agree: self.contender.model.keeps_lru_order, start, handles }
     }
 }
 
@@ -119,13 +155,25 @@ fn on_keys<A: Adapter, W: Scale>() -> OnKeys {
     OnKeys { numbers: serving::<u64, A::On<u64, W>>(), texts }
 }
 
-fn serving<K: Key, C: Keyed<K>>() -> StartPlay<Access<K>> {
-    start_play(|capacity| {
+fn shared_on_keys<A: SharedAdapter, W: Scale>() -> OnKeys {
+    OnKeys { numbers: sharing::<u64, A, W>(), texts: Some(sharing::<CompactString, A, W>()) }
+}
+
+fn sharing<K: Key, A: SharedAdapter, W: Scale>() -> Way<K> {
+    let handles = start_handles(Keyed::with_capacity, A::handle::<K, W>, |cache, accesses| {
+        count_hits(cache, accesses, Keyed::fetch, Keyed::store, |cache, key| _ = cache.take(key))
+    });
+    Way { handles: Some(handles), ..serving::<K, A::On<K, W>>() }
+}
+
+fn serving<K: Key, C: Keyed<K>>() -> Way<K> {
+    let start = start_play(|capacity| {
         let mut cache = C::with_capacity(capacity);
         move |accesses: &[Access<K>]| {
             serve(&mut cache, accesses, C::fetch, C::store, |cache, key| _ = cache.take(key))
         }
-    })
+    });
+    Way { start, handles: None }
 }
 
 /// The checksum is a Grimoire's. Unlike a Grimoire, the cache is not asked to validate a name.

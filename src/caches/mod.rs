@@ -5,7 +5,9 @@ mod clru;
 mod entry;
 mod grimoire_cache;
 mod hashlink;
+mod locked;
 mod lru;
+mod moka;
 mod priority_queue;
 mod quick_cache;
 mod schnellru;
@@ -15,7 +17,8 @@ use anyhow::{Context, Result, ensure};
 use grimoire_check::{Colliding, Contender, LabHasher};
 
 use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
-pub use self::entry::{Entry, Origin};
+pub use self::entry::{Entry, Origin, Way};
+use self::locked::Locked;
 pub use self::quick_cache::QuickCache;
 use crate::results::Described;
 
@@ -44,6 +47,11 @@ pub fn built_in() -> Vec<Entry> {
         Entry::adapted::<hashlink::Hashlink>(Published, &hashlink::LISTING),
         Entry::adapted::<clru::Clru>(Published, &clru::LISTING),
         Entry::adapted::<QuickCache>(Published, &quick_cache::LISTING),
+        Entry::shared::<Locked<grimoire_cache::Cache>>(Ours, &locked::CACHE),
+        Entry::shared::<Locked<grimoire_cache::WeightedCache>>(Ours, &locked::WEIGHTED_CACHE),
+        Entry::shared::<Locked<lru::Lru>>(Published, &locked::LRU),
+        Entry::shared::<quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
+        Entry::shared::<moka::Moka>(Published, &moka::LISTING),
     ]
 }
 
@@ -69,7 +77,9 @@ impl Registry {
 
     /// Those that are checked and hunted when none is named: all that our user can mend.
     pub fn roster(&self) -> impl Iterator<Item = &Entry> {
-        self.listed().filter(|entry| entry.origin != Published)
+        // A lock around one of ours adds nothing to find.
+        let is_ours_again = |entry: &Entry| entry.origin == Ours && entry.is_shared();
+        self.listed().filter(move |entry| entry.origin != Published && !is_ours_again(entry))
     }
 
     /// Letter case counts only between names that differ in nothing else.
@@ -95,7 +105,10 @@ impl Registry {
 /// What to type and to paste, to adopt the cache of a log's race.
 pub fn cache_adoption(cache: &Described, capacity: u64, in_bytes: bool) -> Option<String> {
     let path = cache.type_path.as_ref()?;
-    let listing = built_in().iter().filter_map(|it| it.listing).find(|it| it.type_path == path);
+    let listings = Vec::from_iter(built_in().iter().filter_map(|it| it.listing));
+    // A cache has the same path with a lock and without, and a stored run may have another name for it.
+    let listing =
+        listings.iter().filter(|it| it.type_path == path).min_by_key(|it| it.name != cache.name);
     Some(match listing {
         Some(it) => {
             let package = cache.package.as_deref().unwrap_or(it.package);
@@ -148,8 +161,11 @@ mod tests {
         for (name, version) in
             published.map(|it| it.listing.unwrap().package.split_once('@').unwrap())
         {
+            let version = version.split(' ').next().unwrap();
             let mut lines = include_str!("../../Cargo.toml").lines();
-            let line = lines.find(|line| line.starts_with(&format!("{name} ="))).unwrap();
+            let line = lines
+                .find(|line| line.starts_with(&format!("{name} =")) && !line.contains("workspace"))
+                .unwrap();
             assert!(line.contains(&format!("\"{version}\"")), "{line}");
         }
     }

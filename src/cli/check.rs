@@ -1,11 +1,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::internals::{
-    Call, Failure, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Subject, play_input, replay,
+    Call, Failure, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Subject, Verb, has_threads,
+    play_input, replay,
 };
 use grimoire_check::{Finding, Plan};
 use grimoire_common::threads::on_threads;
@@ -24,6 +25,7 @@ use crate::pick::room::ensure_address_space;
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;
 /// A failure of this many calls will take all the time for shrinking, so it is announced first.
 const LONG_FAILURE: usize = 5000;
+const TIME_FOR_A_RACE: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -45,7 +47,7 @@ pub(super) struct Check {
     /// Write the first finding's script to a file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Play only this script
+    /// Play only this script; one with threads is played for three seconds
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds"])]
     script: Option<PathBuf>,
     /// Play only this input of `cargo fuzz run differential`, or of a target that calls fuzz_plain
@@ -104,7 +106,7 @@ impl Job {
                     plural(coverage.calls(), "call")
                 ))
             }
-            Self::Script(calls) => match replay(subject, calls, Limit::default())? {
+            Self::Script(calls) => match replay_until_a_race_shows(subject, calls)? {
                 Some(verb) => {
                     Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))
                 }
@@ -218,6 +220,20 @@ impl Check {
             }
             Outcome::Wrong(Box::new(Finding::shrunk(subject, failure, self.shrink_seconds)))
         })
+    }
+}
+
+/// A script with threads fails only in some plays.
+fn replay_until_a_race_shows(
+    subject: &mut dyn Subject,
+    calls: &[Call],
+) -> Result<Option<&'static Verb>, Failure> {
+    let start = Instant::now();
+    loop {
+        let declined = replay(subject, calls, Limit::default())?;
+        if declined.is_some() || !has_threads(calls) || start.elapsed() > TIME_FOR_A_RACE {
+            return Ok(declined);
+        }
     }
 }
 

@@ -3,13 +3,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
+use grimoire_common::words::plural;
 
 use super::output::{Status, remark, with_progress};
 use super::report::{FILES, publish};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
 use super::values::{one_of, parse_seconds};
-use crate::caches::{Entry, Registry};
+use crate::caches::Registry;
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
@@ -37,7 +38,7 @@ pub(super) struct Pick {
     /// Measure on a script
     #[arg(long, value_name = "FILE", group = "work")]
     script: Option<PathBuf>,
-    /// Measure on these generated workloads [default: all but scan]
+    /// Measure on these generated workloads [default: all but scan; with --threads, zipf]
     #[arg(
         long,
         value_name = "NAME,NAME",
@@ -49,8 +50,11 @@ pub(super) struct Pick {
     workload: Vec<Recipe>,
     #[command(flatten)]
     sizes: SizeFlags,
-    /// What a miss costs on a trace, as in 2ms [default: 100us, with the break-even]
-    #[arg(long, value_name = "DURATION", requires = "trace", value_parser = parse_miss_cost)]
+    /// Race the caches that threads can share, on 1 to N threads
+    #[arg(long, value_name = "N", conflicts_with = "script", value_parser = parse_threads)]
+    threads: Option<usize>,
+    /// What a miss costs on a trace or with --threads, as in 2ms [default: 100us, with the break-even]
+    #[arg(long, value_name = "DURATION", value_parser = parse_miss_cost)]
     miss_cost: Option<Duration>,
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
@@ -62,7 +66,7 @@ pub(super) struct Pick {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Cut off a contender that has had this many seconds in one instance and is 8 times slower than the
-    /// best [default: 1 for a recording or a quick run, else 10]
+    /// best [default: 1 for a recording or a quick run on one thread, else 10]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     budget: Option<Duration>,
     #[command(flatten)]
@@ -83,23 +87,35 @@ impl Pick {
         let inputs = Vec::from_iter(self.trace.iter().chain(&self.script));
         FILES.iter().try_for_each(|name| ensure_writable(&self.out.join(name), &inputs))?;
 
-        let Self { quick, goal, seed, miss_cost, .. } = self;
-        let is_patient = inputs.is_empty() && !quick;
+        let Self { threads, quick, goal, seed, miss_cost, .. } = self;
+        ensure!(
+            miss_cost.is_none() || threads.is_some() || !self.trace.is_empty(),
+            "--miss-cost needs --trace or --threads"
+        );
+        let is_patient = (inputs.is_empty() && !quick) || threads.is_some();
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
         // Reading a log takes threads too, and about as many as eight contenders.
         ensure_address_space(8, 0)?;
         let log = self.log()?;
-        let mut field = Field::new(registry, named, log.as_ref())?;
-        let work = log.map_or_else(|| self.work(&field.on_calls), |log| Ok(Work::log(log)))?;
+        let mut field = match threads {
+            Some(_) => Field::shared(registry, &named, log.as_ref()),
+            None => Field::new(registry, named, log.as_ref()),
+        }?;
+        let work = log.map_or_else(|| self.work(&field), |log| Ok(Work::log(log)))?;
         field.add_alternatives(registry, work.has_one_power());
         let [on_calls, on_keys] = [&field.on_calls, &field.on_keys].map(|it| work.race_bytes(it));
         ensure_address_space(field.everyone().count(), on_calls.max(on_keys))?;
+        let needs = if threads.is_some() {
+            "Contender::shared"
+        } else {
+            "a --trace with no powers or charges"
+        };
         for name in &field.left_out {
             remark(format_args!(
-                "note: {name} is not raced: that takes a --trace with no powers or charges, and a capacity in entries that it accepts"
+                "note: {name} is not raced: that takes {needs}, and a capacity in entries that it accepts"
             ));
         }
-        let job = Job { field, work, quick, goal, seed, miss_cost, budget, start };
+        let job = Job { field, work, threads, quick, goal, seed, miss_cost, budget, start };
         let outcome = with_progress("", |progress| pick(job, progress));
         let results = match outcome {
             Ok(results) => results,
@@ -133,7 +149,7 @@ impl Pick {
     }
 
     /// For a run with no log.
-    fn work(&self, contenders: &[Entry]) -> Result<Work> {
+    fn work(&self, field: &Field) -> Result<Work> {
         let question = self.sizes.question();
         let in_entries = |capacity: &Capacity| match *capacity {
             Capacity::Entries(entries) => Ok(entries as usize),
@@ -147,8 +163,23 @@ impl Pick {
         );
         match &self.script {
             Some(path) => Work::script(path, read_all(Lines::open(path)?)?, &capacities),
-            None => Work::generated(&self.workload, &capacities, contenders, self.quick),
+            None if self.threads.is_some() => {
+                Work::shared(&self.workload, &capacities, &field.on_keys, self.quick)
+            }
+            None => Work::generated(&self.workload, &capacities, &field.on_calls, self.quick),
         }
+    }
+}
+
+fn parse_threads(text: &str) -> Result<usize, String> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    match text.parse() {
+        Ok(0) | Err(_) => Err("expected a whole number from 1".to_owned()),
+        Ok(threads) if threads <= cores => Ok(threads),
+        Ok(_) => Err(format!(
+            "this machine gives the lab {}, and more threads than cores would time the scheduler",
+            plural(cores, "core")
+        )),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Who takes part in a run.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::recording::Recording;
 use crate::caches::{Entry, Origin, Registry};
@@ -27,7 +27,8 @@ impl Field {
         if let Some(log) = log.filter(|log| log.trace.is_plain_lru()) {
             let largest = log.points.last().map_or(0, |point| point.capacity);
             let joins = |it: &&Entry| {
-                let is_usual = it.origin != Origin::Guest && it.is_candidate(log.in_bytes);
+                let is_usual =
+                    it.origin != Origin::Guest && !it.is_shared() && it.is_candidate(log.in_bytes);
                 (is_usual || is_wanted(it))
                     && it.on_keys(log.in_bytes).is_some()
                     && it.least_capacity() as u64 <= largest
@@ -49,6 +50,36 @@ impl Field {
             ensure!(named.is_empty(), "{name} is a plain cache, which is raced only with --trace");
         }
         Ok(field)
+    }
+
+    /// For a race on threads. The `named` ones join the usual candidates.
+    pub fn shared(registry: &Registry, named: &[Entry], log: Option<&Recording>) -> Result<Self> {
+        ensure!(
+            log.is_none_or(|log| log.trace.is_plain_lru()),
+            "no published cache for threads takes powers or charges, so --threads has no race on this trace"
+        );
+        let in_bytes = log.is_some_and(|log| log.in_bytes);
+        let largest = log.and_then(|log| log.points.last()).map_or(u64::MAX, |it| it.capacity);
+        let can_play = |it: &Entry| {
+            it.is_shared()
+                && it.on_keys(in_bytes).is_some()
+                && it.least_capacity() as u64 <= largest
+        };
+        if let Some(name) = named.iter().find(|it| !it.is_shared()).map(Entry::name) {
+            bail!(
+                "{name} is for one thread; --threads races what is entered with Contender::shared"
+            );
+        }
+        let is_wanted = |it: &Entry| {
+            named.iter().any(|named| named.name() == it.name())
+                || (named.is_empty() && it.origin == Origin::Guest)
+        };
+        let is_usual = |it: &Entry| it.origin != Origin::Guest && it.is_candidate(in_bytes);
+        let on_keys =
+            registry.listed().filter(|it| can_play(it) && (is_usual(it) || is_wanted(it)));
+        let left_out = registry.listed().filter(|it| is_wanted(it) && !can_play(it));
+        let left_out = left_out.map(|it| it.name().to_owned()).collect();
+        Ok(Self { on_keys: on_keys.cloned().collect(), left_out, ..Self::default() })
     }
 
     /// `compare` needs a published crate in every cell, as an anchor. Work of `one_power` suits more.

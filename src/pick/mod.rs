@@ -6,7 +6,9 @@ mod provenance;
 pub mod recording;
 pub mod replays;
 pub mod room;
+mod sharing;
 mod stores;
+mod timing;
 pub mod trials;
 pub mod work;
 
@@ -19,7 +21,7 @@ use self::field::Field;
 use self::work::Work;
 use crate::clock;
 use crate::race::{self, Settings};
-use crate::results::{FORMAT_VERSION, Goal, Results};
+use crate::results::{FORMAT_VERSION, Goal, Log, Results};
 use crate::verdict::unsettled_cells;
 
 /// No cell gets further instances after this much of a run. A quick run promises half a minute, and
@@ -30,6 +32,8 @@ const QUICK_END: Duration = Duration::from_secs(16);
 pub struct Job {
     pub field: Field,
     pub work: Work,
+    /// How many share each cache.
+    pub threads: Option<usize>,
     pub quick: bool,
     pub goal: Goal,
     pub seed: u64,
@@ -42,7 +46,7 @@ pub struct Job {
 
 /// The error says why there is no verdict: no contender passed, or one went wrong later.
 pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
-    let Job { mut field, work, quick, goal, seed, miss_cost, budget, start } = job;
+    let Job { mut field, work, threads, quick, goal, seed, miss_cost, budget, start } = job;
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
     let checked = on_threads(everyone.len(), &everyone, |it| trials::check(it, seed, quick));
@@ -65,11 +69,23 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     };
     let (mut curve, mut log, mut on_keys, mut on_calls) = Default::default();
     if let Some(recording) = &work.log {
-        (curve, on_keys) = own_keys::race(recording, &field.on_keys, || settings(0.5))?;
+        (curve, on_keys) = own_keys::race(recording, &field.on_keys, threads, || settings(0.5))?;
         log = Some(recording.stored(miss_cost));
+    } else if let Some(threads) = threads {
+        let Work { workloads, capacities, .. } = &work;
+        let race = sharing::on_generated_work(
+            workloads,
+            capacities,
+            &field.on_keys,
+            threads,
+            settings(0.5),
+        );
+        let miss_cost_ns = miss_cost.map(|cost| cost.as_nanos() as f64);
+        (on_keys, log) = (Some(race?), Some(Log { miss_cost_ns, ..Log::default() }));
     }
     // A verdict on the user's own work is about that alone.
-    let duel = work.is_generated().then(|| race::duel::run(settings(0.02))).transpose()?;
+    let has_duel = work.is_generated() && threads.is_none();
+    let duel = has_duel.then(|| race::duel::run(settings(0.02))).transpose()?;
     if !field.on_calls.is_empty() {
         let (ranked, others) = (&field.on_calls, &field.alternatives);
         let race =

@@ -1,10 +1,9 @@
 //! A trace's points as the reports have them, and the hits of plain caches at those points.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use grimoire_check::internals::{catching_panics, watched};
+use grimoire_check::internals::{Pulse, catching_panics, watched};
 use grimoire_common::threads::on_all_cores;
 use grimoire_trace::{Curve, Point as Replayed, Progress, Trace};
 
@@ -56,21 +55,20 @@ impl Replays<'_> {
         let capacity = ample.min(point.capacity.try_into().unwrap_or(usize::MAX));
         let rules = self.curve.rules_at(point).filter(|_| capacity >= least);
         let Some((rules, way)) = rules.zip(entry.on_keys(point.in_bytes)) else { return Ok(None) };
-        let (trace, start) = (Arc::clone(self.trace), Arc::clone(&way.numbers));
-        let replay = move |calls: &AtomicUsize| {
-            rules.hits(&trace, Guest { play: start(capacity), seed, calls })
-        };
+        let (trace, start) = (Arc::clone(self.trace), Arc::clone(&way.numbers.start));
+        let replay =
+            move |pulse: &Pulse| rules.hits(&trace, Guest { play: start(capacity), seed, pulse });
         (self.progress)(&format!("replaying {name} at capacity {}", point.capacity));
-        let outcome = watched(|_| PATIENCE, move |calls| catching_panics(|| replay(calls)));
-        let hung = |call| Err(format!("call {call} did not return within {PATIENCE:?}"));
+        let outcome = watched(|_| PATIENCE, move |pulse| catching_panics(|| replay(pulse)));
+        let hung = |call: usize| Err(format!("call {call} did not return within {PATIENCE:?}"));
         outcome
-            .unwrap_or_else(hung)
+            .unwrap_or_else(|stalled| hung(stalled.step))
             .map(Some)
             .map_err(|how| format!("{name} broke on the trace: {how}"))
     }
 }
 
-fn stored(point: &Replayed) -> Point {
+pub(super) fn stored(point: &Replayed) -> Point {
     Point {
         capacity: point.capacity,
         in_bytes: point.in_bytes,

@@ -1,8 +1,6 @@
 //! The caches of other policies that a trace is replayed on.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use grimoire_check::internals::{Access, AccessKind, Play};
+use grimoire_check::internals::{Access, AccessKind, Play, Pulse};
 use grimoire_trace::Store;
 
 use crate::caches::QuickCache;
@@ -33,13 +31,13 @@ pub(super) struct Guest<'a> {
     pub(super) play: Play<Access<u64>>,
     /// Another seed gives it other keys, which is as good as another seed for its hasher.
     pub(super) seed: u64,
-    /// Counts its calls, so that another thread can tell when one hangs.
-    pub(super) calls: &'a AtomicUsize,
+    /// Beats at each call, so that another thread can tell when one hangs.
+    pub(super) pulse: &'a Pulse,
 }
 
 impl Guest<'_> {
     fn serve(&mut self, kind: AccessKind, key: u32, size: u64) -> u64 {
-        self.calls.store(self.calls.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        self.pulse.beat();
         let key = (self.seed << 32 | u64::from(key)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (self.play)(&[Access { kind, key, size }])
     }

@@ -13,6 +13,7 @@ use crate::files::{ensure_room, file_name, label};
 use crate::race::calls::{CAPACITIES, QUICK_CAPACITIES};
 use crate::results::Described;
 use crate::workload::{Recipe, Workload};
+use indexmap::IndexSet;
 use strum::VariantArray;
 
 /// A generated workload fills the grimoire, in every contender at once.
@@ -21,6 +22,11 @@ const MAX_GENERATED_CAPACITY: usize = 1 << 24;
 const BYTES_PER_SPELL: u64 = 150;
 /// The instances beside the contenders' own: the twin, four crates, and the two that write calls.
 const OTHER_INSTANCES: u64 = 7;
+/// The capacity of a race on threads, and that of a quick one.
+const SHARED_CAPACITIES: [usize; 2] = [50_000, 12_000];
+/// Such a race keeps its generated requests, several for each place of each cell.
+const MAX_SHARED_PLACES: usize = 2_000_000;
+const BYTES_PER_SHARED_PLACE: u64 = 2000;
 
 pub struct Work {
     pub workloads: Vec<(Described, Workload)>,
@@ -69,6 +75,41 @@ impl Work {
         let named = Recipe::VARIANTS.iter().copied().filter(|it| recipes.contains(it));
         let chosen = named.chain(Recipe::standard().filter(|_| recipes.is_empty()));
         let workloads = chosen.map(|it| (it.described(), Workload::Generated(it)));
+        Ok(Self { workloads: workloads.collect(), capacities, log: None })
+    }
+
+    /// Generated work for a race on threads. The verdict is for the last of the `recipes`, and none
+    /// stands for zipf.
+    pub fn shared(
+        recipes: &[Recipe],
+        given: &[usize],
+        contenders: &[Entry],
+        quick: bool,
+    ) -> Result<Self> {
+        if let Some(recipe) = recipes.iter().find(|it| !it.is_plain_lru()) {
+            let plain =
+                Recipe::VARIANTS.iter().filter(|it| it.is_plain_lru()).map(Recipe::to_string);
+            bail!(
+                "{recipe} needs a Grimoire; --threads takes {}",
+                Vec::from_iter(plain).join(", ")
+            );
+        }
+        let least = contenders.iter().map(Entry::least_capacity).fold(1, usize::max);
+        let capacities =
+            capacities(given, || vec![SHARED_CAPACITIES[usize::from(quick)].max(least)])?;
+        let mut recipes = IndexSet::<_>::from_iter(recipes.iter().copied());
+        recipes.extend(recipes.is_empty().then_some(Recipe::Zipf));
+        let places = capacities
+            .iter()
+            .fold(0_usize, |sum, &it| sum.saturating_add(it))
+            .saturating_mul(recipes.len());
+        ensure!(
+            capacities[0] >= least && places <= MAX_SHARED_PLACES,
+            "with --threads, the generated workloads take capacities from {least}, which add up to {} at most over all workloads",
+            count(MAX_SHARED_PLACES)
+        );
+        ensure_room(places as u64 * BYTES_PER_SHARED_PLACE, "this generated work".to_owned())?;
+        let workloads = recipes.into_iter().map(|it| (it.described(), Workload::Generated(it)));
         Ok(Self { workloads: workloads.collect(), capacities, log: None })
     }
 

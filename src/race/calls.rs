@@ -54,6 +54,7 @@ pub fn schedule(
         round,
         rounds: if round > 8 * ROUND_STEPS { 1 } else { 3 },
         budget: settings.budget,
+        threads: None,
     }
 }
 
@@ -67,7 +68,7 @@ pub fn run(
 ) -> Result<Race, String> {
     let entrant = |entry: &Entry, is_one_power: bool| {
         let on_one_power = || entry.on_one_power.clone().filter(|_| is_one_power);
-        Some(entry.entrant(entry.contender.on_calls.clone().or_else(on_one_power)?))
+        Some(entry.entrant(entry.contender.on_calls.clone().or_else(on_one_power)?, None))
     };
     let ranked: Vec<Entrant<Call>> =
         contenders.iter().filter_map(|it| entrant(it, false)).collect();

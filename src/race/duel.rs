@@ -38,6 +38,7 @@ pub fn run(settings: Settings<'_>) -> Result<Race, String> {
             round,
             rounds: 5,
             budget: Duration::MAX,
+            threads: None,
         };
         let bosses: Rc<[_]> = bosses(shop, settings.seed).take(7 * round).collect();
         let feed = Box::new(move |_| -> Box<dyn Feed<_>> { Box::new(Cycle::new(&bosses)) });

@@ -27,6 +27,8 @@ pub struct Schedule {
     pub rounds: usize,
     /// The time after which a far slower entrant is cut off.
     pub budget: Duration,
+    /// `None` plays on this thread, with no sharing.
+    pub threads: Option<usize>,
 }
 
 /// One entrant's part in a heat.
@@ -49,7 +51,7 @@ pub enum Finish {
 
 /// How each lane finished. `seed` decides the order in which the
 /// instances are made, and in which they play each batch. The error names two that disagreed.
-pub fn heat<T>(
+pub fn heat<T: Sync>(
     field: &[Lane<'_, T>],
     capacity: usize,
     schedule: Schedule,
@@ -59,7 +61,8 @@ pub fn heat<T>(
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
     let mut places = Vec::from_iter(0..field.len());
     places.shuffle(&mut rng);
-    let start = |place: usize| (place, Instance::new(field[place].entrant, capacity));
+    let start =
+        |place: usize| (place, Instance::new(field[place].entrant, capacity, schedule.threads));
     let mut running: Vec<_> = places.into_iter().map(start).collect();
 
     let mut finished = Vec::new();
@@ -77,7 +80,7 @@ pub fn heat<T>(
                 let Lane { entrant, feed, .. } = field[*place];
                 let (checksum, name) =
                     (instance.play(&batches[feed], stage, &*feeds[feed]), &*entrant.described.name);
-                if !entrant.must_agree {
+                if !entrant.must_agree || schedule.threads.is_some() {
                     continue;
                 }
                 let (expected, other) = *first[feed].get_or_insert((checksum, name));
@@ -135,6 +138,7 @@ mod tests {
         round: 1,
         rounds: 40,
         budget: Duration::MAX,
+        threads: None,
     };
 
     fn entrant(name: &str, play: impl Fn() -> u64 + Clone + Send + Sync + 'static) -> Entrant<()> {

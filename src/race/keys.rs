@@ -3,18 +3,23 @@
 use std::rc::Rc;
 
 use compact_str::CompactString;
-use grimoire_check::internals::Access;
+use grimoire_check::internals::{Access, Handle};
 
 use super::calls::schedule;
 use super::cell::CellPlan;
+use super::crew::share;
 use super::feed::{Cycle, Feed};
+use super::heat::Schedule;
 use super::runner::{Runner, Settings};
 use crate::entrant::Entrant;
 use crate::results::{Described, Race, RaceName};
 
+/// The fewest steps in a round with several threads, which take a while to get going.
+const SHARED_ROUND_STEPS: usize = 50_000;
+
 /// Each instance gets the keys in another disguise, which to a hash table is as good as another
 /// hasher's seed, and works for a cache whose hasher is not ours to seed.
-pub trait Key: Clone + 'static {
+pub trait Key: Clone + Sync + 'static {
     /// Different keys stay different, and as alike as they were.
     fn disguised(&self, seed: u64) -> Self;
 }
@@ -36,27 +41,60 @@ impl Key for CompactString {
     }
 }
 
-/// `sizes` are capacities, each with the most entries that it holds. The first of the
-/// field runs twice.
+/// A workload, and the cells in which it is played.
+pub struct Course<K> {
+    pub workload: Described,
+    pub accesses: Vec<Access<K>>,
+    pub sizes: Vec<Size>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub capacity: u64,
+    /// The most that the cache holds.
+    pub entries: usize,
+    pub threads: Option<usize>,
+}
+
+/// The first of the field runs twice.
 pub fn run<K: Key>(
     field: &[Entrant<Access<K>>],
-    workload: Described,
-    accesses: Vec<Access<K>>,
-    sizes: &[(u64, usize)],
+    courses: Vec<Course<K>>,
     settings: Settings<'_>,
 ) -> Result<Race, String> {
-    let accesses: Rc<[_]> = accesses.into();
-    let mut runner = Runner::new(RaceName::Keys, field, 0, vec![workload.clone()]);
-    for &(capacity, entries) in sizes {
-        let schedule = schedule(accesses.len(), Some(accesses.len()), entries, settings);
-        let (accesses, seed) = (Rc::clone(&accesses), settings.seed);
-        let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
-            Box::new(Cycle::new(&disguised(&accesses, seed.wrapping_add(instance))))
-        });
-        let plan = CellPlan { field: field.to_vec(), schedule, feed, entries };
-        runner.add(&workload.name, capacity, plan);
+    let mut workloads = Vec::from_iter(courses.iter().map(|course| course.workload.clone()));
+    workloads.dedup();
+    let is_shared = courses.iter().flat_map(|it| &it.sizes).any(|size| size.threads.is_some());
+    let name = if is_shared { RaceName::Threads } else { RaceName::Keys };
+    let mut runner = Runner::new(name, field, 0, workloads);
+    for Course { workload, accesses, sizes } in courses {
+        let accesses: Rc<[_]> = accesses.into();
+        for Size { capacity, entries, threads } in sizes {
+            let mut schedule = schedule(accesses.len(), Some(accesses.len()), entries, settings);
+            if threads.is_some() {
+                let round = SHARED_ROUND_STEPS.next_multiple_of(accesses.len());
+                schedule = Schedule { round, threads, ..schedule };
+            }
+            let (accesses, seed) = (Rc::clone(&accesses), settings.seed);
+            let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
+                Box::new(Cycle::new(&disguised(&accesses, seed.wrapping_add(instance))))
+            });
+            let plan = CellPlan { field: field.to_vec(), schedule, feed, entries };
+            runner.add(&workload.name, capacity, plan);
+        }
     }
     runner.run(settings)
+}
+
+/// Plays the accesses once, with a thread for each handle.
+pub fn hits_on_threads(
+    mut handles: Vec<Handle<Access<u64>>>,
+    accesses: &[Access<u64>],
+    seed: u64,
+) -> u64 {
+    let play =
+        |batch| share(&mut handles, &disguised(batch, seed), 0, |play, turn, _| play(turn)).hits;
+    accesses.chunks(4 * SHARED_ROUND_STEPS).map(play).sum()
 }
 
 fn disguised<K: Key>(accesses: &[Access<K>], seed: u64) -> Rc<[Access<K>]> {
@@ -97,8 +135,9 @@ mod tests {
             progress: &|_| {},
         };
         let accesses = ["/é~", "/é!", "/é~"].map(|key| Access::read(key.into()));
-        let measured =
-            run(&[entrant], Described::new("w", ""), accesses.into(), &[(1, 1)], settings);
+        let sizes = vec![Size { capacity: 1, entries: 1, threads: None }];
+        let course = Course { workload: Described::new("w", ""), accesses: accesses.into(), sizes };
+        let measured = run(&[entrant], vec![course], settings);
         // Two keys, for each instance and for its twin.
         assert_eq!(seen.lock().unwrap().len(), 2 * 2 * measured.unwrap().cells[0].instances());
     }

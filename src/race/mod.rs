@@ -2,6 +2,7 @@
 
 pub mod calls;
 pub mod cell;
+mod crew;
 pub mod duel;
 pub mod feed;
 mod heat;

@@ -35,7 +35,7 @@ pub struct Runner<T> {
     samplers: Vec<Sampler<T>>,
 }
 
-impl<T> Runner<T> {
+impl<T: Sync> Runner<T> {
     pub fn new(
         name: RaceName,
         ranked: &[Entrant<T>],
@@ -65,6 +65,7 @@ impl<T> Runner<T> {
         let cell = cells.push_mut(Cell {
             workload: workload.to_owned(),
             capacity,
+            threads: plan.schedule.threads,
             rounds_per_instance: plan.schedule.rounds,
             runs: runs(ranked),
             alternatives: runs(others),

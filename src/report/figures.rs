@@ -13,7 +13,7 @@ use crate::verdict::ratio::RISK;
 
 const THROUGHPUT: &str = "million calls a second";
 
-fn chart<'a>(
+pub fn chart<'a>(
     race: &'a Race,
     cells: &[&Cell],
     y_title: &'a str,
@@ -65,10 +65,11 @@ fn with_interval(goal: Goal, cell: &Cell, run: &Run) -> Option<Point> {
     Some(Point { low: value / margin, value, high: value * margin })
 }
 
-/// Millions a second.
-fn rate(cell: &Cell, run: &Run) -> Option<Point> {
+/// Millions a second, from all threads together.
+pub fn rate(cell: &Cell, run: &Run) -> Option<Point> {
     let time = with_interval(Goal::Throughput, cell, run)?;
-    Some(Point { low: 1e3 / time.high, value: 1e3 / time.value, high: 1e3 / time.low })
+    let calls = 1e3 * cell.threads.unwrap_or(1) as f64;
+    Some(Point { low: calls / time.high, value: calls / time.value, high: calls / time.low })
 }
 
 pub fn throughput(race: &Race, workload: &str) -> Markup {

@@ -11,12 +11,14 @@ mod figures;
 pub mod grid;
 mod page;
 mod ranking;
+mod scaling;
 pub mod sizing;
 pub mod tables;
 pub mod units;
 mod words;
 
 use anyhow::{Context, Result};
+use grimoire_common::words::plural;
 use serde::Serialize;
 
 use self::advice::Advice;
@@ -64,7 +66,13 @@ impl<'a> Report<'a> {
 
     /// The page, the Markdown summary and the overview chart.
     pub fn files(&self) -> [String; 3] {
-        let overview = figures::overview(&self.results.races[0]);
+        let race = &self.results.races[0];
+        let overview = match scaling::by_threads(race).zip(race.cells.last()) {
+            Some(((chart, _), cell)) => {
+                chart.standalone(&format!("Throughput on {}", cell.workload))
+            }
+            None => figures::overview(race),
+        };
         [page::page(self.results, &self.sections), self.summary(), overview]
             .map(|it| printable(&it))
     }
@@ -91,10 +99,13 @@ impl<'a> Report<'a> {
             format!("**{}** {}", markdown(headline), blocks.join("\n"))
         });
         let origin = format!(
-            "Workloads: {}. Commit {}, {}, on one thread of {}. To repeat:",
+            "Workloads: {}. Commit {}, {}, on {} of {}. To repeat:",
             Vec::from_iter(races[0].workloads.iter().map(|it| &*it.name)).join(", "),
             from.commit,
             from.compiler,
+            races[0]
+                .threads()
+                .map_or("one thread".to_owned(), |it| format!("up to {}", plural(it, "thread"))),
             from.cpu_model()
         );
         let origin = Vec::from_iter(faults.iter().map(tables::faults_summary).chain([origin]));

@@ -54,7 +54,10 @@ fn evidence(results: &Results) -> Markup {
                 p.warning { (contender) " fails with " (it.call) ", which no race calls." } pre { (it.finding) }
             } }
         }
-        p.note { "A contender's hidden state is not enumerated, so this is no proof. Every timed run also folded its answers into a checksum, and those of one policy agreed." }
+        p.note {
+            "A contender's hidden state is not enumerated, so this is no proof."
+            @if results.races[0].threads().is_none() { " Every timed run also folded its answers into a checksum, and those of one policy agreed." }
+        }
         @if let Some(faults) = &results.faults {
             h3 { "Seeded faults" }
             p { (tables::faults_summary(faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
@@ -87,7 +90,8 @@ fn method(results: &Results, race: &Race) -> Markup {
             @if results.format_version > 1 {
                 " Each cell was measured on at least " (plural(fewest, "fresh instance")) " of every contender."
             }
-            " Only one thread was measured. The figures hold for this machine and this work."
+            @if race.threads().is_none() { " Only one thread was measured." }
+            " The figures hold for this machine and this work."
         }
         dl {
             dt { "version" } dd { (from.version) ", commit " (from.commit) }

@@ -38,4 +38,7 @@ pub struct Point {
     /// Of each candidate in a race. The hits of an LRU cache do not depend on the seed, so it has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub hits_by_seed: BTreeMap<String, Vec<u64>>,
+    /// Whether `hits_by_seed` are what several threads got, which depends on how they interleave.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hits_are_from_threads: bool,
 }

@@ -1,5 +1,6 @@
 //! What a race measured.
 
+use grimoire_common::words::{count, plural};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -17,6 +18,8 @@ pub enum RaceName {
     Grimoires,
     #[strum(to_string = "the race on the trace's own keys")]
     Keys,
+    #[strum(to_string = "the race on threads")]
+    Threads,
     /// A cell's `capacity` is the number of loadouts in the shop.
     #[strum(to_string = "the duel")]
     Duel,
@@ -69,6 +72,9 @@ pub struct Described {
 pub struct Cell {
     pub workload: String,
     pub capacity: u64,
+    /// How many share each cache. A call's time is then that of the thread which makes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threads: Option<usize>,
     /// In steady state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shares: Option<Shares>,
@@ -160,11 +166,26 @@ impl Cell {
     }
 
     pub fn place(&self) -> String {
-        format!("{} at {}", self.workload, grimoire_common::words::count(self.capacity))
+        format!("{} at {}{}", self.workload, count(self.capacity), self.on_threads())
+    }
+
+    /// It follows the capacity, and is empty if no cache is shared.
+    pub fn on_threads(&self) -> String {
+        self.threads.map(|it| format!(" on {}", plural(it, "thread"))).unwrap_or_default()
+    }
+
+    /// No two cells of a race have the same.
+    pub fn identity(&self) -> (&str, u64, Option<usize>) {
+        (&self.workload, self.capacity, self.threads)
     }
 }
 
 impl Race {
+    /// The most that shared a cache.
+    pub fn threads(&self) -> Option<usize> {
+        self.cells.iter().filter_map(|cell| cell.threads).max()
+    }
+
     pub fn cells_of(&self, workload: &str) -> Vec<&Cell> {
         self.cells.iter().filter(|cell| cell.workload == workload).collect()
     }

@@ -26,7 +26,7 @@ pub struct Results {
     /// A trace's hit ratios.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<Point>,
-    /// What was asked of a trace.
+    /// What was asked of a trace, or of generated work on threads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<Log>,
     /// The verdict is about the first.
@@ -170,7 +170,7 @@ impl Goal {
 }
 
 impl Provenance {
-    /// `cpu`, without the number of threads that the machine could run. A run uses one.
+    /// `cpu`, without the number of threads that the machine could run.
     pub fn cpu_model(&self) -> &str {
         let parts = self.cpu.rsplit_once(", ").filter(|(_, count)| count.ends_with(" threads"));
         parts.map_or(&self.cpu, |(model, _)| model)

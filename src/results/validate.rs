@@ -80,7 +80,7 @@ fn validate_race(race: &Race) -> Result<()> {
     );
     ensure!(are_distinct(race.everyone().map(|c| &c.name)), "a contender is listed twice");
     ensure!(are_distinct(workloads.iter().map(|w| &w.name)), "a workload is listed twice");
-    ensure!(are_distinct(cells.iter().map(|c| (&c.workload, c.capacity))), "a cell comes twice");
+    ensure!(are_distinct(cells.iter().map(Cell::identity)), "a cell comes twice");
     ensure!(contenders.iter().any(|c| c.name == *twin_of), "the twin, {twin_of}, is not listed");
     cells.iter().try_for_each(|cell| validate_cell(race, cell).with_context(|| cell.place()))?;
     match workloads.iter().find(|workload| race.cells_of(&workload.name).is_empty()) {
@@ -99,6 +99,7 @@ fn validate_cell(race: &Race, cell: &Cell) -> Result<()> {
         ensure!(are_distinct(runs.iter().map(|run| &run.contender)), "a contender has two runs");
     }
     ensure!(cell.twin.contender == race.twin_of, "its twin is not {}", race.twin_of);
+    ensure!(cell.threads != Some(0), "it has no threads");
     ensure!(cell.rounds_per_instance > 0, "its rounds have no instances");
 
     let runs = || cell.runs.iter().chain(&cell.alternatives).chain([&cell.twin]);

@@ -192,7 +192,7 @@ fn compare_races<'a>(
     let is_same_work =
         |name: &str| old.workloads.iter().any(|w| w.name == name && new.workloads.contains(w));
     let successor = |old: &Cell| {
-        let same = |new: &&Cell| (&old.workload, old.capacity) == (&new.workload, new.capacity);
+        let same = |new: &&Cell| old.identity() == new.identity();
         new.cells.iter().find(same).filter(|_| is_same_work(&old.workload))
     };
     let pairs: Vec<Pair<'_>> =

@@ -13,7 +13,7 @@ use crate::results::Described;
 const ENDLESS: u64 = u64::MAX;
 
 /// A kind of generated work. Its comment is what the report says of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Recipe {
     /// Casts of held spells, chosen uniformly.
@@ -44,7 +44,7 @@ impl Recipe {
         Self::VARIANTS.iter().copied().filter(|&recipe| recipe != Self::Scan)
     }
 
-    pub(super) fn is_plain_lru(self) -> bool {
+    pub fn is_plain_lru(self) -> bool {
         !matches!(self, Self::Levels | Self::Distinct | Self::Bound | Self::Mixed)
     }
 

@@ -2,10 +2,10 @@ use crate::{Folder, has};
 
 #[test]
 fn a_cliff_is_reported_and_saved_as_a_script() {
-    // A leak is counted, not timed, and the second pattern shows it.
+    // A leak is counted, not timed, and the last of the known patterns shows it.
     let folder = Folder::new();
     let output =
-        folder.run("hunt --impl KeepsTickets --patterns 2 --seconds 9999 --save found --json", 1);
+        folder.run("hunt --impl KeepsTickets --patterns 7 --seconds 9999 --save found --json", 1);
     let mut cliffs: Vec<serde_json::Value> = serde_json::from_str(&output.out).unwrap();
     cliffs.retain(|cliff| cliff["kind"] == "leak");
     assert_eq!(

@@ -50,7 +50,7 @@ fn a_program_is_held_to_its_flags_and_told_of_those_that_it_may_need() {
         folder.run(&format!("check --plain --exec 'sh serve {cache}' {budget} {flags}"), status).out
     };
     check("WeightedCache", "--weighted", 0);
-    has(&check("lru", "--weighted", 1), "never holds more");
+    has(&check("lru", "--weighted", 1), "over the whole budget");
     let text = check("quick_cache", "", 1);
     assert!(text.contains("--policy any") && !text.contains("Policy::"), "{text}");
 

@@ -9,9 +9,9 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use self::print::Details;
-use self::reduce::{Shrinking, reduce};
+use self::reduce::{Recurrence, Shrinking, reduce};
 use crate::failure::{Failure, Problem};
-use crate::script::{Act, Call, to_text};
+use crate::script::{Act, Call, has_threads, to_text};
 use crate::subject::{Subject, takes};
 
 /// A script on which a contender goes wrong. It prints with the expected and the actual answer,
@@ -40,7 +40,9 @@ impl Finding {
         failure.is_fleeting = shrinking == Shrinking::DidNotRecur;
         let settles =
             type_path.is_some() && !failure.problem.takes_patience() && takes(subject, Act::Settle);
-        Self(Box::new(Details { failure, model: subject.model(), type_path, settles, shrinking }))
+        let recurrence = has_threads(&failure.calls).then(|| Recurrence::of(subject, &failure));
+        let model = subject.model();
+        Self(Box::new(Details { failure, model, type_path, settles, shrinking, recurrence }))
     }
 
     pub(crate) fn failure(&self) -> &Failure {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use grimoire_common::words::{count, plural};
 
-use super::reduce::Shrinking;
+use super::reduce::{Recurrence, Shrinking};
 use super::runs::{Run, runs};
 use super::rust_test;
 use crate::failure::{Failure, Problem, View};
@@ -24,11 +24,13 @@ pub(super) struct Details {
     /// Whether it has work in the background, which a test must finish before it counts.
     pub(super) settles: bool,
     pub(super) shrinking: Shrinking,
+    /// For a script with threads.
+    pub(super) recurrence: Option<Recurrence>,
 }
 
 impl fmt::Display for Details {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { failure, model, shrinking, type_path, settles } = self;
+        let Details { failure, model, shrinking, type_path, settles, recurrence } = self;
         let (source, calls) = (&failure.source, plural(failure.calls.len(), "call"));
         match shrinking {
             Shrinking::Minimal => writeln!(f, "Found by {source}; shrunk to {calls}:"),
@@ -56,7 +58,13 @@ impl fmt::Display for Details {
                 writeln!(f, "At the last call, {what}\n{}", both(expected, actual))
             }
             Problem::Broke(how) | Problem::Duty(_, how) => writeln!(f, "At the last call {how}"),
-            Problem::Drops(_, how) => writeln!(f, "{how}"),
+            Problem::Drops(_, how) | Problem::Race { how, .. } => writeln!(f, "{how}"),
+            Problem::Hung if recurrence.is_some() => {
+                writeln!(
+                    f,
+                    "At the last call no thread made progress for seconds, as in a deadlock"
+                )
+            }
             Problem::Hung => {
                 writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
             }
@@ -72,10 +80,18 @@ impl fmt::Display for Details {
         }
 
         let mut test = String::new();
-        if runs.len() <= MAX_LINES {
+        if let Some(counts @ Recurrence { failures, plays }) = *recurrence {
+            let (failures, plays) = (count(failures), plural(plays, "play"));
+            writeln!(
+                f,
+                "The script failed again in {failures} of {plays}. One failure is a proof."
+            )?;
+            let type_path = type_path.as_deref().unwrap_or_default();
+            rust_test::write_loop(&mut test, &failure.calls, type_path, counts.enough_plays())?;
+        } else if runs.len() <= MAX_LINES {
             rust_test::write(&mut test, failure, model, type_path.as_deref(), *settles)?;
         }
-        if (1..MAX_LINES * MAX_WIDTH / 2).contains(&test.len()) {
+        if (1..MAX_LINES * MAX_WIDTH).contains(&test.len()) {
             write!(f, "\nAs a Rust test:\n\n{test}")?;
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! Makes a failure recur, in the plainest view, and shrinks it.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::failure::{Divergence, Failure, Mode, Problem, View};
 use crate::limit::Limit;
 use crate::scribe::Scribe;
-use crate::script::{Act, Call};
+use crate::script::{Act, Call, has_threads};
 use crate::shrink::shrink;
 use crate::shrink::together::shrink_together;
 use crate::subject::{Subject, takes};
@@ -19,6 +19,13 @@ const PLAYS_IN_CALLS: usize = 400;
 /// Above the longest that the swarm and the fuzzer write. A longer one has too many smaller ones to list.
 const MAX_SLEEPING_CALLS: usize = 1000;
 const CALLS_FOR_A_MILLISECOND: usize = 20;
+/// How long a script with threads is played again and again: to see it fail at all, and then for each
+/// smaller script. The second is short, so that the script that is left fails often.
+const TIME_TO_RECUR: Duration = Duration::from_millis(400);
+const TIME_FOR_AN_ATTEMPT: Duration = Duration::from_millis(20);
+/// A race is proved by its history, so its script is worth less time.
+const TIME_TO_SHRINK_A_RACE: Duration = Duration::from_secs(3);
+const MOST_COUNTED_PLAYS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shrinking {
@@ -32,6 +39,9 @@ pub(super) fn reduce(
     failure: &mut Failure,
     deadline: Instant,
 ) -> Shrinking {
+    if has_threads(&failure.calls) {
+        return reduce_race(subject, failure, deadline.min(Instant::now() + TIME_TO_SHRINK_A_RACE));
+    }
     let (limit, history) = (Limit::strictly_until(deadline), subject.restart());
     let model = subject.model();
     let finished = |done| if done { Shrinking::Minimal } else { Shrinking::OutOfTime };
@@ -70,6 +80,57 @@ pub(super) fn reduce(
         }
         None if Instant::now() > deadline => Shrinking::OutOfTime,
         None => Shrinking::DidNotRecur,
+    }
+}
+
+fn reduce_race(subject: &mut dyn Subject, failure: &mut Failure, deadline: Instant) -> Shrinking {
+    let (model, mode, problem) = (subject.model(), failure.mode, failure.problem.clone());
+    let mut fails = |calls: &[Call], time: Duration, limit: Limit| {
+        let start = Instant::now();
+        let plays = (0..).take_while(|&play| play == 0 || start.elapsed() < time);
+        let mut wrong = plays.filter_map(|_| subject.compare(calls, mode, limit).err());
+        wrong.find(|wrong| wrong.problem.is_like(&problem))
+    };
+    let (limit, mut smaller) = (Limit::strictly_until(deadline), failure.clone());
+    let done = shrink(&mut smaller, &model, deadline, &mut |calls| {
+        // Among hundreds of attempts, one that hardly ever fails would do so once.
+        fails(calls, TIME_FOR_AN_ATTEMPT, limit)?;
+        fails(calls, 4 * TIME_FOR_AN_ATTEMPT, limit)
+    });
+    // Shrinking has less patience with a call that seems hung, or a value that seems leaked.
+    let is_same = smaller.calls == failure.calls;
+    let needs_proof = is_same || problem.takes_patience();
+    if needs_proof && fails(&smaller.calls, TIME_TO_RECUR, Limit::default()).is_none() {
+        return Shrinking::DidNotRecur;
+    }
+    *failure = smaller;
+    if done { Shrinking::Minimal } else { Shrinking::OutOfTime }
+}
+
+/// How often a script with threads fails again.
+#[derive(Clone, Copy)]
+pub(super) struct Recurrence {
+    pub(super) failures: usize,
+    pub(super) plays: usize,
+}
+
+impl Recurrence {
+    pub(super) fn of(subject: &mut dyn Subject, failure: &Failure) -> Self {
+        let (start, mut counts) = (Instant::now(), Self { failures: 0, plays: 0 });
+        let limit = Limit::strictly_until(start + 100 * TIME_TO_RECUR);
+        while counts.plays < MOST_COUNTED_PLAYS && start.elapsed() < TIME_TO_RECUR {
+            let wrong = subject.compare(&failure.calls, failure.mode, limit).err();
+            counts.failures +=
+                usize::from(wrong.is_some_and(|it| it.problem.is_like(&failure.problem)));
+            counts.plays += 1;
+        }
+        counts
+    }
+
+    /// So many plays will hardly all pass.
+    pub(super) fn enough_plays(self) -> usize {
+        let for_one_failure = self.plays.checked_div(self.failures).unwrap_or(1000);
+        10_usize.pow(3 + for_one_failure.ilog10())
     }
 }
 

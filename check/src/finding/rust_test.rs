@@ -52,6 +52,23 @@ pub(super) fn write(
     writeln!(out, "}}")
 }
 
+/// For a script with threads, which fails only in some plays.
+pub(super) fn write_loop(
+    out: &mut impl Write,
+    calls: &[Call],
+    type_path: &str,
+    plays: usize,
+) -> fmt::Result {
+    if type_path.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "#[test]\nfn has_no_race() {{")?;
+    let (script, subject) = (write_script(out, calls)?, as_in_scope(type_path));
+    writeln!(out, "    for _ in 0..{plays} {{")?;
+    writeln!(out, "        grimoire_check::check_shared_script::<{subject}>({script}).unwrap();")?;
+    writeln!(out, "    }}\n}}")
+}
+
 /// Returns the expression for the script as a `&str`.
 fn write_script(out: &mut impl Write, calls: &[Call]) -> Result<&'static str, fmt::Error> {
     let runs = runs(calls);

@@ -27,6 +27,13 @@ pub fn plain_model(policy: Policy, least_capacity: usize, promises: Promises) ->
     Model { least_capacity, promises, keeps_lru_order, may_hide_lost_room, ..model }
 }
 
+/// What a cache is held to once its threads have ended. A lookup of each key puts an LRU cache in a
+/// known order, and no other.
+pub(crate) fn after_threads(model: &Model) -> Model {
+    let standard = if model.keeps_lru_order { model.standard } else { super::any::ANY.standard };
+    Model { standard, ..*model }
+}
+
 policies! {
     /// It stores every `put`, and when full evicts the entry that was used longest ago.
     Lru, "lru" => super::lru::LRU;

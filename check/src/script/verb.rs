@@ -67,8 +67,9 @@ pub enum Act {
     /// Tells every key, and changes nothing.
     List,
     Resize,
-    /// Any other change to the whole cache.
-    Rebuild,
+    Clear,
+    /// Goes on with a clone.
+    Duplicate,
     /// Finishes work in the background.
     Settle,
     /// Tells what a listener has heard.
@@ -77,6 +78,10 @@ pub enum Act {
     Wait,
     /// Stands for calls that try how much room there is. No cache answers it.
     Overfill,
+    /// Begins the calls of another thread.
+    Thread,
+    /// Plays the threads side by side, and stands for calls that count what they have left.
+    Join,
 }
 
 worded!(
@@ -177,13 +182,23 @@ impl Verb {
     /// Whether it may fairly cost as much as a call for each entry.
     pub fn is_whole(&self) -> bool {
         use Act::*;
-        matches!(self.act, New | List | Resize | Rebuild | Wait | Overfill)
+        matches!(self.act, New | List | Resize | Clear | Duplicate | Wait | Overfill)
     }
 
     /// Whether a script still means the same to a cache that lacks it. Such a cache has nothing to
     /// settle, and the lab sleeps in place of its wait.
     pub(crate) fn has_a_stand_in(&self) -> bool {
         matches!(self.act, Act::Settle | Act::Wait)
+    }
+
+    pub fn is_about_threads(&self) -> bool {
+        matches!(self.act, Act::Thread | Act::Join)
+    }
+
+    /// Whether it may come before `join`.
+    pub(crate) fn suits_threads(&self) -> bool {
+        use Act::*;
+        !matches!(self.act, New | Duplicate | Hear | Wait | Overfill)
     }
 
     pub fn is_in(&self, table: Table) -> bool {
@@ -208,8 +223,9 @@ impl fmt::Display for Verb {
 pub struct Verbs(pub Vec<&'static Verb>);
 
 impl Verbs {
+    /// All that a cache answers.
     pub fn all(table: Table) -> Self {
-        Self(table.iter().filter(|verb| verb.act != Act::Overfill).collect())
+        Self(table.iter().filter(|verb| verb.gives != Gives::Silence).collect())
     }
 
     /// The first that does this.

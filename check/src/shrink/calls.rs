@@ -30,11 +30,23 @@ impl Shrinker<'_> {
             .collect()
     }
 
-    /// Drops the calls on every entry but that of the last call.
+    /// Drops the calls on every entry but the one that the failure is about.
     pub(super) fn keep_last_entry(&mut self) -> Progress {
-        let last = self.calls().last().and_then(Call::entry).cloned();
+        let last = self.failure.entry();
         let is_kept = |call: &Call| call.entry().is_none_or(|key| Some(key) == last.as_ref());
         self.attempt_mapped(|_, call| is_kept(call).then(|| call.clone())).map(drop)
+    }
+
+    /// Lost room shows in one `overfill`, in place of the last calls on one entry.
+    pub(super) fn end_with_overfill(&mut self) -> Progress {
+        let (last, overfill) = (self.failure.entry(), self.model.call_to(Act::Overfill));
+        let others = self.calls().iter().rposition(|call| call.entry() != last.as_ref());
+        match others.filter(|at| self.calls().len() - at > SHORT && self.model.may_hide_lost_room) {
+            Some(at) => {
+                self.attempt([&self.calls()[..=at], overfill.as_slice()].concat()).map(drop)
+            }
+            None => Ok(()),
+        }
     }
 
     /// Drops stretches of calls, halving their length down to `least`.

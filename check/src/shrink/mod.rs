@@ -30,6 +30,7 @@ impl Shrinker<'_> {
             // A fault that counts some event survives the loss of hardly any stretch. So first
             // come the single attempts that can each save thousands.
             self.keep_last_entry()?;
+            self.end_with_overfill()?;
             self.drop_stretches(self.calls().len() / 4)?;
             self.rename_all()?;
             self.attempt_numbers(Power, |_| 1)?;

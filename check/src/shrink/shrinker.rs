@@ -17,7 +17,7 @@ pub(super) struct OutOfTime;
 pub(super) type Progress<T = ()> = Result<T, OutOfTime>;
 
 pub(super) struct Shrinker<'a> {
-    failure: &'a mut Failure,
+    pub(super) failure: &'a mut Failure,
     pub(super) model: &'a Model,
     deadline: Instant,
     test: Test<'a>,

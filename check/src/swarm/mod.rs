@@ -29,7 +29,7 @@ pub(crate) fn lap(verbs: &Verbs) -> u64 {
 }
 
 /// In a script that only swings, however large the cache is.
-const LEAST_SWINGS: usize = 20;
+const LEAST_SWINGS: usize = 32;
 const PHASES_OF_A_MIDDLE_SCRIPT: usize = 5;
 /// Of this many long scripts, one is a mix and the others are motifs.
 const LONG_SCRIPTS_PER_MIX: usize = 6;
@@ -74,7 +74,7 @@ const TIERS: [Tier; 13] = [
     Tier { sizes: 65_535..=65_537,  lengths: 15..=4000,             shape: Shape::Middle, share: 4,  opens_after: 1_800_000 },
     Tier { sizes: 65_538..=140_000, lengths: 15..=65_534,           shape: Shape::Large,  share: 15, opens_after: 2_500_000 },
     Tier { sizes: 3..=2046,         lengths: 1023..=131_070,        shape: Shape::Swings, share: 3,  opens_after: 150_000 },
-    Tier { sizes: 2047..=32_766,    lengths: 1023..=131_070,        shape: Shape::Swings, share: 7,  opens_after: 900_000 },
+    Tier { sizes: 2047..=32_766,    lengths: 1023..=131_070,        shape: Shape::Swings, share: 10, opens_after: 900_000 },
     Tier { sizes: 3..=510,          lengths: 16_400..=17_000,       shape: Shape::Long,   share: 9,  opens_after: 100_000 },
     Tier { sizes: 3..=16_382,       lengths: 131_080..=135_000,     shape: Shape::Long,   share: 21, opens_after: 600_000 },
     Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 26, opens_after: 5_000_000 },

@@ -210,11 +210,27 @@ impl Generator<'_> {
         self.extent.repeats = self.extent.repeats.max(repeats as u64);
     }
 
-    /// The cache empties and fills again and again. A few elders outlive every swing, and a few
-    /// others outlive one. In a deep swing hardly any do, and an eviction then tries the elders' pins.
+    /// The cache empties and fills again and again, half of the time deeply.
     fn swings(&mut self, length: usize) {
+        let is_deep = self.dice.one_in(2);
+        let swings = length.div_ceil(4 * self.world.size + 2);
+        self.swing(swings, is_deep);
+        self.swing(swings, !is_deep);
+
+        // The pinned entries rise and fall too.
+        let elders = IndexSet::<_, LabHasher>::from_iter([(); 2].map(|()| self.key(Who::AnyHeld)));
+        for _ in (0..swings / 2).filter(|_| self.verbs.doing(Act::Pin).is_some()) {
+            self.call_on(Act::Pin, self.scribe.state.keys());
+            let keys = self.shuffled_keys().into_iter().filter(|key| !elders.contains(key));
+            self.call_on(Act::Unpin, keys);
+        }
+    }
+
+    /// A few elders outlive every swing, and a few others outlive one. In a deep swing hardly any do,
+    /// and an eviction then tries the elders' pins.
+    fn swing(&mut self, times: usize, is_deep: bool) {
         self.fill();
-        let (size, is_deep) = (self.scribe.state.count(), self.dice.one_in(2));
+        let size = self.scribe.state.count();
         let most_left = if is_deep { (size / 5).min(2) } else { size / 5 };
         let [elders, others] = [(); 2].map(|()| self.dice.size(most_left));
         let elders: IndexSet<_, LabHasher> =
@@ -226,8 +242,7 @@ impl Generator<'_> {
             self.call_on(Act::Pin, [elder.clone()]);
         }
         let look = self.verbs.doing(Act::Count).or(self.verbs.doing(Act::List));
-        let swings = length.div_ceil(2 * size + 1).max(2);
-        for _ in 0..swings {
+        for _ in 0..times {
             self.fall(&elders, others);
             self.scribe.write_all(look.map(|verb| Call::on(verb, Key::NONE)));
             self.fill();
@@ -235,14 +250,9 @@ impl Generator<'_> {
                 self.take(arrival);
             }
         }
-        self.extent.swings += if size > 1 { swings as u64 } else { 0 };
-
-        // The pinned entries rise and fall too.
-        for _ in (0..swings / 4).filter(|_| self.verbs.doing(Act::Pin).is_some()) {
-            self.call_on(Act::Pin, self.scribe.state.keys());
-            let keys = self.shuffled_keys().into_iter().filter(|key| !elders.contains(key));
-            self.call_on(Act::Unpin, keys);
-        }
+        self.extent.swings += if size > 1 { times as u64 } else { 0 };
+        // The next fall could heal what these have done to the order.
+        self.churn(0);
     }
 
     /// Leaves the `elders` and so many `others`, by any of the ways out that the cache has.

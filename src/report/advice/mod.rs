@@ -10,7 +10,7 @@ use super::blocks::{Block, Section};
 use super::curve::capacity;
 use super::grid::Grid;
 use super::units::{bytes, duration, figure, round_duration, times};
-use super::{curve, figures, words};
+use super::{curve, figures, scaling, words};
 use crate::caches::cache_adoption;
 use crate::results::{Goal, Log, Race, Results};
 use crate::verdict::choice::{Choice, Offer};
@@ -30,20 +30,27 @@ impl<'a> Advice<'a> {
     /// `None` unless the race has the hits of each contender.
     pub fn new(results: &'a Results, race: &'a Race) -> Option<Self> {
         let (log, goal) = (results.log.as_ref()?, results.goal);
-        let choices = race.cells.iter().map(|it| Choice::new(it, goal, log.assumed_miss_cost_ns()));
+        let cells = race.cells.iter().filter(|cell| cell.threads == race.threads());
+        let choices = cells.map(|it| Choice::new(it, goal, log.assumed_miss_cost_ns()));
         Some(Self { results, race, log, goal, choices: choices.collect::<Option<_>>()? })
     }
 
     pub fn section(&self) -> Section {
         let (Self { results, race, .. }, choice) = (self, self.choice());
+        let (scaling, has_curve) = (scaling::by_threads(race), !results.curve.is_empty());
         let mut blocks = vec![
             Block::Lead { warnings: self.warnings(), reasons: self.reasons() },
             Block::Page(html! {
-                div.grid { (curve::figure(&results.curve, Some((choice.point, race)))) (charts::costs(race, choice)) }
+                div.grid {
+                    @if let Some((chart, table)) = &scaling { (figures::framed("Throughput", chart, table)) }
+                    @if has_curve { (curve::figure(&results.curve, Some((choice.point, race)))) }
+                    (charts::costs(race, choice))
+                }
                 h3 { "The candidates" }
             }),
             Block::Table(self.table()),
         ];
+        blocks.extend(scaling.map(|(_, table)| Block::Table(table)));
         blocks.extend(self.other_capacities().map(|table| match self.log.chose_capacity {
             true => Block::Page(html! { details { summary { "At other capacities" } (table) } }),
             false => Block::Table(table),
@@ -52,7 +59,9 @@ impl<'a> Advice<'a> {
         blocks.extend(self.adoption().map(Block::adoption));
         let points = Vec::from_iter(self.choices.iter().map(|it| it.point.clone()));
         blocks.push(Block::Page(html! {
-            (curve::why_requests_miss(&points)) p.note { (race.workloads[0].about) } (figures::legend(race))
+            @if has_curve { (curve::why_requests_miss(&points)) }
+            @for it in &race.workloads { p.note { @if !has_curve { (it.name) ": " } (it.about) } }
+            (figures::legend(race))
         }));
         Section { headline: self.headline(), blocks, json: self.json() }
     }
@@ -85,6 +94,7 @@ impl<'a> Advice<'a> {
             .map(|(from, offer)| json!({ "from_miss_cost_ns": from, "contender": offer.name }));
         verdict["ship"] = ship.into();
         verdict["capacity"] = choice.point.capacity.into();
+        verdict["threads"] = choice.cell.threads.unwrap_or(1).into();
         verdict["in_bytes"] = choice.point.in_bytes.into();
         verdict["candidates"] = candidates.collect();
         verdict["cheapest"] = turns.collect();
@@ -104,7 +114,12 @@ impl<'a> Advice<'a> {
                 "{hits} of requests hit, and it is the cheapest if a miss costs {miss_cost}"
             ),
         };
-        format!("Ship {} at capacity {}: {reason}.", ship.name, capacity(choice.point))
+        format!(
+            "Ship {} at capacity {}{}: {reason}.",
+            ship.name,
+            capacity(choice.point),
+            choice.cell.on_threads()
+        )
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -114,8 +129,8 @@ impl<'a> Advice<'a> {
         let futile = is_futile
             .then(|| "No request hits, so at this capacity no cache is worth having.".to_owned());
         // A run of an earlier release did not race quick_cache, but its curve has it.
-        let unraced =
-            curve::better_policy(&results.curve).filter(|_| !self.race.lists("quick_cache"));
+        let unraced = curve::better_policy(&results.curve)
+            .filter(|_| !self.race.lists("quick_cache") && self.race.threads().is_none());
         let warnings = [futile, unraced, words::cliff_of_first(results, &ranked)];
         let ship = ranked[0];
         let checks = results.checks.iter().filter(|check| check.contender == ship);
@@ -126,8 +141,9 @@ impl<'a> Advice<'a> {
     }
 
     fn reasons(&self) -> Vec<String> {
-        let mut reasons =
-            Vec::from_iter([self.against_ours(), self.against_equals()].into_iter().flatten());
+        let one_thread = self.race.threads().is_none().then(|| words::ONE_THREAD.to_owned());
+        let reasons = [one_thread, self.against_ours(), self.against_equals()];
+        let mut reasons = Vec::from_iter(reasons.into_iter().flatten());
         if self.goal != Goal::Memory {
             let miss_cost = round_duration(self.choice().miss_cost_ns);
             let assumed =
@@ -140,6 +156,9 @@ impl<'a> Advice<'a> {
                 "The capacity is where LRU's curve nearly stops rising; --capacity or --target takes your own.",
             ),
             (false, 1) => None,
+            _ if self.race.workloads.len() > 1 => {
+                Some("The verdict is for the last workload that you gave, at the largest capacity.")
+            }
             (false, _) => Some("The verdict is for the largest of the capacities that you gave."),
         };
         reasons.into_iter().chain(chosen.map(str::to_owned)).collect()
@@ -238,15 +257,32 @@ impl<'a> Advice<'a> {
                 Some(choice.offers.iter().find(|it| it.name == name)?.cost_ns(choice.miss_cost_ns))
             };
             let costs = names.clone().map(|name| cost(name).map_or("–".to_owned(), duration));
-            [capacity(choice.point)].into_iter().chain(costs).collect()
+            let of = format!(" of {}", choice.cell.workload);
+            [capacity(choice.point) + if self.race.workloads.len() > 1 { &of } else { "" }]
+                .into_iter()
+                .chain(costs)
+                .collect()
         };
         let header = ["a request, at capacity"].into_iter().chain(names.clone());
         (self.choices.len() > 1).then(|| Grid::new(header, self.choices.iter().map(row)))
     }
 
     fn limits(&self) -> Vec<String> {
-        let Choice { point, offers, .. } = self.choice();
-        let hits = format!("The hits are of {}.", plural(point.requests, "request"));
+        let Choice { cell, point, offers, .. } = self.choice();
+        let how = match (cell.threads, point.hits_are_from_threads) {
+            (None, _) => "",
+            (_, true) => ", as the threads really got them",
+            (_, false) => {
+                ", on one thread, since the threads cannot follow this trace's expiry, warm-up or conditional writes"
+            }
+        };
+        let generated = if self.results.curve.is_empty() {
+            format!(" of the workload {}", cell.workload)
+        } else {
+            String::new()
+        };
+        let hits =
+            format!("The hits are of {}{generated}{how}.", plural(point.requests, "request"));
         let unfilled = self.log.too_few_timed_keys.map(|keys| {
             format!("The part that was timed has only {}, so times and memory are those of a smaller cache.", plural(keys, "key"))
         });
@@ -261,7 +297,7 @@ impl<'a> Advice<'a> {
         let limit =
             self.log.max_size.map(|size| format!("Store no object over {}.", bytes(size as f64)));
         let conditions = [unfilled, expiry, limit].into_iter().flatten();
-        [words::ONE_THREAD.to_owned(), hits].into_iter().chain(conditions).chain(cut_off).collect()
+        [hits].into_iter().chain(conditions).chain(cut_off).collect()
     }
 
     /// The lines to paste.

@@ -13,7 +13,7 @@ use crate::results::{Race, Results, Shares, StoredVerdict};
 use crate::verdict::{Outcome, Ranking};
 
 pub const ONE_THREAD: &str =
-    "Not measured: more than one thread. Every call came from one thread, with no lock.";
+    "This verdict is for one thread. For a cache that threads share, pass --threads N.";
 
 /// About the Grimoires.
 pub struct Words {
@@ -38,8 +38,7 @@ impl Words {
         let mut caveats = caveats::all(ranking);
         if !is_aside {
             warnings.extend(about_the_run(results));
-            caveats
-                .extend(same_hits(ranking.ratios.race).into_iter().chain([ONE_THREAD.to_owned()]));
+            caveats.extend(same_hits(ranking.ratios.race));
         }
         Self { headline, margin: headline::margin(ranking), caveats, warnings }
     }

@@ -35,10 +35,7 @@ pub const GRIMOIRE: Model = Model {
     end: drain,
     end_briefly: endings::evict_a_few,
     revealing_endings: &[cast_all, |it| drain(it, false), |it| drain(it, true)],
-    broken_rule: |failure, _| Rule {
-        words: rule::Topic::broken_by(failure).words(),
-        bridges: Vec::new(),
-    },
+    broken_rule: |failure, _| Rule::plain(rule::Topic::broken_by(failure).words()),
     in_rust: InRust {
         trait_path: "grimoire_cache::Grimoire",
         checker: "check",

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use crate::models::policy::Policy;
-use crate::promises::{Expiry, Promises};
+use crate::promises::{Expiry, Promises, Sharing};
 use crate::script::NotOffered;
 
 /// A bounded cache of numbers: the few calls by which any cache is checked, fuzzed and raced.
@@ -132,6 +132,37 @@ pub trait PlainCache: Sized + 'static {
     }
 }
 
+/// A [`PlainCache`] that threads can share. [`check_shared`](crate::check_shared) looks for its races.
+///
+/// ```
+/// use std::sync::{Arc, Mutex};
+/// use grimoire_check::{PlainCache, Plan, SharedCache};
+///
+/// struct Mine(Arc<Mutex<grimoire_cache::Cache<u64, u64>>>);
+///
+/// impl PlainCache for Mine {
+///     fn new(capacity: usize) -> Self { Self(Arc::new(grimoire_cache::Cache::new(capacity).into())) }
+///     fn put(&mut self, key: u64, value: u64) { self.0.lock().unwrap().put(key, value); }
+///     fn get(&mut self, key: u64) -> Option<u64> { self.0.lock().unwrap().get(&key).copied() }
+///     fn remove(&mut self, key: u64) -> Option<u64> { self.0.lock().unwrap().remove(&key) }
+///     fn len(&self) -> usize { self.0.lock().unwrap().len() }
+/// }
+///
+/// impl SharedCache for Mine {
+///     fn handle(&self) -> Self { Self(Arc::clone(&self.0)) }
+/// }
+///
+/// Plan::new().calls(10_000).check_shared::<Mine>().unwrap();
+/// ```
+pub trait SharedCache: PlainCache + Send {
+    /// Whether threads that miss one key together in `get_or_load` run one loader.
+    const LOADS_ONCE: bool = false;
+
+    /// The same cache, for another thread.
+    #[must_use]
+    fn handle(&self) -> Self;
+}
+
 thread_local! {
     /// The type whose `settle` last turned out to be the default.
     static HAD_NOTHING_TO_SETTLE: Cell<Option<TypeId>> = const { Cell::new(None) };
@@ -145,5 +176,15 @@ pub(super) fn settle<C: PlainCache>(cache: &mut C) -> Result<(), NotOffered> {
 }
 
 pub(crate) fn promises<C: PlainCache>() -> Promises {
-    Promises { is_weighted: C::WEIGHTED, expiry: C::EXPIRY, most_held: &C::most_held }
+    Promises {
+        is_weighted: C::WEIGHTED,
+        expiry: C::EXPIRY,
+        most_held: &C::most_held,
+        sharing: None,
+    }
+}
+
+pub(crate) fn sharing<C: SharedCache>() -> Sharing {
+    let keeps_what_fits = C::POLICY != Policy::Any && C::EXPIRY == Expiry::Never && !C::WEIGHTED;
+    Sharing { loads_once: C::LOADS_ONCE, keeps_what_fits }
 }

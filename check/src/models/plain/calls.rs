@@ -15,9 +15,9 @@ calls! {
     Contains        "contains"          (Key)          Peek     -> Flag    optional;
     PopOldest       "pop_oldest"        ()             Pop      -> Entry   optional;
     Resize          "resize"            (Capacity)     Resize   -> Done    optional;
-    Clear           "clear"             ()             Rebuild  -> Done    optional;
+    Clear           "clear"             ()             Clear    -> Done    optional;
     KeysOldestFirst "keys_oldest_first" ()             List     -> Keys    optional;
-    Duplicate       "duplicate"         ()             Rebuild  -> Done    optional;
+    Duplicate       "duplicate"         ()             Duplicate -> Done    optional;
     GetOrLoad       "get_or_load"       (Key, Value)   Store    -> Loaded  optional;
     FailToLoad      "fail_to_load"      (Key)          Fetch    -> Loaded  optional;
     Update          "update"            (Key, Value)   Store    -> Value   optional;
@@ -25,6 +25,8 @@ calls! {
     Settle          "settle"            ()             Settle   -> Done    optional;
     Wait            "wait_ms"           (Milliseconds) Wait     -> Done    optional;
     Overfill        "overfill"          ()             Overfill -> Silence;
+    Thread          "thread"            ()             Thread   -> Silence;
+    Join            "join"              ()             Join     -> Silence;
 }
 
 pub fn put(key: Key) -> Call {
@@ -50,9 +52,8 @@ pub(super) fn statement(call: &Call, answer: Answer, subject: &str) -> Option<St
             let capacity = call.numbers[0];
             return Some(format!("let mut cache = <{subject} as PlainCache>::new({capacity});"));
         }
-        (GetOrLoad | FailToLoad | Update | Departures | Settle | Wait | Overfill, _) => {
-            return None;
-        }
+        (GetOrLoad | FailToLoad | Update | Departures | Settle | Wait, _) => return None,
+        (Overfill | Thread | Join, _) => return None,
         (Duplicate, _) => return Some(format!("cache = {expression};")),
         (_, Answer::Done) => return Some(format!("{expression};")),
         (_, Answer::Value(value)) => format!("{value:?}"),

@@ -160,7 +160,7 @@ impl Duties {
             // A clone may share its original's listener, copy it, or have none.
             (PlainVerb::Duplicate, _) => self.listener = None,
             (PlainVerb::Settle, _) => self.settle(),
-            (PlainVerb::Wait, _) => {}
+            (PlainVerb::Wait | PlainVerb::Thread | PlainVerb::Join, _) => {}
             (PlainVerb::Overfill, _) => {
                 self.overfill = Some(Overfill { began: self.now, expired_meanwhile: None });
             }

@@ -194,7 +194,8 @@ impl<E: Eviction> State for Exact<E> {
                 Answer::Done
             }
             PlainVerb::Departures => Answer::Entries(Vec::new()),
-            PlainVerb::Duplicate | PlainVerb::Settle | PlainVerb::Overfill => Answer::Done,
+            PlainVerb::Duplicate | PlainVerb::Settle => Answer::Done,
+            PlainVerb::Overfill | PlainVerb::Thread | PlainVerb::Join => Answer::Done,
         };
         Outcome { answer, forgotten: forgotten.map(Key::Number) }
     }

@@ -1,6 +1,6 @@
 //! The model of a plain cache, but for its policy.
 
-use super::calls::{PlainVerb, TABLE, put, statement};
+use super::calls::{PlainVerb, TABLE, put, statement, stored_keys};
 use super::duties::Duties;
 use super::exact::{Eviction, Exact};
 use super::keys::Numbers;
@@ -62,6 +62,11 @@ fn spell_out(model: &Model, calls: &[Call]) -> Option<Calls> {
             Some(Box::new([PlainVerb::Settle.bare(), last.clone()].into_iter()))
         }
         Act::Overfill => Some(Box::new(room::spell_out(calls))),
+        Act::Join => {
+            let lookups = stored_keys(calls).into_iter().map(|key| PlainVerb::Get.on(key));
+            let count = [PlainVerb::Settle.bare(), PlainVerb::Len.bare()];
+            Some(Box::new(count.clone().into_iter().chain(lookups).chain(count)))
+        }
         _ => None,
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cache::{PlainCache, settle};
+use super::cache::{PlainCache, SharedCache, settle};
 use super::calls::PlainVerb;
-use crate::access::{Access, serve};
-use crate::player::{Player, Start, StartPlay, start_play};
+use crate::access::{Access, count_hits, serve};
+use crate::moment;
+use crate::player::{Player, Start, StartHandles, StartPlay, start_handles, start_play};
 use crate::script::{Answer, Call, NotOffered};
 
 /// It has no cache until the first `new`, since not every type takes capacity 0.
@@ -14,6 +15,22 @@ struct Playing<C>(Option<C>);
 
 pub fn start<C: PlainCache>() -> Start {
     Arc::new(|| Box::new(Playing::<C>(None)))
+}
+
+/// The same, with handles for other threads.
+struct Sharing<C>(Playing<C>);
+
+pub fn start_shared<C: SharedCache>() -> Start {
+    Arc::new(|| Box::new(Sharing::<C>(Playing(None))))
+}
+
+pub fn shared_on_numbers<C: SharedCache>() -> StartHandles<Access<u64>> {
+    start_handles(C::new, C::handle, |cache, accesses: &[Access<u64>]| {
+        let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
+        let hits = count_hits(cache, accesses, |cache, &key| cache.get(key), C::put, remove);
+        drop(cache.departures());
+        hits
+    })
 }
 
 pub fn on_numbers<C: PlainCache>() -> StartPlay<Access<u64>> {
@@ -43,6 +60,7 @@ impl<C: PlainCache> Playing<C> {
     fn load(&mut self, key: u64, offered: Option<u64>) -> Result<Answer, NotOffered> {
         let mut loads = 0;
         let value = self.cache().get_or_load(key, &mut || {
+            moment::enter_closure();
             loads += 1;
             offered
         })?;
@@ -53,6 +71,7 @@ impl<C: PlainCache> Playing<C> {
     fn update(&mut self, key: u64, value: u64) -> Result<Answer, NotOffered> {
         let mut shown = None;
         self.cache().update(key, &mut |old| {
+            moment::enter_closure();
             shown = Some(old);
             value
         })?;
@@ -85,7 +104,7 @@ impl<C: PlainCache> Playing<C> {
             PlainVerb::Wait => {
                 self.cache().advance(Duration::from_millis(number)).map(|()| Answer::Done)?
             }
-            PlainVerb::Overfill => Answer::Done,
+            PlainVerb::Overfill | PlainVerb::Thread | PlainVerb::Join => Answer::Done,
         })
     }
 }
@@ -93,5 +112,15 @@ impl<C: PlainCache> Playing<C> {
 impl<C: PlainCache> Player for Playing<C> {
     fn answer(&mut self, call: &Call) -> Answer {
         self.make(call).unwrap_or(Answer::NotOffered)
+    }
+}
+
+impl<C: SharedCache> Player for Sharing<C> {
+    fn answer(&mut self, call: &Call) -> Answer {
+        self.0.answer(call)
+    }
+
+    fn handle(&self) -> Option<Box<dyn Player + Send>> {
+        Some(Box::new(Playing(self.0.0.as_ref().map(C::handle))))
     }
 }

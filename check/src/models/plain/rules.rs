@@ -4,7 +4,7 @@ use crate::drops::LEVELS_OFF;
 use crate::failure::{Failure, MAX_TELLING_CALLS, Problem};
 use crate::promises::Promises;
 use crate::rule::{Bridge, Rule};
-use crate::script::{Act, Answer, Call, Parameter};
+use crate::script::{Act, Answer, Call, Parameter, has_threads};
 
 /// An empty cache of this capacity must keep a key that is stored this many times in a row. That
 /// leaves room for shards, and for admission by chance.
@@ -85,7 +85,7 @@ pub const OTHER_ORDER: Bridge = Bridge {
 
 /// For a policy that fixes no answer.
 pub fn broken_duty(failure: &Failure, promises: &Promises) -> Rule {
-    broken_rule(failure, promises, || Rule { words: RETURNS, bridges: Vec::new() })
+    broken_rule(failure, promises, || Rule::plain(RETURNS))
 }
 
 /// `of_the_policy` is asked if an answer was not the one that the policy fixes.
@@ -122,8 +122,12 @@ pub fn broken_rule(
         }
         Problem::Broke(_) if last.is_new() || last.capacity() == Some(1) => rule(RETURNS, &[ZERO]),
         Problem::Broke(_) | Problem::Hung => rule(RETURNS, &[]),
+        Problem::Race { rule, .. } => return Rule::clone(rule),
     };
-    if has_zero {
+    if has_threads(calls) {
+        // One thread would have shown a difference of design, and the script would have shrunk to that.
+        rule.bridges.clear();
+    } else if has_zero {
         rule.bridges = vec![ZERO];
     } else if matches!(problem, Problem::Duty(..) | Problem::Answer { .. }) {
         let has_weights =
