@@ -115,13 +115,7 @@ impl Plan {
     /// The first script on which it answers wrongly, panics or hangs, shrunk.
     pub fn check_shared<C: SharedCache>(&self) -> Result<Coverage, Finding> {
         let subject = &mut &Contender::unnamed_shared::<C>();
-        let search = |subject: &mut dyn Subject| {
-            let verbs = subject::offered(subject, Limit::default())?;
-            let mut coverage = Coverage::new(self.seed, self.world, &subject.model(), &verbs);
-            coverage.counts_drops = Some(false);
-            self.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
-        };
-        search(subject).map_err(|failure| self.shrink(subject, failure))
+        self.search_on_threads(subject).map_err(|failure| self.shrink(subject, failure))
     }
 
     /// As [`check`](Self::check), for a contender, which may have a form with colliding hashes.
@@ -148,6 +142,15 @@ impl Plan {
         let verbs = subject::offered(subject, Limit::default())?;
         let for_threads = Self { calls: self.calls.map(|calls| calls / 4), ..half };
         for_threads.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
+    }
+
+    /// Only the scripts for threads. The subject must be shared.
+    #[doc(hidden)]
+    pub fn search_on_threads(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
+        let verbs = subject::offered(subject, Limit::default())?;
+        let mut coverage = Coverage::new(self.seed, self.world, &subject.model(), &verbs);
+        coverage.counts_drops = Some(false);
+        self.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
     }
 
     fn play_threads(

@@ -1,6 +1,6 @@
 //! The `grimoire` command, with the newest versions of more published caches on its roster.
 
-#[allow(dead_code, reason = "a guest is raced as a `PlainCache`")]
+#[allow(unused, reason = "a guest is raced as a `PlainCache`")]
 #[path = "../../src/caches/adapter.rs"]
 mod adapter;
 #[path = "../adapters/cached.rs"]
@@ -29,7 +29,7 @@ use std::process::ExitCode;
 
 use grimoire_lab::{Contender, CountingAllocator};
 
-use self::setup::{TIME_TO_IDLE, TIME_TO_LIVE, WEIGHTED};
+use self::setup::{FEWER_CALLS, TIME_TO_IDLE, TIME_TO_LIVE, WEIGHTED};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -43,6 +43,10 @@ fn main() -> ExitCode {
         Contender::plain::<caches_crate::TwoQueue>("caches-two-queue", "2Q"),
         Contender::plain::<caches_crate::Segmented>("caches-segmented", "segmented LRU"),
         Contender::shared::<foyer_crate::Foyer<0>>("foyer", "LRU, in shards"),
+        Contender::shared::<foyer_crate::Foyer<FEWER_CALLS>>(
+            "foyer-uncleared",
+            "the same, with no clear",
+        ),
         Contender::plain::<lru_policy::Intrusive>("intrusive-lru-cache", "LRU"),
         Contender::plain::<other_policies::Lfu>("lfu_cache", "LFU"),
         Contender::plain::<lru_policy::LruCache>("lru-cache", "LRU"),

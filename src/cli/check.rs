@@ -53,6 +53,9 @@ pub(super) struct Check {
     /// Play only this input of `cargo fuzz run differential`, or of a target that calls fuzz_plain
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds", "script", "exec", "class"])]
     artifact: Option<PathBuf>,
+    /// Play only scripts for several threads [default for a shared cache: half of the time]
+    #[arg(long, conflicts_with_all = ["script", "artifact", "exec", "class"])]
+    only_threads: bool,
     /// How long to wait for each answer of a program
     #[arg(long, value_name = "S", default_value = "5", value_parser = parse_timeout)]
     timeout: Duration,
@@ -74,6 +77,7 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
 
 enum Job {
     Everything(Plan),
+    Threads(Plan),
     Script(Vec<Call>),
     Artifact(Vec<u8>),
 }
@@ -89,8 +93,13 @@ enum Outcome {
 impl Job {
     /// A script is for one kind of cache.
     fn suits(&self, model: &Model) -> Result<(), String> {
-        let Self::Script(calls) = self else { return Ok(()) };
-        model.admits_all(calls)
+        match self {
+            Self::Script(calls) => model.admits_all(calls),
+            Self::Threads(_) if model.promises.sharing.is_none() => {
+                Err("--only-threads is for a cache that threads share".to_owned())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// It is never `Wrong`: a failure is yet to be shrunk.
@@ -106,6 +115,7 @@ impl Job {
                     plural(coverage.calls(), "call")
                 ))
             }
+            Self::Threads(plan) => Outcome::Passed(plan.search_on_threads(subject)?.to_string()),
             Self::Script(calls) => match replay_until_a_race_shows(subject, calls)? {
                 Some(verb) => {
                     Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))
@@ -204,6 +214,7 @@ impl Check {
             (_, Some(path)) => Job::Artifact(
                 read_artifact(path).with_context(|| format!("cannot read {}", label(path)))?,
             ),
+            _ if self.only_threads => Job::Threads(plan),
             _ if is_foreign => Job::Everything(plan.smaller_world()),
             _ => Job::Everything(plan),
         })

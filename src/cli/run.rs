@@ -32,6 +32,10 @@ impl Run {
         let mut parser = Parser::new(&tables());
         // The other end of a pipe may be waiting for an answer before it sends more.
         while let Some(call) = next_call(&mut lines, &mut parser, || Ok(out.flush()?))? {
+            if call.verb.is_about_threads() {
+                return Err(lines
+                    .error("`run` has one thread; `check --script` plays a script with several"));
+            }
             // The first call that answers tells which kind of cache the script is for.
             let refusal = players[0].0.admits(&call);
             players.retain(|(model, _)| model.admits(&call).is_ok());

@@ -10,6 +10,7 @@ mod pick;
 mod plain;
 mod run;
 mod stored;
+mod threads;
 
 use std::fs;
 use std::process::Command;

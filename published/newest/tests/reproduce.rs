@@ -1,6 +1,7 @@
 //! What the checker found in these versions, with no code of the lab. Each test passes while the
-//! crate behaves as docs/published-caches.md says.
+//! crate behaves as docs/published-caches.md says. Those with threads take two cores.
 
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use caches::Cache;
@@ -97,9 +98,10 @@ fn mini_moka_holds_nothing_once_all_has_expired() {
 fn mini_moka_counts_an_entry_that_it_has_lost() {
     let cache = mini_moka::sync::Cache::new(2);
     cache.insert(1, ());
-    assert_eq!([2, 3].map(|key| cache.get(&key)), [None; 2]);
+    [2, 3, 3, 1].iter().for_each(|key| _ = cache.get(key));
     cache.invalidate(&1);
     [2, 4, 3, 2].into_iter().for_each(|key| cache.insert(key, ()));
+    [2, 4].iter().for_each(|key| _ = cache.get(key));
     cache.sync();
     assert!(cache.entry_count() > cache.iter().count() as u64);
 }
@@ -124,4 +126,75 @@ fn caches_adaptive_holds_more_than_its_capacity() {
         cache.put(key, ());
     }
     assert_eq!(cache.len(), 3);
+}
+
+#[test]
+fn tinyufo_holds_more_than_its_capacity_after_a_removal() {
+    let cache = tinyufo::TinyUfo::new(1, 1);
+    cache.put(1, (), 1);
+    cache.remove(&1);
+    [1, 1, 1, 2].into_iter().for_each(|key| drop(cache.put(key, (), 1)));
+    cache.remove(&1);
+    [3, 4].into_iter().for_each(|key| drop(cache.put(key, (), 1)));
+    assert_eq!((1..=4).filter_map(|key| cache.get(&key)).count(), 2);
+}
+
+#[test]
+fn moka_serves_an_entry_after_a_clear_if_another_thread_clears_too() {
+    let (cache, is_done) = (moka::sync::Cache::new(100), AtomicBool::new(false));
+    let is_served = |value| {
+        cache.insert(1, value);
+        cache.invalidate_all();
+        (0..4).any(|_| cache.get(&1).is_some())
+    };
+    let was_served = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Relaxed) {
+                cache.invalidate_all();
+            }
+        });
+        let was_served = (0..10_000_000).any(is_served);
+        is_done.store(true, Relaxed);
+        was_served
+    });
+    assert!(was_served && !(0..100_000).any(is_served));
+}
+
+/// Runs the two on two threads at once.
+fn together<T: Send>(one: impl Fn() -> T + Sync, other: impl Fn() -> T + Sync) -> [T; 2] {
+    let ready = AtomicUsize::new(0);
+    let start = || {
+        ready.fetch_add(1, Relaxed);
+        while ready.load(Relaxed) < 2 {}
+    };
+    std::thread::scope(|scope| {
+        let second = scope.spawn(|| (start(), other()).1);
+        [(start(), one()).1, second.join().unwrap()]
+    })
+}
+
+#[test]
+fn mini_moka_counts_an_entry_that_was_removed_while_it_was_put() {
+    let miscounts = |_| {
+        let cache = mini_moka::sync::Cache::new(1000);
+        let keys = || 0..100;
+        together(
+            || keys().for_each(|key| cache.insert(key, ())),
+            || keys().for_each(|key| (0..9).for_each(|_| cache.invalidate(&key))),
+        );
+        cache.sync();
+        cache.entry_count() > cache.iter().count() as u64
+    };
+    assert!((0..100_000).any(miscounts));
+}
+
+#[test]
+fn tinyufo_gives_one_value_to_two_removals() {
+    let is_given_twice = |_| {
+        let cache = tinyufo::TinyUfo::new(1000, 1000);
+        (0..100).for_each(|key| drop(cache.put(key, (), 1)));
+        let remove_all = || (0..100).filter_map(|key| cache.remove(&key)).count();
+        together(remove_all, remove_all).iter().sum::<usize>() > 100
+    };
+    assert!((0..100_000).any(is_given_twice));
 }
