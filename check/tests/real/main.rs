@@ -24,7 +24,7 @@ fn passes<C: PlainCache>() {
 /// Returns the finding's text.
 #[track_caller]
 fn is_found<C: PlainCache>(most_calls: usize, part: &str) -> String {
-    let finding = Plan::new().calls(3_000_000).check_plain::<C>().unwrap_err();
+    let finding = Plan::new().calls(12_000_000).check_plain::<C>().unwrap_err();
     let (text, script) = (finding.to_string(), finding.script());
     assert!(script.lines().count() <= most_calls && text.contains(part), "{text}");
     assert!(text.contains("#[test]"), "{text}");

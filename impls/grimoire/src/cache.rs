@@ -1,7 +1,8 @@
 //! General caches with priorities, an LRU tie-break and pinning: [`Cache`] and [`WeightedCache`].
+//! [`GdsfCache`] sets the priorities itself, for the most hits within a budget.
 //!
 //! # The stored form
-//! With the `serde` feature, a cache can be saved, and the restored one evicts exactly as the
+//! With the `serde` feature, the first two can be saved, and a restored cache evicts exactly as the
 //! original would. The form does not depend on the engine or the hasher, and every later release
 //! will read it. In JSON:
 //!
@@ -14,6 +15,7 @@
 //! `version` is a `u32`, and the other numbers are `u64`. Another version, a repeated key, or more
 //! entries than fit is an error.
 
+mod gdsf;
 mod index;
 mod insert;
 mod iter;
@@ -32,11 +34,12 @@ mod whole;
 use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash, Hasher};
 
+pub use self::gdsf::GdsfCache;
 use self::index::Hash32;
 pub use self::iter::{
     EvictionOrder, IntoIter, Iter, IterMut, WeightedIntoIter, WeightedIter, WeightedIterMut,
 };
-pub use self::numbers::{Priority, Weight};
+pub use self::numbers::{Cost, Priority, Weight};
 pub use self::outcome::{Displaced, Evicted, Inserted, Reason, Refused};
 pub(crate) use self::record::Position;
 use self::store::Store;

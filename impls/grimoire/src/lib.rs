@@ -18,6 +18,7 @@
 //!
 //! For keys and values of your own, use [`Cache`], the engine inside [`Tournament`], or
 //! [`WeightedCache`] for a budget in bytes. The `serde` feature saves and restores both.
+//! [`GdsfCache`] gets the most hits from such a budget.
 //!
 //! # Costs
 //! For `n` spells of `p` different powers. A hash lookup counts as O(1). The costs of `BTree` and
@@ -53,7 +54,7 @@ mod slab;
 mod tournament;
 
 pub use btree::BTree;
-pub use cache::{Cache, WeightedCache};
+pub use cache::{Cache, GdsfCache, WeightedCache};
 pub use grimoire::{Grimoire, Prepared, Refusal, Spell};
 pub use hasher::DefaultHashBuilder;
 pub use linear::Linear;

@@ -1,4 +1,4 @@
-//! The two kinds of number that go with an entry, as types that cannot be swapped.
+//! The kinds of number that go with an entry, as types that cannot be swapped.
 
 /// Entries of lower priority are evicted first, and none makes room for one of lower priority.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,3 +14,8 @@ pub struct Priority(pub u64);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Weight(pub u64);
+
+/// What a miss of an entry of a [`GdsfCache`](super::GdsfCache) costs, in any unit that is the same
+/// for all its entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cost(pub u32);

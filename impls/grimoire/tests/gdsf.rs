@@ -1,0 +1,100 @@
+//! `GdsfCache` against the policy as its paper has it: insert, and then evict the lowest until all fits.
+
+use grimoire_cache::GdsfCache;
+use grimoire_cache::cache::{Cost, Weight};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+struct Entry {
+    key: u64,
+    weight: u64,
+    cost: u32,
+    uses: u32,
+    priority: f64,
+}
+
+/// In order of use.
+#[derive(Default)]
+struct Model {
+    entries: Vec<Entry>,
+    floor: f64,
+}
+
+impl Model {
+    fn remove(&mut self, key: u64) -> Option<Entry> {
+        Some(self.entries.remove(self.entries.iter().position(|it| it.key == key)?))
+    }
+
+    fn enter(&mut self, key: u64, weight: u64, cost: u32, uses: u32) {
+        let priority = self.floor + f64::from(uses) * f64::from(cost) / weight.max(1) as f64;
+        self.entries.push(Entry { key, weight, cost, uses, priority });
+    }
+
+    fn order(&self) -> Vec<u64> {
+        let mut entries = Vec::from_iter(&self.entries);
+        entries.sort_by(|a, b| a.priority.total_cmp(&b.priority));
+        entries.iter().map(|it| it.key).collect()
+    }
+
+    fn evict_down_to(&mut self, budget: u64) {
+        while self.entries.iter().map(|it| u128::from(it.weight)).sum::<u128>() > budget.into() {
+            self.floor = self.remove(self.order()[0]).unwrap().priority;
+        }
+    }
+}
+
+#[test]
+fn it_evicts_in_the_order_of_the_policy() {
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    for budget in [0, 1, 7, 100, 5000, u64::MAX].repeat(20) {
+        let (mut cache, mut model) = (GdsfCache::new(budget), Model::default());
+        for _ in 0..400 {
+            let key = rng.random_range(0..40);
+            let weight = rng.random_range(0..=budget.saturating_add(1)) >> rng.random_range(0..6);
+            let cost = [1, 1, 1, 0, 9, u32::MAX][rng.random_range(0..6)];
+            let old = model.remove(key);
+            match rng.random_range(0..10) {
+                0 => assert_eq!(cache.remove(&key), old.map(|it| it.key)),
+                1..5 => {
+                    assert_eq!(cache.get(&key), old.as_ref().map(|it| &it.key));
+                    old.into_iter().for_each(|it| model.enter(key, it.weight, it.cost, it.uses + 1));
+                }
+                _ => {
+                    if weight <= budget {
+                        model.enter(key, weight, cost, 1 + old.map_or(0, |it| it.uses));
+                        model.evict_down_to(budget);
+                    }
+                    let is_stored = cache.put_with_cost(key, key, Weight(weight), Cost(cost));
+                    assert_eq!(is_stored, model.order().contains(&key));
+                }
+            }
+            assert_eq!(Vec::from_iter(cache.eviction_order().map(|(&key, _)| key)), model.order());
+            assert_eq!(cache.check_invariants(), Ok(()));
+        }
+    }
+}
+
+#[test]
+fn what_was_popular_long_ago_gives_way() {
+    let mut cache = GdsfCache::new(10);
+    cache.put(0, (), Weight(10));
+    (0..1000).for_each(|_| _ = cache.get(&0));
+    assert_eq!((1..2000).find(|&key| cache.put(key, (), Weight(1))), Some(101));
+}
+
+/// Each of these requests raises the floor as far as four billion ordinary ones.
+#[test]
+fn it_still_tells_weights_apart_after_a_hundred_trillion_requests_and_in_a_larger_budget() {
+    let mut cache = GdsfCache::new(1000);
+    (0..25_000).for_each(|key| _ = cache.put_with_cost(key, (), Weight(1000), Cost(u32::MAX)));
+    cache.pop_candidate();
+    let mut keeps_the_lighter = |unit: u64| {
+        cache.resize(1000 * unit);
+        cache.put(1, (), Weight(300 * unit));
+        cache.put(2, (), Weight(400 * unit));
+        let order = Vec::from_iter(cache.eviction_order().map(|(&key, _)| key));
+        cache.retain(|_, ()| false);
+        order == [2, 1]
+    };
+    assert!(keeps_the_lighter(1) && keeps_the_lighter(1 << 40));
+}
