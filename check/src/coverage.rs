@@ -119,6 +119,11 @@ impl Coverage {
         self.longest_script = self.longest_script.max(reach.turns);
     }
 
+    /// For waits after which no answer was judged.
+    pub(crate) fn without_waits(self) -> Self {
+        Self { waits: self.waits.and(Some(0)), ..self }
+    }
+
     pub(crate) fn add_script_for_threads(&mut self, reach: Reach) {
         self.add_script(&[], Reach { calls: 0, ..reach });
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -216,7 +221,7 @@ impl fmt::Display for Coverage {
             Some(_) if has_only_threads => write!(f, "\nexpiry is checked only on one thread")?,
             Some(0) => write!(
                 f,
-                "\nexpiry is not checked: that takes a test clock, or a lifetime of up to {MAX_REAL_LIFETIME:?} and the time to sleep"
+                "\nexpiry is not checked: that takes a test clock or, except in check_same, a lifetime of up to {MAX_REAL_LIFETIME:?} and the time to sleep"
             )?,
             Some(waits) => write!(f, "\n{} for entries to expire", plural(waits, "wait"))?,
             None => {}

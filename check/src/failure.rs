@@ -98,16 +98,23 @@ pub enum Problem {
     },
     /// It panicked, crashed, timed out, talked nonsense or failed its self-check.
     Broke(String),
-    /// A call in this process did not return.
-    Hung,
+    /// Calls in this process did not return. It has the call of each thread, if there were several.
+    Hung(Vec<String>),
 }
 
 impl Problem {
     /// Names the call that went wrong, if it is one of many that a script's call stands for.
     pub(crate) fn within(self, call: &Call) -> Self {
-        let Self::Answer { expected, actual } = self else { return self };
-        let [expected, actual] = [expected, actual].map(|answer| answer.to_string());
-        Self::State { what: format!("its `{call}`"), expected, actual }
+        match self {
+            Self::Answer { expected, actual } => {
+                let [expected, actual] = [expected, actual].map(|answer| answer.to_string());
+                Self::State { what: format!("its `{call}`"), expected, actual }
+            }
+            Self::Duty(duty, how) if call.entry().is_some() => {
+                Self::Duty(duty, format!("its `{call}` shows that {how}"))
+            }
+            other => other,
+        }
     }
 
     /// Whether the two break the same rule, as far as they tell.
@@ -121,7 +128,7 @@ impl Problem {
 
     /// Whether it is only found by waiting, for which shrinking has less patience.
     pub(crate) fn takes_patience(&self) -> bool {
-        matches!(self, Self::Hung | Self::Drops(..))
+        matches!(self, Self::Hung(_) | Self::Drops(..))
     }
 }
 

@@ -70,10 +70,10 @@ impl Promises {
     /// Only a test clock can hit the edges of a lifetime.
     pub(crate) fn waits(&self, has_test_clock: bool) -> Vec<u64> {
         let whole = self.lifetime().map_or(0, |it| it.as_millis().min(1 << 40) as u64);
-        let [most, some] = [65, 35].map(|percent| (whole * percent / 100).max(1));
-        let all = whole + whole / 5 + 2;
+        let [nearly_all, most, some] = [88, 65, 35].map(|percent| (whole * percent / 100).max(1));
+        let all = whole + whole / 16 + 2;
         let edges = [whole.saturating_sub(1), whole, whole + 1, 1, 3 * whole];
-        let usual = [most, most, most, most, some, all, all];
+        let usual = [most, most, most, most, some, nearly_all, all, all];
         usual.into_iter().chain(edges.into_iter().filter(|_| has_test_clock)).collect()
     }
 }

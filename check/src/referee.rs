@@ -12,7 +12,7 @@ use crate::limit::Limit;
 use crate::model::Model;
 use crate::panics::catching_panics;
 use crate::player::Start;
-use crate::script::{Act, Answer, Call};
+use crate::script::{Act, Answer, Call, Threaded};
 use crate::state::Standard;
 use crate::threads::play::{Played, play_threads};
 use crate::tracked::Census;
@@ -128,6 +128,16 @@ pub(crate) fn watch(
     calls: &[Call],
     limit: Limit,
 ) -> Result<Reach, Divergence> {
+    let stalled = |Stalled { after_panic, pending, .. }| {
+        let words = |(thread, at): (usize, usize)| {
+            let call = &Threaded::new(calls).expect("it was admitted").threads[thread][at];
+            format!("thread {} is in `{call}`", 1 + thread)
+        };
+        Err(after_panic.map_or_else(
+            || Problem::Hung(pending.into_iter().map(words).collect()),
+            Problem::Broke,
+        ))
+    };
     let (model, start, calls) = (*model, start.clone(), calls.to_vec());
     let place = Arc::new(AtomicUsize::new(0));
     let own_place = Arc::clone(&place);
@@ -140,7 +150,6 @@ pub(crate) fn watch(
         },
     );
     let at = place.load(Ordering::Relaxed);
-    let stalled = |it: Stalled| Err(it.after_panic.map_or(Problem::Hung, Problem::Broke));
     outcome.unwrap_or_else(stalled).map_err(|problem| Divergence { at, problem })
 }
 

@@ -12,7 +12,7 @@ use crate::models::plain::cache::PlainCache;
 use crate::models::same::{repeatable, same_as};
 use crate::plan::{Plan, SHRINK_TIME};
 use crate::script::{Act, Call};
-use crate::subject::{offered, replay};
+use crate::subject::{offered, replay, takes};
 
 /// A cache that is left to chance differs from itself within this many calls, or in one of so many
 /// plays of the script on which it differed from the other.
@@ -26,11 +26,13 @@ impl Plan {
     /// The first script on which they differ, shrunk. If one of them differs from itself, it says that.
     pub fn check_same<New: PlainCache, Old: PlainCache>(&self) -> Result<Coverage, Finding> {
         let pair = pair::<New, Old>(same_as::<New, Old>())?;
-        self.search(&mut &pair).or_else(|failure| {
+        let has_test_clock = takes(&mut &pair, Act::Wait);
+        let coverage = self.search(&mut &pair).or_else(|failure| {
             repeats::<Old>(&failure.calls)?;
             repeats::<New>(&failure.calls)?;
             Err(self.shrink(&mut &pair, failure))
-        })
+        })?;
+        Ok(if has_test_clock { coverage } else { coverage.without_waits() })
     }
 }
 

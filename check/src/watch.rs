@@ -8,6 +8,8 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
+use crate::script::MAX_THREADS;
+
 /// Time is counted in these, so that a suspended program does not look hung when it wakes.
 const TICK: Duration = Duration::from_millis(20);
 /// As much as a main thread commonly has.
@@ -18,6 +20,8 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Pulse {
     steps: AtomicUsize,
     first_panic: OnceLock<String>,
+    /// For each of several threads, 1 more than the place of the call that it is making, or else 0.
+    pub(crate) pending: [AtomicUsize; MAX_THREADS],
 }
 
 impl Pulse {
@@ -40,6 +44,8 @@ impl Pulse {
 pub struct Stalled {
     pub step: usize,
     pub(crate) after_panic: Option<String>,
+    /// Threads, each with the place of its call.
+    pub(crate) pending: Vec<(usize, usize)>,
 }
 
 /// Runs `work` on a thread of its own. `work` beats the pulse at each step, and `patience` says
@@ -72,7 +78,9 @@ pub fn watched<T: Send + 'static>(
         }
     }
     lowering.lower();
-    Err(Stalled { step, after_panic: pulse.first_panic() })
+    let places = pulse.pending.iter().map(|it| it.load(Ordering::Relaxed).checked_sub(1));
+    let pending = places.enumerate().filter_map(|(thread, place)| Some((thread, place?))).collect();
+    Err(Stalled { step, after_panic: pulse.first_panic(), pending })
 }
 
 /// On Linux, a thread that was given up gets the lowest priority, so that it hardly slows the others.

@@ -167,7 +167,7 @@ fn any_cache_is_held_to_its_duties() {
     is_caught::<Any<ONE_TOO_MANY>>(7, &["never holds more than its capacity", "in `most_held`"]);
     is_caught::<Any<LEN_FORGETS_REMOVALS>>(4, &["len is 1, and at most 0 keys can be found"]);
     is_caught::<Any<LEN_STOPS_AT_5>>(14, &["6 keys since len answered 5"]);
-    is_caught::<Any<KEEPS_NOTHING>>(202, &["put 1 1  # 200 times", "keeps a key"]);
+    is_caught::<Any<KEEPS_NOTHING>>(2, &["only 0 keys can be found"]);
     is_caught::<Any<KEEPS_NOTHING_ONCE_FULL>>(10, &["has room for 75%"]);
     is_caught::<Any<REMOVE_RETURNS_NOTHING>>(202, &["keeps a key"]);
 }

@@ -244,7 +244,7 @@ fn calls_that_have_no_order_are_found() {
 
 #[test]
 fn damage_that_shows_only_later_is_found() {
-    is_found::<COUNTS_OUTSIDE_THE_LOCK>("`len`");
+    is_found::<COUNTS_OUTSIDE_THE_LOCK>("Once the threads have ended");
     is_found::<LOSES_ROOM_IF_CONTENDED>("has room for 75%");
     is_found::<UNHEARD_IF_CONTENDED>("never heard of");
     is_found::<LEAKS_IF_CONTENDED>("still alive");
@@ -252,8 +252,8 @@ fn damage_that_shows_only_later_is_found() {
 
 #[test]
 fn a_deadlock_and_a_panic_are_findings() {
-    is_found::<LOCKS_IN_TWO_ORDERS>("deadlock");
-    is_found::<PANICS_WITH_TWO_WAITERS>("in thread ");
+    is_found::<LOCKS_IN_TWO_ORDERS>("deadlock: thread ");
+    is_found::<PANICS_WITH_TWO_WAITERS>("In thread ");
 }
 
 #[test]

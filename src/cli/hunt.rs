@@ -58,7 +58,7 @@ impl Hunt {
         for entry in chosen {
             let contender = &match entry.origin {
                 // Without any optional call in which it has a bug.
-                Origin::Published => trials::check(entry, self.seed, true).1,
+                Origin::Published => trials::check(entry, false, self.seed, true).1,
                 _ => entry.contender.clone(),
             };
             let scope = Scope {

@@ -15,15 +15,25 @@ const QUICK_CHECK_TIME: Duration = Duration::from_secs(2);
 const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
 
 /// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
-/// only with an optional call is checked again without it. No race makes such a call.
-pub fn check(entry: &Entry, seed: u64, quick: bool) -> (Check, Contender) {
+/// only with an optional call is checked again without it. No race makes such a call. The same goes for
+/// threads, if they left no more than a wrong count.
+pub fn check(entry: &Entry, on_threads: bool, seed: u64, quick: bool) -> (Check, Contender) {
     let (calls, time) = if quick { (200_000, QUICK_CHECK_TIME) } else { (4_000_000, CHECK_TIME) };
     let plan = Plan::new().seed(seed).calls(calls).time(time);
     let plan = if quick { plan.smaller_world().shrink_time(time) } else { plan };
     let (mut contender, mut withheld) = (entry.contender.clone(), Vec::new());
+    contender.model.promises.sharing.take_if(|_| !on_threads);
     let outcome = loop {
         let outcome = plan.check_contender(&contender);
         let Err(finding) = &outcome else { break outcome };
+        if finding.is_drift() && entry.origin == Origin::Published {
+            withheld.push(Withheld {
+                call: Withheld::THREADS.to_owned(),
+                finding: finding.to_string(),
+            });
+            contender.model.promises.sharing = None;
+            continue;
+        }
         let optional = finding.calls().iter().rfind(|call| call.verb.is_optional);
         let Some(call) = optional.filter(|_| entry.origin == Origin::Published) else {
             break outcome;

@@ -114,6 +114,7 @@ fn summary(contender: &str, samples: &[Sample], entries: usize) -> Run {
     let rounds = samples.iter().flat_map(|sample| &sample.ns_per_call);
     Run {
         ns_per_call: rounds.map(|nanos| (nanos * 1e3).ceil().max(1.0) / 1e3).collect(),
+        rounds_apart: Some(samples.iter().map(|it| it.rounds_apart).sum()).filter(|&it| it > 0),
         latency: Some(latency),
         tail_by_instance: relative(&tails),
         bytes_by_instance: if memory.is_some() { relative(&bytes) } else { Vec::new() },

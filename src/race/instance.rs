@@ -39,6 +39,8 @@ pub struct Sample {
     pub bytes: u64,
     pub peak_bytes: u64,
     pub allocations: u64,
+    /// The rounds in which its threads hardly met.
+    pub rounds_apart: usize,
 }
 
 pub struct Instance<T> {
@@ -48,6 +50,8 @@ pub struct Instance<T> {
     items: usize,
     round_time: Duration,
     round_items: usize,
+    /// Those of them that its threads played one after another.
+    items_apart: usize,
     sample: Sample,
 }
 
@@ -73,6 +77,7 @@ impl Sample {
             bytes: 0,
             peak_bytes: 0,
             allocations: 0,
+            rounds_apart: 0,
         }
     }
 
@@ -102,7 +107,15 @@ impl<T: Sync> Instance<T> {
             }
         };
         let (spent, round_time) = Default::default();
-        Self { driver, spent, items: 0, round_time, round_items: 0, sample: Sample::new() }
+        Self {
+            driver,
+            spent,
+            items: 0,
+            round_time,
+            round_items: 0,
+            items_apart: 0,
+            sample: Sample::new(),
+        }
     }
 
     /// Returns a checksum of the answers, which means nothing with several threads.
@@ -126,6 +139,8 @@ impl<T: Sync> Instance<T> {
                 if stage == Stage::Profile {
                     self.sample.bytes = self.sample.bytes.max(live);
                 }
+                self.items_apart +=
+                    if stage == Stage::Round && shift.was_apart { shift.items } else { 0 };
                 (shift.hits, shift.items, shift.time)
             }
         };
@@ -146,7 +161,8 @@ impl<T: Sync> Instance<T> {
         self.sample
             .ns_per_call
             .push(self.round_time.as_nanos() as f64 / self.round_items.max(1) as f64);
-        (self.round_time, self.round_items) = (Duration::ZERO, 0);
+        self.sample.rounds_apart += usize::from(2 * self.items_apart > self.round_items);
+        (self.round_time, self.round_items, self.items_apart) = (Duration::ZERO, 0, 0);
     }
 
     pub fn into_sample(self) -> Sample {

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::blocks::Section;
 use super::units::{duration, interval, times};
 use super::{cliffs, figures, tables};
-use crate::results::{Check, Goal, Race, RaceName, Results};
+use crate::results::{Check, Goal, Race, RaceName, Results, Withheld};
 use crate::verdict::Ranking;
 use crate::verdict::ratio::{RISK, Ratios};
 
@@ -51,7 +51,7 @@ fn evidence(results: &Results) -> Markup {
             }
             @if let Some(finding) = &checks[0].finding { p.warning { (names[0]) " failed." } pre { (finding) } }
             @for Check { contender, withheld, .. } in checks { @for it in withheld {
-                p.warning { (contender) " fails with " (it.call) ", which no race calls." } pre { (it.finding) }
+                p.warning { (contender) " fails with " (it.call) @if it.call == Withheld::THREADS { ", though every answer is right." } @else { ", which no race calls." } } pre { (it.finding) }
             } }
         }
         p.note {

@@ -100,6 +100,9 @@ pub struct Run {
     pub ns_per_call: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<Skip>,
+    /// The rounds in which its threads ran one after another, and so hardly met.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rounds_apart: Option<usize>,
     /// Until it was cut off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rough_ns_per_call: Option<f64>,
@@ -172,6 +175,13 @@ impl Cell {
     /// It follows the capacity, and is empty if no cache is shared.
     pub fn on_threads(&self) -> String {
         self.threads.map(|it| format!(" on {}", plural(it, "thread"))).unwrap_or_default()
+    }
+
+    /// Whether a median time here may be that of threads which did not run together.
+    pub fn has_threads_apart(&self) -> bool {
+        self.runs
+            .iter()
+            .any(|run| run.rounds_apart.is_some_and(|it| it > run.ns_per_call.len() / 3))
     }
 
     /// No two cells of a race have the same.

@@ -149,6 +149,11 @@ pub enum CliffKind {
     Leak,
 }
 
+impl Withheld {
+    /// In place of a call, where threads left a wrong count or too little room.
+    pub const THREADS: &str = "threads";
+}
+
 impl Results {
     pub fn race(&self, name: RaceName) -> Option<&Race> {
         self.races.iter().find(|race| race.name == name)

@@ -6,7 +6,7 @@ use grimoire_common::words::{count, plural};
 
 use crate::results::Results;
 
-/// How threads interleave moves the hits by up to one in this many requests.
+/// However alike a few plays were, the next threads may move the hits by one in this many requests.
 const REQUESTS_PER_HIT_OF_LUCK: u64 = 100;
 
 /// Whose hits they are, at which capacity, and in which cell if any.

@@ -30,7 +30,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let [summary, page, chart] = FILES.map(|file| folder.read(file));
     [&summary, &page].iter().for_each(|text| has(text, headline));
     for text in [&terminal, &summary, &page, &chart] {
-        let words = ["spell", "tournament", "Grimoires", " threads"];
+        let words = ["spell", "tournament", "Grimoires", "2 threads"];
         assert!(words.iter().all(|word| !text.contains(word)), "{text}");
     }
 

@@ -37,7 +37,7 @@ fn a_program_of_any_policy_may_differ_and_must_keep_something() {
     folder.run("check --plain --policy any --exec 'sh none' --script s", 0);
     has(
         &folder.run("check --plain --policy any --exec 'sh none' --shrink-seconds 1", 1).out,
-        "keeps a key",
+        "only 0 keys can be found",
     );
 }
 

@@ -42,7 +42,17 @@ impl fmt::Display for Details {
             }
         }?;
         let runs = runs(&failure.calls);
-        writeln!(f, "\n{}", listing(&runs))?;
+        let threads =
+            Vec::from_iter(runs.chunk_by(
+                |_, next| !matches!(next, Run::One(call) if call.verb.is_about_threads()),
+            ));
+        let most_lines =
+            if runs.len() <= MAX_LINES { MAX_LINES } else { (MAX_LINES / threads.len()).max(8) };
+        writeln!(
+            f,
+            "\n{}",
+            String::from_iter(threads.iter().map(|runs| listing(runs, most_lines)))
+        )?;
         match failure.mode.view {
             View::Cloned => writeln!(f, "With the cache replaced by its clone between calls.")?,
             View::Colliding => writeln!(f, "With a hasher that sends every name to one value.")?,
@@ -57,15 +67,17 @@ impl fmt::Display for Details {
                 let [what, expected, actual] = [what, expected, actual].map(abridged);
                 writeln!(f, "At the last call, {what}\n{}", both(expected, actual))
             }
+            Problem::Broke(how) if how.starts_with("In thread") => writeln!(f, "{how}"),
             Problem::Broke(how) | Problem::Duty(_, how) => writeln!(f, "At the last call {how}"),
             Problem::Drops(_, how) | Problem::Race { how, .. } => writeln!(f, "{how}"),
-            Problem::Hung if recurrence.is_some() => {
+            Problem::Hung(threads) if !threads.is_empty() => {
                 writeln!(
                     f,
-                    "At the last call no thread made progress for seconds, as in a deadlock"
+                    "No thread made progress for seconds, as in a deadlock: {}.",
+                    threads.join(", ")
                 )
             }
-            Problem::Hung => {
+            Problem::Hung(_) => {
                 writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
             }
         }?;
@@ -98,8 +110,8 @@ impl fmt::Display for Details {
     }
 }
 
-/// Of a long script, only its two ends.
-fn listing(runs: &[Run<'_>]) -> String {
+/// Of a long script or thread, only its two ends.
+fn listing(runs: &[Run<'_>], most_lines: usize) -> String {
     let line = |run: &Run<'_>| match *run {
         Run::One(call) => format!("    {}\n", abridged(call)),
         Run::Repeat([call], times) => format!("    {}  # {} times\n", abridged(call), count(times)),
@@ -113,13 +125,13 @@ fn listing(runs: &[Run<'_>]) -> String {
         }
     };
     let lines = |runs: &[Run<'_>]| -> String { runs.iter().map(line).collect() };
-    if runs.len() <= MAX_LINES {
+    if runs.len() <= most_lines {
         return lines(runs);
     }
-    let (head, rest) = runs.split_at(MAX_LINES / 2);
-    let (middle, tail) = rest.split_at(rest.len() - MAX_LINES / 2);
+    let (head, rest) = runs.split_at(most_lines / 2);
+    let (middle, tail) = rest.split_at(rest.len() - most_lines / 2);
     let left_out = plural(middle.iter().map(Run::calls).sum::<usize>(), "more call");
-    format!("{}    # {left_out}; the saved script has them all\n{}", lines(head), lines(tail))
+    format!("{}    # and {left_out}\n{}", lines(head), lines(tail))
 }
 
 fn abridged(value: impl ToString) -> String {

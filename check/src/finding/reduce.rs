@@ -130,14 +130,14 @@ impl Recurrence {
     /// So many plays will hardly all pass.
     pub(super) fn enough_plays(self) -> usize {
         let for_one_failure = self.plays.checked_div(self.failures).unwrap_or(1000);
-        10_usize.pow(3 + for_one_failure.ilog10())
+        (20 * for_one_failure).next_multiple_of(1000)
     }
 }
 
 /// Whether each attempt to shrink the failure will sleep.
 fn sleeps(subject: &mut dyn Subject, Failure { calls, problem, .. }: &Failure) -> bool {
     let has_waits = calls.len() <= MAX_SLEEPING_CALLS && calls.iter().any(|it| it.wait().is_some());
-    has_waits && *problem != Problem::Hung && !takes(subject, Act::Wait)
+    has_waits && !matches!(problem, Problem::Hung(_)) && !takes(subject, Act::Wait)
 }
 
 /// Caches commonly seed their hashers at random, so a fault may show only in some plays.

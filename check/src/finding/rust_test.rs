@@ -94,14 +94,34 @@ fn write_script(out: &mut impl Write, calls: &[Call]) -> Result<&'static str, fm
 }
 
 /// A user's types without their modules: a crate cannot name itself, and the types are in scope where
-/// they are checked.
+/// they are checked. Of two types with one name, each keeps as much of its path as tells them apart.
 fn as_in_scope(types: &str) -> String {
-    let shorten = |path: &str| match path.rsplit_once("::") {
-        Some((_, name)) if !path.starts_with("grimoire_") => name.to_owned(),
-        Some((_, name)) if path.starts_with("grimoire_check::") => {
+    fn bare(part: &str) -> &str {
+        part.trim_end_matches(['<', '>', ',', ' '])
+    }
+    let parts = || types.split_inclusive(['<', ' ']);
+    let shorten = |part: &str| match part.rsplit_once("::") {
+        Some((_, name)) if part.starts_with("grimoire_check::") => {
             format!("grimoire_check::{name}")
         }
-        _ => path.to_owned(),
+        Some((_, name)) if !part.starts_with("grimoire_") => {
+            let is_namesake =
+                |it: &&str| *it != bare(part) && it.rsplit("::").next() == Some(bare(name));
+            let Some(namesake) = parts().map(bare).find(is_namesake) else {
+                return name.to_owned();
+            };
+            let shared =
+                part.split("::").zip(namesake.split("::")).take_while(|(a, b)| a == b).count();
+            Vec::from_iter(part.split("::").skip(shared)).join("::")
+        }
+        _ => part.to_owned(),
     };
-    types.split_inclusive(['<', ' ']).map(shorten).collect()
+    parts().map(shorten).collect()
+}
+
+#[test]
+fn types_lose_their_modules_unless_they_share_a_name() {
+    assert_eq!(as_in_scope("app::tests::Mine<app::Key>"), "Mine<Key>");
+    assert_eq!(as_in_scope("app::new::Cache, app::old::Cache"), "new::Cache, old::Cache");
+    assert_eq!(as_in_scope("app::Cache<1>, app::Cache<2>"), "Cache<1>, Cache<2>");
 }

@@ -9,6 +9,7 @@ use super::policy::Policy;
 use crate::clock::Span;
 use crate::failure::Problem;
 use crate::model::{InRust, Model};
+use crate::panics::catching_panics;
 use crate::player::Player;
 use crate::promises::Promises;
 use crate::rule::{Bridge, Rule};
@@ -39,7 +40,11 @@ pub fn same_as<New: PlainCache, Old: PlainCache>() -> Model {
                 born: None,
             })
         },
-        broken_rule: |_, _| Rule { words: SAME, bridges: vec![ON_PURPOSE] },
+        broken_rule: |failure, _| {
+            let has_optional = failure.calls.iter().any(|call| call.verb.is_optional);
+            let may_be_meant = has_optional && matches!(failure.problem, Problem::Answer { .. });
+            Rule { words: SAME, bridges: Vec::from_iter(may_be_meant.then_some(ON_PURPOSE)) }
+        },
         in_rust: InRust { checker: "check_same", ..ANY.in_rust },
         ..ANY
     }
@@ -47,7 +52,7 @@ pub fn same_as<New: PlainCache, Old: PlainCache>() -> Model {
 
 /// For comparing a cache with itself.
 pub fn repeatable<C: PlainCache>() -> Model {
-    Model { broken_rule: |_, _| Rule { words: REPEATS, bridges: Vec::new() }, ..same_as::<C, C>() }
+    Model { broken_rule: |_, _| Rule::plain(REPEATS), ..same_as::<C, C>() }
 }
 
 struct Twin {
@@ -60,7 +65,10 @@ struct Twin {
 impl Standard for Twin {
     fn judge(&mut self, call: &Call, actual: Answer, now: Span) -> Result<usize, Problem> {
         let born = *self.born.get_or_insert(now);
-        let [expected, actual] = [self.player.answer(call), actual].map(|mut answer| {
+        let expected = catching_panics(|| self.player.answer(call));
+        let expected =
+            expected.map_err(|how| Problem::Broke(format!("of the second cache, {how}")))?;
+        let [expected, actual] = [expected, actual].map(|mut answer| {
             match &mut answer {
                 Answer::Keys(keys) if !self.lists_in_order => keys.sort_unstable(),
                 Answer::Entries(entries) => entries.sort_unstable(),

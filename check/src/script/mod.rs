@@ -9,7 +9,7 @@ mod verb;
 pub use self::answer::{Answer, NotOffered};
 pub use self::call::{Call, Key, to_text};
 pub use self::parse::{NO_ANSWERS, Parser, parse};
-pub(crate) use self::threaded::Threaded;
 pub use self::threaded::has_threads;
+pub(crate) use self::threaded::{MAX_THREADS, Threaded};
 pub(crate) use self::verb::calls;
 pub use self::verb::{Act, Gives, NEW, Parameter, Table, Verb, Verbs};

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::call::Call;
 use super::verb::{Act, Parameter};
 
-const MAX_THREADS: usize = 16;
+pub(crate) const MAX_THREADS: usize = 16;
 const MAX_CALLS: usize = 20_000;
 
 pub(crate) struct Threaded<'a> {
@@ -41,7 +41,9 @@ impl<'a> Threaded<'a> {
         {
             Err(format!("`{call}` cannot come after `join`"))
         } else if let Some(value) = stored.find(|&value| !values.insert(value)) {
-            Err(format!("before `join`, each value must be another, and {value} comes twice"))
+            Err(format!(
+                "the value {value} comes twice before `join`, so its finds could not be told apart"
+            ))
         } else if threads.iter().filter(resizes).count() > 1 {
             Err("only one thread may resize".to_owned())
         } else if threads.len() > MAX_THREADS || join > MAX_CALLS {

@@ -55,8 +55,9 @@ impl<'a> Shrinker<'a> {
             return Ok(false);
         }
         let wrong = (self.test)(&candidate);
-        self.hangs +=
-            usize::from(wrong.as_ref().is_some_and(|wrong| wrong.problem == Problem::Hung));
+        self.hangs += usize::from(
+            wrong.as_ref().is_some_and(|wrong| matches!(wrong.problem, Problem::Hung(_))),
+        );
         let same = wrong.filter(|new| new.problem.is_like(&self.failure.problem));
         let Some(Divergence { at, problem }) = same else { return Ok(false) };
         candidate.truncate(at + 1);

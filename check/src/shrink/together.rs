@@ -40,7 +40,13 @@ pub(crate) fn shrink_together(
                 let wrong = wrong.filter(|it| it.problem.is_like(&failure.problem))?;
                 Some(Failure::new(calls, failure.mode, wrong, &failure.source))
             });
-            failing.min_by_key(|it| it.calls.len())
+            // Among so many threads a script is held up, and may fail only for that.
+            let mut failing = Vec::from_iter(failing);
+            failing.sort_by_key(|it| it.calls.len());
+            failing
+                .into_iter()
+                .take_while(|_| Instant::now() < deadline)
+                .find(|it| test(&it.calls).is_some())
         });
         match smaller {
             Some(smaller) => *failure = smaller,

@@ -24,6 +24,14 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
     if arrival.verb.takes(Parameter::Power) {
         deck.push(vec![Step { power: Power::JustTooWeak, ..arrival }]);
     }
+    // Entries expire, and are found to have.
+    if let Some(wait) = verbs.doing(Act::Wait) {
+        deck.push(vec![
+            arrival,
+            Step::sure(wait, Who::Same),
+            Step::sure(verbs.fetch(), Who::Newest),
+        ]);
+    }
     // The entry is soon the oldest, so that each arrival tries whether its pin holds.
     if let Some((pin, unpin)) = verbs.doing(Act::Pin).zip(verbs.doing(Act::Unpin)) {
         deck.push(vec![
@@ -59,10 +67,12 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
     deck
 }
 
-/// Of three steps, one that only tests the other two is left out: a count, or an arrival in between.
+/// Of three steps, one that only tests the other two is left out: a count, a lookup after a wait, or an
+/// arrival in between.
 pub(super) fn length(motif: &[Step]) -> usize {
     match motif {
         [_, middle, last] if middle.who == Who::New || last.verb.act == Act::Count => 2,
+        [_, middle, _] if middle.verb.act == Act::Wait => 2,
         _ => motif.len(),
     }
 }

@@ -20,6 +20,8 @@ const NOT_PROMISED: Bridge = Bridge::alike("it does not promise that", "leave LO
 const HEARD: &str = "The listener hears once of each entry that was evicted, with its value, and never \
     of one that is still held.";
 
+const MOST_BYSTANDERS: usize = 4;
+
 /// What a cache has promised for one script.
 #[derive(Clone, Copy)]
 pub(super) struct Terms {
@@ -80,10 +82,13 @@ impl<'a> History<'a> {
         self.records.iter().copied()
     }
 
-    /// A load that waited for another's loader gives what that gave, whatever the cache holds by then.
+    /// A load that waited for another gives what that loaded or found, whatever the cache holds by then.
     fn shares_a_load(&self, record: &Record) -> bool {
         let is_its_leader = |other: &Record| {
-            other.has_loaded() && other.given() == record.shown() && other.overlaps(record)
+            let has_loaded_it = other.has_loaded() && other.given() == record.shown();
+            let has_found_it =
+                other.is_load() && other.began < record.began && other.shown() == record.shown();
+            (has_loaded_it || has_found_it) && other.overlaps(record)
         };
         record.is_load() && !record.has_loaded() && self.all().any(is_its_leader)
     }
@@ -127,12 +132,23 @@ impl<'a> History<'a> {
 
     fn has_an_order(&self) -> Result<(), Problem> {
         let Some(events) = disorder(&self.events()) else { return Ok(()) };
-        let proof = Vec::from_iter(events.iter().map(|event| self.records[event.record]));
+        let mut proof = Vec::from_iter(events.iter().map(|event| self.records[event.record]));
+        // The calls of one thread would read as if no other had a part.
+        let (thread, last) = (proof[0].thread, proof[proof.len() - 1]);
+        let is_alone = proof.iter().all(|it| it.thread == thread);
+        let since = proof[0].began;
+        let meanwhile = self.all().filter(|it| {
+            is_alone && it.thread != thread && it.ended > since && it.began < last.ended
+        });
+        proof.extend(meanwhile.take(MOST_BYSTANDERS));
         let takes = events.iter().filter(|event| matches!(event.deed, Deed::Take(_))).count();
         let rule =
             Rule { words: ONE_ORDER, bridges: Vec::from_iter((takes > 1).then_some(TWO_STEPS)) };
         let what = match events[..] {
             [_] => format!("This call gave a value that was never stored under key {}", self.key),
+            _ if proof.len() > events.len() && is_alone => {
+                "The calls of one of these threads cannot be put in one order, and the others ran meanwhile".to_owned()
+            }
             _ => "These calls cannot be put in one order".to_owned(),
         };
         self.broken(rule, &what, proof)

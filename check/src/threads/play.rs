@@ -1,5 +1,7 @@
 //! Plays a script's threads once, and has the cache judged then and afterwards.
 
+use std::sync::atomic::Ordering;
+
 use grimoire_common::threads::side_by_side;
 use indexmap::IndexSet;
 
@@ -86,16 +88,18 @@ fn play_side_by_side(
         census.count_here();
         moment::with_pauses(|| {
             let outcome = catching_panics(|| {
-                for call in threads[at] {
+                for (place, call) in threads[at].iter().enumerate() {
+                    pulse.pending[at].store(1 + place, Ordering::Relaxed);
                     moment::pause_by_chance();
                     records.push(Record::new(1 + at, &mut *handle, call));
                     pulse.beat();
                 }
+                pulse.pending[at].store(0, Ordering::Relaxed);
                 drop(handle);
             });
             if let Err(how) = outcome {
                 let call = threads[at].get(records.len()).map(|call| format!(", at `{call}`,"));
-                pulse.note_panic(format!("in thread {}{} {how}", 1 + at, call.unwrap_or_default()));
+                pulse.note_panic(format!("In thread {}{} {how}", 1 + at, call.unwrap_or_default()));
             }
         });
         records

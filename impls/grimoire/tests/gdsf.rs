@@ -57,7 +57,8 @@ fn it_evicts_in_the_order_of_the_policy() {
                 0 => assert_eq!(cache.remove(&key), old.map(|it| it.key)),
                 1..5 => {
                     assert_eq!(cache.get(&key), old.as_ref().map(|it| &it.key));
-                    old.into_iter().for_each(|it| model.enter(key, it.weight, it.cost, it.uses + 1));
+                    old.into_iter()
+                        .for_each(|it| model.enter(key, it.weight, it.cost, it.uses + 1));
                 }
                 _ => {
                     if weight <= budget {

@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::units::{bytes, duration, figure, round_duration, times};
 use super::{curve, figures, scaling, words};
 use crate::caches::cache_adoption;
-use crate::results::{Goal, Log, Race, Results};
+use crate::results::{Goal, Log, Race, Results, Withheld};
 use crate::verdict::choice::{Choice, Offer};
 use crate::verdict::ratio::{RISK, Ratio, Ratios};
 use crate::verdict::{Outcome, Ranking};
@@ -72,11 +72,12 @@ impl<'a> Advice<'a> {
             .equals()
             .filter_map(|(name, ratio)| Some((name, ratio.filter(|it| !it.is_lead())?)));
         let (tied_with, ties): (Vec<_>, Vec<_>) = ties.unzip();
-        let outcome = match ties.iter().any(|ratio| ratio.is_unclear()) {
-            true => Outcome::CannotTell,
-            false if ties.is_empty() => Outcome::Winner,
-            false => Outcome::Tie,
-        };
+        let outcome =
+            match choice.cell.has_threads_apart() || ties.iter().any(|ratio| ratio.is_unclear()) {
+                true => Outcome::CannotTell,
+                false if ties.is_empty() => Outcome::Winner,
+                false => Outcome::Tie,
+            };
         let mut verdict = words::outcome_json(outcome, &[vec![ship], tied_with].concat());
         if let Some(ranking) = Ranking::new(self.race, self.goal) {
             verdict["on_keys"] = words::outcome_json(ranking.outcome, &ranking.leaders());
@@ -131,11 +132,15 @@ impl<'a> Advice<'a> {
         // A run of an earlier release did not race quick_cache, but its curve has it.
         let unraced = curve::better_policy(&results.curve)
             .filter(|_| !self.race.lists("quick_cache") && self.race.threads().is_none());
-        let warnings = [futile, unraced, words::cliff_of_first(results, &ranked)];
+        let apart = self.choice().cell.has_threads_apart().then(|| {
+            "The threads often did not run at the same time, so a lock looks cheaper than it is. Stop other work on the machine, and run again.".to_owned()
+        });
+        let warnings = [futile, apart, unraced, words::cliff_of_first(results, &ranked)];
         let ship = ranked[0];
         let checks = results.checks.iter().filter(|check| check.contender == ship);
-        let bugs = checks.flat_map(|check| &check.withheld).map(|it| {
-            format!("But do not call its {}: `grimoire check --impl {ship}` shows a bug.", it.call)
+        let bugs = checks.flat_map(|check| &check.withheld).map(|it| match &*it.call {
+            Withheld::THREADS => "But a race between threads can leave it with a wrong count or less room. The page has the script.".to_owned(),
+            call => format!("But do not call its {call}: `grimoire check --impl {ship}` shows a bug."),
         });
         warnings.into_iter().flatten().chain(bugs).chain(words::about_the_run(results)).collect()
     }
@@ -172,7 +177,7 @@ impl<'a> Advice<'a> {
             .clone()
             .find(|other| other.name == self.race.twin_of)
             .or(others.clone().next())?;
-        let gain = other.miss_ratio - ship.miss_ratio;
+        let gain = ship.hit_ratio - other.hit_ratio;
         let (points, more) =
             (figure(100.0 * gain.abs()), if gain > 0.0 { "more" } else { "fewer" });
         let hits = format!("It gets {points} points {more} hits than {}", other.name);

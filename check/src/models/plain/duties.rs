@@ -431,8 +431,11 @@ impl Duties {
                 format!("it has not heard of key {key} with the value {value}, which is gone");
             return broken(HEARS_ALL, how);
         } else if self.ledger.admitted_weight > self.ledger.most_held {
-            let how = "the entries that it has not heard of are more than the cache can hold";
-            return broken(HEARS_ALL, how.to_owned());
+            let (stayed, most) = (count(self.ledger.admitted_weight), count(self.ledger.most_held));
+            let how = format!(
+                "the cache took in {stayed} that the listener has not heard leave, and has room for {most}"
+            );
+            return broken(HEARS_ALL, how);
         }
         Ok(())
     }

@@ -33,6 +33,8 @@ pub(super) const HEARS_ONCE: &str =
     "The listener hears of an entry once, with its value, and never while that is still held.";
 pub const LOADING: &str = "A hit runs no loader. A miss runs it once, gives what it gives, and \
     stores that unless it is nothing.";
+const AFTER_THREADS: &str = "Once the threads have ended and the cache is settled, it holds no more \
+    than its capacity, and len is the number of keys that can be found. join looks each key up to see.";
 const RETURNS: &str = "Every call returns, promptly and without a panic.";
 
 const ZERO: Bridge = Bridge {
@@ -64,6 +66,16 @@ const OTHER_LIFETIME: Bridge = Bridge {
     in_rust: "correct EXPIRY",
     for_a_program: "correct --expire-after-write or --expire-after-use",
 };
+const COARSE_CLOCK: Bridge = Bridge::alike(
+    "its clock ticks more coarsely than once a millisecond",
+    "give it a lifetime of 100 ticks or more, or a test clock that ticks once for each millisecond",
+);
+const PEEK_RENEWS: Bridge = Bridge {
+    when: "a peek or a contains renews an entry by design",
+    in_rust: "leave it out of the adapter",
+    for_a_program: "answer \"not offered\" to it",
+};
+const TOO_SMALL: Bridge = Bridge { when: "it is not meant for so small a capacity", ..ZERO };
 const KEEPS_OLD_VALUE: Bridge = Bridge::alike(
     "it keeps the old value or the new one when a put is too heavy",
     "remove the key instead of making that put",
@@ -106,10 +118,14 @@ pub fn broken_rule(
                 LAST_VALUE | STAYS_GONE => &[LATE_PUT],
                 KEEPS_ALL => &[ANY_POLICY],
                 KEEPS_NEWEST => &[OTHER_ORDER],
+                ROOM if capacities().any(|capacity| capacity < ROOMY) => &[TOO_SMALL],
                 HEARS_ALL | LEVELS_OFF => &[BACKGROUND],
                 _ => &[],
             },
         ),
+        Problem::Answer { .. } | Problem::State { .. } if last.verb.act == Act::Join => {
+            rule(AFTER_THREADS, &[])
+        }
         Problem::Answer { .. } if has_zero => rule("Capacity 0 holds nothing.", &[]),
         Problem::Answer { actual: Answer::Len(len), .. } if capacities().all(|it| *len > it) => {
             rule(WITHIN_CAPACITY, &[BACKGROUND, SHARDS])
@@ -121,7 +137,7 @@ pub fn broken_rule(
             rule
         }
         Problem::Broke(_) if last.is_new() || last.capacity() == Some(1) => rule(RETURNS, &[ZERO]),
-        Problem::Broke(_) | Problem::Hung => rule(RETURNS, &[]),
+        Problem::Broke(_) | Problem::Hung(_) => rule(RETURNS, &[]),
         Problem::Race { rule, .. } => return Rule::clone(rule),
     };
     if has_threads(calls) {
@@ -154,15 +170,18 @@ fn for_time(
     Failure { calls, is_fleeting, .. }: &Failure,
     promises: &Promises,
     rule: &str,
-) -> Option<Bridge> {
+) -> Vec<Bridge> {
     let is_a_loss =
         ![LAST_VALUE, STAYS_GONE, WITHIN_CAPACITY, HEARS_ALL, HEARS_ONCE, LOADING].contains(&rule);
     let took_time =
         *is_fleeting || calls.len() > MAX_TELLING_CALLS || (rule == ROOM && calls.len() == 2);
+    let has = |act| calls.iter().any(|call| call.verb.act == act);
     match promises.lifetime() {
-        None => (is_a_loss && took_time).then_some(EXPIRING),
-        Some(_) => ([EXPIRES, KEEPS_ALL, KEEPS_NEWEST].contains(&rule)
-            && calls.iter().any(|call| call.wait().is_some()))
-        .then_some(OTHER_LIFETIME),
+        None if is_a_loss && took_time => vec![EXPIRING],
+        Some(_) if is_a_loss && rule != ROOM && (took_time || has(Act::Wait)) => {
+            let peek = (rule == EXPIRES && has(Act::Peek)).then_some(PEEK_RENEWS);
+            peek.into_iter().chain([OTHER_LIFETIME, COARSE_CLOCK]).collect()
+        }
+        _ => Vec::new(),
     }
 }

@@ -142,7 +142,13 @@ impl<K: Hash + Eq, V, S: BuildHasher> GdsfCache<K, V, S> {
     /// answers.put_with_cost("slow query", "…", Weight(100), Cost(500));
     /// assert!(!answers.put_with_cost("quick query", "…", Weight(10), Cost(2)));
     /// ```
-    pub fn put_with_cost(&mut self, key: K, value: V, Weight(weight): Weight, Cost(cost): Cost) -> bool {
+    pub fn put_with_cost(
+        &mut self,
+        key: K,
+        value: V,
+        Weight(weight): Weight,
+        Cost(cost): Cost,
+    ) -> bool {
         let (hash, uses) = match self.cache.search(&key) {
             Ok(own) => (self.cache.store.hash(own), self.take(own).1.uses.saturating_add(1)),
             Err(hash) => (hash, 1),
