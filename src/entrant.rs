@@ -1,5 +1,7 @@
 //! Whatever can be raced: a cache of the registry, or one of the duel's searches.
 
+use std::sync::Arc;
+
 use grimoire_check::internals::{StartHandles, StartPlay, start_play};
 
 use crate::results::Described;
@@ -15,12 +17,21 @@ pub struct Entrant<T> {
     pub handles: Option<StartHandles<T>>,
 }
 
-impl<T> Entrant<T> {
+impl<T: 'static> Entrant<T> {
     /// `start` makes an instance for a capacity.
     pub fn new<P: FnMut(&[T]) -> u64 + 'static>(
         described: Described,
         start: impl Fn(usize) -> P + Send + Sync + 'static,
     ) -> Self {
         Self { described, must_agree: true, start: start_play(start), handles: None }
+    }
+
+    /// The same, at the capacity that `own` makes of a cell's.
+    pub fn resized(self, own: impl Fn(usize) -> usize + Copy + Send + Sync + 'static) -> Self {
+        let Self { start, handles, .. } = self;
+        let handles = handles.map(|start| -> StartHandles<T> {
+            Arc::new(move |it, threads| start(own(it), threads))
+        });
+        Self { start: Arc::new(move |it| start(own(it))), handles, ..self }
     }
 }

@@ -25,14 +25,22 @@ pub struct Estimate {
     variance: f64,
     /// Each part's variance squared over its degrees of freedom, for Welch's approximation.
     spread: f64,
+    /// How many samples it rests on. A sum has none of its own.
+    samples: f64,
 }
+
+/// The median of three normal samples has this many times the variance of their mean, and that of four this many.
+const MEDIAN_OF_THREE: f64 = 1.346;
+const MEDIAN_OF_FOUR: f64 = 1.193;
+/// Other cells are not quite alike, so together they count for no more degrees of freedom than this.
+const MOST_BORROWED_FREEDOM: f64 = 30.0;
 
 impl Estimate {
     /// The mean without the highest and the lowest fifth, with Yuen's variance, so that one wild
     /// sample neither moves it nor hides a difference. A lone sample counts as exact.
     ///
     /// Under five samples, a fifth is none. The mean is then the median, which a wild sample does not
-    /// move either, with the variance of all the samples.
+    /// move either, with the variance that a median has.
     pub fn of(samples: &[f64]) -> Option<Self> {
         let mut sorted = samples.to_vec();
         sorted.sort_by(f64::total_cmp);
@@ -44,7 +52,30 @@ impl Estimate {
         let variance = clamped.map(|x| (x - centre).powi(2)).sum::<f64>() / freedom / count;
         let is_trimmed = kept.len() < sorted.len();
         let mean = if is_trimmed { kept.iter().sum::<f64>() / count } else { median(sorted)? };
-        Some(Self { mean, variance, spread: variance.powi(2) / freedom })
+        let variance = match samples.len() {
+            3 => MEDIAN_OF_THREE * variance,
+            4 => MEDIAN_OF_FOUR * variance,
+            _ => variance,
+        };
+        Some(Self { mean, variance, spread: variance.powi(2) / freedom, samples: count })
+    }
+
+    /// With a variance between its own and that which is usual among its `peers`, weighted by their
+    /// degrees of freedom (as in Smyth, 2004). All must be means of samples.
+    pub fn steadied_by(self, peers: &[Self]) -> Self {
+        let peers = peers.iter().filter(|peer| peer.samples > 1.0);
+        // A median, which one wild peer does not move. That of a variance lies below its mean by
+        // Wilson and Hilferty's factor, and it rests on about half of the freedom.
+        let for_one =
+            |it: &Self| it.variance * it.samples / (1.0 - 2.0 / (9.0 * (it.samples - 1.0))).powi(3);
+        let Some(usual) = median(peers.clone().map(for_one)).filter(|_| self.samples > 1.0) else {
+            return self;
+        };
+        let borrowed =
+            (peers.map(|it| it.samples - 1.0).sum::<f64>() / 2.0).min(MOST_BORROWED_FREEDOM);
+        let own = self.samples - 1.0;
+        let variance = (own * self.variance + borrowed * usual / self.samples) / (own + borrowed);
+        Self { variance, spread: variance.powi(2) / (own + borrowed), ..self }
     }
 
     /// With equal weights. `None` of no parts.
@@ -63,6 +94,7 @@ impl Estimate {
             mean: self.mean + other.mean,
             variance: self.variance + other.variance,
             spread: self.spread + other.spread,
+            samples: 0.0,
         }
     }
 
@@ -71,6 +103,7 @@ impl Estimate {
             mean: self.mean * factor,
             variance: self.variance * factor.powi(2),
             spread: self.spread * factor.powi(4),
+            samples: 0.0,
         }
     }
 
@@ -87,13 +120,35 @@ impl Estimate {
 
 #[test]
 fn margins_are_those_of_students_table() {
-    let one = Estimate::of(&[1.0, 1.0, 1.0, 5.0]).unwrap();
+    let one = Estimate::of(&[1.0, 1.0, 1.0, 5.0]).unwrap().times(MEDIAN_OF_FOUR.sqrt().recip());
     assert!((one.margin(0.01) - 5.841).abs() < 1e-3);
     // Two like parts have six degrees of freedom between them.
     assert!((one.minus(one).margin(0.01) / 2_f64.sqrt() - 3.707).abs() < 1e-3);
     assert!(
         (Estimate::average([one, one]).unwrap().margin(0.01) * 2_f64.sqrt() - 3.707).abs() < 1e-3
     );
+}
+
+#[test]
+fn an_interval_misses_the_truth_about_as_often_as_it_says() {
+    use rand::{RngExt, SeedableRng};
+    let mut rng = rand_pcg::Pcg64Mcg::seed_from_u64(1);
+    for (samples, peers) in [(3, 0), (4, 0), (3, 16), (4, 16), (8, 16)] {
+        let mut draw = || {
+            let samples =
+                Vec::from_iter((0..samples).map(|_| rng.sample(rand_distr::StandardNormal)));
+            Estimate::of(&samples).unwrap()
+        };
+        let misses = (0..4000).filter(|_| {
+            let estimate = draw().steadied_by(&Vec::from_iter((0..peers).map(|_| draw())));
+            estimate.mean.abs() > estimate.margin(0.05)
+        });
+        let misses = misses.count();
+        assert!(
+            (100..=260).contains(&misses),
+            "{misses} of 4,000, with {samples} samples and {peers} peers"
+        );
+    }
 }
 
 #[test]

@@ -17,13 +17,13 @@ const MEAN_SIZE: u64 = 500;
 
 /// A row for each of ours and each workload, over all capacities.
 pub fn report() {
-    let on_urls =
-        candidates(false).filter_map(|it| Some(it.entrant(it.on_keys(false)?.texts.clone()?)));
+    let on_urls = candidates(false)
+        .filter_map(|it| Some(it.entrant(it.on_keys(false)?.texts.clone()?.start, None)));
     let weighted = cache(on_numbers(true).collect(), MEAN_SIZE, sized);
     let table = [
         rows("Cache, u64 keys", &cache(lru_caches(on_numbers(false)), 1, number), LRU_CRATES),
         rows("Cache, URLs", &cache(lru_caches(on_urls), 1, url), LRU_CRATES),
-        rows("WeightedCache", &weighted, &["clru", "quick_cache"]),
+        rows("WeightedCache", &weighted, &["clru", "quick_cache", "GdsfCache"]),
     ]
     .concat();
     println!("{}", Grid::new(["ours", "workload", "times as fast as"], table).markdown());
@@ -55,11 +55,11 @@ fn url(name: &str) -> Access<CompactString> {
 
 fn on_numbers(in_bytes: bool) -> impl Iterator<Item = Entrant<Access<u64>>> {
     candidates(in_bytes)
-        .filter_map(move |it| Some(it.entrant(it.on_keys(in_bytes)?.numbers.clone())))
+        .filter_map(move |it| Some(it.entrant(it.on_keys(in_bytes)?.numbers.start.clone(), None)))
 }
 
 fn candidates(in_bytes: bool) -> impl Iterator<Item = Entry> {
-    built_in().into_iter().filter(move |entry| entry.is_candidate(in_bytes))
+    built_in().into_iter().filter(move |entry| entry.is_candidate(in_bytes) && !entry.is_shared())
 }
 
 fn lru_caches<T>(field: impl Iterator<Item = Entrant<T>>) -> Vec<Entrant<T>> {
@@ -79,7 +79,7 @@ impl<K> Feed<Access<K>> for Rekeyed<K> {
 }
 
 /// The first of the field runs twice. Its capacity is `per_entry` times the workload's.
-fn cache<K: Clone + 'static>(
+fn cache<K: Clone + Sync + 'static>(
     field: Vec<Entrant<Access<K>>>,
     per_entry: u64,
     access: fn(&str) -> Access<K>,

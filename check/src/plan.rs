@@ -20,6 +20,7 @@ use crate::swarm::{self, Swarm};
 use crate::threads;
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
+const TIME_FOR_A_SHORTER_SCRIPT: Duration = Duration::from_secs(5);
 const TIME_FOR_THREADS: Duration = Duration::from_secs(10);
 
 /// Under a time limit, the small world gets one part in this many.
@@ -283,7 +284,12 @@ fn play_swarm(
         let start = Instant::now();
         let reach = subject.compare(&script.calls, script.mode, script_limit).map_err(|wrong| {
             let source = format!("swarm script {} of seed {}", coverage.scripts + 1, coverage.seed);
-            Failure::new(&script.calls, script.mode, wrong, &source)
+            let failure = Failure::new(&script.calls, script.mode, wrong, &source);
+            let may_have_expired = !is_time_to_sleep && sleep.has_outlasted_a_lifetime(start);
+            may_have_expired
+                .then(|| fail_with_waits(subject, &mut swarm, coverage.seed))
+                .flatten()
+                .unwrap_or(failure)
         })?;
         coverage.add_script(&script.calls, reach);
         if is_time_to_sleep {
@@ -309,4 +315,17 @@ fn with_no_time_it_plays_the_cases_and_a_few_swarm_scripts() {
     let coverage = Plan::new().time(Duration::ZERO).check::<grimoire_cache::Slab>().unwrap();
     assert_eq!((coverage.cases(), coverage.transitions(), coverage.calls() / 1000), (20, 0, 1));
     assert!(coverage.to_string().contains("for lack of time, only 0 states"));
+}
+
+/// A long script in which entries expired by chance can hardly be shrunk. One with waits can.
+fn fail_with_waits(subject: &mut dyn Subject, swarm: &mut Swarm, seed: u64) -> Option<Failure> {
+    let mut limit = Limit::until(Some(Instant::now() + TIME_FOR_A_SHORTER_SCRIPT));
+    while !limit.is_reached(0) {
+        let script = swarm.next_with_waits();
+        if let Err(wrong) = subject.compare(&script.calls, script.mode, limit) {
+            let source = format!("a script with waits of seed {seed}");
+            return Some(Failure::new(&script.calls, script.mode, wrong, &source));
+        }
+    }
+    None
 }

@@ -31,7 +31,7 @@ impl<P: Player + ?Sized> Player for Without<P> {
 pub type Start = Arc<dyn Fn() -> Box<dyn Player> + Send + Sync>;
 
 /// Plays a batch, and returns a checksum of the answers. The type is erased around the whole loop, so
-/// that timing it measures the cache alone.
+/// that timing it measures the cache alone. An empty batch has a plain cache settle.
 pub type Play<T> = Box<dyn FnMut(&[T]) -> u64>;
 
 /// Makes a cache of a capacity, to be timed on items of type `T`.

@@ -13,6 +13,8 @@ const MOST: Duration = Duration::from_secs(20);
 
 pub(crate) struct Sleep {
     start: Instant,
+    /// If the cache's entries expire by the real clock.
+    lifetime: Option<Duration>,
     least: Duration,
     most: Duration,
     pub(crate) taken: Duration,
@@ -28,7 +30,12 @@ impl Sleep {
             ),
             _ => (Duration::ZERO, Duration::ZERO),
         };
-        Self { start: Instant::now(), least, most, taken: Duration::ZERO }
+        let lifetime = model.promises.lifetime().filter(|_| model.sleeps(verbs));
+        Self { start: Instant::now(), lifetime, least, most, taken: Duration::ZERO }
+    }
+
+    pub(crate) fn has_outlasted_a_lifetime(&self, start: Instant) -> bool {
+        self.lifetime.is_some_and(|lifetime| start.elapsed() > lifetime / 2)
     }
 
     /// It gets half of the time while there are other scripts.

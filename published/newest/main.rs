@@ -22,6 +22,8 @@ mod other_policies;
 mod quick_cache_crate;
 #[path = "../adapters/setup.rs"]
 mod setup;
+#[path = "size_lru.rs"]
+mod size_lru_crate;
 #[path = "tinyufo.rs"]
 mod tinyufo_crate;
 
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
             "in shards, with loading",
         ),
         Contender::plain::<other_policies::SieveCache>("sieve-cache", "SIEVE"),
+        Contender::plain::<size_lru_crate::SizeLru>("size_lru", "LHD, with weights"),
         Contender::shared::<tinyufo_crate::TinyUfo>("tinyufo", "S3-FIFO with TinyLFU"),
     ])
 }

@@ -9,6 +9,9 @@ use grimoire_check::{Contender, LabHasher, NotOffered, PlainCache, weight_of};
 /// Every cache that takes a hasher gets this one.
 pub const HASHER: LabHasher = LabHasher::with_seed(0);
 
+/// For a constructor to paste whose own hasher would be slower. It is `HASHER` with a random seed.
+pub const PASTED_HASHER: &str = "let hasher = foldhash::fast::RandomState::default();";
+
 pub type Offered<T> = Result<T, NotOffered>;
 
 pub trait Key: Hash + Ord + Clone + Send + Sync + 'static {}
@@ -26,6 +29,9 @@ pub trait Keyed<K>: 'static {
     fn fetch(&mut self, key: &K) -> Option<u64>;
 
     fn take(&mut self, key: &K) -> Option<u64>;
+
+    /// Finishes work in the background.
+    fn finish(&mut self) {}
 
     /// With this, an LRU cache can count charges, and so play a Grimoire's work of one power.
     fn get_mut(&mut self, _: &str) -> Option<&mut u64>
@@ -150,6 +156,11 @@ macro_rules! adapter {
                 let Self($cache, _) = self;
                 $remove
             }
+
+            $(fn finish(&mut self) {
+                let Self($cache, _) = self;
+                $settle
+            })?
 
             $(const HAS_GET_MUT: bool = true;
 

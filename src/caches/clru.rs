@@ -13,11 +13,15 @@ pub const LISTING: Listing = Listing {
     package: "clru@0.6",
     adoption: |capacity, in_bytes| {
         let capacity = format!("std::num::NonZeroUsize::new({capacity}).unwrap()");
-        if in_bytes {
-            format!("{SCALE}\n\nlet mut cache = clru::CLruCache::with_scale({capacity}, BySize);")
+        let (scale, with_scale) = if in_bytes {
+            (format!("{SCALE}\n\n"), ".with_scale(BySize)")
         } else {
-            format!("let mut cache = clru::CLruCache::new({capacity});")
-        }
+            Default::default()
+        };
+        format!(
+            "{scale}{PASTED_HASHER}\nlet config = clru::CLruCacheConfig::new({capacity});\n\
+             let mut cache = clru::CLruCache::with_config(config.with_hasher(hasher){with_scale});"
+        )
     },
 };
 

@@ -23,6 +23,8 @@ pub struct Entry {
     pub on_one_power: Option<StartPlay<Call>>,
     in_entries: Option<OnKeys>,
     in_bytes: Option<OnKeys>,
+    /// It can be shared, and is raced unasked only if it is.
+    pub is_only_for_threads: bool,
     pub(super) listing: Option<&'static Listing>,
 }
 
@@ -65,6 +67,7 @@ impl Entry {
             in_bytes: None,
             on_one_power: None,
             max_capacity: usize::MAX,
+            is_only_for_threads: false,
             listing: None,
             contender,
             origin,
@@ -93,9 +96,14 @@ impl Entry {
         Self {
             in_entries: Some(shared_on_keys::<A, Counted>()),
             in_bytes: (listing.bound != Bound::Entries).then(shared_on_keys::<A, BySize>),
+            is_only_for_threads: true,
             listing: Some(listing),
             ..Self::new(origin, contender.adopted_as(""))
         }
+    }
+
+    pub(super) fn also_for_one_thread(self) -> Self {
+        Self { is_only_for_threads: false, ..self }
     }
 
     pub(super) fn up_to(self, max_capacity: usize) -> Self {
@@ -127,6 +135,11 @@ impl Entry {
     pub fn is_candidate(&self, in_bytes: bool) -> bool {
         let is_for_bytes = self.listing.is_some_and(|listing| listing.bound == Bound::Bytes);
         self.on_keys(in_bytes).is_some() && (in_bytes || !is_for_bytes)
+    }
+
+    /// Whether it is one of the usual candidates, and may get other hits than LRU.
+    pub fn is_a_rival_of_lru(&self) -> bool {
+        self.listing.is_some() && !self.is_only_for_threads && !self.contender.model.keeps_lru_order
     }
 
     /// Whether it does not change with our code.
@@ -170,6 +183,9 @@ fn serving<K: Key, C: Keyed<K>>() -> Way<K> {
     let start = start_play(|capacity| {
         let mut cache = C::with_capacity(capacity);
         move |accesses: &[Access<K>]| {
+            if accesses.is_empty() {
+                cache.finish();
+            }
             serve(&mut cache, accesses, C::fetch, C::store, |cache, key| _ = cache.take(key))
         }
     });

@@ -1,5 +1,6 @@
 //! The plain caches of our own crate.
 
+use grimoire_cache::cache::Weight;
 use grimoire_check::LabHasher;
 
 use super::adapter::*;
@@ -24,7 +25,15 @@ pub const WEIGHTED_CACHE: Listing = Listing {
     adoption: |budget, _| format!("let mut cache = grimoire_cache::WeightedCache::new({budget});"),
 };
 
-/// The two differ only in their ways in.
+pub const GDSF_CACHE: Listing = Listing {
+    name: "GdsfCache",
+    about: "our cache that prefers small entries, and those that are used often",
+    type_path: "grimoire_cache::GdsfCache",
+    adoption: |budget, _| format!("let mut cache = grimoire_cache::GdsfCache::new({budget});"),
+    ..WEIGHTED_CACHE
+};
+
+/// The two LRU caches differ only in their ways in.
 macro_rules! ours {
     ($name:ident, |$cache:ident, $key:ident, $value:ident| $put:expr $(, $load:expr)?) => {
         adapter! {
@@ -51,3 +60,19 @@ ours!(Cache, |cache, key, value| cache.put(key, value), {
     loaded.map(|it| it.map_or_else(|refused| refused.value, |held| *held))
 });
 ours!(WeightedCache, |cache, key, value| cache.put(key, value, W::weight(value)));
+
+adapter! {
+    GdsfCache: grimoire_cache::GdsfCache<K, u64, LabHasher>, AnyWhenFull from 0, |cache, key, value, capacity|
+    new => grimoire_cache::GdsfCache::with_hasher(capacity as _, HASHER);
+    put => cache.put(key, value, Weight(W::weight(value)));
+    get => cache.get(key);
+    remove => cache.remove(key);
+    len => cache.len();
+    peek => cache.peek(key);
+    contains => cache.contains_key(key);
+    pop_oldest => cache.pop_candidate();
+    resize => cache.resize(capacity as _);
+    clear => cache.clear();
+    keys => cache.eviction_order().map(|(key, _)| key);
+    duplicate => cache.clone();
+}

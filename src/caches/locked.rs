@@ -19,6 +19,13 @@ pub const WEIGHTED_CACHE: Listing = Listing {
     ..grimoire_cache::WEIGHTED_CACHE
 };
 
+pub const GDSF_CACHE: Listing = Listing {
+    name: "GdsfCache-mutex",
+    about: "our cache that prefers small entries, behind a Mutex",
+    adoption: |budget, _| locking(&(grimoire_cache::GDSF_CACHE.adoption)(budget, true)),
+    ..grimoire_cache::GDSF_CACHE
+};
+
 pub const LRU: Listing = Listing {
     name: "lru-mutex",
     about: "a published LRU crate, behind a Mutex",

@@ -12,9 +12,8 @@ pub const LISTING: Listing = Listing {
     package: "lru@0.19",
     adoption: |capacity, _| {
         // Its `new` allocates the capacity ahead.
-        let new = if capacity > 1 << 24 { "sparse" } else { "new" };
         format!(
-            "let mut cache = lru::LruCache::{new}(std::num::NonZeroUsize::new({capacity}).unwrap());"
+            "let mut cache = lru::LruCache::sparse(std::num::NonZeroUsize::new({capacity}).unwrap());"
         )
     },
 };

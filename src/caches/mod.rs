@@ -1,6 +1,8 @@
 //! The one registry. A line in `built_in` has a cache checked, hunted, raced and recommended.
 
 pub mod adapter;
+#[cfg(test)]
+mod adoption;
 mod clru;
 mod entry;
 mod grimoire_cache;
@@ -16,8 +18,9 @@ use ::grimoire_cache::{BTree, Linear, Slab, Tournament};
 use anyhow::{Context, Result, ensure};
 use grimoire_check::{Colliding, Contender, LabHasher};
 
+use self::adapter::PASTED_HASHER;
 use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
-pub use self::entry::{Entry, Origin, Way};
+pub use self::entry::{Entry, Origin};
 use self::locked::Locked;
 pub use self::quick_cache::QuickCache;
 use crate::results::Described;
@@ -42,6 +45,7 @@ pub fn built_in() -> Vec<Entry> {
         Entry::new(OnACrate, Contender::new::<priority_queue::Queue>("priority-queue", "a Grimoire on the priority-queue crate")),
         Entry::adapted::<grimoire_cache::Cache>(Ours, &grimoire_cache::CACHE),
         Entry::adapted::<grimoire_cache::WeightedCache>(Ours, &grimoire_cache::WEIGHTED_CACHE),
+        Entry::adapted::<grimoire_cache::GdsfCache>(Ours, &grimoire_cache::GDSF_CACHE),
         Entry::adapted::<lru::Lru>(Published, &lru::LISTING),
         Entry::adapted::<schnellru::Schnellru>(Published, &schnellru::LISTING),
         Entry::adapted::<hashlink::Hashlink>(Published, &hashlink::LISTING),
@@ -49,9 +53,10 @@ pub fn built_in() -> Vec<Entry> {
         Entry::adapted::<QuickCache>(Published, &quick_cache::LISTING),
         Entry::shared::<Locked<grimoire_cache::Cache>>(Ours, &locked::CACHE),
         Entry::shared::<Locked<grimoire_cache::WeightedCache>>(Ours, &locked::WEIGHTED_CACHE),
+        Entry::shared::<Locked<grimoire_cache::GdsfCache>>(Ours, &locked::GDSF_CACHE),
         Entry::shared::<Locked<lru::Lru>>(Published, &locked::LRU),
         Entry::shared::<quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
-        Entry::shared::<moka::Moka>(Published, &moka::LISTING),
+        Entry::shared::<moka::Moka>(Published, &moka::LISTING).also_for_one_thread(),
     ]
 }
 
@@ -112,7 +117,9 @@ pub fn cache_adoption(cache: &Described, capacity: u64, in_bytes: bool) -> Optio
     Some(match listing {
         Some(it) => {
             let package = cache.package.as_deref().unwrap_or(it.package);
-            format!("cargo add {package}\n\n{}", (it.adoption)(capacity, in_bytes))
+            let lines = (it.adoption)(capacity, in_bytes);
+            let hasher = if lines.contains(PASTED_HASHER) { "cargo add foldhash\n" } else { "" };
+            format!("cargo add {package}\n{hasher}\n{lines}")
         }
         None => format!("let mut cache = <{path} as grimoire_check::PlainCache>::new({capacity});"),
     })

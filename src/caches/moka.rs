@@ -12,14 +12,16 @@ pub const LISTING: Listing = Listing {
     bound: Bound::Either,
     package: "moka@0.12 --features sync",
     adoption: |capacity, in_bytes| {
-        let weigher = if in_bytes { WEIGHER } else { "" };
+        let (weigher, with_weigher) =
+            if in_bytes { (WEIGHER, ".weigher(weigher)") } else { ("", "") };
         format!(
-            "let cache = moka::sync::Cache::builder().max_capacity({capacity}){weigher}.build();"
+            "{PASTED_HASHER}\n{weigher}\
+             let cache = moka::sync::Cache::builder().max_capacity({capacity}){with_weigher}.build_with_hasher(hasher);"
         )
     },
 };
 
-const WEIGHER: &str = "\n    .weigher(|_: &String, value: &std::sync::Arc<[u8]>| value.len().try_into().unwrap_or(u32::MAX))\n    ";
+const WEIGHER: &str = "let weigher = |_: &String, value: &std::sync::Arc<[u8]>| value.len().try_into().unwrap_or(u32::MAX);\n";
 
 adapter! {
     Moka: Cache<K, u64, LabHasher>, AnyWhenFull from 0, |cache, key, value, capacity|

@@ -13,7 +13,9 @@ pub const LISTING: Listing = Listing {
     package: "schnellru@0.2",
     adoption: |capacity, _| {
         let length = capacity.min(u32::MAX.into());
-        format!("let mut cache = schnellru::LruMap::new(schnellru::ByLength::new({length}));")
+        format!(
+            "{PASTED_HASHER}\nlet mut cache = schnellru::LruMap::with_hasher(schnellru::ByLength::new({length}), hasher);"
+        )
     },
 };
 

@@ -68,6 +68,10 @@ impl Compare {
             (_, true) => changes.markdown(),
             _ => changes.terminal(),
         })?;
-        Ok(if changes.failures.is_empty() { Status::Fine } else { Status::Wrong })
+        Ok(match (changes.failures.is_empty(), changes.doubts.is_empty()) {
+            (false, _) => Status::Wrong,
+            (_, false) => Status::InDoubt,
+            _ => Status::Fine,
+        })
     }
 }

@@ -35,7 +35,7 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "A file named - is standard input. The exit status is 0 if all is well, \
-                          1 if a contender is wrong, slower or has a cliff, or a target is not reached, and 2 for bad input or usage.";
+                          1 if a contender is wrong, slower or has a cliff, or a target is not reached, and 2 for bad input or usage, or if noise leaves a comparison open.";
 
 #[derive(Subcommand)]
 enum Command {

@@ -15,6 +15,8 @@ use crate::report::printable;
 pub(super) enum Status {
     Fine = 0,
     Wrong = 1,
+    /// It could not tell. Bad input has the same status.
+    InDoubt = 2,
 }
 
 pub(super) fn is_closed_pipe(error: &io::Error) -> bool {

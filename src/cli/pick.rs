@@ -56,6 +56,9 @@ pub(super) struct Pick {
     /// What a miss costs on a trace or with --threads, as in 2ms [default: 100us, with the break-even]
     #[arg(long, value_name = "DURATION", value_parser = parse_miss_cost)]
     miss_cost: Option<Duration>,
+    /// How fast a miss fetches its bytes, as in 100MB/s or 1Gbit/s [default: they cost nothing]
+    #[arg(long, value_name = "SPEED", requires = "trace", value_parser = parse_bandwidth)]
+    bandwidth: Option<f64>,
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
@@ -66,7 +69,7 @@ pub(super) struct Pick {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Cut off a contender that has had this many seconds in one instance and is 8 times slower than the
-    /// best [default: 1 for a recording or a quick run on one thread, else 10]
+    /// best [default: 1 for Grimoires on a recording or in a quick run, else 10]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     budget: Option<Duration>,
     #[command(flatten)]
@@ -92,11 +95,13 @@ impl Pick {
             miss_cost.is_none() || threads.is_some() || !self.trace.is_empty(),
             "--miss-cost needs --trace or --threads"
         );
-        let is_patient = (inputs.is_empty() && !quick) || threads.is_some();
-        let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
         // Reading a log takes threads too, and about as many as eight contenders.
         ensure_address_space(8, 0)?;
         let log = self.log()?;
+        ensure!(
+            self.bandwidth.is_none() || log.as_ref().is_some_and(|log| log.trace.has_sizes()),
+            "--bandwidth needs sizes: pass --size COLUMN, or a format that has them"
+        );
         let mut field = match threads {
             Some(_) => Field::shared(registry, &named, log.as_ref()),
             None => Field::new(registry, named, log.as_ref()),
@@ -115,7 +120,20 @@ impl Pick {
                 "note: {name} is not raced: that takes {needs}, and a capacity in entries that it accepts"
             ));
         }
-        let job = Job { field, work, threads, quick, goal, seed, miss_cost, budget, start };
+        let is_patient = (inputs.is_empty() && !quick) || !field.on_keys.is_empty();
+        let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
+        let job = Job {
+            field,
+            work,
+            threads,
+            quick,
+            goal,
+            seed,
+            miss_cost,
+            bytes_per_second: self.bandwidth,
+            budget,
+            start,
+        };
         let outcome = with_progress("", |progress| pick(job, progress));
         let results = match outcome {
             Ok(results) => results,
@@ -183,8 +201,30 @@ fn parse_threads(text: &str) -> Result<usize, String> {
     }
 }
 
+/// In bytes a second.
+fn parse_bandwidth(text: &str) -> Result<f64, &'static str> {
+    let text = text.trim();
+    let in_bits =
+        ["bit/s", "bps"].iter().find_map(|unit| text.strip_suffix(unit)).map(|it| (it, 8.0));
+    let in_bytes = text.strip_suffix("B/s").map(|amount| (amount, 1.0));
+    let speed = in_bits.or(in_bytes).and_then(|(amount, in_a_byte)| {
+        Some(format!("{amount}B").parse::<bytesize::ByteSize>().ok()?.as_u64() as f64 / in_a_byte)
+    });
+    let speed = speed.filter(|speed| (1.0..1e15).contains(speed));
+    speed.ok_or("expected bytes a second as in 100MB/s, or bits as in 800Mbit/s")
+}
+
 fn parse_miss_cost(text: &str) -> Result<Duration, String> {
     let cost = humantime::parse_duration(text).map_err(|error| error.to_string())?;
     let is_possible = cost <= Duration::from_secs(86_400);
     is_possible.then_some(cost).ok_or("expected a day at most".to_owned())
+}
+
+#[test]
+fn a_bandwidth_says_whether_it_is_in_bytes_or_in_bits() {
+    let speeds = ["100MB/s", "100 MB/s", "800Mbit/s", "0.8Gbps", "1KiB/s"].map(parse_bandwidth);
+    assert_eq!(speeds, [Ok(1e8), Ok(1e8), Ok(1e8), Ok(1e8), Ok(1024.0)]);
+    assert!(
+        ["100", "100MB", "100mb/s", "0B/s", "-1MB/s"].iter().all(|it| parse_bandwidth(it).is_err())
+    );
 }

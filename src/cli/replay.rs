@@ -16,6 +16,8 @@ use crate::pick::replays::Replays;
 use crate::report::{curve, sizing};
 use crate::results::Point;
 
+const MOST_EVENTS_FOR_A_RIVAL: usize = 1_000_000;
+
 #[derive(Args)]
 pub(super) struct Replay {
     /// The trace, in one file or several: plain, gzip, zstd or xz
@@ -23,7 +25,7 @@ pub(super) struct Replay {
     files: Vec<PathBuf>,
     #[command(flatten)]
     sizes: SizeFlags,
-    /// Also show the optimum and what quick_cache gets, as a curve does by default
+    /// Also show the optimum and what other policies get, as a curve does by default
     #[arg(long)]
     headroom: bool,
     /// Also show the hits of these plain caches [default: those that your own main entered]
@@ -65,7 +67,7 @@ impl Replay {
         remark(trace.account(&label_all(&self.files, label)));
         let findings = with_progress("replaying", |progress| {
             let curve = &self.sizes.question().curve(&trace, progress)?;
-            self.find(&Replays { trace: &trace, curve, progress }, &guests)
+            self.find(&Replays { trace: &trace, curve, progress }, &guests, registry)
         })?;
         let findings = match findings {
             Ok(findings) => findings,
@@ -80,7 +82,12 @@ impl Replay {
     }
 
     /// The inner error says which guest broke.
-    fn find(&self, replays: &Replays<'_>, guests: &[Entry]) -> Result<Result<Findings, String>> {
+    fn find(
+        &self,
+        replays: &Replays<'_>,
+        guests: &[Entry],
+        registry: &Registry,
+    ) -> Result<Result<Findings, String>> {
         let (question, curve) = (self.sizes.question(), replays.curve);
         let (mut sentences, mut memory_bytes) = (Vec::new(), None);
         let mut points = match question.search(curve)? {
@@ -105,11 +112,14 @@ impl Replay {
         }
         let size_limit = curve.best_size_limit(&points)?;
 
-        let points: Result<Vec<Point>, _> =
-            points.iter().map(|point| replays.with_guests(point, guests)).collect();
-        Ok(points.map(|points| {
+        Ok(self.stored(replays, &points, guests, registry).map(|points| {
             sentences.extend(curve::recorded(&points));
-            sentences.extend(curve::headroom(&points));
+            let rivals = registry.listed().filter(|it| it.is_a_rival_of_lru());
+            let untried = rivals.filter(|it| {
+                let lacks = |point: &Point| point.hits_of_rivals().all(|(name, _)| name != it.name());
+                points.iter().any(|point| it.is_candidate(point.in_bytes) && lacks(point))
+            });
+            sentences.extend(curve::headroom(&points, &Vec::from_iter(untried.map(Entry::name))));
             sentences.extend(curve::about_estimates(&points));
             sentences.extend(curve::about_the_optimum(&points[..with_headroom]));
             sentences.extend(curve::dip(&points));
@@ -121,6 +131,29 @@ impl Replay {
             }
             Findings { points, memory_bytes, sentences }
         }))
+    }
+
+    /// With the hits of the guests and, if there is to be headroom, of the other candidates.
+    fn stored(
+        &self,
+        replays: &Replays<'_>,
+        replayed: &[grimoire_trace::Point],
+        guests: &[Entry],
+        registry: &Registry,
+    ) -> Result<Vec<Point>, String> {
+        let points = replayed.iter().map(|point| replays.with_guests(point, guests));
+        let mut points: Vec<_> = points.collect::<Result<_, _>>()?;
+        if self.headroom || self.sizes.question().is_open() {
+            let rivals = registry.listed().filter(|it| it.is_a_rival_of_lru()).cloned();
+            let (slow, quick): (Vec<_>, Vec<_>) = rivals.partition(Entry::is_shared);
+            let most_events = if self.headroom { usize::MAX } else { MOST_EVENTS_FOR_A_RIVAL };
+            replays.add_rivals((replayed, &mut points), &quick, most_events)?;
+            // A cache for threads takes far longer, so it is played unasked only if it could change the answer.
+            if self.headroom || curve::better_policy(&points).is_none() {
+                replays.add_rivals((replayed, &mut points), &slow, most_events)?;
+            }
+        }
+        Ok(points)
     }
 
     fn print_json(&self, findings: &Findings, trace: &Trace) -> Result<()> {

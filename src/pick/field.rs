@@ -27,8 +27,9 @@ impl Field {
         if let Some(log) = log.filter(|log| log.trace.is_plain_lru()) {
             let largest = log.points.last().map_or(0, |point| point.capacity);
             let joins = |it: &&Entry| {
-                let is_usual =
-                    it.origin != Origin::Guest && !it.is_shared() && it.is_candidate(log.in_bytes);
+                let is_usual = it.origin != Origin::Guest
+                    && !it.is_only_for_threads
+                    && it.is_candidate(log.in_bytes);
                 (is_usual || is_wanted(it))
                     && it.on_keys(log.in_bytes).is_some()
                     && it.least_capacity() as u64 <= largest

@@ -1,6 +1,7 @@
 //! The main job: check, hunt, and then race what passed.
 
 pub mod field;
+mod least;
 mod own_keys;
 mod provenance;
 pub mod recording;
@@ -38,6 +39,7 @@ pub struct Job {
     pub goal: Goal,
     pub seed: u64,
     pub miss_cost: Option<Duration>,
+    pub bytes_per_second: Option<f64>,
     /// The time in one instance after which a far slower contender is cut off.
     pub budget: Duration,
     /// When the command started.
@@ -46,7 +48,18 @@ pub struct Job {
 
 /// The error says why there is no verdict: no contender passed, or one went wrong later.
 pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
-    let Job { mut field, work, threads, quick, goal, seed, miss_cost, budget, start } = job;
+    let Job {
+        mut field,
+        work,
+        threads,
+        quick,
+        goal,
+        seed,
+        miss_cost,
+        bytes_per_second,
+        budget,
+        start,
+    } = job;
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
     let checked = on_threads(everyone.len(), &everyone, |it| {
@@ -69,10 +82,11 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
             if quick { QUICK_END } else { END }.saturating_sub(start.elapsed()).mul_f64(share);
         Settings { seed, goal, budget, time, unsettled: unsettled_cells, progress }
     };
-    let (mut curve, mut log, mut on_keys, mut on_calls) = Default::default();
+    let (mut curve, mut on_keys, mut on_calls) = Default::default();
+    let mut log = None;
     if let Some(recording) = &work.log {
         (curve, on_keys) = own_keys::race(recording, &field.on_keys, threads, || settings(0.5))?;
-        log = Some(recording.stored(miss_cost));
+        log = Some(recording.stored());
     } else if let Some(threads) = threads {
         let Work { workloads, capacities, .. } = &work;
         let race = sharing::on_generated_work(
@@ -82,8 +96,7 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
             threads,
             settings(0.5),
         );
-        let miss_cost_ns = miss_cost.map(|cost| cost.as_nanos() as f64);
-        (on_keys, log) = (Some(race?), Some(Log { miss_cost_ns, ..Log::default() }));
+        (on_keys, log) = (Some(race?), Some(Log::default()));
     }
     // A verdict on the user's own work is about that alone.
     let has_duel = work.is_generated() && threads.is_none();
@@ -92,8 +105,17 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
         let (ranked, others) = (&field.on_calls, &field.alternatives);
         let race =
             race::calls::run(ranked, others, &work.workloads, &work.capacities, settings(1.0));
-        on_calls = Some(race?);
+        let mut race = race?;
+        // Every Grimoire gets the hits of the replay.
+        let points = work.log.iter().flat_map(|log| &log.points).filter(|point| !point.in_bytes);
+        for point in points {
+            let cells = race.cells.iter_mut().filter(|cell| cell.capacity == point.capacity);
+            cells.for_each(|cell| cell.replay = Some(replays::stored(point)));
+        }
+        on_calls = Some(race);
     }
+    let miss_cost_ns = miss_cost.map(|cost| cost.as_nanos() as f64);
+    let log = log.map(|log| Log { miss_cost_ns, bytes_per_second, ..log });
     Ok(Results {
         format_version: FORMAT_VERSION,
         goal,

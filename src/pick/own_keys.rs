@@ -5,7 +5,7 @@ use grimoire_check::internals::{Access, AccessKind};
 use grimoire_trace::{Event, Op, Trace};
 
 use super::recording::Recording;
-use super::replays::{Replays, stored};
+use super::replays::Replays;
 use super::sharing;
 use super::timing::time;
 use crate::caches::{Entry, Origin};
@@ -25,26 +25,33 @@ pub fn race<'a>(
     let replays = Replays { trace, curve: &curve, progress };
     let guests = Vec::from_iter(candidates.iter().filter(|it| it.origin == Origin::Guest).cloned());
     let curve = log.curve.iter().map(|point| replays.with_guests(point, &guests));
-    let curve = curve.collect::<Result<_, _>>()?;
+    let mut curve: Vec<_> = curve.collect::<Result<_, _>>()?;
     let Some(least) = candidates.iter().map(Entry::least_capacity).max() else {
         return Ok((curve, None));
     };
+    let is_a_rival =
+        |it: &&Entry| it.origin != Origin::Guest && !it.contender.model.keeps_lru_order;
+    let rivals = Vec::from_iter(candidates.iter().filter(is_a_rival).cloned());
+    replays.add_rivals((&log.curve, &mut curve), &rivals, log.events_for_a_candidate)?;
 
     let points = Vec::from_iter(log.points.iter().filter(|it| it.capacity >= least as u64));
-    let numbered = threads
-        .filter(|_| log.question.warm_up == 0)
-        .map(|threads| (accesses(log, trace, u64::from), threads));
+    let can_share = log.question.warm_up == 0 && trace.events().len() <= sharing::MOST_EVENTS;
+    let numbered = threads.filter(|_| can_share).map(|it| (accesses(log, trace, u64::from), it));
     let mut replayed = Vec::new();
     for point in &points {
+        let point = replays.with_candidates(
+            point,
+            candidates,
+            log.question.target,
+            log.events_for_a_candidate,
+        )?;
         let on_threads = numbered.as_ref().map(|(accesses, threads)| {
-            sharing::on_the_log(accesses, &stored(point), candidates, *threads, settings())
+            sharing::on_the_log(accesses, &point, candidates, *threads, settings())
         });
-        replayed.push(match on_threads.transpose()?.flatten() {
-            Some(point) => point,
-            None => replays.with_candidates(point, candidates)?,
-        });
+        replayed.push(on_threads.transpose()?.flatten().unwrap_or(point));
     }
     drop(numbered);
+    let own_capacities = &replayed.last().expect("there is a capacity").own_capacities;
 
     let (timed, texts) = (&*log.timed, texts(&log.timed));
     let sizes =
@@ -55,8 +62,14 @@ pub fn race<'a>(
     };
     let accesses = accesses(log, timed, |key| texts[key as usize].clone());
     let course = Course { workload: log.described.clone(), accesses, sizes };
-    let mut race =
-        time(vec![course], candidates, log.in_bytes, timed.ample_capacity(), settings())?;
+    let mut race = time(
+        vec![course],
+        candidates,
+        log.in_bytes,
+        timed.ample_capacity(),
+        own_capacities,
+        settings(),
+    )?;
     let cells = race.cells.iter_mut().filter(|cell| cell.threads == threads);
     cells.zip(replayed).for_each(|(cell, point)| cell.replay = Some(point));
     Ok((curve, Some(race)))

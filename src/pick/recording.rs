@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use grimoire_common::words::plural;
@@ -14,10 +13,11 @@ use crate::report::sizing;
 use crate::results::{Described, Log};
 
 pub(super) const MAX_CAPACITIES: usize = 64;
-/// How many events of a trace are replayed, and how many are timed at four capacities.
-const PARTS: (usize, usize) = (10_000_000, 600_000);
-const QUICK_PARTS: (usize, usize) = (1_000_000, 60_000);
-/// A trace is timed where it gets these shares of the most hits that it can.
+/// Of a longer trace than the first, a candidate that is no LRU gets a sample of the keys. The second is
+/// how many events are timed at four capacities.
+const PARTS: (usize, usize) = (2_000_000, 600_000);
+const QUICK_PARTS: (usize, usize) = (200_000, 60_000);
+/// A trace is timed where it gets these shares of the most hits that it can. The verdict is for the last.
 const TELLING_SHARES: [f64; 4] = [0.25, 0.5, 0.75, 0.95];
 
 /// What `replay` and `pick` are asked of a log.
@@ -98,6 +98,7 @@ pub struct Recording {
     pub account: String,
     pub caveats: Vec<String>,
     pub question: Question,
+    pub events_for_a_candidate: usize,
     pub in_bytes: bool,
     pub curve: Vec<Point>,
     /// At each capacity to race at, rising.
@@ -114,21 +115,25 @@ impl Recording {
     ) -> Result<Self> {
         let (given, in_bytes) = (question.capacities.len(), question.has_budget()?);
         ensure!(given <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
-        let (read, timed) = if quick { QUICK_PARTS } else { PARTS };
-        options.enough = Some(if options.first.is_some() { usize::MAX } else { read });
+        let (events_for_a_candidate, timed) = if quick { QUICK_PARTS } else { PARTS };
+        // All of it, with the names of its keys.
+        options.enough = Some(usize::MAX);
         let trace = Trace::open_all(paths, &options, progress)?;
         ensure!(
             !in_bytes || trace.is_plain_lru(),
             "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
         );
-        let timed = trace.first(timed * TELLING_SHARES.len() / given.max(TELLING_SHARES.len()))?;
+        let timed = trace.typical_part(
+            timed * TELLING_SHARES.len() / given.max(TELLING_SHARES.len()),
+            question.warm_up,
+        )?;
 
         let (mut account, mut about) =
             (trace.account(&label_all(paths, label)), format!("A trace: {trace}."));
         if timed.events().len() < trace.events().len() {
             let (requests, keys) =
                 (plural(timed.requests(), "request"), plural(timed.distinct(), "distinct key"));
-            let extent = format!("Its first {requests}, with {keys}, are timed.");
+            let extent = format!("Stretches from all over it are timed: {requests}, with {keys}.");
             (about, account) = (format!("{about} {extent}"), format!("{account}\n{extent}"));
         }
 
@@ -138,39 +143,48 @@ impl Recording {
             bail!(words);
         }
         let mut curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
-        add_headroom(&answers, &mut curve, Accuracy::Exact)?;
+        add_headroom(&answers, &mut curve, Accuracy::Estimated)?;
         let mut points = match sizing {
             Some((Sizing { point, .. }, words)) => {
                 account = format!("{account}\n{words}");
                 vec![point]
             }
-            None if question.is_open() => {
-                // The last, which the verdict is for, must suit the whole trace.
-                let (for_timing, mut for_all) = (
-                    telling_points(&curve, timed.distinct()),
-                    telling_points(&curve, trace.distinct()),
-                );
-                for_timing.into_iter().chain(for_all.pop()).collect()
-            }
+            None if question.is_open() => telling_points(&answers, &curve, timed.distinct())?,
             None => answers.at(&question.capacities)?,
         };
         points.sort_by_key(|point| point.capacity);
         points.dedup();
         // Those that were taken from the curve have theirs.
-        if !question.is_open() {
-            add_headroom(&answers, &mut points, Accuracy::Exact)?;
-        }
+        let from = if question.is_open() { points.len() - 1 } else { 0 };
+        add_headroom(&answers, &mut points[from..], Accuracy::Estimated)?;
 
-        let caveats = question.caveats(&trace, &answers, &points)?;
+        let mut caveats = question.caveats(&trace, &answers, &points)?;
+        let size_limit = answers.best_size_limit(&points[points.len() - 1..])?;
+        caveats.extend(
+            size_limit
+                .map(|it| format!("For an LRU cache, size matters. {}", sizing::size_limit(it))),
+        );
         let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));
-        Ok(Self { trace, timed, described, account, caveats, question, in_bytes, curve, points })
+        Ok(Self {
+            trace,
+            timed,
+            described,
+            account,
+            caveats,
+            question,
+            events_for_a_candidate,
+            in_bytes,
+            curve,
+            points,
+        })
     }
 
-    pub fn stored(&self, miss_cost: Option<Duration>) -> Log {
+    /// With no prices.
+    pub fn stored(&self) -> Log {
         let (trace, timed_keys) = (&self.trace, self.timed.distinct() as u64);
         Log {
-            miss_cost_ns: miss_cost.map(|cost| cost.as_nanos() as f64),
+            target: self.question.target,
             chose_capacity: self.question.is_open(),
             has_expiry: trace.has_expiry(),
             max_size: self.question.max_size,
@@ -178,6 +192,7 @@ impl Recording {
             left_out: trace.left_out().clone(),
             too_few_timed_keys: Some(timed_keys)
                 .filter(|&keys| self.points.last().is_some_and(|it| keys < it.peak_entries)),
+            ..Log::default()
         }
     }
 
@@ -193,11 +208,16 @@ impl Recording {
     }
 }
 
-/// Among the capacities that have no room for all the `keys`, and so must evict.
-fn telling_points(curve: &[Point], keys: usize) -> Vec<Point> {
-    let evicting = &curve[..curve.partition_point(|point| point.capacity < keys as u64).max(1)];
-    let most = evicting.iter().map(|point| point.hits).max().unwrap_or(0) as f64;
-    let reaching = |share| evicting.iter().find(|point| point.hits as f64 >= share * most);
-    let points = TELLING_SHARES.into_iter().filter_map(reaching).filter(|_| most > 0.0);
-    points.chain(evicting.last().filter(|_| most == 0.0)).copied().collect()
+/// The last is found on the whole trace. The others are points of the curve at which the `timed_keys` do
+/// not all fit.
+fn telling_points(answers: &Curve<'_>, curve: &[Point], timed_keys: usize) -> Result<Vec<Point>> {
+    let [lesser @ .., last] = TELLING_SHARES;
+    let best = *curve.iter().max_by_key(|point| point.hits).expect("a curve has points");
+    let per_million = (1e6 * last * best.hits as f64 / best.requests as f64) as u64;
+    let found = (per_million > 0).then(|| answers.reaching(per_million)).transpose()?;
+    let last = found.filter(|it| it.is_reached).map_or(best, |it| it.point);
+    let reaching = |share| curve.iter().find(|it| it.hits as f64 >= share * best.hits as f64);
+    let lesser = lesser.into_iter().filter_map(reaching).filter(|it| it.hits > 0);
+    let lesser = lesser.filter(|it| it.capacity < last.capacity.min(timed_keys as u64));
+    Ok(lesser.copied().chain([last]).collect())
 }

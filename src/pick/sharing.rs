@@ -1,5 +1,7 @@
 //! The race of caches that threads share, on a log or on generated work.
 
+use std::collections::BTreeMap;
+
 use compact_str::CompactString;
 use grimoire_check::internals::{Access, Act, catching_panics};
 use grimoire_common::words::count;
@@ -15,6 +17,8 @@ use crate::workload::Workload;
 /// The hits are counted in this many plays, or in two of a log that is longer than this.
 const PLAYS: u64 = 5;
 const LONG: usize = 2_000_000;
+/// A longer log is not played whole on threads.
+pub const MOST_EVENTS: usize = 10_000_000;
 /// Up to this many threads, every number of them is raced.
 const FEW_THREADS: usize = 8;
 
@@ -56,7 +60,7 @@ pub fn on_generated_work(
         let sizes = sizes(&[(capacity as u64, capacity)], threads, is_last);
         courses.push(Course { workload: described.clone(), accesses, sizes });
     }
-    let mut race = time(courses, candidates, false, usize::MAX, settings)?;
+    let mut race = time(courses, candidates, false, usize::MAX, &BTreeMap::new(), settings)?;
     let cells = race.cells.iter_mut().filter(|cell| cell.threads == Some(threads));
     cells.zip(points).for_each(|(cell, point)| cell.replay = Some(point));
     Ok(race)
@@ -102,7 +106,7 @@ impl Counter<'_> {
 
     fn on_threads(&self, threads: usize) -> Result<Point, String> {
         let plays = if self.accesses.len() > LONG { 2 } else { PLAYS };
-        let mut point = Point { hits_are_from_threads: true, ..self.point.clone() };
+        let mut point = Point { hits_are_from_threads: true, sample: None, ..self.point.clone() };
         for candidate in self.candidates {
             let hits = (0..plays).map(|seed| self.hits(candidate, threads, seed));
             point.hits_by_seed.insert(candidate.name().to_owned(), hits.collect::<Result<_, _>>()?);
@@ -112,6 +116,7 @@ impl Counter<'_> {
 
     fn hits(&self, entry: &Entry, threads: usize, seed: u64) -> Result<u64, String> {
         let (name, &Point { capacity, in_bytes, requests, .. }) = (entry.name(), self.point);
+        let capacity = self.point.own_capacities.get(name).copied().unwrap_or(capacity);
         (self.settings.progress)(&format!(
             "counting the hits of {name} at capacity {}",
             count(capacity)

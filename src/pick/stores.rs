@@ -50,6 +50,8 @@ impl Store for Guest<'_> {
 
     fn insert(&mut self, key: u32, weight: u64, _: u64, _: impl FnMut(u32)) -> bool {
         self.serve(AccessKind::Write, key, weight);
+        // A cache that evicts in the background would else get the hits of a larger one.
+        (self.play)(&[]);
         true
     }
 

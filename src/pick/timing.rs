@@ -1,30 +1,40 @@
 //! Times plain caches on keys of the type that suits them: numbers, or else text.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
 use grimoire_check::LabHasher;
-use grimoire_check::internals::{Access, StartHandles};
+use grimoire_check::internals::Access;
 
-use crate::caches::{Entry, Way};
+use crate::caches::{Entry, Origin};
 use crate::race::Settings;
 use crate::race::keys::{self, Course};
 use crate::results::Race;
 
-/// The work could never fill more than `ample` entries.
+/// The work could never fill more than `ample` entries. A candidate with a capacity of its own has that
+/// in every cell.
 pub fn time(
     mut courses: Vec<Course<CompactString>>,
     candidates: &[Entry],
     in_bytes: bool,
     ample: usize,
+    own_capacities: &BTreeMap<String, u64>,
     settings: Settings<'_>,
 ) -> Result<Race, String> {
+    // A user's cache may allocate ahead.
+    let sizing = |entry: &Entry| {
+        let own = own_capacities.get(entry.name()).map(|&it| it.try_into().unwrap_or(usize::MAX));
+        let is_clamped = !in_bytes && entry.origin == Origin::Guest;
+        let ample = if is_clamped { ample.max(entry.least_capacity()) } else { usize::MAX };
+        move |capacity: usize| own.unwrap_or(capacity).min(ample)
+    };
     let are_numbers =
         courses.iter().flat_map(|it| &it.accesses).all(|it| as_number(&it.key).is_some());
     let ways = candidates.iter().filter_map(|it| Some((it, it.on_keys(in_bytes)?.clone())));
-    let on_texts =
-        ways.clone().map(|(it, way)| way.texts.map(|way| it.entrant(way.start, way.handles)));
+    let on_texts = ways.clone().map(|(it, way)| {
+        way.texts.map(|way| it.entrant(way.start, way.handles).resized(sizing(it)))
+    });
     match on_texts.collect::<Option<Vec<_>>>() {
         _ if are_numbers => {}
         Some(field) => return keys::run(&field, courses, settings),
@@ -47,15 +57,8 @@ pub fn time(
         });
         Course { workload, accesses: accesses.collect(), sizes }
     });
-    // A user's cache may allocate ahead.
-    let field = ways.map(|(it, way)| {
-        let Way { start, handles } = way.numbers;
-        let ample = if in_bytes { usize::MAX } else { ample.max(it.least_capacity()) };
-        let handles = handles.map(|start| -> StartHandles<_> {
-            Arc::new(move |capacity: usize, threads| start(capacity.min(ample), threads))
-        });
-        it.entrant(Arc::new(move |capacity: usize| start(capacity.min(ample))), handles)
-    });
+    let field = ways
+        .map(|(it, way)| it.entrant(way.numbers.start, way.numbers.handles).resized(sizing(it)));
     keys::run(&Vec::from_iter(field), courses.collect(), settings)
 }
 

@@ -87,7 +87,7 @@ pub fn run(
             let schedule =
                 schedule(workload.warm_up_steps(capacity), workload.pass(), capacity, settings);
             let mut stream = workload.stream(capacity, settings.seed);
-            let first_pass = stream.shares(schedule.warm_up);
+            stream.shares(schedule.warm_up);
             let shares = stream.shares(schedule.profile);
             let (source, seed) = (workload.clone(), settings.seed);
             let feed = Box::new(move |instance| -> Box<dyn Feed<Call>> {
@@ -97,7 +97,6 @@ pub fn run(
 
             let cell = runner.add(name, capacity as u64, plan);
             cell.shares = Some(shares);
-            cell.first_pass = matches!(workload, Workload::Trace(_)).then_some(first_pass);
             // Only the time budget can tell what is too slow for a user's own work.
             for (run, contender) in cell.runs.iter_mut().zip(contenders) {
                 let is_too_slow = workload.pass().is_none() && capacity > contender.max_capacity;

@@ -13,6 +13,8 @@ pub struct Changes<'a> {
     comparison: Comparison<'a>,
     /// Why the new run does not pass.
     pub failures: Vec<String>,
+    /// Why it does not pass yet, each with what to run again.
+    pub doubts: Vec<String>,
     /// What is let pass.
     notes: Vec<String>,
 }
@@ -28,21 +30,25 @@ impl<'a> Changes<'a> {
             .collect();
         failures.dedup();
         failures.extend(comparison.breakages.iter().cloned());
-        let doubts = comparison
-            .changes
-            .iter()
-            .filter(|it| it.is_in_doubt && it.workload.is_none() && it.capacity.is_none());
-        let doubts = doubts.map(|Change { contender, goal, .. }| {
-            format!("{contender} may be worse in {}, but the runs are too noisy to tell. Run both again.", goal.label())
-        });
-        let mut notes = Vec::from_iter(comparison.excused.iter().cloned().chain(doubts));
+        let in_doubt = Vec::from_iter(comparison.changes.iter().filter(|it| it.is_in_doubt));
+        // The widest scope comes first.
+        let in_doubt = in_doubt.chunk_by(|a, b| (a.contender, a.goal) == (b.contender, b.goal));
+        let doubts = in_doubt
+            .map(|changes| doubt(changes[0]))
+            .chain(comparison.doubts.iter().cloned())
+            .collect();
+        let mut notes = comparison.excused.clone();
         match allow_missing {
             true => notes.extend(comparison.missing.iter().cloned()),
             false => failures.extend(
                 comparison.missing.iter().map(|m| format!("{m} --allow-missing accepts that.")),
             ),
         }
-        Self { comparison, failures, notes }
+        Self { comparison, failures, doubts, notes }
+    }
+
+    fn has_passed(&self) -> bool {
+        self.failures.is_empty() && self.doubts.is_empty()
     }
 
     fn method(&self) -> String {
@@ -75,12 +81,15 @@ impl<'a> Changes<'a> {
                 })
         };
         let percent = |factor: f64| format!("{:+.1}%", 100.0 * (factor - 1.0));
-        let rows =
-            changes.iter().filter(|change| is_whole(change) || is_news(change)).map(|change| {
+        let rows = changes
+            .iter()
+            .filter(|change| is_whole(change) || is_news(change) || change.is_in_doubt)
+            .map(|change| {
                 let verdict = match (change.verdict, change.goal) {
                     (Trend::Worse, _) => "WORSE",
                     (Trend::Better, Goal::Throughput) => "faster",
                     (Trend::Better, _) => "better",
+                    _ if change.is_in_doubt => "in doubt",
                     (Trend::Same, _) => "",
                 };
                 vec![
@@ -97,8 +106,14 @@ impl<'a> Changes<'a> {
     }
 
     fn conclusions(&self) -> Vec<String> {
-        let all_well = self.failures.is_empty().then(|| "No slowdown beyond noise.".to_owned());
-        self.notes.iter().chain(&self.failures).cloned().chain(all_well).collect()
+        let all_well = self.has_passed().then(|| "No slowdown beyond noise.".to_owned());
+        self.notes
+            .iter()
+            .chain(&self.doubts)
+            .chain(&self.failures)
+            .cloned()
+            .chain(all_well)
+            .collect()
     }
 
     /// The last line, so that a pass on few figures does not look like one on all.
@@ -115,7 +130,11 @@ impl<'a> Changes<'a> {
     }
 
     pub fn markdown(&self) -> String {
-        let title = if self.failures.is_empty() { "passed" } else { "failed" };
+        let title = match (self.has_passed(), self.failures.is_empty()) {
+            (true, _) => "passed",
+            (_, true) => "cannot tell",
+            _ => "failed",
+        };
         let blocks = [Block::Points(self.conclusions()), Block::Table(self.grid())];
         let blocks = Vec::from_iter(blocks.iter().filter_map(Block::markdown)).join("\n");
         let (method, tally) = (markdown(&self.method()), self.tally());
@@ -125,7 +144,8 @@ impl<'a> Changes<'a> {
     pub fn json(&self) -> Value {
         let Comparison { anchors, machine, figures, changes, missing, .. } = &self.comparison;
         json!({
-            "passed": self.failures.is_empty(),
+            "passed": self.has_passed(),
+            "doubts": self.doubts,
             "failures": self.failures,
             "missing": missing,
             "notes": self.notes,
@@ -135,4 +155,18 @@ impl<'a> Changes<'a> {
             "changes": changes,
         })
     }
+}
+
+fn doubt(Change { contender, goal, workload, capacity, .. }: &Change<'_>) -> String {
+    let on = workload.map(|it| format!(" on {it}")).into_iter();
+    let place =
+        String::from_iter(on.chain(capacity.map(|it| format!(" at capacity {}", count(it)))));
+    let flags = workload.map(|it| format!(" --workload {it}")).into_iter();
+    let flags = String::from_iter(flags.chain(capacity.map(|it| format!(" --capacity {it}"))));
+    let narrower =
+        if flags.is_empty() { "without --quick".to_owned() } else { format!("with{flags}") };
+    format!(
+        "{contender} may be worse in {}{place}, but the runs are too noisy to tell. Run both `pick`s again on a quiet machine, {narrower}.",
+        goal.label()
+    )
 }

@@ -1,9 +1,8 @@
 //! A trace's hit ratios as a table, a chart and a sentence.
 
-use std::collections::BTreeSet;
-
 use bytesize::ByteSize;
 use grimoire_common::words::count;
+use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::chart::{self, Chart, Series};
@@ -16,13 +15,18 @@ use crate::results::{Point, Race};
 const CLEAR_LEAD: f64 = 2.0;
 
 pub(super) fn capacity(point: &Point) -> String {
-    if point.in_bytes { bytes(point.capacity as f64) } else { count(point.capacity) }
+    amount(point.capacity, point)
+}
+
+/// A capacity in the unit of the point.
+pub(super) fn amount(capacity: u64, point: &Point) -> String {
+    if point.in_bytes { bytes(capacity as f64) } else { count(capacity) }
 }
 
 /// A column that no point has a figure for is left out.
 pub fn grid(points: &[Point]) -> Grid {
     type Column = (&'static str, fn(&Point) -> Option<String>);
-    let columns: [Column; 11] = [
+    let columns: [Column; 10] = [
         ("capacity", |p| Some(capacity(p))),
         ("requests", |p| Some(count(p.requests))),
         ("hits", |p| Some(count(p.hits))),
@@ -32,25 +36,26 @@ pub fn grid(points: &[Point]) -> Grid {
         ("evictions", |p| Some(count(p.evictions))),
         ("refusals", |p| Some(count(p.refusals))),
         ("byte hit ratio", |p| Some(percent(p.hit_bytes?, p.bytes?, 2))),
-        ("quick_cache", |p| {
-            let sign = if p.quick_cache_sample.is_some() { "≈" } else { "" };
-            Some(format!("{sign}{}", percent(p.quick_cache_hits?, p.requests, 2)))
-        }),
         ("optimum", |p| Some(percent(p.optimal_hits?, p.requests, 2))),
     ];
     let columns = Vec::from_iter(
         columns.into_iter().filter(|(_, cell)| points.iter().any(|p| cell(p).is_some())),
     );
-    let contenders = contenders(points);
+    let rivals = rivals(points);
     let row = |point: &Point| {
-        let theirs = contenders
-            .iter()
-            .map(|&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2)));
+        let theirs = rivals.iter().map(|&name| {
+            let is_estimate = match point.rival_hits.contains_key(name) {
+                true => point.sample.is_some(),
+                false => name == "quick_cache" && point.quick_cache_sample.is_some(),
+            };
+            let ratio = percent(hits_of(name, point)?, point.requests, 2);
+            Some(if is_estimate { format!("≈{ratio}") } else { ratio })
+        });
         let cells = columns.iter().map(|(_, cell)| cell(point)).chain(theirs);
         cells.map(|cell| cell.unwrap_or("–".to_owned())).collect()
     };
     Grid::new(
-        columns.iter().map(|&(title, _)| title).chain(contenders.iter().copied()),
+        columns.iter().map(|&(title, _)| title).chain(rivals.iter().copied()),
         points.iter().map(row),
     )
 }
@@ -116,40 +121,52 @@ pub fn dip(points: &[Point]) -> Option<String> {
     ))
 }
 
-/// The user's own caches that have hits at any point.
-fn contenders(points: &[Point]) -> BTreeSet<&str> {
-    points.iter().flat_map(|point| point.contender_hits.keys()).map(String::as_str).collect()
+/// The caches that have hits of their own at any point.
+fn rivals(points: &[Point]) -> IndexSet<&str> {
+    points.iter().flat_map(Point::hits_of_rivals).map(|(name, _)| name).collect()
+}
+
+fn hits_of(rival: &str, point: &Point) -> Option<u64> {
+    point.hits_of_rivals().find(|&(name, _)| name == rival).map(|(_, hits)| hits)
 }
 
 /// Says so if another policy does clearly better.
 pub fn better_policy(points: &[Point]) -> Option<String> {
-    let lead =
-        |point: &Point| Some(share(point.quick_cache_hits?, point) - share(point.hits, point));
-    let (lead, point) =
-        points.iter().filter_map(|p| Some((lead(p)?, p))).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let leads = points.iter().flat_map(|point| {
+        let lead = move |(name, hits)| (share(hits, point) - share(point.hits, point), name, point);
+        point.hits_of_rivals().map(lead)
+    });
+    let (lead, name, point) = leads.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let why = if name == "quick_cache" { ", which resists scans," } else { "" };
     (lead >= CLEAR_LEAD).then(|| format!(
-        "quick_cache, which resists scans, does clearly better on this trace: by {lead:.1} points of hit ratio at capacity {}. That outweighs any nanoseconds, unless you need priorities.",
+        "{name}{why} does clearly better on this trace: by {lead:.1} points of hit ratio at capacity {}. That outweighs any nanoseconds, unless you need priorities.",
         capacity(point)
     ))
 }
 
-/// Whether another policy would do better. `None` if none was tried.
-pub fn headroom(points: &[Point]) -> Option<String> {
-    let was_tried = points.iter().any(|point| point.quick_cache_hits.is_some());
-    let good_enough = || {
-        format!(
-            "This policy is good enough here: quick_cache, which resists scans, is never {CLEAR_LEAD} points of hit ratio ahead."
-        )
+/// Whether another policy would do better. `None` if none was tried. The `untried` candidates lack
+/// figures at some points.
+pub fn headroom(points: &[Point], untried: &[&str]) -> Option<String> {
+    let was_tried =
+        points.iter().any(|it| it.quick_cache_hits.is_some() || !it.rival_hits.is_empty());
+    let tried = Vec::from_iter(rivals(points)).join(", ");
+    let words = match untried {
+        [] => format!(
+            "This policy is good enough here: no other is ever {CLEAR_LEAD} points of hit ratio ahead ({tried})."
+        ),
+        _ => format!(
+            "No other policy is seen {CLEAR_LEAD} points of hit ratio ahead, but the trace is too long to try {} at every capacity. --headroom does that.",
+            untried.join(" and ")
+        ),
     };
-    better_policy(points).or_else(|| was_tried.then(good_enough))
+    was_tried.then(|| better_policy(points).unwrap_or(words))
 }
 
 pub fn about_estimates(points: &[Point]) -> Option<String> {
-    let (point, one_in) =
-        points.iter().find_map(|point| Some((point, point.quick_cache_sample?)))?;
+    let one_in =
+        points.iter().flat_map(|it| it.sample.into_iter().chain(it.quick_cache_sample)).max()?;
     Some(format!(
-        "From capacity {} on, quick_cache's hits are estimated from one key in {one_in}. --headroom replays every key, and takes several times as long.",
-        capacity(point)
+        "The figures marked ≈ are estimated from a sample of the keys, down to one in {one_in}."
     ))
 }
 
@@ -181,29 +198,24 @@ pub(super) fn figure(curve: &[Point], raced: Option<(&Point, &Race)>) -> Markup 
         points.insert(at, chosen.clone());
     }
     let points = &points[..];
-    type Line = (&'static str, usize, fn(&Point) -> Option<u64>);
-    let lines: [Line; 3] = [
-        (if chosen.is_some() { "LRU" } else { "ours" }, 9, |p| Some(p.hits)),
-        ("quick_cache", colour("quick_cache").unwrap_or(4), |p| p.quick_cache_hits),
-        ("optimum", 8, |p| p.optimal_hits),
-    ];
-    let series = lines.map(|(name, colour, hits)| {
-        let points =
-            points.iter().map(|point| Some(chart::Point::exact(share(hits(point)?, point))));
+    let line = |name, colour, hits: &dyn Fn(&Point) -> Option<u64>| {
+        let points = points.iter().map(|it| Some(chart::Point::exact(share(hits(it)?, it))));
         Series { name, colour, points: points.collect() }
+    };
+    let lru = line(if chosen.is_some() { "LRU" } else { "ours" }, 9, &|it| Some(it.hits));
+    // The point of the verdict has the hits of those that were raced, unless each had its own capacity.
+    let raced_hits = |name: &str, point: &Point| {
+        point.hits_by_seed.get(name).filter(|_| point.own_capacities.is_empty())?.first().copied()
+    };
+    let is_shown =
+        |name: &&str| raced.is_none_or(|(_, race)| race.threads().is_none() || race.lists(name));
+    let theirs = rivals(points).into_iter().filter(is_shown).map(|name| {
+        line(name, colour(name).unwrap_or(4), &|it| {
+            hits_of(name, it).or_else(|| raced_hits(name, it))
+        })
     });
-    let theirs = contenders(points).into_iter().map(|name| {
-        let point = |point: &Point| {
-            Some(chart::Point::exact(share(*point.contender_hits.get(name)?, point)))
-        };
-        Series {
-            name,
-            colour: colour(name).unwrap_or(0),
-            points: points.iter().map(point).collect(),
-        }
-    });
-    let series =
-        series.into_iter().chain(theirs).filter(|series| series.points.iter().any(Option::is_some));
+    let series = [lru].into_iter().chain(theirs).chain([line("optimum", 8, &|it| it.optimal_hits)]);
+    let series = series.filter(|series| series.points.iter().any(Option::is_some));
     let in_bytes = points.iter().any(|point| point.in_bytes);
     let sizes = points.iter().map(|point| point.capacity).collect();
     let chart = Chart {

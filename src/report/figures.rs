@@ -140,8 +140,8 @@ pub fn duel(race: &Race) -> Markup {
     framed("both answers for a new boss", &chart, &table)
 }
 
-/// One chart for all workloads, as a file of its own.
-pub fn overview(race: &Race) -> String {
+/// One chart for all workloads, with its title.
+pub fn overview(race: &Race) -> (String, Chart<'_>) {
     let cells = race.cells_of(&race.cells[0].workload);
     let mut chart = chart(race, &cells, THROUGHPUT, |_, _| None);
     chart.series.retain(|series| race.contenders.iter().any(|ranked| ranked.name == series.name));
@@ -153,8 +153,23 @@ pub fn overview(race: &Race) -> String {
             *point = rates.and_then(geometric_mean).map(Point::exact);
         }
     }
-    chart.standalone(&match race.workloads.as_slice() {
+    let title = match race.workloads.as_slice() {
         [only] => format!("Throughput on {}", only.name),
         all => format!("Throughput, geometric mean of {} workloads", all.len()),
-    })
+    };
+    (title, chart)
+}
+
+pub fn framed_overview(race: &Race) -> Markup {
+    let (title, chart) = overview(race);
+    let rows = chart.sizes.iter().enumerate().map(|(at, &capacity)| {
+        let rates = chart
+            .series
+            .iter()
+            .map(|it| it.points[at].map_or("–".to_owned(), |it| figure(it.value)));
+        [count(capacity)].into_iter().chain(rates).collect()
+    });
+    let table =
+        Grid::new(["capacity"].into_iter().chain(chart.series.iter().map(|it| it.name)), rows);
+    framed(&title, &chart, &table)
 }

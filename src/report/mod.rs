@@ -67,12 +67,11 @@ impl<'a> Report<'a> {
     /// The page, the Markdown summary and the overview chart.
     pub fn files(&self) -> [String; 3] {
         let race = &self.results.races[0];
-        let overview = match scaling::by_threads(race).zip(race.cells.last()) {
-            Some(((chart, _), cell)) => {
-                chart.standalone(&format!("Throughput on {}", cell.workload))
-            }
+        let (title, chart) = match scaling::by_threads(race).zip(race.cells.last()) {
+            Some(((chart, _), cell)) => (format!("Throughput on {}", cell.workload), chart),
             None => figures::overview(race),
         };
+        let overview = chart.standalone(&title);
         [page::page(self.results, &self.sections), self.summary(), overview]
             .map(|it| printable(&it))
     }

@@ -1,9 +1,10 @@
 //! `index.html`: one file, with no script and nothing to fetch.
 
-use grimoire_common::words::plural;
+use grimoire_common::words::{count, plural};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::blocks::Section;
+use super::grid::Grid;
 use super::units::{duration, interval, times};
 use super::{cliffs, figures, tables};
 use crate::results::{Check, Goal, Race, RaceName, Results, Withheld};
@@ -39,19 +40,39 @@ pub fn page(results: &Results, sections: &[Section]) -> String {
 }
 
 fn evidence(results: &Results) -> Markup {
-    let alike = results.checks.chunk_by(|a, b| a.passed.is_some() && a.passed == b.passed);
+    let row = |Check { contender, passed, withheld, .. }: &Check| {
+        let without = Vec::from_iter(withheld.iter().map(|it| &*it.call)).join(" and ");
+        let outcome = match (passed, &*without) {
+            (None, _) => "FAILED".to_owned(),
+            (_, "") => "passed".to_owned(),
+            _ => format!("passed without {without}"),
+        };
+        let counts = passed.as_ref().map(|it| {
+            [it.cases() as u64, it.states(), it.scripts(), it.calls(), it.most_spells() as u64]
+        });
+        let counts = counts.map_or_else(Default::default, |counts| counts.map(count));
+        [&[contender.clone(), outcome][..], &counts].concat()
+    };
+    let titles =
+        ["contender", "outcome", "named cases", "states", "scripts", "calls", "most keys held"];
     html! {
         h2 { "Evidence" }
         h3 { "Checks" }
-        @for checks in alike {
-            @let names: Vec<&str> = checks.iter().map(|check| &*check.contender).collect();
-            @if let Some(coverage) = &checks[0].passed {
-                p { (names.join(", ")) " passed:" }
-                ul { @for line in coverage.to_string().lines() { li { (line) } } }
-            }
-            @if let Some(finding) = &checks[0].finding { p.warning { (names[0]) " failed." } pre { (finding) } }
-            @for Check { contender, withheld, .. } in checks { @for it in withheld {
-                p.warning { (contender) " fails with " (it.call) @if it.call == Withheld::THREADS { ", though every answer is right." } @else { ", which no race calls." } } pre { (it.finding) }
+        (Grid::new(titles, results.checks.iter().map(row)))
+        @for Check { contender, finding, withheld, .. } in &results.checks {
+            @if let Some(finding) = finding { p.warning { (contender) " failed." } pre { (finding) } }
+            @for it in withheld { details {
+                summary {
+                    (contender) " fails with " (it.call)
+                    @if it.call == Withheld::THREADS { ", though every answer is right." } @else { ", which no race calls." }
+                }
+                pre { (it.finding) }
+            } }
+        }
+        details {
+            summary { "How far each check got" }
+            @for check in &results.checks { @if let Some(coverage) = &check.passed {
+                pre { (check.contender) "\n" (coverage.to_string()) }
             } }
         }
         p.note {

@@ -22,10 +22,13 @@ pub(super) fn section(results: &Results, race: &Race, is_aside: bool) -> Option<
     let mut blocks = vec![Block::Lead { warnings, reasons }];
     if is_about_a_log {
         blocks.push(Block::Page(html! {
-            div.grid { (curve::figure(&results.curve, None)) }
+            div.grid.lead { (curve::figure(&results.curve, None)) }
             (curve::why_requests_miss(&results.curve))
             p.note { (race.workloads[0].about) }
         }));
+    }
+    if !is_aside && !is_about_a_log {
+        blocks.push(Block::Page(html! { div.grid.lead { (figures::framed_overview(race)) } }));
     }
     let note = |text: &str| Block::Page(html! { p.note { (text) } });
     blocks.extend([

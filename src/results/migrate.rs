@@ -48,7 +48,7 @@ impl Results {
     }
 
     fn migrate(&mut self, earlier: Earlier) -> Result<()> {
-        let Earlier { grimoire, keys, duel, log, faults, verdict } = earlier;
+        let Earlier { mut grimoire, keys, duel, log, faults, verdict } = earlier;
         if self.format_version == 1 {
             // It has no curve, but has a trace's hits at the capacities that it timed.
             self.curve = grimoire.cells.iter().filter_map(first_pass).collect();
@@ -69,6 +69,7 @@ impl Results {
             self.races.push(Race { name: RaceName::Keys, ..keys });
         }
         if is_shown {
+            grimoire.cells.iter_mut().for_each(|cell| cell.replay = first_pass(cell));
             self.races.push(Race { name: RaceName::Grimoires, ..grimoire });
         } else {
             let is_hidden = |name: &str| grimoire.lists(name) && !self.races[0].lists(name);

@@ -78,10 +78,10 @@ pub struct Cell {
     /// In steady state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shares: Option<Shares>,
-    /// Of a trace, from an empty grimoire, as `replay` counts.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Formats 1 and 2 have this in place of `replay`.
+    #[serde(skip_serializing)]
     pub first_pass: Option<Shares>,
-    /// The hits that each contender gets on the whole trace, if they may differ.
+    /// The hits on the whole trace, with those of each contender if they may differ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<Point>,
     /// How many rounds in a row were played on the same instances.
@@ -222,6 +222,10 @@ impl Race {
 impl Described {
     pub fn new(name: &str, about: &str) -> Self {
         Self { name: name.to_owned(), about: about.to_owned(), ..Self::default() }
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.type_path.as_ref().is_some_and(|path| path.starts_with("grimoire_cache::"))
     }
 
     /// Whether it is a published cache as it comes, and not a Grimoire that we built on a crate.

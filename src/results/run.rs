@@ -52,6 +52,12 @@ pub struct StoredVerdict {
 pub struct Log {
     /// `None` if the user did not say.
     pub miss_cost_ns: Option<f64>,
+    /// The speed at which a miss fetches its bytes, if the user gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes_per_second: Option<f64>,
+    /// In hits for a million requests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<u64>,
     /// Whether the user gave no capacity and no target.
     pub chose_capacity: bool,
     pub has_expiry: bool,

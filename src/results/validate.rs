@@ -39,6 +39,8 @@ impl Results {
             miss_cost.is_none_or(|ns| ns == 0.0 || is_possible(ns)),
             "its cost of a miss is impossible"
         );
+        let bandwidth = self.log.as_ref().and_then(|log| log.bytes_per_second);
+        ensure!(bandwidth.is_none_or(is_possible), "its bandwidth is impossible");
         let rows = self.faults.iter().flat_map(|table| &table.rows);
         let mut medians = rows.flat_map(|row| [row.swarm.median_calls, row.textbook.median_calls]);
         ensure!(
@@ -54,10 +56,12 @@ fn is_sound(point: &Point) -> bool {
     let misses = [point.first_read_misses, point.expired_misses, point.evicted_misses];
     let counted = misses.into_iter().flatten().fold(point.hits, u64::saturating_add);
     counted <= point.requests
+        && point.own_hit_bytes.values().all(|&bytes| Some(bytes) <= point.bytes)
         && hits
             .iter()
             .flatten()
             .chain(point.contender_hits.values())
+            .chain(point.rival_hits.values())
             .chain(point.hits_by_seed.values().flatten())
             .all(|&hits| hits <= point.requests)
 }

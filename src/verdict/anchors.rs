@@ -6,8 +6,9 @@
 use anyhow::{Result, bail, ensure};
 
 use super::gaps::Pair;
+use super::noise::steadied;
 use crate::results::{Cell, Goal, Race, Run};
-use crate::stats::{Estimate, geometric_mean};
+use crate::stats::{Estimate, geometric_mean, median};
 
 /// What shows how the machine differed between the runs.
 #[derive(Clone, Copy)]
@@ -24,7 +25,13 @@ pub(super) struct Scale<'a> {
     are_ours: bool,
     /// The anchors' new time over their old.
     pub(super) machine: f64,
+    /// The anchors that moved far from the others, with the logarithm of how far.
+    pub(super) strays: Vec<(&'a str, f64)>,
 }
+
+/// An anchor has moved for reasons of its own if it is this far from the others: over all cells, and in one.
+const STRAY: f64 = 1.10;
+const STRAY_IN_A_CELL: f64 = 1.25;
 
 pub(super) fn is_in_both((old, new): &Pair<'_>, contender: &str, goal: Goal) -> bool {
     [old, new]
@@ -42,16 +49,33 @@ impl<'a> Scale<'a> {
         let anchors = match yardstick {
             Yardstick::Anchor(given) => anchors(old, new, pairs, given)?,
             Yardstick::Machine(machine) => {
-                return Ok(Self { anchors: Vec::new(), are_ours: false, machine });
+                return Ok(Self {
+                    anchors: Vec::new(),
+                    are_ours: false,
+                    machine,
+                    strays: Vec::new(),
+                });
             }
         };
-        let machine = geometric_mean(anchors.iter().filter_map(|name| time_change(pairs, name)));
+        let stray = |&name: &&'a str| {
+            let gaps = pairs.iter().filter_map(|pair| gap(pair, name, &anchors));
+            Some((name, median(gaps).filter(|gap| gap.abs() > STRAY.ln())?))
+        };
+        let strays = Vec::from_iter(anchors.iter().filter_map(stray));
+        let steady = anchors.iter().filter(|name| strays.iter().all(|it| it.0 != **name));
+        let machine = geometric_mean(steady.filter_map(|name| time_change(pairs, name)));
         let are_ours = anchors.iter().any(|name| !new.is_published(name));
-        Ok(Self { anchors, are_ours, machine: machine.unwrap_or(1.0) })
+        Ok(Self { anchors, are_ours, machine: machine.unwrap_or(1.0), strays })
     }
 
     /// The logarithm of the new figure over the old. `None` if the cell has no anchor.
-    pub(super) fn change(&self, pair: &Pair<'_>, contender: &str, goal: Goal) -> Option<Estimate> {
+    pub(super) fn change(
+        &self,
+        pair: &Pair<'_>,
+        pairs: &[Pair<'_>],
+        contender: &str,
+        goal: Goal,
+    ) -> Option<Estimate> {
         // The tails of our own anchors may have grown with the others', and would hide that.
         let is_anchored = match goal {
             Goal::Throughput => !self.anchors.is_empty(),
@@ -65,7 +89,10 @@ impl<'a> Scale<'a> {
             goal.estimate(cell, cell.run_of(contender)?, &others)
                 .filter(|_| !is_anchored || !others.is_empty())
         };
-        let mut change = relative(pair.1)?.minus(relative(pair.0)?);
+        let old = steadied(pair.0, pairs.iter().map(|it| it.0), relative)?;
+        let mut change = steadied(pair.1, pairs.iter().map(|it| it.1), relative)?.minus(old);
+        let count = anchors.clone().count() as f64;
+        change.mean += anchors.clone().map(|name| self.own_move(pair, name) / count).sum::<f64>();
         if !is_anchored && goal != Goal::Memory {
             // The machine may have moved this figure as much as the anchors' time, or not at all.
             let machine = self.machine.ln();
@@ -73,6 +100,30 @@ impl<'a> Scale<'a> {
         }
         Some(change)
     }
+
+    /// The part of an anchor's change in a cell that is not the machine's, as a logarithm.
+    fn own_move(&self, pair: &Pair<'_>, anchor: &str) -> f64 {
+        let overall = self.strays.iter().find(|it| it.0 == anchor).map_or(0.0, |it| it.1);
+        let is_far = |gap: &f64| (gap - overall).abs() > STRAY_IN_A_CELL.ln();
+        // With too few anchors to outvote it, it must be far both from our own code and from the other cells.
+        let from_ours = || {
+            let ours = pair.1.runs.iter().map(|run| &*run.contender);
+            let ours = Vec::from_iter(ours.filter(|name| !self.anchors.contains(name)));
+            let from_other_cells = (time_change(&[*pair], anchor)? / self.machine).ln();
+            gap(pair, anchor, &ours).filter(|_| is_far(&from_other_cells))
+        };
+        gap(pair, anchor, &self.anchors).or_else(from_ours).filter(is_far).unwrap_or(overall)
+    }
+}
+
+/// The logarithm of how much more a contender's time rose in a cell than that of the middle one of the
+/// `others`, which may include it. `None` if there are too few to have a middle.
+fn gap((old, new): &Pair<'_>, name: &str, others: &[&str]) -> Option<f64> {
+    let over = |cell: &Cell, other: &str| {
+        Some(Goal::Throughput.estimate(cell, cell.run_of(name)?, &[cell.run_of(other)?])?.mean)
+    };
+    let gaps = Vec::from_iter(others.iter().filter_map(|it| Some(over(new, it)? - over(old, it)?)));
+    (gaps.len() >= 3).then(|| median(gaps))?
 }
 
 /// The one that is `given`; else the published crates; else, in a run that has none, the

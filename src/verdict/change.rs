@@ -8,7 +8,7 @@ use super::anchors::{Scale, Yardstick, is_in_both};
 use super::gaps::{self, Pair};
 use super::hits::{self, HitChanges};
 use super::ratio::{RISK, Ratio};
-use crate::results::{Cell, CliffKind, Described, Goal, Hunt, Race, RaceName, Results};
+use crate::results::{Cell, Cliff, CliffKind, Described, Goal, Hunt, Race, RaceName, Results};
 use crate::stats::{Estimate, geometric_mean};
 
 /// The duel is timed apart from the anchors, so its threshold is this many times the usual one.
@@ -37,6 +37,8 @@ pub struct Comparison<'a> {
     pub missing: Vec<String>,
     /// Failed checks, new cliffs, and cells for which a contender has become too slow.
     pub breakages: Vec<String>,
+    /// What may be a breakage, each with what to run again.
+    pub doubts: Vec<String>,
     /// What could not be compared, and is let pass.
     pub excused: Vec<String>,
 }
@@ -77,6 +79,7 @@ impl Comparison<'_> {
         self.figures += other.figures;
         self.changes.extend(other.changes);
         self.missing.extend(other.missing);
+        self.doubts.extend(other.doubts);
         self.excused.extend(other.excused);
         self.breakages.extend(other.breakages);
     }
@@ -163,24 +166,34 @@ fn compare_measurements<'a>(
     }
     let is_ours = |hunt: &&Hunt| new.races.iter().all(|it| !it.is_published(&hunt.contender));
     for hunt in new.hunts.iter().filter(is_ours) {
-        let earlier = old.hunts.iter().find(|other| other.contender == hunt.contender);
-        comparison
-            .breakages
-            .extend(earlier.into_iter().flat_map(|earlier| new_cliffs(earlier, hunt)));
+        // An earlier release had no hunts, and a contender may be new.
+        if !old.hunts.is_empty() && old.lists(&hunt.contender) {
+            let earlier = old.hunts.iter().find(|other| other.contender == hunt.contender);
+            add_new_cliffs(&mut comparison, earlier, hunt);
+        }
     }
     Ok(comparison)
 }
 
-/// A cliff is new only if the earlier hunt got as far, and found nothing that could hide it.
-fn new_cliffs(old: &Hunt, new: &Hunt) -> Vec<String> {
-    let had = |kind| old.cliffs.iter().any(|cliff| cliff.kind == kind);
-    let got_as_far =
-        !old.is_cut_short && old.patterns >= new.patterns.min(Hunt::KNOWN_PATTERNS as u64);
-    let fresh =
-        new.cliffs.iter().filter(|cliff| got_as_far && !had(cliff.kind) && !had(CliffKind::Slow));
-    fresh
-        .map(|c| format!("{} has a new cliff ({}): {}.", new.contender, c.kind, c.pattern))
-        .collect()
+/// A cliff is surely new only if the earlier hunt got as far. A slow call hides a pause.
+fn add_new_cliffs(comparison: &mut Comparison<'_>, old: Option<&Hunt>, new: &Hunt) {
+    let had = |kind| old.is_some_and(|old| old.cliffs.iter().any(|cliff| cliff.kind == kind));
+    let known_patterns = new.patterns.min(Hunt::KNOWN_PATTERNS as u64);
+    let got_as_far = old.is_some_and(|old| !old.is_cut_short && old.patterns >= known_patterns);
+    let name = &new.contender;
+    for Cliff { kind, pattern, .. } in new.cliffs.iter().filter(|cliff| !had(cliff.kind)) {
+        if *kind == CliffKind::Pause && had(CliffKind::Slow) {
+            comparison.excused.push(format!(
+                "{name} has a pause, which its slow calls may have hidden before: {pattern}."
+            ));
+        } else if got_as_far {
+            comparison.breakages.push(format!("{name} has a new cliff ({kind}): {pattern}."));
+        } else {
+            comparison.doubts.push(format!(
+                "{name} has a cliff ({kind}) that the earlier hunt had not looked for: {pattern}. Run the earlier `pick` again without --quick, or `hunt --impl {name}` on the earlier code."
+            ));
+        }
+    }
 }
 
 fn compare_races<'a>(
@@ -217,7 +230,7 @@ fn compare_races<'a>(
             continue;
         }
         for pair in pairs.iter().filter(|pair| is_in_both(pair, contender, goal)) {
-            match scale.change(pair, contender, goal) {
+            match scale.change(pair, &pairs, contender, goal) {
                 Some(change) => figures.push(Figure { contender, goal, cell: pair.1, change }),
                 None => unanchored.push(pair.1),
             }
@@ -239,8 +252,12 @@ fn compare_races<'a>(
             "{name} was far behind in {cells}, and is now cut off there, so it is not compared."
         ))
     });
+    let strays = scale.strays.iter().map(|(name, gap)| {
+        format!("The anchor {name} took {:.2} times as long as the others let one expect, and is corrected for that.", gap.exp())
+    });
     Ok(Comparison {
-        excused: excused.collect(),
+        doubts: Vec::new(),
+        excused: excused.chain(strays).collect(),
         machine: scale.machine,
         cells: pairs.len(),
         figures: figures.len(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use grimoire_common::words::{count, plural};
 
-use crate::results::Results;
+use crate::results::{Point, Results};
 
 /// However alike a few plays were, the next threads may move the hits by one in this many requests.
 const REQUESTS_PER_HIT_OF_LUCK: u64 = 100;
@@ -12,21 +12,76 @@ const REQUESTS_PER_HIT_OF_LUCK: u64 = 100;
 /// Whose hits they are, at which capacity, and in which cell if any.
 type Place<'a> = (&'a str, u64, Option<(&'a str, u64, Option<usize>)>);
 
-/// The hits by seed, and by how many more they may move.
-fn hits(results: &Results) -> BTreeMap<Place<'_>, (&[u64], u64)> {
-    let curve = results.curve.iter();
-    let mut hits = BTreeMap::from_iter(
-        curve.map(|it| (("the curve", it.capacity, None), (std::slice::from_ref(&it.hits), 0))),
-    );
+/// A target's capacity is found to within less than this factor.
+const MOST_GROWTH: f64 = 1.05;
+
+struct Hits<'a> {
+    by_seed: &'a [u64],
+    requests: u64,
+    /// By how many more they may move.
+    luck: u64,
+    /// For a target.
+    own_capacity: Option<u64>,
+}
+
+fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
+    let mut hits = BTreeMap::new();
+    for point @ &Point { capacity, requests, .. } in &results.curve {
+        let by_seed = std::slice::from_ref(&point.hits);
+        hits.insert(
+            ("the curve", capacity, None),
+            Hits { by_seed, requests, luck: 0, own_capacity: None },
+        );
+    }
     for cell in results.races.iter().flat_map(|race| &race.cells) {
-        let Some(point) = &cell.replay else { continue };
-        let luck =
-            u64::from(point.hits_are_from_threads) * point.requests / REQUESTS_PER_HIT_OF_LUCK;
+        let Some(point @ &Point { requests, .. }) = cell.replay.as_ref() else { continue };
+        let luck = u64::from(point.hits_are_from_threads) * requests / REQUESTS_PER_HIT_OF_LUCK;
         for (name, by_seed) in &point.hits_by_seed {
-            hits.insert((name, cell.capacity, Some(cell.identity())), (by_seed, luck));
+            let own_capacity = point.own_capacities.get(name).copied();
+            hits.insert(
+                (name, cell.capacity, Some(cell.identity())),
+                Hits { by_seed, requests, luck, own_capacity },
+            );
         }
     }
     hits
+}
+
+impl Hits<'_> {
+    /// What has become worse in `after`, in words that follow "The hits of X at N".
+    fn loss(&self, after: &Self) -> Option<String> {
+        if let Some(before) = self.own_capacity {
+            let is_larger =
+                after.own_capacity.is_none_or(|it| it as f64 > MOST_GROWTH * before as f64);
+            return is_larger.then(|| format!("no longer reach the target with {}", count(before)));
+        }
+        // A loss counts if it is past twice what the seed moved, in the mean.
+        let (least, most) = (*self.by_seed.iter().min()?, *self.by_seed.iter().max()?);
+        let bound = least.saturating_sub((most - least).saturating_mul(2).max(self.luck));
+        let (sum, seeds) = (
+            after.by_seed.iter().map(|&it| u128::from(it)).sum::<u128>(),
+            after.by_seed.len().max(1) as u128,
+        );
+        let mean = (sum / seeds) as u64;
+        let has_fallen = u128::from(mean) * u128::from(self.requests)
+            < u128::from(bound) * u128::from(after.requests);
+        let of = |requests| {
+            if self.requests == after.requests {
+                String::new()
+            } else {
+                format!(" of {}", plural(requests, "request"))
+            }
+        };
+        has_fallen.then(|| {
+            format!(
+                "fell from {}{} to {}{}",
+                count(least),
+                of(self.requests),
+                count(mean),
+                of(after.requests)
+            )
+        })
+    }
 }
 
 #[derive(Default)]
@@ -42,26 +97,30 @@ pub(super) fn compare(old: &Results, new: &Results) -> HitChanges {
     // Another version of a published crate may have another policy.
     let is_ours = |name: &str| old.races.iter().all(|race| !race.is_published(name));
     let (new, mut gone) = (hits(new), Vec::new());
-    for (place @ (name, capacity, _), (before, luck)) in
-        hits(old).into_iter().filter(|it| is_ours(it.0.0))
+    for (place @ (name, capacity, _), before) in hits(old).into_iter().filter(|it| is_ours(it.0.0))
     {
-        let Some(after) = new.get(&place).and_then(|(hits, _)| hits.iter().max()) else {
+        let Some(after) = new.get(&place) else {
             gone.push(place);
             continue;
         };
         changes.figures += 1;
-        // A loss counts if it is past twice what the seed moved.
-        let (least, most) = (before.iter().min().unwrap_or(&0), before.iter().max().unwrap_or(&0));
-        if *after < least.saturating_sub((most - least).saturating_mul(2).max(luck)) {
-            let [capacity, least, after] = [capacity, *least, *after].map(count);
-            changes
-                .losses
-                .push(format!("The hits of {name} at {capacity} fell from {least} to {after}."));
-        }
+        let loss = before
+            .loss(after)
+            .map(|loss| format!("The hits of {name} at {} {loss}.", count(capacity)));
+        changes.losses.extend(loss);
     }
     changes.missing = gone.first().map(|(name, capacity, _)| {
         let (counts, capacity) = (plural(gone.len(), "count"), count(*capacity));
         format!("The new run is missing {counts} of hits, such as that of {name} at {capacity}.")
     });
     changes
+}
+
+#[test]
+fn a_loss_on_four_seeds_of_five_counts_and_so_do_more_requests_with_the_same_hits() {
+    let hits = |by_seed, requests| Hits { by_seed, requests, luck: 0, own_capacity: None };
+    let before = hits(&[500, 501, 502, 500, 501], 1000);
+    assert_eq!(before.loss(&hits(&[499, 498, 500, 502, 497], 1000)), None);
+    assert!(before.loss(&hits(&[500, 400, 400, 400, 400], 1000)).is_some());
+    assert!(before.loss(&hits(before.by_seed, 2000)).is_some());
 }

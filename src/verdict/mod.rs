@@ -5,6 +5,7 @@ pub mod change;
 pub mod choice;
 mod gaps;
 mod hits;
+mod noise;
 pub mod ratio;
 #[cfg(test)]
 pub(crate) mod tests;

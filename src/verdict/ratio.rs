@@ -6,6 +6,7 @@
 
 use serde::Serialize;
 
+use super::noise::steadied;
 use crate::results::{Cell, Goal, Race, Run};
 use crate::stats::{Estimate, geometric_mean, median};
 
@@ -104,9 +105,12 @@ impl Ratios<'_> {
 
     /// The same over some of the cells, with an interval that misses with this `risk`.
     pub fn over(&self, cells: &[&Cell], a: &str, b: &str, risk: f64) -> Option<Ratio> {
-        let pairs = cells.iter().filter_map(|&cell| Some((cell, cell.run_of(a)?, cell.run_of(b)?)));
-        let estimate =
-            Estimate::average(pairs.filter_map(|(cell, a, b)| self.goal.estimate(cell, a, &[b])))?;
+        let estimate_in =
+            |cell: &Cell| self.goal.estimate(cell, cell.run_of(a)?, &[cell.run_of(b)?]);
+        let estimate = match cells {
+            [cell] => steadied(cell, self.race.cells.iter(), estimate_in),
+            _ => Estimate::average(cells.iter().filter_map(|cell| estimate_in(cell))),
+        }?;
         Some(Ratio::around(estimate.mean, estimate.margin(risk) + self.twins_allowance(cells)))
     }
 

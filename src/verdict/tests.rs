@@ -123,3 +123,38 @@ fn a_close_call_gets_more_instances_than_a_clear_one() {
     let instances = |b_over_a| simulated(1, 1, b_over_a, 0.2).cells[0].instances();
     assert_eq!((instances(3.0), instances(1.0)), (WANTED_INSTANCES, 24));
 }
+
+mod on_the_reference_run {
+    use super::*;
+    use crate::results::Results;
+    use crate::verdict::change::{Thresholds, Trend, compare};
+
+    fn reference() -> Results {
+        Results::parse(include_bytes!("../../reports/reference/results.json")).unwrap()
+    }
+
+    #[test]
+    fn noise_leaves_few_cells_open() {
+        let results = reference();
+        let ranking = Ranking::new(&results.races[0], Goal::Throughput).unwrap();
+        let unclear = ranking.cells.iter().filter(|cell| cell.is_unclear()).count();
+        assert!(unclear <= 12, "{unclear}");
+    }
+
+    #[test]
+    fn one_cell_that_is_twice_as_slow_is_nearly_always_caught_and_never_passes() {
+        let (old, thresholds) = (reference(), Thresholds { time: 0.1, latency: 0.75, memory: 0.1 });
+        let cells = Vec::from_iter(0..old.races[0].cells.len());
+        let caught = grimoire_common::threads::on_all_cores(&cells, |&at| {
+            let mut new = old.clone();
+            let runs =
+                new.races[0].cells[at].runs.iter_mut().filter(|run| run.contender == "tournament");
+            runs.flat_map(|run| &mut run.ns_per_call).for_each(|time| *time *= 2.0);
+            let changes = compare(&old, &new, None, thresholds).unwrap().changes;
+            assert!(changes.iter().any(|it| it.verdict == Trend::Worse || it.is_in_doubt));
+            changes.iter().any(|it| it.verdict == Trend::Worse)
+        });
+        let caught = caught.into_iter().filter(|&it| it).count();
+        assert!(caught >= 75, "{caught}");
+    }
+}

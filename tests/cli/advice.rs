@@ -1,5 +1,7 @@
 //! The verdict for a log.
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 use serde_json::Value;
 
 use crate::{Folder, has};
@@ -56,12 +58,17 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let folder = folder.with("old", &results.to_string());
     let mut worse = results.clone();
     worse["races"][0]["cells"][0]["replay"]["hits_by_seed"]["Cache"][0] = 599.into();
+    worse["curve"][0]["requests"] = 6000.into();
     worse["curve"].as_array_mut().unwrap().pop();
     let folder = folder.with("new", &worse.to_string());
     let output = folder.run("compare old new", 1).out;
-    ["hits of Cache at 60 fell from 600 to 599", "missing 1 count of hits"]
-        .iter()
-        .for_each(|part| has(&output, part));
+    [
+        "hits of Cache at 60 fell from 600 to 599",
+        "missing 1 count of hits",
+        "to 600 of 6,000 requests",
+    ]
+    .iter()
+    .for_each(|part| has(&output, part));
     worse["checks"][0]["finding"] = "wrong".into();
     let mut text = worse.to_string().replace("\"Cache\"", "\"other\"");
     text = text.replacen("\"contender\":\"other\"", "\"contender\":\"Cache\"", 1);
@@ -91,7 +98,7 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
     let (results, replayed) = (stored(&folder), folder.json(&format!("replay {flags} --json")));
     assert_eq!(results["verdict"]["miss_cost_ns"], 2_000_000);
     let hits = results["races"][0]["cells"][0]["replay"]["hits_by_seed"].as_object().unwrap();
-    assert!(hits.keys().eq(["WeightedCache", "clru", "quick_cache"]));
+    assert!(hits.keys().eq(["GdsfCache", "WeightedCache", "clru", "moka", "quick_cache"]));
     assert!(["WeightedCache", "clru"].iter().all(|&name| hits[name][0] == replayed[0]["hits"]));
     has(&folder.read("index.html"), "clru fails with resize, which no race calls.");
 }
@@ -122,4 +129,77 @@ fn a_run_of_format_2_on_a_log_is_drawn_as_it_was_and_compared_without_its_hidden
     assert_eq!(folder.read("summary.md"), include_str!("../data/summary-v2-log.md"));
     let output = folder.run("compare old old", 0).out;
     assert!(output.contains("Cache") && !output.contains("tournament"), "{output}");
+}
+
+/// Popular keys, with sizes of 1 to 4,096 bytes and two powers, a second apart.
+fn seeded_log(seed: u64, requests: usize) -> String {
+    let mut rng = Pcg64Mcg::seed_from_u64(seed);
+    let row = |time| {
+        let key = rng.random_range(1..30_u64) * rng.random_range(1..30);
+        format!("{time},k{key},{},{}\n", 1 << (key % 13), 1 + key % 2)
+    };
+    "time,key,size,level\n".to_owned() + &String::from_iter((0..requests).map(row))
+}
+
+#[test]
+fn pick_counts_the_hits_that_replay_does() {
+    for (seed, flags) in [
+        (1, "--power level --ttl 300s --max-size 1KiB --warm-up 500 --capacity 90"),
+        (2, "--ttl 500s --warm-up 100 --capacity 40,150"),
+    ] {
+        let folder = Folder::new().with("t.csv", &seeded_log(seed, 3000));
+        let replayed = folder.json(&format!("replay t.csv --key key {flags} --json"));
+        let out =
+            folder.run(&format!("pick --quick --out . --trace t.csv --key key {flags}"), 0).out;
+        let (results, replayed) = (stored(&folder), replayed.as_array().unwrap());
+        for (cell, point) in results["races"][0]["cells"].as_array().unwrap().iter().zip(replayed) {
+            assert!(
+                ["capacity", "requests", "hits"].iter().all(|it| cell["replay"][it] == point[it])
+            );
+            assert!(
+                [&Value::Null, &point["hits"]].contains(&&cell["replay"]["hits_by_seed"]["lru"][0])
+            );
+        }
+        let [hits, requests] =
+            ["hits", "requests"].map(|it| replayed.last().unwrap()[it].as_f64().unwrap());
+        has(&out, &format!("{:.2}%", 100.0 * hits / requests));
+    }
+}
+
+#[test]
+fn for_a_target_each_candidate_is_sized_and_the_smallest_is_shipped() {
+    let folder = Folder::new().with("t.csv", &seeded_log(3, 5000));
+    let out =
+        folder.run("pick --quick --out . --trace t.csv --key key --target 60% --in-bytes", 0).out;
+    let verdict = &stored(&folder)["verdict"];
+    let candidates = verdict["candidates"].as_array().unwrap();
+    assert!(candidates.iter().all(|it| it["hit_ratio"].as_f64().unwrap() >= 0.6), "{out}");
+    let lru = candidates.iter().find(|it| it["contender"] == "WeightedCache").unwrap();
+    assert!(verdict["ship"] == "GdsfCache" && verdict["capacity"] == candidates[0]["capacity"]);
+    assert!(4 * verdict["capacity"].as_u64().unwrap() < lru["capacity"].as_u64().unwrap(), "{out}");
+    has(&out, &format!("GdsfCache::new({})", verdict["capacity"]));
+    for part in ["fetches more bytes than", "pass --max-size"] {
+        has(&out, part);
+    }
+    has(&folder.run("replay t.csv --key key", 0).out, "GdsfCache does clearly better");
+}
+
+#[test]
+fn the_hits_are_of_the_whole_log_and_the_times_of_a_typical_part() {
+    // A preload, and then even reads of all its keys. That is more than a quick run times.
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    let writes = (0..70_000).map(|at| format!("set,k{}\n", at % 3000));
+    let reads = (0..70_000).map(|_| format!("get,k{}\n", rng.random_range(0..3000)));
+    let folder = Folder::new().with(
+        "t.csv",
+        &String::from_iter(["op,key\n".to_owned()].into_iter().chain(writes).chain(reads)),
+    );
+    let output = folder.run("pick --quick --out . --trace t.csv --key key", 0);
+    has(&output.err, "timed: 30,000 requests");
+    let point =
+        &stored(&folder)["races"][0]["cells"].as_array().unwrap().last().unwrap()["replay"].clone();
+    assert!(
+        point["requests"] == 70_000 && (2800..2900).contains(&point["capacity"].as_u64().unwrap()),
+        "{point}"
+    );
 }

@@ -155,3 +155,49 @@ fn compare_sees_longer_tails_in_format_1_even_if_all_have_them() {
         .iter()
         .for_each(|name| has(&output, &format!("{name} is worse in p99.9")));
 }
+
+#[test]
+fn one_anchor_that_moves_far_hides_no_slowdown_and_raises_no_alarm() {
+    let compare = |factor: fn(&str, &Value) -> f64, status| {
+        Folder::new()
+            .with("old", REFERENCE)
+            .with("new", &slowed(factor))
+            .run("compare old new", status)
+            .out
+    };
+    has(&compare(|name, _| if name == "lru" { 0.3 } else { 1.0 }, 0), "The anchor lru");
+    let both = |name: &str, _: &Value| match name {
+        "priority-queue" => 3.0,
+        "slab" => 1.3,
+        _ => 1.0,
+    };
+    has(&compare(both, 1), "slab is slower");
+    let in_one_workload = |name: &str, cell: &Value| {
+        if cell["workload"] == "bound" && ["priority-queue", "slab"].contains(&name) {
+            2.0
+        } else {
+            1.0
+        }
+    };
+    has(&compare(in_one_workload, 1), "slab is slower");
+}
+
+#[test]
+fn what_may_be_worse_is_no_pass_and_says_what_to_run_again() {
+    let noisy = each_run(|run, name, cell| {
+        if name == "slab" && cell["workload"] == "zipf" && cell["capacity"] == 200_000 {
+            let times = run["ns_per_call"].as_array_mut().unwrap().chunks_mut(3);
+            for (times, factor) in times.zip([2.0, 0.02, 200.0].into_iter().cycle()) {
+                times.iter_mut().for_each(|time| *time = (factor * time.as_f64().unwrap()).into());
+            }
+        }
+    });
+    let folder = Folder::new().with("old", REFERENCE).with("noisy", &noisy);
+    has(&folder.run("compare old noisy", 2).out, "with --workload zipf --capacity 200000");
+
+    let cut_short = edited(|results| results["hunts"][3]["is_cut_short"] = true.into());
+    let cliff =
+        edited(|results| results["hunts"][3]["cliffs"] = results["hunts"][0]["cliffs"].clone());
+    let folder = folder.with("short", &cut_short).with("cliff", &cliff);
+    has(&folder.run("compare short cliff", 2).out, "had not looked for");
+}

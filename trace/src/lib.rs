@@ -51,6 +51,8 @@ pub use crate::curve::recorded::Shortfall;
 pub use crate::curve::search::Sizing;
 pub use crate::curve::size_limit::SizeLimit;
 pub use crate::curve::stores::Store;
+#[doc(hidden)]
+pub use crate::curve::trial::Trial;
 pub use crate::event::{Event, Op};
 pub use crate::options::{Format, Options, TimeUnit, Unwritten};
 pub use crate::progress::Progress;

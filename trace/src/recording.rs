@@ -105,10 +105,19 @@ impl Trace {
         charges.is_all_usual() && powers.all(|power| Some(power) == first)
     }
 
-    /// The first events, as a trace of their own.
+    /// So many events, as a trace of their own. They come in stretches from all over what follows the
+    /// first `warm_up` requests.
     #[doc(hidden)]
-    pub fn first(&self, events: usize) -> Result<Self> {
-        self.part(&Vec::from_iter(0..events.min(self.len()) as u32))
+    pub fn typical_part(&self, events: usize, warm_up: usize) -> Result<Self> {
+        const STRETCHES: usize = 20;
+        let is_whole = self.len() <= events;
+        let start =
+            self.events.reads().nth(warm_up).filter(|_| warm_up > 0 && !is_whole).unwrap_or(0);
+        let apart = (self.len() - start).div_ceil(STRETCHES).max(1);
+        let length = if is_whole { apart } else { apart.min(events.div_ceil(STRETCHES)) };
+        let stretches =
+            (start..self.len()).step_by(apart).map(|at| at..self.len().min(at + length));
+        self.part(&Vec::from_iter(stretches.flatten().map(|at| at as u32)))
     }
 
     /// The events at these places, which must rise, as a trace of their own.

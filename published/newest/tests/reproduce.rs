@@ -198,3 +198,12 @@ fn tinyufo_gives_one_value_to_two_removals() {
     };
     assert!((0..100_000).any(is_given_twice));
 }
+
+#[test]
+fn size_lru_evicts_nothing_for_a_value_that_has_grown() {
+    let mut cache = size_lru::Lhd::new(10_000);
+    for size in [1, 9000] {
+        (0..50).for_each(|key| cache.set(key, (), size));
+    }
+    assert!(cache.size() > 45 * 10_000);
+}

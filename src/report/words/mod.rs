@@ -7,9 +7,9 @@ mod headline;
 use grimoire_common::words::count;
 
 pub use self::crossovers::crossovers;
-use super::units::percent;
+use super::units::{bytes, percent};
 use super::{cliffs, curve};
-use crate::results::{Race, Results, Shares, StoredVerdict};
+use crate::results::{CliffKind, Log, Point, Race, Results, StoredVerdict};
 use crate::verdict::{Outcome, Ranking};
 
 pub const ONE_THREAD: &str =
@@ -38,7 +38,10 @@ impl Words {
         let mut caveats = caveats::all(ranking);
         if !is_aside {
             warnings.extend(about_the_run(results));
-            caveats.extend(same_hits(ranking.ratios.race));
+            caveats.extend(
+                no_pause_in(results, names[0]).into_iter().chain(same_hits(ranking.ratios.race)),
+            );
+            caveats.extend(results.log.iter().flat_map(conditions));
         }
         Self { headline, margin: headline::margin(ranking), caveats, warnings }
     }
@@ -47,12 +50,19 @@ impl Words {
 /// For a trace.
 fn same_hits(race: &Race) -> Option<String> {
     let cell = race.cells.last()?;
-    let Shares { hits, casts, .. } = cell.first_pass?;
+    let &Point { hits, requests, .. } = cell.replay.as_ref()?;
     Some(format!(
-        "Every Grimoire gets the same hits, {} of the timed requests at capacity {}. So the cost of a miss does not change the choice.",
-        percent(hits, casts, 2),
+        "Every Grimoire gets the same hits, {} of the requests at capacity {}. So the cost of a miss does not change the choice.",
+        percent(hits, requests, 2),
         count(cell.capacity)
     ))
+}
+
+/// What the hits on a log assume.
+pub fn conditions(log: &Log) -> Vec<String> {
+    let expiry = "The hits count expiry, and the times do not. Keep a deadline beside each value.";
+    let limit = log.max_size.map(|size| format!("Store no object over {}.", bytes(size as f64)));
+    log.has_expiry.then(|| expiry.to_owned()).into_iter().chain(limit).collect()
 }
 
 /// What to know of the log, if the run was on one.
@@ -91,11 +101,20 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
     format!(" Its stored verdict is {verdict}. The noise floor is {:.1}%.", 100.0 * noise_floor)
 }
 
+/// `None` unless its hunt got far enough to tell. `cliff_of_first` tells of a pause that was found.
+pub fn no_pause_in(results: &Results, name: &str) -> Option<String> {
+    let hunt = results.hunts.iter().find(|hunt| hunt.contender == name && !hunt.is_cut_short)?;
+    let has_one = hunt.cliffs.iter().any(|cliff| cliff.kind == CliffKind::Pause);
+    (!has_one).then(|| format!("The hunt found no pause in {name}."))
+}
+
 /// `ranked` has the best first.
 pub fn cliff_of_first(results: &Results, ranked: &[&str]) -> Option<String> {
     let hunt_of = |name: &str| results.hunts.iter().find(|hunt| hunt.contender == name);
     let (best, hunt) = (ranked[0], hunt_of(ranked[0])?);
-    let Some(cliff) = hunt.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth)) else {
+    let pause = hunt.cliffs.iter().find(|cliff| cliff.kind == CliffKind::Pause);
+    let Some(cliff) = pause.or(hunt.cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth)))
+    else {
         let more = format!("`grimoire hunt --impl {best}` looks longer");
         return hunt.is_cut_short.then(|| format!("The hunt for cliffs ran out of time; {more}."));
     };

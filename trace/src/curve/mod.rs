@@ -7,6 +7,7 @@ pub(crate) mod recorded;
 pub(crate) mod search;
 pub(crate) mod size_limit;
 pub(crate) mod stores;
+pub(crate) mod trial;
 
 mod estimate;
 mod links;

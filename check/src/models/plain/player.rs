@@ -37,6 +37,9 @@ pub fn on_numbers<C: PlainCache>() -> StartPlay<Access<u64>> {
     start_play(|capacity| {
         let mut cache = C::new(capacity);
         move |accesses: &[Access<u64>]| {
+            if accesses.is_empty() {
+                cache.settle();
+            }
             let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
             let checksum =
                 serve(&mut cache, accesses, |cache, &key| cache.get(key), C::put, remove);
