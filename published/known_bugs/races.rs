@@ -1,10 +1,13 @@
 //! The versions of moka with known races. Its adapter for the others needs newer calls.
 //!
-//! Both count their keys one by one, since `entry_count` has a race of its own.
+//! Their mended versions still have another race, which leaves a removed entry counted and its room
+//! taken. So both count their keys one by one, and are too large to be overfilled.
 
 use std::sync::{Arc, Mutex};
 
 use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache};
+
+const ROOMY: usize = 512;
 
 /// `future::Cache`, whose updates got lost.
 #[cfg(feature = "moka-future")]
@@ -14,6 +17,7 @@ pub struct Future(moka::future::Cache<u64, u64>);
 #[cfg(feature = "moka-future")]
 impl PlainCache for Future {
     const POLICY: Policy = Policy::Any;
+    const LEAST_CAPACITY: usize = ROOMY;
 
     fn new(capacity: usize) -> Self {
         Self(moka::future::Cache::new(capacity as u64))
@@ -67,6 +71,7 @@ pub struct Loading(moka9::sync::Cache<u64, u64>, Arc<Mutex<()>>);
 #[cfg(feature = "moka9")]
 impl PlainCache for Loading {
     const POLICY: Policy = Policy::Any;
+    const LEAST_CAPACITY: usize = ROOMY;
 
     fn new(capacity: usize) -> Self {
         let builder = moka9::sync::Cache::builder().max_capacity(capacity as u64);
