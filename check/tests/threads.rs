@@ -213,7 +213,11 @@ fn no_habit_is_accused_on_a_quiet_machine_or_a_busy_one() {
     let is_done = AtomicBool::new(false);
     let outcome = std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let outcome = all_pass(20_000);
         is_done.store(true, Relaxed);

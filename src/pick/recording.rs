@@ -161,8 +161,7 @@ impl Recording {
         let mut caveats = question.caveats(&trace, &answers, &points)?;
         let size_limit = answers.best_size_limit(&points[points.len() - 1..])?;
         caveats.extend(
-            size_limit
-                .map(|it| format!("For an LRU cache, size matters. {}", sizing::size_limit(it))),
+            size_limit.map(|it| format!("This is for an LRU cache. {}", sizing::size_limit(it))),
         );
         let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));

@@ -17,8 +17,8 @@ pub(super) fn section(results: &Results, race: &Race, is_aside: bool) -> Option<
     let ranking = &Ranking::new(race, results.goal)?;
     let Words { headline, margin, caveats, warnings } = Words::new(results, ranking, is_aside);
     let is_about_a_log = !is_aside && !results.curve.is_empty();
-    let reasons =
-        (!is_aside).then(|| words::ONE_THREAD.to_owned()).into_iter().chain([margin]).collect();
+    let one_thread = (!is_aside).then(|| words::ONE_THREAD.to_owned());
+    let reasons = [margin].into_iter().chain(one_thread).collect();
     let mut blocks = vec![Block::Lead { warnings, reasons }];
     if is_about_a_log {
         blocks.push(Block::Page(html! {

@@ -9,6 +9,7 @@ use crate::results::{Cell, Described, Goal, Log, Point, Run};
 
 /// About a read from a fast disk, or a round trip within a data centre.
 const USUAL_MISS_COST_NS: f64 = 100_000.0;
+const USUAL_VALUE_BYTES: f64 = 1024.0;
 /// Two sizes, or two costs of fetching, that differ by less than this factor are a tie.
 const ALIKE: f64 = 1.01;
 
@@ -48,6 +49,13 @@ impl Log {
     }
 }
 
+impl Point {
+    /// The mean size of a request, if the trace has sizes.
+    pub fn assumed_value_bytes(&self) -> f64 {
+        self.bytes.map_or(USUAL_VALUE_BYTES, |bytes| bytes as f64 / self.requests.max(1) as f64)
+    }
+}
+
 impl<'a> Offer<'a> {
     fn new(run: &'a Run, point: &Point, goal: Goal, log: &Log) -> Option<Self> {
         let (hits, requests) =
@@ -79,14 +87,12 @@ impl<'a> Offer<'a> {
         self.call_ns + self.fetch_ns + self.miss_ratio * miss_cost_ns
     }
 
-    /// What it takes to reach the target. Beside values, the bookkeeping of an entry hardly counts.
-    fn size(&self, point: &Point) -> f64 {
-        let bookkeeping = self.run.memory.filter(|_| point.in_bytes).map_or(0, |it| it.bytes);
-        if self.reaches_the_target {
-            self.capacity as f64 + bookkeeping as f64
-        } else {
-            f64::INFINITY
-        }
+    /// The bytes with which it reaches the target: its values, and the bookkeeping that was measured.
+    pub fn size(&self, point: &Point) -> f64 {
+        let bookkeeping = self.run.memory.map_or(0, |memory| memory.bytes) as f64;
+        let values =
+            self.capacity as f64 * if point.in_bytes { 1.0 } else { point.assumed_value_bytes() };
+        if self.reaches_the_target { values + bookkeeping } else { f64::INFINITY }
     }
 
     /// The cost of a miss above which `other` is the cheaper. `None` unless it misses less.

@@ -61,7 +61,11 @@ fn a_short_lifetime_is_not_accused_on_a_busy_machine() {
     let is_done = AtomicBool::new(false);
     let outcomes = std::thread::scope(|scope| {
         for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let script = "new 2\nput 1 1\nget 1\nwait_ms 1\nget 1\nput 2 2\nlen\nwait_ms 1\nget 2\nget 1\noverfill\ndepartures\n";
         let outcome = check_plain_script::<Toy<{ EXPIRES | REAL_CLOCK }>>(&script.repeat(100));

@@ -165,7 +165,9 @@ fn together<T: Send>(one: impl Fn() -> T + Sync, other: impl Fn() -> T + Sync) -
     let ready = AtomicUsize::new(0);
     let start = || {
         ready.fetch_add(1, Relaxed);
-        while ready.load(Relaxed) < 2 {}
+        while ready.load(Relaxed) < 2 {
+            std::hint::spin_loop()
+        }
     };
     std::thread::scope(|scope| {
         let second = scope.spawn(|| (start(), other()).1);

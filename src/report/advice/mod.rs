@@ -116,8 +116,16 @@ impl<'a> Advice<'a> {
     fn table(&self) -> Grid {
         let (choice, has_a_target) = (self.choice(), self.log.target.is_some());
         let call = if self.goal == Goal::Latency { "p99.9 of a call" } else { "a call" };
-        let titles =
-            ["cache", "capacity", "hits", "bytes hit", call, "a request", "memory, without values"];
+        let titles = [
+            "cache",
+            "capacity",
+            "hits",
+            "bytes hit",
+            call,
+            "a request",
+            "memory, without values",
+            "with them",
+        ];
         let cells = |offer: &Offer<'_>| {
             let rough = if offer.run.skipped.is_some() { "≈" } else { "" };
             let seeds = (offer.spread >= 1e-4).then(|| format!(" ± {:.2}", 50.0 * offer.spread));
@@ -129,13 +137,14 @@ impl<'a> Advice<'a> {
                 Some(format!("{rough}{} ns", figure(offer.call_ns))),
                 (!has_a_target).then(|| duration(offer.cost_ns(choice.miss_cost_ns))),
                 offer.run.memory.map(|memory| bytes(memory.bytes as f64)),
+                offer.reaches_the_target.then(|| bytes(offer.size(choice.point))),
             ]
         };
         let rows = Vec::from_iter(choice.offers.iter().map(cells));
         let shown = Vec::from_iter(
             (0..titles.len()).filter(|&at| rows.iter().any(|row| row[at].is_some())),
         );
-        let row = |row: &[Option<String>; 7]| {
+        let row = |row: &[Option<String>; 8]| {
             Vec::from_iter(shown.iter().map(|&at| row[at].clone().unwrap_or("–".to_owned())))
         };
         Grid::new(shown.iter().map(|&at| titles[at]), rows.iter().map(row))

@@ -103,13 +103,13 @@ impl Advice<'_> {
         let other =
             others.clone().find(|it| it.name == self.race.twin_of).or(others.clone().next())?;
         if self.log.target.is_some() {
+            let [size, own] = [other, ship].map(|it| bytes(it.size(choice.point)));
+            let (name, capacity) = (other.name, amount(other.capacity, choice.point));
             return Some(match other.reaches_the_target {
                 true => format!(
-                    "{} needs {} for that.",
-                    other.name,
-                    amount(other.capacity, choice.point)
+                    "It takes {own} in all. {name} needs a capacity of {capacity}, and {size}."
                 ),
-                false => format!("{} does not reach that.", other.name),
+                false => format!("{name} does not reach that."),
             });
         }
         let gain = ship.hit_ratio - other.hit_ratio;
@@ -206,7 +206,16 @@ impl Advice<'_> {
         let cut_off = offers.iter().filter(|offer| offer.run.skipped.is_some());
         let cut_off = cut_off
             .map(|it| format!("{} was cut off as far slower, so its time is rough.", it.name));
-        let conditions = sample.into_iter().chain(unfilled).chain(words::conditions(self.log));
+        let values = (self.log.target.is_some() && !point.in_bytes).then(|| {
+            let why = if point.bytes.is_some() {
+                "the mean of the requests"
+            } else {
+                "since the trace has no sizes"
+            };
+            format!("A value counts as {}, {why}.", bytes(point.assumed_value_bytes()))
+        });
+        let conditions =
+            sample.into_iter().chain(values).chain(unfilled).chain(words::conditions(self.log));
         [hits].into_iter().chain(conditions).chain(cut_off).collect()
     }
 }

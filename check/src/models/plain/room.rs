@@ -31,8 +31,8 @@ pub(super) fn spell_out(calls: &[Call]) -> impl Iterator<Item = Call> + use<> {
     let unused = (FIRST_NEW_KEY..).filter(|key| !scripted.contains(key));
     let new = Vec::from_iter(unused.take(earlier + own));
     let get = |key| PlainVerb::Get.on(key);
-    let fill = new[earlier..].to_vec().into_iter();
-    let fill = fill.flat_map(move |key| [put(key.into()), get(key), get(key)]);
+    let own_keys = new[earlier..].to_vec();
+    let fill = own_keys.into_iter().flat_map(move |key| [put(key.into()), get(key), get(key)]);
     // From the newest, so that misses do little to the cache before the hits are counted.
     let census = scripted.into_iter().chain(new).rev().map(get);
     let [begin, settle, end] =
