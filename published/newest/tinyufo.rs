@@ -7,31 +7,31 @@ use grimoire_check::{PlainCache, Policy, SharedCache};
 
 /// It has no count, so the keys that were put are kept for one.
 #[derive(Clone)]
-pub struct TinyUfo(Arc<(tinyufo::TinyUfo<u64, u64>, Mutex<BTreeSet<u64>>)>);
+pub struct TinyUfo(Arc<tinyufo::TinyUfo<u64, u64>>, Arc<Mutex<BTreeSet<u64>>>);
 
 impl PlainCache for TinyUfo {
     const POLICY: Policy = Policy::Any;
 
     fn new(capacity: usize) -> Self {
-        Self(Arc::new((tinyufo::TinyUfo::new(capacity, capacity), Mutex::default())))
+        Self(Arc::new(tinyufo::TinyUfo::new(capacity, capacity)), Arc::default())
     }
 
     fn put(&mut self, key: u64, value: u64) {
-        self.0.1.lock().unwrap().insert(key);
-        self.0.0.put(key, value, 1);
+        self.1.lock().unwrap().insert(key);
+        self.0.put(key, value, 1);
     }
 
     fn get(&mut self, key: u64) -> Option<u64> {
-        self.0.0.get(&key)
+        self.0.get(&key)
     }
 
     fn remove(&mut self, key: u64) -> Option<u64> {
-        self.0.0.remove(&key)
+        self.0.remove(&key)
     }
 
     fn len(&self) -> usize {
-        let mut keys = self.0.1.lock().unwrap();
-        keys.retain(|key| self.0.0.get(key).is_some());
+        let mut keys = self.1.lock().unwrap();
+        keys.retain(|key| self.0.get(key).is_some());
         keys.len()
     }
 }

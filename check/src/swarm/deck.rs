@@ -5,7 +5,7 @@ use super::step::{Amount, Power, Step, Who};
 use crate::dice::Dice;
 use crate::script::{Act, Parameter, Verbs};
 
-/// The shorter motifs first, and those of one length in any order.
+/// The shorter motifs first. Before all come single calls on new keys, which is where leaks show.
 pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
     let named = Vec::from_iter(verbs.iter().copied().filter(|verb| verb.takes_a_key()));
     let arrival = Step::sure(verbs.store(), Who::New);
@@ -63,7 +63,7 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
         }
     }
     dice.shuffle(&mut deck);
-    deck.sort_by_key(|motif| length(motif));
+    deck.sort_by_key(|motif| (length(motif), !matches!(motif[..], [Step { who: Who::New, .. }])));
     deck
 }
 
