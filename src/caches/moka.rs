@@ -16,6 +16,7 @@ pub const LISTING: Listing = Listing {
             if in_bytes { (WEIGHER, ".weigher(weigher)") } else { ("", "") };
         format!(
             "{PASTED_HASHER}\n{weigher}\
+             // It evicts in the background, so it can hold more than this for a while.\n\
              let cache = moka::sync::Cache::builder().max_capacity({capacity}){with_weigher}.build_with_hasher(hasher);"
         )
     },

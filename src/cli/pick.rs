@@ -97,7 +97,18 @@ impl Pick {
         );
         // Reading a log takes threads too, and about as many as eight contenders.
         ensure_address_space(8, 0)?;
-        let log = self.log()?;
+        let mut log = self.log()?;
+        // The bytes of a sample depend too much on which large objects it has.
+        log.iter_mut()
+            .filter(|_| self.bandwidth.is_some())
+            .for_each(|log| log.events_for_a_candidate = usize::MAX / 2);
+        if self.sizes.question().target.is_some()
+            && (miss_cost.is_some() || self.bandwidth.is_some())
+        {
+            remark(
+                "note: with --target the least memory wins, so --miss-cost and --bandwidth do not change the verdict",
+            );
+        }
         ensure!(
             self.bandwidth.is_none() || log.as_ref().is_some_and(|log| log.trace.has_sizes()),
             "--bandwidth needs sizes: pass --size COLUMN, or a format that has them"

@@ -125,7 +125,7 @@ impl Replay {
             sentences.extend(curve::dip(&points));
             sentences.extend(size_limit.map(sizing::size_limit));
             for guest in guests.iter().map(Entry::name) {
-                if points.iter().any(|point| !point.contender_hits.contains_key(guest)) {
+                if points.iter().any(|point| point.hits_of_rivals().all(|(name, _)| name != guest)) {
                     sentences.push(format!("{guest} plays only a trace of one power, with a capacity in entries that it accepts."));
                 }
             }

@@ -32,7 +32,7 @@ pub fn race<'a>(
     let is_a_rival =
         |it: &&Entry| it.origin != Origin::Guest && !it.contender.model.keeps_lru_order;
     let rivals = Vec::from_iter(candidates.iter().filter(is_a_rival).cloned());
-    replays.add_rivals((&log.curve, &mut curve), &rivals, log.events_for_a_candidate)?;
+    replays.add_rivals((&log.curve, &mut curve), &rivals, log.events_for_a_rival)?;
 
     let points = Vec::from_iter(log.points.iter().filter(|it| it.capacity >= least as u64));
     let can_share = log.question.warm_up == 0 && trace.events().len() <= sharing::MOST_EVENTS;

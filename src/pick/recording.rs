@@ -99,6 +99,8 @@ pub struct Recording {
     pub caveats: Vec<String>,
     pub question: Question,
     pub events_for_a_candidate: usize,
+    /// A point of the curve that would take more has no figure for a rival.
+    pub events_for_a_rival: usize,
     pub in_bytes: bool,
     pub curve: Vec<Point>,
     /// At each capacity to race at, rising.
@@ -173,6 +175,7 @@ impl Recording {
             caveats,
             question,
             events_for_a_candidate,
+            events_for_a_rival: events_for_a_candidate,
             in_bytes,
             curve,
             points,

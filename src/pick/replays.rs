@@ -20,6 +20,8 @@ const SEEDS: u64 = 5;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A rival on the curve is given about this many events.
 const EVENTS_FOR_A_RIVAL: usize = 400_000;
+/// The same where the user has asked for it, whatever it takes.
+const EVENTS_FOR_A_NAMED_RIVAL: usize = 10_000_000;
 
 /// Replays plain caches on the trace of a curve. An error says which of them broke.
 pub struct Replays<'a> {
@@ -56,6 +58,8 @@ impl Replays<'_> {
         rivals: &[Entry],
         most_events: usize,
     ) -> Result<(), String> {
+        let events =
+            if most_events == usize::MAX { EVENTS_FOR_A_NAMED_RIVAL } else { EVENTS_FOR_A_RIVAL };
         let found = on_all_cores(replayed, |point| {
             let is_known = |it: &Entry| it.name() == "quick_cache" && point.rival_hits.is_some();
             let suits = |it: &&Entry| {
@@ -64,7 +68,7 @@ impl Replays<'_> {
             let rivals = Vec::from_iter(rivals.iter().filter(suits));
             // Where nothing is evicted, all policies are alike.
             let has_choices = point.evictions > 0 && !rivals.is_empty();
-            let trial = if has_choices { self.trial(point, EVENTS_FOR_A_RIVAL)? } else { None };
+            let trial = if has_choices { self.trial(point, events)? } else { None };
             let trial = trial.filter(|trial| trial.events() <= most_events);
             let hits = rivals.iter().filter(|_| trial.is_some() || !has_choices).map(|rival| {
                 let played =
@@ -123,8 +127,7 @@ impl Replays<'_> {
         let Some(wanted) = wanted.filter(|_| !is_lru) else {
             return at(point.capacity, if is_lru { 1 } else { seeds });
         };
-        let reaches =
-            |tally: &Tally| tally.hits.iter().sum::<u64>() >= wanted * tally.hits.len() as u64;
+        let reaches = |tally: &Tally| tally.hits.iter().all(|&hits| hits >= wanted);
         let least = entry.least_capacity().max(1) as u64;
         let mut capacity =
             least_capacity(least, point.capacity, |it| Ok::<_, String>(reaches(&at(it, 1)?)))?;

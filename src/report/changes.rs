@@ -34,7 +34,7 @@ impl<'a> Changes<'a> {
         // The widest scope comes first.
         let in_doubt = in_doubt.chunk_by(|a, b| (a.contender, a.goal) == (b.contender, b.goal));
         let doubts = in_doubt
-            .map(|changes| doubt(changes[0]))
+            .map(|changes| doubt(changes[0], comparison.is_on_a_log))
             .chain(comparison.doubts.iter().cloned())
             .collect();
         let mut notes = comparison.excused.clone();
@@ -157,16 +157,19 @@ impl<'a> Changes<'a> {
     }
 }
 
-fn doubt(Change { contender, goal, workload, capacity, .. }: &Change<'_>) -> String {
+fn doubt(
+    Change { contender, goal, workload, capacity, .. }: &Change<'_>,
+    is_on_a_log: bool,
+) -> String {
     let on = workload.map(|it| format!(" on {it}")).into_iter();
     let place =
         String::from_iter(on.chain(capacity.map(|it| format!(" at capacity {}", count(it)))));
     let flags = workload.map(|it| format!(" --workload {it}")).into_iter();
     let flags = String::from_iter(flags.chain(capacity.map(|it| format!(" --capacity {it}"))));
     let narrower =
-        if flags.is_empty() { "without --quick".to_owned() } else { format!("with{flags}") };
+        if flags.is_empty() || is_on_a_log { String::new() } else { format!(", with{flags}") };
     format!(
-        "{contender} may be worse in {}{place}, but the runs are too noisy to tell. Run both `pick`s again on a quiet machine, {narrower}.",
+        "{contender} may be worse in {}{place}, but the runs are too noisy to tell. Run both `pick`s again on a quiet machine{narrower}.",
         goal.label()
     )
 }

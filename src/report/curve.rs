@@ -234,6 +234,9 @@ pub(super) fn figure(curve: &[Point], raced: Option<(&Point, &Race)>) -> Markup 
         )
     };
     let title = match chosen {
+        Some(point) if !point.own_capacities.is_empty() => {
+            format!("Hit ratio, with LRU's {} marked", capacity(point))
+        }
         Some(point) => format!("Hit ratio, with {} marked", capacity(point)),
         None => "Hit ratio".to_owned(),
     };

@@ -27,6 +27,8 @@ pub(super) struct Scale<'a> {
     pub(super) machine: f64,
     /// The anchors that moved far from the others, with the logarithm of how far.
     pub(super) strays: Vec<(&'a str, f64)>,
+    /// So many moved apart that none can be told to be the steady ones.
+    pub(super) is_split: bool,
 }
 
 /// An anchor has moved for reasons of its own if it is this far from the others: over all cells, and in one.
@@ -54,6 +56,7 @@ impl<'a> Scale<'a> {
                     are_ours: false,
                     machine,
                     strays: Vec::new(),
+                    is_split: false,
                 });
             }
         };
@@ -61,11 +64,13 @@ impl<'a> Scale<'a> {
             let gaps = pairs.iter().filter_map(|pair| gap(pair, name, &anchors));
             Some((name, median(gaps).filter(|gap| gap.abs() > STRAY.ln())?))
         };
-        let strays = Vec::from_iter(anchors.iter().filter_map(stray));
+        let mut strays = Vec::from_iter(anchors.iter().filter_map(stray));
+        let is_split = 2 * strays.len() >= anchors.len();
+        strays.retain(|_| !is_split);
         let steady = anchors.iter().filter(|name| strays.iter().all(|it| it.0 != **name));
         let machine = geometric_mean(steady.filter_map(|name| time_change(pairs, name)));
         let are_ours = anchors.iter().any(|name| !new.is_published(name));
-        Ok(Self { anchors, are_ours, machine: machine.unwrap_or(1.0), strays })
+        Ok(Self { anchors, are_ours, machine: machine.unwrap_or(1.0), strays, is_split })
     }
 
     /// The logarithm of the new figure over the old. `None` if the cell has no anchor.
@@ -103,14 +108,18 @@ impl<'a> Scale<'a> {
 
     /// The part of an anchor's change in a cell that is not the machine's, as a logarithm.
     fn own_move(&self, pair: &Pair<'_>, anchor: &str) -> f64 {
+        if self.is_split {
+            return 0.0;
+        }
         let overall = self.strays.iter().find(|it| it.0 == anchor).map_or(0.0, |it| it.1);
         let is_far = |gap: &f64| (gap - overall).abs() > STRAY_IN_A_CELL.ln();
         // With too few anchors to outvote it, it must be far both from our own code and from the other cells.
+        // It must also have slowed, or a slowdown that all our code shares would be taken for the machine's.
         let from_ours = || {
             let ours = pair.1.runs.iter().map(|run| &*run.contender);
             let ours = Vec::from_iter(ours.filter(|name| !self.anchors.contains(name)));
             let from_other_cells = (time_change(&[*pair], anchor)? / self.machine).ln();
-            gap(pair, anchor, &ours).filter(|_| is_far(&from_other_cells))
+            gap(pair, anchor, &ours).filter(|&gap| gap > overall && is_far(&from_other_cells))
         };
         gap(pair, anchor, &self.anchors).or_else(from_ours).filter(is_far).unwrap_or(overall)
     }

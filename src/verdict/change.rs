@@ -29,6 +29,7 @@ pub struct Comparison<'a> {
     pub anchors: Vec<&'a str>,
     /// The anchors' new time over their old: how the machine differed.
     pub machine: f64,
+    pub is_on_a_log: bool,
     pub cells: usize,
     /// How many were compared, each of one contender in one cell.
     pub figures: usize,
@@ -130,6 +131,7 @@ pub fn compare<'a>(
         comparison => comparison?,
     };
     comparison.breakages.extend(breakages);
+    comparison.is_on_a_log = !new.curve.is_empty();
     Ok(comparison)
 }
 
@@ -256,7 +258,10 @@ fn compare_races<'a>(
         format!("The anchor {name} took {:.2} times as long as the others let one expect, and is corrected for that.", gap.exp())
     });
     Ok(Comparison {
-        doubts: Vec::new(),
+        doubts: Vec::from_iter(scale.is_split.then(|| {
+            "The anchors disagree on how the machine changed. Run both `pick`s again, or name an unchanged crate with --anchor.".to_owned()
+        })),
+        is_on_a_log: false,
         excused: excused.chain(strays).collect(),
         machine: scale.machine,
         cells: pairs.len(),

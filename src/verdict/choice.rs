@@ -31,7 +31,7 @@ pub struct Offer<'a> {
     pub reaches_the_target: bool,
     pub call_ns: f64,
     /// What the bytes that it misses take, for each request.
-    fetch_ns: f64,
+    pub fetch_ns: f64,
     /// The mean over the seeds.
     pub hit_ratio: f64,
     pub byte_hit_ratio: Option<f64>,

@@ -6,7 +6,7 @@ use grimoire_common::words::{count, plural};
 
 use crate::results::{Point, Results};
 
-/// However alike a few plays were, the next threads may move the hits by one in this many requests.
+/// However alike a few plays were, the next threads, or the next search for a target, may move the hits by one in this many requests.
 const REQUESTS_PER_HIT_OF_LUCK: u64 = 100;
 
 /// Whose hits they are, at which capacity, and in which cell if any.
@@ -35,7 +35,9 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
     }
     for cell in results.races.iter().flat_map(|race| &race.cells) {
         let Some(point @ &Point { requests, .. }) = cell.replay.as_ref() else { continue };
-        let luck = u64::from(point.hits_are_from_threads) * requests / REQUESTS_PER_HIT_OF_LUCK;
+        let luck = u64::from(point.hits_are_from_threads || !point.own_capacities.is_empty())
+            * requests
+            / REQUESTS_PER_HIT_OF_LUCK;
         for (name, by_seed) in &point.hits_by_seed {
             let own_capacity = point.own_capacities.get(name).copied();
             hits.insert(
@@ -53,7 +55,9 @@ impl Hits<'_> {
         if let Some(before) = self.own_capacity {
             let is_larger =
                 after.own_capacity.is_none_or(|it| it as f64 > MOST_GROWTH * before as f64);
-            return is_larger.then(|| format!("no longer reach the target with {}", count(before)));
+            if is_larger {
+                return Some(format!("no longer reach the target with {}", count(before)));
+            }
         }
         // A loss counts if it is past twice what the seed moved, in the mean.
         let (least, most) = (*self.by_seed.iter().min()?, *self.by_seed.iter().max()?);

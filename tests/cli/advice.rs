@@ -146,6 +146,7 @@ fn pick_counts_the_hits_that_replay_does() {
     for (seed, flags) in [
         (1, "--power level --ttl 300s --max-size 1KiB --warm-up 500 --capacity 90"),
         (2, "--ttl 500s --warm-up 100 --capacity 40,150"),
+        (3, "--ttl 900s --max-size 2KiB --capacity 20KiB"),
     ] {
         let folder = Folder::new().with("t.csv", &seeded_log(seed, 3000));
         let replayed = folder.json(&format!("replay t.csv --key key {flags} --json"));

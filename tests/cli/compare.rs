@@ -180,6 +180,14 @@ fn one_anchor_that_moves_far_hides_no_slowdown_and_raises_no_alarm() {
         }
     };
     has(&compare(in_one_workload, 1), "slab is slower");
+    let all_ours = |name: &str, cell: &Value| match (cell["workload"] == "levels", name) {
+        (false, _) => 1.0,
+        (_, "priority-queue") => 0.78,
+        _ => 5.0,
+    };
+    has(&compare(all_ours, 1), "tournament is slower");
+    let two = |name: &str, _: &Value| if ["lru", "schnellru"].contains(&name) { 2.0 } else { 1.0 };
+    has(&compare(two, 2), "The anchors disagree");
 }
 
 #[test]

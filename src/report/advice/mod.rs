@@ -112,6 +112,11 @@ impl<'a> Advice<'a> {
         &self.choices[self.choices.len() - 1]
     }
 
+    /// An LRU cache needs no seeds.
+    fn is_no_lru(&self, offer: &Offer<'_>) -> bool {
+        self.choice().point.hits_by_seed[offer.name].len() > 1
+    }
+
     /// A column that no candidate has a figure for is left out.
     fn table(&self) -> Grid {
         let (choice, has_a_target) = (self.choice(), self.log.target.is_some());
@@ -128,12 +133,14 @@ impl<'a> Advice<'a> {
         ];
         let cells = |offer: &Offer<'_>| {
             let rough = if offer.run.skipped.is_some() { "≈" } else { "" };
+            let is_estimate = choice.point.sample.is_some() && self.is_no_lru(offer);
+            let about = |share| format!("{}{}", if is_estimate { "≈" } else { "" }, percent(share));
             let seeds = (offer.spread >= 1e-4).then(|| format!(" ± {:.2}", 50.0 * offer.spread));
             [
                 Some(offer.name.to_owned()),
                 offer.reaches_the_target.then(|| amount(offer.capacity, choice.point)),
-                Some(percent(offer.hit_ratio) + &seeds.unwrap_or_default()),
-                offer.byte_hit_ratio.map(percent),
+                Some(about(offer.hit_ratio) + &seeds.unwrap_or_default()),
+                offer.byte_hit_ratio.map(about),
                 Some(format!("{rough}{} ns", figure(offer.call_ns))),
                 (!has_a_target).then(|| duration(offer.cost_ns(choice.miss_cost_ns))),
                 offer.run.memory.map(|memory| bytes(memory.bytes as f64)),

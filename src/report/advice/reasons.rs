@@ -24,7 +24,10 @@ impl Advice<'_> {
                 "it is the cheapest if a miss costs {}{}",
                 round_duration(choice.miss_cost_ns),
                 bandwidth
-                    .map(|it| format!(" and its bytes come at {}/s", bytes(it)))
+                    .map(|it| format!(
+                        " and its bytes come at {}/s",
+                        bytesize::ByteSize(it as u64).display().si()
+                    ))
                     .unwrap_or_default()
             ),
         };
@@ -75,7 +78,10 @@ impl Advice<'_> {
             words::no_pause_in(self.results, ranked[0]),
             has_a_price.then(|| self.break_even()),
             (has_a_price && self.log.miss_cost_ns.is_none()).then_some(assumed),
-            self.about_the_capacity().map(str::to_owned),
+            self.about_the_capacity().filter(|_| self.choice().point.hits > 0).map(str::to_owned),
+            (self.choice().point.bytes.is_some() && !self.choice().point.in_bytes).then(|| {
+                "The trace has sizes. A budget in bytes, as in --capacity 64MiB, has other candidates, such as GdsfCache, which may get far more hits.".to_owned()
+            }),
         ];
         reasons.into_iter().flatten().collect()
     }
@@ -112,7 +118,14 @@ impl Advice<'_> {
                 false => format!("{name} does not reach that."),
             });
         }
-        let gain = ship.hit_ratio - other.hit_ratio;
+        let (gain, saved_ns) = (ship.hit_ratio - other.hit_ratio, other.fetch_ns - ship.fetch_ns);
+        if saved_ns > gain.max(0.0) * choice.miss_cost_ns && self.goal != Goal::Memory {
+            return Some(format!(
+                "It fetches fewer bytes than {}, which is worth {} a request.",
+                other.name,
+                duration(saved_ns)
+            ));
+        }
         let (points, more) =
             (figure(100.0 * gain.abs()), if gain > 0.0 { "more" } else { "fewer" });
         let hits = format!("It gets {points} points {more} hits than {}", other.name);
@@ -198,7 +211,7 @@ impl Advice<'_> {
         let requests = plural(point.requests, "request");
         let hits = format!("The hits are of {requests}{}{how}.", generated.unwrap_or_default());
         let sample = point.sample.map(|one_in| {
-            format!("Those of a cache that is no LRU are estimated from a sample of one key in {one_in}.")
+            format!("Those of a cache that is no LRU are estimated from a sample of one key in {one_in}. They may be off by half a point, and their bytes by a few.")
         });
         let unfilled = self.log.too_few_timed_keys.map(|keys| {
             format!("The part that was timed has only {}, so times and memory are those of a smaller cache.", plural(keys, "key"))
