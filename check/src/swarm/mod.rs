@@ -77,7 +77,7 @@ const TIERS: [Tier; 13] = [
     Tier { sizes: 2047..=32_766,    lengths: 1023..=131_070,        shape: Shape::Swings, share: 10, opens_after: 900_000 },
     Tier { sizes: 3..=510,          lengths: 16_400..=17_000,       shape: Shape::Long,   share: 9,  opens_after: 100_000 },
     Tier { sizes: 3..=16_382,       lengths: 131_080..=135_000,     shape: Shape::Long,   share: 21, opens_after: 600_000 },
-    Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 26, opens_after: 5_000_000 },
+    Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 30, opens_after: 5_000_000 },
     Tier { sizes: 3..=254,          lengths: 1..=30,                shape: Shape::Room,   share: 4,  opens_after: 5000 },
 ];
 
