@@ -20,16 +20,13 @@ impl<K, V, S> GdsfCache<K, V, S> {
     }
 
     /// Sets the budget, and hands back the entries that it evicted for that, in order. Not a use.
-    /// O(log n) for each that goes. It is O(n log n) if the budget has doubled since that last
-    /// happened, or if a smaller one leaves most of the storage empty, which is freed.
+    /// O(log n) for each that goes. It is O(n log n) if the budget has grown to over twice its least
+    /// since that last happened. It frees no storage: call [`shrink_to_fit`](Self::shrink_to_fit) for that.
     pub fn resize(&mut self, budget: u64) -> Vec<(K, V)> {
-        let is_smaller = budget < self.budget;
         (self.budget, self.least_budget) = (budget, budget.min(self.least_budget));
         let evict = || (self.total_weight > budget).then(|| self.pop_candidate())?;
         let evicted = core::iter::from_fn(evict).collect();
-        if is_smaller && self.cache.store.is_mostly_empty() {
-            self.shrink_to_fit();
-        } else if budget / 2 > self.least_budget {
+        if budget / 2 > self.least_budget {
             self.lower_to_the_ground();
         }
         evicted

@@ -28,13 +28,15 @@ impl<K, V, S> WeightedCache<K, V, S> {
     /// pinned entries alone weigh more, the budget becomes their weight. Not a use. O(log n) for
     /// each that goes, and O(n) if a smaller budget leaves most of the storage empty, which is freed.
     pub fn resize(&mut self, budget: u64) -> Vec<Evicted<K, V>> {
-        let is_smaller = budget < self.budget;
+        // A small step in a cache that was emptied in other ways would only have the storage grow again.
+        let is_tight = budget < self.budget && self.sums.total >= budget / 2;
+        let is_the_cause = is_tight || budget < self.budget / 2;
         self.budget = budget.max(self.sums.pinned);
         let evicted = core::iter::from_fn(|| {
             (self.sums.total > self.budget).then(|| self.pop_candidate())?
         })
         .collect();
-        if is_smaller && self.cache.store.is_mostly_empty() {
+        if is_the_cause && self.cache.store.is_mostly_empty() {
             self.shrink_to_fit();
         }
         evicted
