@@ -1,50 +1,48 @@
 //! `cargo bench`: the duel's searches, charted across shop sizes in loadouts.
 
-mod common;
-
 use criterion::BenchmarkId;
 use grimoire_duel::{Frontier, Search};
-use grimoire_lab::internals::{SEARCHES, bosses, random_shop, shops, solve_each};
+use grimoire_lab::internals::{SEARCHES, bosses, criterion, group, random_shop, shops, solve_each};
 
 const SEED: u64 = 1;
 
 fn main() {
-    let mut criterion = common::criterion();
+    let mut criterion = criterion();
 
-    let mut group = common::group(&mut criterion, "duel_new_boss");
+    let mut chart = group(&mut criterion, "duel_new_boss");
     for shop in shops(SEED) {
         let bosses: Vec<_> = bosses(&shop, SEED).take(1 << 16).collect();
         for (name, .., prepare) in SEARCHES {
             let (search, mut bosses) =
                 (prepare(&shop).expect("it is within the limits"), bosses.chunks(1).cycle());
-            group.bench_function(BenchmarkId::new(name, shop.count_loadouts()), |bencher| {
+            chart.bench_function(BenchmarkId::new(name, shop.count_loadouts()), |bencher| {
                 bencher.iter(|| bosses.next().map(|boss| solve_each(&*search, boss)));
             });
         }
     }
-    group.finish();
+    chart.finish();
 
-    let mut group = common::group(&mut criterion, "duel_prepare");
+    let mut chart = group(&mut criterion, "duel_prepare");
     for shop in shops(SEED) {
         for (name, .., prepare) in SEARCHES {
-            group.bench_function(BenchmarkId::new(name, shop.count_loadouts()), |bencher| {
+            chart.bench_function(BenchmarkId::new(name, shop.count_loadouts()), |bencher| {
                 bencher.iter(|| prepare(&shop))
             });
         }
     }
-    group.finish();
+    chart.finish();
 
     // 100 items of each kind, stats up to 50 and 4 ring slots: 41 billion loadouts.
-    let mut group = common::group(&mut criterion, "duel_large_shop");
+    let mut chart = group(&mut criterion, "duel_large_shop");
     for (prices, noise) in [("loose prices", 500), ("prices set by the stats", 0)] {
         let shop = random_shop(100, 50, 4, noise, SEED);
         let boss: Vec<_> = bosses(&shop, SEED).take(1).collect();
-        group.bench_function(prices, |bencher| {
+        chart.bench_function(prices, |bencher| {
             bencher.iter(|| {
                 solve_each(&Frontier::new(&shop).expect("it is within the limits"), &boss)
             });
         });
     }
-    group.finish();
+    chart.finish();
     criterion.final_summary();
 }

@@ -2,12 +2,13 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering};
 use std::time::{Duration, Instant};
 
 /// The system allocator, able to count. A program of your own needs it for `pick` to measure
 /// memory and for `hunt` to find leaks; see [`run_with`](crate::run_with).
 ///
-/// While nothing is being counted, as during every timing, it adds one thread-local read.
+/// While nothing is being counted, as during every timing, it adds two reads.
 #[derive(Debug)]
 pub struct CountingAllocator;
 
@@ -33,6 +34,16 @@ enum Duty {
 
 thread_local! {
     static DUTY: Cell<Duty> = const { Cell::new(Duty::Idle) };
+}
+
+static IS_TOTALLED: AtomicBool = AtomicBool::new(false);
+static TOTAL: AtomicIsize = AtomicIsize::new(0);
+
+/// How many more bytes are allocated than at the first call, by all threads. From then on each
+/// allocation is slower, so a program that calls this must time nothing.
+pub fn growth_of_all_threads() -> isize {
+    IS_TOTALLED.store(true, Ordering::SeqCst);
+    TOTAL.load(Ordering::SeqCst)
 }
 
 /// The nanoseconds that `work` takes, less those that it spends in [`CountingAllocator`].
@@ -65,6 +76,9 @@ impl Heap {
 
 #[inline]
 fn watched<T>(freed: usize, allocated: usize, work: impl FnOnce() -> T) -> T {
+    if IS_TOTALLED.load(Ordering::Relaxed) {
+        TOTAL.fetch_add(allocated as isize - freed as isize, Ordering::Relaxed);
+    }
     match DUTY.get() {
         Duty::Idle => work(),
         Duty::Counting(mut heap) => {

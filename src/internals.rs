@@ -1,5 +1,7 @@
 //! What this project's own benchmarks and fuzz targets use of the lab. It may change in any release.
 
+#[cfg(feature = "bench")]
+pub use crate::bench::{criterion, group};
 pub use crate::caches::{Entry, Origin, built_in};
 pub use crate::clock::time;
 pub use crate::duel::{SEARCHES, Sheet, bosses, random_shop, shops, solve_each};

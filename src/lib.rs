@@ -2,12 +2,17 @@
 //! [`grimoire_cache::Grimoire`].
 //!
 //! Most people want the `grimoire` command. This library is for entering an implementation of
-//! your own beside the lab's contenders, with `run_with`. To test or fuzz one, `grimoire-check` is
-//! enough and builds faster; its items are also here.
+//! your own beside the lab's contenders, with `run_with` or `bench_with`. To test or fuzz one,
+//! `grimoire-check` is enough and builds faster; its items are also here.
+//!
+//! The default features are `bench`, for `bench_with`; `logs`, for `replay` and `pick --trace`;
+//! `compression`, for files in gzip, zstd and xz; and `moka`, which adds that crate to the races.
 
 // What `internals` hands to our own benchmarks is no part of the API.
 #![allow(missing_docs)]
 
+#[cfg(feature = "bench")]
+mod bench;
 mod caches;
 mod cli;
 mod clock;
@@ -35,6 +40,8 @@ pub use grimoire_check::{
     weight_of,
 };
 
+#[cfg(feature = "bench")]
+pub use crate::bench::bench_with;
 pub use crate::cli::run_with;
 pub use crate::heap::CountingAllocator;
 

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use compact_str::{CompactString, format_compact};
-use grimoire_check::internals::{Access, Act};
+use grimoire_check::internals::Access;
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
 
@@ -71,10 +71,7 @@ struct Rekeyed<K>(Stream, fn(&str) -> Access<K>);
 
 impl<K> Feed<Access<K>> for Rekeyed<K> {
     fn next_batch(&mut self, steps: usize) -> Vec<Access<K>> {
-        let mut calls = self.0.next_batch(steps);
-        // A miss is a cast and then a prepare, and a cache on keys makes the second by itself.
-        calls.dedup_by(|next, cast| next.verb.act == Act::Store && next.key == cast.key);
-        calls.iter().filter_map(|call| Some(self.1(call.entry()?.name()))).collect()
+        self.0.next_keys(steps).iter().map(|name| self.1(name)).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use grimoire_common::words::{count, plural};
 
+use crate::budget::Budget;
 use crate::explore::SmallWorld;
 use crate::failure::Reach;
 use crate::model::Model;
@@ -20,6 +21,9 @@ macro_rules! coverage {
             $(pub(crate) $count: $type,)*
             pub(crate) world: SmallWorld,
             pub(crate) world_cut_short: bool,
+            /// `None` if the plan had calls or a time of its own.
+            #[cfg_attr(feature = "serde", serde(skip))]
+            pub(crate) budget: Option<Budget>,
             /// The optional calls that it lacks, if its table has any.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             not_offered: Option<Vec<String>>,
@@ -193,6 +197,7 @@ impl Coverage {
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has_only_threads = self.threads.is_some_and(|threads| threads.scripts == self.scripts);
+        self.budget.iter().try_for_each(|budget| writeln!(f, "{budget}"))?;
         if !has_only_threads {
             self.write_one_thread(f)?;
         }

@@ -20,7 +20,7 @@ pub use crate::promises::Promises;
 pub use crate::referee::{Referee, turns};
 pub use crate::scribe::Scribe;
 pub use crate::script::{
-    Act, Answer, Call, Gives, Key, NO_ANSWERS, Parameter, Parser, Verb, Verbs, has_threads, to_text,
+    Act, Answer, Call, Gives, Key, NO_CALLS, Parameter, Parser, Verb, Verbs, has_threads, to_text,
 };
 pub use crate::subject::{LEAST_CALLS, MAX_FOREIGN_NUMBER, Subject, offered, replay};
 pub use crate::swarm::generator::Generator;

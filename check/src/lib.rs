@@ -10,6 +10,7 @@
 #![allow(missing_docs)]
 
 mod access;
+mod budget;
 mod clock;
 #[warn(missing_docs)]
 mod contender;
@@ -70,7 +71,7 @@ pub use crate::tracked::{Number, Tracked};
 
 /// Holds an implementation against the rules, by the default [`Plan`].
 ///
-/// It takes about half a minute with optimisation, and minutes without.
+/// A debug build plays less than a release build, and the result says which it was.
 ///
 /// ```no_run
 /// grimoire_check::check::<grimoire_cache::Slab>().unwrap();
@@ -129,9 +130,9 @@ pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
 
 /// Holds any cache to its [`Policy`], by the default [`Plan`]. See [`PlainCache`] for an example.
 ///
-/// It takes about a minute with optimisation, and several without; most faults show within a
-/// second. The cache is made and called on other threads. If a call never returns, its thread is
-/// left running.
+/// For a plain LRU cache, a debug build plays about ten seconds, and a release build 24 times as
+/// many calls. The cache is made and called on other threads. If a call never returns, its thread
+/// is left running.
 ///
 /// # Errors
 /// The first script on which it answers wrongly, panics or hangs, shrunk.

@@ -39,13 +39,13 @@ impl Limit {
 
     /// How long a call in this process may take before it counts as hung. It may have work to do for
     /// all the calls before it. Shrinking meets the same hang many times, and so waits less.
-    pub(crate) fn call_timeout(&self, calls_before: usize) -> Duration {
+    pub fn call_timeout(&self, calls_before: usize) -> Duration {
         let timeout = Duration::from_secs(3) + Duration::from_micros(100 * calls_before as u64);
         if self.is_strict { timeout / 20 } else { timeout }
     }
 
     /// How long a cache may take to free what it has let go. Shrinking waits less here too.
-    pub(crate) fn time_for_drops(&self) -> Duration {
+    pub fn time_for_drops(&self) -> Duration {
         Duration::from_millis(if self.is_strict { 15 } else { 1500 })
     }
 
@@ -66,6 +66,11 @@ impl Limit {
     pub(crate) fn is_reached_at(&mut self, at: usize) -> bool {
         (at + 1).is_multiple_of(CALLS_PER_CLOCK_READING as usize)
             && self.is_reached(CALLS_PER_CLOCK_READING)
+    }
+
+    /// Whether it is that of shrinking, which may take a slow answer for none.
+    pub fn is_strict(&self) -> bool {
+        self.is_strict
     }
 
     /// How long to wait for an answer that is late after `timeout`.

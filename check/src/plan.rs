@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use grimoire_cache::Grimoire;
 
+use crate::budget::Budget;
 use crate::contender::Contender;
 use crate::coverage::Coverage;
 use crate::dice::Dice;
@@ -33,9 +34,13 @@ const OVERTIME: Duration = Duration::from_secs(2);
 
 /// A check's seed and budget.
 ///
-/// By default it plays the named cases, every state of a small world, and enough swarm scripts
-/// to pass 2^17 entries and 2^20 calls in a row. A seed always gives the same
-/// scripts, except that an implementation whose calls slow down as it grows gets smaller ones.
+/// It plays the named cases, every state of a small world, and swarm scripts. A seed always gives
+/// the same scripts, except that an implementation whose calls slow down as it grows gets smaller ones.
+///
+/// With neither [`calls`](Self::calls) nor [`time`](Self::time), a release build plays enough to pass
+/// 2^17 entries and 2^20 calls in a row. A debug build plays 2 million calls and the
+/// [smaller world](Self::smaller_world). In both, the environment variable `GRIMOIRE_CALLS` sets the
+/// calls, and the check panics if that is no number.
 ///
 /// ```
 /// use std::time::Duration;
@@ -110,7 +115,7 @@ impl Plan {
     }
 
     /// Looks for the races of a shared cache, as [`check_shared`](crate::check_shared) does. With neither
-    /// [`calls`](Self::calls) nor [`time`](Self::time), it takes ten seconds.
+    /// [`calls`](Self::calls) nor [`time`](Self::time), it takes ten seconds in either build.
     ///
     /// # Errors
     /// The first script on which it answers wrongly, panics or hangs, shrunk.
@@ -135,6 +140,19 @@ impl Plan {
     /// quarter as many calls.
     #[doc(hidden)]
     pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
+        let budget = self.budget();
+        let plan = Self { calls: self.calls.or(budget.and_then(Budget::calls)), ..*self };
+        let plan = if budget == Some(Budget::Short) { plan.smaller_world() } else { plan };
+        let mut coverage = plan.search_as_set(subject)?;
+        coverage.budget = budget;
+        Ok(coverage)
+    }
+
+    fn budget(&self) -> Option<Budget> {
+        (self.calls.is_none() && self.time.is_none()).then(Budget::of_this_run)
+    }
+
+    fn search_as_set(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
         if subject.model().promises.sharing.is_none() {
             return self.search_on_one_thread(subject);
         }
@@ -151,7 +169,10 @@ impl Plan {
         let verbs = subject::offered(subject, Limit::default())?;
         let mut coverage = Coverage::new(self.seed, self.world, &subject.model(), &verbs);
         coverage.counts_drops = Some(false);
-        self.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
+        // Races come by chance, so either build has the same time for them.
+        coverage.budget = self.budget().filter(|budget| matches!(budget, Budget::Asked(_)));
+        let plan = Self { calls: self.calls.or(coverage.budget.and_then(Budget::calls)), ..*self };
+        plan.play_threads(subject, &verbs, &mut coverage).map(|()| coverage)
     }
 
     fn play_threads(

@@ -9,7 +9,7 @@ use crate::clock::Clock;
 use crate::drops;
 use crate::failure::{Divergence, Problem, Reach};
 use crate::limit::Limit;
-use crate::model::Model;
+use crate::model::{Calls, Model};
 use crate::panics::catching_panics;
 use crate::player::Start;
 use crate::script::{Act, Answer, Call, Threaded};
@@ -31,11 +31,23 @@ pub struct Turn<'a> {
 
 /// The turns of a script.
 pub fn turns<'a>(model: &'a Model, calls: &'a [Call]) -> impl Iterator<Item = Turn<'a>> {
-    calls.iter().enumerate().flat_map(move |(at, scripted)| {
-        let spelled_out = (model.spell_out)(model, &calls[..=at]);
-        let alone = spelled_out.is_none().then_some(Cow::Borrowed(scripted));
-        let calls = spelled_out.into_iter().flatten().map(Cow::Owned).chain(alone);
-        calls.map(move |call| Turn { call, scripted, at })
+    // Written out, since a chain of adapters took an eighth of a debug build's time.
+    let (mut next, mut spelled_out) = (0, None::<Calls>);
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(rest) = &mut spelled_out
+                && let Some(call) = rest.next()
+            {
+                let at = next - 1;
+                return Some(Turn { call: Cow::Owned(call), scripted: &calls[at], at });
+            }
+            let (scripted, at) = (calls.get(next)?, next);
+            next += 1;
+            spelled_out = (model.spell_out)(model, &calls[..next]);
+            if spelled_out.is_none() {
+                return Some(Turn { call: Cow::Borrowed(scripted), scripted, at });
+            }
+        }
     })
 }
 
@@ -69,22 +81,21 @@ impl Referee {
     }
 
     pub fn judge(&mut self, turn: &Turn<'_>, answer: Answer) -> Result<(), Problem> {
-        let (call, is_declined) = (&*turn.call, answer == Answer::NotOffered);
+        let (call, is_declined) = (&*turn.call, matches!(answer, Answer::NotOffered));
         if let (Some(time), Clock::Test(now)) = (call.wait(), &mut self.clock) {
             match self.lifetime.filter(|_| is_declined) {
                 Some(lifetime) => self.clock = Clock::real(lifetime),
                 None => *now = now.saturating_add(time),
             }
         }
-        let (is_scripted, now) = (call.verb == turn.scripted.verb, self.clock.span());
         if is_declined {
             self.standard.pass_over(call);
             let can_be_replaced = self.reach.declined.is_none_or(|verb| verb.has_a_stand_in());
-            if is_scripted && can_be_replaced {
+            if call.verb == turn.scripted.verb && can_be_replaced {
                 self.reach.declined = Some(call.verb);
             }
         } else {
-            let outcome = self.standard.judge(call, answer, now);
+            let outcome = self.standard.judge(call, answer, self.clock.span());
             let is_part = matches!(turn.scripted.verb.act, Act::Overfill | Act::Join);
             let held = outcome.map_err(|it| if is_part { it.within(call) } else { it })?;
             self.reach.most_held = self.reach.most_held.max(held);
@@ -170,8 +181,14 @@ fn play(
     };
     let join = calls.iter().position(|call| call.verb.act == Act::Join);
     let mut unplayed_threads = join;
-    for turn in turns(model, calls).filter(|turn| !(1..join.unwrap_or(0)).contains(&turn.at)) {
-        if unplayed_threads.take_if(|join| *join == turn.at).is_some() {
+    for turn in turns(model, calls) {
+        if let Some(join) = unplayed_threads
+            && turn.at > 0
+        {
+            if turn.at < join {
+                continue;
+            }
+            unplayed_threads = None;
             go_on(turn.at);
             referee.mark_time();
             let played = play_threads(model, &mut *player, calls, &census, pulse)?;

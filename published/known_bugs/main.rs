@@ -1,6 +1,6 @@
 //! Checks one cache of the version that it is built with, and exits with 1 on a finding.
 //!
-//! Usage: known-bugs CACHE SEED SECONDS
+//! Usage: known-bugs CACHE SEED [SECONDS]. With no time, it plays the default plan of its build.
 
 #![allow(dead_code, unused_imports, unused_macros, reason = "one cache is built at a time")]
 
@@ -81,11 +81,11 @@ const ON_THREADS: &[(&str, Check)] = checks! {
 
 fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    let [name, seed, seconds] = &arguments[..] else { panic!("expected CACHE SEED SECONDS") };
+    let [name, seed, seconds @ ..] = &arguments[..] else { panic!("expected CACHE SEED") };
     let mut checks = ON_ONE_THREAD.iter().chain(ON_THREADS);
     let (_, check) = checks.find(|(it, _)| it == name).expect("it is built with that cache");
-    let time = Duration::from_secs_f64(seconds.parse().unwrap());
-    match check(&Plan::new().seed(seed.parse().unwrap()).time(time)) {
+    let time = seconds.first().map(|it| Duration::from_secs_f64(it.parse().unwrap()));
+    match check(&time.into_iter().fold(Plan::new().seed(seed.parse().unwrap()), Plan::time)) {
         Ok(coverage) => println!("{coverage}"),
         Err(finding) => {
             println!("{finding}");

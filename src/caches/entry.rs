@@ -102,6 +102,7 @@ impl Entry {
         }
     }
 
+    #[cfg(feature = "moka")]
     pub(super) fn also_for_one_thread(self) -> Self {
         Self { is_only_for_threads: false, ..self }
     }

@@ -1,7 +1,7 @@
 //! The one registry. A line in `built_in` has a cache checked, hunted, raced and recommended.
 
 pub mod adapter;
-#[cfg(test)]
+#[cfg(all(test, feature = "moka"))]
 mod adoption;
 mod clru;
 mod entry;
@@ -9,6 +9,7 @@ mod grimoire_cache;
 mod hashlink;
 mod locked;
 mod lru;
+#[cfg(feature = "moka")]
 mod moka;
 mod priority_queue;
 mod quick_cache;
@@ -56,6 +57,7 @@ pub fn built_in() -> Vec<Entry> {
         Entry::shared::<Locked<grimoire_cache::GdsfCache>>(Ours, &locked::GDSF_CACHE),
         Entry::shared::<Locked<lru::Lru>>(Published, &locked::LRU),
         Entry::shared::<quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
+        #[cfg(feature = "moka")]
         Entry::shared::<moka::Moka>(Published, &moka::LISTING).also_for_one_thread(),
     ]
 }
@@ -169,7 +171,8 @@ mod tests {
             published.map(|it| it.listing.unwrap().package.split_once('@').unwrap())
         {
             let version = version.split(' ').next().unwrap();
-            let mut lines = include_str!("../../Cargo.toml").lines();
+            let mut lines =
+                include_str!("../../Cargo.toml").lines().skip_while(|it| *it != "[dependencies]");
             let line = lines
                 .find(|line| line.starts_with(&format!("{name} =")) && !line.contains("workspace"))
                 .unwrap();

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::internals::{
     Call, Failure, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Subject, Verb, has_threads,
-    play_input, replay,
+    play_input, replay, to_text,
 };
-use grimoire_check::{Finding, Plan};
+use grimoire_check::{Contender, Finding, Plan};
 use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
 
@@ -19,6 +19,8 @@ use crate::caches::Registry;
 use crate::exec::{self, Foreign};
 use crate::files::script::read_all;
 use crate::files::{self, Lines, label, replace_files};
+use crate::heap::Heap;
+use crate::hunt::leftovers::Leftovers;
 use crate::pick::room::ensure_address_space;
 
 /// libFuzzer's own default is 4096.
@@ -44,7 +46,7 @@ pub(super) struct Check {
     /// How long the whole check takes, shrinking aside
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
-    /// Write the first finding's script to a file
+    /// Write the first finding's script to a file, or else that of the --artifact
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Play only this script; one with threads is played for three seconds
@@ -85,6 +87,8 @@ enum Job {
 enum Outcome {
     /// With what it passed.
     Passed(String),
+    /// The same for one script, which is called this.
+    PassedScript(&'static str, Vec<Call>),
     /// With the reason.
     NotChecked(String),
     Wrong(Box<Finding>),
@@ -120,10 +124,10 @@ impl Job {
                 Some(verb) => {
                     Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))
                 }
-                None => Outcome::Passed(format!("the script's {}", plural(calls.len(), "call"))),
+                None => Outcome::PassedScript("the script", calls.clone()),
             },
             Self::Artifact(input) => {
-                play_input(subject, input).map(|()| Outcome::Passed("the artifact".to_owned()))?
+                Outcome::PassedScript("the artifact", play_input(subject, input)?)
             }
         })
     }
@@ -141,6 +145,9 @@ impl Check {
                 Outcome::Passed(what) => {
                     say(format_args!("{name} passed\n  {}", what.replace('\n', "\n  ")))
                 }
+                Outcome::PassedScript(what, calls) => {
+                    say(format_args!("{name} passed\n  {what}'s {}", plural(calls.len(), "call")))
+                }
                 Outcome::NotChecked(why) => say(format_args!("{name} was not checked: {why}")),
                 Outcome::Wrong(finding) => say(format_args!("{name} is WRONG. {finding}")),
             }?;
@@ -155,15 +162,30 @@ impl Check {
                 bail!("{name} was not checked");
             }
             say("Nothing found. That is no proof: a contender's hidden state is not enumerated.")?;
+            // The user's own contenders come last.
+            if let (Some(_), Some((name, Outcome::PassedScript(_, calls)))) =
+                (&self.artifact, outcomes.last())
+            {
+                say(format_args!(
+                    "This build has no sanitizer. If one stopped the fuzzer, go by its report; --save writes the script that {name} played."
+                ))?;
+                self.save(calls)?;
+            }
             return Ok(Status::Fine);
         };
-        if self.save.is_some() && !finding.calls().iter().all(Call::is_well_formed) {
-            say("No script is saved, since a script cannot hold a bad argument.")?;
-        } else if let Some(path) = &self.save {
-            replace_files(&[(path, finding.script())])?;
-            say(format_args!("The script is {}", label(path)))?;
-        }
+        self.save(finding.calls())?;
         Ok(Status::Wrong)
+    }
+
+    fn save(&self, calls: &[Call]) -> Result<()> {
+        let Some(path) = &self.save else { return Ok(()) };
+        if calls.iter().all(Call::is_well_formed) {
+            replace_files(&[(path, to_text(calls))])?;
+            say(format_args!("The script is {}", label(path)))?;
+        } else {
+            say("No script is saved, since a script cannot hold a bad argument.")?;
+        }
+        Ok(())
     }
 
     fn outcomes(&self, registry: &Registry) -> Result<Vec<(String, Outcome)>> {
@@ -174,11 +196,15 @@ impl Check {
         };
         let job = self.job(foreign.is_some())?;
         if let Some((name, command)) = foreign {
-            if let Job::Script(calls) = &job
-                && let Some(call) =
-                    calls.iter().find(|call| call.largest_number() > MAX_FOREIGN_NUMBER)
-            {
-                bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
+            if let Job::Script(calls) = &job {
+                ensure!(
+                    !calls.iter().all(Call::is_new),
+                    "the script has no calls that a program answers"
+                );
+                if let Some(call) = calls.iter().find(|it| it.largest_number() > MAX_FOREIGN_NUMBER)
+                {
+                    bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
+                }
             }
             let mut program = Foreign::new(command, self.plain.model(), self.timeout)?;
             job.suits(&program.model()).map_err(|cause| anyhow!("{name}: {cause}"))?;
@@ -200,11 +226,31 @@ impl Check {
         }
         // A thread each, since they share the time.
         ensure_address_space(chosen.len(), 0)?;
-        Ok(on_threads(chosen.len(), &chosen, |&(mut contender)| {
-            let name = contender.name().to_owned();
-            let outcome = self.work(&name, &mut contender, &job);
-            (name, outcome)
-        }))
+        let outcomes = on_threads(chosen.len(), &chosen, |&(mut contender)| {
+            self.work(contender.name(), &mut contender, &job)
+        });
+        let outcomes = chosen.iter().zip(outcomes);
+        Ok(outcomes
+            .map(|(it, outcome)| (it.name().to_owned(), self.with_leaks(it, outcome)))
+            .collect())
+    }
+
+    /// A script that passed may still leave memory behind, as a fuzzer's sanitizer may have seen.
+    fn with_leaks(&self, contender: &Contender, outcome: Outcome) -> Outcome {
+        let Outcome::PassedScript(what, calls) = &outcome else { return outcome };
+        if self.artifact.is_some() && !Heap::is_counted() {
+            return Outcome::NotChecked(
+                "its answers are right, but finding a leak takes grimoire_lab::CountingAllocator as the #[global_allocator]".to_owned(),
+            );
+        }
+        let subject = &mut Leftovers(contender);
+        match (!has_threads(calls)).then(|| replay(subject, calls, Limit::default())) {
+            Some(Err(mut failure)) => {
+                failure.source = (*what).into();
+                Outcome::Wrong(Box::new(Finding::shrunk(subject, failure, self.shrink_seconds)))
+            }
+            _ => outcome,
+        }
     }
 
     fn job(&self, is_foreign: bool) -> Result<Job> {

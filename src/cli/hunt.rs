@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::output::{Status, remark, say, with_progress};
-use super::values::parse_seconds;
+use super::values::{one_of, parse_seconds};
 use crate::caches::{Origin, Registry};
 use crate::files::{ensure_writable, label, make_folder, replace_files};
 use crate::heap::Heap;
@@ -14,6 +14,7 @@ use crate::hunt::{Scope, hunt, script_text};
 use crate::pick::room::ensure_address_space;
 use crate::pick::trials;
 use crate::report::cliffs;
+use crate::results::CliffKind;
 
 #[derive(Args)]
 pub(super) struct Hunt {
@@ -26,6 +27,9 @@ pub(super) struct Hunt {
     /// Stop after this many patterns, if the time is not up before
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     patterns: Option<u64>,
+    /// Exit with 1 only for these kinds of cliff; the others are still shown [default: all]
+    #[arg(long, value_name = "KIND,KIND", value_delimiter = ',', ignore_case = true, value_parser = one_of::<CliffKind>())]
+    kind: Vec<CliffKind>,
     /// Where the patterns start
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -48,6 +52,10 @@ impl Hunt {
             make_folder(folder)?;
             ensure_writable(&folder.join("script.txt"), &[] as &[PathBuf])?;
         }
+        ensure!(
+            Heap::is_counted() || !self.kind.contains(&CliffKind::Leak),
+            "--kind leak needs grimoire_lab::CountingAllocator as the program's #[global_allocator]"
+        );
         if !Heap::is_counted() {
             remark(
                 "warning: without grimoire_lab::CountingAllocator as the #[global_allocator], \
@@ -81,10 +89,12 @@ impl Hunt {
             }
             let mut lines = vec![cliffs::headline(&hunt)];
             for ((cliff, calls), number) in hunt.cliffs.iter().zip(scripts).zip(1..) {
-                status = Status::Wrong;
+                let fails = self.kind.is_empty() || self.kind.contains(&cliff.kind);
+                status = if fails { Status::Wrong } else { status };
                 let (words, mut object) = (cliffs::words(cliff), json!(cliff));
                 object["contender"] = contender.name().into();
-                lines.push(format!("  {}: {words}", cliff.kind));
+                let pardon = if fails { "" } else { ", which --kind lets pass" };
+                lines.push(format!("  {}{pardon}: {words}", cliff.kind));
                 if let Some(folder) = &self.save {
                     let stem = contender.name().replace(|c: char| !c.is_alphanumeric(), "-");
                     let path = folder.join(format!("{stem}-{number}-{}.txt", cliff.kind));

@@ -98,8 +98,11 @@ pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
 
 fn dispatch(command: Command, guests: impl IntoIterator<Item = Contender>) -> Result<Status> {
     let faults = Fault::ALL.iter().map(|fault| fault.contender());
-    let cliffs = SeededCliff::ALL.iter().map(|cliff| cliff.contender()).chain([seeded::control()]);
-    let seeded = faults.chain(cliffs).map(|it| Entry::new(Origin::Seeded, it));
+    let cliffs = SeededCliff::ALL.iter().map(|cliff| cliff.contender());
+    let seeded = faults
+        .chain(cliffs)
+        .chain([seeded::control(), seeded::forgetful()])
+        .map(|it| Entry::new(Origin::Seeded, it));
     let guests = guests.into_iter().map(|it| Entry::new(Origin::Guest, it));
     let registry = &Registry::with(guests.chain(seeded))?;
     match command {

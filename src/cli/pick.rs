@@ -38,7 +38,8 @@ pub(super) struct Pick {
     /// Measure on a script
     #[arg(long, value_name = "FILE", group = "work")]
     script: Option<PathBuf>,
-    /// Measure on these generated workloads [default: all but scan; with --threads, zipf]
+    /// Measure on these generated workloads [default: all but scan; for plain caches, hits, ninety, churn and
+    /// zipf; with --threads, zipf]
     #[arg(
         long,
         value_name = "NAME,NAME",
@@ -53,7 +54,7 @@ pub(super) struct Pick {
     /// Race the caches that threads can share, on 1 to N threads
     #[arg(long, value_name = "N", conflicts_with = "script", value_parser = parse_threads)]
     threads: Option<usize>,
-    /// What a miss costs on a trace or with --threads, as in 2ms [default: 100us, with the break-even]
+    /// What a miss costs, on a trace or for plain caches, as in 2ms [default: 100us, with the break-even]
     #[arg(long, value_name = "DURATION", value_parser = parse_miss_cost)]
     miss_cost: Option<Duration>,
     /// How fast a miss fetches its bytes, as in 100MB/s or 1Gbit/s [default: they cost nothing]
@@ -62,7 +63,8 @@ pub(super) struct Pick {
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
-    /// Only these Grimoires; a plain cache joins the candidates for a trace [default: the whole roster]
+    /// Only these Grimoires, or these plain caches beside the usual ones [default: those that you entered, or
+    /// else the Grimoires]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
     implementations: Vec<String>,
     /// For the generated workloads and the swarm scripts
@@ -91,17 +93,13 @@ impl Pick {
         FILES.iter().try_for_each(|name| ensure_writable(&self.out.join(name), &inputs))?;
 
         let Self { threads, quick, goal, seed, miss_cost, .. } = self;
-        ensure!(
-            miss_cost.is_none() || threads.is_some() || !self.trace.is_empty(),
-            "--miss-cost needs --trace or --threads"
-        );
         // Reading a log takes threads too, and about as many as eight contenders.
         ensure_address_space(8, 0)?;
         let mut log = self.log()?;
         // The bytes of a sample depend too much on which large objects it has.
         log.iter_mut()
             .filter(|_| self.bandwidth.is_some())
-            .for_each(|log| log.events_for_a_candidate = usize::MAX / 2);
+            .for_each(|log| log.events_for_a_candidate = None);
         if self.sizes.question().target.is_some()
             && (miss_cost.is_some() || self.bandwidth.is_some())
         {
@@ -115,16 +113,21 @@ impl Pick {
         );
         let mut field = match threads {
             Some(_) => Field::shared(registry, &named, log.as_ref()),
+            None if inputs.is_empty() => Field::generated(registry, named),
             None => Field::new(registry, named, log.as_ref()),
         }?;
+        ensure!(
+            miss_cost.is_none() || log.is_some() || !field.on_keys.is_empty(),
+            "--miss-cost needs --trace, --threads or a plain cache"
+        );
         let work = log.map_or_else(|| self.work(&field), |log| Ok(Work::log(log)))?;
         field.add_alternatives(registry, work.has_one_power());
         let [on_calls, on_keys] = [&field.on_calls, &field.on_keys].map(|it| work.race_bytes(it));
         ensure_address_space(field.everyone().count(), on_calls.max(on_keys))?;
-        let needs = if threads.is_some() {
-            "Contender::shared"
-        } else {
-            "a --trace with no powers or charges"
+        let needs = match (threads, &work.log) {
+            (Some(_), _) => "Contender::shared",
+            (_, Some(_)) => "a --trace with no powers or charges",
+            _ => "a run of its own, with --impl and no --script",
         };
         for name in &field.left_out {
             remark(format_args!(
@@ -192,8 +195,9 @@ impl Pick {
         );
         match &self.script {
             Some(path) => Work::script(path, read_all(Lines::open(path)?)?, &capacities),
-            None if self.threads.is_some() => {
-                Work::shared(&self.workload, &capacities, &field.on_keys, self.quick)
+            None if !field.on_keys.is_empty() => {
+                let shared = self.threads.is_some();
+                Work::plain(&self.workload, &capacities, &field.on_keys, shared, self.quick)
             }
             None => Work::generated(&self.workload, &capacities, &field.on_calls, self.quick),
         }

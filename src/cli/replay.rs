@@ -10,7 +10,7 @@ use super::output::{Status, remark, say, with_progress};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
 use crate::caches::{Entry, Origin, Registry};
-use crate::files::{label, label_all};
+use crate::files::{label, label_all, read_log};
 use crate::pick::recording::add_headroom;
 use crate::pick::replays::Replays;
 use crate::report::{curve, sizing};
@@ -62,7 +62,7 @@ impl Replay {
             );
         }
         let trace = with_progress("reading", |progress| {
-            Trace::open_all(&self.files, &self.flags.options(), progress).map(Arc::new)
+            read_log(&self.files, &self.flags.options(), progress).map(Arc::new)
         })?;
         remark(trace.account(&label_all(&self.files, label)));
         let findings = with_progress("replaying", |progress| {
@@ -146,7 +146,7 @@ impl Replay {
         if self.headroom || self.sizes.question().is_open() {
             let rivals = registry.listed().filter(|it| it.is_a_rival_of_lru()).cloned();
             let (slow, quick): (Vec<_>, Vec<_>) = rivals.partition(Entry::is_shared);
-            let most_events = if self.headroom { usize::MAX } else { MOST_EVENTS_FOR_A_RIVAL };
+            let most_events = (!self.headroom).then_some(MOST_EVENTS_FOR_A_RIVAL);
             replays.add_rivals((replayed, &mut points), &quick, most_events)?;
             // A cache for threads takes far longer, so it is played unasked only if it could change the answer.
             if self.headroom || curve::better_policy(&points).is_none() {

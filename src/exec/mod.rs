@@ -1,4 +1,4 @@
-//! A contender in any language: a process that reads calls and writes answers.
+//! A cache in any language, to be checked: a process that reads calls and writes answers.
 
 mod node;
 mod process;
@@ -32,6 +32,8 @@ pub struct Foreign {
     command: CommandWrap,
     model: Model,
     timeout: Duration,
+    /// Shorter once it has hung, since shrinking meets the same hang many times.
+    timeout_in_shrinking: Duration,
     process: Option<Process>,
     history: VecDeque<Call>,
     /// The longest that a line has taken, start-up included. `None` until one has come.
@@ -64,6 +66,7 @@ impl Foreign {
             command,
             model,
             timeout,
+            timeout_in_shrinking: timeout,
             process: None,
             history: VecDeque::new(),
             slowest: None,
@@ -78,7 +81,8 @@ impl Foreign {
         verb: &Verb,
         limit: Limit,
     ) -> Result<Option<Answer>, String> {
-        let (start, patience) = (Instant::now(), limit.patience(self.timeout));
+        let timeout = if limit.is_strict() { self.timeout_in_shrinking } else { self.timeout };
+        let (start, patience) = (Instant::now(), limit.patience(timeout));
         let line = process.next_line(patience);
         if line.is_ok() {
             self.slowest = self.slowest.max(Some(start.elapsed()));
@@ -94,8 +98,8 @@ impl Foreign {
             Err(NoLine::TooLong) => {
                 Err(format!("it flooded its output: over {} MiB on one line", MAX_LINE_BYTES >> 20))
             }
-            Err(NoLine::TimedOut) if patience < self.timeout => Ok(None),
-            Err(NoLine::TimedOut) => Err(self.hung()),
+            Err(NoLine::TimedOut) if patience < timeout => Ok(None),
+            Err(NoLine::TimedOut) => Err(self.hung(timeout)),
             Err(NoLine::Closed) => Err(match process.finish() {
                 Some(status)
                     if self.slowest.is_none() && matches!(status.code(), Some(126 | 127)) =>
@@ -109,17 +113,14 @@ impl Foreign {
         }
     }
 
-    fn hung(&mut self) -> String {
-        let message = format!(
-            "it timed out, with no answer in {:.1?}. Does it hang, or not flush each line? \
-             --timeout allows more time",
-            self.timeout
-        );
-        // Shrinking meets the same hang many times.
+    fn hung(&mut self, timeout: Duration) -> String {
         if let Some(slowest) = self.slowest {
-            self.timeout = self.timeout.min(3 * slowest + Duration::from_millis(200));
+            self.timeout_in_shrinking = timeout.min(3 * slowest + Duration::from_millis(200));
         }
-        message
+        format!(
+            "it timed out, with no answer in {timeout:?}. Does it hang, or not flush each line? \
+             --timeout allows more time"
+        )
     }
 
     /// Adds the end of its standard error.

@@ -1,5 +1,6 @@
 //! Users' files other than traces: reading scripts and stored runs, and replacing files safely.
 
+mod log;
 mod replace;
 pub mod script;
 
@@ -10,6 +11,7 @@ pub use grimoire_trace::files::{
     Lines, can_reserve, ensure_room, file_name, label, label_all, open,
 };
 
+pub use self::log::read_log;
 pub use self::replace::{ensure_writable, make_folder, replace_files};
 use crate::results::Results;
 

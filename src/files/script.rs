@@ -1,7 +1,7 @@
 //! Scripts from files.
 
 use anyhow::Result;
-use grimoire_check::internals::{Call, NO_ANSWERS, Parser, tables};
+use grimoire_check::internals::{Call, NO_CALLS, Parser, tables};
 use grimoire_common::words::count;
 use grimoire_trace::files::Lines;
 
@@ -29,7 +29,7 @@ pub fn next_call(
     }
 }
 
-/// A whole script, which begins with `new` and has at least one other call.
+/// A whole script, which begins with `new`.
 pub fn read_all(mut lines: Lines<'_>) -> Result<Vec<Call>> {
     let (mut parser, mut calls) = (Parser::new(&tables()), Vec::new());
     while let Some(call) = next_call(&mut lines, &mut parser, || Ok(()))? {
@@ -38,8 +38,8 @@ pub fn read_all(mut lines: Lines<'_>) -> Result<Vec<Call>> {
         }
         calls.push(call);
     }
-    if calls.iter().all(Call::is_new) {
-        return Err(lines.file_error(NO_ANSWERS));
+    if calls.is_empty() {
+        return Err(lines.file_error(NO_CALLS));
     }
     Ok(calls)
 }

@@ -7,6 +7,7 @@ mod deadline;
 mod growth;
 mod judge;
 mod known;
+pub mod leftovers;
 mod pattern;
 mod play;
 pub mod seeded;

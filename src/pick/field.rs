@@ -7,7 +7,7 @@ use crate::caches::{Entry, Origin, Registry};
 
 #[derive(Default)]
 pub struct Field {
-    /// Those that are raced on a log's own keys.
+    /// The plain caches, which are raced on keys.
     pub on_keys: Vec<Entry>,
     /// Those that are ranked on the calls of a workload.
     pub on_calls: Vec<Entry>,
@@ -17,24 +17,41 @@ pub struct Field {
     pub left_out: Vec<String>,
 }
 
+/// Whether the user named it, or else named none and entered it.
+fn is_wanted(entry: &Entry, named: &[Entry]) -> bool {
+    named.iter().any(|it| it.name() == entry.name())
+        || (named.is_empty() && entry.origin == Origin::Guest)
+}
+
+/// The usual plain caches for one thread, and those that the user wants.
+pub fn candidates(registry: &Registry, named: &[Entry], in_bytes: bool) -> Vec<Entry> {
+    let joins = |it: &&Entry| {
+        let is_usual =
+            it.origin != Origin::Guest && !it.is_only_for_threads && it.is_candidate(in_bytes);
+        (is_usual || is_wanted(it, named)) && it.on_keys(in_bytes).is_some()
+    };
+    registry.listed().filter(joins).cloned().collect()
+}
+
 impl Field {
+    /// For generated work on one thread: plain caches if the user wants only such, and else Grimoires.
+    pub fn generated(registry: &Registry, named: Vec<Entry>) -> Result<Self> {
+        let wanted = named.iter().chain(registry.listed().filter(|it| is_wanted(it, &named)));
+        let are_grimoires = Vec::from_iter(wanted.map(Entry::plays_workloads));
+        if are_grimoires.is_empty() || are_grimoires.contains(&true) {
+            return Self::new(registry, named, None);
+        }
+        Ok(Self { on_keys: candidates(registry, &named, false), ..Self::default() })
+    }
+
     /// The `named` ones join a log's candidates, and take the place of the usual Grimoires.
     pub fn new(registry: &Registry, named: Vec<Entry>, log: Option<&Recording>) -> Result<Self> {
-        let is_named = |entry: &Entry| named.iter().any(|it| it.name() == entry.name());
-        let is_wanted =
-            |it: &&Entry| if named.is_empty() { it.origin == Origin::Guest } else { is_named(it) };
+        let is_wanted = |it: &&Entry| is_wanted(it, &named);
         let mut field = Self::default();
         if let Some(log) = log.filter(|log| log.trace.is_plain_lru()) {
             let largest = log.points.last().map_or(0, |point| point.capacity);
-            let joins = |it: &&Entry| {
-                let is_usual = it.origin != Origin::Guest
-                    && !it.is_only_for_threads
-                    && it.is_candidate(log.in_bytes);
-                (is_usual || is_wanted(it))
-                    && it.on_keys(log.in_bytes).is_some()
-                    && it.least_capacity() as u64 <= largest
-            };
-            field.on_keys = registry.listed().filter(joins).cloned().collect();
+            field.on_keys = candidates(registry, &named, log.in_bytes);
+            field.on_keys.retain(|it| it.least_capacity() as u64 <= largest);
         }
 
         field.on_calls = named.iter().filter(|it| it.plays_workloads()).cloned().collect();
@@ -48,7 +65,10 @@ impl Field {
         field.left_out =
             wanted.filter(|name| field.everyone().all(|it| it.name() != name)).collect();
         if let (Some(name), None) = (field.left_out.first(), log) {
-            ensure!(named.is_empty(), "{name} is a plain cache, which is raced only with --trace");
+            ensure!(
+                named.is_empty(),
+                "{name} is a plain cache, which is raced neither on a --script nor, without --trace, beside a Grimoire"
+            );
         }
         Ok(field)
     }
@@ -71,10 +91,7 @@ impl Field {
                 "{name} is for one thread; --threads races what is entered with Contender::shared"
             );
         }
-        let is_wanted = |it: &Entry| {
-            named.iter().any(|named| named.name() == it.name())
-                || (named.is_empty() && it.origin == Origin::Guest)
-        };
+        let is_wanted = |it: &Entry| is_wanted(it, named);
         let is_usual = |it: &Entry| it.origin != Origin::Guest && it.is_candidate(in_bytes);
         let on_keys =
             registry.listed().filter(|it| can_play(it) && (is_usual(it) || is_wanted(it)));

@@ -1,13 +1,14 @@
 //! The main job: check, hunt, and then race what passed.
 
+mod counter;
 pub mod field;
+mod generated;
 mod least;
 mod own_keys;
 mod provenance;
 pub mod recording;
 pub mod replays;
 pub mod room;
-mod sharing;
 mod stores;
 mod timing;
 pub mod trials;
@@ -60,6 +61,7 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
         budget,
         start,
     } = job;
+    let is_for_plain_caches = !field.on_keys.is_empty();
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
     let checked = on_threads(everyone.len(), &everyone, |it| {
@@ -87,19 +89,12 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     if let Some(recording) = &work.log {
         (curve, on_keys) = own_keys::race(recording, &field.on_keys, threads, || settings(0.5))?;
         log = Some(recording.stored());
-    } else if let Some(threads) = threads {
-        let Work { workloads, capacities, .. } = &work;
-        let race = sharing::on_generated_work(
-            workloads,
-            capacities,
-            &field.on_keys,
-            threads,
-            settings(0.5),
-        );
+    } else if is_for_plain_caches {
+        let race = generated::race(&work, &field.on_keys, threads, settings(0.5));
         (on_keys, log) = (Some(race?), Some(Log::default()));
     }
     // A verdict on the user's own work is about that alone.
-    let has_duel = work.is_generated() && threads.is_none();
+    let has_duel = work.is_generated() && !is_for_plain_caches;
     let duel = has_duel.then(|| race::duel::run(settings(0.02))).transpose()?;
     if !field.on_calls.is_empty() {
         let (ranked, others) = (&field.on_calls, &field.alternatives);

@@ -4,14 +4,17 @@ use compact_str::{CompactString, ToCompactString};
 use grimoire_check::internals::{Access, AccessKind};
 use grimoire_trace::{Event, Op, Trace};
 
+use super::counter::Counter;
 use super::recording::Recording;
 use super::replays::Replays;
-use super::sharing;
-use super::timing::time;
+use super::timing::{sizes, time};
 use crate::caches::{Entry, Origin};
 use crate::race::Settings;
-use crate::race::keys::{Course, Size};
+use crate::race::keys::Course;
 use crate::results::{Point, Race};
+
+/// A longer log is not played whole on threads.
+const MOST_SHARED_EVENTS: usize = 10_000_000;
 
 /// The curve, with the hits of the user's own caches, and the race if there are `candidates`.
 pub fn race<'a>(
@@ -32,10 +35,10 @@ pub fn race<'a>(
     let is_a_rival =
         |it: &&Entry| it.origin != Origin::Guest && !it.contender.model.keeps_lru_order;
     let rivals = Vec::from_iter(candidates.iter().filter(is_a_rival).cloned());
-    replays.add_rivals((&log.curve, &mut curve), &rivals, log.events_for_a_rival)?;
+    replays.add_rivals((&log.curve, &mut curve), &rivals, Some(log.events_for_a_rival))?;
 
     let points = Vec::from_iter(log.points.iter().filter(|it| it.capacity >= least as u64));
-    let can_share = log.question.warm_up == 0 && trace.events().len() <= sharing::MOST_EVENTS;
+    let can_share = log.question.warm_up == 0 && trace.events().len() <= MOST_SHARED_EVENTS;
     let numbered = threads.filter(|_| can_share).map(|it| (accesses(log, trace, u64::from), it));
     let mut replayed = Vec::new();
     for point in &points {
@@ -46,7 +49,10 @@ pub fn race<'a>(
             log.events_for_a_candidate,
         )?;
         let on_threads = numbered.as_ref().map(|(accesses, threads)| {
-            sharing::on_the_log(accesses, &point, candidates, *threads, settings())
+            let counter = Counter { warm_up: &[], accesses, candidates, point: &point, progress };
+            // Expiry and conditional writes are only for a replay, and give LRU other hits.
+            let is_plain = counter.hits_of_lru()? == Some(point.hits);
+            is_plain.then(|| counter.count(Some(*threads))).transpose()
         });
         replayed.push(on_threads.transpose()?.flatten().unwrap_or(point));
     }
@@ -54,12 +60,9 @@ pub fn race<'a>(
     let own_capacities = &replayed.last().expect("there is a capacity").own_capacities;
 
     let (timed, texts) = (&*log.timed, texts(&log.timed));
-    let sizes =
+    let capacities =
         points.iter().map(|it| (it.capacity, timed.distinct().min(it.peak_entries as usize)));
-    let sizes = match threads {
-        Some(threads) => sharing::sizes(&Vec::from_iter(sizes), threads, true),
-        None => sizes.map(|(capacity, entries)| Size { capacity, entries, threads }).collect(),
-    };
+    let sizes = sizes(&Vec::from_iter(capacities), threads, true);
     let accesses = accesses(log, timed, |key| texts[key as usize].clone());
     let course = Course { workload: log.described.clone(), accesses, sizes };
     let mut race = time(

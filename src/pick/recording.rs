@@ -8,7 +8,7 @@ use grimoire_common::words::plural;
 use grimoire_trace::{Accuracy, Capacity, Curve, Options, Point, Progress, Sizing, Trace};
 
 use super::stores::rival;
-use crate::files::{file_name, label, label_all};
+use crate::files::{file_name, label, label_all, read_log};
 use crate::report::sizing;
 use crate::results::{Described, Log};
 
@@ -98,7 +98,8 @@ pub struct Recording {
     pub account: String,
     pub caveats: Vec<String>,
     pub question: Question,
-    pub events_for_a_candidate: usize,
+    /// `None` if no sample will do.
+    pub events_for_a_candidate: Option<usize>,
     /// A point of the curve that would take more has no figure for a rival.
     pub events_for_a_rival: usize,
     pub in_bytes: bool,
@@ -120,7 +121,7 @@ impl Recording {
         let (events_for_a_candidate, timed) = if quick { QUICK_PARTS } else { PARTS };
         // All of it, with the names of its keys.
         options.enough = Some(usize::MAX);
-        let trace = Trace::open_all(paths, &options, progress)?;
+        let trace = read_log(paths, &options, progress)?;
         ensure!(
             !in_bytes || trace.is_plain_lru(),
             "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
@@ -174,7 +175,7 @@ impl Recording {
             account,
             caveats,
             question,
-            events_for_a_candidate,
+            events_for_a_candidate: Some(events_for_a_candidate),
             events_for_a_rival: events_for_a_candidate,
             in_bytes,
             curve,

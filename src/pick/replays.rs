@@ -52,14 +52,15 @@ impl Replays<'_> {
     }
 
     /// Adds the `rival_hits` of those `rivals` that suit each point, unless that takes over `most_events`.
+    /// There is no such limit if the user has asked for them.
     pub fn add_rivals(
         &self,
         (replayed, points): (&[Replayed], &mut [Point]),
         rivals: &[Entry],
-        most_events: usize,
+        most_events: Option<usize>,
     ) -> Result<(), String> {
         let events =
-            if most_events == usize::MAX { EVENTS_FOR_A_NAMED_RIVAL } else { EVENTS_FOR_A_RIVAL };
+            if most_events.is_none() { EVENTS_FOR_A_NAMED_RIVAL } else { EVENTS_FOR_A_RIVAL };
         let found = on_all_cores(replayed, |point| {
             let is_known = |it: &Entry| it.name() == "quick_cache" && point.rival_hits.is_some();
             let suits = |it: &&Entry| {
@@ -69,7 +70,7 @@ impl Replays<'_> {
             // Where nothing is evicted, all policies are alike.
             let has_choices = point.evictions > 0 && !rivals.is_empty();
             let trial = if has_choices { self.trial(point, events)? } else { None };
-            let trial = trial.filter(|trial| trial.events() <= most_events);
+            let trial = trial.filter(|trial| most_events.is_none_or(|most| trial.events() <= most));
             let hits = rivals.iter().filter(|_| trial.is_some() || !has_choices).map(|rival| {
                 let played =
                     trial.as_ref().map(|trial| self.hits(rival, trial, point, point.capacity, 0));
@@ -85,18 +86,19 @@ impl Replays<'_> {
         Ok(())
     }
 
-    /// With the `hits_by_seed` of the candidates, from about so many `events` of the trace. With a
+    /// With the `hits_by_seed` of the candidates, from about so many `events` of the trace, or all. With a
     /// `target`, in hits for a million requests, each gets the least capacity that reaches it.
     pub fn with_candidates(
         &self,
         point: &Replayed,
         candidates: &[Entry],
         target: Option<u64>,
-        events: usize,
+        events: Option<usize>,
     ) -> Result<Point, String> {
-        let trial = self.trial(point, events)?.expect("the trace has candidates");
+        let trial =
+            self.trial(point, events.unwrap_or(usize::MAX))?.expect("the trace has candidates");
         let wanted = target.map(|it| point.requests.saturating_mul(it).div_ceil(1_000_000));
-        let seeds = if trial.events() > 2 * events { 2 } else { SEEDS };
+        let seeds = if events.is_some_and(|it| trial.events() > 2 * it) { 2 } else { SEEDS };
         let tally = |candidate: &Entry| self.tally(candidate, &trial, point, wanted, seeds);
         let mut stored = Point { sample: Some(trial.one_in).filter(|&it| it > 1), ..stored(point) };
         for (candidate, tally) in candidates.iter().zip(on_all_cores(candidates, tally)) {

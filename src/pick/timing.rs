@@ -9,8 +9,26 @@ use grimoire_check::internals::Access;
 
 use crate::caches::{Entry, Origin};
 use crate::race::Settings;
-use crate::race::keys::{self, Course};
+use crate::race::keys::{self, Course, Size};
 use crate::results::Race;
+
+/// Up to this many threads, every number of them is raced.
+const FEW_THREADS: usize = 8;
+
+/// Each capacity, with the most entries that it holds, on all the threads. If the verdict is for the
+/// last, that is raced on fewer too.
+pub fn sizes(
+    capacities: &[(u64, usize)],
+    threads: Option<usize>,
+    has_the_verdict: bool,
+) -> Vec<Size> {
+    let on = |&(capacity, entries), threads| Size { capacity, entries, threads };
+    let (last, others) = capacities.split_last().expect("there is a capacity");
+    let most = threads.filter(|_| has_the_verdict).unwrap_or(0);
+    let fewer = (1..most).filter(|it| most <= FEW_THREADS || it.is_power_of_two());
+    let at_the_last = fewer.map(Some).chain([threads]).map(|threads| on(last, threads));
+    others.iter().map(|size| on(size, threads)).chain(at_the_last).collect()
+}
 
 /// The work could never fill more than `ample` entries. A candidate with a capacity of its own has that
 /// in every cell.

@@ -24,9 +24,11 @@ const BYTES_PER_SPELL: u64 = 150;
 const OTHER_INSTANCES: u64 = 7;
 /// The capacity of a race on threads, and that of a quick one.
 const SHARED_CAPACITIES: [usize; 2] = [50_000, 12_000];
-/// Such a race keeps its generated requests, several for each place of each cell.
-const MAX_SHARED_PLACES: usize = 2_000_000;
-const BYTES_PER_SHARED_PLACE: u64 = 2000;
+/// A race of plain caches keeps its generated requests, several for each place of each cell. So it
+/// goes no further than this unasked.
+const LARGEST_PLAIN_CAPACITY: usize = 50_000;
+const MAX_PLAIN_PLACES: usize = 2_000_000;
+const BYTES_PER_PLAIN_PLACE: u64 = 2000;
 
 pub struct Work {
     pub workloads: Vec<(Described, Workload)>,
@@ -78,38 +80,46 @@ impl Work {
         Ok(Self { workloads: workloads.collect(), capacities, log: None })
     }
 
-    /// Generated work for a race on threads. The verdict is for the last of the `recipes`, and none
-    /// stands for zipf.
-    pub fn shared(
+    /// Generated work for plain caches, which may be `shared` by threads. The verdict is for the last of
+    /// the `recipes`.
+    pub fn plain(
         recipes: &[Recipe],
         given: &[usize],
         contenders: &[Entry],
+        shared: bool,
         quick: bool,
     ) -> Result<Self> {
         if let Some(recipe) = recipes.iter().find(|it| !it.is_plain_lru()) {
             let plain =
                 Recipe::VARIANTS.iter().filter(|it| it.is_plain_lru()).map(Recipe::to_string);
             bail!(
-                "{recipe} needs a Grimoire; --threads takes {}",
+                "{recipe} needs a Grimoire; a plain cache takes {}",
                 Vec::from_iter(plain).join(", ")
             );
         }
+        let (usual_recipes, usual): (&[_], &[_]) = match (shared, quick) {
+            (true, _) => (&[Recipe::Zipf], &[SHARED_CAPACITIES[usize::from(quick)]]),
+            (_, true) => (&Recipe::PLAIN, &QUICK_CAPACITIES),
+            _ => (&Recipe::PLAIN, &CAPACITIES),
+        };
         let least = contenders.iter().map(Entry::least_capacity).fold(1, usize::max);
-        let capacities =
-            capacities(given, || vec![SHARED_CAPACITIES[usize::from(quick)].max(least)])?;
-        let mut recipes = IndexSet::<_>::from_iter(recipes.iter().copied());
-        recipes.extend(recipes.is_empty().then_some(Recipe::Zipf));
+        let usual = usual.iter().filter(|&&it| it <= LARGEST_PLAIN_CAPACITY);
+        let capacities = capacities(given, || usual.map(|&it| it.max(least)).collect())?;
+        let recipes = if recipes.is_empty() { usual_recipes } else { recipes };
+        let recipes = IndexSet::<_>::from_iter(recipes.iter().copied());
         let places = capacities
             .iter()
             .fold(0_usize, |sum, &it| sum.saturating_add(it))
             .saturating_mul(recipes.len());
         ensure!(
-            capacities[0] >= least && places <= MAX_SHARED_PLACES,
-            "with --threads, the generated workloads take capacities from {least}, which add up to {} at most over all workloads",
-            count(MAX_SHARED_PLACES)
+            capacities[0] >= least && places <= MAX_PLAIN_PLACES,
+            "for these caches, the generated workloads take capacities from {least}, which add up to {} at most over all workloads",
+            count(MAX_PLAIN_PLACES)
         );
-        ensure_room(places as u64 * BYTES_PER_SHARED_PLACE, "this generated work".to_owned())?;
-        let workloads = recipes.into_iter().map(|it| (it.described(), Workload::Generated(it)));
+        ensure_room(places as u64 * BYTES_PER_PLAIN_PLACE, "this generated work".to_owned())?;
+        let workloads = recipes
+            .into_iter()
+            .map(|it| (it.described_for_plain_caches(), Workload::Generated(it)));
         Ok(Self { workloads: workloads.collect(), capacities, log: None })
     }
 
@@ -118,6 +128,11 @@ impl Work {
         calls.iter().try_for_each(|call| GRIMOIRE.admits(call)).map_err(|cause| {
             anyhow!("{}: pick times the scripts of Grimoires only: {cause}", label(path))
         })?;
+        ensure!(
+            !calls.iter().all(Call::is_new),
+            "{}: the script has no calls to time",
+            label(path)
+        );
         let own = calls.iter().filter_map(Call::capacity);
         let capacities = capacities(given, || Vec::from_iter(own.max()))?;
         let about = format!("A script of {}.", plural(calls.len(), "call"));

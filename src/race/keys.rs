@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use compact_str::CompactString;
-use grimoire_check::internals::{Access, Handle};
+use grimoire_check::internals::{Access, Handle, Play};
 
 use super::calls::schedule;
 use super::cell::CellPlan;
@@ -88,13 +88,25 @@ pub fn run<K: Key>(
 
 /// Plays the accesses once, with a thread for each handle.
 pub fn hits_on_threads(
-    mut handles: Vec<Handle<Access<u64>>>,
+    handles: &mut [Handle<Access<u64>>],
     accesses: &[Access<u64>],
     seed: u64,
 ) -> u64 {
-    let play =
-        |batch| share(&mut handles, &disguised(batch, seed), 0, |play, turn, _| play(turn)).hits;
+    let play = |batch| share(handles, &disguised(batch, seed), 0, |play, turn, _| play(turn)).hits;
     accesses.chunks(4 * SHARED_ROUND_STEPS).map(play).sum()
+}
+
+/// Plays the accesses once on this thread. The cache is settled after each miss, or one that evicts in
+/// the background would get the hits of a larger one.
+pub fn hits_alone(play: &mut Play<Access<u64>>, accesses: &[Access<u64>], seed: u64) -> u64 {
+    let mut hits = 0;
+    for access in disguised(accesses, seed).chunks(1) {
+        match play(access) {
+            0 => _ = play(&[]),
+            _ => hits += 1,
+        }
+    }
+    hits
 }
 
 fn disguised<K: Key>(accesses: &[Access<K>], seed: u64) -> Rc<[Access<K>]> {

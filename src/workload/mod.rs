@@ -5,6 +5,7 @@ mod writer;
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use grimoire_check::internals::{Act, Call, Parameter, prepare};
 use grimoire_trace::{Event, Op, Trace};
 
@@ -113,6 +114,16 @@ impl Stream {
         }
         self.step += steps;
         std::mem::take(&mut writer.scribe.calls)
+    }
+
+    /// For a plain cache, the key that each of the next `steps` steps asks for. The work must be plain LRU.
+    pub fn next_keys(&mut self, steps: usize) -> Vec<CompactString> {
+        let mut calls = self.next_batch(steps);
+        // The stream stores after a miss of its own cache, and a request does that for any.
+        calls.dedup_by(|next, first| {
+            (first.verb.act, next.verb.act) == (Act::Fetch, Act::Store) && first.key == next.key
+        });
+        calls.iter().filter_map(|call| Some(call.entry()?.name().clone())).collect()
     }
 
     /// The most spells that have been held at once.

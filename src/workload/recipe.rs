@@ -12,17 +12,24 @@ use crate::results::Described;
 
 const ENDLESS: u64 = u64::MAX;
 
-/// A kind of generated work. Its comment is what the report says of it.
+/// A kind of generated work. Its comment is what the report says of it. One that a plain cache can
+/// play has a message too, in the words of such a cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Recipe {
     /// Casts of held spells, chosen uniformly.
+    #[strum(message = "Gets of as many keys as fit, chosen uniformly.")]
     Hits,
     /// Cast, and prepare on a miss: nine times in ten a held spell, else a new one.
+    #[strum(
+        message = "Get, and put on a miss: nine times in ten a key that LRU holds, else a new one."
+    )]
     Ninety,
     /// Cast, and prepare on a miss, at equal power; Zipf over 8 names for each place.
+    #[strum(message = "Get, and put on a miss; Zipf over 8 keys for each place.")]
     Zipf,
     /// Prepares of new names at equal power: every one evicts.
+    #[strum(message = "Get and put, always of a new key.")]
     Churn,
     /// Cast, and prepare on a miss, with 16 powers and 1 to 3 charges.
     Levels,
@@ -33,23 +40,32 @@ pub enum Recipe {
     /// All five calls, with 8 powers and 1 to 4 charges; held is rare.
     Mixed,
     /// As zipf, with names of 20 to 40 letters.
+    #[strum(message = "As zipf, with keys of 20 to 40 letters.")]
     Long,
     /// Cast, and prepare on a miss, in a cycle too long to ever hit.
+    #[strum(message = "Get, and put on a miss, in a cycle too long for LRU to ever hit.")]
     Scan,
 }
 
 impl Recipe {
+    /// What a plain cache plays unasked. The verdict is for the last.
+    pub const PLAIN: [Self; 4] = [Self::Hits, Self::Ninety, Self::Churn, Self::Zipf];
+
     /// The recipes that the verdict rests on.
     pub fn standard() -> impl Iterator<Item = Self> {
         Self::VARIANTS.iter().copied().filter(|&recipe| recipe != Self::Scan)
     }
 
     pub fn is_plain_lru(self) -> bool {
-        !matches!(self, Self::Levels | Self::Distinct | Self::Bound | Self::Mixed)
+        self.get_message().is_some()
     }
 
     pub fn described(self) -> Described {
         Described::new(&self.to_string(), self.get_documentation().unwrap_or_default())
+    }
+
+    pub fn described_for_plain_caches(self) -> Described {
+        Described::new(&self.to_string(), self.get_message().unwrap_or_default())
     }
 }
 

@@ -21,6 +21,23 @@ fn an_artifact_is_shrunk_like_any_finding() {
         "shrunk to 3 calls",
     );
     folder.run("check --artifact crash", 0);
+
+    // A sanitizer may have seen what the lab cannot.
+    folder.run("check --artifact crash --impl slab --save played", 0);
+    folder.run("check --script played --impl EqualNewcomerRefused", 1);
+}
+
+#[test]
+fn memory_that_outlives_a_cache_is_a_finding_with_a_script() {
+    let folder = Folder::new().with("leak", "100;00");
+    let out = folder.run("check --artifact leak --impl ForgetsABlock --save found", 1).out;
+    has(&out, "left 40 bytes allocated");
+    assert_eq!(folder.read("found"), "new 3\n");
+    folder.run("check --script found --impl ForgetsABlock", 1);
+    // moka frees its garbage in batches.
+    for cache in ["btreemap", "moka"] {
+        folder.run(&format!("check --artifact leak --impl {cache}"), 0);
+    }
 }
 
 #[cfg(unix)]
@@ -74,6 +91,15 @@ mod foreign {
         let program = "(sleep 60; echo survived) > pipe & wait";
         has(&folder.run(&format!("check --exec '{program}' --timeout 1"), 1).out, "timed out");
         assert_eq!(reader.join().unwrap(), "");
+    }
+
+    #[test]
+    fn a_hang_is_reported_with_the_time_that_the_user_allows() {
+        let program =
+            "while read -r verb _; do case $verb in put) echo null;; get) sleep 60;; esac; done";
+        let folder = Folder::new().with("program", program).with("s", "new 1\nput 1 1\nget 1");
+        let check = "check --plain --exec 'sh program' --script s --timeout 1.5";
+        has(&folder.run(check, 1).out, "no answer in 1.5s");
     }
 
     #[test]

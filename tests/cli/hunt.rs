@@ -4,8 +4,10 @@ use crate::{Folder, has};
 fn a_cliff_is_reported_and_saved_as_a_script() {
     // A leak is counted, not timed, and the last of the known patterns shows it.
     let folder = Folder::new();
-    let output =
-        folder.run("hunt --impl KeepsTickets --patterns 7 --seconds 9999 --save found --json", 1);
+    let output = folder.run(
+        "hunt --impl KeepsTickets --patterns 7 --seconds 9999 --kind slow,Leak --save found --json",
+        1,
+    );
     let mut cliffs: Vec<serde_json::Value> = serde_json::from_str(&output.out).unwrap();
     cliffs.retain(|cliff| cliff["kind"] == "leak");
     assert_eq!(
@@ -15,6 +17,13 @@ fn a_cliff_is_reported_and_saved_as_a_script() {
     assert!(cliffs[0]["growth"].as_f64().unwrap() > 4.0);
     has(cliffs[0]["pattern"].as_str().unwrap(), "cast");
     has(&folder.run(&format!("run {}", cliffs[0]["script"]), 0).out, "true");
+}
+
+#[test]
+fn only_the_kinds_that_are_named_fail() {
+    let (folder, hunt) = (Folder::new(), "hunt --impl KeepsTickets --patterns 7 --seconds 9999");
+    has(&folder.run(&format!("{hunt} --kind slow"), 0).out, "leak, which --kind lets pass: ");
+    folder.refuses("hunt --kind rehash", "slow, pause, leak");
 }
 
 #[test]

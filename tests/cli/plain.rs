@@ -61,6 +61,27 @@ fn a_program_is_held_to_its_flags_and_told_of_those_that_it_may_need() {
 }
 
 #[test]
+fn a_plain_cache_is_raced_on_the_generated_work_that_needs_no_powers() {
+    let folder = Folder::new().with("s", "new 1\nprepare a 1 1");
+    folder.refuses("pick --impl lru --workload zipf,levels", "levels needs a Grimoire");
+    folder.refuses("pick --impl lru,slab", "beside a Grimoire");
+    folder.refuses("pick --impl lru --script s", "on a --script");
+
+    let pick =
+        "pick --quick --impl WeightedCache --workload scan,hits --capacity 30 --miss-cost 1ms";
+    let out = folder.run(pick, 0).out;
+    has(&out, "at capacity 30: 100.00% of requests hit");
+    assert!(out.contains("over all capacities") && !out.contains("tournament"), "{out}");
+    assert_eq!(folder.run("report reports/latest", 0).out, out);
+
+    let results: serde_json::Value =
+        serde_json::from_str(&folder.read("reports/latest/results.json")).unwrap();
+    let on_the_scan = &results["races"][0]["cells"][0]["replay"]["hits_by_seed"];
+    assert_eq!(on_the_scan["WeightedCache"], serde_json::json!([0]));
+    assert!(on_the_scan["moka"][4].as_u64() > Some(1000), "{on_the_scan}");
+}
+
+#[test]
 fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
     let folder = Folder::new().with("t", "a\nb\na\nc\na\n");
     let rows = folder.json("replay t --impl lru --capacity 0,2 --json");
@@ -68,7 +89,6 @@ fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
         (rows[0].get("contender_hits"), &rows[1]["contender_hits"]["lru"]),
         (None, &2.into())
     );
-    folder.refuses("pick --impl WeightedCache", "raced only with --trace");
 
     folder.refuses("replay t --capacity 1,048576B", "one size or two capacities");
     has(

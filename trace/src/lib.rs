@@ -17,17 +17,21 @@
 //! ```
 
 #![forbid(unsafe_code)]
+// Without the readers, nothing builds a trace.
+#![cfg_attr(not(feature = "logs"), allow(dead_code))]
 
 mod builder;
 mod column;
 mod curve;
 mod event;
 mod events;
+#[cfg(feature = "logs")]
 mod formats;
 mod numbering;
 mod omissions;
 mod options;
 mod progress;
+#[cfg(feature = "logs")]
 mod reading;
 mod recording;
 mod rejection;

@@ -56,14 +56,9 @@ pub(super) fn reduce(
                 recurring(subject, calls, mode, limit)
             }),
         };
-        // A program may have failed only because of what earlier attempts left in it, and a call
-        // may have seemed hung, or a value leaked, only because shrinking waits less.
-        subject.restart();
-        let is_confirmed = (!plain.problem.takes_patience()
-            && (subject.rust_type().is_some() || !done))
-            || subject.compare(&plain.calls, mode, Limit::default()).is_err();
-        if is_confirmed {
-            *failure = plain;
+        let needs_proof = plain.problem.takes_patience() || subject.rust_type().is_none();
+        if let Some(proved) = if needs_proof { proved(subject, &plain) } else { Some(plain) } {
+            *failure = proved;
             return finished(done);
         }
     }
@@ -76,11 +71,27 @@ pub(super) fn reduce(
     match Some(&history).filter(|calls| !calls.is_empty()).and_then(|calls| afresh(calls)) {
         Some(wrong) => {
             *failure = Failure::new(&history, mode, wrong, &failure.source);
-            finished(shrink(failure, &model, deadline, &mut afresh))
+            let done = shrink(failure, &model, deadline, &mut afresh);
+            if let Some(proved) = proved(subject, failure) {
+                *failure = proved;
+            }
+            finished(done)
         }
         None if Instant::now() > deadline => Shrinking::OutOfTime,
         None => Shrinking::DidNotRecur,
     }
+}
+
+/// The failure as it shows afresh, and with full patience. A program may have failed only because of
+/// what earlier attempts left in it, and a call may have seemed hung, or a value leaked, only because
+/// shrinking waits less.
+fn proved(
+    subject: &mut dyn Subject,
+    Failure { calls, mode, source, .. }: &Failure,
+) -> Option<Failure> {
+    subject.restart();
+    let wrong = subject.compare(calls, *mode, Limit::default()).err()?;
+    Some(Failure::new(calls, *mode, wrong, source))
 }
 
 fn reduce_race(subject: &mut dyn Subject, failure: &mut Failure, deadline: Instant) -> Shrinking {

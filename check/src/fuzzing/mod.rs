@@ -14,16 +14,17 @@ use crate::finding::Finding;
 use crate::hashers::LabHasher;
 use crate::limit::Limit;
 use crate::plan::SHRINK_TIME;
-use crate::script::Verbs;
+use crate::script::{Call, Verbs};
 use crate::subject::{Subject, offered};
 
 const SOURCE: &str = "a fuzzer's input";
 
-/// Decodes an input, and holds a subject against its model on it.
-pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<(), Failure> {
+/// Decodes an input, and holds a subject against its model on it. It returns the script that passed.
+pub fn play_input(subject: &mut dyn Subject, input: &[u8]) -> Result<Vec<Call>, Failure> {
     let (calls, mode) = decode(input, &subject.model(), &offered(subject, Limit::default())?);
     let outcome = subject.compare(&calls, mode, Limit::default());
-    outcome.map(drop).map_err(|wrong| Failure::new(&calls, mode, wrong, SOURCE))
+    outcome.map_err(|wrong| Failure::new(&calls, mode, wrong, SOURCE))?;
+    Ok(calls)
 }
 
 /// Panics with the finding if a contender goes wrong on an input. They must have one model, and may

@@ -8,7 +8,7 @@ mod verb;
 
 pub use self::answer::{Answer, NotOffered};
 pub use self::call::{Call, Key, to_text};
-pub use self::parse::{NO_ANSWERS, Parser, parse};
+pub use self::parse::{NO_CALLS, Parser, parse};
 pub use self::threaded::has_threads;
 pub(crate) use self::threaded::{MAX_THREADS, Threaded};
 pub(crate) use self::verb::calls;

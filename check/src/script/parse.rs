@@ -6,8 +6,8 @@ use grimoire_common::words::{number, quoted};
 use super::call::{Call, Key};
 use super::verb::{NEW, Parameter, Table, Verb};
 
-/// Why a script of nothing but `new` is refused.
-pub const NO_ANSWERS: &str = "the script has no calls that answer";
+/// Why an empty script is refused. A lone `new` is a script, since it can panic or leak.
+pub const NO_CALLS: &str = "the script has no calls";
 
 /// A whole script. The error is made to follow the script's name, as in ", line 3: …".
 pub fn parse(text: &str, tables: &[Table]) -> Result<Vec<Call>, String> {
@@ -16,8 +16,8 @@ pub fn parse(text: &str, tables: &[Table]) -> Result<Vec<Call>, String> {
         let call = parser.line(line);
         calls.extend(call.map_err(|cause| format!(", line {number}: {cause}"))?);
     }
-    if calls.iter().all(Call::is_new) {
-        return Err(format!(": {NO_ANSWERS}"));
+    if calls.is_empty() {
+        return Err(format!(": {NO_CALLS}"));
     }
     Ok(calls)
 }
@@ -112,7 +112,7 @@ mod tests {
             ("new 1\nput a 1", "s, line 2: the key must be a whole number from 0"),
             ("new 1\nput 1 1\nheld", "s, line 3: `held` and `put` are for different kinds"),
             ("new 1\nfrob", "s, line 2: unknown verb \"frob\""),
-            ("new 1", "s: the script has no calls"),
+            ("# nothing", "s: the script has no calls"),
         ] {
             let error = read(text).unwrap_err();
             assert!(error.starts_with(cause), "{error}");

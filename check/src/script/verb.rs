@@ -125,7 +125,6 @@ macro_rules! calls {
             /// The call must be one of this table's.
             #[inline(always)]
             pub fn of(call: &Call) -> Self {
-                debug_assert!(call.verb.is_in(TABLE));
                 match call.verb.row {
                     $(row if row == Self::$verb as u8 => Self::$verb,)*
                     _ => Self::New,

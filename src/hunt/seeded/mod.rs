@@ -36,6 +36,16 @@ pub fn control() -> Contender {
     Contender::new::<Maps>("btreemap", "two of std's B-tree maps")
 }
 
+/// The same Grimoire, but at capacity 3 it takes 40 bytes that it never frees.
+pub fn forgetful() -> Contender {
+    Contender::made_by("ForgetsABlock", "leaks at capacity 3", |capacity| {
+        if capacity == 3 {
+            std::hint::black_box(Box::leak(Box::new([0_u8; 40])));
+        }
+        Maps::with(None, capacity)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::{AtomicU64, Ordering};

@@ -1,4 +1,4 @@
-//! The verdict for a log with no priorities: one cache to ship, and why.
+//! The verdict on plain caches: one cache to ship, and why.
 
 mod charts;
 mod reasons;
@@ -13,6 +13,7 @@ use super::units::{bytes, duration, figure};
 use super::{curve, figures, scaling, words};
 use crate::caches::cache_adoption;
 use crate::results::{Goal, Log, Race, Results};
+use crate::stats::geometric_mean;
 use crate::verdict::choice::{Choice, Offer};
 use crate::verdict::ratio::Ratios;
 use crate::verdict::{Outcome, Ranking};
@@ -38,6 +39,8 @@ impl<'a> Advice<'a> {
     pub fn section(&self) -> Section {
         let (Self { results, race, .. }, choice) = (self, self.choice());
         let (scaling, has_curve) = (scaling::by_threads(race), !results.curve.is_empty());
+        // Generated work on one thread has many cells, and shows the speed of each.
+        let is_a_survey = !has_curve && race.threads().is_none() && self.choices.len() > 1;
         let one_thread = race.threads().is_none().then(|| words::ONE_THREAD.to_owned());
         let reasons = self.main_reason().into_iter().chain(one_thread).collect();
         let mut blocks = vec![
@@ -45,6 +48,7 @@ impl<'a> Advice<'a> {
             Block::Page(html! {
                 div.grid.lead {
                     @if let Some((chart, table)) = &scaling { (figures::framed("Throughput", chart, table)) }
+                    @if is_a_survey { (figures::framed_overview(race)) }
                     @if has_curve { (curve::figure(&results.curve, Some((choice.point, race)))) }
                 }
                 h3 { "The candidates" }
@@ -52,7 +56,9 @@ impl<'a> Advice<'a> {
             Block::Table(self.table()),
         ];
         blocks.extend(scaling.map(|(_, table)| Block::Table(table)));
-        blocks.extend(self.other_capacities().map(|table| match self.log.chose_capacity {
+        blocks.extend(is_a_survey.then(|| Block::Table(self.calls_by_workload())));
+        let is_folded = self.log.chose_capacity || is_a_survey;
+        blocks.extend(self.other_capacities().map(|table| match is_folded {
             true => Block::Page(html! { details { summary { "At other capacities" } (table) } }),
             false => Block::Table(table),
         }));
@@ -62,7 +68,10 @@ impl<'a> Advice<'a> {
         blocks.extend(self.adoption().map(Block::adoption));
         let points = Vec::from_iter(self.choices.iter().map(|it| it.point.clone()));
         blocks.push(Block::Page(html! {
-            @if self.log.target.is_none() { div.grid { (charts::costs(race, choice)) } }
+            @if self.log.target.is_none() { div.grid {
+                (charts::costs(race, choice))
+                @if is_a_survey && race.workloads.len() > 1 { @for it in &race.workloads { (figures::throughput(race, &it.name)) } }
+            } }
             @if has_curve { (curve::why_requests_miss(&points)) }
             @for it in &race.workloads { p.note { @if !has_curve { (it.name) ": " } (it.about) } }
             (figures::legend(race))
@@ -120,13 +129,12 @@ impl<'a> Advice<'a> {
     /// A column that no candidate has a figure for is left out.
     fn table(&self) -> Grid {
         let (choice, has_a_target) = (self.choice(), self.log.target.is_some());
-        let call = if self.goal == Goal::Latency { "p99.9 of a call" } else { "a call" };
         let titles = [
             "cache",
             "capacity",
             "hits",
             "bytes hit",
-            call,
+            self.call(),
             "a request",
             "memory, without values",
             "with them",
@@ -155,6 +163,25 @@ impl<'a> Advice<'a> {
             Vec::from_iter(shown.iter().map(|&at| row[at].clone().unwrap_or("–".to_owned())))
         };
         Grid::new(shown.iter().map(|&at| titles[at]), rows.iter().map(row))
+    }
+
+    /// Each is a geometric mean over the capacities.
+    fn calls_by_workload(&self) -> Grid {
+        let row = |offer: &Offer<'_>| {
+            let means = self.race.workloads.iter().map(|workload| {
+                let choices = self.choices.iter().filter(|it| it.cell.workload == workload.name);
+                let own = choices.flat_map(|it| &it.offers).filter(|it| it.name == offer.name);
+                geometric_mean(own.map(|it| it.call_ns)).map_or("–".to_owned(), duration)
+            });
+            [offer.name.to_owned()].into_iter().chain(means).collect()
+        };
+        let title = format!("{}, over all capacities", self.call());
+        let workloads = self.race.workloads.iter().map(|it| &*it.name);
+        Grid::new([&*title].into_iter().chain(workloads), self.choice().offers.iter().map(row))
+    }
+
+    fn call(&self) -> &'static str {
+        if self.goal == Goal::Latency { "p99.9 of a call" } else { "a call" }
     }
 
     /// `None` if there is but one capacity.

@@ -95,9 +95,9 @@ impl Advice<'_> {
                 "The capacity is the least at which LRU gets 95% of its most hits; --capacity or --target takes your own.",
             ),
             (false, 1) => None,
-            _ if self.race.workloads.len() > 1 => {
-                Some("The verdict is for the last workload that you gave, at the largest capacity.")
-            }
+            _ if self.results.curve.is_empty() => Some(
+                "The verdict is for the last workload, at the largest capacity; --workload and --capacity take your own.",
+            ),
             (false, _) => Some("The verdict is for the largest of the capacities that you gave."),
         }
     }

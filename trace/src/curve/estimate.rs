@@ -33,9 +33,16 @@ pub(super) struct Estimate<'a> {
     stretches: Part,
 }
 
-struct Part {
-    trace: Trace,
-    warm_up: usize,
+/// Some of the events of a curve's trace.
+pub(super) struct Part {
+    pub(super) trace: Trace,
+    /// Those of its requests that belong to the curve's warm-up.
+    pub(super) warm_up: usize,
+}
+
+/// The place of the first request after the warm-up.
+fn counted_from(curve: &Curve<'_>) -> usize {
+    curve.trace.events.reads().nth(curve.warm_up).unwrap_or(0)
 }
 
 impl<'a> Estimate<'a> {
@@ -46,12 +53,7 @@ impl<'a> Estimate<'a> {
         if one_in < 2 {
             return Ok(None);
         }
-        let counted_from = trace.events.reads().nth(curve.warm_up).unwrap_or(0);
-        let part = |places: Vec<u32>| -> Result<Part> {
-            let before = places.iter().map(|&at| at as usize).take_while(|&at| at < counted_from);
-            let warm_up = before.filter(|&at| trace.events.ops.get(at) == Op::Read).count();
-            Ok(Part { trace: trace.part(&places)?, warm_up })
-        };
+        let counted_from = counted_from(curve);
         let apart = (trace.len() - counted_from).div_ceil(STRETCHES);
         let starts = (counted_from..trace.len()).step_by(apart);
         let stretches =
@@ -59,8 +61,8 @@ impl<'a> Estimate<'a> {
         Ok(Some(Self {
             curve,
             one_in,
-            sample: part(drawn(trace, one_in).map(|at| at as u32).collect())?,
-            stretches: part(stretches.map(|at| at as u32).collect())?,
+            sample: Part::of(curve, drawn(trace, one_in))?,
+            stretches: Part::of(curve, stretches)?,
         }))
     }
 
@@ -96,6 +98,14 @@ impl<'a> Estimate<'a> {
 }
 
 impl Part {
+    pub(super) fn of(curve: &Curve<'_>, places: impl Iterator<Item = usize>) -> Result<Self> {
+        let (trace, counted_from) = (curve.trace, counted_from(curve));
+        let places = Vec::from_iter(places.map(|at| at as u32));
+        let before = places.iter().map(|&at| at as usize).take_while(|&at| at < counted_from);
+        let warm_up = before.filter(|&at| trace.events.ops.get(at) == Op::Read).count();
+        Ok(Self { trace: trace.part(&places)?, warm_up })
+    }
+
     /// On caches that are `smaller` by this factor.
     fn misses(&self, rules: &[Rules], smaller: u64) -> Result<Vec<u64>> {
         if rules.is_empty() {

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::answers::Curve;
-use super::estimate::drawn;
+use super::estimate::{Part, drawn};
 use super::lru::Lru;
 use super::point::{Point, Rules};
 use super::replay::{Detail, play};
 use super::stores::Store;
-use crate::event::Op;
 use crate::recording::Trace;
 
 /// The cache of a sample holds at least this many entries, or it would not behave like the whole.
@@ -43,11 +42,8 @@ impl Curve<'_> {
                 lru: [*point; 2],
             }));
         }
-        let places = Vec::from_iter(drawn(trace, one_in).map(|at| at as u32));
-        let counted_from = trace.events.reads().nth(self.warm_up).unwrap_or(0);
-        let before = places.iter().map(|&at| at as usize).take_while(|&at| at < counted_from);
-        let warm_up = before.filter(|&at| trace.events.ops.get(at) == Op::Read).count();
-        let (sample, capacity) = (trace.part(&places)?, rules.capacity / one_in);
+        let Part { trace: sample, warm_up } = Part::of(self, drawn(trace, one_in))?;
+        let capacity = rules.capacity / one_in;
         let rules = Rules { capacity, warm_up, ..rules };
         let lru = play(&sample, Lru::new(capacity, sample.distinct), rules, Detail::HitsOnly);
         Ok(Some(Trial { trace: Arc::new(sample), rules, one_in, lru: [*point, lru] }))

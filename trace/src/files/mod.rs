@@ -6,5 +6,6 @@ mod source;
 
 pub use self::lines::Lines;
 pub use self::memory::{can_reserve, ensure_room};
+#[cfg(feature = "logs")]
 pub(crate) use self::source::ensure_distinct;
 pub use self::source::{file_name, label, label_all, open, open_decompressed};

@@ -6,7 +6,6 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use flate2::read::MultiGzDecoder;
 use grimoire_common::words::plural;
 
 /// What to call a file in a message.
@@ -56,22 +55,44 @@ pub fn open_decompressed(path: &Path) -> Result<Box<dyn Read>> {
     decompressed(open(path)?).with_context(|| format!("cannot read {}", label(path)))
 }
 
+enum Compression {
+    Gzip,
+    Xz,
+    Zstd,
+}
+
 /// The crates that wrap these decoders accept a cut-off file (autocompress), refuse a very short
 /// one (niffler), or take text that starts with "80" for zlib (deko).
 fn decompressed(mut source: Box<dyn Read>) -> io::Result<Box<dyn Read>> {
     let mut magic = Vec::new();
     source.by_ref().take(4).read_to_end(&mut magic)?;
     let whole = io::Cursor::new(magic.clone()).chain(source);
-    Ok(match magic[..] {
-        [0x1f, 0x8b, 8, ..] => Box::new(MultiGzDecoder::new(whole)),
-        [0xfd, b'7', b'z', b'X'] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole)),
+    match magic[..] {
+        [0x1f, 0x8b, 8, ..] => decoder(Compression::Gzip, whole),
+        [0xfd, b'7', b'z', b'X'] => decoder(Compression::Xz, whole),
         // A frame, or the skippable frame that pzstd writes first.
         [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-            let mut decoder = zstd::Decoder::new(whole)?;
+            decoder(Compression::Zstd, whole)
+        }
+        _ => Ok(Box::new(whole)),
+    }
+}
+
+#[cfg(feature = "compression")]
+fn decoder(compression: Compression, source: impl Read + 'static) -> io::Result<Box<dyn Read>> {
+    Ok(match compression {
+        Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(source)),
+        Compression::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)),
+        Compression::Zstd => {
+            let mut decoder = zstd::Decoder::new(source)?;
             // As large as `zstd --long` can make it.
             decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
             Box::new(decoder)
         }
-        _ => Box::new(whole),
     })
+}
+
+#[cfg(not(feature = "compression"))]
+fn decoder(_: Compression, _: impl Read) -> io::Result<Box<dyn Read>> {
+    Err(io::Error::other("it is compressed, and this build lacks the feature `compression`"))
 }

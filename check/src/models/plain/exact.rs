@@ -114,21 +114,31 @@ impl<E: Eviction> Exact<E> {
     }
 
     fn remove(&mut self, key: u64) -> Option<u64> {
-        let Entry { value, place, .. } = self.entries.swap_remove(&key)?;
+        let entry = self.entries.swap_remove(&key)?;
+        self.queue.remove(&entry.place);
+        Some(self.let_go(entry))
+    }
+
+    /// For an entry that has left the map and the queue. Returns its value.
+    fn let_go(&mut self, Entry { value, place, .. }: Entry) -> u64 {
         self.load -= self.weight(value);
-        self.queue.remove(&place);
         self.policy.on_leaving(place, &self.queue);
-        Some(value)
+        value
     }
 
     fn evict(&mut self) -> Option<(u64, u64)> {
-        let key = self.queue[&self.policy.choose(&self.queue)?];
-        Some((key, self.remove(key)?))
+        let key = self.queue.remove(&self.policy.choose(&self.queue)?)?;
+        let entry = self.entries.swap_remove(&key)?;
+        Some((key, self.let_go(entry)))
     }
 
     /// Returns the last key that it evicted.
     fn evict_down_to(&mut self, load: usize) -> Option<u64> {
-        std::iter::from_fn(|| (self.load > load).then(|| self.evict())?).last().map(|it| it.0)
+        let mut last = None;
+        while self.load > load {
+            last = Some(self.evict().expect("a load has entries").0);
+        }
+        last
     }
 
     fn value(&self, key: u64) -> Option<u64> {

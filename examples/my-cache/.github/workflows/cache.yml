@@ -1,0 +1,33 @@
+# Fails a pull request that makes the cache wrong, slower or larger, or gives it a cliff.
+name: cache
+on: pull_request
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      # HEAD is the pull request, merged, and HEAD^ is its base.
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+
+      - run: cargo test --release
+
+      # One folder serves both builds, so the lab is compiled once. The base must have examples/lab.rs too.
+      - name: Build before and after
+        run: |
+          git checkout --quiet HEAD^
+          cargo build --release --example lab
+          cp target/release/examples/lab target/lab-before
+          git checkout --quiet --force -
+          cargo build --release --example lab
+          cp target/release/examples/lab target/lab-after
+
+      # A hash table that rehashes has a pause, and this cache accepts that.
+      - run: target/lab-after hunt --impl mine --kind slow,leak
+
+      - name: Race both on this machine, and compare
+        run: |
+          target/lab-before pick --out target/before
+          target/lab-after pick --out target/after
+          target/lab-after compare target/before target/after --markdown >> "$GITHUB_STEP_SUMMARY"

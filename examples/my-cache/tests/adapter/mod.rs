@@ -1,0 +1,28 @@
+//! The one adapter, for the test, the fuzz target, the benchmark and the command.
+
+use grimoire_check::{LabHasher, Number, PlainCache};
+
+/// `N` is `Tracked` to find what leaks, and `u64` to be timed.
+pub struct Mine<N>(my_cache::Lru<N, N, LabHasher>);
+
+impl<N: Number> PlainCache for Mine<N> {
+    fn new(capacity: usize) -> Self {
+        Self(my_cache::Lru::new(capacity))
+    }
+
+    fn put(&mut self, key: u64, value: u64) {
+        self.0.put(N::new(key), N::new(value));
+    }
+
+    fn get(&mut self, key: u64) -> Option<u64> {
+        self.0.get(&key).map(N::get)
+    }
+
+    fn remove(&mut self, key: u64) -> Option<u64> {
+        self.0.remove(&key).map(|value| value.get())
+    }
+
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+}
