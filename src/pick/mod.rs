@@ -90,7 +90,7 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
         (curve, on_keys) = own_keys::race(recording, &field.on_keys, threads, || settings(0.5))?;
         log = Some(recording.stored());
     } else if is_for_plain_caches {
-        let race = generated::race(&work, &field.on_keys, threads, settings(0.5));
+        let race = generated::race(&work, &field.on_keys, threads, || settings(1.0));
         (on_keys, log) = (Some(race?), Some(Log::default()));
     }
     // A verdict on the user's own work is about that alone.
