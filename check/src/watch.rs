@@ -67,7 +67,11 @@ pub fn watched<T: Send + 'static>(
     let (mut step, mut waited) = (0, Duration::ZERO);
     while waited <= patience(step) {
         match receiver.recv_timeout(TICK) {
-            Ok(result) => return Ok(result),
+            Ok(result) => {
+                // While it lives, its stack hides a leak from a sanitizer, which then blames a later input.
+                drop(worker.join());
+                return Ok(result);
+            }
             Err(RecvTimeoutError::Disconnected) => {
                 std::panic::resume_unwind(worker.join().expect_err("it ended with no result"));
             }

@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| grimoire_fuzz_bodies::cache(input));
+#[path = "../../impls/grimoire/tests/model/caches/mod.rs"]
+mod caches;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| caches::agree_with_model(input));

@@ -94,7 +94,9 @@ impl Registry {
         let alike = self.0.iter().filter(|entry| entry.name().eq_ignore_ascii_case(name));
         alike.min_by_key(|entry| entry.name() != name).with_context(|| {
             let names = Vec::from_iter(self.listed().map(Entry::name)).join(", ");
-            format!("no implementation {name:?}; there are {names}")
+            let is_left_out = name.eq_ignore_ascii_case("moka");
+            let hint = if is_left_out { ". Add the feature `moka` of grimoire-lab" } else { "" };
+            format!("no implementation {name:?}; there are {names}{hint}")
         })
     }
 

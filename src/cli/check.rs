@@ -46,7 +46,7 @@ pub(super) struct Check {
     /// How long the whole check takes, shrinking aside
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
-    /// Write the first finding's script to a file, or else that of the --artifact
+    /// Write the first finding's script to a file; with none, a new file gets that of the --artifact
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Play only this script; one with threads is played for three seconds
@@ -167,9 +167,12 @@ impl Check {
                 (&self.artifact, outcomes.last())
             {
                 say(format_args!(
-                    "This build has no sanitizer. If one stopped the fuzzer, go by its report; --save writes the script that {name} played."
+                    "This build has no sanitizer. If one stopped the fuzzer, go by its report; --save with a new file writes the script that {name} played."
                 ))?;
-                self.save(calls)?;
+                // An old one may hold the finding that has since been mended.
+                if self.save.as_ref().is_some_and(|path| !path.exists()) {
+                    self.save(calls)?;
+                }
             }
             return Ok(Status::Fine);
         };

@@ -101,7 +101,8 @@ fn dispatch(command: Command, guests: impl IntoIterator<Item = Contender>) -> Re
     let cliffs = SeededCliff::ALL.iter().map(|cliff| cliff.contender());
     let seeded = faults
         .chain(cliffs)
-        .chain([seeded::control(), seeded::forgetful()])
+        .chain([seeded::control()])
+        .chain(seeded::with_leftovers())
         .map(|it| Entry::new(Origin::Seeded, it));
     let guests = guests.into_iter().map(|it| Entry::new(Origin::Guest, it));
     let registry = &Registry::with(guests.chain(seeded))?;

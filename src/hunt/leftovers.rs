@@ -13,24 +13,23 @@ use grimoire_common::words::plural;
 
 use crate::heap::growth_of_all_threads;
 
-const RULE: &str = "Once a cache is dropped, the memory that it took is freed.";
+const RULE: &str = "Once a cache is dropped, the memory that it took is freed.\n\
+    This may be no bug, if a large pool keeps that memory or a slow thread frees it.";
 
-/// A script is played once, twice, four times and so on, and has leaked only if the heap grew in each
-/// round. Statics and garbage that is freed in batches do not keep that up. A long script gets fewer rounds.
-const ROUNDS: u32 = 10;
-const LEAST_ROUNDS: u32 = 5;
-const TIME_FOR_ROUNDS: Duration = Duration::from_secs(1);
+/// A script is played once, twice, four times and so on. It is suspect if each of these rounds leaves memory.
+const ROUNDS: u32 = 6;
+/// A pool, or garbage that is freed in batches, levels off. So a suspect goes on for these rounds.
+const ROUNDS_OF_PROOF: u32 = 18;
+const TIME_FOR_PROOF: Duration = Duration::from_secs(2);
+/// No pool is larger, and the proof must not use up the machine's memory.
+const MOST_BYTES: isize = 256 << 20;
 
 /// A contender, held only to freeing its memory. Its answers are not judged.
 pub struct Leftovers<'a>(pub &'a Contender);
 
 impl Subject for Leftovers<'_> {
     fn compare(&mut self, calls: &[Call], _: Mode, limit: Limit) -> Result<Reach, Divergence> {
-        let (contender, script) = (self.0.clone(), calls.to_vec());
-        let measure = move |pulse: &Pulse| {
-            catching_panics(|| bytes_left_by_a_play(&contender, &script, limit, pulse))
-        };
-        let Ok(Ok(Some(bytes))) = watched(move |step| limit.call_timeout(step), measure) else {
+        let Some(bytes) = self.bytes_left_by_a_play(calls, limit) else {
             return Ok(Reach::default());
         };
         let how = format!("Each play of the script left {} allocated", plural(bytes, "byte"));
@@ -41,49 +40,55 @@ impl Subject for Leftovers<'_> {
         self.0.model
     }
 
-    /// None, so that no test is offered: an ordinary one would not see the leak.
+    /// An empty name has no test printed for it. An ordinary test would not see the leak.
     fn rust_type(&self) -> Option<&str> {
         Some("")
     }
 }
 
-fn bytes_left_by_a_play(
-    contender: &Contender,
-    calls: &[Call],
-    limit: Limit,
-    pulse: &Pulse,
-) -> Option<usize> {
-    let (start, first) = (Instant::now(), growth_of_all_threads());
-    let (mut all_plays, mut bytes) = (0, 0);
-    for round in 0..ROUNDS {
-        if round >= LEAST_ROUNDS && start.elapsed() > TIME_FOR_ROUNDS {
-            break;
+impl Leftovers<'_> {
+    fn bytes_left_by_a_play(&self, calls: &[Call], mut limit: Limit) -> Option<usize> {
+        let first = growth_of_all_threads();
+        let growth = || growth_of_all_threads() - first;
+        let (mut plays, mut bytes) = (0, 0);
+        for round in 0..ROUNDS {
+            let before = growth();
+            plays += self.play(calls, 1 << round, limit)?;
+            bytes = (growth() - before) >> round;
+            if bytes < 1 || limit.is_reached(0) {
+                return None;
+            }
         }
-        let (plays, before) = (1 << round, growth_of_all_threads());
-        (0..plays).for_each(|_| play(contender, calls, pulse));
-        bytes = (growth_of_all_threads() - before + plays / 2) / plays;
-        all_plays += plays;
-        if bytes < 1 {
-            return None;
-        }
-    }
-    // A thread of the cache's own may be behind with its freeing.
-    let deadline = Instant::now() + limit.time_for_drops();
-    while 2 * (growth_of_all_threads() - first) >= all_plays * bytes {
-        if Instant::now() > deadline {
-            return Some(bytes as usize);
-        }
-        std::thread::sleep(Duration::from_millis(5));
-        pulse.beat();
-    }
-    None
-}
+        let keeps_up = |plays: isize| 2 * growth() >= plays * bytes;
 
-fn play(contender: &Contender, calls: &[Call], pulse: &Pulse) {
-    let (model, mut player) = (&contender.model, (contender.start)());
-    let scripted = turns(model, calls).map(|turn| turn.call.into_owned());
-    for call in scripted.chain(model.tidying()) {
-        player.answer(&call);
-        pulse.beat();
+        // A thread of the cache's own may be behind with its freeing.
+        let deadline = Instant::now() + 2 * limit.time_for_drops();
+        while keeps_up(plays) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let deadline = Instant::now() + TIME_FOR_PROOF;
+        for round in (ROUNDS..ROUNDS_OF_PROOF).filter(|_| !limit.is_strict()) {
+            if !keeps_up(plays) || growth() > MOST_BYTES || Instant::now() > deadline {
+                break;
+            }
+            plays += self.play(calls, 1 << round, limit)?;
+        }
+        keeps_up(plays).then_some(bytes as usize)
+    }
+
+    /// Plays so many times on a thread that then ends, and takes its thread-locals along. It returns the
+    /// `times`, unless the cache panics or hangs.
+    fn play(&self, calls: &[Call], times: isize, limit: Limit) -> Option<isize> {
+        let (Contender { model, start, .. }, calls) = (self.0.clone(), calls.to_vec());
+        let play_once = move |pulse: &Pulse| {
+            let (mut player, scripted) = (start(), turns(&model, &calls));
+            for call in scripted.map(|turn| turn.call.into_owned()).chain(model.tidying()) {
+                player.answer(&call);
+                pulse.beat();
+            }
+        };
+        let work =
+            move |pulse: &Pulse| catching_panics(|| (0..times).for_each(|_| play_once(pulse)));
+        watched(move |step| limit.call_timeout(step), work).ok()?.ok().map(|()| times)
     }
 }

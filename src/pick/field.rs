@@ -67,7 +67,7 @@ impl Field {
         if let (Some(name), None) = (field.left_out.first(), log) {
             ensure!(
                 named.is_empty(),
-                "{name} is a plain cache, which is raced neither on a --script nor, without --trace, beside a Grimoire"
+                "{name} is a plain cache, which cannot be raced on a --script or beside a Grimoire; name it alone, or pass --trace"
             );
         }
         Ok(field)

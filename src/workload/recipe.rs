@@ -57,7 +57,7 @@ impl Recipe {
     }
 
     pub fn is_plain_lru(self) -> bool {
-        self.get_message().is_some()
+        !matches!(self, Self::Levels | Self::Distinct | Self::Bound | Self::Mixed)
     }
 
     pub fn described(self) -> Described {

@@ -31,13 +31,13 @@ fn an_artifact_is_shrunk_like_any_finding() {
 fn memory_that_outlives_a_cache_is_a_finding_with_a_script() {
     let folder = Folder::new().with("leak", "100;00");
     let out = folder.run("check --artifact leak --impl ForgetsABlock --save found", 1).out;
-    has(&out, "left 40 bytes allocated");
-    assert_eq!(folder.read("found"), "new 3\n");
+    has(&out, "left 40 bytes allocated\nRule: Once a cache is dropped");
     folder.run("check --script found --impl ForgetsABlock", 1);
-    // moka frees its garbage in batches.
-    for cache in ["btreemap", "moka"] {
-        folder.run(&format!("check --artifact leak --impl {cache}"), 0);
+    // moka frees its garbage in batches, and a pool levels off.
+    for cache in ["btreemap", "moka", "KeepsAPool"] {
+        folder.run(&format!("check --artifact leak --impl {cache} --save found"), 0);
     }
+    assert_eq!(folder.read("found"), "new 3\n");
 }
 
 #[cfg(unix)]

@@ -1,8 +1,6 @@
 //! The bodies of the fuzz targets, apart from libFuzzer so that `cargo test` needs no C++ compiler to
 //! run them. Each takes any bytes, and panics if it finds a fault.
 
-#[path = "../../../impls/grimoire/tests/model/caches/mod.rs"]
-mod caches;
 mod duel;
 
 use std::sync::LazyLock;
@@ -16,7 +14,6 @@ use grimoire_trace::files::Lines;
 use grimoire_trace::{Capacity, Curve, Format, Options, Trace};
 use strum::VariantArray;
 
-pub use self::caches::agree_with_model as cache;
 pub use self::duel::duel;
 
 fn contenders(is_chosen: fn(&Entry) -> bool) -> Vec<Contender> {

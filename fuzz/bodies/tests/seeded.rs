@@ -1,5 +1,8 @@
 //! The fuzz targets, on their seed corpus and on seeded random inputs.
 
+#[path = "../../../impls/grimoire/tests/model/caches/mod.rs"]
+mod caches;
+
 use std::fs;
 use std::path::Path;
 
@@ -54,7 +57,7 @@ fn the_differential_targets_pass_on_random_bytes() {
     with_random_bytes("plain", bodies::plain, 300);
     with_random_bytes("duel", bodies::duel, 3000);
     // Its random inputs are among the tests of `grimoire-cache`.
-    with_random_bytes("cache", bodies::cache, 0);
+    with_random_bytes("cache", caches::agree_with_model, 0);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cliffs;
 mod maps;
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use grimoire_check::Contender;
@@ -36,14 +37,27 @@ pub fn control() -> Contender {
     Contender::new::<Maps>("btreemap", "two of std's B-tree maps")
 }
 
-/// The same Grimoire, but at capacity 3 it takes 40 bytes that it never frees.
-pub fn forgetful() -> Contender {
-    Contender::made_by("ForgetsABlock", "leaks at capacity 3", |capacity| {
-        if capacity == 3 {
-            std::hint::black_box(Box::leak(Box::new([0_u8; 40])));
-        }
-        Maps::with(None, capacity)
-    })
+/// The same Grimoire, with 40 bytes that outlive it at capacity 3. The first leaks them, and the second
+/// keeps them in a pool with a bound.
+pub fn with_leftovers() -> [Contender; 2] {
+    static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
+    let made = |name, about, keep: fn(Vec<u8>)| {
+        Contender::made_by(name, about, move |capacity| {
+            if capacity == 3 {
+                keep(vec![0; 40]);
+            }
+            Maps::with(None, capacity)
+        })
+    };
+    let pool = |block| {
+        let mut pool = POOL.lock().expect("no call has panicked");
+        pool.push(block);
+        pool.truncate(1000);
+    };
+    [
+        made("ForgetsABlock", "leaks", |block| _ = std::hint::black_box(block.leak())),
+        made("KeepsAPool", "does not leak", pool),
+    ]
 }
 
 #[cfg(test)]

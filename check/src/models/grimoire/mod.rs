@@ -11,6 +11,7 @@ pub mod player;
 pub(crate) mod rule;
 
 use self::endings::{cast_all, drain};
+use crate::failure::Problem;
 use crate::model::{InRust, Model};
 use crate::promises::Promises;
 use crate::rule::Rule;
@@ -35,7 +36,10 @@ pub const GRIMOIRE: Model = Model {
     end: drain,
     end_briefly: endings::evict_a_few,
     revealing_endings: &[cast_all, |it| drain(it, false), |it| drain(it, true)],
-    broken_rule: |failure, _| Rule::plain(rule::Topic::broken_by(failure).words()),
+    broken_rule: |failure, _| match failure.problem {
+        Problem::Drops(rule, _) => Rule::plain(rule),
+        _ => Rule::plain(rule::Topic::broken_by(failure).words()),
+    },
     in_rust: InRust {
         trait_path: "grimoire_cache::Grimoire",
         checker: "check",

@@ -23,11 +23,13 @@ jobs:
           cargo build --release --example lab
           cp target/release/examples/lab target/lab-after
 
-      # A hash table that rehashes has a pause, and this cache accepts that.
+      # A hash table that rehashes has a pause, and this cache accepts that. `compare` fails only on a
+      # kind of cliff that the base did not have.
       - run: target/lab-after hunt --impl mine --kind slow,leak
 
       - name: Race both on this machine, and compare
+        shell: bash # with pipefail
         run: |
           target/lab-before pick --out target/before
           target/lab-after pick --out target/after
-          target/lab-after compare target/before target/after --markdown >> "$GITHUB_STEP_SUMMARY"
+          target/lab-after compare target/before target/after --markdown | tee -a "$GITHUB_STEP_SUMMARY"
