@@ -18,6 +18,8 @@ const RULE: &str = "Once a cache is dropped, the memory that it took is freed.\n
 
 /// A script is played once, twice, four times and so on. It is suspect if each of these rounds leaves memory.
 const ROUNDS: u32 = 6;
+/// What a thread of ours frees as it ends can hide a round's growth.
+const ATTEMPTS: usize = 4;
 /// A pool, or garbage that is freed in batches, levels off. So a suspect goes on for these rounds.
 const ROUNDS_OF_PROOF: u32 = 18;
 const TIME_FOR_PROOF: Duration = Duration::from_secs(2);
@@ -26,6 +28,14 @@ const MOST_BYTES: isize = 256 << 20;
 
 /// A contender, held only to freeing its memory. Its answers are not judged.
 pub struct Leftovers<'a>(pub &'a Contender);
+
+struct Suspicion {
+    /// The heap before the first of the plays.
+    first: isize,
+    plays: isize,
+    /// What each of the latest left.
+    bytes: isize,
+}
 
 impl Subject for Leftovers<'_> {
     fn compare(&mut self, calls: &[Call], _: Mode, limit: Limit) -> Result<Reach, Divergence> {
@@ -47,18 +57,10 @@ impl Subject for Leftovers<'_> {
 }
 
 impl Leftovers<'_> {
-    fn bytes_left_by_a_play(&self, calls: &[Call], mut limit: Limit) -> Option<usize> {
-        let first = growth_of_all_threads();
+    fn bytes_left_by_a_play(&self, calls: &[Call], limit: Limit) -> Option<usize> {
+        let Suspicion { first, mut plays, bytes } =
+            (0..ATTEMPTS).find_map(|_| self.suspicion(calls, limit))?;
         let growth = || growth_of_all_threads() - first;
-        let (mut plays, mut bytes) = (0, 0);
-        for round in 0..ROUNDS {
-            let before = growth();
-            plays += self.play(calls, 1 << round, limit)?;
-            bytes = (growth() - before) >> round;
-            if bytes < 1 || limit.is_reached(0) {
-                return None;
-            }
-        }
         let keeps_up = |plays: isize| 2 * growth() >= plays * bytes;
 
         // A thread of the cache's own may be behind with its freeing.
@@ -74,6 +76,19 @@ impl Leftovers<'_> {
             plays += self.play(calls, 1 << round, limit)?;
         }
         keeps_up(plays).then_some(bytes as usize)
+    }
+
+    fn suspicion(&self, calls: &[Call], mut limit: Limit) -> Option<Suspicion> {
+        let (first, mut plays, mut bytes) = (growth_of_all_threads(), 0, 0);
+        for round in 0..ROUNDS {
+            let before = growth_of_all_threads();
+            plays += self.play(calls, 1 << round, limit)?;
+            bytes = (growth_of_all_threads() - before) >> round;
+            if bytes < 1 || limit.is_reached(0) {
+                return None;
+            }
+        }
+        Some(Suspicion { first, plays, bytes })
     }
 
     /// Plays so many times on a thread that then ends, and takes its thread-locals along. It returns the
