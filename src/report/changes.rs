@@ -52,11 +52,9 @@ impl<'a> Changes<'a> {
     }
 
     fn method(&self) -> String {
-        let Comparison { anchors, machine, cells, changes, .. } = &self.comparison;
+        let Comparison { anchors, machine, .. } = &self.comparison;
         format!(
-            "{} over {}. Times are relative to {}, which took {} as long as before. All intervals hold together at 99%. Below the whole, only what changed is shown.",
-            plural(changes.len(), "comparison"),
-            plural(*cells, "shared cell"),
+            "Times are relative to {}, which took {} as long as before. All intervals hold together at 99%. Below the whole, only what changed is shown.",
             anchors.join(", "),
             times(*machine),
         )
@@ -80,7 +78,6 @@ impl<'a> Changes<'a> {
                             == (part.contender, part.goal, part.verdict)
                 })
         };
-        let percent = |factor: f64| format!("{:+.1}%", 100.0 * (factor - 1.0));
         let rows = changes
             .iter()
             .filter(|change| is_whole(change) || is_news(change) || change.is_in_doubt)
@@ -157,6 +154,10 @@ impl<'a> Changes<'a> {
     }
 }
 
+fn percent(factor: f64) -> String {
+    format!("{:+.1}%", 100.0 * (factor - 1.0)).replace("-0.0%", "+0.0%")
+}
+
 fn doubt(
     Change { contender, goal, workload, capacity, .. }: &Change<'_>,
     is_on_a_log: bool,
@@ -172,4 +173,9 @@ fn doubt(
         "{contender} may be worse in {}{place}, but the runs are too noisy to tell. Run both `pick`s again on a quiet machine{narrower}.",
         goal.label()
     )
+}
+
+#[test]
+fn a_change_that_rounds_to_nothing_has_no_minus() {
+    assert_eq!([0.9999, 0.999, 1.462].map(percent), ["+0.0%", "-0.1%", "+46.2%"]);
 }

@@ -177,7 +177,7 @@ impl Goal {
         match self {
             Self::Throughput => "time for each call",
             Self::Latency => "p99.9 latency",
-            Self::Memory => "memory for each spell",
+            Self::Memory => "memory for each entry",
         }
     }
 }

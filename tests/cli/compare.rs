@@ -114,7 +114,7 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
             "lack of an anchor in 73 cells",
         ),
         (in_cells(|cell| cell["runs"][2]["latency"] = Value::Null), "p99.9 latency of slab"),
-        (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each spell of slab"),
+        (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each entry of slab"),
         (REFERENCE.replace("\"p999_ns\":", "\"p999_ns\":0,\"was\":"), "p99.9 latency of linear"),
         (edited(|results| results["checks"][2]["passed"] = Value::Null), "the check of slab"),
         (
