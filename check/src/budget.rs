@@ -36,11 +36,6 @@ impl Budget {
         (calls >= LEAST_CALLS as f64 && calls.fract() == 0.0).then_some(Self::Asked(calls as u64))
     }
 
-    /// Whether it has no time for the whole small world, which can take minutes with no optimisation.
-    pub(crate) fn is_short(self) -> bool {
-        self.calls().is_some_and(|calls| calls <= SHORT_CALLS)
-    }
-
     /// `None` if they depend on what the cache offers.
     pub(crate) fn calls(self) -> Option<u64> {
         match self {
@@ -75,10 +70,4 @@ fn the_variable_overrules_the_build_and_is_never_misread() {
     for asked in ["0", "5.000", "5M", "-5000", "inf", "NaN", "1000.5"] {
         assert_eq!(Budget::new(asked, false), None, "{asked}");
     }
-}
-
-#[test]
-fn to_ask_for_fewer_calls_brings_no_larger_world() {
-    let budgets = [Budget::Asked(100_000), Budget::Short, Budget::Asked(10_000_000), Budget::Full];
-    assert_eq!(budgets.map(Budget::is_short), [true, true, false, false]);
 }

@@ -40,7 +40,7 @@ const OVERTIME: Duration = Duration::from_secs(2);
 /// With neither [`calls`](Self::calls) nor [`time`](Self::time), a release build plays enough to pass
 /// 2^17 entries and 2^20 calls in a row. A debug build plays 2 million calls and the
 /// [smaller world](Self::smaller_world). In both, the environment variable `GRIMOIRE_CALLS` sets the
-/// calls, with the smaller world up to 2 million. The check panics if it is no number.
+/// calls, and the check panics if that is no number.
 ///
 /// ```
 /// use std::time::Duration;
@@ -142,7 +142,9 @@ impl Plan {
     pub fn search(&self, subject: &mut dyn Subject) -> Result<Coverage, Failure> {
         let budget = self.budget();
         let plan = Self { calls: self.calls.or(budget.and_then(Budget::calls)), ..*self };
-        let plan = if budget.is_some_and(Budget::is_short) { plan.smaller_world() } else { plan };
+        // With no optimisation, the whole small world of a Grimoire takes minutes.
+        let plan =
+            if budget.is_some() && cfg!(debug_assertions) { plan.smaller_world() } else { plan };
         let mut coverage = plan.search_as_set(subject)?;
         coverage.budget = budget;
         Ok(coverage)

@@ -46,7 +46,7 @@ pub(super) struct Check {
     /// How long the whole check takes, shrinking aside
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
-    /// Write the first finding's script to a file; with none, a new file gets that of the --artifact
+    /// Write the first finding's script to a file; if an --artifact passes, its script is written, but over no old file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Play only this script; one with threads is played for three seconds
@@ -246,7 +246,7 @@ impl Check {
                 "its answers are right, but finding a leak takes grimoire_lab::CountingAllocator as the #[global_allocator]".to_owned(),
             );
         }
-        let subject = &mut Leftovers(contender);
+        let subject = &mut Leftovers::new(contender);
         match (!has_threads(calls)).then(|| replay(subject, calls, Limit::default())) {
             Some(Err(mut failure)) => {
                 failure.source = (*what).into();

@@ -23,11 +23,20 @@ const ATTEMPTS: usize = 4;
 /// A pool, or garbage that is freed in batches, levels off. So a suspect goes on for these rounds.
 const ROUNDS_OF_PROOF: u32 = 18;
 const TIME_FOR_PROOF: Duration = Duration::from_secs(2);
-/// No pool is larger, and the proof must not use up the machine's memory.
+/// What leaks never comes back, so the rounds of a script end before they leak this much. No pool is larger.
 const MOST_BYTES: isize = 256 << 20;
+/// Shrinking tries many scripts, so each gets less, and it ends once the heap has grown by the second.
+const MOST_BYTES_FOR_A_SMALLER_SCRIPT: isize = 1 << 20;
+const MOST_BYTES_FOR_SHRINKING: isize = 2 * MOST_BYTES;
+/// The first round may fill a table that is made only once.
+const LEAST_ROUNDS: u32 = 2;
 
 /// A contender, held only to freeing its memory. Its answers are not judged.
-pub struct Leftovers<'a>(pub &'a Contender);
+pub struct Leftovers<'a> {
+    contender: &'a Contender,
+    /// The heap before any script.
+    first: isize,
+}
 
 struct Suspicion {
     /// The heap before the first of the plays.
@@ -47,7 +56,7 @@ impl Subject for Leftovers<'_> {
     }
 
     fn model(&self) -> Model {
-        self.0.model
+        self.contender.model
     }
 
     /// An empty name has no test printed for it. An ordinary test would not see the leak.
@@ -56,8 +65,15 @@ impl Subject for Leftovers<'_> {
     }
 }
 
-impl Leftovers<'_> {
+impl<'a> Leftovers<'a> {
+    pub fn new(contender: &'a Contender) -> Self {
+        Self { contender, first: growth_of_all_threads() }
+    }
+
     fn bytes_left_by_a_play(&self, calls: &[Call], limit: Limit) -> Option<usize> {
+        if limit.is_strict() && growth_of_all_threads() - self.first > MOST_BYTES_FOR_SHRINKING {
+            return None;
+        }
         let Suspicion { first, mut plays, bytes } =
             (0..ATTEMPTS).find_map(|_| self.suspicion(calls, limit))?;
         let growth = || growth_of_all_threads() - first;
@@ -70,7 +86,10 @@ impl Leftovers<'_> {
         }
         let deadline = Instant::now() + TIME_FOR_PROOF;
         for round in (ROUNDS..ROUNDS_OF_PROOF).filter(|_| !limit.is_strict()) {
-            if !keeps_up(plays) || growth() > MOST_BYTES || Instant::now() > deadline {
+            if !keeps_up(plays)
+                || growth() + (bytes << round) > MOST_BYTES
+                || Instant::now() > deadline
+            {
                 break;
             }
             plays += self.play(calls, 1 << round, limit)?;
@@ -80,8 +99,12 @@ impl Leftovers<'_> {
 
     fn suspicion(&self, calls: &[Call], mut limit: Limit) -> Option<Suspicion> {
         let (first, mut plays, mut bytes) = (growth_of_all_threads(), 0, 0);
+        let most = if limit.is_strict() { MOST_BYTES_FOR_A_SMALLER_SCRIPT } else { MOST_BYTES };
         for round in 0..ROUNDS {
             let before = growth_of_all_threads();
+            if round >= LEAST_ROUNDS && before - first + (bytes << round) > most {
+                break;
+            }
             plays += self.play(calls, 1 << round, limit)?;
             bytes = (growth_of_all_threads() - before) >> round;
             if bytes < 1 || limit.is_reached(0) {
@@ -94,7 +117,7 @@ impl Leftovers<'_> {
     /// Plays so many times on a thread that then ends, and takes its thread-locals along. It returns the
     /// `times`, unless the cache panics or hangs.
     fn play(&self, calls: &[Call], times: isize, limit: Limit) -> Option<isize> {
-        let (Contender { model, start, .. }, calls) = (self.0.clone(), calls.to_vec());
+        let (Contender { model, start, .. }, calls) = (self.contender.clone(), calls.to_vec());
         let play_once = move |pulse: &Pulse| {
             let (mut player, scripted) = (start(), turns(&model, &calls));
             for call in scripted.map(|turn| turn.call.into_owned()).chain(model.tidying()) {

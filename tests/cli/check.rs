@@ -40,6 +40,12 @@ fn memory_that_outlives_a_cache_is_a_finding_with_a_script() {
     assert_eq!(folder.read("found"), "new 3\n");
 }
 
+#[test]
+fn the_search_for_a_large_leak_does_not_use_up_the_memory() {
+    let folder = Folder::new().with("script", "new 3\nprepare a 1 1\ncast a\nheld");
+    has(&folder.run("check --script script --impl ForgetsATable", 1).out, "script left 33,55");
+}
+
 #[cfg(unix)]
 mod foreign {
     use super::*;
@@ -100,6 +106,8 @@ mod foreign {
         let folder = Folder::new().with("program", program).with("s", "new 1\nput 1 1\nget 1");
         let check = "check --plain --exec 'sh program' --script s --timeout 1.5";
         has(&folder.run(check, 1).out, "no answer in 1.5s");
+        let unshrunk = folder.run(&format!("{check} --shrink-seconds 0.01"), 1).out;
+        has(&unshrunk, "At or before the last call it timed out");
     }
 
     #[test]

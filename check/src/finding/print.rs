@@ -68,6 +68,10 @@ impl fmt::Display for Details {
                 writeln!(f, "At the last call, {what}\n{}", both(expected, actual))
             }
             Problem::Broke(how) if how.starts_with("In thread") => writeln!(f, "{how}"),
+            // A program's answers may be lost in its buffer, so only shrinking tells which call broke it.
+            Problem::Broke(how) if type_path.is_none() && *shrinking != Shrinking::Minimal => {
+                writeln!(f, "At or before the last call {how}")
+            }
             Problem::Broke(how) | Problem::Duty(_, how) => writeln!(f, "At the last call {how}"),
             Problem::Drops(_, how) | Problem::Race { how, .. } => writeln!(f, "{how}"),
             Problem::Hung(threads) if !threads.is_empty() => {

@@ -4,6 +4,7 @@ mod cliffs;
 mod maps;
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use grimoire_check::Contender;
@@ -38,8 +39,9 @@ pub fn control() -> Contender {
 }
 
 /// The same Grimoire, with 40 bytes that outlive it at capacity 3. The first leaks them, and the second
-/// keeps them in a pool with a bound.
-pub fn with_leftovers() -> [Contender; 2] {
+/// keeps them in a pool with a bound. The third leaks 32 MiB, and panics if it is made to leak 1 GiB.
+pub fn with_leftovers() -> [Contender; 3] {
+    static TABLES: AtomicUsize = AtomicUsize::new(0);
     static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
     let made = |name, about, keep: fn(Vec<u8>)| {
         Contender::made_by(name, about, move |capacity| {
@@ -54,9 +56,14 @@ pub fn with_leftovers() -> [Contender; 2] {
         pool.push(block);
         pool.truncate(1000);
     };
+    let forget_a_table = |_| {
+        assert!(TABLES.fetch_add(1, Ordering::Relaxed) < 32, "the memory has run out");
+        std::hint::black_box(vec![0_u8; 32 << 20].leak());
+    };
     [
         made("ForgetsABlock", "leaks", |block| _ = std::hint::black_box(block.leak())),
         made("KeepsAPool", "does not leak", pool),
+        made("ForgetsATable", "leaks much", forget_a_table),
     ]
 }
 
