@@ -14,7 +14,7 @@ use grimoire_check::internals::{Access, Play, StartPlay};
 use grimoire_check::{Contender, LabHasher};
 
 use crate::caches::{Entry, Origin, Registry};
-use crate::pick::field::candidates;
+use crate::pick::field::Roster;
 use crate::pick::trials;
 use crate::race::calls::CAPACITIES;
 use crate::report::printable;
@@ -64,11 +64,12 @@ fn bench(guests: &[Entry]) -> Result<()> {
         chart(group(&mut criterion, &recipe.to_string()), recipe, lanes, Stream::next_batch);
     }
     if guests.iter().any(|guest| !guest.plays_workloads()) {
-        let candidates = candidates(&registry, &[], false);
+        let candidates =
+            Roster { registry: &registry, named: Vec::new() }.candidates(u64::MAX, false, false)?;
         for recipe in Recipe::PLAIN {
             let name = if has_grimoires { format!("plain_{recipe}") } else { recipe.to_string() };
             let lanes =
-                candidates.iter().filter_map(|it| Some((it, &it.on_keys(false)?.numbers.start)));
+                candidates.iter().filter_map(|it| Some((it, it.contender.on_numbers.as_ref()?)));
             chart(group(&mut criterion, &name), recipe, lanes, next_requests);
         }
     }

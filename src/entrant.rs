@@ -26,12 +26,12 @@ impl<T: 'static> Entrant<T> {
         Self { described, must_agree: true, start: start_play(start), handles: None }
     }
 
-    /// The same, at the capacity that `own` makes of a cell's.
-    pub fn resized(self, own: impl Fn(usize) -> usize + Copy + Send + Sync + 'static) -> Self {
+    /// The same, at this capacity whatever its cell's is.
+    pub fn at(self, capacity: usize) -> Self {
         let Self { start, handles, .. } = self;
         let handles = handles.map(|start| -> StartHandles<T> {
-            Arc::new(move |it, threads| start(own(it), threads))
+            Arc::new(move |_, threads| start(capacity, threads))
         });
-        Self { start: Arc::new(move |it| start(own(it))), handles, ..self }
+        Self { start: Arc::new(move |_| start(capacity)), handles, ..self }
     }
 }

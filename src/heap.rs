@@ -2,8 +2,11 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering};
 use std::time::{Duration, Instant};
+
+use grimoire_trace::files::IS_PROBING;
 
 /// The system allocator, able to count. A program of your own needs it for `pick` to measure
 /// memory and for `hunt` to find leaks; see [`run_with`](crate::run_with).
@@ -39,6 +42,29 @@ thread_local! {
 static IS_TOTALLED: AtomicBool = AtomicBool::new(false);
 static TOTAL: AtomicIsize = AtomicIsize::new(0);
 
+static IS_FAILURE_FATAL: AtomicBool = AtomicBool::new(false);
+
+/// In place of Rust's abort. It takes [`CountingAllocator`].
+pub fn exit_when_an_allocation_fails() {
+    IS_FAILURE_FATAL.store(true, Ordering::Relaxed);
+}
+
+/// It allocates nothing.
+pub fn exit_for_lack_of_room() -> ! {
+    let mut stderr = std::io::stderr().lock();
+    _ = stderr
+        .write_all(b"error: `ulimit -v` leaves too little address space for this run; raise it\n");
+    std::process::exit(2)
+}
+
+#[inline]
+fn checked(pointer: *mut u8) -> *mut u8 {
+    if pointer.is_null() && IS_FAILURE_FATAL.load(Ordering::Relaxed) && !IS_PROBING.get() {
+        exit_for_lack_of_room();
+    }
+    pointer
+}
+
 /// How many more bytes are allocated than at the first call, by all threads. From then on each
 /// allocation is slower, so a program that calls this must time nothing.
 pub fn growth_of_all_threads() -> isize {
@@ -64,6 +90,12 @@ impl Heap {
         let Duty::Counting(heap) = DUTY.replace(Duty::Idle) else { panic!("duties do not nest") };
         *self = heap;
         result
+    }
+
+    /// Within `count`, the bytes that are `live` so far.
+    #[inline]
+    pub fn live_now() -> isize {
+        if let Duty::Counting(heap) = DUTY.get() { heap.live } else { 0 }
     }
 
     /// Whether [`CountingAllocator`] is this program's allocator.
@@ -97,20 +129,20 @@ fn watched<T>(freed: usize, allocated: usize, work: impl FnOnce() -> T) -> T {
     }
 }
 
-// SAFETY: every method hands its arguments to `System` unchanged, and `watched` neither allocates
-// nor unwinds.
+// SAFETY: every method hands its arguments to `System` unchanged, and `watched` and `checked`
+// neither allocate nor unwind.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        watched(0, layout.size(), || unsafe { System.alloc(layout) })
+        watched(0, layout.size(), || checked(unsafe { System.alloc(layout) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        watched(0, layout.size(), || unsafe { System.alloc_zeroed(layout) })
+        watched(0, layout.size(), || checked(unsafe { System.alloc_zeroed(layout) }))
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        watched(layout.size(), size, || unsafe { System.realloc(pointer, layout, size) })
+        watched(layout.size(), size, || checked(unsafe { System.realloc(pointer, layout, size) }))
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {

@@ -2,7 +2,10 @@
 
 #[cfg(feature = "bench")]
 pub use crate::bench::{criterion, group};
+pub use crate::caches::adapter::{BySize, Key, Keyed};
 pub use crate::caches::{Entry, Origin, built_in};
+pub use crate::caches::{clru::Clru, hashlink::Hashlink, lru::Lru, quick_cache::QuickCache};
+pub use crate::caches::{grimoire_cache as ours, schnellru::Schnellru};
 pub use crate::clock::time;
 pub use crate::duel::{SEARCHES, Sheet, bosses, random_shop, shops, solve_each};
 pub use crate::entrant::Entrant;
@@ -19,5 +22,5 @@ pub use crate::results::{Described, Goal, Race, RaceName, Results};
 pub use crate::stats::median;
 pub use crate::verdict::change::{Thresholds, Trend, compare};
 pub use crate::verdict::ratio::{RISK, Ratios};
-pub use crate::verdict::unsettled_cells;
+pub use crate::verdict::{Verdict, unsettled_cells};
 pub use crate::workload::{Recipe, Stream, Workload};

@@ -24,6 +24,7 @@ mod heap;
 mod hunt;
 mod pick;
 mod race;
+mod replay;
 mod report;
 mod results;
 mod stats;

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use compact_str::{CompactString, format_compact};
-use grimoire_check::internals::Access;
+use grimoire_check::internals::{Access, serve};
 use grimoire_lab::LabHasher;
 use grimoire_lab::internals::*;
 
@@ -17,12 +17,16 @@ const MEAN_SIZE: u64 = 500;
 
 /// A row for each of ours and each workload, over all capacities.
 pub fn report() {
-    let on_urls = candidates(false)
-        .filter_map(|it| Some(it.entrant(it.on_keys(false)?.texts.clone()?.start, None)));
-    let weighted = cache(on_numbers(true).collect(), MEAN_SIZE, sized);
+    let weighted = vec![
+        entrant::<_, ours::WeightedCache<_, BySize>>("WeightedCache", true),
+        entrant::<_, Clru<_, BySize>>("clru", true),
+        entrant::<_, QuickCache<_, BySize>>("quick_cache", false),
+        entrant::<_, ours::GdsfCache<_, BySize>>("GdsfCache", false),
+    ];
+    let weighted = cache(weighted, MEAN_SIZE, sized);
     let table = [
-        rows("Cache, u64 keys", &cache(lru_caches(on_numbers(false)), 1, number), LRU_CRATES),
-        rows("Cache, URLs", &cache(lru_caches(on_urls), 1, url), LRU_CRATES),
+        rows("Cache, u64 keys", &cache(lru_caches(), 1, number), LRU_CRATES),
+        rows("Cache, URLs", &cache(lru_caches(), 1, url), LRU_CRATES),
         rows("WeightedCache", &weighted, &["clru", "quick_cache", "GdsfCache"]),
     ]
     .concat();
@@ -53,17 +57,23 @@ fn url(name: &str) -> Access<CompactString> {
     Access::read(format_compact!("https://example.com/assets/images/{name}.png"))
 }
 
-fn on_numbers(in_bytes: bool) -> impl Iterator<Item = Entrant<Access<u64>>> {
-    candidates(in_bytes)
-        .filter_map(move |it| Some(it.entrant(it.on_keys(in_bytes)?.numbers.start.clone(), None)))
+fn entrant<K: Key, C: Keyed<K>>(name: &str, is_lru: bool) -> Entrant<Access<K>> {
+    let entrant = Entrant::new(Described::new(name, ""), |capacity| {
+        let mut cache = C::with_capacity(capacity);
+        move |accesses: &[Access<K>]| {
+            serve(&mut cache, accesses, C::fetch, C::store, |cache, key| _ = cache.take(key))
+        }
+    });
+    Entrant { must_agree: is_lru, ..entrant }
 }
 
-fn candidates(in_bytes: bool) -> impl Iterator<Item = Entry> {
-    built_in().into_iter().filter(move |entry| entry.is_candidate(in_bytes) && !entry.is_shared())
-}
-
-fn lru_caches<T>(field: impl Iterator<Item = Entrant<T>>) -> Vec<Entrant<T>> {
-    field.filter(|entrant| entrant.must_agree).collect()
+fn lru_caches<K: Key>() -> Vec<Entrant<Access<K>>> {
+    vec![
+        entrant::<K, ours::Cache<K>>("Cache", true),
+        entrant::<K, Lru<K>>("lru", true),
+        entrant::<K, Schnellru<K>>("schnellru", true),
+        entrant::<K, Hashlink<K>>("hashlink", true),
+    ]
 }
 
 /// A recipe's requests, on other keys.

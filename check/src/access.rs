@@ -47,16 +47,3 @@ pub fn serve<C, K: Clone>(
         fold(checksum, found.unwrap_or(0))
     })
 }
-
-/// As `serve`, but it returns how many of them hit.
-#[inline(always)]
-pub fn count_hits<C, K: Clone>(
-    cache: &mut C,
-    accesses: &[Access<K>],
-    get: impl Fn(&mut C, &K) -> Option<u64>,
-    put: impl Fn(&mut C, K, u64),
-    remove: impl Fn(&mut C, &K),
-) -> u64 {
-    // No value is 0.
-    accesses.chunks(1).filter(|one| serve(cache, one, &get, &put, &remove) != 0).count() as u64
-}

@@ -1,6 +1,6 @@
 //! What `grimoire-lab` uses of this crate. It may change in any release.
 
-pub use crate::access::{Access, AccessKind, count_hits, serve};
+pub use crate::access::{Access, AccessKind, serve};
 pub use crate::dice::Dice;
 pub use crate::failure::{Divergence, Failure, Mode, Problem, Reach};
 pub use crate::faults::fault::Fault;
@@ -12,6 +12,7 @@ pub use crate::model::Model;
 pub use crate::models::grimoire::GRIMOIRE;
 pub use crate::models::grimoire::calls::{GrimoireVerb, prepare};
 pub use crate::models::grimoire::names::{name_of, shifted_name_of};
+pub use crate::models::plain::player::{on_numbers, shared_on_numbers};
 pub use crate::models::policy::{POLICIES, plain_model};
 pub use crate::models::tables;
 pub use crate::panics::catching_panics;

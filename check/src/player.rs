@@ -43,7 +43,7 @@ pub fn start_play<T, P: FnMut(&[T]) -> u64 + 'static>(
     Arc::new(move |capacity| Box::new(start(capacity)))
 }
 
-/// Plays a batch on a cache that other threads share, and returns how many of its items hit.
+/// As `Play`, on a cache that other threads share.
 pub type Handle<T> = Box<dyn FnMut(&[T]) -> u64 + Send>;
 
 /// Makes a cache of a capacity, and a handle for each of so many threads.

@@ -29,6 +29,8 @@ pub struct Promises {
     pub most_held: &'static (dyn Fn(usize) -> usize + Sync),
     /// `None` unless threads can share it.
     pub sharing: Option<Sharing>,
+    /// Its `len` is judged.
+    pub keeps_count: bool,
 }
 
 #[doc(hidden)]
@@ -37,14 +39,21 @@ pub struct Sharing {
     pub(crate) loads_once: bool,
     /// It loses no entry while it has fewer keys than its capacity.
     pub(crate) keeps_what_fits: bool,
+    /// Its `len` is right once threads have used it. The lab waives this for a published crate.
+    pub keeps_count: bool,
 }
 
 /// The longest lifetime that is waited out on the real clock.
 pub(crate) const MAX_REAL_LIFETIME: Duration = Duration::from_secs(2);
 
 impl Promises {
-    pub const NONE: Self =
-        Self { is_weighted: false, expiry: Expiry::Never, most_held: &|it| it, sharing: None };
+    pub const NONE: Self = Self {
+        is_weighted: false,
+        expiry: Expiry::Never,
+        most_held: &|it| it,
+        sharing: None,
+        keeps_count: true,
+    };
 
     pub(crate) fn weight(&self, value: u64) -> u64 {
         if self.is_weighted { weight_of(value).into() } else { 1 }

@@ -4,13 +4,10 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 
-use grimoire_check::{Contender, LabHasher, NotOffered, PlainCache, weight_of};
+use grimoire_check::{LabHasher, NotOffered, weight_of};
 
 /// Every cache that takes a hasher gets this one.
 pub const HASHER: LabHasher = LabHasher::with_seed(0);
-
-/// For a constructor to paste whose own hasher would be slower. It is `HASHER` with a random seed.
-pub const PASTED_HASHER: &str = "let hasher = foldhash::fast::RandomState::default();";
 
 pub type Offered<T> = Result<T, NotOffered>;
 
@@ -20,8 +17,6 @@ impl<K: Hash + Ord + Clone + Send + Sync + 'static> Key for K {}
 
 /// The calls that a race makes, on keys of any type. `PlainCache` takes only numbers.
 pub trait Keyed<K>: 'static {
-    const HAS_GET_MUT: bool = false;
-
     fn with_capacity(capacity: usize) -> Self;
 
     fn store(&mut self, key: K, value: u64);
@@ -29,9 +24,6 @@ pub trait Keyed<K>: 'static {
     fn fetch(&mut self, key: &K) -> Option<u64>;
 
     fn take(&mut self, key: &K) -> Option<u64>;
-
-    /// Finishes work in the background.
-    fn finish(&mut self) {}
 
     /// With this, an LRU cache can count charges, and so play a Grimoire's work of one power.
     fn get_mut(&mut self, _: &str) -> Option<&mut u64>
@@ -54,7 +46,7 @@ pub trait Scale: Clone + Default + Send + Sync + 'static {
 #[derive(Clone, Default)]
 pub struct Counted;
 
-/// For a race in bytes, where the value is the size.
+/// For a benchmark in bytes, where the value is the size.
 #[derive(Clone, Default)]
 pub struct BySize;
 
@@ -82,38 +74,15 @@ impl Scale for ByLowBits {
     }
 }
 
-/// One cache in all its forms.
-pub trait Adapter {
-    type On<K: Key, W: Scale>: Keyed<K> + Send;
-    /// With keys whose drops are counted.
-    type Checked<W: Scale>: PlainCache + Send;
-}
-
-/// A cache that threads can share.
-pub trait SharedAdapter: Adapter + 'static {
-    fn handle<K: Key, W: Scale>(cache: &Self::On<K, W>) -> Self::On<K, W>;
-
-    fn contender<W: Scale>(name: &str, about: &str) -> Contender;
-}
-
 /// What the registry says of a cache.
 pub struct Listing {
     pub name: &'static str,
     pub about: &'static str,
     pub type_path: &'static str,
-    pub bound: Bound,
+    /// It is raced unasked only under a budget in bytes.
+    pub is_for_bytes: bool,
     /// As `cargo add` takes it.
     pub package: &'static str,
-    /// The lines that make one, for a capacity in entries or in bytes.
-    pub adoption: fn(capacity: u64, in_bytes: bool) -> String,
-}
-
-/// The capacities that a cache is raced at unasked.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Bound {
-    Entries,
-    Bytes,
-    Either,
 }
 
 /// The type may name `K` and the scale `W`. A key is owned in `put` and `load`, and borrowed elsewhere.
@@ -129,11 +98,6 @@ macro_rules! adapter {
         $(settle => $settle:expr;)? $(most_held => $most_held:expr;)?
     ) => {
         pub struct $name<K: Key = u64, W: Scale = Counted>($type, W);
-
-        impl Adapter for $name {
-            type On<K: Key, W: Scale> = $name<K, W>;
-            type Checked<W: Scale> = $name<grimoire_check::Tracked, W>;
-        }
 
         impl<K: Key, W: Scale> Keyed<K> for $name<K, W> {
             fn with_capacity($capacity: usize) -> Self {
@@ -157,14 +121,7 @@ macro_rules! adapter {
                 $remove
             }
 
-            $(fn finish(&mut self) {
-                let Self($cache, _) = self;
-                $settle
-            })?
-
-            $(const HAS_GET_MUT: bool = true;
-
-            #[inline(always)]
+            $(#[inline(always)]
             fn get_mut(&mut self, $key: &str) -> Option<&mut u64>
             where K: std::borrow::Borrow<str>, str: PartialEq<K> {
                 let Self($cache, _) = self;
@@ -258,19 +215,16 @@ macro_rules! shared {
     ($name:ident) => {
         impl<K: grimoire_check::Number, W: Scale> grimoire_check::SharedCache for $name<K, W> {
             fn handle(&self) -> Self {
-                <$name as SharedAdapter>::handle(self)
-            }
-        }
-
-        impl SharedAdapter for $name {
-            fn handle<K: Key, W: Scale>(cache: &$name<K, W>) -> $name<K, W> {
-                $name(cache.0.clone(), W::default())
-            }
-
-            fn contender<W: Scale>(name: &str, about: &str) -> grimoire_check::Contender {
-                grimoire_check::Contender::shared::<Self::Checked<W>>(name, about)
+                Self(self.0.clone(), W::default())
             }
         }
     };
 }
 pub(crate) use shared;
+
+/// What a cache puts into `module.rs.in`, to make its modules to paste. `build/modules.rs` reads that
+/// as text, and tells what each part is.
+macro_rules! module {
+    ($($parts:tt)*) => {};
+}
+pub(crate) use module;

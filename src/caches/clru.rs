@@ -9,29 +9,9 @@ pub const LISTING: Listing = Listing {
     name: "clru",
     about: "a published LRU crate that takes weights",
     type_path: "clru::CLruCache",
-    bound: Bound::Bytes,
+    is_for_bytes: true,
     package: "clru@0.6",
-    adoption: |capacity, in_bytes| {
-        let capacity = format!("std::num::NonZeroUsize::new({capacity}).unwrap()");
-        let (scale, with_scale) = if in_bytes {
-            (format!("{SCALE}\n\n"), ".with_scale(BySize)")
-        } else {
-            Default::default()
-        };
-        format!(
-            "{scale}{PASTED_HASHER}\nlet config = clru::CLruCacheConfig::new({capacity});\n\
-             let mut cache = clru::CLruCache::with_config(config.with_hasher(hasher){with_scale});"
-        )
-    },
 };
-
-const SCALE: &str = "\
-struct BySize;
-
-impl clru::WeightScale<String, Vec<u8>> for BySize {
-    // clru adds 1 for each entry.
-    fn weight(&self, _: &String, value: &Vec<u8>) -> usize { value.len().saturating_sub(1) }
-}";
 
 struct Weighter<W>(W);
 
@@ -58,4 +38,31 @@ adapter! {
     resize => cache.resize(capacity.try_into().unwrap());
     clear => cache.clear();
     keys => cache.iter().rev().map(|(key, _)| key);
+}
+
+module! {
+    alone => clru
+    type =>
+        clru::CLruCache<String, $Entry, RandomState> // if !bytes
+        clru::CLruCache<String, $Entry, RandomState, BySize> // if bytes
+    items =>
+        struct BySize; // if bytes
+
+        impl clru::WeightScale<String, $Entry> for BySize { // if bytes
+            // clru adds 1 for each entry. // if bytes
+            fn weight(&self, _key: &String, $entry: &$Entry) -> usize { // if bytes
+                $size - 1 // if bytes
+            } // if bytes
+        } // if bytes
+    new =>
+        let capacity = CAPACITY.try_into().expect("it is not 0");
+        let config = clru::CLruCacheConfig::new(capacity).with_hasher(hasher);
+        let entries = Entries::with_config(config); // if !bytes
+        let entries = Entries::with_config(config.with_scale(BySize)); // if bytes
+    get => $entries.get(key).cloned()
+    insert =>
+        $entries.put(key.to_owned(), $entry); // if !bytes
+        // It refuses only a value that is larger than its capacity. // if bytes
+        let _ = $entries.put_with_weight(key.to_owned(), $entry); // if bytes
+    remove => $entries.pop(key);
 }

@@ -1,15 +1,15 @@
 //! A cache in the registry, and the work that it can be timed on.
 
-use compact_str::CompactString;
-use grimoire_check::Contender;
-use grimoire_check::internals::{
-    Access, Call, GrimoireVerb, StartHandles, StartPlay, count_hits, fold, serve, start_handles,
-    start_play,
-};
+use std::path::Path;
 
-use super::adapter::{
-    Adapter, Bound, ByLowBits, BySize, Counted, Key, Keyed, Listing, Scale, SharedAdapter,
+use compact_str::CompactString;
+use grimoire_check::internals::{
+    Call, GrimoireVerb, StartHandles, StartPlay, fold, on_numbers, shared_on_numbers, start_play,
 };
+use grimoire_check::{Contender, PlainCache, SharedCache};
+
+use super::adapter::{Keyed, Listing};
+use super::module::{MODULES, Module};
 use crate::entrant::Entrant;
 use crate::results::Described;
 
@@ -21,10 +21,7 @@ pub struct Entry {
     pub max_capacity: usize,
     /// On a Grimoire's calls, if they have one power and only cast and prepare.
     pub on_one_power: Option<StartPlay<Call>>,
-    in_entries: Option<OnKeys>,
-    in_bytes: Option<OnKeys>,
-    /// It can be shared, and is raced unasked only if it is.
-    pub is_only_for_threads: bool,
+    /// A plain cache of the registry has one, and has modules.
     pub(super) listing: Option<&'static Listing>,
 }
 
@@ -43,68 +40,38 @@ pub enum Origin {
     Seeded,
 }
 
-/// On the keys of a log.
-#[derive(Clone)]
-pub struct OnKeys {
-    pub numbers: Way<u64>,
-    pub texts: Option<Way<CompactString>>,
-}
-
-/// How a cache is started for keys of one type.
-#[derive(Clone)]
-pub struct Way<K> {
-    pub start: StartPlay<Access<K>>,
-    /// If threads can share it.
-    pub handles: Option<StartHandles<Access<K>>>,
-}
-
 impl Entry {
     pub fn new(origin: Origin, contender: Contender) -> Self {
-        let way = |start| Way { start, handles: contender.shared_on_numbers.clone() };
-        let numbers = contender.on_numbers.clone().map(way);
-        Self {
-            in_entries: numbers.map(|numbers| OnKeys { numbers, texts: None }),
-            in_bytes: None,
-            on_one_power: None,
-            max_capacity: usize::MAX,
-            is_only_for_threads: false,
-            listing: None,
-            contender,
-            origin,
-        }
+        Self { contender, origin, max_capacity: usize::MAX, on_one_power: None, listing: None }
     }
 
-    pub(super) fn adapted<A: Adapter>(origin: Origin, listing: &'static Listing) -> Self {
-        let contender = match listing.bound {
-            Bound::Bytes => Contender::plain::<A::Checked<ByLowBits>>(listing.name, listing.about),
-            _ => Contender::plain::<A::Checked<Counted>>(listing.name, listing.about),
-        };
-        Self {
-            in_entries: Some(on_keys::<A, Counted>()),
-            in_bytes: (listing.bound != Bound::Entries).then(on_keys::<A, BySize>),
-            on_one_power: on_one_power::<A::On<CompactString, Counted>>(),
-            listing: Some(listing),
-            ..Self::new(origin, contender.adopted_as(""))
-        }
+    /// It is checked as `C`, and timed as `N` beside a user's cache, which takes only numbers.
+    pub(super) fn plain<C: PlainCache, N: PlainCache>(
+        origin: Origin,
+        listing: &'static Listing,
+    ) -> Self {
+        let mut contender = Contender::plain::<C>(listing.name, listing.about).adopted_as("");
+        contender.on_numbers = Some(on_numbers::<N>());
+        Self { listing: Some(listing), ..Self::new(origin, contender) }
     }
 
-    pub(super) fn shared<A: SharedAdapter>(origin: Origin, listing: &'static Listing) -> Self {
-        let contender = match listing.bound {
-            Bound::Bytes => A::contender::<ByLowBits>(listing.name, listing.about),
-            _ => A::contender::<Counted>(listing.name, listing.about),
-        };
-        Self {
-            in_entries: Some(shared_on_keys::<A, Counted>()),
-            in_bytes: (listing.bound != Bound::Entries).then(shared_on_keys::<A, BySize>),
-            is_only_for_threads: true,
-            listing: Some(listing),
-            ..Self::new(origin, contender.adopted_as(""))
-        }
+    pub(super) fn shared<C: SharedCache, N: SharedCache>(
+        origin: Origin,
+        listing: &'static Listing,
+    ) -> Self {
+        let mut contender = Contender::shared::<C>(listing.name, listing.about).adopted_as("");
+        contender.on_numbers = Some(on_numbers::<N>());
+        contender.shared_on_numbers = Some(shared_on_numbers::<N>());
+        Self { listing: Some(listing), ..Self::new(origin, contender) }
     }
 
-    #[cfg(feature = "moka")]
-    pub(super) fn also_for_one_thread(self) -> Self {
-        Self { is_only_for_threads: false, ..self }
+    /// The checksum is a Grimoire's. Unlike a Grimoire, the cache is not asked to validate a name.
+    pub(super) fn counting_charges<C: Keyed<CompactString>>(self) -> Self {
+        let start = start_play(|capacity| {
+            let mut cache = C::with_capacity(capacity);
+            move |calls: &[Call]| calls.iter().fold(0, |sum, it| fold(sum, answer(&mut cache, it)))
+        });
+        Self { on_one_power: Some(start), ..self }
     }
 
     pub(super) fn up_to(self, max_capacity: usize) -> Self {
@@ -124,23 +91,49 @@ impl Entry {
         self.contender.on_calls.is_some()
     }
 
-    pub fn on_keys(&self, in_bytes: bool) -> Option<&OnKeys> {
-        if in_bytes { self.in_bytes.as_ref() } else { self.in_entries.as_ref() }
-    }
-
     pub fn is_shared(&self) -> bool {
-        self.contender.model.promises.sharing.is_some()
+        self.contender.shared_on_numbers.is_some()
     }
 
-    /// Whether it is raced on a log unasked.
-    pub fn is_candidate(&self, in_bytes: bool) -> bool {
-        let is_for_bytes = self.listing.is_some_and(|listing| listing.bound == Bound::Bytes);
-        self.on_keys(in_bytes).is_some() && (in_bytes || !is_for_bytes)
+    pub fn is_lru(&self) -> bool {
+        self.contender.model.keeps_lru_order
     }
 
-    /// Whether it is one of the usual candidates, and may get other hits than LRU.
-    pub fn is_a_rival_of_lru(&self) -> bool {
-        self.listing.is_some() && !self.is_only_for_threads && !self.contender.model.keeps_lru_order
+    fn modules(&self) -> impl Iterator<Item = &'static Module> {
+        MODULES.iter().filter(|module| self.listing.is_some_and(|it| it.name == module.cache))
+    }
+
+    /// `None` for a user's own cache, and for one that takes no budget in bytes.
+    pub fn module(
+        &self,
+        in_bytes: bool,
+        expires: bool,
+        is_shared: bool,
+    ) -> Option<&'static Module> {
+        let suiting = self.modules().filter(|it| (it.in_bytes, it.expires) == (in_bytes, expires));
+        suiting.min_by_key(|module| module.is_shared != is_shared)
+    }
+
+    /// Whether it is a plain cache that takes a capacity in this unit.
+    pub fn takes(&self, in_bytes: bool) -> bool {
+        match in_bytes {
+            true => self.modules().any(|module| module.in_bytes),
+            false => self.contender.on_numbers.is_some(),
+        }
+    }
+
+    /// Whether it is a plain cache of the registry that is raced unasked.
+    pub fn is_usual(&self, in_bytes: bool, on_threads: bool) -> bool {
+        self.modules().any(|it| (it.in_bytes, it.is_shared) == (in_bytes, on_threads))
+            && self.listing.is_some_and(|listing| in_bytes || !listing.is_for_bytes)
+    }
+
+    /// As `cargo add` takes it. Ours has the path of the clone that the lab was built in, if that is there.
+    pub fn package(&self) -> Option<String> {
+        let (package, clone) = (self.listing?.package, env!("CARGO_MANIFEST_DIR"));
+        let is_there = Path::new(clone).join("impls/grimoire").is_dir() && !clone.contains('\n');
+        let path = shlex::try_quote(clone).ok().filter(|_| is_there);
+        Some(path.map_or(package.to_owned(), |path| package.replace("PATH/TO/CLONE", &path)))
     }
 
     /// Whether it does not change with our code.
@@ -160,47 +153,8 @@ impl Entry {
             published: self.is_published(),
             ..Described::new(self.name(), &self.contender.about)
         };
-        Entrant { described, must_agree: self.contender.model.keeps_lru_order, start, handles }
+        Entrant { described, must_agree: self.is_lru(), start, handles }
     }
-}
-
-fn on_keys<A: Adapter, W: Scale>() -> OnKeys {
-    let texts = Some(serving::<CompactString, A::On<CompactString, W>>());
-    OnKeys { numbers: serving::<u64, A::On<u64, W>>(), texts }
-}
-
-fn shared_on_keys<A: SharedAdapter, W: Scale>() -> OnKeys {
-    OnKeys { numbers: sharing::<u64, A, W>(), texts: Some(sharing::<CompactString, A, W>()) }
-}
-
-fn sharing<K: Key, A: SharedAdapter, W: Scale>() -> Way<K> {
-    let handles = start_handles(Keyed::with_capacity, A::handle::<K, W>, |cache, accesses| {
-        count_hits(cache, accesses, Keyed::fetch, Keyed::store, |cache, key| _ = cache.take(key))
-    });
-    Way { handles: Some(handles), ..serving::<K, A::On<K, W>>() }
-}
-
-fn serving<K: Key, C: Keyed<K>>() -> Way<K> {
-    let start = start_play(|capacity| {
-        let mut cache = C::with_capacity(capacity);
-        move |accesses: &[Access<K>]| {
-            if accesses.is_empty() {
-                cache.finish();
-            }
-            serve(&mut cache, accesses, C::fetch, C::store, |cache, key| _ = cache.take(key))
-        }
-    });
-    Way { start, handles: None }
-}
-
-/// The checksum is a Grimoire's. Unlike a Grimoire, the cache is not asked to validate a name.
-fn on_one_power<C: Keyed<CompactString>>() -> Option<StartPlay<Call>> {
-    C::HAS_GET_MUT.then(|| {
-        start_play(|capacity| {
-            let mut cache = C::with_capacity(capacity);
-            move |calls: &[Call]| calls.iter().fold(0, |sum, it| fold(sum, answer(&mut cache, it)))
-        })
-    })
 }
 
 #[inline(always)]

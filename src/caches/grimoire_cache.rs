@@ -5,31 +5,28 @@ use grimoire_check::LabHasher;
 
 use super::adapter::*;
 
-pub const PACKAGE: &str = "grimoire-cache --path PATH/TO/CLONE/impls/grimoire";
+const PACKAGE: &str = "grimoire-cache --path PATH/TO/CLONE/impls/grimoire";
 
 pub const CACHE: Listing = Listing {
     name: "Cache",
     about: "our cache, at one priority",
     type_path: "grimoire_cache::Cache",
-    bound: Bound::Entries,
+    is_for_bytes: false,
     package: PACKAGE,
-    adoption: |capacity, _| format!("let mut cache = grimoire_cache::Cache::new({capacity});"),
 };
 
 pub const WEIGHTED_CACHE: Listing = Listing {
     name: "WeightedCache",
     about: "our cache with weights",
     type_path: "grimoire_cache::WeightedCache",
-    bound: Bound::Bytes,
+    is_for_bytes: true,
     package: PACKAGE,
-    adoption: |budget, _| format!("let mut cache = grimoire_cache::WeightedCache::new({budget});"),
 };
 
 pub const GDSF_CACHE: Listing = Listing {
     name: "GdsfCache",
     about: "our cache that prefers small entries, and those that are used often",
     type_path: "grimoire_cache::GdsfCache",
-    adoption: |budget, _| format!("let mut cache = grimoire_cache::GdsfCache::new({budget});"),
     ..WEIGHTED_CACHE
 };
 
@@ -75,4 +72,40 @@ adapter! {
     clear => cache.clear();
     keys => cache.eviction_order().map(|(key, _)| key);
     duplicate => cache.clone();
+}
+
+module! {
+    alone => Cache
+    locked => Cache-mutex
+    type => grimoire_cache::Cache<String, $Entry, RandomState>
+    new => let entries = Entries::with_hasher(CAPACITY, hasher);
+    get => $entries.get(key).cloned()
+    insert => $entries.put(key.to_owned(), $entry);
+    remove => $entries.remove(key);
+}
+
+module! {
+    alone => WeightedCache
+    locked => WeightedCache-mutex
+    type => grimoire_cache::WeightedCache<String, $Entry, RandomState>
+    new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
+    get => $entries.get(key).cloned()
+    insert =>
+        let weight = $size as u64; // if bytes
+        $entries.put(key.to_owned(), $entry, weight); // if bytes
+        $entries.put(key.to_owned(), $entry, 1); // if !bytes
+    remove => $entries.remove(key);
+}
+
+module! {
+    alone => GdsfCache
+    locked => GdsfCache-mutex
+    type => grimoire_cache::GdsfCache<String, $Entry, RandomState>
+    new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
+    get => $entries.get(key).cloned()
+    insert =>
+        let weight = grimoire_cache::cache::Weight($size as u64); // if bytes
+        let weight = grimoire_cache::cache::Weight(1); // if !bytes
+        $entries.put(key.to_owned(), $entry, weight);
+    remove => $entries.remove(key);
 }

@@ -8,9 +8,8 @@ pub const LISTING: Listing = Listing {
     name: "hashlink",
     about: "a published LRU crate",
     type_path: "hashlink::LruCache",
-    bound: Bound::Entries,
+    is_for_bytes: false,
     package: "hashlink@0.12",
-    adoption: |capacity, _| format!("let mut cache = hashlink::LruCache::new({capacity});"),
 };
 
 adapter! {
@@ -28,4 +27,13 @@ adapter! {
     clear => cache.clear();
     keys => cache.iter().map(|(key, _)| key);
     duplicate => cache.clone();
+}
+
+module! {
+    alone => hashlink
+    type => hashlink::LruCache<String, $Entry, RandomState>
+    new => let entries = Entries::with_hasher(CAPACITY, hasher);
+    get => $entries.get(key).cloned()
+    insert => $entries.insert(key.to_owned(), $entry);
+    remove => $entries.remove(key);
 }

@@ -8,14 +8,8 @@ pub const LISTING: Listing = Listing {
     name: "lru",
     about: "a published LRU crate",
     type_path: "lru::LruCache",
-    bound: Bound::Entries,
+    is_for_bytes: false,
     package: "lru@0.19",
-    adoption: |capacity, _| {
-        // Its `new` allocates the capacity ahead.
-        format!(
-            "let mut cache = lru::LruCache::sparse(std::num::NonZeroUsize::new({capacity}).unwrap());"
-        )
-    },
 };
 
 adapter! {
@@ -38,4 +32,17 @@ adapter! {
     keys => cache.iter().rev().map(|(key, _)| key);
     duplicate => cache.clone();
     load => cache.try_get_or_insert(key, value).ok().copied();
+}
+
+module! {
+    alone => lru
+    locked => lru-mutex
+    type => lru::LruCache<String, $Entry, RandomState>
+    new =>
+        // `with_hasher` would allocate the whole capacity ahead.
+        let mut entries = Entries::unbounded_with_hasher(hasher);
+        entries.resize(CAPACITY.try_into().expect("it is not 0"));
+    get => $entries.get(key).cloned()
+    insert => $entries.put(key.to_owned(), $entry);
+    remove => $entries.pop(key);
 }

@@ -1,30 +1,30 @@
-//! The one registry. A line in `built_in` has a cache checked, hunted, raced and recommended.
+//! The one registry. A line in `built_in` has a cache checked, hunted, replayed, raced and pasted.
 
 pub mod adapter;
-#[cfg(all(test, feature = "moka"))]
-mod adoption;
-mod clru;
+pub mod clru;
 mod entry;
-mod grimoire_cache;
-mod hashlink;
+pub mod grimoire_cache;
+pub mod hashlink;
 mod locked;
-mod lru;
+pub mod lru;
+pub mod module;
 #[cfg(feature = "moka")]
 mod moka;
 mod priority_queue;
-mod quick_cache;
-mod schnellru;
+pub mod quick_cache;
+pub mod schnellru;
+pub mod stand_ins;
 
 use ::grimoire_cache::{BTree, Linear, Slab, Tournament};
 use anyhow::{Context, Result, ensure};
-use grimoire_check::{Colliding, Contender, LabHasher};
+use compact_str::CompactString;
+use grimoire_check::{Colliding, Contender, LabHasher, Tracked};
 
-use self::adapter::PASTED_HASHER;
+use self::adapter::ByLowBits;
 use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
 pub use self::entry::{Entry, Origin};
+use self::grimoire_cache::{Cache, GdsfCache, WeightedCache};
 use self::locked::Locked;
-pub use self::quick_cache::QuickCache;
-use crate::results::Described;
 
 macro_rules! hashed {
     ($name:literal, $type:ident, $about:literal) => {
@@ -44,21 +44,21 @@ pub fn built_in() -> Vec<Entry> {
         Entry::new(Ours, hashed!("slab", Slab, "a slab with a linked list for each power")),
         Entry::new(Recommended, hashed!("tournament", Tournament, "dense entries, a list for one power and a tournament tree for the rest")),
         Entry::new(OnACrate, Contender::new::<priority_queue::Queue>("priority-queue", "a Grimoire on the priority-queue crate")),
-        Entry::adapted::<grimoire_cache::Cache>(Ours, &grimoire_cache::CACHE),
-        Entry::adapted::<grimoire_cache::WeightedCache>(Ours, &grimoire_cache::WEIGHTED_CACHE),
-        Entry::adapted::<grimoire_cache::GdsfCache>(Ours, &grimoire_cache::GDSF_CACHE),
-        Entry::adapted::<lru::Lru>(Published, &lru::LISTING),
-        Entry::adapted::<schnellru::Schnellru>(Published, &schnellru::LISTING),
-        Entry::adapted::<hashlink::Hashlink>(Published, &hashlink::LISTING),
-        Entry::adapted::<clru::Clru>(Published, &clru::LISTING),
-        Entry::adapted::<QuickCache>(Published, &quick_cache::LISTING),
-        Entry::shared::<Locked<grimoire_cache::Cache>>(Ours, &locked::CACHE),
-        Entry::shared::<Locked<grimoire_cache::WeightedCache>>(Ours, &locked::WEIGHTED_CACHE),
-        Entry::shared::<Locked<grimoire_cache::GdsfCache>>(Ours, &locked::GDSF_CACHE),
-        Entry::shared::<Locked<lru::Lru>>(Published, &locked::LRU),
-        Entry::shared::<quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
+        Entry::plain::<Cache<Tracked>, Cache>(Ours, &grimoire_cache::CACHE),
+        Entry::plain::<WeightedCache<Tracked, ByLowBits>, WeightedCache>(Ours, &grimoire_cache::WEIGHTED_CACHE),
+        Entry::plain::<GdsfCache<Tracked, ByLowBits>, GdsfCache>(Ours, &grimoire_cache::GDSF_CACHE),
+        Entry::plain::<lru::Lru<Tracked>, lru::Lru>(Published, &lru::LISTING).counting_charges::<lru::Lru<CompactString>>(),
+        Entry::plain::<schnellru::Schnellru<Tracked>, schnellru::Schnellru>(Published, &schnellru::LISTING).counting_charges::<schnellru::Schnellru<CompactString>>(),
+        Entry::plain::<hashlink::Hashlink<Tracked>, hashlink::Hashlink>(Published, &hashlink::LISTING).counting_charges::<hashlink::Hashlink<CompactString>>(),
+        Entry::plain::<clru::Clru<Tracked, ByLowBits>, clru::Clru>(Published, &clru::LISTING),
+        Entry::plain::<quick_cache::QuickCache<Tracked>, quick_cache::QuickCache>(Published, &quick_cache::LISTING),
+        Entry::shared::<Locked<Cache<Tracked>>, Locked<Cache>>(Ours, &locked::CACHE),
+        Entry::shared::<Locked<WeightedCache<Tracked, ByLowBits>>, Locked<WeightedCache>>(Ours, &locked::WEIGHTED_CACHE),
+        Entry::shared::<Locked<GdsfCache<Tracked, ByLowBits>>, Locked<GdsfCache>>(Ours, &locked::GDSF_CACHE),
+        Entry::shared::<Locked<lru::Lru<Tracked>>, Locked<lru::Lru>>(Published, &locked::LRU),
+        Entry::shared::<quick_cache::QuickCacheSync<Tracked>, quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
         #[cfg(feature = "moka")]
-        Entry::shared::<moka::Moka>(Published, &moka::LISTING).also_for_one_thread(),
+        Entry::shared::<moka::Moka<Tracked>, moka::Moka>(Published, &moka::LISTING),
     ]
 }
 
@@ -109,32 +109,6 @@ impl Registry {
         }
         Ok(found)
     }
-}
-
-/// What to type and to paste, to adopt the cache of a log's race.
-pub fn cache_adoption(cache: &Described, capacity: u64, in_bytes: bool) -> Option<String> {
-    let path = cache.type_path.as_ref()?;
-    let listings = Vec::from_iter(built_in().iter().filter_map(|it| it.listing));
-    // A cache has the same path with a lock and without, and a stored run may have another name for it.
-    let listing =
-        listings.iter().filter(|it| it.type_path == path).min_by_key(|it| it.name != cache.name);
-    Some(match listing {
-        Some(it) => {
-            let package = cache.package.as_deref().unwrap_or(it.package);
-            let lines = (it.adoption)(capacity, in_bytes);
-            let hasher = if lines.contains(PASTED_HASHER) { "cargo add foldhash\n" } else { "" };
-            format!("cargo add {package}\n{hasher}\n{lines}")
-        }
-        None => format!("let mut cache = <{path} as grimoire_check::PlainCache>::new({capacity});"),
-    })
-}
-
-pub fn grimoire_adoption(type_path: &str, capacity: u64) -> String {
-    let path = if type_path.contains('<') { &format!("<{type_path}>") } else { type_path };
-    format!(
-        "cargo add {}\n\nuse grimoire_cache::Grimoire;\n\nlet mut book = {path}::new({capacity});\nbook.prepare(\"frost\", 2, 3);\nbook.cast(\"frost\");",
-        grimoire_cache::PACKAGE
-    )
 }
 
 #[cfg(test)]

@@ -9,20 +9,9 @@ pub const LISTING: Listing = Listing {
     name: "moka",
     about: "a published crate for threads, whose policy counts uses",
     type_path: "moka::sync::Cache",
-    bound: Bound::Either,
+    is_for_bytes: false,
     package: "moka@0.12 --features sync",
-    adoption: |capacity, in_bytes| {
-        let (weigher, with_weigher) =
-            if in_bytes { (WEIGHER, ".weigher(weigher)") } else { ("", "") };
-        format!(
-            "{PASTED_HASHER}\n{weigher}\
-             // It evicts in the background, so it can hold more than this for a while.\n\
-             let cache = moka::sync::Cache::builder().max_capacity({capacity}){with_weigher}.build_with_hasher(hasher);"
-        )
-    },
 };
-
-const WEIGHER: &str = "let weigher = |_: &String, value: &std::sync::Arc<[u8]>| value.len().try_into().unwrap_or(u32::MAX);\n";
 
 adapter! {
     Moka: Cache<K, u64, LabHasher>, AnyWhenFull from 0, |cache, key, value, capacity|
@@ -38,3 +27,36 @@ adapter! {
     settle => cache.run_pending_tasks();
 }
 shared!(Moka);
+
+module! {
+    alone => moka
+    shared => moka
+    uses => use std::sync::atomic::{AtomicUsize, Ordering}; // if shared
+    constants =>
+        /// moka evicts after about this many inserts, unless threads outrun it. // if shared
+        const BATCH: usize = 64; // if shared
+    type => moka::sync::Cache<String, $Entry, RandomState>
+    items =>
+        fn weight($entry: &$Entry) -> u32 { // if bytes
+            $size.try_into().unwrap_or(u32::MAX) // if bytes
+        } // if bytes
+    fields => inserts: AtomicUsize, // if shared
+    new =>
+        // moka evicts in batches, and between two of them it holds more than this.
+        let entries = moka::sync::Cache::builder()
+            .max_capacity(CAPACITY as u64)
+            .weigher(|_key, $entry| weight($entry)) // if bytes
+            .build_with_hasher(hasher);
+    values => inserts: AtomicUsize::new(0),
+    again =>
+        // moka would count a second miss as a second request.
+        let is_held = self.entries.contains_key(key);
+        let loaded = if is_held { self.get(key) } else { None };
+    get => $entries.get(key)
+    insert =>
+        $entries.insert(key.to_owned(), $entry);
+        if self.inserts.fetch_add(1, Ordering::Relaxed) % BATCH == BATCH - 1 { // if shared
+            self.entries.run_pending_tasks(); // if shared
+        } // if shared
+    remove => $entries.invalidate(key);
+}

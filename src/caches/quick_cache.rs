@@ -11,49 +11,16 @@ pub const LISTING: Listing = Listing {
     name: "quick_cache",
     about: "a published crate whose policy resists scans",
     type_path: "quick_cache::unsync::Cache",
-    bound: Bound::Either,
+    is_for_bytes: false,
     package: "quick_cache@1.0",
-    adoption: |capacity, in_bytes| {
-        let new = "let mut cache = quick_cache::unsync::Cache::";
-        if in_bytes {
-            format!("{SCALE}\n\n{new}with_weighter({capacity}, BySize);")
-        } else {
-            format!("{new}new({capacity});")
-        }
-    },
 };
 
 pub const SYNC: Listing = Listing {
     name: "quick_cache-sync",
     about: "a published crate for threads, in shards, whose policy resists scans",
     type_path: "quick_cache::sync::Cache",
-    adoption: |capacity, in_bytes| {
-        let new = "let cache = std::sync::Arc::new(quick_cache::sync::Cache::";
-        if in_bytes {
-            let entries = expected_entries(capacity, true);
-            format!(
-                "{}\n\n{new}with_weighter({entries}, {capacity}, BySize));",
-                SCALE.replace("Vec<u8>", "std::sync::Arc<[u8]>")
-            )
-        } else {
-            format!("{new}new({capacity}));")
-        }
-    },
     ..LISTING
 };
-
-/// The `sync` cache sizes its shards by this. Under a budget in bytes it is a guess.
-fn expected_entries(capacity: u64, in_bytes: bool) -> usize {
-    (if in_bytes { capacity / 4096 } else { capacity }).min(u32::MAX.into()) as usize
-}
-
-const SCALE: &str = "\
-#[derive(Clone)]
-struct BySize;
-
-impl quick_cache::Weighter<String, Vec<u8>> for BySize {
-    fn weight(&self, _: &String, value: &Vec<u8>) -> u64 { value.len().max(1) as u64 }
-}";
 
 #[derive(Clone)]
 struct Weighter<W>(W);
@@ -82,11 +49,7 @@ adapter! {
 
 adapter! {
     QuickCacheSync: Arc<sync::Cache<K, u64, Weighter<W>, LabHasher>>, Any from 0, |cache, key, value, capacity|
-    new => {
-        let budget = (capacity as u64).min(1 << 60);
-        let entries = expected_entries(budget, W::IS_WEIGHTED);
-        Arc::new(sync::Cache::with(entries, budget, Weighter(W::default()), HASHER, Default::default()))
-    };
+    new => Arc::new(sync::Cache::with(capacity, (capacity as u64).min(1 << 60), Weighter(W::default()), HASHER, Default::default()));
     put => cache.insert(key, value);
     get => cache.get(key).as_ref();
     remove => cache.remove(key).map(|(_, value)| value);
@@ -95,3 +58,36 @@ adapter! {
     most_held => capacity + 4 * std::thread::available_parallelism().map_or(1, usize::from).next_power_of_two();
 }
 shared!(QuickCacheSync);
+
+module! {
+    alone => quick_cache
+    shared => quick_cache-sync
+    constants =>
+        /// More shards let more threads in at once, and get fewer hits. // if shared
+        const SHARDS: usize = {shards}; // if shared
+    uses => use quick_cache::UnitWeighter as Weighter; // if !bytes
+    type =>
+        quick_cache::unsync::Cache<String, $Entry, Weighter, RandomState> // if !shared
+        quick_cache::sync::Cache<String, $Entry, Weighter, RandomState> // if shared
+    items =>
+        #[derive(Clone)] // if bytes
+        struct Weighter; // if bytes
+
+        impl quick_cache::Weighter<String, $Entry> for Weighter { // if bytes
+            fn weight(&self, _key: &String, $entry: &$Entry) -> u64 { // if bytes
+                $size as u64 // if bytes
+            } // if bytes
+        } // if bytes
+    new =>
+        let options = quick_cache::OptionsBuilder::new()
+            .weight_capacity(CAPACITY as u64)
+            .shards(SHARDS) // if shared
+            .build()
+            .expect("the capacity is set");
+        let entries = Entries::with_options(options, Weighter, hasher, Default::default());
+    get =>
+        $entries.get(key).cloned() // if !shared
+        $entries.get(key) // if shared
+    insert => $entries.insert(key.to_owned(), $entry);
+    remove => $entries.remove(key);
+}

@@ -9,14 +9,8 @@ pub const LISTING: Listing = Listing {
     name: "schnellru",
     about: "a published LRU crate",
     type_path: "schnellru::LruMap",
-    bound: Bound::Entries,
-    package: "schnellru@0.2",
-    adoption: |capacity, _| {
-        let length = capacity.min(u32::MAX.into());
-        format!(
-            "{PASTED_HASHER}\nlet mut cache = schnellru::LruMap::with_hasher(schnellru::ByLength::new({length}), hasher);"
-        )
-    },
+    is_for_bytes: false,
+    package: "schnellru@0.2 --no-default-features",
 };
 
 adapter! {
@@ -31,4 +25,15 @@ adapter! {
     pop_oldest => cache.pop_oldest();
     clear => cache.clear();
     keys => cache.iter().rev().map(|(key, _)| key);
+}
+
+module! {
+    alone => schnellru
+    type => schnellru::LruMap<String, $Entry, schnellru::ByLength, RandomState>
+    new =>
+        let limit = schnellru::ByLength::new(CAPACITY.try_into().unwrap_or(u32::MAX));
+        let entries = Entries::with_hasher(limit, hasher);
+    get => $entries.get(key).cloned()
+    insert => $entries.insert(key.to_owned(), $entry);
+    remove => $entries.remove(key);
 }

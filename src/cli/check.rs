@@ -228,7 +228,7 @@ impl Check {
             refusal?;
         }
         // A thread each, since they share the time.
-        ensure_address_space(chosen.len(), 0)?;
+        ensure_address_space(chosen.len())?;
         let outcomes = on_threads(chosen.len(), &chosen, |&(mut contender)| {
             self.work(contender.name(), &mut contender, &job)
         });

@@ -47,7 +47,7 @@ impl Hunt {
             Some(name) => vec![registry.find(name)?],
             None => registry.roster().collect(),
         };
-        ensure_address_space(1, 0)?;
+        ensure_address_space(1)?;
         if let Some(folder) = &self.save {
             make_folder(folder)?;
             ensure_writable(&folder.join("script.txt"), &[] as &[PathBuf])?;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_common::words::plural;
 
@@ -10,16 +10,15 @@ use super::report::{FILES, publish};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
 use super::values::{one_of, parse_seconds};
-use crate::caches::Registry;
+use crate::caches::{Origin, Registry};
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
-use crate::pick::field::Field;
+use crate::pick::field::{Field, Roster};
 use crate::pick::recording::{Question, Recording};
 use crate::pick::room::ensure_address_space;
-use crate::pick::work::Work;
+use crate::pick::work::{Cells, Work};
 use crate::pick::{Job, pick};
-use crate::report::Report;
 use crate::results::{Check, Goal};
 use crate::workload::Recipe;
 use grimoire_trace::{Capacity, Options};
@@ -29,7 +28,7 @@ pub(super) struct Pick {
     /// Fewer capacities, rounds and checks: seconds, not minutes
     #[arg(long)]
     quick: bool,
-    /// The folder for index.html, results.json, summary.md and throughput.svg
+    /// The folder for index.html, results.json, summary.md, throughput.svg and cache.rs
     #[arg(long, value_name = "DIR", default_value = "reports/latest")]
     out: PathBuf,
     /// Measure on a trace, in one file or several: plain, gzip, zstd or xz
@@ -87,19 +86,19 @@ impl Pick {
             self.goal != Goal::Memory || Heap::is_counted(),
             "--goal memory needs grimoire_lab::CountingAllocator as the program's #[global_allocator]"
         );
-        let (start, named) = (Instant::now(), registry.find_all(&self.implementations)?);
+        let start = Instant::now();
+        let roster = Roster { registry, named: registry.find_all(&self.implementations)? };
         make_folder(&self.out)?;
         let inputs = Vec::from_iter(self.trace.iter().chain(&self.script));
         FILES.iter().try_for_each(|name| ensure_writable(&self.out.join(name), &inputs))?;
 
         let Self { threads, quick, goal, seed, miss_cost, .. } = self;
         // Reading a log takes threads too, and about as many as eight contenders.
-        ensure_address_space(8, 0)?;
-        let mut log = self.log()?;
-        // The bytes of a sample depend too much on which large objects it has.
-        log.iter_mut()
-            .filter(|_| self.bandwidth.is_some())
-            .for_each(|log| log.events_for_a_candidate = None);
+        ensure_address_space(8)?;
+        let log = self.log()?;
+        if log.as_ref().is_some_and(|log| log.points.is_empty()) {
+            return Ok(Status::Wrong);
+        }
         if self.sizes.question().target.is_some()
             && (miss_cost.is_some() || self.bandwidth.is_some())
         {
@@ -111,30 +110,30 @@ impl Pick {
             self.bandwidth.is_none() || log.as_ref().is_some_and(|log| log.trace.has_sizes()),
             "--bandwidth needs sizes: pass --size COLUMN, or a format that has them"
         );
-        let mut field = match threads {
-            Some(_) => Field::shared(registry, &named, log.as_ref()),
-            None if inputs.is_empty() => Field::generated(registry, named),
-            None => Field::new(registry, named, log.as_ref()),
+        let (field, work) = match log {
+            Some(log) => self.on_a_log(&roster, log),
+            None => self.with_no_log(&roster),
         }?;
-        ensure!(
-            miss_cost.is_none() || log.is_some() || !field.on_keys.is_empty(),
-            "--miss-cost needs --trace, --threads or a plain cache"
-        );
-        let work = log.map_or_else(|| self.work(&field), |log| Ok(Work::log(log)))?;
-        field.add_alternatives(registry, work.has_one_power());
-        let [on_calls, on_keys] = [&field.on_calls, &field.on_keys].map(|it| work.race_bytes(it));
-        ensure_address_space(field.everyone().count(), on_calls.max(on_keys))?;
-        let needs = match (threads, &work.log) {
+        ensure_address_space(field.everyone().count())?;
+        let needs = match (threads, &work) {
             (Some(_), _) => "Contender::shared",
-            (_, Some(_)) => "a --trace with no powers or charges",
+            (_, Work::PlainLog(_) | Work::LogWithPowers(_)) => {
+                "a --trace with no powers or charges"
+            }
             _ => "a run of its own, with --impl and no --script",
         };
-        for name in &field.left_out {
-            remark(format_args!(
-                "note: {name} is not raced: that takes {needs}, and a capacity in entries that it accepts"
-            ));
+        for name in roster.wanted().into_iter().map(|it| it.name()) {
+            if field.everyone().all(|it| it.name() != name) {
+                remark(format_args!(
+                    "note: {name} is not raced: that takes {needs}, and a capacity in entries that it accepts"
+                ));
+            }
         }
-        let is_patient = (inputs.is_empty() && !quick) || !field.on_keys.is_empty();
+        let is_patient = match work {
+            Work::Plain(_) | Work::PlainLog(_) => true,
+            Work::Generated(_) => !quick,
+            Work::Script(_) | Work::LogWithPowers(_) => false,
+        };
         let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
         let job = Job {
             field,
@@ -160,11 +159,14 @@ impl Pick {
         for Check { contender, finding, .. } in &results.checks {
             if let Some(finding) = finding {
                 remark(format_args!("{contender} is WRONG. {finding}"));
-                status = Status::Wrong;
+                // A crate that the user did not ask for is only left out of the verdict.
+                let is_wanted = roster.wanted().iter().any(|it| it.name() == contender);
+                if is_wanted || registry.find(contender)?.origin != Origin::Published {
+                    status = Status::Wrong;
+                }
             }
         }
-        let report = Report::new(&results)?;
-        publish(&report, Some(report.json()?), &self.out)?;
+        publish(&results, true, &self.out)?;
         Ok(status)
     }
 
@@ -180,8 +182,24 @@ impl Pick {
         Ok(Some(log))
     }
 
-    /// For a run with no log.
-    fn work(&self, field: &Field) -> Result<Work> {
+    fn on_a_log(&self, roster: &Roster<'_>, log: Recording) -> Result<(Field, Work)> {
+        let (one_power, on_threads) = (Cells::log(&log).has_one_power(), self.threads.is_some());
+        if !log.trace.is_plain_lru() {
+            ensure!(
+                !on_threads,
+                "no published cache for threads takes powers or charges, so --threads has no race on this trace"
+            );
+            return Ok((roster.grimoires(one_power), Work::LogWithPowers(log)));
+        }
+        let largest = log.points.last().map_or(0, |point| point.capacity);
+        let candidates = roster.candidates(largest, log.in_bytes, on_threads)?;
+        let has_an_aside = !on_threads && roster.wanted().iter().any(|it| it.plays_workloads());
+        let aside = if has_an_aside { roster.grimoires(one_power) } else { Field::default() };
+        Ok((Field { candidates, ..aside }, Work::PlainLog(log)))
+    }
+
+    /// Plain caches are raced on threads, or if the user wants no other kind. Else the Grimoires are.
+    fn with_no_log(&self, roster: &Roster<'_>) -> Result<(Field, Work)> {
         let question = self.sizes.question();
         let in_entries = |capacity: &Capacity| match *capacity {
             Capacity::Entries(entries) => Ok(entries as usize),
@@ -193,14 +211,34 @@ impl Pick {
                 && Question { capacities: Vec::new(), ..question } == Question::default(),
             "the options for reading a trace need --trace"
         );
-        match &self.script {
-            Some(path) => Work::script(path, read_all(Lines::open(path)?)?, &capacities),
-            None if !field.on_keys.is_empty() => {
-                let shared = self.threads.is_some();
-                Work::plain(&self.workload, &capacities, &field.on_keys, shared, self.quick)
-            }
-            None => Work::generated(&self.workload, &capacities, &field.on_calls, self.quick),
+        let (wanted, on_threads) = (roster.wanted(), self.threads.is_some());
+        let wants_plain = !wanted.is_empty() && wanted.iter().all(|it| !it.plays_workloads());
+        if on_threads || (wants_plain && self.script.is_none()) {
+            let candidates = roster.candidates(u64::MAX, false, on_threads)?;
+            let cells =
+                Cells::plain(&self.workload, &capacities, &candidates, on_threads, self.quick)?;
+            return Ok((Field { candidates, ..Field::default() }, Work::Plain(cells)));
         }
+        if let Some(name) = roster.named.iter().find(|it| !it.plays_workloads()).map(|it| it.name())
+        {
+            bail!(
+                "{name} is a plain cache, which cannot be raced on a --script or beside a Grimoire; name it alone, or pass --trace"
+            );
+        }
+        ensure!(self.miss_cost.is_none(), "--miss-cost needs --trace, --threads or a plain cache");
+        let (cells, kind): (_, fn(Cells) -> Work) = match &self.script {
+            Some(path) => {
+                (Cells::script(path, read_all(Lines::open(path)?)?, &capacities)?, Work::Script)
+            }
+            None => {
+                let contenders = roster.grimoires(false).grimoires;
+                (
+                    Cells::generated(&self.workload, &capacities, &contenders, self.quick)?,
+                    Work::Generated,
+                )
+            }
+        };
+        Ok((roster.grimoires(cells.has_one_power()), kind(cells)))
     }
 }
 

@@ -68,7 +68,7 @@ impl PlainFlags {
             is_weighted: self.weighted,
             expiry: expiry.or(self.expire_after_use.map(Expiry::AfterUse)).unwrap_or(Expiry::Never),
             most_held: Box::leak(Box::new(most_held)),
-            sharing: None,
+            ..Promises::NONE
         };
         let least_capacity = self.least_capacity.map_or(1, usize::from);
         plain_model(self.policy.unwrap_or(Policy::Lru), least_capacity, promises)

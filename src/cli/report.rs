@@ -5,8 +5,10 @@ use clap::Args;
 
 use super::output::{Status, say};
 use crate::files::read_results;
-use crate::files::{ensure_writable, label, make_folder, replace_files};
+use crate::files::{ensure_writable, label, make_folder, replace_report};
 use crate::report::Report;
+use crate::results::Results;
+use crate::verdict::Verdict;
 
 #[derive(Args)]
 pub(super) struct Redraw {
@@ -17,7 +19,8 @@ pub(super) struct Redraw {
     out: Option<PathBuf>,
 }
 
-pub(super) const FILES: [&str; 4] = ["index.html", "summary.md", "throughput.svg", "results.json"];
+pub(super) const FILES: [&str; 5] =
+    ["index.html", "summary.md", "throughput.svg", "cache.rs", "results.json"];
 
 impl Redraw {
     pub(super) fn run(self) -> Result<Status> {
@@ -26,20 +29,36 @@ impl Redraw {
             if self.results.is_dir() { Some(&*self.results) } else { self.results.parent() };
         let folder = self.out.as_deref().or(beside).unwrap_or(Path::new(""));
         make_folder(folder)?;
-        FILES[..3]
+        FILES[..4]
             .iter()
             .try_for_each(|name| ensure_writable(&folder.join(name), &[&self.results]))?;
-        publish(&Report::new(&results)?, None, folder)?;
+        publish(&results, false, folder)?;
         Ok(Status::Fine)
     }
 }
 
-/// Prints the verdict, and writes the report's files with `json`, if any, beside them.
-pub(super) fn publish(report: &Report<'_>, json: Option<String>, folder: &Path) -> Result<()> {
-    let files = FILES.into_iter().zip(report.files().into_iter().chain(json));
-    let written =
-        replace_files(&files.map(|(name, text)| (folder.join(name), text)).collect::<Vec<_>>());
+/// Prints the verdict, and writes the report's files. The results are among those if they `are_new`.
+pub(super) fn publish(results: &Results, are_new: bool, folder: &Path) -> Result<()> {
+    let verdict = Verdict::new(results)?;
+    let (report, module) = (Report::new(&verdict), verdict.module());
+    let texts = report.files().map(Some).into_iter();
+    let texts =
+        texts.chain([module.map(str::to_owned), are_new.then(|| report.json()).transpose()?]);
+    let files =
+        Vec::from_iter(FILES.into_iter().zip(texts).filter_map(|(name, text)| Some((name, text?))));
+    let is_outdated = module.is_none() && has_its_own_module(folder);
+    let written = replace_report(folder, &files, is_outdated.then_some(FILES[3]));
     say(report.terminal())?;
     written?;
-    say(format_args!("The report is {}", label(&folder.join(FILES[0]))))
+    let [page, source] = [FILES[0], FILES[3]].map(|name| label(&folder.join(name)));
+    let module = module.map(|_| format!(", and the module to paste is {source}"));
+    say(format_args!("The report is {page}{}", module.unwrap_or_default()))
+}
+
+/// Whether the folder's `cache.rs` is that of the report there. Any other is the user's own.
+fn has_its_own_module(folder: &Path) -> bool {
+    std::fs::read_to_string(folder.join(FILES[3])).is_ok_and(|text| {
+        let results = read_results(folder);
+        results.is_ok_and(|it| Verdict::new(&it).is_ok_and(|it| it.module() == Some(&text)))
+    })
 }

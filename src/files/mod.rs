@@ -3,6 +3,7 @@
 mod log;
 mod replace;
 pub mod script;
+mod stand_in;
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ pub use grimoire_trace::files::{
 };
 
 pub use self::log::read_log;
-pub use self::replace::{ensure_writable, make_folder, replace_files};
+pub use self::replace::{ensure_writable, make_folder, replace_files, replace_report};
 use crate::results::Results;
 
 const MAX_RESULTS_BYTES: usize = 256 << 20;

@@ -8,25 +8,64 @@ use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 use same_file::{Handle, is_same_file};
 
+use super::stand_in::StandIn;
 use grimoire_trace::files::label;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Writes every file beside its place before it replaces any. A file keeps its permissions, and a
-/// link stays a link. The files are of one folder, and two writers there take turns.
+/// link stays a link.
 pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
-    // Where a folder cannot be locked, each file is still replaced whole.
-    let folder = files.first().and_then(|(path, _)| File::open(folder_of(path.as_ref())).ok());
-    let _lock = folder.filter(|folder| folder.lock().is_ok());
-    let mut drafts = Vec::new();
-    for (path, text) in files {
-        let path = path.as_ref();
-        drafts.push((path, draft(path, text).with_context(|| cannot_write(path))?));
-    }
-    drafts
-        .into_iter()
-        .try_for_each(|(path, draft)| draft.commit().with_context(|| cannot_write(path)))
+    commit(drafts(files)?)
+}
+
+fn drafts(
+    files: &[(impl AsRef<Path>, impl AsRef<str>)],
+) -> Result<Vec<(PathBuf, AtomicWriteFile)>> {
+    let each = |path: &Path, text| {
+        Ok((path.into(), draft(path, text).with_context(|| cannot_write(path))?))
+    };
+    files.iter().map(|(path, text)| each(path.as_ref(), text.as_ref())).collect()
+}
+
+fn commit(drafts: Vec<(PathBuf, AtomicWriteFile)>) -> Result<()> {
+    drafts.into_iter().try_for_each(|(path, it)| it.commit().with_context(|| cannot_write(&path)))
+}
+
+/// As `replace_files`, and it removes the `outdated` file. Whenever a signal comes, the folder holds
+/// all the old files or all the new. Two writers take turns.
+pub fn replace_report(
+    folder: &Path,
+    files: &[(&str, String)],
+    outdated: Option<&str>,
+) -> Result<()> {
+    let real = folder.join(".").canonicalize()?;
+    // The lock is on the parent, since another writer's stand-in may have the folder's name. Where
+    // no lock can be had, each file is still replaced whole.
+    let lock = |folder: &Path| File::open(folder).ok().filter(|folder| folder.lock().is_ok());
+    let _lock = real.parent().and_then(lock).or_else(|| lock(&real));
+    let drafts =
+        drafts(&Vec::from_iter(files.iter().map(|(name, text)| (folder.join(name), text))))?;
+    without_signals(|| {
+        let stand_in = StandIn::for_folder(&real, files, outdated);
+        let place = stand_in.as_ref().map_or(&real, |it| &it.aside);
+        commit(drafts)?;
+        outdated.map_or(Ok(()), |name| {
+            fs::remove_file(place.join(name)).with_context(|| cannot_write(&folder.join(name)))
+        })
+    })
+}
+
+/// Signals wait until the work is done. `SIGKILL` does not.
+fn without_signals<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    let before =
+        nix::sys::signal::SigSet::all().thread_swap_mask(nix::sys::signal::SigmaskHow::SIG_BLOCK);
+    let result = work();
+    #[cfg(unix)]
+    let _ = before.and_then(|before| before.thread_set_mask());
+    result
 }
 
 /// Finds out, before the work is done, whether a file can be written and is none of the inputs.
@@ -56,10 +95,6 @@ pub fn make_folder(folder: &Path) -> Result<()> {
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", label(path))
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
 /// It vanishes unless it is committed.
@@ -107,7 +142,8 @@ mod tests {
         let paths = ["a", "b", "c", "d"].map(|name| folder.path().join(name));
         for _ in 0..30 {
             grimoire_common::threads::on_threads(2, &["one", "two"], |text| {
-                replace_files(&paths.each_ref().map(|path| (path, text.to_string()))).unwrap();
+                let files = ["a", "b", "c", "d"].map(|name| (name, text.to_string()));
+                replace_report(folder.path(), &files, None).unwrap();
             });
             let texts = paths.each_ref().map(|path| fs::read_to_string(path).unwrap());
             assert!(texts.iter().all(|text| *text == texts[0]), "{texts:?}");

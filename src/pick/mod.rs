@@ -1,16 +1,10 @@
-//! The main job: check, hunt, and then race what passed.
+//! The main job: check and hunt, and then replay and race what passed.
 
-mod counter;
 pub mod field;
-mod generated;
-mod least;
-mod own_keys;
+mod plain;
 mod provenance;
 pub mod recording;
-pub mod replays;
 pub mod room;
-mod stores;
-mod timing;
 pub mod trials;
 pub mod work;
 
@@ -20,11 +14,13 @@ use grimoire_common::threads::on_threads;
 use grimoire_trace::Progress;
 
 use self::field::Field;
-use self::work::Work;
+use self::plain::Plain;
+use self::recording::{Recording, stored};
+use self::work::{Cells, Work};
 use crate::clock;
 use crate::race::{self, Settings};
 use crate::results::{FORMAT_VERSION, Goal, Log, Results};
-use crate::verdict::unsettled_cells;
+use crate::verdict::{Verdict, unsettled_cells};
 
 /// No cell gets further instances after this much of a run. A quick run promises half a minute, and
 /// a full one three minutes.
@@ -49,19 +45,7 @@ pub struct Job {
 
 /// The error says why there is no verdict: no contender passed, or one went wrong later.
 pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
-    let Job {
-        mut field,
-        work,
-        threads,
-        quick,
-        goal,
-        seed,
-        miss_cost,
-        bytes_per_second,
-        budget,
-        start,
-    } = job;
-    let is_for_plain_caches = !field.on_keys.is_empty();
+    let Job { mut field, work, threads, quick, goal, seed, budget, start, .. } = job;
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
     let checked = on_threads(everyone.len(), &everyone, |it| {
@@ -73,7 +57,8 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     field.retain(|entry| {
         checks.iter().any(|it| it.contender == entry.name() && it.passed.is_some())
     });
-    if field.on_calls.is_empty() && field.on_keys.is_empty() {
+    let is_plain = matches!(work, Work::Plain(_) | Work::PlainLog(_));
+    if if is_plain { &field.candidates } else { &field.grimoires }.is_empty() {
         let finding = checks.iter().find_map(|check| check.finding.as_deref()).unwrap_or_default();
         return Err(format!("no contender passed the checks. {finding}"));
     }
@@ -84,44 +69,65 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
             if quick { QUICK_END } else { END }.saturating_sub(start.elapsed()).mul_f64(share);
         Settings { seed, goal, budget, time, unsettled: unsettled_cells, progress }
     };
-    let (mut curve, mut on_keys, mut on_calls) = Default::default();
-    let mut log = None;
-    if let Some(recording) = &work.log {
-        (curve, on_keys) = own_keys::race(recording, &field.on_keys, threads, || settings(0.5))?;
-        log = Some(recording.stored());
-    } else if is_for_plain_caches {
-        let race = generated::race(&work, &field.on_keys, threads, || settings(1.0));
-        (on_keys, log) = (Some(race?), Some(Log::default()));
-    }
-    // A verdict on the user's own work is about that alone.
-    let has_duel = work.is_generated() && !is_for_plain_caches;
-    let duel = has_duel.then(|| race::duel::run(settings(0.02))).transpose()?;
-    if !field.on_calls.is_empty() {
-        let (ranked, others) = (&field.on_calls, &field.alternatives);
-        let race =
-            race::calls::run(ranked, others, &work.workloads, &work.capacities, settings(1.0));
-        let mut race = race?;
-        // Every Grimoire gets the hits of the replay.
-        let points = work.log.iter().flat_map(|log| &log.points).filter(|point| !point.in_bytes);
-        for point in points {
-            let cells = race.cells.iter_mut().filter(|cell| cell.capacity == point.capacity);
-            cells.for_each(|cell| cell.replay = Some(replays::stored(point)));
+    let grimoires = |Cells { workloads, capacities }: &Cells| {
+        race::calls::run(
+            &field.grimoires,
+            &field.alternatives,
+            workloads,
+            capacities,
+            settings(1.0),
+        )
+    };
+    let grimoires_on = |log: &Recording| {
+        let mut race = grimoires(&Cells::log(log))?;
+        // Every Grimoire gets the hits of the curve.
+        for cell in &mut race.cells {
+            let point = log.points.iter().find(|it| !it.in_bytes && it.capacity == cell.capacity);
+            cell.replay = point.map(stored);
         }
-        on_calls = Some(race);
-    }
-    let miss_cost_ns = miss_cost.map(|cost| cost.as_nanos() as f64);
-    let log = log.map(|log| Log { miss_cost_ns, bytes_per_second, ..log });
-    Ok(Results {
+        Ok::<_, String>(race)
+    };
+    let plain = Plain { candidates: &field.candidates, threads, quick, progress };
+    let priced = |log: Log| Log {
+        miss_cost_ns: job.miss_cost.map(|cost| cost.as_nanos() as f64),
+        bytes_per_second: job.bytes_per_second,
+        ..log
+    };
+    let results = |races, log: Option<Log>, recording: Option<&Recording>| Results {
         format_version: FORMAT_VERSION,
         goal,
         provenance: provenance::of(seed, quick),
         timer_overhead_ns: clock::timer_overhead_ns(),
         checks,
         hunts: hunts.into_iter().flatten().collect(),
-        curve,
-        log,
-        races: [on_keys, on_calls, duel].into_iter().flatten().collect(),
+        is_on_a_log: recording.is_some(),
+        curve: recording.iter().flat_map(|it| &it.curve).map(stored).collect(),
+        log: log.map(priced),
+        races,
         faults: None,
         stored_verdict: None,
+    };
+    Ok(match &work {
+        Work::Generated(cells) => {
+            let duel = race::duel::run(settings(0.02))?;
+            results(vec![grimoires(cells)?, duel], None, None)
+        }
+        Work::Script(cells) => results(vec![grimoires(cells)?], None, None),
+        Work::LogWithPowers(it) => results(vec![grimoires_on(it)?], Some(it.stored()), Some(it)),
+        Work::Plain(cells) => {
+            results(vec![plain.generated(cells, || settings(1.0))?], Some(Log::default()), None)
+        }
+        Work::PlainLog(recording) => {
+            let mut log = recording.stored();
+            let (race, traffic) = plain.on_a_log(recording, &mut log, || settings(0.5))?;
+            let aside = field.grimoires.first().map(|_| grimoires_on(recording)).transpose()?;
+            let mut results =
+                results([race].into_iter().chain(aside).collect(), Some(log), Some(recording));
+            let verdict = Verdict::new(&results).map_err(|error| error.to_string())?;
+            let point = verdict.choice.as_ref().expect("it is on plain caches").point;
+            let at_other_sizes = plain.at_other_sizes(&traffic, point, verdict.ship)?;
+            results.log.as_mut().expect("it is on a log").at_other_sizes = at_other_sizes;
+            results
+        }
     })
 }

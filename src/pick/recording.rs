@@ -3,22 +3,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
-use grimoire_common::words::plural;
-use grimoire_trace::{Accuracy, Capacity, Curve, Options, Point, Progress, Sizing, Trace};
+use anyhow::{Result, ensure};
+use grimoire_common::words::{count, plural};
+use grimoire_trace::{Capacity, Curve, Options, Point, Progress, Sizing, Trace};
 
-use super::stores::rival;
 use crate::files::{file_name, label, label_all, read_log};
+use crate::replay::VALUE_BYTES;
 use crate::report::sizing;
-use crate::results::{Described, Log};
+use crate::results::{self, Described, Log};
 
 pub(super) const MAX_CAPACITIES: usize = 64;
-/// Of a longer trace than the first, a candidate that is no LRU gets a sample of the keys. The second is
-/// how many events are timed at four capacities.
-const PARTS: (usize, usize) = (2_000_000, 600_000);
-const QUICK_PARTS: (usize, usize) = (200_000, 60_000);
-/// A trace is timed where it gets these shares of the most hits that it can. The verdict is for the last.
-const TELLING_SHARES: [f64; 4] = [0.25, 0.5, 0.75, 0.95];
+/// How many events are timed at up to four capacities, and in a quick run.
+const TIMED_EVENTS: (usize, usize) = (600_000, 60_000);
+/// Unasked, the verdict is for the capacity at which LRU gets this share of the most hits that it can.
+const TELLING_SHARE: f64 = 0.95;
 
 /// What `replay` and `pick` are asked of a log.
 #[derive(Clone, Default, PartialEq)]
@@ -83,12 +81,6 @@ impl Question {
     }
 }
 
-/// Adds the optimum, and what quick_cache gets.
-pub fn add_headroom(curve: &Curve<'_>, points: &mut [Point], accuracy: Accuracy) -> Result<()> {
-    curve.add_headroom(points)?;
-    curve.add_rival(points, accuracy, rival)
-}
-
 pub struct Recording {
     /// All that was read.
     pub trace: Arc<Trace>,
@@ -96,15 +88,11 @@ pub struct Recording {
     pub described: Described,
     /// What was read, in lines for the user.
     pub account: String,
-    pub caveats: Vec<String>,
+    caveats: Vec<String>,
     pub question: Question,
-    /// `None` if no sample will do.
-    pub events_for_a_candidate: Option<usize>,
-    /// A point of the curve that would take more has no figure for a rival.
-    pub events_for_a_rival: usize,
     pub in_bytes: bool,
     pub curve: Vec<Point>,
-    /// At each capacity to race at, rising.
+    /// At each capacity to race at, rising. There is none for a target that cannot be reached.
     pub points: Vec<Point>,
 }
 
@@ -118,7 +106,6 @@ impl Recording {
     ) -> Result<Self> {
         let (given, in_bytes) = (question.capacities.len(), question.has_budget()?);
         ensure!(given <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
-        let (events_for_a_candidate, timed) = if quick { QUICK_PARTS } else { PARTS };
         // All of it, with the names of its keys.
         options.enough = Some(usize::MAX);
         let trace = read_log(paths, &options, progress)?;
@@ -126,10 +113,8 @@ impl Recording {
             !in_bytes || trace.is_plain_lru(),
             "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
         );
-        let timed = trace.typical_part(
-            timed * TELLING_SHARES.len() / given.max(TELLING_SHARES.len()),
-            question.warm_up,
-        )?;
+        let timed = if quick { TIMED_EVENTS.1 } else { TIMED_EVENTS.0 };
+        let timed = trace.typical_part(timed * 4 / given.max(4), question.warm_up)?;
 
         let (mut account, mut about) =
             (trace.account(&label_all(paths, label)), format!("A trace: {trace}."));
@@ -140,50 +125,38 @@ impl Recording {
             (about, account) = (format!("{about} {extent}"), format!("{account}\n{extent}"));
         }
 
-        let answers = question.curve(&trace, progress)?;
-        let sizing = question.search(&answers)?;
-        if let Some((Sizing { is_reached: false, .. }, words)) = sizing {
-            bail!(words);
-        }
-        let mut curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
-        add_headroom(&answers, &mut curve, Accuracy::Estimated)?;
-        let mut points = match sizing {
-            Some((Sizing { point, .. }, words)) => {
-                account = format!("{account}\n{words}");
-                vec![point]
+        let answers = question.curve(&trace, progress)?.by_key_alone();
+        let curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
+        let mut points = match question.search(&answers)? {
+            Some((Sizing { is_reached: true, point, .. }, _)) => vec![point],
+            Some((_, why_not)) => {
+                account = format!("{account}\n{why_not}");
+                Vec::new()
             }
-            None if question.is_open() => telling_points(&answers, &curve, timed.distinct())?,
+            None if question.is_open() => vec![telling_point(&answers, &curve)?],
             None => answers.at(&question.capacities)?,
         };
         points.sort_by_key(|point| point.capacity);
         points.dedup();
-        // Those that were taken from the curve have theirs.
-        let from = if question.is_open() { points.len() - 1 } else { 0 };
-        add_headroom(&answers, &mut points[from..], Accuracy::Estimated)?;
 
         let mut caveats = question.caveats(&trace, &answers, &points)?;
-        let size_limit = answers.best_size_limit(&points[points.len() - 1..])?;
-        caveats.extend(
-            size_limit.map(|it| format!("This is for an LRU cache. {}", sizing::size_limit(it))),
-        );
+        let size_limit = answers.best_size_limit(&points[points.len().saturating_sub(1)..])?;
+        let size_limit = size_limit.map(sizing::size_limit);
+        caveats.extend(size_limit.map(|it| format!("This is for an LRU cache. {it}")));
+        if !trace.has_sizes() && trace.is_plain_lru() {
+            caveats.push(format!(
+                "the log has no sizes, so a value counts as {} bytes",
+                count(VALUE_BYTES)
+            ));
+        } else if in_bytes && trace.needs_every_byte() && answers.do_sizes_change() {
+            caveats.push("some keys change their size. A module is asked by key alone, so a request hits whatever size is held; `replay` counts a larger one as a miss".to_owned());
+        }
         let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));
-        Ok(Self {
-            trace,
-            timed,
-            described,
-            account,
-            caveats,
-            question,
-            events_for_a_candidate: Some(events_for_a_candidate),
-            events_for_a_rival: events_for_a_candidate,
-            in_bytes,
-            curve,
-            points,
-        })
+        Ok(Self { trace, timed, described, account, caveats, question, in_bytes, curve, points })
     }
 
-    /// With no prices.
+    /// What was asked of it, and what to know of it.
     pub fn stored(&self) -> Log {
         let (trace, timed_keys) = (&self.trace, self.timed.distinct() as u64);
         Log {
@@ -211,16 +184,29 @@ impl Recording {
     }
 }
 
-/// The last is found on the whole trace. The others are points of the curve at which the `timed_keys` do
-/// not all fit.
-fn telling_points(answers: &Curve<'_>, curve: &[Point], timed_keys: usize) -> Result<Vec<Point>> {
-    let [lesser @ .., last] = TELLING_SHARES;
+fn telling_point(answers: &Curve<'_>, curve: &[Point]) -> Result<Point> {
     let best = *curve.iter().max_by_key(|point| point.hits).expect("a curve has points");
-    let per_million = (1e6 * last * best.hits as f64 / best.requests as f64) as u64;
+    let per_million = (1e6 * TELLING_SHARE * best.hits as f64 / best.requests as f64) as u64;
     let found = (per_million > 0).then(|| answers.reaching(per_million)).transpose()?;
-    let last = found.filter(|it| it.is_reached).map_or(best, |it| it.point);
-    let reaching = |share| curve.iter().find(|it| it.hits as f64 >= share * best.hits as f64);
-    let lesser = lesser.into_iter().filter_map(reaching).filter(|it| it.hits > 0);
-    let lesser = lesser.filter(|it| it.capacity < last.capacity.min(timed_keys as u64));
-    Ok(lesser.copied().chain([last]).collect())
+    Ok(found.filter(|it| it.is_reached).map_or(best, |it| it.point))
+}
+
+/// As the reports have it.
+pub fn stored(point: &Point) -> results::Point {
+    results::Point {
+        capacity: point.capacity,
+        in_bytes: point.in_bytes,
+        requests: point.requests,
+        hits: point.hits,
+        first_read_misses: Some(point.first_read_misses),
+        expired_misses: Some(point.expired_misses),
+        evicted_misses: Some(point.evicted_misses),
+        evictions: point.evictions,
+        refusals: point.refusals,
+        bytes: point.bytes,
+        hit_bytes: point.hit_bytes,
+        optimal_hits: point.optimal_hits,
+        recorded_hits: point.recorded_hits,
+        ..results::Point::default()
+    }
 }

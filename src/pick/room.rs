@@ -1,9 +1,12 @@
-//! Whether a run fits under `ulimit -v`, asked before a thread or an allocation fails in the middle.
+//! A run that does not fit under `ulimit -v` is refused: at the start if that is plain, or else when a
+//! thread or an allocation fails.
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
+use grimoire_check::internals::catching_panics;
 
 use crate::files::can_reserve;
+use crate::heap::{exit_for_lack_of_room, exit_when_an_allocation_fails};
 
 /// A thread's stack, and the arena that glibc sets aside for it. Little of either is ever touched.
 const BYTES_PER_THREAD: u64 = 72 << 20;
@@ -12,13 +15,23 @@ const THREADS_PER_CONTENDER: u64 = 2;
 /// The largest scripts of the checks and the hunt.
 const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
 
-/// `race_bytes` is what the caches of the largest race take.
-pub fn ensure_address_space(contenders: usize, race_bytes: u64) -> Result<()> {
-    let threads = THREADS_PER_CONTENDER * contenders as u64;
-    let bytes = threads * BYTES_PER_THREAD + BYTES_FOR_SCRIPTS + race_bytes;
+pub fn ensure_address_space(contenders: usize) -> Result<()> {
+    if !is_limited() {
+        return Ok(());
+    }
+    exit_when_an_allocation_fails();
+    // This installs the checker's hook, which hides a panic from those that came before it.
+    _ = catching_panics(|| ());
+    let previous = std::panic::take_hook();
+    // A thread that cannot start is a panic.
+    std::panic::set_hook(Box::new(move |info| match can_reserve(BYTES_PER_THREAD) {
+        true => previous(info),
+        false => exit_for_lack_of_room(),
+    }));
+    let bytes = THREADS_PER_CONTENDER * contenders as u64 * BYTES_PER_THREAD + BYTES_FOR_SCRIPTS;
     ensure!(
-        !is_limited() || can_reserve(bytes),
-        "`ulimit -v` leaves too little address space for this run's threads and memory; raising it by {:.2} is enough",
+        can_reserve(bytes),
+        "`ulimit -v` leaves too little address space for this run's threads and memory; raise it by {:.2} or more",
         ByteSize(bytes)
     );
     Ok(())

@@ -15,8 +15,8 @@ const QUICK_CHECK_TIME: Duration = Duration::from_secs(2);
 const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
 
 /// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
-/// only with an optional call is checked again without it. No race makes such a call. The same goes for
-/// threads, if they left no more than a wrong count.
+/// only with an optional call is checked again without it. No race makes such a call. If threads leave
+/// it with a wrong `len`, which no module calls, it is checked again on threads in all else.
 pub fn check(entry: &Entry, on_threads: bool, seed: u64, quick: bool) -> (Check, Contender) {
     let (calls, time) = if quick { (200_000, QUICK_CHECK_TIME) } else { (4_000_000, CHECK_TIME) };
     let plan = Plan::new().seed(seed).calls(calls).time(time);
@@ -26,12 +26,13 @@ pub fn check(entry: &Entry, on_threads: bool, seed: u64, quick: bool) -> (Check,
     let outcome = loop {
         let outcome = plan.check_contender(&contender);
         let Err(finding) = &outcome else { break outcome };
-        if finding.is_drift() && entry.origin == Origin::Published {
+        let is_pardoned = finding.is_miscount_after_threads() && entry.origin == Origin::Published;
+        if let Some(sharing) = contender.model.promises.sharing.as_mut().filter(|_| is_pardoned) {
             withheld.push(Withheld {
                 call: Withheld::THREADS.to_owned(),
                 finding: finding.to_string(),
             });
-            contender.model.promises.sharing = None;
+            sharing.keeps_count = false;
             continue;
         }
         let optional = finding.calls().iter().rfind(|call| call.verb.is_optional);

@@ -30,16 +30,25 @@ const LARGEST_PLAIN_CAPACITY: usize = 50_000;
 const MAX_PLAIN_PLACES: usize = 2_000_000;
 const BYTES_PER_PLAIN_PLACE: u64 = 2000;
 
-pub struct Work {
+/// The kind of job, with what it is done on.
+pub enum Work {
+    /// Grimoires on generated workloads, and the duel.
+    Generated(Cells),
+    /// Grimoires on a script.
+    Script(Cells),
+    /// Grimoires on a log that has powers or charges.
+    LogWithPowers(Recording),
+    /// Plain caches on generated workloads. The verdict is for the last cell.
+    Plain(Cells),
+    /// Plain caches on a log, and after them any Grimoires that the user wants.
+    PlainLog(Recording),
+}
+
+/// Each workload at each capacity.
+pub struct Cells {
     pub workloads: Vec<(Described, Workload)>,
     /// Ascending.
     pub capacities: Vec<usize>,
-    pub log: Option<Recording>,
-}
-
-fn race_bytes(entries: usize, contenders: &[Entry]) -> u64 {
-    let instances = contenders.iter().filter(|it| entries <= it.max_capacity).count() as u64;
-    entries as u64 * (instances + OTHER_INSTANCES) * BYTES_PER_SPELL
 }
 
 /// The `given` capacities, or else the `usual` ones.
@@ -51,7 +60,7 @@ fn capacities(given: &[usize], usual: impl FnOnce() -> Vec<usize>) -> Result<Vec
     Ok(capacities)
 }
 
-impl Work {
+impl Cells {
     /// No `recipes` stands for the standard ones.
     pub fn generated(
         recipes: &[Recipe],
@@ -72,12 +81,14 @@ impl Work {
         let Some(&largest) = capacities.last() else {
             bail!("every chosen contender is too slow for these capacities");
         };
-        ensure_room(race_bytes(largest, contenders), format!("capacity {}", count(largest)))?;
+        let instances = contenders.iter().filter(|it| largest <= it.max_capacity).count() as u64;
+        let bytes = largest as u64 * (instances + OTHER_INSTANCES) * BYTES_PER_SPELL;
+        ensure_room(bytes, format!("capacity {}", count(largest)))?;
 
         let named = Recipe::VARIANTS.iter().copied().filter(|it| recipes.contains(it));
         let chosen = named.chain(Recipe::standard().filter(|_| recipes.is_empty()));
         let workloads = chosen.map(|it| (it.described(), Workload::Generated(it)));
-        Ok(Self { workloads: workloads.collect(), capacities, log: None })
+        Ok(Self { workloads: workloads.collect(), capacities })
     }
 
     /// Generated work for plain caches, which may be `shared` by threads. The verdict is for the last of
@@ -120,7 +131,7 @@ impl Work {
         let workloads = recipes
             .into_iter()
             .map(|it| (it.described_for_plain_caches(), Workload::Generated(it)));
-        Ok(Self { workloads: workloads.collect(), capacities, log: None })
+        Ok(Self { workloads: workloads.collect(), capacities })
     }
 
     /// With `given` capacities, each replaces the number in every `new`.
@@ -137,15 +148,7 @@ impl Work {
         let capacities = capacities(given, || Vec::from_iter(own.max()))?;
         let about = format!("A script of {}.", plural(calls.len(), "call"));
         let script = Workload::Script { calls: calls.into(), resize: !given.is_empty() };
-        Ok(Self {
-            workloads: vec![(Described::new(&file_name(path), &about), script)],
-            capacities,
-            log: None,
-        })
-    }
-
-    pub fn is_generated(&self) -> bool {
-        matches!(self.workloads[0].1, Workload::Generated(_))
+        Ok(Self { workloads: vec![(Described::new(&file_name(path), &about), script)], capacities })
     }
 
     /// Whether a plain LRU cache can play any of its cells.
@@ -154,23 +157,9 @@ impl Work {
         self.workloads.iter().any(|(_, workload)| workload.is_plain_lru(largest))
     }
 
-    /// About what the caches of the largest race take.
-    pub fn race_bytes(&self, contenders: &[Entry]) -> u64 {
-        let most_keys = match &self.workloads[0].1 {
-            Workload::Trace(trace) => trace.distinct(),
-            Workload::Script { calls, .. } => calls.len(),
-            Workload::Generated(_) => usize::MAX,
-        };
-        race_bytes(self.capacities.last().map_or(0, |&largest| largest.min(most_keys)), contenders)
-    }
-
     /// The Grimoires play the part of the log that is timed.
-    pub fn log(log: Recording) -> Self {
+    pub fn log(log: &Recording) -> Self {
         let workload = Workload::Trace(Arc::clone(&log.timed));
-        Self {
-            workloads: vec![(log.described.clone(), workload)],
-            capacities: log.entries(),
-            log: Some(log),
-        }
+        Self { workloads: vec![(log.described.clone(), workload)], capacities: log.entries() }
     }
 }

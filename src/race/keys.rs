@@ -1,25 +1,32 @@
 //! Plain caches, on keys as a service has them.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use compact_str::CompactString;
-use grimoire_check::internals::{Access, Handle, Play};
+use compact_str::{CompactString, ToCompactString};
+use grimoire_check::LabHasher;
+use grimoire_check::internals::{Access, AccessKind};
+use grimoire_trace::{Event, Op};
 
 use super::calls::schedule;
 use super::cell::CellPlan;
-use super::crew::share;
 use super::feed::{Cycle, Feed};
 use super::heat::Schedule;
 use super::runner::{Runner, Settings};
+use crate::caches::{Entry, Origin};
 use crate::entrant::Entrant;
-use crate::results::{Described, Race, RaceName};
+use crate::replay::Traffic;
+use crate::results::{Described, Point, Race, RaceName};
 
 /// The fewest steps in a round with several threads, which take a while to get going.
 const SHARED_ROUND_STEPS: usize = 50_000;
+/// Up to this many threads, every number of them is raced.
+const FEW_THREADS: usize = 8;
 
 /// Each instance gets the keys in another disguise, which to a hash table is as good as another
 /// hasher's seed, and works for a cache whose hasher is not ours to seed.
-pub trait Key: Clone + Sync + 'static {
+trait Key: Clone + Sync + 'static {
     /// Different keys stay different, and as alike as they were.
     fn disguised(&self, seed: u64) -> Self;
 }
@@ -41,36 +48,87 @@ impl Key for CompactString {
     }
 }
 
-/// A workload, and the cells in which it is played.
-pub struct Course<K> {
+/// Work at one capacity, which has been replayed.
+pub struct Course {
     pub workload: Described,
-    pub accesses: Vec<Access<K>>,
-    pub sizes: Vec<Size>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub capacity: u64,
-    /// The most that the cache holds.
+    pub whole: Arc<Traffic>,
+    pub timed: Arc<Traffic>,
+    pub point: Point,
+    /// The most that a cache holds of the part that is timed.
     pub entries: usize,
-    pub threads: Option<usize>,
 }
 
-/// The first of the field runs twice.
-pub fn run<K: Key>(
-    field: &[Entrant<Access<K>>],
-    courses: Vec<Course<K>>,
+/// Times each candidate's module, at the capacity that its replay had. The first runs twice, and the
+/// last course is also raced on fewer threads.
+///
+/// A user's cache takes only numbers, so beside one, every cache is timed on numbers and not as a module.
+pub fn run(
+    candidates: &[Entry],
+    mut courses: Vec<Course>,
     settings: Settings<'_>,
 ) -> Result<Race, String> {
+    if candidates.iter().all(|entry| entry.origin != Origin::Guest) {
+        return race(
+            candidates,
+            courses,
+            settings,
+            CompactString::clone,
+            |entry, course, capacity| {
+                let module = course.whole.module(entry, capacity, course.point.in_bytes);
+                let (start, handles) =
+                    module.map(|(it, constants)| it.timed(constants)).expect("it is listed");
+                entry.entrant(start, Some(handles))
+            },
+        );
+    }
+    // "07" is another key than "7".
+    let number = |text: &str| text.parse().ok().filter(|it: &u64| it.to_compact_string() == text);
+    let are_numbers = courses.iter().flat_map(|it| &it.timed.keys).all(|key| number(key).is_some());
+    for course in courses.iter_mut().filter(|_| !are_numbers) {
+        course.workload.about +=
+            " A PlainCache takes only numbers, so every cache gets a number for each key.";
+    }
+    let key = |text: &CompactString| {
+        number(text)
+            .filter(|_| are_numbers)
+            .unwrap_or_else(|| LabHasher::default().hash_one(&**text))
+    };
+    race(candidates, courses, settings, key, |entry, course, capacity| {
+        let start = entry.contender.on_numbers.clone().expect("it is a plain cache");
+        let entrant = entry.entrant(start, entry.contender.shared_on_numbers.clone());
+        entrant.at(course.timed.guests_capacity(entry, capacity))
+    })
+}
+
+fn race<K: Key>(
+    candidates: &[Entry],
+    courses: Vec<Course>,
+    settings: Settings<'_>,
+    key_of: impl Fn(&CompactString) -> K,
+    entrant: impl Fn(&Entry, &Course, u64) -> Entrant<Access<K>>,
+) -> Result<Race, String> {
+    let field = |course @ Course { point, .. }: &Course| {
+        let own =
+            |it: &Entry| point.candidates.get(it.name()).map_or(point.capacity, |it| it.capacity);
+        let mut field = Vec::from_iter(candidates.iter().map(|it| entrant(it, course, own(it))));
+        let usual = candidates.iter().find(|it| it.is_lru()).map(own);
+        field
+            .iter_mut()
+            .zip(candidates)
+            .for_each(|(it, entry)| it.must_agree &= Some(own(entry)) == usual);
+        field
+    };
     let mut workloads = Vec::from_iter(courses.iter().map(|course| course.workload.clone()));
     workloads.dedup();
-    let is_shared = courses.iter().flat_map(|it| &it.sizes).any(|size| size.threads.is_some());
-    let name = if is_shared { RaceName::Threads } else { RaceName::Keys };
-    let mut runner = Runner::new(name, field, 0, workloads);
-    for Course { workload, accesses, sizes } in courses {
-        let accesses: Rc<[_]> = accesses.into();
-        for Size { capacity, entries, threads } in sizes {
-            let mut schedule = schedule(accesses.len(), Some(accesses.len()), entries, settings);
+    let most = courses[0].whole.threads;
+    let name = if most.is_some() { RaceName::Threads } else { RaceName::Keys };
+    let mut runner = Runner::new(name, &field(&courses[0]), 0, workloads);
+    for (at, course @ Course { workload, point, entries, .. }) in courses.iter().enumerate() {
+        let accesses = accesses(course, &key_of);
+        let fewer = most.filter(|_| at + 1 == courses.len()).unwrap_or(0);
+        let fewer = (1..fewer).filter(|it| fewer <= FEW_THREADS || it.is_power_of_two());
+        for threads in fewer.map(Some).chain([most]) {
+            let mut schedule = schedule(accesses.len(), Some(accesses.len()), *entries, settings);
             if threads.is_some() {
                 let round = SHARED_ROUND_STEPS.next_multiple_of(accesses.len());
                 schedule = Schedule { round, threads, ..schedule };
@@ -79,78 +137,69 @@ pub fn run<K: Key>(
             let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
                 Box::new(Cycle::new(&disguised(&accesses, seed.wrapping_add(instance))))
             });
-            let plan = CellPlan { field: field.to_vec(), schedule, feed, entries };
-            runner.add(&workload.name, capacity, plan);
+            let plan = CellPlan { field: field(course), schedule, feed, entries: *entries };
+            runner.add(&workload.name, point.capacity, plan).replay =
+                (threads == most).then(|| point.clone());
         }
     }
     runner.run(settings)
 }
 
-/// Plays the accesses once, with a thread for each handle.
-pub fn hits_on_threads(
-    handles: &mut [Handle<Access<u64>>],
-    accesses: &[Access<u64>],
-    seed: u64,
-) -> u64 {
-    let play = |batch| share(handles, &disguised(batch, seed), 0, |play, turn, _| play(turn)).hits;
-    accesses.chunks(4 * SHARED_ROUND_STEPS).map(play).sum()
-}
-
-/// Plays the accesses once on this thread. The cache is settled after each miss, or one that evicts in
-/// the background would get the hits of a larger one.
-pub fn hits_alone(play: &mut Play<Access<u64>>, accesses: &[Access<u64>], seed: u64) -> u64 {
-    let mut hits = 0;
-    for access in disguised(accesses, seed).chunks(1) {
-        match play(access) {
-            0 => _ = play(&[]),
-            _ => hits += 1,
-        }
-    }
-    hits
+/// Every kind of write is timed as a plain one.
+fn accesses<K>(
+    Course { timed, point, .. }: &Course,
+    key_of: impl Fn(&CompactString) -> K,
+) -> Rc<[Access<K>]> {
+    let access = |Event { op, key, size, fills, .. }: Event| {
+        let fits = size.zip(timed.max_size).is_none_or(|(size, most)| size <= most);
+        let kind = match (op, fits) {
+            (Op::Read, true) if fills => AccessKind::Read,
+            (Op::Read | Op::Expire, _) => AccessKind::Look,
+            (Op::Delete, _) | (_, false) => AccessKind::Delete,
+            _ => AccessKind::Write,
+        };
+        let size = size.filter(|_| point.in_bytes).unwrap_or(1);
+        Access { kind, key: key_of(&timed.keys[key as usize]), size }
+    };
+    timed.trace.events().map(access).collect()
 }
 
 fn disguised<K: Key>(accesses: &[Access<K>], seed: u64) -> Rc<[Access<K>]> {
-    let each = |&Access { kind, ref key, size }: &Access<K>| Access {
-        kind,
-        key: key.disguised(seed),
-        size,
-    };
+    let each =
+        |it: &Access<K>| Access { kind: it.kind, key: it.key.disguised(seed), size: it.size };
     accesses.iter().map(each).collect()
 }
 
-#[cfg(test)]
-mod tests {
+#[test]
+fn every_instance_gets_other_keys_and_as_many() {
     use std::collections::HashSet;
-    use std::sync::{Arc, Mutex};
+    use std::sync::Mutex;
     use std::time::Duration;
 
-    use super::*;
-    use crate::results::Goal;
-
-    #[test]
-    fn every_instance_gets_other_keys_and_as_many() {
-        let seen = Arc::new(Mutex::new(HashSet::new()));
-        let log = Arc::clone(&seen);
-        let entrant = Entrant::new(Described::new("a", ""), move |_| {
-            let log = Arc::clone(&log);
-            move |accesses: &[Access<CompactString>]| {
-                log.lock().unwrap().extend(accesses.iter().map(|access| access.key.clone()));
-                0
-            }
+    static SEEN: Mutex<Vec<CompactString>> = Mutex::new(Vec::new());
+    let settings = Settings {
+        seed: 1,
+        goal: crate::results::Goal::Throughput,
+        budget: Duration::MAX,
+        time: Duration::ZERO,
+        unsettled: |_, _| Vec::new(),
+        progress: &|_| {},
+    };
+    let trace =
+        grimoire_trace::Trace::of_reads(["/é~", "/é!", "/é~"].map(str::as_bytes).into_iter());
+    let whole = Arc::new(Traffic::new(Arc::new(trace), 0, None, None));
+    let (workload, timed) = (Described::new("w", ""), Arc::clone(&whole));
+    let course = Course { workload, whole, timed, point: Point::default(), entries: 1 };
+    let measured =
+        race(&crate::caches::built_in()[..1], vec![course], settings, Clone::clone, |_, _, _| {
+            Entrant::new(Described::new("a", ""), |_| {
+                |accesses: &[Access<CompactString>]| {
+                    SEEN.lock().unwrap().extend(accesses.iter().map(|access| access.key.clone()));
+                    0
+                }
+            })
         });
-        let settings = Settings {
-            seed: 1,
-            goal: Goal::Throughput,
-            budget: Duration::MAX,
-            time: Duration::ZERO,
-            unsettled: |_, _| Vec::new(),
-            progress: &|_| {},
-        };
-        let accesses = ["/é~", "/é!", "/é~"].map(|key| Access::read(key.into()));
-        let sizes = vec![Size { capacity: 1, entries: 1, threads: None }];
-        let course = Course { workload: Described::new("w", ""), accesses: accesses.into(), sizes };
-        let measured = run(&[entrant], vec![course], settings);
-        // Two keys, for each instance and for its twin.
-        assert_eq!(seen.lock().unwrap().len(), 2 * 2 * measured.unwrap().cells[0].instances());
-    }
+    // Two keys, for each instance and for its twin.
+    let seen = HashSet::<_>::from_iter(SEEN.lock().unwrap().clone());
+    assert_eq!(seen.len(), 2 * 2 * measured.unwrap().cells[0].instances());
 }

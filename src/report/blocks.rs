@@ -4,11 +4,11 @@ use maud::{Markup, Render, html};
 
 use super::grid::{Grid, markdown};
 
+const TO_PASTE: &str = "To adopt it, paste cache.rs into your crate";
+
 pub struct Section {
     pub headline: String,
     pub blocks: Vec<Block>,
-    /// The verdict, for programs.
-    pub json: serde_json::Value,
 }
 
 pub enum Block {
@@ -21,6 +21,8 @@ pub enum Block {
     Table(Grid),
     /// Lines to type or paste, after a sentence.
     Code(String, String),
+    /// The text of `cache.rs`, and the charts that the page has beside it.
+    Module(String, Markup),
     /// Charts and details, which the texts leave out.
     Page(Markup),
 }
@@ -36,6 +38,7 @@ impl Block {
             Self::Points(points) => points.join("\n"),
             Self::Table(grid) => grid.terminal(),
             Self::Code(words, code) => format!("{words}\n\n{}", indented(code)),
+            Self::Module(code, _) => format!("{TO_PASTE}:\n\n{}", indented(code)),
             Self::Page(_) => return None,
         })
     }
@@ -50,6 +53,7 @@ impl Block {
             }
             Self::Table(grid) => grid.markdown(),
             Self::Code(words, code) => format!("{}\n\n{}\n", markdown(words), indented(code)),
+            Self::Module(..) => self.terminal()? + "\n",
             Self::Page(_) => return None,
         })
     }
@@ -65,6 +69,10 @@ impl Render for Block {
             Self::Points(points) => ul { @for point in points { li { (point) } } },
             Self::Table(grid) => (grid),
             Self::Code(words, code) => { h3 { (words.trim_end_matches(':')) } pre { code { (code) } } }
+            Self::Module(code, charts) => div.grid.lead {
+                figure { figcaption { (TO_PASTE) } pre.module tabindex="0" { code { (code) } } }
+                (charts)
+            },
             Self::Page(markup) => (markup),
         } }
     }

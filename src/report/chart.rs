@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::units::tick;
 
@@ -60,13 +61,21 @@ pub struct Series<'a> {
 pub struct Chart<'a> {
     pub x_title: &'a str,
     pub y_title: &'a str,
-    /// They are spaced evenly, whatever their values.
+    /// Ascending. Without a `mark` they are spaced evenly, whatever their values.
     pub sizes: Vec<u64>,
     pub series: Vec<Series<'a>>,
     pub logarithmic: bool,
     pub x_label: fn(f64) -> String,
-    /// One of the sizes, to draw a line at.
-    pub marked: Option<u64>,
+    pub mark: Option<Mark>,
+}
+
+/// A point to draw a ring and a line at. Its size must be read off, so the sizes are on a scale.
+pub struct Mark {
+    pub size: u64,
+    pub value: f64,
+    pub label: String,
+    /// A value to draw a level line at.
+    pub target: Option<f64>,
 }
 
 impl<'a> Chart<'a> {
@@ -77,7 +86,7 @@ impl<'a> Chart<'a> {
         sizes: Vec<u64>,
         series: Vec<Series<'a>>,
     ) -> Self {
-        Self { x_title, y_title, sizes, series, logarithmic: true, x_label: tick, marked: None }
+        Self { x_title, y_title, sizes, series, logarithmic: true, x_label: tick, mark: None }
     }
 }
 
@@ -117,15 +126,26 @@ impl Chart<'_> {
                 area.draw(&Text::new(series.name, (left + 12, y), font(16)))?;
             }
         }
-        let count = self.sizes.len();
-        let marked = self.sizes.iter().position(|&size| Some(size) == self.marked);
-        let label = |at: usize| (self.x_label)(self.sizes[at] as f64);
-        let widest = (0..count).map(|at| label(at).chars().count()).max().unwrap_or(1);
-        let step = count.div_ceil((LABEL_CHARACTERS / widest.max(1)).clamp(1, 9)).max(1);
-        let ticks = (marked.unwrap_or(0) % step..count).step_by(step).map(|at| at as f64).collect();
-        let x_axis = Axis { range: -0.5..count as f64 - 0.5, ticks, logarithmic: false };
+        let scaled = |size: u64| (size.max(1) as f64).log2();
+        let x_of = |at: usize| if self.mark.is_some() { scaled(self.sizes[at]) } else { at as f64 };
+        let label = |x: f64| {
+            (self.x_label)(if self.mark.is_some() {
+                x.exp2()
+            } else {
+                self.sizes[x as usize] as f64
+            })
+        };
+        let (left, right) = (x_of(0) - 0.5, x_of(self.sizes.len().saturating_sub(1)) + 0.5);
+        let ticks = (left.ceil() as u32..=right as u32).map(f64::from);
+        let widest = ticks.clone().map(|x| label(x).chars().count()).max().unwrap_or(1);
+        let step = ticks.clone().count().div_ceil((LABEL_CHARACTERS / widest.max(1)).clamp(1, 9));
+        let x_axis = Axis {
+            range: left..right,
+            ticks: ticks.step_by(step.max(1)).collect(),
+            logarithmic: false,
+        };
         let y_axis = self.y_axis();
-        let Range { start: bottom, end: top } = y_axis.range;
+        let bottom = y_axis.range.start;
         let mut chart = builder
             .x_label_area_size(40)
             .y_label_area_size(54)
@@ -137,13 +157,25 @@ impl Chart<'_> {
             .label_style(font(16))
             .x_desc(self.x_title)
             .y_desc(self.y_title)
-            .x_label_formatter(&|&at| label(at as usize))
+            .x_label_formatter(&|&x| label(x))
             .y_label_formatter(&|&value| tick(value))
             .draw()?;
-        let mark = |at: usize| {
-            PathElement::new([(at as f64, bottom), (at as f64, top)], INK.stroke_width(2))
-        };
-        chart.draw_series(marked.map(mark))?;
+        if let Some(Mark { size, value, label, target }) = &self.mark {
+            let (x, value) = (scaled(*size), *value);
+            let level = target.map(|y| [(left, y), (right, y)]);
+            let lines = [[(x, bottom), (x, value)]].into_iter().chain(level);
+            chart.draw_series(lines.map(|line| PathElement::new(line, INK)))?;
+            chart.draw_series([Circle::new((x, value), 7, INK.stroke_width(2))])?;
+            // The label goes to the side that has more room.
+            let (side, offset) =
+                if x > left.midpoint(right) { (HPos::Right, -6) } else { (HPos::Left, 6) };
+            let text =
+                Text::new(label.clone(), (offset, -6), font(16).pos(Pos::new(side, VPos::Bottom)));
+            chart.draw_series([EmptyElement::at((x, bottom)) + text])?;
+            let text =
+                Text::new("target", (4, -4), font(16).pos(Pos::new(HPos::Left, VPos::Bottom)));
+            chart.draw_series(target.map(|y| EmptyElement::at((left, y)) + text))?;
+        }
 
         let mut points = self.series.iter().flat_map(|series| series.points.iter().flatten());
         let spread = if points.any(|point| point.low < point.high) { 0.3 } else { 0.0 };
@@ -155,7 +187,7 @@ impl Chart<'_> {
                 .points
                 .iter()
                 .enumerate()
-                .filter_map(|(at, point)| Some((at as f64 + shift, (*point)?)));
+                .filter_map(|(at, point)| Some((x_of(at) + shift, (*point)?)));
             let line = LineSeries::new(
                 points.clone().map(|(x, point)| (x, point.value)),
                 colour.stroke_width(2),
@@ -174,7 +206,11 @@ impl Chart<'_> {
 
     fn y_axis(&self) -> Axis {
         let points = self.series.iter().flat_map(|series| series.points.iter().flatten());
-        let high = points.clone().map(|point| point.high).fold(1e-3, f64::max);
+        let high = points
+            .clone()
+            .map(|point| point.high)
+            .chain(self.mark.as_ref().and_then(|it| it.target))
+            .fold(1e-3, f64::max);
         let low = points.map(|point| point.low).fold(high, f64::min).max(1e-9);
         let decades = (low.log10().floor() as i32 - 1..=high.log10().ceil() as i32)
             .map(|power| 10_f64.powi(power));

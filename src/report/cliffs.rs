@@ -44,18 +44,18 @@ pub fn filling(hunt: &Hunt) -> Option<String> {
     Some(format!("On the way to {keys} its longest call took {time}. Growing is no cliff."))
 }
 
+/// Of those in which a cliff was found.
 pub(super) fn section(hunts: &[Hunt]) -> Markup {
-    html! {
-        @if !hunts.is_empty() {
-            h2 { "Worst cases" }
-            p { "Each contender played the patterns that are known to hurt. Unless the run was quick, random ones followed for a few seconds. A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the score." }
-        }
-        div.grid { @for (colour, hunt) in hunts.iter().enumerate() { div {
+    let found =
+        Vec::from_iter(hunts.iter().enumerate().filter(|(_, hunt)| !hunt.cliffs.is_empty()));
+    html! { @if !found.is_empty() {
+        h2 { "Worst cases" }
+        p { "A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the ranking. Only the contenders in which the hunt found one are shown." }
+        div.grid { @for (colour, hunt) in found { div {
             h3 { (headline(hunt)) }
             @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(cliff)) } }
-            @if let Some(note) = filling(hunt) { p.note { (note) } }
         } } }
-    }
+    } }
 }
 
 fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {

@@ -1,6 +1,5 @@
 //! A trace's hit ratios as a table, a chart and a sentence.
 
-use bytesize::ByteSize;
 use grimoire_common::words::count;
 use indexmap::IndexSet;
 use maud::{Markup, html};
@@ -8,8 +7,8 @@ use maud::{Markup, html};
 use super::chart::{self, Chart, Series};
 use super::figures::framed;
 use super::grid::Grid;
-use super::units::{bytes, percent, tick};
-use crate::results::{Point, Race};
+use super::units::{bytes, percent, tick, tick_in_bytes};
+use crate::results::Point;
 
 /// A lead of this many hits in a hundred requests is worth more than any speed.
 const CLEAR_LEAD: f64 = 2.0;
@@ -43,14 +42,9 @@ pub fn grid(points: &[Point]) -> Grid {
     );
     let rivals = rivals(points);
     let row = |point: &Point| {
-        let theirs = rivals.iter().map(|&name| {
-            let is_estimate = match point.rival_hits.contains_key(name) {
-                true => point.sample.is_some(),
-                false => name == "quick_cache" && point.quick_cache_sample.is_some(),
-            };
-            let ratio = percent(hits_of(name, point)?, point.requests, 2);
-            Some(if is_estimate { format!("≈{ratio}") } else { ratio })
-        });
+        let theirs = rivals
+            .iter()
+            .map(|&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2)));
         let cells = columns.iter().map(|(_, cell)| cell(point)).chain(theirs);
         cells.map(|cell| cell.unwrap_or("–".to_owned())).collect()
     };
@@ -123,18 +117,14 @@ pub fn dip(points: &[Point]) -> Option<String> {
 
 /// The caches that have hits of their own at any point.
 fn rivals(points: &[Point]) -> IndexSet<&str> {
-    points.iter().flat_map(Point::hits_of_rivals).map(|(name, _)| name).collect()
-}
-
-fn hits_of(rival: &str, point: &Point) -> Option<u64> {
-    point.hits_of_rivals().find(|&(name, _)| name == rival).map(|(_, hits)| hits)
+    points.iter().flat_map(|point| point.contender_hits.keys()).map(String::as_str).collect()
 }
 
 /// Says so if another policy does clearly better.
 pub fn better_policy(points: &[Point]) -> Option<String> {
     let leads = points.iter().flat_map(|point| {
-        let lead = move |(name, hits)| (share(hits, point) - share(point.hits, point), name, point);
-        point.hits_of_rivals().map(lead)
+        let lead = move |hits| share(hits, point) - share(point.hits, point);
+        point.contender_hits.iter().map(move |(name, &hits)| (lead(hits), name, point))
     });
     let (lead, name, point) = leads.max_by(|a, b| a.0.total_cmp(&b.0))?;
     let why = if name == "quick_cache" { ", which resists scans," } else { "" };
@@ -144,11 +134,8 @@ pub fn better_policy(points: &[Point]) -> Option<String> {
     ))
 }
 
-/// Whether another policy would do better. `None` if none was tried. The `untried` candidates lack
-/// figures at some points.
-pub fn headroom(points: &[Point], untried: &[&str]) -> Option<String> {
-    let was_tried =
-        points.iter().any(|it| it.quick_cache_hits.is_some() || !it.rival_hits.is_empty());
+/// Whether another policy would do better. The `untried` caches lack figures at some points.
+pub fn headroom(points: &[Point], untried: &[&str]) -> String {
     let tried = Vec::from_iter(rivals(points)).join(", ");
     let words = match untried {
         [] => format!(
@@ -159,15 +146,7 @@ pub fn headroom(points: &[Point], untried: &[&str]) -> Option<String> {
             untried.join(" and ")
         ),
     };
-    was_tried.then(|| better_policy(points).unwrap_or(words))
-}
-
-pub fn about_estimates(points: &[Point]) -> Option<String> {
-    let one_in =
-        points.iter().flat_map(|it| it.sample.into_iter().chain(it.quick_cache_sample)).max()?;
-    Some(format!(
-        "The figures marked ≈ are estimated from a sample of the keys, down to one in {one_in}."
-    ))
+    better_policy(points).unwrap_or(words)
 }
 
 /// For points at which the optimum was asked for.
@@ -186,61 +165,31 @@ fn share(hits: u64, point: &Point) -> f64 {
     100.0 * hits as f64 / point.requests.max(1) as f64
 }
 
-/// If candidates were `raced`, the point of the verdict is marked, and they have their colours.
-pub(super) fn figure(curve: &[Point], raced: Option<(&Point, &Race)>) -> Markup {
-    let chosen = raced.map(|(point, _)| point);
-    let colour =
-        |name: &str| raced.and_then(|(_, race)| race.everyone().position(|it| it.name == name));
-    let mut points = curve.to_vec();
-    if let Some(chosen) = chosen
-        && let Err(at) = points.binary_search_by_key(&chosen.capacity, |point| point.capacity)
-    {
-        points.insert(at, chosen.clone());
-    }
-    let points = &points[..];
+/// Hits by capacity.
+pub(super) fn figure(points: &[Point]) -> Markup {
     let line = |name, colour, hits: &dyn Fn(&Point) -> Option<u64>| {
         let points = points.iter().map(|it| Some(chart::Point::exact(share(hits(it)?, it))));
         Series { name, colour, points: points.collect() }
     };
-    let lru = line(if chosen.is_some() { "LRU" } else { "ours" }, 9, &|it| Some(it.hits));
-    // The point of the verdict has the hits of those that were raced, unless each had its own capacity.
-    let raced_hits = |name: &str, point: &Point| {
-        point.hits_by_seed.get(name).filter(|_| point.own_capacities.is_empty())?.first().copied()
+    let mut series =
+        vec![line("LRU", 9, &|it| Some(it.hits)), line("optimum", 8, &|it| it.optimal_hits)];
+    let theirs = rivals(points).into_iter().enumerate();
+    series.extend(
+        theirs.map(|(at, name)| line(name, at, &|it| it.contender_hits.get(name).copied())),
+    );
+    series.retain(|series| series.points.iter().any(Option::is_some));
+    let (x_title, x_label): (_, fn(f64) -> String) = match points.iter().any(|point| point.in_bytes)
+    {
+        true => ("budget", tick_in_bytes),
+        false => ("capacity (entries)", tick),
     };
-    let is_shown =
-        |name: &&str| raced.is_none_or(|(_, race)| race.threads().is_none() || race.lists(name));
-    let theirs = rivals(points).into_iter().filter(is_shown).map(|name| {
-        line(name, colour(name).unwrap_or(4), &|it| {
-            hits_of(name, it).or_else(|| raced_hits(name, it))
-        })
-    });
-    let series = [lru].into_iter().chain(theirs).chain([line("optimum", 8, &|it| it.optimal_hits)]);
-    let series = series.filter(|series| series.points.iter().any(Option::is_some));
-    let in_bytes = points.iter().any(|point| point.in_bytes);
     let sizes = points.iter().map(|point| point.capacity).collect();
     let chart = Chart {
         logarithmic: false,
-        marked: chosen.map(|point| point.capacity),
-        x_label: if in_bytes {
-            |size| ByteSize(size as u64).to_string().replace(".0 ", " ")
-        } else {
-            tick
-        },
-        ..Chart::new(
-            if in_bytes { "budget" } else { "capacity (entries)" },
-            "hits (% of requests)",
-            sizes,
-            series.collect(),
-        )
+        x_label,
+        ..Chart::new(x_title, "hits (% of requests)", sizes, series)
     };
-    let title = match chosen {
-        Some(point) if !point.own_capacities.is_empty() => {
-            format!("Hit ratio, with LRU's {} marked", capacity(point))
-        }
-        Some(point) => format!("Hit ratio, with {} marked", capacity(point)),
-        None => "Hit ratio".to_owned(),
-    };
-    framed(&title, &chart, &grid(points))
+    framed("Hit ratio", &chart, &grid(points))
 }
 
 pub(super) fn why_requests_miss(points: &[Point]) -> Markup {

@@ -1,4 +1,4 @@
-//! Results for people: in the terminal, as a page, and in Markdown.
+//! Draws a verdict, and decides nothing: in the terminal, as a page, and in Markdown.
 
 mod advice;
 mod blocks;
@@ -17,17 +17,18 @@ pub mod tables;
 pub mod units;
 mod words;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use grimoire_common::words::plural;
 use serde::Serialize;
 
 use self::advice::Advice;
 use self::blocks::{Block, Section};
 use self::grid::markdown;
-use crate::results::{Race, RaceName, Results};
+use crate::results::Results;
+use crate::verdict::Verdict;
 
 pub struct Report<'a> {
-    results: &'a Results,
+    verdict: &'a Verdict<'a>,
     /// One for each race but the duel, which only the page shows. The first has the verdict.
     sections: Vec<Section>,
 }
@@ -45,19 +46,14 @@ pub fn printable(text: &str) -> String {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(results: &'a Results) -> Result<Self> {
-        let section = |(at, race): (usize, &Race)| match Advice::new(results, race) {
-            Some(advice) => Some(advice.section()),
-            None => ranking::section(results, race, at > 0),
-        };
-        let races = results.races.iter().enumerate();
-        let races = races.filter(|(at, race)| *at == 0 || race.name != RaceName::Duel);
-        let sections = races.map(section).collect::<Option<_>>();
-        Ok(Self { results, sections: sections.context("nothing was measured for this goal")? })
+    pub fn new(verdict: &'a Verdict<'a>) -> Self {
+        let advice = Advice::new(verdict).map(|advice| advice.section());
+        let grimoires = verdict.grimoires.as_ref().map(|case| ranking::section(verdict, case));
+        Self { verdict, sections: advice.into_iter().chain(grimoires).collect() }
     }
 
     pub fn terminal(&self) -> String {
-        let sections = self.sections.iter().map(|Section { headline, blocks, .. }| {
+        let sections = self.sections.iter().map(|Section { headline, blocks }| {
             let blocks = Vec::from_iter(blocks.iter().filter_map(Block::terminal));
             format!("{headline}\n{}\n", blocks.join("\n\n"))
         });
@@ -66,13 +62,13 @@ impl<'a> Report<'a> {
 
     /// The page, the Markdown summary and the overview chart.
     pub fn files(&self) -> [String; 3] {
-        let race = &self.results.races[0];
+        let race = &self.verdict.results.races[0];
         let (title, chart) = match scaling::by_threads(race).zip(race.cells.last()) {
             Some(((chart, _), cell)) => (format!("Throughput on {}", cell.workload), chart),
             None => figures::overview(race),
         };
         let overview = chart.standalone(&title);
-        [page::page(self.results, &self.sections), self.summary(), overview]
+        [page::page(self.verdict, &self.sections), self.summary(), overview]
             .map(|it| printable(&it))
     }
 
@@ -80,20 +76,17 @@ impl<'a> Report<'a> {
     pub fn json(&self) -> Result<String> {
         #[derive(Serialize)]
         struct Saved<'a> {
-            verdict: serde_json::Value,
+            verdict: &'a Verdict<'a>,
             #[serde(flatten)]
             results: &'a Results,
         }
-        let mut verdict = self.sections[0].json.clone();
-        if let Some(log) = &self.results.log {
-            verdict["miss_cost_ns"] = (log.assumed_miss_cost_ns() as u64).into();
-        }
-        Ok(serde_json::to_string_pretty(&Saved { verdict, results: self.results })? + "\n")
+        let Self { verdict, .. } = self;
+        Ok(serde_json::to_string_pretty(&Saved { verdict, results: verdict.results })? + "\n")
     }
 
     fn summary(&self) -> String {
-        let Results { provenance: from, races, faults, .. } = self.results;
-        let sections = self.sections.iter().map(|Section { headline, blocks, .. }| {
+        let Results { provenance: from, races, faults, .. } = self.verdict.results;
+        let sections = self.sections.iter().map(|Section { headline, blocks }| {
             let blocks = Vec::from_iter(blocks.iter().filter_map(Block::markdown));
             format!("**{}** {}", markdown(headline), blocks.join("\n"))
         });

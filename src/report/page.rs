@@ -7,12 +7,12 @@ use super::blocks::Section;
 use super::grid::Grid;
 use super::units::{duration, interval, times};
 use super::{cliffs, figures, tables};
-use crate::results::{Check, Goal, Race, RaceName, Results, Withheld};
-use crate::verdict::Ranking;
+use crate::results::{Check, Race, Results, Withheld};
 use crate::verdict::ratio::{RISK, Ratios};
+use crate::verdict::{Ranking, Verdict};
 
-pub fn page(results: &Results, sections: &[Section]) -> String {
-    let race = &results.races[0];
+pub fn page(verdict: &Verdict<'_>, sections: &[Section]) -> String {
+    let (results, race) = (verdict.results, &verdict.results.races[0]);
     let workloads = Vec::from_iter(race.workloads.iter().map(|it| &*it.name)).join(", ");
     let page = html! {
         (DOCTYPE)
@@ -25,13 +25,13 @@ pub fn page(results: &Results, sections: &[Section]) -> String {
             }
             body { main {
                 p.eyebrow { "Grimoire Lab · goal: " (results.goal) " · " (workloads) }
-                @for (at, Section { headline, blocks, .. }) in sections.iter().enumerate() {
+                @for (at, Section { headline, blocks }) in sections.iter().enumerate() {
                     @if at == 0 { h1 { (headline) } } @else { h2 { "Among the Grimoires" } p { (headline) } }
                     @for block in blocks { (block) }
                 }
                 (cliffs::section(&results.hunts))
                 (evidence(results))
-                (duel(results).unwrap_or_default())
+                (verdict.duel.as_ref().and_then(duel).unwrap_or_default())
                 (method(results, race))
             } }
         }
@@ -64,7 +64,7 @@ fn evidence(results: &Results) -> Markup {
             @for it in withheld { details {
                 summary {
                     (contender) " fails with " (it.call)
-                    @if it.call == Withheld::THREADS { ", though every answer is right." } @else { ", which no race calls." }
+                    @if it.call == Withheld::THREADS { ", and is ranked all the same." } @else { ", which no race calls." }
                 }
                 pre { (it.finding) }
             } }
@@ -87,9 +87,9 @@ fn evidence(results: &Results) -> Markup {
     }
 }
 
-fn duel(results: &Results) -> Option<Markup> {
-    let race = results.race(RaceName::Duel)?;
-    let summary = duel_summary(race, &Ranking::new(race, Goal::Throughput)?)?;
+fn duel(ranking: &Ranking<'_>) -> Option<Markup> {
+    let race = ranking.ratios.race;
+    let summary = duel_summary(race, ranking)?;
     Some(html! {
         h2 { "The duel" }
         p { "The lab's second subject finds the cheapest loadout that beats a boss, and the dearest that loses. " (summary) " Both gave the same answers throughout." }

@@ -5,24 +5,36 @@ use maud::{Markup, html};
 
 use super::blocks::{Block, Section};
 use super::chart::colour;
-use super::units::{interval, times};
-use super::words::{self, Words};
+use super::units::{interval, percent, times};
+use super::words::{self, caveats, headline};
 use super::{curve, figures, tables};
-use crate::caches::grimoire_adoption;
-use crate::results::{Goal, Race, Results, Skip};
-use crate::verdict::{CellRanking, Ranking};
+use crate::results::{Goal, Point, Race, Skip};
+use crate::verdict::case::Case;
+use crate::verdict::{CellRanking, Ranking, Verdict};
 
-/// An aside follows the verdict of another race. `None` if nothing was measured for the goal.
-pub(super) fn section(results: &Results, race: &Race, is_aside: bool) -> Option<Section> {
-    let ranking = &Ranking::new(race, results.goal)?;
-    let Words { headline, margin, caveats, warnings } = Words::new(results, ranking, is_aside);
-    let is_about_a_log = !is_aside && !results.curve.is_empty();
-    let one_thread = (!is_aside).then(|| words::ONE_THREAD.to_owned());
-    let reasons = [margin].into_iter().chain(one_thread).collect();
+/// It is an aside if the verdict is about plain caches.
+pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
+    let (results, ranking, is_aside) = (verdict.results, &case.ranking, verdict.choice.is_some());
+    let (race, best) = (ranking.ratios.race, ranking.best().name);
+    let is_about_a_log = !is_aside && results.is_on_a_log;
+    let headline = match (is_aside, is_about_a_log) {
+        (true, _) => headline::aside(ranking),
+        (_, true) => headline::for_a_trace(ranking),
+        _ => headline::among_grimoires(ranking),
+    };
+    let (mut reasons, mut caveats) = (vec![headline::margin(ranking)], caveats::all(case));
+    let mut warnings = Vec::from_iter(words::cliff(best, case.hunted));
+    if !is_aside {
+        reasons.push(words::ONE_THREAD.to_owned());
+        warnings.extend(words::about_the_run(results));
+        caveats.splice(..0, words::about_the_log(results));
+        caveats.extend(words::no_pause(best, case.hunted).into_iter().chain(same_hits(race)));
+        caveats.extend(results.log.iter().flat_map(words::conditions));
+    }
     let mut blocks = vec![Block::Lead { warnings, reasons }];
     if is_about_a_log {
         blocks.push(Block::Page(html! {
-            div.grid.lead { (curve::figure(&results.curve, None)) }
+            div.grid.lead { (curve::figure(&results.curve)) }
             (curve::why_requests_miss(&results.curve))
             p.note { (race.workloads[0].about) }
         }));
@@ -42,10 +54,9 @@ pub(super) fn section(results: &Results, race: &Race, is_aside: bool) -> Option<
             note("On plain LRU work. Below 1, the crate is faster."),
         ]);
     }
-    let notes = if is_aside { Vec::new() } else { words::about_the_log(results) };
     blocks.push(Block::Page(html! { h3 { "The case against it" } }));
-    blocks.push(Block::Points([notes, caveats].concat()));
-    if let Some(code) = adoption(race, ranking.best().name).filter(|_| !is_aside) {
+    blocks.push(Block::Points(caveats));
+    if let Some(code) = adoption(race, best).filter(|_| !is_aside) {
         let block = Block::adoption(code);
         blocks.push(if is_about_a_log { block } else { Block::Page(html! { (block) }) });
     }
@@ -55,16 +66,28 @@ pub(super) fn section(results: &Results, race: &Race, is_aside: bool) -> Option<
         (charts(race, results.timer_overhead_ns))
     }));
 
-    let mut json = words::outcome_json(ranking.outcome, &ranking.leaders());
-    json["ship"] = ranking.best().name.into();
-    Some(Section { headline, blocks, json })
+    Section { headline, blocks }
+}
+
+/// For a log.
+fn same_hits(race: &Race) -> Option<String> {
+    let cell = race.cells.last()?;
+    let &Point { hits, requests, .. } = cell.replay.as_ref()?;
+    Some(format!(
+        "Every Grimoire gets the same hits, {} of the requests at capacity {}. So the cost of a miss does not change the choice.",
+        percent(hits, requests, 2),
+        count(cell.capacity)
+    ))
 }
 
 fn adoption(race: &Race, winner: &str) -> Option<String> {
     let path = race.contenders.iter().find(|it| it.name == winner)?.type_path.as_ref()?;
     let first = race.cells[0].capacity;
     let capacity = if race.cells.iter().all(|cell| cell.capacity == first) { first } else { 1024 };
-    Some(grimoire_adoption(path, capacity))
+    let path = if path.contains('<') { &format!("<{path}>") } else { path };
+    Some(format!(
+        "cargo add grimoire-cache --path PATH/TO/CLONE/impls/grimoire\n\nuse grimoire_cache::Grimoire;\n\nlet mut book = {path}::new({capacity});\nbook.prepare(\"frost\", 2, 3);\nbook.cast(\"frost\");"
+    ))
 }
 
 fn winners(race: &Race, ranking: &Ranking<'_>, goal: Goal) -> Markup {

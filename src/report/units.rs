@@ -60,3 +60,7 @@ pub fn tick(value: f64) -> String {
         None => ((value * 1e6).round() / 1e6).to_string(),
     }
 }
+
+pub fn tick_in_bytes(value: f64) -> String {
+    bytesize::ByteSize(value as u64).to_string().replace(".0 ", " ")
+}

@@ -9,6 +9,6 @@ mod race;
 mod run;
 mod validate;
 
-pub use self::point::Point;
+pub use self::point::{Point, Served};
 pub use self::race::*;
 pub use self::run::*;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// What a trace gets at one capacity, from an empty cache.
+/// What LRU gets on a trace at one capacity, from an empty cache, and what other caches get.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Point {
     pub capacity: u64,
@@ -24,42 +24,50 @@ pub struct Point {
     pub hit_bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optimal_hits: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub quick_cache_hits: Option<u64>,
     /// Of the real cache, if the log tells them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recorded_hits: Option<u64>,
-    /// Of the plain caches that a user entered, by name.
+    /// On a curve, of every other cache that was replayed, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub contender_hits: BTreeMap<String, u64>,
-    /// If `quick_cache_hits` is an estimate, it is from one key in this many.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub quick_cache_sample: Option<u64>,
-    /// Of each candidate in a race. The hits of an LRU cache do not depend on the seed, so it has one.
+    /// In a race, by name. One that cannot be held to the capacity is missing.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub hits_by_seed: BTreeMap<String, Vec<u64>>,
-    /// The bytes of those hits, as a mean over the seeds.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub own_hit_bytes: BTreeMap<String, u64>,
-    /// With a target, each candidate that reaches it has the least capacity at which it does.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub own_capacities: BTreeMap<String, u64>,
-    /// On a curve, of the usual candidates that are no LRU caches, by name.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub rival_hits: BTreeMap<String, u64>,
-    /// If `rival_hits` or `hits_by_seed` are estimates, they are from one key in this many.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sample: Option<u64>,
-    /// Whether `hits_by_seed` are what several threads got, which depends on how they interleave.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub hits_are_from_threads: bool,
+    pub candidates: BTreeMap<String, Served>,
 }
 
-impl Point {
-    /// On a curve: of the usual candidates that are no LRU caches, and of the user's own.
-    pub fn hits_of_rivals(&self) -> impl Iterator<Item = (&str, u64)> {
-        let named = self.rival_hits.iter().chain(&self.contender_hits);
-        let named = named.map(|(name, &hits)| (&**name, hits));
-        self.quick_cache_hits.map(|hits| ("quick_cache", hits)).into_iter().chain(named)
+/// What one cache did on a whole log.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Served {
+    /// What it was made with.
+    pub capacity: u64,
+    /// Of each play. They differ where the hasher's seed has a say in what is evicted.
+    pub hits: Vec<u64>,
+    /// The mean over the plays, if the log has sizes.
+    pub hit_bytes: Option<u64>,
+    /// The most that it held between two calls, in the unit of the capacity.
+    pub most_held: u64,
+    /// The most heap that it held between two calls, with its keys and values.
+    pub memory_bytes: Option<u64>,
+    /// There is a target, and it does not reach it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub falls_short: bool,
+    /// The text of its `cache.rs`, in the cell of the verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub module: Option<String>,
+}
+
+impl Served {
+    /// The hits are added first, so that equal hits give equal means to the last bit.
+    pub fn mean_hits(&self) -> f64 {
+        self.hits.iter().map(|&hits| hits as f64).sum::<f64>() / self.hits.len() as f64
+    }
+
+    pub fn fewest_hits(&self) -> u64 {
+        self.hits.iter().copied().min().unwrap_or(0)
+    }
+
+    /// From the worst play to the best.
+    pub fn spread(&self) -> u64 {
+        self.hits.iter().copied().max().unwrap_or(0) - self.fewest_hits()
     }
 }

@@ -7,10 +7,10 @@ use grimoire_check::internals::FaultTable;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumMessage, VariantArray};
 
-use super::point::Point;
+use super::point::{Point, Served};
 use super::race::{Race, RaceName};
 
-pub const FORMAT_VERSION: u64 = 3;
+pub const FORMAT_VERSION: u64 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Results {
@@ -23,10 +23,13 @@ pub struct Results {
     pub checks: Vec<Check>,
     #[serde(default)]
     pub hunts: Vec<Hunt>,
-    /// A trace's hit ratios.
+    /// If not, the work was generated, or a script.
+    #[serde(default)]
+    pub is_on_a_log: bool,
+    /// A log's hit ratios under LRU.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<Point>,
-    /// What was asked of a trace, or of generated work on threads.
+    /// What was asked of a trace, or of plain caches on generated work.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<Log>,
     /// The verdict is about the first.
@@ -62,6 +65,9 @@ pub struct Log {
     pub chose_capacity: bool,
     pub has_expiry: bool,
     pub max_size: Option<u64>,
+    /// Some of the candidates at other capacities than the verdict's, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub at_other_sizes: BTreeMap<String, Vec<Served>>,
     /// The keys in the part that was timed, if the whole trace has the cache hold more.
     pub too_few_timed_keys: Option<u64>,
     /// What to know of the log before trusting its figures.
@@ -158,7 +164,7 @@ pub enum CliffKind {
 }
 
 impl Withheld {
-    /// In place of a call, where threads left a wrong count or too little room.
+    /// In place of a call, where threads left a wrong `len`. Before format 4, it may be any duty.
     pub const THREADS: &str = "threads";
 }
 

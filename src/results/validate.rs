@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::point::Point;
+use super::point::{Point, Served};
 use super::race::{Cell, Race, Run};
 use super::run::Results;
 
@@ -41,6 +41,8 @@ impl Results {
         );
         let bandwidth = self.log.as_ref().and_then(|log| log.bytes_per_second);
         ensure!(bandwidth.is_none_or(is_possible), "its bandwidth is impossible");
+        let mut others = self.log.iter().flat_map(|log| log.at_other_sizes.values().flatten());
+        ensure!(others.all(|served| !served.hits.is_empty()), "a replay has no hits");
         let rows = self.faults.iter().flat_map(|table| &table.rows);
         let mut medians = rows.flat_map(|row| [row.swarm.median_calls, row.textbook.median_calls]);
         ensure!(
@@ -52,18 +54,13 @@ impl Results {
 }
 
 fn is_sound(point: &Point) -> bool {
-    let hits = [Some(point.hits), point.optimal_hits, point.quick_cache_hits];
     let misses = [point.first_read_misses, point.expired_misses, point.evicted_misses];
     let counted = misses.into_iter().flatten().fold(point.hits, u64::saturating_add);
-    counted <= point.requests
-        && point.own_hit_bytes.values().all(|&bytes| Some(bytes) <= point.bytes)
-        && hits
-            .iter()
-            .flatten()
-            .chain(point.contender_hits.values())
-            .chain(point.rival_hits.values())
-            .chain(point.hits_by_seed.values().flatten())
-            .all(|&hits| hits <= point.requests)
+    let mut hits = point.optimal_hits.iter().chain(point.contender_hits.values()).chain([&counted]);
+    let is_sound = |Served { hits, hit_bytes, .. }: &Served| {
+        !hits.is_empty() && hits.iter().all(|&it| it <= point.requests) && *hit_bytes <= point.bytes
+    };
+    hits.all(|&hits| hits <= point.requests) && point.candidates.values().all(is_sound)
 }
 
 fn is_possible(figure: f64) -> bool {
@@ -116,7 +113,7 @@ fn validate_cell(race: &Race, cell: &Cell) -> Result<()> {
     }
     if let Some(point) = &cell.replay {
         ensure!(point.capacity == cell.capacity && is_sound(point), "its replay is impossible");
-        if let Some(name) = point.hits_by_seed.keys().find(|name| !race.lists(name)) {
+        if let Some(name) = point.candidates.keys().find(|name| !race.lists(name)) {
             bail!("it has a replay of {name}, which is not listed");
         }
     }

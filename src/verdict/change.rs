@@ -131,7 +131,7 @@ pub fn compare<'a>(
         comparison => comparison?,
     };
     comparison.breakages.extend(breakages);
-    comparison.is_on_a_log = !new.curve.is_empty();
+    comparison.is_on_a_log = new.is_on_a_log;
     Ok(comparison)
 }
 

@@ -4,43 +4,82 @@
 //! A request costs the time of a call, plus the miss ratio times the cost of a miss, plus the time
 //! that the missed bytes take.
 
+use serde::Serialize;
+
 use super::ratio::{RISK, Ratio, Ratios};
-use crate::results::{Cell, Described, Goal, Log, Point, Run};
+use crate::results::{Cell, Described, Goal, Log, Point, Race, Run, Served};
 
 /// About a read from a fast disk, or a round trip within a data centre.
 const USUAL_MISS_COST_NS: f64 = 100_000.0;
-const USUAL_VALUE_BYTES: f64 = 1024.0;
 /// Two sizes, or two costs of fetching, that differ by less than this factor are a tie.
 const ALIKE: f64 = 1.01;
 
 /// The candidates at one capacity, or for one target.
+#[derive(Serialize)]
 pub struct Choice<'a> {
-    pub cell: &'a Cell,
-    pub point: &'a Point,
-    pub miss_cost_ns: f64,
+    /// Of the one to ship.
+    pub capacity: u64,
+    in_bytes: bool,
+    threads: usize,
     /// The one to ship first; never empty.
-    pub offers: Vec<Offer<'a>>,
-    ratios: Ratios<'a>,
-    has_a_target: bool,
+    pub candidates: Vec<Candidate<'a>>,
+    /// As the cost of a miss rises from 0.
+    pub cheapest: Vec<Cheapest<'a>>,
+    /// Those that hold more than the capacity, however little they are given.
+    pub left_out: Vec<&'a str>,
+
+    /// Whether the least memory wins, and not the least cost.
+    #[serde(skip)]
+    pub is_by_memory: bool,
+    /// What a candidate's `call_ns` and `deficit` are of.
+    #[serde(skip)]
+    pub timed: Goal,
+    #[serde(skip)]
+    pub were_threads_apart: bool,
+    #[serde(skip)]
+    pub cell: &'a Cell,
+    #[serde(skip)]
+    pub point: &'a Point,
 }
 
-pub struct Offer<'a> {
-    pub name: &'a str,
-    pub run: &'a Run,
-    pub capacity: u64,
-    pub reaches_the_target: bool,
-    pub call_ns: f64,
-    /// What the bytes that it misses take, for each request.
-    pub fetch_ns: f64,
-    /// The mean over the seeds.
+#[derive(Serialize)]
+pub struct Candidate<'a> {
+    pub contender: &'a str,
+    /// `None` if it does not reach the target.
+    capacity: Option<u64>,
+    /// The mean over the plays.
     pub hit_ratio: f64,
     pub byte_hit_ratio: Option<f64>,
-    /// From the worst seed to the best.
-    pub spread: f64,
+    pub memory_bytes: Option<u64>,
+    pub call_ns: f64,
+    pub request_ns: f64,
+
+    #[serde(skip)]
+    pub served: &'a Served,
+    /// It was cut off in the race.
+    #[serde(skip)]
+    pub is_time_rough: bool,
+    /// What the bytes that it misses take, for each request.
+    #[serde(skip)]
+    pub fetch_ns: f64,
     /// That of the best candidate with which it ties in hits.
+    #[serde(skip)]
     miss_ratio: f64,
+    /// Only its time tells it from the one to ship.
+    #[serde(skip)]
+    pub is_equal: bool,
+    /// How many times as long as the one to ship its call takes. One that was cut off has none.
+    #[serde(skip)]
+    pub deficit: Option<Ratio>,
     /// It is ours and came first, but only ties with a published crate.
+    #[serde(skip)]
     pub gives_way: bool,
+}
+
+#[derive(Serialize)]
+pub struct Cheapest<'a> {
+    pub from_miss_cost_ns: f64,
+    pub contender: &'a str,
 }
 
 impl Log {
@@ -49,50 +88,37 @@ impl Log {
     }
 }
 
-impl Point {
-    /// The mean size of a request, if the trace has sizes.
-    pub fn assumed_value_bytes(&self) -> f64 {
-        self.bytes.map_or(USUAL_VALUE_BYTES, |bytes| bytes as f64 / self.requests.max(1) as f64)
-    }
-}
-
-impl<'a> Offer<'a> {
-    fn new(run: &'a Run, point: &Point, goal: Goal, log: &Log) -> Option<Self> {
-        let (hits, requests) =
-            (point.hits_by_seed.get(&run.contender)?, point.requests.max(1) as f64);
-        let spread = (hits.iter().max()? - hits.iter().min()?) as f64 / requests;
-        // The hits are added first, so that equal hits give equal ratios to the last bit.
-        let hit_ratio =
-            hits.iter().map(|&hits| hits as f64).sum::<f64>() / hits.len() as f64 / requests;
-        let timed = if goal == Goal::Latency { goal } else { Goal::Throughput };
-        let bytes = point.own_hit_bytes.get(&run.contender).zip(point.bytes.filter(|&it| it > 0));
+impl<'a> Candidate<'a> {
+    fn new(run: &'a Run, point: &'a Point, timed: Goal, log: &Log) -> Option<Self> {
+        let (served, requests) =
+            (point.candidates.get(&run.contender)?, point.requests.max(1) as f64);
+        let bytes = served.hit_bytes.zip(point.bytes.filter(|&it| it > 0));
         let missed_bytes = bytes.map_or(0.0, |(hit, all)| (all - hit) as f64 / requests);
-        let own_capacity = point.own_capacities.get(&run.contender).copied();
         Some(Self {
-            name: &run.contender,
-            run,
-            capacity: own_capacity.unwrap_or(point.capacity),
-            reaches_the_target: own_capacity.is_some(),
+            contender: &run.contender,
+            capacity: (!served.falls_short).then_some(served.capacity),
+            hit_ratio: served.mean_hits() / requests,
+            byte_hit_ratio: bytes.map(|(hit, all)| hit as f64 / all as f64),
+            memory_bytes: served.memory_bytes,
             call_ns: timed.figure(run).or(run.rough_ns_per_call)?,
+            request_ns: 0.0,
+            served,
+            is_time_rough: run.skipped.is_some(),
             fetch_ns: log.bytes_per_second.map_or(0.0, |speed| 1e9 * missed_bytes / speed),
-            hit_ratio,
-            byte_hit_ratio: bytes.map(|(&hit, all)| hit as f64 / all as f64),
-            spread,
-            miss_ratio: 1.0 - hit_ratio,
+            miss_ratio: 1.0,
+            is_equal: false,
+            deficit: None,
             gives_way: false,
         })
     }
 
-    pub fn cost_ns(&self, miss_cost_ns: f64) -> f64 {
+    fn cost_ns(&self, miss_cost_ns: f64) -> f64 {
         self.call_ns + self.fetch_ns + self.miss_ratio * miss_cost_ns
     }
 
-    /// The bytes with which it reaches the target: its values, and the bookkeeping that was measured.
-    pub fn size(&self, point: &Point) -> f64 {
-        let bookkeeping = self.run.memory.map_or(0, |memory| memory.bytes) as f64;
-        let values =
-            self.capacity as f64 * if point.in_bytes { 1.0 } else { point.assumed_value_bytes() };
-        if self.reaches_the_target { values + bookkeeping } else { f64::INFINITY }
+    /// No memory is enough for one that falls short.
+    fn size(&self) -> f64 {
+        self.capacity.and(self.memory_bytes).map_or(f64::INFINITY, |bytes| bytes as f64)
     }
 
     /// The cost of a miss above which `other` is the cheaper. `None` unless it misses less.
@@ -103,171 +129,193 @@ impl<'a> Offer<'a> {
 }
 
 impl<'a> Choice<'a> {
-    /// For the goal of memory, the one to ship is the smallest. `None` if none has a time and hits.
-    pub fn new(ratios: Ratios<'a>, cell: &'a Cell, log: &Log) -> Option<Self> {
-        let (point, goal, miss_cost_ns) =
-            (cell.replay.as_ref()?, ratios.goal, log.assumed_miss_cost_ns());
-        let mut offers =
-            Vec::from_iter(cell.runs.iter().filter_map(|run| Offer::new(run, point, goal, log)));
-        offers.sort_by(|a, b| b.hit_ratio.total_cmp(&a.hit_ratio));
-        // A difference in hits that a seed could make is a tie.
-        let (mut best, mut spread) = offers.first().map(|it| (it.hit_ratio, it.spread))?;
-        for offer in &mut offers {
-            if best - offer.hit_ratio > spread.max(offer.spread) {
-                (best, spread) = (offer.hit_ratio, offer.spread);
+    /// `None` if no candidate has a time and hits.
+    pub(super) fn new(race: &'a Race, cell: &'a Cell, goal: Goal, log: &Log) -> Option<Self> {
+        let (point, is_by_memory) =
+            (cell.replay.as_ref()?, log.target.is_some() || goal == Goal::Memory);
+        let timed = if goal == Goal::Latency { goal } else { Goal::Throughput };
+        let mut all = Vec::from_iter(
+            cell.runs.iter().filter_map(|run| Candidate::new(run, point, timed, log)),
+        );
+        price(&mut all, point.requests, log.assumed_miss_cost_ns())?;
+
+        // Where the goal is memory itself, any saving counts.
+        let alike = if goal == Goal::Memory { 1.0 } else { ALIKE };
+        let least = all.iter().map(Candidate::size).fold(f64::INFINITY, f64::min);
+        let figure = |it: &Candidate<'_>| {
+            if is_by_memory { it.size().max(alike * least) } else { it.request_ns }
+        };
+        all.sort_by(|a, b| figure(a).total_cmp(&figure(b)).then(a.call_ns.total_cmp(&b.call_ns)));
+        let compare_with_the_first = |all: &mut [Candidate<'a>]| {
+            for at in 1..all.len() {
+                let [ship, other] = all.get_disjoint_mut([0, at]).expect("they differ");
+                let (low, high) =
+                    (ship.fetch_ns.min(other.fetch_ns), ship.fetch_ns.max(other.fetch_ns));
+                other.is_equal = match is_by_memory {
+                    true => figure(ship) == figure(other),
+                    false => ship.miss_ratio == other.miss_ratio && high <= ALIKE * low,
+                };
+                other.deficit = Ratios { race, goal: timed }.over(
+                    &[cell],
+                    other.contender,
+                    ship.contender,
+                    RISK,
+                );
             }
-            offer.miss_ratio = 1.0 - best;
-        }
-        let has_a_target = log.target.is_some();
-        let figure = |offer: &Offer<'_>| match goal {
-            Goal::Memory => goal.figure(offer.run).unwrap_or(f64::INFINITY),
-            _ if has_a_target => offer.call_ns,
-            _ => offer.cost_ns(miss_cost_ns),
         };
-        offers
-            .sort_by(|a, b| figure(a).total_cmp(&figure(b)).then(a.call_ns.total_cmp(&b.call_ns)));
-        if has_a_target {
-            let least = offers.iter().map(|it| it.size(point)).fold(f64::INFINITY, f64::min);
-            let size = |offer: &Offer<'_>| offer.size(point).max(ALIKE * least);
-            offers.sort_by(|a, b| size(a).total_cmp(&size(b)));
-        }
-        let mut choice = Self { cell, point, miss_cost_ns, offers, ratios, has_a_target };
-        choice.prefer_a_published_crate();
-        Some(choice)
+        compare_with_the_first(&mut all);
+        prefer_a_published_crate(&mut all, race);
+        compare_with_the_first(&mut all);
+
+        let names = cell.runs.iter().map(|run| &*run.contender);
+        Some(Self {
+            capacity: all[0].served.capacity,
+            in_bytes: point.in_bytes,
+            threads: cell.threads.unwrap_or(1),
+            cheapest: cheapest_by_miss_cost(&all),
+            candidates: all,
+            left_out: names.filter(|&name| !point.candidates.contains_key(name)).collect(),
+            is_by_memory,
+            timed,
+            were_threads_apart: cell.has_threads_apart(),
+            cell,
+            point,
+        })
     }
 
-    /// Ours is on no registry and has had fewer users, so it must be better to be worth shipping.
-    fn prefer_a_published_crate(&mut self) {
-        let race = self.ratios.race;
-        let is = |name, kind: fn(&Described) -> bool| {
-            race.everyone().any(|it| it.name == name && kind(it))
-        };
-        let mut ties = self.equals().filter(|(_, ratio)| ratio.is_some_and(|it| !it.is_lead()));
-        let published =
-            ties.find(|(it, _)| is(it.name, Described::is_plain_crate)).map(|(it, _)| it.name);
-        drop(ties);
-        let at = self.offers.iter().position(|offer| Some(offer.name) == published);
-        if let Some(at) = at.filter(|_| is(self.ship().name, Described::is_ours)) {
-            self.offers[..at].iter_mut().for_each(|offer| offer.gives_way = true);
-            self.offers[..=at].rotate_right(1);
-        }
+    pub fn ship(&self) -> &Candidate<'a> {
+        &self.candidates[0]
     }
 
-    /// Whether only the goal can tell them apart.
-    pub fn are_equal(&self, one: &Offer<'_>, other: &Offer<'_>) -> bool {
-        let are_alike = |a: f64, b: f64| a.max(b) <= ALIKE * a.min(b);
-        match self.has_a_target {
-            true => are_alike(one.size(self.point), other.size(self.point)),
-            false => one.miss_ratio == other.miss_ratio && are_alike(one.fetch_ns, other.fetch_ns),
-        }
+    pub fn equals(&self) -> impl Iterator<Item = &Candidate<'a>> + Clone {
+        self.candidates[1..].iter().filter(|it| it.is_equal)
     }
 
-    /// The equals of the one to ship, and how many times worse they are in the goal. One that was cut
-    /// off has no ratio.
-    pub fn equals(&self) -> impl Iterator<Item = (&Offer<'a>, Option<Ratio>)> {
-        let equals = self.offers[1..].iter().filter(|it| self.are_equal(self.ship(), it));
-        equals.map(|it| (it, self.ratios.over(&[self.cell], it.name, self.ship().name, RISK)))
+    /// Those that more than their time tells from the one to ship.
+    pub fn others(&self) -> impl Iterator<Item = &Candidate<'a>> + Clone {
+        self.candidates[1..].iter().filter(|it| !it.is_equal)
     }
+}
 
-    pub fn ship(&self) -> &Offer<'a> {
-        &self.offers[0]
+/// Sets what a request costs with each. A difference in hits that chance could make is a tie.
+fn price(all: &mut [Candidate<'_>], requests: u64, miss_cost_ns: f64) -> Option<()> {
+    all.sort_by(|a, b| b.hit_ratio.total_cmp(&a.hit_ratio));
+    let with_spread =
+        |it: &Candidate<'_>| (it.hit_ratio, it.served.spread() as f64 / requests.max(1) as f64);
+    let mut best = with_spread(all.first()?);
+    for candidate in all {
+        let own = with_spread(candidate);
+        best = if best.0 - own.0 > best.1.max(own.1) { own } else { best };
+        candidate.miss_ratio = 1.0 - best.0;
+        candidate.request_ns = candidate.cost_ns(miss_cost_ns);
     }
+    Some(())
+}
 
-    /// As the cost of a miss rises from 0: who becomes the cheapest, and from which cost on.
-    pub fn cheapest_by_miss_cost(&self) -> Vec<(f64, &Offer<'a>)> {
-        let least = |a: &(f64, &Offer<'_>), b: &(f64, &Offer<'_>)| {
-            a.0.total_cmp(&b.0).then(a.1.miss_ratio.total_cmp(&b.1.miss_ratio))
-        };
-        let offers = self.offers.iter().filter(|offer| !offer.gives_way);
-        let fastest = offers.clone().map(|offer| (offer.cost_ns(0.0), offer)).min_by(least);
-        let successors =
-            std::iter::successors(fastest.map(|(_, it)| (0.0, it)), |(_, cheapest)| {
-                offers.clone().filter_map(|it| Some((cheapest.break_even(it)?, it))).min_by(least)
-            });
-        successors.collect()
+/// Ours is on no registry and has had fewer users, so it must be better to be worth shipping.
+fn prefer_a_published_crate(all: &mut [Candidate<'_>], race: &Race) {
+    let is = |it: &Candidate<'_>, kind: fn(&Described) -> bool| {
+        race.everyone().any(|listed| listed.name == it.contender && kind(listed))
+    };
+    let ties = |it: &Candidate<'_>| it.is_equal && it.deficit.is_some_and(|it| !it.is_lead());
+    let published = all.iter().position(|it| ties(it) && is(it, Described::is_plain_crate));
+    if let Some(at) = published.filter(|_| is(&all[0], Described::is_ours)) {
+        all[..at].iter_mut().for_each(|it| it.gives_way = true);
+        all[..=at].rotate_right(1);
     }
+}
+
+fn cheapest_by_miss_cost<'a>(all: &[Candidate<'a>]) -> Vec<Cheapest<'a>> {
+    let least = |a: &(f64, &Candidate<'_>), b: &(f64, &Candidate<'_>)| {
+        a.0.total_cmp(&b.0).then(a.1.miss_ratio.total_cmp(&b.1.miss_ratio))
+    };
+    let all = all.iter().filter(|it| !it.gives_way);
+    let fastest = all.clone().map(|it| (it.cost_ns(0.0), it)).min_by(least);
+    let turns = std::iter::successors(fastest.map(|(_, it)| (0.0, it)), |(_, cheapest)| {
+        all.clone().filter_map(|it| Some((cheapest.break_even(it)?, it))).min_by(least)
+    });
+    turns
+        .map(|(from_miss_cost_ns, it)| Cheapest { from_miss_cost_ns, contender: it.contender })
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
-
     use super::*;
-    use crate::results::Race;
     use crate::verdict::tests::race;
 
     fn choice<'a>(race: &'a Race, log: &Log) -> Choice<'a> {
-        Choice::new(Ratios { race, goal: Goal::Throughput }, &race.cells[0], log).unwrap()
+        Choice::new(race, &race.cells[0], Goal::Throughput, log).unwrap()
     }
 
-    fn by_name<T>(figures: [T; 3]) -> BTreeMap<String, T> {
-        ["a", "b", "c"].map(String::from).into_iter().zip(figures).collect()
+    fn hitting(hits: &[u64]) -> Served {
+        Served { hits: hits.to_vec(), ..Served::default() }
     }
 
-    fn raced(times: [f64; 4], point: Point) -> Race {
+    /// Of 1,000 requests for 10 MB in all.
+    fn raced(times: [f64; 4], served: [Served; 3]) -> Race {
         let mut race = race(&[times]);
-        race.cells[0].replay = Some(Point { requests: 1000, ..point });
+        let candidates = ["a", "b", "c"].map(String::from).into_iter().zip(served).collect();
+        let bytes = Some(10_000_000);
+        race.cells[0].replay =
+            Some(Point { requests: 1000, bytes, candidates, ..Point::default() });
         race
     }
 
     #[test]
     fn a_price_on_bytes_can_outweigh_more_hits() {
-        let (hits_by_seed, own_hit_bytes) =
-            (by_name([vec![500], vec![700], vec![0]]), by_name([6_000_000, 4_000_000, 0]));
-        let race = raced(
-            [10.0; 4],
-            Point { hits_by_seed, own_hit_bytes, bytes: Some(10_000_000), ..Point::default() },
-        );
+        let served = [(500, 6_000_000), (700, 4_000_000), (0, 0)];
+        let served =
+            served.map(|(hits, bytes)| Served { hit_bytes: Some(bytes), ..hitting(&[hits]) });
+        let race = raced([10.0; 4], served);
         // b saves 20 µs a request in misses, and fetches 2,000 bytes more.
         let ship = |bytes_per_second| {
-            choice(&race, &Log { bytes_per_second, ..Log::default() }).ship().name
+            choice(&race, &Log { bytes_per_second, ..Log::default() }).ship().contender
         };
         assert_eq!([None, Some(1.1e8), Some(0.9e8)].map(ship), ["b", "b", "a"]);
     }
 
     #[test]
-    fn for_a_target_the_smallest_wins_and_then_the_fastest() {
-        let ship = |capacities| {
-            let point = Point {
-                hits_by_seed: by_name([vec![450], vec![400], vec![400]]),
-                own_capacities: by_name(capacities),
-                ..Point::default()
-            };
-            let race = raced([10.0, 30.0, 500.0, 10.0], point);
+    fn for_a_target_the_smallest_that_reaches_it_wins_and_then_the_fastest() {
+        let ship = |sizes: [u64; 3]| {
+            let served = sizes.map(|size| Served {
+                capacity: 10_000 - size,
+                memory_bytes: Some(size),
+                falls_short: size < 1000,
+                ..hitting(&[400])
+            });
+            let race = raced([10.0, 30.0, 500.0, 10.0], served);
             let choice = choice(&race, &Log { target: Some(400_000), ..Log::default() });
-            (choice.ship().name.to_owned(), choice.ship().capacity)
+            (choice.ship().contender.to_owned(), choice.capacity)
         };
-        assert_eq!(ship([3000, 2000, 1500]), ("c".into(), 1500));
-        assert_eq!(ship([3000, 1510, 1500]), ("b".into(), 1510));
+        assert_eq!(ship([3000, 2000, 1500]), ("c".into(), 8500));
+        assert_eq!(ship([3000, 1510, 1500]), ("b".into(), 8490));
+        assert_eq!(ship([900, 2000, 3000]), ("b".into(), 8000));
     }
 
     #[test]
     fn ours_gives_way_to_a_published_crate_that_it_only_ties_with() {
         let ship = |time_of_b| {
-            let hits_by_seed = by_name([vec![500], vec![500], vec![500]]);
-            let mut race =
-                raced([100.0, time_of_b, 500.0, 100.0], Point { hits_by_seed, ..Point::default() });
+            let mut race = raced([100.0, time_of_b, 500.0, 100.0], [&[500][..]; 3].map(hitting));
             race.contenders[0].type_path = Some("grimoire_cache::Cache".into());
             (race.contenders[1].type_path, race.contenders[1].published) =
                 (Some("b::B".into()), true);
             let choice = choice(&race, &Log::default());
-            assert_eq!(choice.cheapest_by_miss_cost()[0].1.name, choice.ship().name);
-            choice.ship().name.to_owned()
+            assert_eq!(choice.cheapest[0].contender, choice.ship().contender);
+            choice.ship().contender.to_owned()
         };
         assert_eq!([101.0, 110.0].map(ship), ["b", "a"]);
     }
 
     /// a, b and c take 10, 30 and 500 ns a call. Each has its hits in 1,000 requests, by seed.
     fn choose(hits: [&[u64]; 3], miss_cost_ns: f64) -> (String, Vec<(u64, String)>) {
-        let hits_by_seed = by_name(hits.map(Vec::from));
-        let race = raced([10.0, 30.0, 500.0, 10.0], Point { hits_by_seed, ..Point::default() });
-        let log = Log { miss_cost_ns: Some(miss_cost_ns), ..Log::default() };
-        let choice = choice(&race, &log);
+        let race = raced([10.0, 30.0, 500.0, 10.0], hits.map(hitting));
+        let choice = choice(&race, &Log { miss_cost_ns: Some(miss_cost_ns), ..Log::default() });
         let turns = choice
-            .cheapest_by_miss_cost()
-            .into_iter()
-            .map(|(from, it)| (from.round() as u64, it.name.into()));
-        (choice.ship().name.into(), turns.collect())
+            .cheapest
+            .iter()
+            .map(|it| (it.from_miss_cost_ns.round() as u64, it.contender.into()));
+        (choice.ship().contender.into(), turns.collect())
     }
 
     #[test]

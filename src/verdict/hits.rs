@@ -6,7 +6,8 @@ use grimoire_common::words::{count, plural};
 
 use crate::results::{Point, Results};
 
-/// However alike a few plays were, the next threads, or the next search for a target, may move the hits by one in this many requests.
+/// However alike a few plays were, the next search for a target may move the hits by one in this many
+/// requests. So may threads, whose hits a run before format 4 has.
 const REQUESTS_PER_HIT_OF_LUCK: u64 = 100;
 
 /// Whose hits they are, at which capacity, and in which cell if any.
@@ -35,11 +36,14 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
     }
     for cell in results.races.iter().flat_map(|race| &race.cells) {
         let Some(point @ &Point { requests, .. }) = cell.replay.as_ref() else { continue };
-        let luck = u64::from(point.hits_are_from_threads || !point.own_capacities.is_empty())
-            * requests
-            / REQUESTS_PER_HIT_OF_LUCK;
-        for (name, by_seed) in &point.hits_by_seed {
-            let own_capacity = point.own_capacities.get(name).copied();
+        let has_a_target = results.log.as_ref().is_some_and(|log| log.target.is_some());
+        let is_from_threads = cell.threads.is_some() && results.format_version < 4;
+        let luck = u64::from(has_a_target || is_from_threads) * requests / REQUESTS_PER_HIT_OF_LUCK;
+        for (name, served) in &point.candidates {
+            let (by_seed, own_capacity) = (
+                &served.hits[..],
+                (has_a_target && !served.falls_short).then_some(served.capacity),
+            );
             hits.insert(
                 (name, cell.capacity, Some(cell.identity())),
                 Hits { by_seed, requests, luck, own_capacity },

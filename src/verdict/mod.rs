@@ -1,185 +1,145 @@
-//! The ranking rule: results in, ranking out.
+//! Measurements in, one verdict out. Every report only draws it.
 
 mod anchors;
+pub mod case;
 pub mod change;
 pub mod choice;
 mod gaps;
 mod hits;
 mod noise;
+mod ranking;
 pub mod ratio;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use anyhow::{Context, Result};
 use serde::Serialize;
 
-use self::ratio::{RISK, Ratio, Ratios};
-use crate::results::CUT_OFF_FACTOR;
-use crate::results::{Cell, Goal, Race};
-use crate::stats::geometric_mean;
+use self::case::{Case, Hunted};
+use self::choice::Choice;
+pub use self::ranking::{CellRanking, Outcome, Ranking, unsettled_cells};
+use crate::results::{Goal, Race, RaceName, Results};
 
-/// Measuring stops for a lead only when it is this sure. Looking again and again at the usual
-/// risk would, sooner or later, find a lead in noise.
-const STOPPING_RISK: f64 = 0.0001;
-/// Measuring stops when an interval is this narrow: overall, and in one cell.
-const NARROW_OVERALL: f64 = 1.01;
-const NARROW_IN_CELL: f64 = 1.04;
-/// A cell with fewer instances gets more if there is time, however clear it seems: `compare` needs
-/// them, and so does an estimate of the spread.
-const WANTED_INSTANCES: usize = 8;
+/// What is serialized of it is the `verdict` of `results.json`.
+#[derive(Serialize)]
+pub struct Verdict<'a> {
+    pub ship: &'a str,
+    #[serde(flatten)]
+    pub lead: Lead<'a>,
+    /// Among plain caches, in the last cell of their race.
+    #[serde(flatten)]
+    pub choice: Option<Choice<'a>>,
+    /// Among plain caches, with misses left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    on_keys: Option<Lead<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    miss_cost_ns: Option<u64>,
+    /// The faults of published crates that were ranked all the same.
+    pub pardons: Vec<Pardon<'a>>,
 
-pub struct Ranking<'a> {
-    /// The best first; never empty. A contender that skipped a cell is after all that did not.
-    pub standings: Vec<Standing<'a>>,
-    pub cells: Vec<CellRanking<'a>>,
-    pub ratios: Ratios<'a>,
+    /// In the cells before that of the `choice`.
+    #[serde(skip)]
+    pub other_choices: Vec<Choice<'a>>,
+    /// Beside a `choice`, it is an aside.
+    #[serde(skip)]
+    pub grimoires: Option<Case<'a>>,
+    #[serde(skip)]
+    pub duel: Option<Ranking<'a>>,
+    /// Of the one to ship.
+    #[serde(skip)]
+    pub hunted: Hunted<'a>,
+    #[serde(skip)]
+    pub results: &'a Results,
+}
+
+#[derive(Serialize)]
+pub struct Lead<'a> {
     pub outcome: Outcome,
+    winner: &'a str,
+    /// Those that the winner does not surely beat.
+    pub tied_with: Vec<&'a str>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Winner,
-    Tie,
-    CannotTell,
+#[derive(Serialize)]
+pub struct Pardon<'a> {
+    pub contender: &'a str,
+    /// The optional call in which it fails, or `threads` if those leave its `len` wrong.
+    pub call: &'a str,
 }
 
-/// All factors say how many times worse.
-pub struct Standing<'a> {
-    pub name: &'a str,
-    /// The geometric mean, over cells, of its figure over the cell's best.
-    pub score: f64,
-    /// Of the cells that it ran.
-    pub worst: Option<(f64, &'a Cell)>,
-    pub skipped: usize,
-    /// Against the best contender, over the cells that both ran. The best has none.
-    pub deficit: Option<Ratio>,
-    /// Whether it is the best, or tied with it.
-    pub leads: bool,
-}
-
-/// Who won a cell.
-pub struct CellRanking<'a> {
-    pub cell: &'a Cell,
-    /// Those that ran, the best first.
-    pub order: Vec<Place<'a>>,
-}
-
-pub struct Place<'a> {
-    pub name: &'a str,
-    /// Its figure over the best.
-    pub factor: f64,
-    pub deficit: Ratio,
-}
-
-impl<'a> CellRanking<'a> {
-    fn new(cell: &'a Cell, goal: Goal, ratios: Ratios<'_>) -> Option<Self> {
-        let figures = cell.runs.iter().filter_map(|run| Some((&*run.contender, goal.figure(run)?)));
-        let mut figures: Vec<_> = figures.collect();
-        figures.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let (best, least) = *figures.first()?;
-        let order = figures.into_iter().map(|(name, figure)| {
-            Some(Place {
-                name,
-                factor: figure / least,
-                deficit: ratios.over(&[cell], name, best, RISK)?,
-            })
-        });
-        Some(Self { cell, order: order.collect::<Option<_>>()? })
+impl<'a> Verdict<'a> {
+    pub fn new(results: &'a Results) -> Result<Self> {
+        Self::of(results).context("nothing was measured for this goal")
     }
 
-    /// The best, and those that tie with it.
-    pub fn winners(&self) -> Vec<&'a str> {
-        self.order.iter().filter(|place| !place.deficit.is_lead()).map(|place| place.name).collect()
-    }
-
-    /// Whether a tie here is only for lack of evidence.
-    pub fn is_unclear(&self) -> bool {
-        self.order[1..].iter().any(|place| place.deficit.is_unclear())
-    }
-
-    pub fn place_of(&self, contender: &str) -> Option<&Place<'a>> {
-        self.order.iter().find(|place| place.name == contender)
-    }
-}
-
-impl<'a> Ranking<'a> {
-    /// `None` if nothing was measured for this goal.
-    pub fn new(race: &'a Race, goal: Goal) -> Option<Self> {
-        let ratios = Ratios { race, goal };
-        let cells: Vec<_> =
-            race.cells.iter().filter_map(|cell| CellRanking::new(cell, goal, ratios)).collect();
-        let standings = race.contenders.iter().map(|contender| standing(&contender.name, &cells));
-        let mut standings: Vec<_> = standings.collect::<Option<_>>()?;
-        standings.sort_by(|a, b| {
-            (a.skipped > 0).cmp(&(b.skipped > 0)).then(a.score.total_cmp(&b.score))
-        });
-        let (best, others) = standings.split_first_mut()?;
-        let mut outcome = Outcome::Winner;
-        for other in others {
-            other.deficit = ratios.overall(other.name, best.name);
-            let tie =
-                other.deficit.filter(|ratio| other.skipped <= best.skipped && !ratio.is_lead());
-            other.leads = tie.is_some();
-            match tie {
-                Some(tie) if tie.is_unclear() => {
-                    outcome = Outcome::CannotTell;
-                }
-                Some(_) if outcome == Outcome::Winner => outcome = Outcome::Tie,
-                _ => {}
+    fn of(results: &'a Results) -> Option<Self> {
+        let (race, goal) = (&results.races[0], results.goal);
+        let (mut choices, grimoires) = match race.name {
+            RaceName::Keys | RaceName::Threads => {
+                (choices(results, race)?, results.race(RaceName::Grimoires))
             }
-        }
-        Some(Self { standings, cells, ratios, outcome })
+            RaceName::Grimoires | RaceName::Duel => (Vec::new(), Some(race)),
+        };
+        let grimoires =
+            grimoires.and_then(|race| Some(Case::new(Ranking::new(race, goal)?, results)));
+        let choice = choices.pop();
+        let (lead, hunted) = match &choice {
+            Some(choice) => {
+                let names = Vec::from_iter(choice.candidates.iter().map(|it| it.contender));
+                (Lead::of_a_choice(choice), Hunted::of_first(results, &names))
+            }
+            None => grimoires.as_ref().map(|it| (Lead::of_a_ranking(&it.ranking), it.hunted))?,
+        };
+        let passed = results.checks.iter().filter(|check| check.passed.is_some());
+        let pardons = passed.flat_map(|check| {
+            check.withheld.iter().map(|it| Pardon { contender: &check.contender, call: &it.call })
+        });
+        Some(Self {
+            ship: lead.winner,
+            lead,
+            on_keys: choice
+                .as_ref()
+                .and_then(|_| Some(Lead::of_a_ranking(&Ranking::new(race, goal)?))),
+            choice,
+            miss_cost_ns: results.log.as_ref().map(|log| log.assumed_miss_cost_ns() as u64),
+            pardons: pardons.collect(),
+            other_choices: choices,
+            grimoires,
+            duel: results
+                .race(RaceName::Duel)
+                .and_then(|race| Ranking::new(race, Goal::Throughput)),
+            hunted,
+            results,
+        })
     }
 
-    pub fn best(&self) -> &Standing<'a> {
-        &self.standings[0]
-    }
-
-    /// The cells that it wins or ties, and those where noise leaves that open.
-    pub fn won_and_unclear(&self, name: &str) -> (usize, usize) {
-        let unbeaten = self.cells.iter().filter(|ranked| ranked.winners().contains(&name));
-        let unclear = unbeaten.clone().filter(|ranked| ranked.is_unclear()).count();
-        (unbeaten.count() - unclear, unclear)
-    }
-
-    pub fn leaders(&self) -> Vec<&'a str> {
-        self.standings.iter().filter(|other| other.leads).map(|leader| leader.name).collect()
+    /// The text of `cache.rs`, if the one to ship has a module.
+    pub fn module(&self) -> Option<&'a str> {
+        self.choice.as_ref()?.ship().served.module.as_deref()
     }
 }
 
-fn standing<'a>(name: &'a str, cells: &[CellRanking<'a>]) -> Option<Standing<'a>> {
-    let factor = |ranked: &CellRanking<'_>| ranked.place_of(name).map(|place| place.factor);
-    let ran = cells.iter().filter_map(|ranked| Some((factor(ranked)?, ranked.cell)));
-    let worst = ran.clone().max_by(|a, b| a.0.total_cmp(&b.0));
-    // A skipped cell counts as the worst that is known: of this contender, or in that cell.
-    let penalty = worst.map_or(1.0, |(factor, _)| factor).max(CUT_OFF_FACTOR);
-    let charged = |ranked: &CellRanking<'_>| {
-        ranked.order.iter().map(|other| other.factor).fold(penalty, f64::max)
-    };
-    let score =
-        geometric_mean(cells.iter().map(|cell| factor(cell).unwrap_or_else(|| charged(cell))))?;
-    let skipped = cells.len() - ran.count();
-    Some(Standing { name, score, worst, skipped, deficit: None, leads: true })
+/// One for each cell on all the threads.
+fn choices<'a>(results: &'a Results, race: &'a Race) -> Option<Vec<Choice<'a>>> {
+    let cells = race.cells.iter().filter(|cell| cell.threads == race.threads());
+    cells.map(|cell| Choice::new(race, cell, results.goal, results.log.as_ref()?)).collect()
 }
 
-/// The cells in which more instances could change what the report says.
-pub fn unsettled_cells(race: &Race, goal: Goal) -> Vec<usize> {
-    let Some(ranking) = Ranking::new(race, goal) else { return Vec::new() };
-    let is_close = |cells: &[&Cell], a, b, narrow| {
-        let ratio = |risk| ranking.ratios.over(cells, a, b, risk);
-        ratio(STOPPING_RISK).is_some_and(|ratio| !ratio.is_lead())
-            && ratio(RISK).is_some_and(|ratio| ratio.margin() > narrow)
-    };
-    let (all, best) = (Vec::from_iter(&race.cells), ranking.best());
-    let mut rivals = ranking.standings[1..].iter().filter(|rival| rival.skipped <= best.skipped);
-    let is_open = rivals.any(|rival| is_close(&all, rival.name, best.name, NARROW_OVERALL));
-    let wants_more = |cell: &Cell| {
-        let ranked = ranking.cells.iter().find(|ranked| std::ptr::eq(ranked.cell, cell));
-        let top = ranked.and_then(|ranked| ranked.order.first_chunk());
-        cell.instances() < WANTED_INSTANCES
-            || top.is_some_and(|[first, next]| {
-                is_close(&[cell], next.name, first.name, NARROW_IN_CELL)
-            })
-    };
-    (0..all.len()).filter(|&at| is_open || wants_more(all[at])).collect()
+impl<'a> Lead<'a> {
+    fn of_a_ranking(ranking: &Ranking<'a>) -> Self {
+        let (winner, tied_with) = (ranking.best().name, ranking.leaders()[1..].to_vec());
+        Self { outcome: ranking.outcome, winner, tied_with }
+    }
+
+    fn of_a_choice(choice: &Choice<'a>) -> Self {
+        let ties = choice.equals().filter(|it| it.deficit.is_some_and(|it| !it.is_lead()));
+        let tied_with = Vec::from_iter(ties.clone().map(|it| it.contender));
+        let is_unclear = ties.filter_map(|it| it.deficit).any(|it| it.is_unclear());
+        let outcome = match is_unclear || choice.were_threads_apart {
+            true => Outcome::CannotTell,
+            false if tied_with.is_empty() => Outcome::Winner,
+            false => Outcome::Tie,
+        };
+        Self { outcome, winner: choice.ship().contender, tied_with }
+    }
 }

@@ -1,8 +1,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::*;
-use crate::results::{Described, RaceName, Run};
+use super::ranking::*;
+use crate::results::{Cell, Described, Goal, Race, RaceName, Run};
 
 /// A cell a row: the times of a, b, c and of a's twin, with 0 for skipped. They have no noise.
 pub(crate) fn race(rows: &[[f64; 4]]) -> Race {

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{Folder, has};
 
@@ -51,13 +51,16 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let raced = names("/races/0/contenders", "name");
     assert!(names("/checks", "contender") == raced && names("/hunts", "contender") == raced);
     assert!(!results.to_string().contains("tournament"));
-    let hits = &results["races"][0]["cells"][0]["replay"]["hits_by_seed"];
-    assert_eq!((&hits["lru"], hits["quick_cache"].as_array().unwrap().len()), (&[600].into(), 5));
+    let hits = &results["races"][0]["cells"][0]["replay"]["candidates"];
+    assert_eq!(
+        (&hits["lru"]["hits"], hits["quick_cache"]["hits"].as_array().unwrap().len()),
+        (&[600].into(), 5)
+    );
 
     results["provenance"]["debug_build"] = false.into();
     let folder = folder.with("old", &results.to_string());
     let mut worse = results.clone();
-    worse["races"][0]["cells"][0]["replay"]["hits_by_seed"]["Cache"][0] = 599.into();
+    worse["races"][0]["cells"][0]["replay"]["candidates"]["Cache"]["hits"][0] = 599.into();
     worse["curve"][0]["requests"] = 6000.into();
     worse["curve"].as_array_mut().unwrap().pop();
     let folder = folder.with("new", &worse.to_string());
@@ -88,18 +91,25 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
 
 #[test]
 fn a_budget_in_bytes_races_the_caches_that_take_weights() {
-    let log = scanned() + "hot1,20\nhot1,9999\nhot1,10\nempty,0\nempty,0\n";
+    let log = scanned() + "large,9999\nlarge,9999\nempty,0\nempty,0\n";
     let folder = Folder::new().with("t.csv", &log);
     let flags = "t.csv --size size --capacity 600B --warm-up 5";
     has(
         &folder.run(&format!("pick --quick --miss-cost 2ms --out . --trace {flags}"), 0).out,
         "costs 2 ms",
     );
-    let (results, replayed) = (stored(&folder), folder.json(&format!("replay {flags} --json")));
+    let (results, replayed) =
+        (stored(&folder), folder.json(&format!("replay {flags} --impl GdsfCache --json")));
     assert_eq!(results["verdict"]["miss_cost_ns"], 2_000_000);
-    let hits = results["races"][0]["cells"][0]["replay"]["hits_by_seed"].as_object().unwrap();
-    assert!(hits.keys().eq(["GdsfCache", "WeightedCache", "clru", "moka", "quick_cache"]));
-    assert!(["WeightedCache", "clru"].iter().all(|&name| hits[name][0] == replayed[0]["hits"]));
+    let served = results["races"][0]["cells"][0]["replay"]["candidates"].as_object().unwrap();
+    assert!(served.keys().eq(["GdsfCache", "WeightedCache", "clru", "quick_cache"]));
+    assert_eq!(results["verdict"]["left_out"], json!(["moka"]));
+    assert!(
+        ["WeightedCache", "clru"].iter().all(|&it| served[it]["hits"][0] == replayed[0]["hits"])
+    );
+    assert_eq!(served["GdsfCache"]["hits"][0], replayed[0]["contender_hits"]["GdsfCache"]);
+    assert_eq!(results["verdict"]["pardons"], json!([{ "contender": "clru", "call": "resize" }]));
+    has(&folder.read("summary.md"), "Do not call resize on clru");
     has(&folder.read("index.html"), "clru fails with resize, which no race calls.");
 }
 
@@ -131,6 +141,16 @@ fn a_run_of_format_2_on_a_log_is_drawn_as_it_was_and_compared_without_its_hidden
     assert!(output.contains("Cache") && !output.contains("tournament"), "{output}");
 }
 
+#[test]
+fn a_run_of_format_3_keeps_its_verdict() {
+    let folder = Folder::with_old(include_bytes!("../data/results-v3-target.json.gz"));
+    let terminal = folder.run("report old", 0).out;
+    for part in ["Ship GdsfCache at capacity 7.21 KiB: 60.04%", "29.32 KiB", "memory is an estimate"] {
+        has(&terminal, part);
+    }
+    has(&folder.run("compare old old", 0).out, "No slowdown beyond noise.");
+}
+
 /// Popular keys, with sizes of 1 to 4,096 bytes and two powers, a second apart.
 fn seeded_log(seed: u64, requests: usize) -> String {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
@@ -143,10 +163,10 @@ fn seeded_log(seed: u64, requests: usize) -> String {
 
 #[test]
 fn pick_counts_the_hits_that_replay_does() {
-    for (seed, flags) in [
-        (1, "--power level --ttl 300s --max-size 1KiB --warm-up 500 --capacity 90"),
-        (2, "--ttl 500s --warm-up 100 --capacity 40,150"),
-        (3, "--ttl 900s --max-size 2KiB --capacity 20KiB"),
+    for (seed, lru, flags) in [
+        (1, None, "--power level --ttl 300s --max-size 1KiB --warm-up 500 --capacity 90"),
+        (2, Some("lru"), "--ttl 500s --warm-up 100 --capacity 40,150"),
+        (3, Some("clru"), "--ttl 900s --max-size 2KiB --capacity 20KiB"),
     ] {
         let folder = Folder::new().with("t.csv", &seeded_log(seed, 3000));
         let replayed = folder.json(&format!("replay t.csv --key key {flags} --json"));
@@ -157,9 +177,9 @@ fn pick_counts_the_hits_that_replay_does() {
             assert!(
                 ["capacity", "requests", "hits"].iter().all(|it| cell["replay"][it] == point[it])
             );
-            assert!(
-                [&Value::Null, &point["hits"]].contains(&&cell["replay"]["hits_by_seed"]["lru"][0])
-            );
+            if let Some(lru) = lru {
+                assert_eq!(cell["replay"]["candidates"][lru]["hits"], json!([point["hits"]]));
+            }
         }
         let [hits, requests] =
             ["hits", "requests"].map(|it| replayed.last().unwrap()[it].as_f64().unwrap());
@@ -178,7 +198,14 @@ fn for_a_target_each_candidate_is_sized_and_the_smallest_is_shipped() {
     let lru = candidates.iter().find(|it| it["contender"] == "WeightedCache").unwrap();
     assert!(verdict["ship"] == "GdsfCache" && verdict["capacity"] == candidates[0]["capacity"]);
     assert!(4 * verdict["capacity"].as_u64().unwrap() < lru["capacity"].as_u64().unwrap(), "{out}");
-    has(&out, &format!("GdsfCache::new({})", verdict["capacity"]));
+    has(&out.replace('_', ""), &format!("const CAPACITY: usize = {};", verdict["capacity"]));
+    ["target", "GdsfCache, "]
+        .iter()
+        .for_each(|label| has(&folder.read("index.html"), &format!(">{label}")));
+    has(
+        &folder.run("pick --out . --trace t.csv --key key --target 99%", 1).err,
+        "cannot be reached",
+    );
     for part in ["fetches more bytes than", "pass --max-size"] {
         has(&out, part);
     }

@@ -6,6 +6,7 @@ mod compare;
 mod duel;
 mod hunt;
 mod logs;
+mod pasted;
 mod pick;
 mod plain;
 mod run;

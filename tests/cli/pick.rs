@@ -1,3 +1,5 @@
+use std::process::Stdio;
+
 use serde_json::Value;
 
 use crate::stored::{REFERENCE, edited, slowed};
@@ -133,5 +135,34 @@ fn a_limit_on_the_address_space_is_a_clear_refusal() {
         let output = shell.args(["-c", &line]).current_dir(&folder.0).output().unwrap();
         assert_eq!(output.status.code(), Some(2));
         has(&String::from_utf8_lossy(&output.stderr), "ulimit -v");
+    }
+}
+
+#[test]
+fn a_report_takes_the_last_ones_module_away_but_no_other() {
+    let folder = Folder::new().with("t", "a\nb\na\n").with("reference", REFERENCE);
+    folder.run("pick --quick --trace t --capacity 2 --out r", 0);
+    let module = folder.read("r/cache.rs");
+    folder.run("report reference --out r", 0);
+    assert!(!folder.0.path().join("r/cache.rs").exists());
+
+    let folder = folder.with("r/cache.rs", &(module + "// mine"));
+    folder.run("report reference --out r", 0);
+    has(&folder.read("r/cache.rs"), "// mine");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_kill_at_any_moment_leaves_one_whole_report() {
+    let folder = Folder::new().with("a", REFERENCE).with("b", &REFERENCE.replace("slab", "other"));
+    let files =
+        || ["index.html", "summary.md", "throughput.svg"].map(|it| folder.read(&format!("r/{it}")));
+    for _ in 0..5 {
+        folder.run("report a --out r", 0);
+        let (old, mut child) =
+            (files(), folder.command("report b --out r").stdout(Stdio::null()).spawn().unwrap());
+        while folder.read("r/index.html") == old[0] {}
+        _ = (child.kill(), child.wait());
+        assert!(files().iter().zip(&old).all(|(new, old)| new != old));
     }
 }

@@ -68,17 +68,17 @@ fn a_plain_cache_is_raced_on_the_generated_work_that_needs_no_powers() {
     folder.refuses("pick --impl lru --script s", "on a --script");
 
     let pick =
-        "pick --quick --impl WeightedCache --workload scan,hits --capacity 30 --miss-cost 1ms";
+        "pick --quick --impl WeightedCache --workload scan,hits --capacity 1000 --miss-cost 1ms";
     let out = folder.run(pick, 0).out;
-    has(&out, "at capacity 30: 100.00% of requests hit");
+    has(&out, "at capacity 1,000: 100.00% of requests hit");
     assert!(out.contains("over all capacities") && !out.contains("tournament"), "{out}");
     assert_eq!(folder.run("report reports/latest", 0).out, out);
 
     let results: serde_json::Value =
         serde_json::from_str(&folder.read("reports/latest/results.json")).unwrap();
-    let on_the_scan = &results["races"][0]["cells"][0]["replay"]["hits_by_seed"];
-    assert_eq!(on_the_scan["WeightedCache"], serde_json::json!([0]));
-    assert!(on_the_scan["moka"][4].as_u64() > Some(1000), "{on_the_scan}");
+    let on_the_scan = &results["races"][0]["cells"][0]["replay"]["candidates"];
+    assert_eq!(on_the_scan["WeightedCache"]["hits"], serde_json::json!([0]));
+    assert!(on_the_scan["moka"]["hits"][4].as_u64() > Some(1000), "{on_the_scan}");
 }
 
 #[test]

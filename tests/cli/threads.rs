@@ -27,10 +27,12 @@ fn threads_share_a_log_and_the_verdict_is_for_them() {
     let (folder, threads) = (Folder::new().with("t", &log), cores().min(2));
     let pick = format!("pick --quick --trace t --capacity 50,500 --threads {threads} --out new");
     let out = folder.run(&pick, 0).out;
-    for part in ["Cache-mutex", "lru-mutex", "quick_cache-sync", "moka", "really got", "1 thread"] {
+    for part in
+        ["Cache-mutex", "lru-mutex", "quick_cache-sync", "moka", "in their order", "1 thread"]
+    {
         has(&out, part);
     }
-    assert!(!out.contains("for one thread") && !out.contains("let mut cache"), "{out}");
+    assert!(!out.contains("for one thread") && !out.contains("&mut self"), "{out}");
     has(&folder.read("new/throughput.svg"), "threads");
     assert_eq!(folder.run("report new", 0).out, out);
 
@@ -39,11 +41,6 @@ fn threads_share_a_log_and_the_verdict_is_for_them() {
     assert_eq!(results["verdict"]["threads"], threads);
     let cells = results["races"][0]["cells"].as_array().unwrap();
     assert_eq!(cells.len(), 1 + threads);
-    // There is room for all 106 keys. Each thread may miss a key that another is just storing.
-    let hits = &cells[threads]["replay"]["hits_by_seed"]["Cache-mutex"];
-    let least = 3000 - 106 * threads as u64;
-    assert!(
-        hits.as_array().unwrap().iter().all(|it| (least..=2894).contains(&it.as_u64().unwrap())),
-        "{hits}"
-    );
+    // There is room for all 106 keys.
+    assert_eq!(cells[threads]["replay"]["candidates"]["Cache-mutex"]["hits"][0], 3000 - 106);
 }

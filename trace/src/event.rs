@@ -103,3 +103,40 @@ impl Event {
         Self { op, ..Self::READ }
     }
 }
+
+/// The rules of time, which the lab's replay of other caches follows too.
+#[doc(hidden)]
+impl Event {
+    #[inline]
+    pub fn now(self) -> Micros {
+        self.time.unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn ttl(self) -> Micros {
+        self.ttl.unwrap_or(FOREVER)
+    }
+
+    /// When an entry that it stores anew expires.
+    #[inline]
+    pub fn expiry(self) -> Micros {
+        self.now().saturating_add(self.ttl())
+    }
+
+    /// Whether what this write does depends on the entry that is held.
+    #[inline]
+    pub fn needs_a_look(self) -> bool {
+        self.op != Op::Write || self.renewal != Renewal::Always
+    }
+
+    /// When the entry expires after this write, given when the `held` one does. `None` if the write
+    /// changes nothing.
+    #[inline]
+    pub fn expiry_over(self, held: Option<Micros>) -> Option<Micros> {
+        match (self.op, held) {
+            (Op::Add, Some(_)) | (Op::Replace | Op::Expire, None) => None,
+            (_, Some(held)) => Some(self.renewal.choose(held, self.expiry())),
+            (_, None) => Some(self.expiry()),
+        }
+    }
+}

@@ -49,14 +49,11 @@ pub mod files;
 pub use anyhow::Error;
 
 pub use crate::curve::answers::Curve;
-pub use crate::curve::headroom::Accuracy;
 pub use crate::curve::point::{Capacity, Point, Rules};
 pub use crate::curve::recorded::Shortfall;
 pub use crate::curve::search::Sizing;
 pub use crate::curve::size_limit::SizeLimit;
 pub use crate::curve::stores::Store;
-#[doc(hidden)]
-pub use crate::curve::trial::Trial;
 pub use crate::event::{Event, Op};
 pub use crate::options::{Format, Options, TimeUnit, Unwritten};
 pub use crate::progress::Progress;

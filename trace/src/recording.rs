@@ -5,6 +5,7 @@ use std::fmt;
 
 use anyhow::{Result, anyhow};
 use grimoire_common::words::{plural, quoted};
+use indexmap::IndexSet;
 
 use crate::event::{Event, Op};
 use crate::events::Events;
@@ -30,6 +31,24 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// A read of each key.
+    #[doc(hidden)]
+    pub fn of_reads<'a>(keys: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut names = IndexSet::<_>::new();
+        let keys = keys.map(|key| names.insert_full(key).0 as u32).collect();
+        Self {
+            events: Events { keys, ..Events::new() },
+            distinct: names.len(),
+            names: names.into_iter().map(Name::from_slice).collect(),
+            has_numeric_keys: false,
+            mean_key_bytes: 0.0,
+            skipped: 0,
+            left_out: BTreeMap::new(),
+            about: About::default(),
+            is_partial: false,
+        }
+    }
+
     /// The events, in order.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event> + Clone {
         (0..self.len()).map(|at| self.event(at))
@@ -69,6 +88,12 @@ impl Trace {
     /// Whether the events have sizes.
     pub fn has_sizes(&self) -> bool {
         self.events.sizes.is_some()
+    }
+
+    /// Whether, under a budget in bytes, a read that is larger than the held copy misses.
+    #[doc(hidden)]
+    pub fn needs_every_byte(&self) -> bool {
+        self.about.origin == Origin::Trace
     }
 
     /// What to know of the way that it was read, before trusting a figure.

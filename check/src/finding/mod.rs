@@ -54,12 +54,6 @@ impl Finding {
         &self.failure().calls
     }
 
-    /// Whether threads left it with a wrong count or too little room, and every answer was right.
-    #[doc(hidden)]
-    pub fn is_drift(&self) -> bool {
-        has_threads(self.calls()) && matches!(self.failure().problem, Problem::Duty(..))
-    }
-
     pub(crate) fn is_minimal(&self) -> bool {
         self.0.shrinking == Shrinking::Minimal
     }

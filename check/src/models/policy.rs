@@ -31,7 +31,8 @@ pub fn plain_model(policy: Policy, least_capacity: usize, promises: Promises) ->
 /// known order, and no other.
 pub(crate) fn after_threads(model: &Model) -> Model {
     let standard = if model.keeps_lru_order { model.standard } else { super::any::ANY.standard };
-    Model { standard, ..*model }
+    let keeps_count = model.promises.sharing.is_some_and(|sharing| sharing.keeps_count);
+    Model { standard, promises: Promises { keeps_count, ..model.promises }, ..*model }
 }
 
 policies! {

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use grimoire_check::Contender;
 use grimoire_check::internals::{follow_the_rules, to_text};
 use grimoire_lab::internals::{
-    Changes, Entry, Origin, Report, Results, Sheet, Thresholds, Trend, built_in, compare, read_all,
+    Changes, Entry, Origin, Report, Results, Sheet, Thresholds, Trend, Verdict, built_in, compare,
+    read_all,
 };
 use grimoire_trace::files::Lines;
 use grimoire_trace::{Capacity, Curve, Format, Options, Trace};
@@ -29,7 +30,7 @@ pub fn differential(input: &[u8]) {
 /// Each plain cache of ours keeps to its policy, by the check that users' caches get.
 pub fn plain(input: &[u8]) {
     static ALL: LazyLock<Vec<Contender>> =
-        LazyLock::new(|| contenders(|it| it.origin == Origin::Ours && it.on_keys(false).is_some()));
+        LazyLock::new(|| contenders(|it| it.origin == Origin::Ours && it.takes(false)));
     ALL.chunks(1).for_each(|cache| follow_the_rules(cache, input));
 }
 
@@ -96,7 +97,8 @@ pub fn trace(input: &[u8]) {
 /// A stored run that opens can be drawn, and compared with itself.
 pub fn results(input: &[u8]) {
     let Ok(results) = Results::parse(input) else { return };
-    if let Ok(report) = Report::new(&results) {
+    if let Ok(verdict) = Verdict::new(&results) {
+        let report = Report::new(&verdict);
         assert!(
             !report.terminal().is_empty() && report.files().iter().all(|text| !text.is_empty())
         );

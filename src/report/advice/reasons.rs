@@ -6,135 +6,179 @@ use super::{Advice, percent};
 use crate::report::curve::{self, amount};
 use crate::report::units::{bytes, duration, figure, round_duration, times};
 use crate::report::words;
-use crate::results::{Goal, Withheld};
-use crate::verdict::choice::Choice;
+use crate::results::Withheld;
+use crate::verdict::Pardon;
+use crate::verdict::choice::{Candidate, Choice};
 
 /// A cache that fetches this many times the bytes of another is said to.
 const MORE_BYTES: f64 = 1.01;
 
 impl Advice<'_> {
     pub(super) fn headline(&self) -> String {
-        let (choice, ship) = (self.choice(), self.choice().ship());
-        let reason = match (self.log.target, self.goal, self.log.bytes_per_second) {
-            (Some(target), ..) => {
-                format!("it reaches {}% in the least memory", target as f64 / 1e4)
+        let (choice, miss_cost) = (self.choice, round_duration(self.log.assumed_miss_cost_ns()));
+        let reason = match (self.log.target, self.log.bytes_per_second) {
+            (Some(target), _) => format!("it reaches {}% in the least memory", target as f64 / 1e4),
+            _ if choice.is_by_memory => "it takes the least memory".to_owned(),
+            (_, None) => format!("it is the cheapest if a miss costs {miss_cost}"),
+            (_, Some(speed)) => {
+                let speed = bytesize::ByteSize(speed as u64).display().si();
+                format!(
+                    "it is the cheapest if a miss costs {miss_cost} and its bytes come at {speed}/s"
+                )
             }
-            (_, Goal::Memory, _) => "it takes the least memory".to_owned(),
-            (.., bandwidth) => format!(
-                "it is the cheapest if a miss costs {}{}",
-                round_duration(choice.miss_cost_ns),
-                bandwidth
-                    .map(|it| format!(
-                        " and its bytes come at {}/s",
-                        bytesize::ByteSize(it as u64).display().si()
-                    ))
-                    .unwrap_or_default()
-            ),
         };
-        let (capacity, threads) = (amount(ship.capacity, choice.point), choice.cell.on_threads());
-        let hits = percent(ship.hit_ratio);
+        let (capacity, threads) = (amount(choice.capacity, choice.point), choice.cell.on_threads());
+        let (ship, hits) = (self.verdict.ship, percent(choice.ship().hit_ratio));
         format!(
-            "Ship {} at capacity {capacity}{threads}: {hits} of requests hit, and {reason}.",
-            ship.name
+            "Ship {ship} at capacity {capacity}{threads}: {hits} of requests hit, and {reason}."
         )
     }
 
     /// What could make the verdict wrong, or its cache a bad choice.
     pub(super) fn warnings(&self) -> Vec<String> {
-        let (results, Choice { cell, offers, .. }) = (self.results, self.choice());
-        let is_futile = offers.iter().all(|offer| offer.hit_ratio == 0.0);
+        let Self { results, choice, race, .. } = self;
+        let is_futile = choice.candidates.iter().all(|it| it.hit_ratio == 0.0);
         let futile =
             is_futile.then_some("No request hits, so at this capacity no cache is worth having.");
-        let apart = cell.has_threads_apart().then_some(
+        let apart = choice.were_threads_apart.then_some(
             "The threads often did not run at the same time, so a lock looks cheaper than it is. Stop other work on the machine, and run again.",
         );
         // A run of an earlier release did not race quick_cache, but its curve has it.
         let unraced = curve::better_policy(&results.curve)
-            .filter(|_| !self.race.lists("quick_cache") && self.race.threads().is_none());
-        let ship = offers[0].name;
-        let checks = results.checks.iter().filter(|check| check.contender == ship);
-        let bugs = checks.flat_map(|check| &check.withheld).map(|it| match &*it.call {
-            Withheld::THREADS => "But a race between threads can leave it with a wrong count or less room. The page has the script.".to_owned(),
-            call => format!("But do not call its {call}: `grimoire check --impl {ship}` shows a bug."),
-        });
+            .filter(|_| !race.lists("quick_cache") && race.threads().is_none());
         let of_the_race = futile.into_iter().chain(apart).map(str::to_owned).chain(unraced);
-        of_the_race.chain(bugs).chain(words::about_the_run(results)).collect()
+        of_the_race.chain(self.pardons(true)).chain(words::about_the_run(results)).collect()
     }
 
-    /// The one reason that goes with the headline.
-    pub(super) fn main_reason(&self) -> Option<String> {
-        self.against_others().or_else(|| self.against_equals())
+    /// Those of the one to ship, or of the others.
+    fn pardons(&self, of_the_winner: bool) -> impl Iterator<Item = String> {
+        let pardons = self.verdict.pardons.iter();
+        let pardons =
+            pardons.filter(move |it| (it.contender == self.verdict.ship) == of_the_winner);
+        pardons.map(|&Pardon { contender, call }| match call {
+            Withheld::THREADS if self.results.format_version < 4 => format!(
+                "A race between threads can leave {contender} with a wrong count or less room. The page has the script."
+            ),
+            Withheld::THREADS => format!(
+                "A race between threads can leave {contender} with a wrong count of its entries. It is ranked all the same, since it passes the check on threads in all else. The page has the script."
+            ),
+            _ => format!(
+                "Do not call {call} on {contender}: `grimoire check --impl {contender}` shows a bug. It is ranked all the same, since it passes the check without that call."
+            ),
+        })
+    }
+
+    /// Those that go with the headline.
+    pub(super) fn main_reasons(&self) -> Vec<String> {
+        let memory = self.choice.ship().memory_bytes.filter(|_| self.results.format_version >= 4);
+        let memory = memory
+            .map(|it| format!("With its keys and values, it takes up to {}.", bytes(it as f64)));
+        let one_thread = self.race.threads().is_none().then(|| words::ONE_THREAD.to_owned());
+        [memory, self.against_others().or_else(|| self.against_equals()), one_thread]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub(super) fn other_reasons(&self) -> Vec<String> {
-        let ranked = Vec::from_iter(self.choice().offers.iter().map(|offer| offer.name));
-        let has_a_price = self.goal != Goal::Memory && self.log.target.is_none();
-        let miss_cost = round_duration(self.choice().miss_cost_ns);
+        let Self { verdict, choice, log, .. } = self;
+        let miss_cost = round_duration(log.assumed_miss_cost_ns());
         let assumed = format!("The {miss_cost} for a miss is assumed; --miss-cost takes your own.");
         let reasons = [
             self.against_others().and(self.against_equals()),
             self.about_bytes(),
-            words::cliff_of_first(self.results, &ranked),
-            words::no_pause_in(self.results, ranked[0]),
-            has_a_price.then(|| self.break_even()),
-            (has_a_price && self.log.miss_cost_ns.is_none()).then_some(assumed),
-            self.about_the_capacity().filter(|_| self.choice().point.hits > 0).map(str::to_owned),
-            (self.choice().point.bytes.is_some() && !self.choice().point.in_bytes).then(|| {
+            words::cliff(verdict.ship, verdict.hunted),
+            words::no_pause(verdict.ship, verdict.hunted),
+            (!choice.is_by_memory).then(|| self.break_even()),
+            (!choice.is_by_memory && log.miss_cost_ns.is_none()).then_some(assumed),
+            self.about_the_capacity().filter(|_| choice.point.hits > 0).map(str::to_owned),
+            (choice.point.bytes.is_some() && !choice.point.in_bytes).then(|| {
                 "The trace has sizes. A budget in bytes, as in --capacity 64MiB, has other candidates, such as GdsfCache, which may get far more hits.".to_owned()
             }),
         ];
-        reasons.into_iter().flatten().collect()
+        let held = choice.candidates.iter().filter_map(|it| self.about_its_size(it));
+        let left_out = choice.left_out.iter().map(|name| {
+            let asked = curve::capacity(choice.point);
+            format!("{name} is left out: it holds more than {asked} at times, however small a capacity it is given.")
+        });
+        reasons
+            .into_iter()
+            .flatten()
+            .chain(held)
+            .chain(left_out)
+            .chain(self.pardons(false))
+            .collect()
+    }
+
+    fn about_its_size(
+        &self,
+        Candidate { contender, served, .. }: &Candidate<'_>,
+    ) -> Option<String> {
+        let point = self.choice.point;
+        let [own, held, asked] =
+            [served.capacity, served.most_held, point.capacity].map(|it| amount(it, point));
+        match self.log.target {
+            _ if served.falls_short => Some(format!(
+                "{contender} falls short of the target at capacity {own}, and no larger one could win."
+            )),
+            Some(_) if served.most_held > served.capacity => Some(format!(
+                "At capacity {own}, {contender} holds up to {held}. That is counted in its memory."
+            )),
+            None if served.capacity < point.capacity => Some(format!(
+                "{contender} can hold more than its capacity, so it is given {own} in place of {asked}. It then holds up to {held}."
+            )),
+            _ => None,
+        }
     }
 
     fn about_the_capacity(&self) -> Option<&'static str> {
-        match (self.log.chose_capacity, self.choices.len()) {
-            (true, _) if self.results.format_version < 3 => {
-                Some("The lab chose the capacity; --capacity or --target takes your own.")
+        Some(match self.log.chose_capacity {
+            true if self.results.format_version < 3 => {
+                "The lab chose the capacity; --capacity or --target takes your own."
             }
-            (true, _) => Some(
-                "The capacity is the least at which LRU gets 95% of its most hits; --capacity or --target takes your own.",
-            ),
-            (false, 1) => None,
-            _ if self.results.curve.is_empty() => Some(
-                "The verdict is for the last workload, at the largest capacity; --workload and --capacity take your own.",
-            ),
-            (false, _) => Some("The verdict is for the largest of the capacities that you gave."),
-        }
+            true => {
+                "The capacity is the least at which LRU gets 95% of its most hits; --capacity or --target takes your own."
+            }
+            false if self.verdict.other_choices.is_empty() => return None,
+            false if self.results.is_on_a_log => {
+                "The verdict is for the largest of the capacities that you gave."
+            }
+            false => {
+                "The verdict is for the last workload, at the largest capacity; --workload and --capacity take your own."
+            }
+        })
     }
 
-    /// Against our own cache, or else the best that is not its equal.
+    /// By cost, against our own cache if that is not its equal. Else against the next best that is not.
     fn against_others(&self) -> Option<String> {
-        let (choice, ship) = (self.choice(), self.choice().ship());
-        let others = choice.offers.iter().filter(|other| !choice.are_equal(ship, other));
-        let other =
-            others.clone().find(|it| it.name == self.race.twin_of).or(others.clone().next())?;
-        if self.log.target.is_some() {
-            let [size, own] = [other, ship].map(|it| bytes(it.size(choice.point)));
-            let (name, capacity) = (other.name, amount(other.capacity, choice.point));
-            return Some(match other.reaches_the_target {
-                true => format!(
-                    "It takes {own} in all. {name} needs a capacity of {capacity}, and {size}."
-                ),
-                false => format!("{name} does not reach that."),
-            });
-        }
+        let (choice, ship) = (self.choice, self.choice.ship());
+        let ours =
+            choice.others().find(|it| it.contender == self.race.twin_of && !choice.is_by_memory);
+        let other = ours.or(choice.others().next())?;
+        let (name, miss_cost_ns) = (other.contender, self.log.assumed_miss_cost_ns());
         let (gain, saved_ns) = (ship.hit_ratio - other.hit_ratio, other.fetch_ns - ship.fetch_ns);
-        if saved_ns > gain.max(0.0) * choice.miss_cost_ns && self.goal != Goal::Memory {
-            return Some(format!(
-                "It fetches fewer bytes than {}, which is worth {} a request.",
-                other.name,
-                duration(saved_ns)
-            ));
-        }
-        let (points, more) =
-            (figure(100.0 * gain.abs()), if gain > 0.0 { "more" } else { "fewer" });
-        let hits = format!("It gets {points} points {more} hits than {}", other.name);
-        Some(match self.goal {
-            Goal::Memory => hits + ".",
+        Some(match other.memory_bytes {
+            _ if other.served.falls_short => {
+                format!("{name} does not reach the target in that memory.")
+            }
+            Some(memory) if choice.is_by_memory => format!(
+                "The next smallest, {name}, takes {} at capacity {}, and gets {}.",
+                bytes(memory as f64),
+                amount(other.served.capacity, choice.point),
+                percent(other.hit_ratio)
+            ),
+            _ if saved_ns > gain.max(0.0) * miss_cost_ns => {
+                format!(
+                    "It fetches fewer bytes than {name}, which is worth {} a request.",
+                    duration(saved_ns)
+                )
+            }
             _ => format!(
-                "{hits}, which is worth {} a request. The {} is {} against {}.",
-                duration(gain.abs() * choice.miss_cost_ns),
-                self.label(),
+                "It gets {} points {} hits than {name}, which is worth {} a request. The {} is {} against {}.",
+                figure(100.0 * gain.abs()),
+                if gain > 0.0 { "more" } else { "fewer" },
+                duration(gain.abs() * miss_cost_ns),
+                choice.timed.label(),
                 duration(ship.call_ns),
                 duration(other.call_ns),
             ),
@@ -142,8 +186,8 @@ impl Advice<'_> {
     }
 
     fn against_equals(&self) -> Option<String> {
-        let ((other, ratio), label) = (self.choice().equals().next()?, self.label());
-        let outcome = match ratio {
+        let (other, label) = (self.choice.equals().next()?, self.choice.timed.label());
+        let outcome = match other.deficit {
             None => "is far slower".to_owned(),
             Some(ratio) if ratio.is_lead() => format!("has {} its {label}", times(ratio.value)),
             Some(ratio) if ratio.is_unclear() => {
@@ -151,27 +195,30 @@ impl Advice<'_> {
             }
             Some(_) => format!("ties with it in {label}"),
         };
-        let rule = if other.gives_way {
-            " Where ours only ties, the published crate is the one to ship."
-        } else {
-            ""
-        };
-        let respect = if self.log.target.is_some() { "size" } else { "hits" };
+        let rule = other
+            .gives_way
+            .then_some(" Where ours only ties, the published crate is the one to ship.");
+        let (name, respect) =
+            (other.contender, if self.choice.is_by_memory { "memory" } else { "hits" });
         Some(format!(
-            "Of those that tie with it in {respect}, the next best is {}, which {outcome}.{rule}",
-            other.name
+            "Of those that tie with it in {respect}, the next best is {name}, which {outcome}.{}",
+            rule.unwrap_or_default()
         ))
     }
 
     /// Says so if another candidate fetches fewer bytes.
     fn about_bytes(&self) -> Option<String> {
-        let (offers, own) = (&self.choice().offers, 1.0 - self.choice().ship().byte_hit_ratio?);
-        let others = offers.iter().filter_map(|it| Some((1.0 - it.byte_hit_ratio?, it.name)));
+        let own = 1.0 - self.choice.ship().byte_hit_ratio?;
+        let others = self
+            .choice
+            .candidates
+            .iter()
+            .filter_map(|it| Some((1.0 - it.byte_hit_ratio?, it.contender)));
         let (least, name) = others.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let price = match (self.log.target, self.log.bytes_per_second) {
-            (Some(_), _) => "",
-            (_, Some(_)) => " That is counted in its cost.",
-            (_, None) => " --bandwidth puts a price on them.",
+        let price = match self.log.bytes_per_second {
+            _ if self.choice.is_by_memory => "",
+            Some(_) => " That is counted in its cost.",
+            None => " --bandwidth puts a price on them.",
         };
         let [own_share, share] = [own, least].map(percent);
         (own > MORE_BYTES * least).then(|| {
@@ -179,16 +226,12 @@ impl Advice<'_> {
         })
     }
 
-    fn label(&self) -> &'static str {
-        if self.goal == Goal::Memory { "memory" } else { self.goal.label() }
-    }
-
     fn break_even(&self) -> String {
-        let turns = self.choice().cheapest_by_miss_cost();
-        let below = turns.array_windows().map(|[(_, cheapest), (from, _)]| {
-            format!("below {} a miss, {}; ", duration(*from), cheapest.name)
+        let turns = &self.choice.cheapest;
+        let below = turns.array_windows().map(|[cheapest, next]| {
+            format!("below {} a miss, {}; ", duration(next.from_miss_cost_ns), cheapest.contender)
         });
-        match (below.collect::<String>(), turns[turns.len() - 1].1.name) {
+        match (below.collect::<String>(), turns[turns.len() - 1].contender) {
             (below, last) if below.is_empty() => format!(
                 "There is no break-even: whatever a miss costs, a request costs least with {last}."
             ),
@@ -198,37 +241,42 @@ impl Advice<'_> {
 
     /// How the figures were got, and what they leave out.
     pub(super) fn limits(&self) -> Vec<String> {
-        let Choice { cell, point, offers, .. } = self.choice();
-        let how = match (cell.threads, point.hits_are_from_threads) {
-            (None, _) => "",
-            (_, true) => ", as the threads really got them",
-            (_, false) => {
-                ", on one thread, since the trace is too long for the threads, or has expiry, a warm-up or conditional writes"
-            }
+        let (Choice { cell, point, candidates, .. }, version) =
+            (self.choice, self.results.format_version);
+        let of = if self.results.is_on_a_log {
+            String::new()
+        } else {
+            format!(" of the workload {}", cell.workload)
         };
-        let generated =
-            self.results.curve.is_empty().then(|| format!(" of the workload {}", cell.workload));
         let requests = plural(point.requests, "request");
-        let hits = format!("The hits are of {requests}{}{how}.", generated.unwrap_or_default());
-        let sample = point.sample.map(|one_in| {
-            format!("Those of a cache that is no LRU are estimated from a sample of one key in {one_in}. They may be off by half a point, and their bytes by a few.")
-        });
-        let unfilled = self.log.too_few_timed_keys.map(|keys| {
-            format!("The part that was timed has only {}, so times and memory are those of a smaller cache.", plural(keys, "key"))
-        });
-        let cut_off = offers.iter().filter(|offer| offer.run.skipped.is_some());
-        let cut_off = cut_off
-            .map(|it| format!("{} was cut off as far slower, so its time is rough.", it.name));
-        let values = (self.log.target.is_some() && !point.in_bytes).then(|| {
-            let why = if point.bytes.is_some() {
-                "the mean of the requests"
-            } else {
-                "since the trace has no sizes"
-            };
-            format!("A value counts as {}, {why}.", bytes(point.assumed_value_bytes()))
-        });
-        let conditions =
-            sample.into_iter().chain(values).chain(unfilled).chain(words::conditions(self.log));
-        [hits].into_iter().chain(conditions).chain(cut_off).collect()
+        let mut limits = vec![match (version, self.log.target) {
+            (..4, Some(_)) => format!(
+                "The hits are of {requests}{of}. This run is of format {version}, whose memory is an estimate. Run `pick` again to count it, and for a module to paste."
+            ),
+            (..4, None) => format!(
+                "The hits are of {requests}{of}. This run is of format {version}, whose memory is without values. Run `pick` again to count those, and for a module to paste."
+            ),
+            _ if cell.threads.is_some() => format!(
+                "The hits and the memory are of {requests}{of}, served in their order. The module loads a key once for all the threads that miss it together, and that counts as one miss."
+            ),
+            _ => format!("The hits and the memory are of {requests}{of}."),
+        }];
+        if cell.runs.iter().all(|run| run.memory.is_none()) {
+            limits.push("The memory is only that of the values, since the program's allocator is not the counting one.".to_owned());
+        }
+        limits.extend(self.log.too_few_timed_keys.map(|keys| {
+            format!(
+                "The part that was timed has only {}, so the times are those of a smaller cache.",
+                plural(keys, "key")
+            )
+        }));
+        limits.extend(
+            words::conditions(self.log).into_iter().filter(|_| self.verdict.module().is_none()),
+        );
+        let rough = candidates.iter().filter(|it| it.is_time_rough);
+        limits.extend(rough.map(|it| {
+            format!("{} was cut off as far slower, so its time is rough.", it.contender)
+        }));
+        limits
     }
 }

@@ -1,68 +1,49 @@
 //! The case against the winner.
 
 use grimoire_common::words::{count, plural};
-use strum::VariantArray;
 
 use crate::report::units::{duration, interval, times};
-use crate::results::{Cell, Goal, Latency, Race};
+use crate::results::{Goal, Latency, Race};
 use crate::verdict::Ranking;
-use crate::verdict::ratio::{RISK, Ratio, Ratios};
+use crate::verdict::case::{AgainstCrates, Case, Cost};
+use crate::verdict::ratio::{Ratio, Ratios};
 
-pub fn all(ranking: &Ranking<'_>) -> Vec<String> {
+pub fn all(Case { ranking, against_crates, costs, .. }: &Case<'_>) -> Vec<String> {
     let (Ratios { race, goal }, best) = (ranking.ratios, ranking.best().name);
-    let mut caveats = Vec::from_iter(against_plain_crates(ranking.ratios, best));
-    caveats.push(lost_cells(ranking));
-    let other_goals = Goal::VARIANTS.iter().filter(|&&other| other != goal);
-    caveats.extend(other_goals.map(|&goal| cost(race, best, goal)));
-    caveats.extend(longest_call(race, best));
-    caveats
+    let crates = against_crates.iter().map(|it| against_plain_crates(it, best, goal));
+    let costs = costs.iter().map(|(goal, it)| cost(it, best, *goal));
+    crates.chain([lost_cells(ranking)]).chain(costs).chain(longest_call(race, best)).collect()
 }
 
-/// How the winner does against the best of the plain LRU crates, where they could run.
-fn against_plain_crates(ratios: Ratios<'_>, best: &str) -> Option<String> {
-    let Ratios { race, goal } = ratios;
-    let crates = race.plain_crates();
-    let leads = crates.iter().filter_map(|&name| Some((name, ratios.overall(name, best)?)));
-    let (rival, lead) = leads.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
-    let cells = Vec::from_iter(race.cells.iter().filter(|cell| cell.run_of(rival).is_some()));
+fn against_plain_crates(against: &AgainstCrates<'_>, best: &str, goal: Goal) -> String {
+    let &AgainstCrates { rival, lead, cells, ref losses } = against;
     let result = match (lead.is_lead(), lead.inverse().is_lead()) {
         (true, _) => "beats",
         (_, true) => "LOSES to",
         _ if lead.is_unclear() => "cannot be told, for noise, from",
         _ => "ties with",
     };
-    Some(format!(
-        "On plain LRU work, {best} {result} the best published crate: over {}, {} ({}). {}",
-        plural(cells.len(), "cell"),
-        compared("it", rival, lead.value, goal),
-        interval(if goal == Goal::Throughput { lead } else { lead.inverse() }),
-        losses_to_crates(ratios, best, &crates, &cells),
-    ))
-}
-
-/// What `name` is to `other`, where `deficit` says how many times worse the other is.
-fn compared(name: &str, other: &str, deficit: f64, goal: Goal) -> String {
-    match goal {
-        Goal::Throughput => format!("{name} is {} as fast as {other}", times(deficit)),
-        _ => format!("{name} has {} the {} of {other}", times(deficit.recip()), goal.label()),
-    }
-}
-
-fn losses_to_crates(ratios: Ratios<'_>, best: &str, crates: &[&str], cells: &[&Cell]) -> String {
-    let mut losses = Vec::new();
-    for &cell in cells {
-        let deficits =
-            crates.iter().filter_map(|name| Some((ratios.over(&[cell], best, name, RISK)?, name)));
-        let worst = deficits
-            .filter(|(deficit, _)| deficit.is_lead())
-            .max_by(|a, b| a.0.value.total_cmp(&b.0.value));
-        losses.extend(worst.map(|(deficit, name)| (deficit.value, name, cell)));
-    }
-    let Some((factor, name, cell)) = losses.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
-        return "No crate is seen to beat it in any of them.".to_owned();
+    let (compared, interval) = match goal {
+        Goal::Throughput => (format!("is {} as fast as", times(lead.value)), interval(lead)),
+        _ => (
+            format!("has {} the {} of", times(lead.value.recip()), goal.label()),
+            interval(lead.inverse()),
+        ),
     };
-    let (lost, factor) = (count(losses.len()), times(*factor));
-    format!("A crate beats it in {lost} of them, by up to {factor} ({name}, {}).", cell.place())
+    let losses = match losses.last() {
+        None => "No crate is seen to beat it in any of them.".to_owned(),
+        Some(&(factor, name, cell)) => {
+            let (lost, factor) = (count(losses.len()), times(factor));
+            format!(
+                "A crate beats it in {lost} of them, by up to {factor} ({name}, {}).",
+                cell.place()
+            )
+        }
+    };
+    format!(
+        "On plain LRU work, {best} {result} the best published crate: over {}, it {compared} {rival} ({interval}). {losses}",
+        plural(cells, "cell"),
+    )
 }
 
 /// The cells that another contender wins.
@@ -93,34 +74,26 @@ pub fn lost_cells(ranking: &Ranking<'_>) -> String {
 }
 
 /// What shipping the winner costs by another goal.
-fn cost(race: &Race, winner: &str, goal: Goal) -> String {
-    let (topic, label) = (format!("{goal:?}"), goal.label());
-    let Some(ranking) = Ranking::new(race, goal) else {
-        return format!(
-            "{topic}: not measured, since the program's allocator is not the counting one."
-        );
-    };
+fn cost(cost: &Cost<'_>, winner: &str, goal: Goal) -> String {
     let shown = |ratio: Ratio| format!("{} ({})", times(ratio.value), interval(ratio));
-    let rival = ranking.standings.iter().find(|other| other.name != winner);
-    match rival.and_then(|rival| Some((rival.name, ranking.ratios.overall(winner, rival.name)?))) {
-        Some((rival, ratio)) if ratio.is_lead() => {
-            format!("{topic}: {winner} has {} the {label} of {rival}.", shown(ratio))
+    let label = goal.label();
+    let words = match *cost {
+        Cost::NotMeasured => {
+            "not measured, since the program's allocator is not the counting one".to_owned()
         }
-        Some((rival, ratio)) if ratio.inverse().is_lead() => {
-            format!(
-                "{topic}: no cost. The next best, {rival}, has {} its {label}.",
-                shown(ratio.inverse())
-            )
+        Cost::NoRival => "there is no other contender to compare with".to_owned(),
+        Cost::Against(rival, ratio) if ratio.is_lead() => {
+            format!("{winner} has {} the {label} of {rival}", shown(ratio))
         }
-        Some((rival, ratio)) if ratio.is_unclear() => {
-            format!(
-                "{topic}: too noisy to tell from the best of the others, {rival} ({}).",
-                interval(ratio)
-            )
+        Cost::Against(rival, ratio) if ratio.inverse().is_lead() => {
+            format!("no cost. The next best, {rival}, has {} its {label}", shown(ratio.inverse()))
         }
-        Some((rival, _)) => format!("{topic}: level with the best of the others, {rival}."),
-        None => format!("{topic}: there is no other contender to compare with."),
-    }
+        Cost::Against(rival, ratio) if ratio.is_unclear() => {
+            format!("too noisy to tell from the best of the others, {rival} ({})", interval(ratio))
+        }
+        Cost::Against(rival, _) => format!("level with the best of the others, {rival}"),
+    };
+    format!("{goal:?}: {words}.")
 }
 
 fn longest_call(race: &Race, winner: &str) -> Option<String> {

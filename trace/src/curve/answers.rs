@@ -12,7 +12,7 @@ use grimoire_common::words::{count, plural};
 use super::links::Links;
 use super::lru::Lru;
 use super::point::{Capacity, Point, Rules};
-use super::replay::{Detail, play};
+use super::replay::play;
 use super::size_range::SizeRange;
 use super::sweep::sweep;
 use crate::event::{Op, Outcome};
@@ -36,6 +36,7 @@ pub struct Curve<'a> {
     pub(super) trace: &'a Trace,
     pub(super) warm_up: usize,
     pub(super) max_size: u64,
+    reads_tell_sizes: bool,
     pub(super) progress: Progress<'a>,
     pub(super) is_plain_lru: bool,
     pub(super) sizes: SizeRange,
@@ -58,6 +59,7 @@ impl<'a> Curve<'a> {
             trace,
             warm_up,
             max_size: u64::MAX,
+            reads_tell_sizes: true,
             progress,
             is_plain_lru,
             sizes,
@@ -72,11 +74,30 @@ impl<'a> Curve<'a> {
         Ok(Self { max_size, ..self })
     }
 
+    /// For a cache that is asked by key alone: a read hits whatever is held, and that keeps its size.
+    #[doc(hidden)]
+    pub fn by_key_alone(self) -> Self {
+        Self { reads_tell_sizes: false, ..self }
+    }
+
+    /// Whether any key has more than one size.
+    #[doc(hidden)]
+    pub fn do_sizes_change(&self) -> bool {
+        self.sizes.changes
+    }
+
     pub(super) fn rules(&self, capacity: Capacity) -> Rules {
         let (Capacity::Entries(number) | Capacity::Bytes(number)) = capacity;
         let in_bytes = matches!(capacity, Capacity::Bytes(_));
-        let Self { max_size, warm_up, .. } = *self;
-        Rules { capacity: number, in_bytes, max_size, warm_up, keys_in_doubt_exist: false }
+        let Self { max_size, warm_up, reads_tell_sizes, .. } = *self;
+        Rules {
+            capacity: number,
+            in_bytes,
+            max_size,
+            warm_up,
+            reads_tell_sizes,
+            keys_in_doubt_exist: false,
+        }
     }
 
     /// Whether there is nothing but reads at one power, every miss fills, and nothing expires.
@@ -167,12 +188,7 @@ impl<'a> Curve<'a> {
 
     fn replay(&self, rules: Rules) -> Point {
         match self.is_plain_lru {
-            true => play(
-                self.trace,
-                Lru::new(rules.capacity, self.trace.distinct),
-                rules,
-                Detail::Everything,
-            ),
+            true => play(self.trace, Lru::new(rules.capacity, self.trace.distinct), rules),
             false => self.replay_with_powers(rules),
         }
     }
@@ -181,20 +197,13 @@ impl<'a> Curve<'a> {
         let (hasher, entries) =
             (FixedState::default(), rules.capacity.try_into().unwrap_or(usize::MAX));
         match rules.in_bytes {
-            true => play(
-                self.trace,
-                WeightedCache::with_hasher(rules.capacity, hasher),
-                rules,
-                Detail::Everything,
-            ),
-            false => {
-                play(self.trace, Cache::with_hasher(entries, hasher), rules, Detail::Everything)
-            }
+            true => play(self.trace, WeightedCache::with_hasher(rules.capacity, hasher), rules),
+            false => play(self.trace, Cache::with_hasher(entries, hasher), rules),
         }
     }
 
     /// The memory that the largest of these replays takes.
-    pub(super) fn replay_bytes(&self, rules: &[Rules]) -> u64 {
+    fn replay_bytes(&self, rules: &[Rules]) -> u64 {
         let distinct = self.trace.distinct as u64;
         let entries = |rules: &Rules| rules.capacity / rules.weight(self.sizes.least.max(1));
         rules.iter().map(entries).max().unwrap_or(0).min(distinct) * REPLAY_BYTES

@@ -18,7 +18,7 @@ const LEAST_ENTRIES: u64 = 100;
 ///
 /// On a cache as many times smaller, they miss as many times less (Waldspurger and others, 2017).
 /// The hits do not scale, since they depend much on whether the few hottest keys were drawn.
-pub(super) fn drawn(trace: &Trace, one_in: u64) -> impl Iterator<Item = usize> {
+fn drawn(trace: &Trace, one_in: u64) -> impl Iterator<Item = usize> {
     let below = u32::MAX / one_in as u32;
     let is_drawn = move |key: u32| key.wrapping_add(1).wrapping_mul(0x9e37_79b9) <= below;
     (0..trace.len()).filter(move |&at| is_drawn(trace.events.keys[at]))
@@ -34,10 +34,10 @@ pub(super) struct Estimate<'a> {
 }
 
 /// Some of the events of a curve's trace.
-pub(super) struct Part {
-    pub(super) trace: Trace,
+struct Part {
+    trace: Trace,
     /// Those of its requests that belong to the curve's warm-up.
-    pub(super) warm_up: usize,
+    warm_up: usize,
 }
 
 /// The place of the first request after the warm-up.
@@ -98,7 +98,7 @@ impl<'a> Estimate<'a> {
 }
 
 impl Part {
-    pub(super) fn of(curve: &Curve<'_>, places: impl Iterator<Item = usize>) -> Result<Self> {
+    fn of(curve: &Curve<'_>, places: impl Iterator<Item = usize>) -> Result<Self> {
         let (trace, counted_from) = (curve.trace, counted_from(curve));
         let places = Vec::from_iter(places.map(|at| at as u32));
         let before = places.iter().map(|&at| at as usize).take_while(|&at| at < counted_from);

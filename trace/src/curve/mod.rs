@@ -1,15 +1,14 @@
 //! A trace's hit ratios: at given capacities, as a curve, or at the size that reaches a target.
 
 pub(crate) mod answers;
-pub(crate) mod headroom;
 pub(crate) mod point;
 pub(crate) mod recorded;
 pub(crate) mod search;
 pub(crate) mod size_limit;
 pub(crate) mod stores;
-pub(crate) mod trial;
 
 mod estimate;
+mod headroom;
 mod links;
 mod lru;
 #[cfg(test)]

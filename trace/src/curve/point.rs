@@ -43,10 +43,6 @@ pub struct Point {
     pub peak_bytes: Option<u64>,
     /// The hits of Belady's optimum, after [`Curve::add_headroom`](crate::Curve::add_headroom).
     pub optimal_hits: Option<u64>,
-    /// The hits of another policy, after [`Curve::add_rival`](crate::Curve::add_rival).
-    pub rival_hits: Option<u64>,
-    /// If those are an estimate, it is from one key in this many.
-    pub rival_sample: Option<u64>,
     /// The hits of the real cache, whatever its capacity was, if the log tells them.
     pub recorded_hits: Option<u64>,
 }
@@ -84,6 +80,8 @@ pub struct Rules {
     pub(super) max_size: u64,
     /// How many requests are played but not counted.
     pub(super) warm_up: usize,
+    /// Whether the size of a read counts where its key is held.
+    pub(super) reads_tell_sizes: bool,
     /// Whether a miss fills where the log leaves it open if the key exists.
     pub(super) keys_in_doubt_exist: bool,
 }

@@ -6,7 +6,6 @@ use super::point::{Point, Rules};
 use super::stores::Store;
 use crate::event::{Event, FOREVER, Micros, Op, Outcome};
 use crate::recording::Trace;
-use crate::sink::Origin;
 
 /// A number for each key. It takes no memory, and reads as its `usual` value, where a trace has no
 /// use for it.
@@ -45,14 +44,6 @@ enum Found {
     Live,
 }
 
-/// How much a replay works out.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
-    Everything,
-    /// For a cache that does not tell what it evicts.
-    HitsOnly,
-}
-
 struct Replay<S> {
     store: S,
     rules: Rules,
@@ -72,37 +63,25 @@ struct Replay<S> {
 impl Rules {
     /// The hits of a store that starts empty. The trace is that of the curve which gave these rules.
     pub fn hits(self, trace: &Trace, store: impl Store) -> u64 {
-        play(trace, store, self, Detail::HitsOnly).hits
+        play(trace, store, self).hits
     }
 }
 
-pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules, detail: Detail) -> Point {
-    play_events(trace, trace.events(), store, rules, detail)
-}
-
-/// The `events` are all those of some of the trace's keys.
-pub(super) fn play_events(
-    trace: &Trace,
-    events: impl Iterator<Item = Event>,
-    store: impl Store,
-    rules: Rules,
-    detail: Detail,
-) -> Point {
-    let is_detailed = detail == Detail::Everything;
+pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules) -> Point {
     let mut replay = Replay {
         store,
         rules,
-        states: ByKey::new(trace, is_detailed, State::Absent),
-        sizes: ByKey::new(trace, trace.has_sizes() && (is_detailed || rules.in_bytes), 0),
+        states: ByKey::new(trace, true, State::Absent),
+        sizes: ByKey::new(trace, trace.has_sizes(), 0),
         expiries: ByKey::new(trace, trace.has_expiry(), FOREVER),
         charges: ByKey::new(trace, !trace.events.charges.is_all_usual(), u64::MAX),
-        needs_every_byte: rules.in_bytes && trace.about.origin == Origin::Trace,
+        needs_every_byte: rules.in_bytes && rules.reads_tell_sizes && trace.needs_every_byte(),
         held_entries: 0,
         held_bytes: 0,
         point: rules.empty_point(trace),
     };
     let (mut reads, mut keys_seen) = (0, 0);
-    for event in events {
+    for event in trace.events() {
         // Keys are numbered in order of first appearance.
         let is_first = event.key == keys_seen;
         keys_seen += u32::from(is_first);
@@ -120,14 +99,9 @@ pub(super) fn play_events(
     replay.point
 }
 
-/// When an entry that the event stores expires.
-fn expiry(event: Event) -> Micros {
-    event.time.unwrap_or(0).saturating_add(event.ttl.unwrap_or(FOREVER))
-}
-
 impl<S: Store> Replay<S> {
     fn is_past_expiry(&self, event: Event) -> bool {
-        event.time.unwrap_or(0) >= self.expiries.get(event.key)
+        event.now() >= self.expiries.get(event.key)
     }
 
     fn find(&mut self, event: Event) -> Found {
@@ -149,14 +123,14 @@ impl<S: Store> Replay<S> {
                 u64::from(self.states.get(key) == State::Evicted && !self.is_past_expiry(event));
             let may_exist = self.rules.keys_in_doubt_exist && event.outcome == Outcome::Unknown;
             match event.fills || may_exist {
-                true => self.store(event, expiry(event)),
+                true => self.store(event, event.expiry()),
                 false if found == Found::Nothing => {}
                 false => self.forget(key),
             }
             return;
         }
         // A larger read has hit, so the entry must be that large.
-        if size > self.sizes.get(key) && self.rules.admits(size) {
+        if self.rules.reads_tell_sizes && size > self.sizes.get(key) && self.rules.admits(size) {
             match self.rules.in_bytes {
                 true => self.store(event, self.expiries.get(key)),
                 false => self.account(key, State::Held, size),
@@ -170,17 +144,13 @@ impl<S: Store> Replay<S> {
     }
 
     fn write(&mut self, event: Event) {
-        let needs_a_look = event.op != Op::Write || event.renewal != Event::READ.renewal;
         // Looking is a use, which must not keep an expired entry from eviction.
-        let is_held = needs_a_look && !self.is_past_expiry(event) && self.store.find(event.key);
-        let expiry = match is_held {
-            true => event.renewal.choose(self.expiries.get(event.key), expiry(event)),
-            false => expiry(event),
-        };
-        match (event.op, is_held) {
-            (Op::Add, true) | (Op::Replace | Op::Expire, false) => {}
-            (Op::Expire, true) => _ = self.expiries.set(event.key, expiry),
-            _ => self.store(event, expiry),
+        let is_held =
+            event.needs_a_look() && !self.is_past_expiry(event) && self.store.find(event.key);
+        match event.expiry_over(is_held.then(|| self.expiries.get(event.key))) {
+            Some(expiry) if event.op == Op::Expire => _ = self.expiries.set(event.key, expiry),
+            Some(expiry) => self.store(event, expiry),
+            None => {}
         }
     }
 

@@ -151,25 +151,6 @@ fn after_a_warm_up_no_choice_of_victims_beats_the_optimum() {
 }
 
 #[test]
-fn a_sample_of_the_keys_comes_near_a_rivals_hits_and_is_marked() {
-    let mut rng = Pcg64Mcg::seed_from_u64(1);
-    let zipf = rand_distr::Zipf::new(40_000.0, 0.8).unwrap();
-    let text: String = (0..200_000).map(|_| format!("{}\n", rng.sample(zipf))).collect();
-    let trace = read("t", &text, "").unwrap();
-    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
-    let [exact, sampled] = [1, 4].map(|one_in| {
-        let mut points = curve.at(&[100, 8000].map(Capacity::Entries)).unwrap();
-        let lru = |entries| grimoire_cache::Cache::new(entries as usize);
-        curve.add_sampled_rival(&mut points, one_in, lru).unwrap();
-        points
-    });
-    assert_eq!(exact[0], sampled[0]);
-    assert_eq!([exact[1], sampled[1]].map(|point| point.rival_sample), [None, Some(4)]);
-    let error = exact[1].rival_hits.unwrap().abs_diff(sampled[1].rival_hits.unwrap());
-    assert!(error < 2000, "{error}");
-}
-
-#[test]
 fn on_a_long_trace_an_estimate_leads_to_an_exact_answer() {
     let (mut rng, zipf) = (Pcg64Mcg::seed_from_u64(1), rand_distr::Zipf::new(3000.0, 0.8).unwrap());
     let records = (0..400_000_u32).flat_map(|at| {

@@ -1,5 +1,6 @@
 //! Whether a job fits in memory, asked before it is too late to say no.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
 use anyhow::{Result, ensure};
@@ -28,11 +29,18 @@ pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
     Ok(())
 }
 
+thread_local! {
+    /// Whether an allocation of this thread is one of `can_reserve`, which may fail.
+    pub static IS_PROBING: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Reserving touches no page, and meets any limit on the address space.
 pub fn can_reserve(bytes: u64) -> bool {
     let mut probe = Vec::<u8>::new();
+    IS_PROBING.set(true);
     let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
     std::hint::black_box(&probe);
+    IS_PROBING.set(false);
     fits
 }
 

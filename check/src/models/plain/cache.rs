@@ -180,11 +180,11 @@ pub(crate) fn promises<C: PlainCache>() -> Promises {
         is_weighted: C::WEIGHTED,
         expiry: C::EXPIRY,
         most_held: &C::most_held,
-        sharing: None,
+        ..Promises::NONE
     }
 }
 
 pub(crate) fn sharing<C: SharedCache>() -> Sharing {
     let keeps_what_fits = C::POLICY != Policy::Any && C::EXPIRY == Expiry::Never && !C::WEIGHTED;
-    Sharing { loads_once: C::LOADS_ONCE, keeps_what_fits }
+    Sharing { loads_once: C::LOADS_ONCE, keeps_what_fits, keeps_count: true }
 }

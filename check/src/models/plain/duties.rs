@@ -379,6 +379,9 @@ impl Duties {
                 false => plural(self.count.weight, "key"),
             };
             return broken(ROOM, format!("only {found} can be found, at capacity {capacity}"));
+        } else if !self.promises.keeps_count {
+            self.start_count(None);
+            return Ok(());
         } else if len as u64 > self.ledger.most_held {
             return broken(WITHIN_CAPACITY, format!("len is {len}, at capacity {capacity}"));
         } else if len > self.ledger.len() {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::cache::{PlainCache, SharedCache, settle};
 use super::calls::PlainVerb;
-use crate::access::{Access, count_hits, serve};
+use crate::access::{Access, serve};
 use crate::moment;
 use crate::player::{Player, Start, StartHandles, StartPlay, start_handles, start_play};
 use crate::script::{Answer, Call, NotOffered};
@@ -25,29 +25,26 @@ pub fn start_shared<C: SharedCache>() -> Start {
 }
 
 pub fn shared_on_numbers<C: SharedCache>() -> StartHandles<Access<u64>> {
-    start_handles(C::new, C::handle, |cache, accesses: &[Access<u64>]| {
-        let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
-        let hits = count_hits(cache, accesses, |cache, &key| cache.get(key), C::put, remove);
-        drop(cache.departures());
-        hits
-    })
+    start_handles(C::new, C::handle, serve_numbers)
 }
 
 pub fn on_numbers<C: PlainCache>() -> StartPlay<Access<u64>> {
     start_play(|capacity| {
         let mut cache = C::new(capacity);
-        move |accesses: &[Access<u64>]| {
-            if accesses.is_empty() {
-                cache.settle();
-            }
-            let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
-            let checksum =
-                serve(&mut cache, accesses, |cache, &key| cache.get(key), C::put, remove);
-            // What a listener collects is no part of the cache's memory.
-            drop(cache.departures());
-            checksum
-        }
+        move |accesses: &[Access<u64>]| serve_numbers(&mut cache, accesses)
     })
+}
+
+#[inline(always)]
+fn serve_numbers<C: PlainCache>(cache: &mut C, accesses: &[Access<u64>]) -> u64 {
+    if accesses.is_empty() {
+        cache.settle();
+    }
+    let remove = |cache: &mut C, &key: &u64| _ = cache.remove(key);
+    let checksum = serve(cache, accesses, |cache, &key| cache.get(key), C::put, remove);
+    // What a listener collects is no part of the cache's memory.
+    drop(cache.departures());
+    checksum
 }
 
 impl<C: PlainCache> Playing<C> {

@@ -2,6 +2,7 @@
 
 use crate::drops::LEVELS_OFF;
 use crate::failure::{Failure, MAX_TELLING_CALLS, Problem};
+use crate::finding::Finding;
 use crate::promises::Promises;
 use crate::rule::{Bridge, Rule};
 use crate::script::{Act, Answer, Call, Parameter, has_threads};
@@ -94,6 +95,19 @@ pub const OTHER_ORDER: Bridge = Bridge {
     in_rust: "declare Policy::AnyWhenFull or Policy::Any",
     for_a_program: "pass --policy any-when-full or --policy any",
 };
+
+impl Finding {
+    /// Whether all that it shows is a wrong `len` after threads.
+    #[doc(hidden)]
+    pub fn is_miscount_after_threads(&self) -> bool {
+        has_threads(self.calls())
+            && match &self.failure().problem {
+                Problem::Duty(WITHIN_CAPACITY, how) => how.starts_with("len is"),
+                Problem::Duty(LEN, how) => how.contains("len "),
+                _ => false,
+            }
+    }
+}
 
 /// For a policy that fixes no answer.
 pub fn broken_duty(failure: &Failure, promises: &Promises) -> Rule {

@@ -1,10 +1,13 @@
-//! Records the compiler and the commit, for a report's provenance.
+//! Writes the modules to paste, and records the compiler and the commit for a report's provenance.
+
+mod modules;
 
 use std::path::Path;
 use std::process::Command;
 
 /// All that the command is built from.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
+    "build",
     "src",
     "check/src",
     "common/src",
@@ -42,7 +45,9 @@ fn commit() -> Option<String> {
 
 fn main() {
     let rustc = std::env::var("RUSTC").ok().and_then(|rustc| output(&rustc, &["--version"]));
-    println!("cargo::rerun-if-changed=build.rs");
+    let out = std::env::var_os("OUT_DIR").expect("cargo sets it");
+    std::fs::write(Path::new(&out).join("modules.rs"), modules::all()).unwrap();
+    println!("cargo::rerun-if-changed=src/caches");
     println!("cargo::rustc-env=GRIMOIRE_COMPILER={}", rustc.as_deref().unwrap_or("unknown"));
     println!("cargo::rustc-env=GRIMOIRE_COMMIT={}", commit().as_deref().unwrap_or("unknown"));
 }
