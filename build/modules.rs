@@ -87,6 +87,7 @@ fn add_forms(parts: &Parts<'_>, sharing: &str, code: &mut String, list: &mut Str
                 "ttl" => expires,
                 "limit" => has_limit,
                 "shared" => is_shared,
+                "counts" => is_shared && parts.contains_key("fields"),
                 "locked" => sharing == "locked",
                 _ => panic!("{cache} has the unknown flag {flag}"),
             })

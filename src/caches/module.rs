@@ -1,9 +1,9 @@
 //! The modules to paste: as text for a user, and as code that the lab runs. `build/modules.rs` writes both.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use grimoire_check::internals::{Access, AccessKind, Handle, Play, StartHandles, StartPlay, fold};
+use compact_str::CompactString;
+use grimoire_check::internals::{Access, AccessKind, Handle, fold};
 use grimoire_common::words::count;
 
 use super::stand_ins::{Constants, Stored, Value, capacity, max_size, now, shards, ttl};
@@ -92,71 +92,65 @@ mod written {
     include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 }
 
-impl Module {
-    pub fn start(&self, constants: Constants) -> Box<dyn Running + Send> {
-        self.install(constants);
-        (self.new)()
+/// A module with its constants.
+#[derive(Clone, Copy)]
+pub struct Filled {
+    pub module: &'static Module,
+    pub constants: Constants,
+}
+
+impl Filled {
+    pub fn start(self) -> Box<dyn Running + Send> {
+        self.install();
+        (self.module.new)()
     }
 
     /// Under a budget, a value that is larger than all of it is never stored.
-    fn install(&self, constants: Constants) {
-        let budget = self.in_bytes.then_some(constants.capacity);
-        Constants { max_size: constants.max_size.into_iter().chain(budget).min(), ..constants }
-            .install();
+    fn install(self) {
+        let budget = self.module.in_bytes.then_some(self.constants.capacity);
+        let max_size = self.constants.max_size.into_iter().chain(budget).min();
+        Constants { max_size, ..self.constants }.install();
     }
 
     /// `cache.rs`. The `package` is as `cargo add` takes it.
-    pub fn text(
-        &self,
-        package: &str,
-        Constants { capacity, max_size, ttl, shards }: Constants,
-    ) -> String {
+    pub fn text(self, package: &str) -> String {
+        let Self { module, constants: Constants { capacity, max_size, ttl, shards } } = self;
         let literal = |number: u128| count(number).replace(',', "_");
-        let max_size = max_size.filter(|&it| !self.in_bytes || it < capacity);
-        let units = [("secs", 1_000_000), ("millis", 1000), ("micros", 1)];
-        let (unit, micros) =
-            units.iter().find(|it| ttl.as_micros() % it.1 == 0).expect("1 divides all");
-        let source = (if max_size.is_some() { self.limited_source } else { self.source })
+        let max_size = max_size.filter(|&it| !module.in_bytes || it < capacity);
+        let source = if max_size.is_some() { module.limited_source } else { module.source };
+        let max_size = max_size.map_or("CAPACITY".to_owned(), |it| literal(it as u128));
+        let ttl = match ttl.subsec_micros() {
+            0 => format!("from_secs({})", literal(ttl.as_secs().into())),
+            _ if ttl.as_micros() % 1000 == 0 => {
+                format!("from_millis({})", literal(ttl.as_millis()))
+            }
+            _ => format!("from_micros({})", literal(ttl.as_micros())),
+        };
+        (format!("// cargo add {package}\n\n") + source)
             .replace("{capacity}", &literal(capacity as u128))
-            .replace(
-                "{max_size}",
-                &max_size.map_or("CAPACITY".to_owned(), |it| literal(it as u128)),
-            )
-            .replace(
-                "{ttl}",
-                &format!("Duration::from_{unit}({})", literal(ttl.as_micros() / micros)),
-            )
-            .replace("{shards}", &shards.to_string());
-        format!("// cargo add {package}\n\n{source}")
+            .replace("{max_size}", &max_size)
+            .replace("{ttl}", &format!("Duration::{ttl}"))
+            .replace("{shards}", &shards.to_string())
     }
 
-    /// To be timed. Nothing expires meanwhile.
-    pub fn timed<K: AsRef<str> + 'static>(
-        &'static self,
-        constants: Constants,
-    ) -> (StartPlay<Access<K>>, StartHandles<Access<K>>) {
-        let constants = Constants { ttl: Duration::from_secs(86_400), ..constants };
-        let playing = move |mut cache: Box<dyn Running + Send>| -> Handle<Access<K>> {
+    /// A handle for each thread, to be timed. Nothing expires meanwhile.
+    pub fn handles(mut self, threads: usize) -> Vec<Handle<Access<CompactString>>> {
+        self.constants.ttl = Duration::from_secs(86_400);
+        let playing = |mut cache: Box<dyn Running + Send>| -> Handle<_> {
             Box::new(move |accesses| {
-                self.install(constants);
+                self.install();
                 accesses.iter().fold(0, |checksum, it| fold(checksum, access(&mut *cache, it)))
             })
         };
-        let alone = move |_| -> Play<Access<K>> { playing(self.start(constants)) };
-        let shared = move |_, threads| {
-            let first = self.start(constants);
-            let others =
-                Vec::from_iter((1..threads).map(|_| first.handle().expect("it is shared")));
-            others.into_iter().chain([first]).map(playing).collect()
-        };
-        (Arc::new(alone), Arc::new(shared))
+        let first = self.start();
+        let others = Vec::from_iter((1..threads).map(|_| first.handle().expect("it is shared")));
+        others.into_iter().chain([first]).map(playing).collect()
     }
 }
 
 /// Gives the length of the value that was found, or 0.
-fn access(cache: &mut dyn Running, Access { kind, key, size }: &Access<impl AsRef<str>>) -> u64 {
-    let (key, value) = (key.as_ref(), Stored { len: *size as usize, expiry: u64::MAX });
-    let mut found = None;
+fn access(cache: &mut dyn Running, Access { kind, key, size }: &Access<CompactString>) -> u64 {
+    let (value, mut found) = (Stored { len: *size as usize, expiry: u64::MAX }, None);
     match kind {
         AccessKind::Read => found = cache.get_or_load(key, value),
         AccessKind::Look => found = cache.get(key),

@@ -31,7 +31,6 @@ shared!(Moka);
 module! {
     alone => moka
     shared => moka
-    uses => use std::sync::atomic::{AtomicUsize, Ordering}; // if shared
     constants =>
         /// moka evicts after about this many inserts, unless threads outrun it. // if shared
         const BATCH: usize = 64; // if shared

@@ -62,18 +62,20 @@ shared!(QuickCacheSync);
 module! {
     alone => quick_cache
     shared => quick_cache-sync
+    uses => use quick_cache::UnitWeighter; // if !bytes
     constants =>
         /// More shards let more threads in at once, and get fewer hits. // if shared
         const SHARDS: usize = {shards}; // if shared
-    uses => use quick_cache::UnitWeighter as Weighter; // if !bytes
     type =>
-        quick_cache::unsync::Cache<String, $Entry, Weighter, RandomState> // if !shared
-        quick_cache::sync::Cache<String, $Entry, Weighter, RandomState> // if shared
+        quick_cache::unsync::Cache<String, $Entry, BySize, RandomState> // if bytes !shared
+        quick_cache::sync::Cache<String, $Entry, BySize, RandomState> // if bytes shared
+        quick_cache::unsync::Cache<String, $Entry, UnitWeighter, RandomState> // if !bytes !shared
+        quick_cache::sync::Cache<String, $Entry, UnitWeighter, RandomState> // if !bytes shared
     items =>
         #[derive(Clone)] // if bytes
-        struct Weighter; // if bytes
+        struct BySize; // if bytes
 
-        impl quick_cache::Weighter<String, $Entry> for Weighter { // if bytes
+        impl quick_cache::Weighter<String, $Entry> for BySize { // if bytes
             fn weight(&self, _key: &String, $entry: &$Entry) -> u64 { // if bytes
                 $size as u64 // if bytes
             } // if bytes
@@ -84,7 +86,8 @@ module! {
             .shards(SHARDS) // if shared
             .build()
             .expect("the capacity is set");
-        let entries = Entries::with_options(options, Weighter, hasher, Default::default());
+        let entries = Entries::with_options(options, BySize, hasher, Default::default()); // if bytes
+        let entries = Entries::with_options(options, UnitWeighter, hasher, Default::default()); // if !bytes
     get =>
         $entries.get(key).cloned() // if !shared
         $entries.get(key) // if shared

@@ -2,7 +2,7 @@
 //! one copy serves every capacity, allocates no values, and runs on a log's time.
 
 use std::cell::Cell;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy)]
@@ -84,15 +84,9 @@ pub fn now() -> Instant {
     MOMENT.get().map_or_else(Instant::now, |(now, _)| *START + Duration::from_micros(now))
 }
 
-/// As large as an `Arc<[u8]>`, and shared like one.
-#[derive(Clone)]
-pub struct Value {
-    weight: Arc<Weight>,
-    len: usize,
-}
-
-/// It counts as alive until it is dropped.
-struct Weight(Stored);
+/// As large as an `Arc<[u8]>`, and counted as alive until it is dropped. So is each clone, which is
+/// right between two calls, when a cache has one copy of each value.
+pub struct Value(Stored);
 
 /// The two counts that an `Arc` keeps before its contents.
 const COUNTS: usize = 2 * size_of::<usize>();
@@ -111,34 +105,36 @@ impl Alive {
 }
 
 impl Value {
-    /// What it takes of the heap itself, which a real value would not.
-    pub const OWN_HEAP: usize = COUNTS + size_of::<Weight>();
-
     #[inline]
     pub fn new(stored: Stored) -> Self {
         ALIVE.set(alive().with(1, stored.len));
-        Self { weight: Arc::new(Weight(stored)), len: stored.len }
+        Self(stored)
     }
 
     #[inline]
     pub fn stored(self) -> Stored {
-        self.weight.0
+        self.0
     }
 
     pub fn len(&self) -> usize {
-        self.len
+        self.0.len
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.0.len == 0
     }
 }
 
-impl Drop for Weight {
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self::new(self.0)
+    }
+}
+
+impl Drop for Value {
     #[inline]
     fn drop(&mut self) {
         ALIVE.set(alive().with(-1, self.0.len));
     }
 }
-
-const _: () = assert!(size_of::<Value>() == size_of::<Arc<[u8]>>());

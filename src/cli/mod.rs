@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod contenders;
 mod duel;
 mod faults;
 mod hunt;

@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use grimoire_common::threads::on_all_cores;
 use grimoire_trace::{Progress, Trace};
 use serde_json::{Value, json};
 
+use super::contenders::{Asked, Contenders};
 use super::output::{Status, remark, say, with_progress};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
@@ -17,9 +17,6 @@ use crate::replay::{Replays, Traffic};
 use crate::report::{curve, sizing};
 use crate::results::Point;
 
-/// Unasked, another policy plays at most this many events over all the capacities, or that many if
-/// threads can share it.
-const EVENTS_UNASKED: (usize, usize) = (20_000_000, 2_000_000);
 /// In the search for a capacity that keeps a cache within the one that is asked.
 const EFFORT: usize = 4_000_000;
 
@@ -118,98 +115,39 @@ impl Replay {
         let size_limit = curve.best_size_limit(&points)?;
 
         let mut points = Vec::from_iter(points.iter().map(stored));
-        let is_other_policy = |it: &&Entry| {
-            let is_usual = points.iter().any(|point| it.is_usual(point.in_bytes, false));
-            is_usual && !it.is_lru() && named.iter().all(|named| named.name() != it.name())
-        };
-        let others = registry.listed().filter(is_other_policy).filter(|_| self.has_headroom());
-        let others = Vec::from_iter(others.filter(|_| trace.is_plain_lru()));
-        let untried = match self.add_contenders(trace, &mut points, named, &others, progress) {
-            Ok(untried) => untried,
-            Err(broken) => return Ok(Err(broken)),
-        };
+        let mut contenders =
+            Contenders { points: &mut points, untried: Vec::new(), remarks: Vec::new() };
+        let is_other =
+            |it: &&Entry| !it.is_lru() && named.iter().all(|own| own.name() != it.name());
+        let others = registry.listed().filter(is_other).filter(|_| self.has_headroom());
+        let has_others = self.has_headroom() && trace.is_plain_lru();
+        if has_others || (!named.is_empty() && trace.is_plain_lru()) {
+            let traffic = Traffic::new(trace, question.warm_up, question.max_size);
+            // The curve's rule, so that the columns can be compared.
+            let traffic =
+                &Arc::new(Traffic { needs_every_byte: trace.needs_every_byte(), ..traffic });
+            let replays = Replays { traffic, in_bytes: false, plays: 1, effort: EFFORT, progress };
+            let asked = if self.headroom { Asked::ForHeadroom } else { Asked::No };
+            let mut all =
+                named.iter().map(|it| (it, Asked::ByName)).chain(others.map(|it| (it, asked)));
+            if let Err(broken) =
+                all.try_for_each(|(entry, asked)| contenders.add(replays, entry, asked))
+            {
+                return Ok(Err(broken));
+            }
+        } else if !named.is_empty() {
+            contenders
+                .remarks
+                .push("A plain cache plays no trace with powers or charges.".to_owned());
+        }
+        let Contenders { untried, remarks, .. } = contenders;
         sentences.extend(curve::recorded(&points));
-        sentences.extend(others.first().map(|_| curve::headroom(&points, &untried)));
+        sentences.extend(has_others.then(|| curve::headroom(&points, &untried)));
         sentences.extend(curve::about_the_optimum(&points[..with_optimum]));
         sentences.extend(curve::dip(&points));
         sentences.extend(size_limit.map(sizing::size_limit));
-        for entry in named.iter().chain(others).filter(|it| !untried.contains(&it.name())) {
-            let (name, is_named) = (entry.name(), named.iter().any(|it| it.name() == entry.name()));
-            let mut played =
-                points.iter().filter(|it| is_named || entry.is_usual(it.in_bytes, false));
-            sentences.extend(played.find(|it| !it.contender_hits.contains_key(name)).map(
-                |point| match trace.is_plain_lru() && entry.takes(point.in_bytes) {
-                    true => {
-                        format!("{name} has no figure where it cannot be held to the capacity.")
-                    }
-                    false => format!(
-                        "{name} plays only a trace of one power{}.",
-                        if entry.takes(true) { "" } else { ", with a capacity in entries" }
-                    ),
-                },
-            ));
-        }
+        sentences.extend(remarks);
         Ok(Ok(Findings { points, memory_bytes, sentences }))
-    }
-
-    /// Adds the hits of the `named` caches and of the `others`. It gives those of the others that were
-    /// not played at every capacity.
-    fn add_contenders<'a>(
-        &self,
-        trace: &Arc<Trace>,
-        points: &mut [Point],
-        named: &'a [Entry],
-        others: &[&'a Entry],
-        progress: Progress<'_>,
-    ) -> Result<Vec<&'a str>, String> {
-        if !trace.is_plain_lru() || (named.is_empty() && others.is_empty()) {
-            return Ok(Vec::new());
-        }
-        let question = self.sizes.question();
-        let mut traffic =
-            Traffic::new(Arc::clone(trace), question.warm_up, question.max_size, None);
-        // The curve's rule, so that the columns can be compared.
-        traffic.needs_every_byte = trace.needs_every_byte();
-        let (traffic, mut untried) = (&Arc::new(traffic), Vec::new());
-        for (at, entry) in named.iter().chain(others.iter().copied()).enumerate() {
-            let is_named = at < named.len();
-            let suits = |it: &Point| {
-                if is_named { entry.takes(it.in_bytes) } else { entry.is_usual(it.in_bytes, false) }
-            };
-            let mut places = Vec::from_iter((0..points.len()).filter(|&at| suits(&points[at])));
-            if !is_named && !self.headroom {
-                let events = if entry.is_shared() { EVENTS_UNASKED.1 } else { EVENTS_UNASKED.0 };
-                // A cache for threads takes far longer, so it is played only if it could change the answer.
-                let is_moot = entry.is_shared() && curve::better_policy(points).is_some();
-                let most = if is_moot { 0 } else { events / traffic.events() };
-                if most < places.len() {
-                    untried.push(entry.name());
-                    places =
-                        Vec::from_iter((1..=most).map(|it| places[it * places.len() / (most + 1)]));
-                }
-            }
-            let replay = |&at: &usize| {
-                let replays = Replays {
-                    traffic,
-                    in_bytes: points[at].in_bytes,
-                    plays: 1,
-                    effort: EFFORT,
-                    progress,
-                };
-                replays.within(entry, points[at].capacity)
-            };
-            let all = if entry.is_shared() {
-                places.iter().map(replay).collect()
-            } else {
-                on_all_cores(&places, replay)
-            };
-            for (at, served) in places.into_iter().zip(all) {
-                points[at]
-                    .contender_hits
-                    .extend(served?.map(|it| (entry.name().to_owned(), it.hits[0])));
-            }
-        }
-        Ok(untried)
     }
 
     fn print_json(&self, findings: &Findings, trace: &Trace) -> Result<()> {

@@ -8,6 +8,7 @@ pub mod room;
 pub mod trials;
 pub mod work;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use grimoire_common::threads::on_threads;
@@ -20,12 +21,16 @@ use self::work::{Cells, Work};
 use crate::clock;
 use crate::race::{self, Settings};
 use crate::results::{FORMAT_VERSION, Goal, Log, Results};
-use crate::verdict::{Verdict, unsettled_cells};
+use crate::verdict::choice::Choice;
+use crate::verdict::unsettled_cells;
 
 /// No cell gets further instances after this much of a run. A quick run promises half a minute, and
 /// a full one three minutes.
 const END: Duration = Duration::from_secs(160);
 const QUICK_END: Duration = Duration::from_secs(16);
+
+const SEVERAL_TTLS: &str = "the log has several times to live, and the figures assume that you pass \
+                            each to `insert_for`. `get_or_load` uses the commonest";
 
 pub struct Job {
     pub field: Field,
@@ -115,19 +120,19 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
         Work::Script(cells) => results(vec![grimoires(cells)?], None, None),
         Work::LogWithPowers(it) => results(vec![grimoires_on(it)?], Some(it.stored()), Some(it)),
         Work::Plain(cells) => {
-            results(vec![plain.generated(cells, || settings(1.0))?], Some(Log::default()), None)
+            let courses = plain.generated(cells, seed)?;
+            results(vec![plain.race(courses, settings(1.0))?], Some(Log::default()), None)
         }
         Work::PlainLog(recording) => {
-            let mut log = recording.stored();
-            let (race, traffic) = plain.on_a_log(recording, &mut log, || settings(0.5))?;
-            let aside = field.grimoires.first().map(|_| grimoires_on(recording)).transpose()?;
-            let mut results =
-                results([race].into_iter().chain(aside).collect(), Some(log), Some(recording));
-            let verdict = Verdict::new(&results).map_err(|error| error.to_string())?;
-            let point = verdict.choice.as_ref().expect("it is on plain caches").point;
-            let at_other_sizes = plain.at_other_sizes(&traffic, point, verdict.ship)?;
-            results.log.as_mut().expect("it is on a log").at_other_sizes = at_other_sizes;
-            results
+            let (courses, mut log) = (plain.on_a_log(recording)?, recording.stored());
+            let traffic = Arc::clone(&courses[0].whole);
+            log.notes.extend((traffic.ttls.len() > 1).then(|| SEVERAL_TTLS.to_owned()));
+            let mut races = vec![plain.race(courses, settings(0.5))?];
+            let cell = races[0].cells.last().expect("there is a capacity");
+            let choice = Choice::new(&races[0], cell, goal, &priced(log.clone()));
+            log.at_other_sizes = plain.other_sizes(&traffic, &choice.expect("one was timed"))?;
+            races.extend(field.grimoires.first().map(|_| grimoires_on(recording)).transpose()?);
+            results(races, Some(log), Some(recording))
         }
     })
 }

@@ -11,15 +11,20 @@ use super::work::Cells;
 use crate::caches::Entry;
 use crate::race::Settings;
 use crate::race::keys::{self, Course};
-use crate::replay::{MOST_PLAYS, Replays, Traffic};
-use crate::results::{Described, Log, Point, Race, Served};
+use crate::replay::{Outcome, Replays, Traffic};
+use crate::results::{Point, Race, Served};
+use crate::verdict::choice::Choice;
 
 /// The events that one cache may play in a search, and in a quick run.
 const EFFORT: (usize, usize) = (40_000_000, 10_000_000);
+/// A cache that is no LRU is played up to this often, and that often if every play must reach a target.
+const MOST_PLAYS: (usize, usize) = (5, 15);
 /// For the chart, the verdict's capacity is multiplied by these, as far as the effort goes.
 const OTHER_SIZES: [f64; 6] = [0.5, 2.0, 0.25, 0.0625, 4.0, 16.0];
 /// A cache that threads can share takes about this many times as long to replay.
 const COST_OF_SHARING: usize = 4;
+
+type ByName<T> = BTreeMap<String, T>;
 
 pub(super) struct Plain<'a> {
     pub candidates: &'a [Entry],
@@ -28,94 +33,55 @@ pub(super) struct Plain<'a> {
     pub progress: Progress<'a>,
 }
 
-impl Plain<'_> {
-    fn replays<'a>(&'a self, traffic: &'a Arc<Traffic>, in_bytes: bool) -> Replays<'a> {
-        let effort = if self.quick { EFFORT.1 } else { EFFORT.0 };
-        let plays = (effort / 10 / traffic.events()).clamp(1, MOST_PLAYS);
-        Replays { traffic, in_bytes, plays, effort, progress: self.progress }
+impl<'a> Plain<'a> {
+    fn traffic(&self, trace: &Arc<Trace>, warm_up: usize, max_size: Option<u64>) -> Arc<Traffic> {
+        Arc::new(Traffic { threads: self.threads, ..Traffic::new(trace, warm_up, max_size) })
     }
 
-    /// `settings` is asked once the replays are done.
-    pub fn generated<'a>(
-        &self,
-        cells: &Cells,
-        settings: impl Fn() -> Settings<'a>,
-    ) -> Result<Race, String> {
+    fn replays(&self, traffic: &'a Arc<Traffic>, point: &Point, most_plays: usize) -> Replays<'a> {
+        let effort = if self.quick { EFFORT.1 } else { EFFORT.0 };
+        let plays = (effort / 10 / traffic.events()).clamp(1, most_plays);
+        Replays { traffic, in_bytes: point.in_bytes, plays, effort, progress: self.progress }
+    }
+
+    pub fn generated(&self, cells: &Cells, seed: u64) -> Outcome<Vec<Course>> {
         let mut courses = Vec::new();
         for (described, workload) in &cells.workloads {
-            for &capacity in &cells.capacities {
-                let keys =
-                    workload.stream(capacity, settings().seed).next_keys(8 * capacity + 20_000);
+            for &entries in &cells.capacities {
+                let keys = workload.stream(entries, seed).next_keys(8 * entries + 20_000);
                 let trace = Arc::new(Trace::of_reads(keys.iter().map(|key| key.as_bytes())));
-                let warm_up = workload.warm_up_steps(capacity);
-                let traffic = Arc::new(Traffic::new(trace, warm_up, None, self.threads));
-                let requests = (keys.len() - warm_up) as u64;
-                let mut point = Point { capacity: capacity as u64, requests, ..Point::default() };
-                point.candidates = self.within(self.replays(&traffic, false), point.capacity)?;
+                let whole = self.traffic(&trace, workload.warm_up_steps(entries), None);
+                let requests = (keys.len() - whole.warm_up) as u64;
+                let mut point = Point { capacity: entries as u64, requests, ..Point::default() };
+                point.candidates = self.within(&whole, &point)?;
                 let lru = self.candidates.iter().find(|it| it.is_lru());
-                point.hits = lru
-                    .and_then(|it| point.candidates.get(it.name()))
-                    .map_or(0, Served::fewest_hits);
-                courses.push(self.course(described, [&traffic; 2], point, capacity));
+                let lru = lru.and_then(|it| point.candidates.get(it.name()));
+                point.hits = lru.map_or(0, Served::fewest_hits);
+                let (workload, timed) = (described.clone(), Arc::clone(&whole));
+                courses.push(Course { workload, whole, timed, point, entries });
             }
         }
-        self.race(courses, settings())
+        Ok(courses)
     }
 
-    /// Also gives the log as it was replayed. What its figures assume is added to the `log`'s notes.
-    pub fn on_a_log<'a>(
-        &self,
-        recording: &Recording,
-        log: &mut Log,
-        settings: impl Fn() -> Settings<'a>,
-    ) -> Result<(Race, Arc<Traffic>), String> {
-        let Recording { trace, timed, question, in_bytes, described, points, .. } = recording;
-        let [whole, timed] = [trace, timed].map(|trace| {
-            Arc::new(Traffic::new(
-                Arc::clone(trace),
-                question.warm_up,
-                question.max_size,
-                self.threads,
-            ))
-        });
-        if whole.ttls.len() > 1 {
-            log.notes.push("the log has several times to live, and the figures assume that you pass each to `insert_for`. `get_or_load` uses the commonest".to_owned());
-        }
-        let (replays, mut courses) = (self.replays(&whole, *in_bytes), Vec::new());
+    pub fn on_a_log(&self, log: &Recording) -> Outcome<Vec<Course>> {
+        let traffic = |trace| self.traffic(trace, log.question.warm_up, log.question.max_size);
+        let traffics = [&log.trace, &log.timed].map(traffic);
         let least = self.candidates.iter().map(Entry::least_capacity).max().unwrap_or(0) as u64;
-        for point in points.iter().filter(|point| point.capacity >= least) {
-            let candidates = match question.target {
-                Some(target) => {
-                    let wanted = point.requests.saturating_mul(target).div_ceil(1_000_000);
-                    self.reaching(replays, wanted, point.capacity)?
-                }
-                None => self.within(replays, point.capacity)?,
-            };
-            let entries = timed.keys.len().min(point.peak_entries as usize);
-            let point = Point { candidates, ..stored(point) };
-            courses.push(self.course(described, [&whole, &timed], point, entries));
-        }
-        Ok((self.race(courses, settings())?, whole))
-    }
-
-    fn course(
-        &self,
-        workload: &Described,
-        [whole, timed]: [&Arc<Traffic>; 2],
-        point: Point,
-        entries: usize,
-    ) -> Course {
-        Course {
-            workload: workload.clone(),
-            whole: Arc::clone(whole),
-            timed: Arc::clone(timed),
-            point,
-            entries,
-        }
+        let course = |of_lru: &grimoire_trace::Point| {
+            let ([whole, timed], mut point) = (traffics.clone(), stored(of_lru));
+            point.candidates = match log.question.target {
+                Some(target) => self.reaching(&whole, &point, target),
+                None => self.within(&whole, &point),
+            }?;
+            let entries = timed.keys.len().min(of_lru.peak_entries as usize);
+            Ok(Course { workload: log.described.clone(), whole, timed, point, entries })
+        };
+        log.points.iter().filter(|point| point.capacity >= least).map(course).collect()
     }
 
     /// The verdict is for the last course, so that one gets the text of each module.
-    fn race(&self, mut courses: Vec<Course>, settings: Settings<'_>) -> Result<Race, String> {
+    pub fn race(&self, mut courses: Vec<Course>, settings: Settings<'_>) -> Outcome<Race> {
         let Course { whole, point, .. } = courses.last_mut().expect("there is a capacity");
         if point.candidates.values().all(|served| served.falls_short) {
             return Err("no candidate reaches the target, or keeps within the capacity".to_owned());
@@ -123,78 +89,60 @@ impl Plain<'_> {
         for entry in self.candidates {
             let Some(served) = point.candidates.get_mut(entry.name()) else { continue };
             let module = whole.module(entry, served.capacity, point.in_bytes).zip(entry.package());
-            served.module = module.map(|((module, constants), it)| module.text(&it, constants));
+            served.module = module.map(|(module, package)| module.text(&package));
         }
         keys::run(self.candidates, courses, settings)
     }
 
-    /// Without those that cannot be held to the capacity.
-    fn within(
-        &self,
-        replays: Replays<'_>,
-        capacity: u64,
-    ) -> Result<BTreeMap<String, Served>, String> {
+    /// Without those that cannot be held to the point's capacity.
+    fn within(&self, traffic: &Arc<Traffic>, point: &Point) -> Outcome<ByName<Served>> {
+        let replays = self.replays(traffic, point, MOST_PLAYS.0);
         // The last in the registry take longest.
-        let candidates = Vec::from_iter(self.candidates.iter().rev());
-        let served = on_all_cores(&candidates, |entry| {
-            Ok(replays.within(entry, capacity)?.map(|served| (entry.name().to_owned(), served)))
+        let served = on_all_cores(&Vec::from_iter(self.candidates.iter().rev()), |entry| {
+            Ok(replays.within(entry, point.capacity)?.map(|it| (entry.name().to_owned(), it)))
         });
         served.into_iter().filter_map(Result::transpose).collect()
     }
 
-    /// LRU caches need no search beyond the curve's. Each of the others starts from the best so far.
-    fn reaching(
-        &self,
-        replays: Replays<'_>,
-        wanted: u64,
-        of_lru: u64,
-    ) -> Result<BTreeMap<String, Served>, String> {
-        let (lru, others): (Vec<_>, Vec<_>) = self.candidates.iter().partition(|it| it.is_lru());
-        let sized = |entry: &&Entry, guess, leader| {
-            Ok((entry.name().to_owned(), replays.reaching(entry, wanted, guess, leader)?))
+    /// LRU caches reach the target at the `point`. Each of the others starts from the best so far.
+    fn reaching(&self, log: &Arc<Traffic>, point: &Point, target: u64) -> Outcome<ByName<Served>> {
+        let replays = self.replays(log, point, MOST_PLAYS.1);
+        let wanted = point.requests.saturating_mul(target).div_ceil(1_000_000);
+        let sized = |entry: &Entry, leader: Option<&Served>| -> Outcome<_> {
+            let guess = leader.map_or(point.capacity, |it| it.capacity);
+            let memory = leader.and_then(|it| it.memory_bytes).unwrap_or(u64::MAX);
+            Ok((entry.name().to_owned(), replays.reaching(entry, wanted, guess, memory)?))
         };
-        let all = on_all_cores(&lru, |entry| sized(entry, of_lru, None));
-        let mut all = all.into_iter().collect::<Result<BTreeMap<_, _>, String>>()?;
+        let (lru, others): (Vec<_>, Vec<_>) = self.candidates.iter().partition(|it| it.is_lru());
+        let all = on_all_cores(&lru, |entry| sized(entry, None));
+        let mut all = all.into_iter().collect::<Outcome<ByName<_>>>()?;
         for entry in others {
             let leader = all.values().filter(|it| !it.falls_short).min_by_key(|it| it.memory_bytes);
-            let guess = leader.map_or(of_lru, |it| it.capacity);
-            all.extend([sized(&entry, guess, leader.and_then(|it| it.memory_bytes))?]);
+            all.extend([sized(entry, leader)?]);
         }
         Ok(all)
     }
 
-    /// For the chart: the one to `ship`, one LRU cache and the other policies, in that order while the
+    /// For the chart: the one to ship, one LRU cache and the other policies, in that order while the
     /// effort lasts.
-    pub fn at_other_sizes(
-        &self,
-        traffic: &Arc<Traffic>,
-        point: &Point,
-        ship: &str,
-    ) -> Result<BTreeMap<String, Vec<Served>>, String> {
-        let replays = Replays { plays: 1, ..self.replays(traffic, point.in_bytes) };
-        let mut shown = Vec::from_iter(
-            self.candidates.iter().filter_map(|it| Some((it, point.candidates.get(it.name())?))),
-        );
-        shown.sort_by_key(|(entry, served)| {
-            (entry.name() != ship, !entry.is_lru(), served.memory_bytes)
-        });
-        let (mut effort, mut has_lru, mut lines) = (2 * replays.effort, false, Vec::new());
-        for (entry, served) in shown {
-            let cost = traffic.events() * if entry.is_shared() { COST_OF_SHARING } else { 1 };
-            let is_another_lru = entry.is_lru() && std::mem::replace(&mut has_lru, true);
-            let sizes = if is_another_lru { 0 } else { OTHER_SIZES.len().min(effort / cost) };
-            effort -= sizes * cost;
-            let capacities =
-                OTHER_SIZES[..sizes].iter().map(|it| (served.capacity as f64 * it) as u64);
-            lines.push((
-                entry,
-                Vec::from_iter(capacities.filter(|&it| it >= entry.least_capacity().max(1) as u64)),
-            ));
-        }
-        lines.retain(|(_, capacities)| !capacities.is_empty());
+    pub fn other_sizes(&self, log: &Arc<Traffic>, choice: &Choice) -> Outcome<ByName<Vec<Served>>> {
+        let replays = self.replays(log, choice.point, 1);
+        let entry = |name| self.candidates.iter().find(|it| it.name() == name).expect("it raced");
+        let shown = choice.candidates.iter().map(|it| (entry(it.contender), it.served.capacity));
+        let mut shown = Vec::from_iter(shown);
+        shown[1..].sort_by_key(|(entry, _)| !entry.is_lru());
+        shown.dedup_by(|(one, _), (other, _)| one.is_lru() && other.is_lru());
+        let mut effort = 2 * replays.effort;
+        let lines = Vec::from_iter(shown.into_iter().map(|(entry, capacity)| {
+            let cost = log.events() * if entry.is_shared() { COST_OF_SHARING } else { 1 };
+            let factors = &OTHER_SIZES[..OTHER_SIZES.len().min(effort / cost)];
+            effort -= factors.len() * cost;
+            (entry, factors.iter().map(move |factor| (capacity as f64 * factor) as u64))
+        }));
         let lines = on_all_cores(&lines, |(entry, capacities)| {
-            let line = capacities.iter().map(|&capacity| replays.at(entry, capacity));
-            Ok((entry.name().to_owned(), line.collect::<Result<_, String>>()?))
+            let capacities = capacities.clone().filter(|&it| it >= entry.least_capacity() as u64);
+            let line = capacities.filter(|&it| it > 0).map(|capacity| replays.at(entry, capacity));
+            Ok((entry.name().to_owned(), line.collect::<Outcome<_>>()?))
         });
         lines.into_iter().collect()
     }

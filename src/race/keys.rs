@@ -16,7 +16,7 @@ use super::heat::Schedule;
 use super::runner::{Runner, Settings};
 use crate::caches::{Entry, Origin};
 use crate::entrant::Entrant;
-use crate::replay::Traffic;
+use crate::replay::{Outcome, Traffic};
 use crate::results::{Described, Point, Race, RaceName};
 
 /// The fewest steps in a round with several threads, which take a while to get going.
@@ -62,24 +62,14 @@ pub struct Course {
 /// last course is also raced on fewer threads.
 ///
 /// A user's cache takes only numbers, so beside one, every cache is timed on numbers and not as a module.
-pub fn run(
-    candidates: &[Entry],
-    mut courses: Vec<Course>,
-    settings: Settings<'_>,
-) -> Result<Race, String> {
-    if candidates.iter().all(|entry| entry.origin != Origin::Guest) {
-        return race(
-            candidates,
-            courses,
-            settings,
-            CompactString::clone,
-            |entry, course, capacity| {
-                let module = course.whole.module(entry, capacity, course.point.in_bytes);
-                let (start, handles) =
-                    module.map(|(it, constants)| it.timed(constants)).expect("it is listed");
-                entry.entrant(start, Some(handles))
-            },
-        );
+pub fn run(field: &[Entry], mut courses: Vec<Course>, settings: Settings<'_>) -> Outcome<Race> {
+    let as_a_module = |entry: &Entry, Course { whole, point, .. }: &Course, capacity| {
+        let module = whole.module(entry, capacity, point.in_bytes).expect("it is no user's");
+        let shared = Arc::new(move |_, threads| module.handles(threads));
+        entry.entrant(Arc::new(move |_| module.handles(1).remove(0)), Some(shared))
+    };
+    if field.iter().all(|entry| entry.origin != Origin::Guest) {
+        return race(field, &courses, settings, CompactString::clone, as_a_module);
     }
     // "07" is another key than "7".
     let number = |text: &str| text.parse().ok().filter(|it: &u64| it.to_compact_string() == text);
@@ -88,12 +78,11 @@ pub fn run(
         course.workload.about +=
             " A PlainCache takes only numbers, so every cache gets a number for each key.";
     }
-    let key = |text: &CompactString| {
-        number(text)
-            .filter(|_| are_numbers)
-            .unwrap_or_else(|| LabHasher::default().hash_one(&**text))
+    let key = |text: &CompactString| match number(text) {
+        Some(number) if are_numbers => number,
+        _ => LabHasher::default().hash_one(&**text),
     };
-    race(candidates, courses, settings, key, |entry, course, capacity| {
+    race(field, &courses, settings, key, |entry, course, capacity| {
         let start = entry.contender.on_numbers.clone().expect("it is a plain cache");
         let entrant = entry.entrant(start, entry.contender.shared_on_numbers.clone());
         entrant.at(course.timed.guests_capacity(entry, capacity))
@@ -102,21 +91,19 @@ pub fn run(
 
 fn race<K: Key>(
     candidates: &[Entry],
-    courses: Vec<Course>,
+    courses: &[Course],
     settings: Settings<'_>,
     key_of: impl Fn(&CompactString) -> K,
     entrant: impl Fn(&Entry, &Course, u64) -> Entrant<Access<K>>,
-) -> Result<Race, String> {
+) -> Outcome<Race> {
     let field = |course @ Course { point, .. }: &Course| {
         let own =
             |it: &Entry| point.candidates.get(it.name()).map_or(point.capacity, |it| it.capacity);
-        let mut field = Vec::from_iter(candidates.iter().map(|it| entrant(it, course, own(it))));
         let usual = candidates.iter().find(|it| it.is_lru()).map(own);
-        field
-            .iter_mut()
-            .zip(candidates)
-            .for_each(|(it, entry)| it.must_agree &= Some(own(entry)) == usual);
-        field
+        Vec::from_iter(candidates.iter().map(|it| Entrant {
+            must_agree: it.is_lru() && Some(own(it)) == usual,
+            ..entrant(it, course, own(it))
+        }))
     };
     let mut workloads = Vec::from_iter(courses.iter().map(|course| course.workload.clone()));
     workloads.dedup();
@@ -146,10 +133,8 @@ fn race<K: Key>(
 }
 
 /// Every kind of write is timed as a plain one.
-fn accesses<K>(
-    Course { timed, point, .. }: &Course,
-    key_of: impl Fn(&CompactString) -> K,
-) -> Rc<[Access<K>]> {
+fn accesses<K>(course: &Course, key_of: impl Fn(&CompactString) -> K) -> Rc<[Access<K>]> {
+    let Course { timed, point, .. } = course;
     let access = |Event { op, key, size, fills, .. }: Event| {
         let fits = size.zip(timed.max_size).is_none_or(|(size, most)| size <= most);
         let kind = match (op, fits) {
@@ -185,20 +170,17 @@ fn every_instance_gets_other_keys_and_as_many() {
         unsettled: |_, _| Vec::new(),
         progress: &|_| {},
     };
-    let trace =
-        grimoire_trace::Trace::of_reads(["/é~", "/é!", "/é~"].map(str::as_bytes).into_iter());
-    let whole = Arc::new(Traffic::new(Arc::new(trace), 0, None, None));
-    let (workload, timed) = (Described::new("w", ""), Arc::clone(&whole));
-    let course = Course { workload, whole, timed, point: Point::default(), entries: 1 };
-    let measured =
-        race(&crate::caches::built_in()[..1], vec![course], settings, Clone::clone, |_, _, _| {
-            Entrant::new(Described::new("a", ""), |_| {
-                |accesses: &[Access<CompactString>]| {
-                    SEEN.lock().unwrap().extend(accesses.iter().map(|access| access.key.clone()));
-                    0
-                }
-            })
-        });
+    let keys = ["/é~", "/é!", "/é~"].map(str::as_bytes);
+    let trace = Arc::new(grimoire_trace::Trace::of_reads(keys.into_iter()));
+    let [whole, timed] = [(); 2].map(|()| Arc::new(Traffic::new(&trace, 0, None)));
+    let (workload, point) = (Described::new("w", ""), Point::default());
+    let watch = |accesses: &[Access<CompactString>]| {
+        SEEN.lock().unwrap().extend(accesses.iter().map(|access| access.key.clone()));
+        0
+    };
+    let entrant = |_: &Entry, _: &Course, _| Entrant::new(Described::new("a", ""), move |_| watch);
+    let courses = [Course { workload, whole, timed, point, entries: 1 }];
+    let measured = race(&crate::caches::built_in()[..1], &courses, settings, Clone::clone, entrant);
     // Two keys, for each instance and for its twin.
     let seen = HashSet::<_>::from_iter(SEEN.lock().unwrap().clone());
     assert_eq!(seen.len(), 2 * 2 * measured.unwrap().cells[0].instances());

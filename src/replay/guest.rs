@@ -24,22 +24,13 @@ pub(super) struct Guest {
 
 impl Guest {
     /// Only the cache itself is counted in `heap`.
-    pub fn new(
-        entry: &Entry,
-        capacity: u64,
-        traffic: &Traffic,
-        seed: u64,
-        heap: &mut Heap,
-    ) -> Self {
+    pub fn new(entry: &Entry, capacity: u64, log: &Traffic, seed: u64, heap: &mut Heap) -> Self {
         let start = entry.contender.on_numbers.as_ref().expect("it is a plain cache");
         Self {
-            play: heap.count(|| start(traffic.guests_capacity(entry, capacity))),
+            play: heap.count(|| start(log.guests_capacity(entry, capacity))),
             numbering: LabHasher::with_seed(seed),
-            last_stored: HashMap::with_capacity_and_hasher(
-                traffic.keys.len(),
-                LabHasher::default(),
-            ),
-            max_size: traffic.max_size.unwrap_or(u64::MAX),
+            last_stored: HashMap::with_capacity_and_hasher(log.keys.len(), LabHasher::default()),
+            max_size: log.max_size.unwrap_or(u64::MAX),
         }
     }
 
@@ -52,13 +43,13 @@ impl Guest {
         is_held.then(|| self.last_stored.get(&self.numbering.hash_one(key)).copied())?
     }
 
-    /// It does not tell what it evicts, so each key is looked up at the end. This gives the values
-    /// that it holds, and what their keys and handles would take beyond two numbers each.
-    pub fn held(&mut self, traffic: &Traffic) -> (Alive, u64) {
+    /// It does not tell what it evicts, so each key is looked up at the end. Beside the values, this
+    /// counts what their keys and handles would take beyond two numbers each.
+    pub fn held(&mut self, traffic: &Traffic) -> Alive {
         let handles = size_of::<(String, Box<[u8]>)>() - size_of::<(u64, u64)>();
         let found = traffic.keys.iter().filter_map(|key| Some((self.find(key)?.len, key.len())));
-        found.fold((Alive::default(), 0), |(values, keys), (value, key)| {
-            (values.with(1, value), keys + (key + handles) as u64)
+        found.fold(Alive::default(), |held, (value, key)| {
+            Alive { heap: held.heap + (key + handles) as i128, ..held }.with(1, value)
         })
     }
 }

@@ -1,13 +1,15 @@
 //! Plays a log once on one cache, in the log's order, and counts.
 
+use std::sync::Arc;
+
 use grimoire_check::internals::Pulse;
 use grimoire_trace::{Event, Op};
 
 use super::guest::Guest;
-use super::traffic::Traffic;
+use super::traffic::{Traffic, VALUE_BYTES};
 use crate::caches::Entry;
 use crate::caches::module::Running;
-use crate::caches::stand_ins::{Alive, Stored, Value, alive, set_moment};
+use crate::caches::stand_ins::{Alive, Stored, alive, set_moment};
 use crate::heap::Heap;
 
 /// So many keys are looked up before they are needed. Their waits for memory then overlap.
@@ -15,13 +17,14 @@ const BATCH: usize = 256;
 /// A cache that has gone over its limit plays this many more events, to show by how much.
 const EVENTS_OVER_THE_LIMIT: usize = 20_000;
 
-pub(super) struct Play<'a> {
-    pub traffic: &'a Traffic,
+pub(super) struct Play {
+    pub traffic: Arc<Traffic>,
     pub capacity: u64,
     pub in_bytes: bool,
     /// On what it holds, in the unit of the capacity.
     pub limit: u64,
-    pub pulse: &'a Pulse,
+    /// A user's cache gets other keys from each. A module seeds its own hasher.
+    pub seed: u64,
 }
 
 /// The hits are not of the whole log if `most_held` is over the limit.
@@ -33,84 +36,83 @@ pub(super) struct Played {
     pub memory_bytes: u64,
 }
 
-impl Play<'_> {
-    /// This thread must not have played before. A module seeds its own hasher, and a user's cache gets
-    /// other keys from each `seed`.
-    pub fn of(&self, entry: &Entry, seed: u64) -> Played {
-        if let Some((module, constants)) = self.traffic.module(entry, self.capacity, self.in_bytes)
-        {
-            return Heap::default().count(|| self.on(&mut *module.start(constants)));
+impl Play {
+    /// This thread must not have played before.
+    pub fn of(&self, entry: &Entry, pulse: &Pulse) -> Played {
+        let (traffic, mut heap) = (&self.traffic, Heap::default());
+        if let Some(module) = traffic.module(entry, self.capacity, self.in_bytes) {
+            return heap.count(|| self.on(&mut *module.start(), pulse));
         }
-        let mut heap = Heap::default();
-        let mut guest = Guest::new(entry, self.capacity, self.traffic, seed, &mut heap);
-        let mut played = heap.count(|| self.on(&mut guest));
-        let (values, keys_heap) = guest.held(self.traffic);
-        self.note(&mut played.most_held, values);
-        played.memory_bytes = saturated(i128::from(played.memory_bytes + keys_heap) + values.heap);
+        let mut guest = Guest::new(entry, self.capacity, traffic, self.seed, &mut heap);
+        let mut played = heap.count(|| self.on(&mut guest, pulse));
+        let held = guest.held(traffic);
+        let heap = played.memory_bytes.into();
+        self.note(&mut played, held, heap);
         played
     }
 
-    fn note(&self, most_held: &mut u64, held: Alive) {
-        *most_held =
-            saturated(if self.in_bytes { held.bytes } else { held.values }).max(*most_held);
+    /// `heap` is without the values that are `held`.
+    #[inline]
+    fn note(&self, played: &mut Played, held: Alive, heap: i128) {
+        let saturated = |amount: i128| amount.clamp(0, u64::MAX.into()) as u64;
+        let amount = if self.in_bytes { held.bytes } else { held.values };
+        played.most_held = played.most_held.max(saturated(amount));
+        played.memory_bytes = played.memory_bytes.max(saturated(heap + held.heap));
     }
 
-    fn on(&self, cache: &mut dyn Running) -> Played {
-        let Traffic { trace, keys, warm_up, .. } = self.traffic;
-        let (mut played, mut requests, mut end) = (Played::default(), 0, self.traffic.events());
-        for start in (0..end).step_by(BATCH) {
-            let (places, mut texts) = (start..end.min(start + BATCH), [""; BATCH]);
-            if places.is_empty() {
-                break;
-            }
+    fn on(&self, cache: &mut dyn Running, pulse: &Pulse) -> Played {
+        let Traffic { trace, keys, warm_up, .. } = &*self.traffic;
+        let (mut played, mut requests) = (Played::default(), 0);
+        let (mut start, mut end) = (0, self.traffic.events());
+        while start < end {
+            let events = (start..end.min(start + BATCH)).map(|at| trace.event(at));
+            let mut texts = [""; BATCH];
             texts
                 .iter_mut()
-                .zip(places.clone())
-                .for_each(|(text, at)| *text = &keys[trace.event(at).key as usize]);
-            for (event, key) in places.map(|at| trace.event(at)).zip(texts) {
-                self.pulse.beat();
-                let found = self.serve(cache, key, event);
+                .zip(events.clone())
+                .for_each(|(text, it)| *text = &keys[it.key as usize]);
+            for (event, key) in events.zip(texts) {
+                pulse.beat();
                 requests += usize::from(event.op == Op::Read);
-                if let Some(Stored { len, .. }) = found.filter(|_| requests > *warm_up) {
+                if let Some(bytes) = self.serve(cache, key, event).filter(|_| requests > *warm_up) {
                     played.hits += 1;
-                    played.hit_bytes =
-                        played.hit_bytes.saturating_add(len.min(Traffic::size(event)) as u64);
+                    played.hit_bytes = played.hit_bytes.saturating_add(bytes as u64);
                 }
-                let held = alive();
-                let own = Heap::live_now() as i128 - held.values * Value::OWN_HEAP as i128;
-                played.memory_bytes = played.memory_bytes.max(saturated(own.max(0) + held.heap));
-                self.note(&mut played.most_held, held);
+                self.note(&mut played, alive(), Heap::live_now() as i128);
             }
             if played.most_held > self.limit {
                 end = end.min(start + EVENTS_OVER_THE_LIMIT);
             }
+            start += BATCH;
         }
         played
     }
 
-    /// Makes the calls that a service would. It gives what a read found.
+    /// Makes the calls that a service would. For a read that hits, it gives the bytes that were served.
     #[inline]
-    fn serve(&self, cache: &mut dyn Running, key: &str, event: Event) -> Option<Stored> {
-        let new = Stored { len: Traffic::size(event), expiry: event.expiry() };
+    fn serve(&self, cache: &mut dyn Running, key: &str, event: Event) -> Option<usize> {
+        let len = event.size.unwrap_or(VALUE_BYTES).try_into().unwrap_or(usize::MAX);
+        let (new, served) =
+            (Stored { len, expiry: event.expiry() }, |held: Stored| held.len.min(len));
+        let least = if self.in_bytes && self.traffic.needs_every_byte { len } else { 0 };
         set_moment(event.now(), new.expiry);
-        let least = if self.in_bytes && self.traffic.needs_every_byte { new.len } else { 0 };
         match event.op {
-            Op::Read if event.fills && least == 0 => return cache.get_or_load(key, new),
-            Op::Read => {
-                match cache.get(key).filter(|held| held.len >= least) {
-                    None if event.fills => cache.insert(key, new),
-                    // The key does not exist, so an expired copy must not keep its room.
-                    None => cache.remove(key),
-                    found => return found,
-                }
+            Op::Read if event.fills && least == 0 => {
+                return cache.get_or_load(key, new).map(served);
             }
+            Op::Read => match cache.get(key).filter(|held| held.len >= least) {
+                None if event.fills => cache.insert(key, new),
+                // The key does not exist, so an expired copy must not keep its room.
+                None => cache.remove(key),
+                found => return found.map(served),
+            },
             Op::Delete => cache.remove(key),
             _ => {
                 let held = event.needs_a_look().then(|| cache.get(key)).flatten();
                 if let Some(expiry) = event.expiry_over(held.map(|held| held.expiry)) {
-                    let len = held.filter(|_| event.op == Op::Expire).unwrap_or(new).len;
+                    let value = held.filter(|_| event.op == Op::Expire).unwrap_or(new);
                     set_moment(event.now(), expiry);
-                    cache.insert(key, Stored { len, expiry });
+                    cache.insert(key, Stored { expiry, ..value });
                 } else if held.is_none() {
                     cache.remove(key);
                 }
@@ -118,9 +120,4 @@ impl Play<'_> {
         }
         None
     }
-}
-
-#[inline]
-fn saturated(amount: i128) -> u64 {
-    amount.clamp(0, u64::MAX.into()) as u64
 }

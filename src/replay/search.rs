@@ -1,6 +1,6 @@
 //! Searches for the capacity to give a cache. Each answer is a replay of the whole log.
 
-use super::Replays;
+use super::replays::{Outcome, Replays};
 use crate::caches::Entry;
 use crate::results::Served;
 
@@ -15,7 +15,7 @@ const MOST_GROWTH: u64 = 64;
 impl Replays<'_> {
     /// At the capacity that is `asked` or, if the cache then holds more, at one where it does not.
     /// `None` if there is no such capacity.
-    pub fn within(&self, entry: &Entry, asked: u64) -> Result<Option<Served>, String> {
+    pub fn within(&self, entry: &Entry, asked: u64) -> Outcome<Option<Served>> {
         let least = (entry.least_capacity() as u64).max(asked.min(1));
         let (mut best, mut too_large) = (None, asked.saturating_add(1));
         let (mut capacity, mut played) = (asked, 0);
@@ -56,57 +56,43 @@ impl Replays<'_> {
     /// with the capacity; if they do not, the answer still gets them.
     ///
     /// For an LRU cache, the `guess` must be the least that can do. On a long log, the search ends once
-    /// the cache falls short in as much memory as the `leader` takes.
-    pub fn reaching(
-        &self,
-        entry: &Entry,
-        wanted: u64,
-        guess: u64,
-        leader: Option<u64>,
-    ) -> Result<Served, String> {
-        let (least, leader) =
-            (entry.least_capacity().max(1) as u64, leader.filter(|_| self.is_long()));
-        let (mut short, mut enough) = (None::<Served>, None::<Served>);
-        let mut capacity = guess.max(least);
+    /// the cache falls short in the `leader`'s bytes of memory.
+    pub fn reaching(&self, entry: &Entry, wanted: u64, guess: u64, leader: u64) -> Outcome<Served> {
+        let least = entry.least_capacity().max(1) as u64;
+        let leader = if self.is_long() { leader as f64 } else { f64::INFINITY };
+        let (mut short, mut enough) = (least - 1, None::<Served>);
+        let (mut capacity, mut before) = (guess.max(least), None);
         loop {
             let served = self.serve(entry, capacity, u64::MAX, wanted)?;
-            let memory = served.memory_bytes.unwrap_or(1).max(1) as f64;
-            let is_beaten = leader.is_some_and(|leader| memory >= leader as f64);
-            if served.falls_short && (is_beaten || capacity / MOST_GROWTH >= guess.max(least)) {
-                return Ok(enough.unwrap_or(served));
-            } else if !served.falls_short && short.is_none() && entry.is_lru() {
-                return Ok(served);
-            }
-            let side = if served.falls_short { &mut short } else { &mut enough };
-            *side = Some(served);
-
-            let low = short.as_ref().map_or(least - 1, |short| short.capacity);
-            let edge = match (&short, &enough) {
-                (Some(short), Some(enough)) if self.is_long() => {
-                    edge_between(short, enough, wanted)
+            let share_of_leader = served.memory_bytes.unwrap_or(1) as f64 / leader;
+            let tried = (capacity as f64, served.fewest_hits() as f64);
+            match served.falls_short {
+                true if share_of_leader >= 1.0 || capacity / MOST_GROWTH >= guess.max(least) => {
+                    return Ok(enough.unwrap_or(served));
                 }
-                (_, Some(enough)) => low.midpoint(enough.capacity),
-                (_, None) => capacity.saturating_mul(2),
-            };
-            let high = enough.as_ref().map_or(u64::MAX, |enough| enough.capacity);
-            let is_near = |other: u64, parts: u64| high - other <= (high / parts).max(1);
-            if is_near(low, PARTS) || is_near(edge, ROUGH_PARTS) && self.is_long() {
-                return Ok(enough.or(short).expect("one was played"));
+                true => short = capacity,
+                false if entry.is_lru() && before.is_none() => return Ok(served),
+                false => enough = Some(served),
             }
+            let high = enough.as_ref().map_or(u64::MAX, |enough| enough.capacity);
+            let edge = before.replace(tried).map(|before| edge_on_a_line(before, tried, wanted));
+            let edge = edge.filter(|edge| self.is_long() && (short..=high).contains(edge));
+            let is_near = |other: u64, parts: u64| high - other <= (high / parts).max(1);
+            let is_done = is_near(short, PARTS) || edge.is_some_and(|it| is_near(it, ROUGH_PARTS));
+            if let Some(enough) = enough.take_if(|_| is_done) {
+                return Ok(enough);
+            }
+            let halfway = short.midpoint(high).min(capacity.saturating_mul(2));
             // A little above, so that a good guess is not wasted by falling just short.
-            let aim = if self.is_long() { edge + edge / ROUGH_PARTS / 2 } else { edge };
-            let as_the_leader =
-                leader.map(|it| (1.01 * capacity as f64 * it as f64 / memory) as u64);
-            capacity = as_the_leader.into_iter().fold(aim, u64::min).clamp(low + 1, high - 1);
+            let aim = edge.map_or(halfway, |edge| edge + edge / ROUGH_PARTS / 2);
+            let as_the_leader = (1.01 * capacity as f64 / share_of_leader) as u64;
+            capacity = aim.min(as_the_leader).min(high - 1).max(short.saturating_add(1));
         }
     }
 }
 
-/// Hits rise about as the logarithm of the capacity does. Where they do not, the share is kept from the
-/// lower end, so that the two still close in.
-fn edge_between(short: &Served, enough: &Served, wanted: u64) -> u64 {
-    let share =
-        (wanted - short.fewest_hits()) as f64 / (enough.fewest_hits() - short.fewest_hits()) as f64;
-    let factor = (enough.capacity as f64 / short.capacity as f64).powf(share.max(0.1));
-    ((short.capacity as f64 * factor) as u64).min(enough.capacity)
+/// Through two capacities with their hits, which rise about as the logarithm of the capacity does.
+fn edge_on_a_line((before, then): (f64, f64), (last, now): (f64, f64), wanted: u64) -> u64 {
+    let factor = (last / before).powf((wanted as f64 - now) / (now - then));
+    (last * factor.clamp(0.25, 4.0)) as u64
 }

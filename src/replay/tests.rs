@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use grimoire_check::Contender;
 use grimoire_trace::{Capacity, Curve, Options, Trace};
 use rand::{RngExt, SeedableRng};
@@ -5,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::*;
 use crate::caches::lru::Lru;
-use crate::caches::{Origin, Registry};
+use crate::caches::{Entry, Origin, Registry};
 
 fn read(text: &[u8], name: &str) -> Arc<Trace> {
     let mut options = Options::default();
@@ -28,7 +30,7 @@ fn popular(requests: u32) -> Arc<Traffic> {
         if at % 3 == 0 { at + 1_000_000 } else { rng.random_range(1..99) * rng.random_range(1..99) }
     };
     let text = String::from_iter((0..requests).map(key).map(|key| format!("k{key}\n")));
-    Arc::new(Traffic::new(read(text.as_bytes(), "t"), 0, None, None))
+    Arc::new(Traffic::new(&read(text.as_bytes(), "t"), 0, None))
 }
 
 #[test]
@@ -53,7 +55,7 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
             .with_max_size(max_size.unwrap_or(99))
             .unwrap();
         let curve = if by_key_alone { curve.by_key_alone() } else { curve };
-        let mut traffic = Traffic::new(Arc::clone(&trace), warm_up, max_size, None);
+        let mut traffic = Traffic::new(&trace, warm_up, max_size);
         traffic.needs_every_byte = !by_key_alone;
         let traffic = Arc::new(traffic);
 
@@ -80,7 +82,7 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
 fn memory_is_what_is_held_at_once_and_not_a_mean_size_times_the_capacity() {
     let rows = (0..2000).map(|at| format!("large,1000000\nsmall{},8\n", at % 500));
     let text = "key,size\n".to_owned() + &String::from_iter(rows);
-    let traffic = Arc::new(Traffic::new(read(text.as_bytes(), "t.csv"), 0, None, None));
+    let traffic = Arc::new(Traffic::new(&read(text.as_bytes(), "t.csv"), 0, None));
     for name in ["Cache", "lru", "mine"] {
         let served = replays(&traffic, false).at(registry().find(name).unwrap(), 400).unwrap();
         // Each small one has 8 bytes of key, 24 of value and 40 of handles, and then the cache's own.
@@ -109,22 +111,22 @@ fn the_least_capacity_for_a_target_is_found_from_any_guess() {
     let (close, gdsf) = (replays(&traffic, false), registry.find("GdsfCache").unwrap());
     let wanted = close.at(gdsf, 700).unwrap().hits[0];
     for (replays, guess) in [(close, 20), (close, 90_000), (Replays { effort: 0, ..close }, 3000)] {
-        let served = replays.reaching(gdsf, wanted, guess, None).unwrap();
+        let served = replays.reaching(gdsf, wanted, guess, u64::MAX).unwrap();
         assert!(
             served.fewest_hits() >= wanted && (670..730).contains(&served.capacity),
             "{served:?}"
         );
     }
-    assert!(close.reaching(gdsf, 8000, 700, None).unwrap().falls_short);
+    assert!(close.reaching(gdsf, 8000, 700, u64::MAX).unwrap().falls_short);
 
     // On a long log, one that falls short in the leader's memory is not searched further.
-    let leader = close.at(gdsf, 300).unwrap().memory_bytes;
+    let leader = close.at(gdsf, 300).unwrap().memory_bytes.unwrap();
     let beaten = Replays { effort: 0, ..close }.reaching(gdsf, wanted, 300, leader).unwrap();
     assert!(beaten.falls_short && beaten.capacity < 310, "{beaten:?}");
 }
 
 #[test]
 fn keys_that_are_not_utf_8_stay_apart() {
-    let traffic = Traffic::new(read(b"a\xfe\na\xff\na\\xff\n", "t"), 0, None, None);
+    let traffic = Traffic::new(&read(b"a\xfe\na\xff\na\\xff\n", "t"), 0, None);
     assert_eq!(traffic.keys, [r"a\xfe", r"a\xff", r"a\\xff"]);
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use compact_str::{CompactString, ToCompactString};
-use grimoire_trace::{Event, Op, Trace};
+use grimoire_trace::{Op, Trace};
 
 use crate::caches::Entry;
-use crate::caches::module::Module;
+use crate::caches::module::Filled;
 use crate::caches::stand_ins::Constants;
 
 /// The size of a value in a log with no sizes.
@@ -35,17 +35,12 @@ pub struct Traffic {
     /// Those that entries are stored with, the commonest first.
     pub ttls: Vec<Duration>,
     /// Of the keys, as they first appear.
-    mean_size: u64,
+    pub mean_size: u64,
 }
 
 impl Traffic {
     /// The trace must have the names of all its keys.
-    pub fn new(
-        trace: Arc<Trace>,
-        warm_up: usize,
-        max_size: Option<u64>,
-        threads: Option<usize>,
-    ) -> Self {
+    pub fn new(trace: &Arc<Trace>, warm_up: usize, max_size: Option<u64>) -> Self {
         let (mut ttls, mut sizes, mut seen) = (BTreeMap::<_, u64>::new(), 0, 0);
         for event in trace.events().take_while(|_| trace.has_expiry() || trace.has_sizes()) {
             if trace.has_expiry() && event.fills && event.op != Op::Delete {
@@ -59,7 +54,8 @@ impl Traffic {
         let mut ttls = Vec::from_iter(ttls);
         ttls.sort_by_key(|&(_, events)| std::cmp::Reverse(events));
         let ttls = ttls.iter().map(|it| Duration::from_micros(it.0).min(LONGEST_TTL)).collect();
-        let (keys, mean_size) = (keys(&trace), (sizes / u128::from(seen.max(1))) as u64);
+        let (keys, mean_size) = (keys(trace), (sizes / u128::from(seen.max(1))) as u64);
+        let (trace, threads) = (Arc::clone(trace), None);
         Self { trace, keys, warm_up, max_size, threads, needs_every_byte: false, ttls, mean_size }
     }
 
@@ -67,19 +63,8 @@ impl Traffic {
         self.trace.events().len()
     }
 
-    /// Of the value that an event stores or asks for.
-    #[inline]
-    pub fn size(event: Event) -> usize {
-        event.size.unwrap_or(VALUE_BYTES).try_into().unwrap_or(usize::MAX)
-    }
-
     /// The module that is replayed, timed and pasted. A user's own cache has none.
-    pub fn module(
-        &self,
-        entry: &Entry,
-        capacity: u64,
-        in_bytes: bool,
-    ) -> Option<(&'static Module, Constants)> {
+    pub fn module(&self, entry: &Entry, capacity: u64, in_bytes: bool) -> Option<Filled> {
         let module = entry.module(in_bytes, self.trace.has_expiry(), self.threads.is_some())?;
         let narrow = |number: u64| number.min(MAX_CAPACITY).try_into().unwrap_or(usize::MAX);
         let entries = capacity / if in_bytes { self.mean_size.max(1) } else { 1 };
@@ -91,7 +76,7 @@ impl Traffic {
             ttl: self.ttls.first().copied().unwrap_or(LONGEST_TTL),
             shards: shards.min(narrow(most_shards)),
         };
-        Some((module, constants))
+        Some(Filled { module, constants })
     }
 
     /// What to make a user's cache with. It may allocate ahead, and could never fill more than this.

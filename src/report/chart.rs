@@ -6,7 +6,8 @@ use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::units::tick;
+use super::grid::Grid;
+use super::units::{figure, tick};
 
 /// Okabe and Ito's colours, which stay apart under colour blindness, and two more.
 const PALETTE: [RGBColor; 10] = [
@@ -91,6 +92,16 @@ impl<'a> Chart<'a> {
 }
 
 impl Chart<'_> {
+    /// A row for each series, and a column for each size.
+    pub fn table(&self, size: impl Fn(u64) -> String) -> Grid {
+        let rows = self.series.iter().map(|Series { name, points, .. }| {
+            let values = points.iter().map(|it| it.map_or("–".to_owned(), |it| figure(it.value)));
+            [name.to_string()].into_iter().chain(values).collect()
+        });
+        let sizes = self.sizes.iter().copied().map(size);
+        Grid::new([self.y_title.to_owned()].into_iter().chain(sizes), rows)
+    }
+
     /// For the page, which has its own legend.
     pub fn inline(&self) -> String {
         self.svg((400, 250), None)

@@ -195,7 +195,7 @@ pub(super) fn figure(points: &[Point]) -> Markup {
 pub(super) fn why_requests_miss(points: &[Point]) -> Markup {
     html! {
         @if let Some(misses) = misses(points).filter(|_| !points.is_empty()) {
-            details { summary { "Why requests miss" } (misses) p.note { (MISSES_NOTE) } }
+            details { summary { "Why requests miss under LRU" } (misses) p.note { (MISSES_NOTE) } }
         }
     }
 }

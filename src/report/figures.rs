@@ -162,14 +162,5 @@ pub fn overview(race: &Race) -> (String, Chart<'_>) {
 
 pub fn framed_overview(race: &Race) -> Markup {
     let (title, chart) = overview(race);
-    let rows = chart.sizes.iter().enumerate().map(|(at, &capacity)| {
-        let rates = chart
-            .series
-            .iter()
-            .map(|it| it.points[at].map_or("–".to_owned(), |it| figure(it.value)));
-        [count(capacity)].into_iter().chain(rates).collect()
-    });
-    let table =
-        Grid::new(["capacity"].into_iter().chain(chart.series.iter().map(|it| it.name)), rows);
-    framed(&title, &chart, &table)
+    framed(&title, &chart, &chart.table(count))
 }

@@ -5,7 +5,6 @@ use grimoire_common::words::plural;
 use crate::report::chart::Chart;
 use crate::report::figures::{chart, rate};
 use crate::report::grid::Grid;
-use crate::report::units::figure;
 use crate::results::{Cell, Race};
 
 const TITLE: &str = "million requests a second";
@@ -19,13 +18,6 @@ pub fn by_threads(race: &Race) -> Option<(Chart<'_>, Grid)> {
     let sizes = Vec::from_iter(cells.iter().map(|cell| cell.threads.unwrap_or(1) as u64));
     let chart =
         Chart { x_title: "threads", sizes, logarithmic: false, ..chart(race, &cells, TITLE, rate) };
-
-    let rows = chart.series.iter().map(|series| {
-        let rates =
-            series.points.iter().map(|it| it.map_or("cut off".to_owned(), |it| figure(it.value)));
-        [series.name.to_owned()].into_iter().chain(rates).collect()
-    });
-    let titles = Vec::from_iter(chart.sizes.iter().map(|&threads| plural(threads, "thread")));
-    let table = Grid::new([TITLE].into_iter().chain(titles.iter().map(String::as_str)), rows);
+    let table = chart.table(|threads| plural(threads, "thread"));
     Some((chart, table))
 }

@@ -105,6 +105,10 @@ impl Results {
         log.notes.extend(sample.map(|one_in| {
             format!("the hits of caches that are no LRU were estimated from as few as one key in {one_in}")
         }));
+        if results.races.first().is_some_and(|race| race.name != RaceName::Grimoires) {
+            let memory = if log.target.is_some() { "an estimate" } else { "without values" };
+            log.notes.push(format!("this run is of format {}, whose memory is {memory}. Run pick again to count it all, and for a module to paste", results.format_version));
+        }
         // Such a run has the heap of the race and, for a target, a formula for the values.
         for Cell { replay, runs, .. } in results.races.iter_mut().flat_map(|race| &mut race.cells) {
             let Some(Point { in_bytes, bytes, requests, candidates, .. }) = replay else {

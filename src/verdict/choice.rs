@@ -130,7 +130,7 @@ impl<'a> Candidate<'a> {
 
 impl<'a> Choice<'a> {
     /// `None` if no candidate has a time and hits.
-    pub(super) fn new(race: &'a Race, cell: &'a Cell, goal: Goal, log: &Log) -> Option<Self> {
+    pub fn new(race: &'a Race, cell: &'a Cell, goal: Goal, log: &Log) -> Option<Self> {
         let (point, is_by_memory) =
             (cell.replay.as_ref()?, log.target.is_some() || goal == Goal::Memory);
         let timed = if goal == Goal::Latency { goal } else { Goal::Throughput };

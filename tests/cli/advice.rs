@@ -145,7 +145,9 @@ fn a_run_of_format_2_on_a_log_is_drawn_as_it_was_and_compared_without_its_hidden
 fn a_run_of_format_3_keeps_its_verdict() {
     let folder = Folder::with_old(include_bytes!("../data/results-v3-target.json.gz"));
     let terminal = folder.run("report old", 0).out;
-    for part in ["Ship GdsfCache at capacity 7.21 KiB: 60.04%", "29.32 KiB", "memory is an estimate"] {
+    for part in
+        ["Ship GdsfCache at capacity 7.21 KiB: 60.04%", "29.32 KiB", "memory is an estimate"]
+    {
         has(&terminal, part);
     }
     has(&folder.run("compare old old", 0).out, "No slowdown beyond noise.");

@@ -12,6 +12,8 @@ use crate::verdict::choice::{Candidate, Choice};
 
 /// A cache that fetches this many times the bytes of another is said to.
 const MORE_BYTES: f64 = 1.01;
+/// A wider range of hit ratios is said with the headline.
+const TELLING_SPREAD: f64 = 0.005;
 
 impl Advice<'_> {
     pub(super) fn headline(&self) -> String {
@@ -73,8 +75,14 @@ impl Advice<'_> {
         let memory = self.choice.ship().memory_bytes.filter(|_| self.results.format_version >= 4);
         let memory = memory
             .map(|it| format!("With its keys and values, it takes up to {}.", bytes(it as f64)));
+        let Candidate { served, .. } = self.choice.ship();
+        let share = |hits: u64| hits as f64 / self.choice.point.requests.max(1) as f64;
+        let [low, high] = [0, served.spread()].map(|it| percent(share(served.fewest_hits() + it)));
+        let chance = (share(served.spread()) > TELLING_SPREAD).then(|| {
+            format!("Chance has a say in what it evicts, so its hits ranged from {low} to {high}.")
+        });
         let one_thread = self.race.threads().is_none().then(|| words::ONE_THREAD.to_owned());
-        [memory, self.against_others().or_else(|| self.against_equals()), one_thread]
+        [memory, chance, self.against_others().or_else(|| self.against_equals()), one_thread]
             .into_iter()
             .flatten()
             .collect()
@@ -241,26 +249,14 @@ impl Advice<'_> {
 
     /// How the figures were got, and what they leave out.
     pub(super) fn limits(&self) -> Vec<String> {
-        let (Choice { cell, point, candidates, .. }, version) =
-            (self.choice, self.results.format_version);
-        let of = if self.results.is_on_a_log {
-            String::new()
-        } else {
-            format!(" of the workload {}", cell.workload)
-        };
-        let requests = plural(point.requests, "request");
-        let mut limits = vec![match (version, self.log.target) {
-            (..4, Some(_)) => format!(
-                "The hits are of {requests}{of}. This run is of format {version}, whose memory is an estimate. Run `pick` again to count it, and for a module to paste."
-            ),
-            (..4, None) => format!(
-                "The hits are of {requests}{of}. This run is of format {version}, whose memory is without values. Run `pick` again to count those, and for a module to paste."
-            ),
-            _ if cell.threads.is_some() => format!(
-                "The hits and the memory are of {requests}{of}, served in their order. The module loads a key once for all the threads that miss it together, and that counts as one miss."
-            ),
-            _ => format!("The hits and the memory are of {requests}{of}."),
-        }];
+        let Choice { cell, point, candidates, .. } = self.choice;
+        let workload =
+            (!self.results.is_on_a_log).then(|| format!(" of the workload {}", cell.workload));
+        let requests = plural(point.requests, "request") + &workload.unwrap_or_default();
+        let mut limits = vec![format!("The hits are of {requests}.")];
+        if cell.threads.is_some() && self.verdict.module().is_some() {
+            limits.push("They were served in their order. The module loads a key once for all the threads that miss it together, and that counts as one miss.".to_owned());
+        }
         if cell.runs.iter().all(|run| run.memory.is_none()) {
             limits.push("The memory is only that of the values, since the program's allocator is not the counting one.".to_owned());
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail, ensure};
 use foldhash::fast::FixedState;
-use grimoire_cache::{Cache, WeightedCache};
+use grimoire_cache::WeightedCache;
 use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
 
@@ -194,12 +194,7 @@ impl<'a> Curve<'a> {
     }
 
     pub(super) fn replay_with_powers(&self, rules: Rules) -> Point {
-        let (hasher, entries) =
-            (FixedState::default(), rules.capacity.try_into().unwrap_or(usize::MAX));
-        match rules.in_bytes {
-            true => play(self.trace, WeightedCache::with_hasher(rules.capacity, hasher), rules),
-            false => play(self.trace, Cache::with_hasher(entries, hasher), rules),
-        }
+        play(self.trace, WeightedCache::with_hasher(rules.capacity, FixedState::default()), rules)
     }
 
     /// The memory that the largest of these replays takes.

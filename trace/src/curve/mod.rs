@@ -15,7 +15,6 @@ mod lru;
 mod model;
 mod optimum;
 mod replay;
-mod reuse;
 mod size_range;
 mod sweep;
 #[cfg(test)]

@@ -5,8 +5,6 @@ use anyhow::{Result, ensure};
 use super::answers::{Curve, NO_SIZES};
 use super::estimate::Estimate;
 use super::point::{Capacity, Point, Rules};
-use super::reuse;
-use crate::files::ensure_room;
 
 /// A search of a short trace replays about this many events.
 const EVENTS_PER_SEARCH: usize = 300_000_000;
@@ -64,14 +62,6 @@ impl Curve<'_> {
         let wanted = requests.saturating_mul(per_million).div_ceil(1_000_000);
         Search { curve: self, unit, least, most, wanted }
     }
-
-    /// The hits at every capacity in entries.
-    pub(super) fn exact(&self) -> Result<Vec<u32>> {
-        let (keys, distinct) = (&self.trace.events.keys, self.trace.distinct);
-        ensure_room(8 * distinct as u64 + keys.len() as u64 / 4, "the trace's curve")?;
-        (self.progress)("measuring reuse distances");
-        Ok(reuse::hits_by_capacity(keys, distinct, self.warm_up))
-    }
 }
 
 struct Search<'a> {
@@ -116,12 +106,6 @@ impl Search<'_> {
 
     /// For hits that never fall as the capacity rises.
     fn rising(&self) -> Result<Sizing> {
-        if self.curve.is_textbook() {
-            let capacity =
-                self.curve.exact()?.partition_point(|&hits| u64::from(hits) < self.wanted);
-            let point = self.replay(&[self.most.min(capacity as u64)])?[0];
-            return Ok(Sizing { is_reached: self.is_reached_at(&point), point, step: None });
-        }
         let found = match Estimate::of(self.curve)? {
             Some(estimate) => self.around(self.guess(&estimate)?, Vec::new())?,
             None => self.best(&mut self.replay(&[self.most])?),

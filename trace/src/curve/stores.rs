@@ -2,8 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use grimoire_cache::cache::{Inserted, Priority, Weight};
-use grimoire_cache::{Cache, WeightedCache};
+use grimoire_cache::WeightedCache;
+use grimoire_cache::cache::{Priority, Weight};
 
 /// A cache to replay a trace on. It holds only keys: the replay keeps their sizes and deadlines.
 pub trait Store {
@@ -14,24 +14,6 @@ pub trait Store {
     fn insert(&mut self, key: u32, weight: u64, power: u64, evicted: impl FnMut(u32)) -> bool;
     /// Forgets the key, if it is held.
     fn remove(&mut self, key: u32);
-}
-
-impl<S: BuildHasher> Store for Cache<u32, (), S> {
-    fn find(&mut self, key: u32) -> bool {
-        self.get(&key).is_some()
-    }
-
-    fn insert(&mut self, key: u32, _: u64, power: u64, mut evicted: impl FnMut(u32)) -> bool {
-        let inserted = self.offer(key, (), Priority(power));
-        if let Ok(Inserted::Evicted(old)) = &inserted {
-            evicted(old.key);
-        }
-        inserted.is_ok()
-    }
-
-    fn remove(&mut self, key: u32) {
-        Cache::remove(self, &key);
-    }
 }
 
 impl<S: BuildHasher> Store for WeightedCache<u32, (), S> {

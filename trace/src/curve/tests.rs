@@ -42,9 +42,11 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
         let replayed = Vec::from_iter(
             every.iter().map(|&capacity| curve.replay_with_powers(curve.rules(capacity))),
         );
-        assert!(
-            curve.exact().unwrap().into_iter().map(u64::from).eq(replayed.iter().map(|p| p.hits))
-        );
+        assert_eq!(curve.at(&every).unwrap(), replayed);
+        let share = 300_000 + 20_000 * seed;
+        let least = replayed.iter().find(|it| it.hits * 1_000_000 >= share * it.requests);
+        let sizing = curve.reaching(share).unwrap();
+        assert_eq!(sizing.is_reached.then_some(&sizing.point), least);
 
         let mut points = curve.whole().unwrap();
         assert!(points.iter().all(|point| *point == replayed[point.capacity as usize]));

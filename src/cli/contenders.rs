@@ -1,0 +1,61 @@
+//! The other caches that `replay` shows beside LRU.
+
+use grimoire_common::threads::on_threads;
+
+use crate::caches::Entry;
+use crate::replay::{Outcome, Replays};
+use crate::report::curve::better_policy;
+use crate::results::Point;
+
+/// Unasked, a cache plays at most this many events over all capacities, or that many if threads can share it.
+const EVENTS_UNASKED: (usize, usize) = (20_000_000, 2_000_000);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Asked {
+    ByName,
+    ForHeadroom,
+    No,
+}
+
+pub(super) struct Contenders<'a, 'b> {
+    pub points: &'a mut [Point],
+    /// Those that the log was too long to play at every capacity.
+    pub untried: Vec<&'b str>,
+    /// Why a figure is missing otherwise.
+    pub remarks: Vec<String>,
+}
+
+impl<'b> Contenders<'_, 'b> {
+    pub fn add(&mut self, replays: Replays<'_>, entry: &'b Entry, asked: Asked) -> Outcome<()> {
+        let (name, points) = (entry.name(), &*self.points);
+        let suits = |&at: &usize| match asked {
+            Asked::ByName => entry.takes(points[at].in_bytes),
+            _ => entry.is_usual(points[at].in_bytes, false),
+        };
+        let mut places = Vec::from_iter((0..points.len()).filter(suits));
+        // A cache for threads takes far longer, so it is played only if it could change the answer.
+        let most = match entry.is_shared() {
+            true if better_policy(points).is_some() => 0,
+            true => EVENTS_UNASKED.1,
+            false => EVENTS_UNASKED.0,
+        } / replays.traffic.events();
+        if asked == Asked::No && most < places.len() {
+            self.untried.push(name);
+            places = Vec::from_iter((1..=most).map(|it| places[it * places.len() / (most + 1)]));
+        } else if asked == Asked::ByName && places.len() < points.len() {
+            self.remarks.push(format!("{name} takes a capacity only in entries."));
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let all = on_threads(if entry.is_shared() { 1 } else { cores }, &places, |&at| {
+            Replays { in_bytes: points[at].in_bytes, ..replays }.within(entry, points[at].capacity)
+        });
+        if all.iter().any(|served| matches!(served, Ok(None))) {
+            self.remarks
+                .push(format!("{name} has no figure where it cannot be held to the capacity."));
+        }
+        for (at, served) in places.into_iter().zip(all) {
+            self.points[at].contender_hits.extend(served?.map(|it| (name.to_owned(), it.hits[0])));
+        }
+        Ok(())
+    }
+}
