@@ -6,7 +6,7 @@ use clap::Args;
 use super::output::{Status, say};
 use crate::files::read_results;
 use crate::files::{ensure_writable, label, make_folder, replace_report};
-use crate::report::Report;
+use crate::report::{Report, shows_module};
 use crate::results::Results;
 use crate::verdict::Verdict;
 
@@ -57,8 +57,8 @@ pub(super) fn publish(results: &Results, are_new: bool, folder: &Path) -> Result
 
 /// Whether the folder's `cache.rs` is that of the report there. Any other is the user's own.
 fn has_its_own_module(folder: &Path) -> bool {
-    std::fs::read_to_string(folder.join(FILES[3])).is_ok_and(|text| {
-        let results = read_results(folder);
-        results.is_ok_and(|it| Verdict::new(&it).is_ok_and(|it| it.module() == Some(&text)))
-    })
+    let read = |name| std::fs::read_to_string(folder.join(name)).ok();
+    read(FILES[1])
+        .zip(read(FILES[3]))
+        .is_some_and(|(summary, module)| shows_module(&summary, &module))
 }

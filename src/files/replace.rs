@@ -48,7 +48,7 @@ pub fn replace_report(
     let drafts =
         drafts(&Vec::from_iter(files.iter().map(|(name, text)| (folder.join(name), text))))?;
     without_signals(|| {
-        let stand_in = StandIn::for_folder(&real, files, outdated);
+        let stand_in = StandIn::new(&real, files, outdated);
         let place = stand_in.as_ref().map_or(&real, |it| &it.aside);
         commit(drafts)?;
         outdated.map_or(Ok(()), |name| {

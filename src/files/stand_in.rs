@@ -1,5 +1,7 @@
 //! Several files cannot be replaced in one step, but two folders can be swapped in one.
 
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,32 +12,26 @@ pub(super) struct StandIn {
     name: PathBuf,
     /// Where the real folder is meanwhile.
     pub(super) aside: PathBuf,
+    made: Vec<OsString>,
     is_swapped: bool,
 }
 
 impl StandIn {
-    /// `None` if the folder holds other files too, which must not be out of their place even for a
-    /// moment, or if the system cannot swap it.
-    pub(super) fn for_folder(
-        folder: &Path,
-        files: &[(&str, String)],
-        outdated: Option<&str>,
-    ) -> Option<Self> {
-        let names = Vec::from_iter(files.iter().map(|file| file.0).chain(outdated));
-        let is_replaced = |entry: fs::DirEntry| {
-            entry.file_type().is_ok_and(|it| it.is_file())
-                && names.iter().any(|it| entry.file_name() == *it)
-        };
-        folder.read_dir().ok()?.all(|entry| entry.is_ok_and(is_replaced)).then_some(())?;
+    /// The folder's other files are linked into it. `None` if one cannot be, as a folder cannot, or if
+    /// the system cannot swap the two.
+    pub(super) fn new(folder: &Path, files: &[(&str, String)], gone: Option<&str>) -> Option<Self> {
+        let names = folder.read_dir().ok()?.map(|entry| Some(entry.ok()?.file_name()));
+        let mut kept = names.collect::<Option<HashSet<_>>>()?;
+        let written = files.iter().map(|file| file.0);
+        written.clone().chain(gone).for_each(|name| _ = kept.remove(OsStr::new(name)));
         let aside = folder.with_file_name(format!(".grimoire-{}", std::process::id()));
         fs::create_dir(&aside).ok()?;
-        let mut stand_in = Self { name: folder.to_owned(), aside, is_swapped: false };
-        fs::set_permissions(&stand_in.aside, folder.metadata().ok()?.permissions()).ok()?;
-        files
-            .iter()
-            .try_for_each(|(name, text)| fs::write(stand_in.aside.join(name), text))
-            .ok()?;
-        stand_in.swap().ok().map(|()| stand_in)
+        let made = kept.iter().cloned().chain(written.map(OsString::from)).collect();
+        let mut this = Self { name: folder.to_owned(), aside, made, is_swapped: false };
+        fs::set_permissions(&this.aside, folder.metadata().ok()?.permissions()).ok()?;
+        kept.iter().try_for_each(|it| fs::hard_link(folder.join(it), this.aside.join(it))).ok()?;
+        files.iter().try_for_each(|(name, text)| fs::write(this.aside.join(name), text)).ok()?;
+        this.swap().ok().map(|()| this)
     }
 
     fn swap(&mut self) -> io::Result<()> {
@@ -54,7 +50,9 @@ impl StandIn {
 impl Drop for StandIn {
     fn drop(&mut self) {
         if !self.is_swapped || self.swap().is_ok() {
-            _ = fs::remove_dir_all(&self.aside);
+            // A file that someone else made there meanwhile is not lost.
+            self.made.iter().for_each(|name| _ = fs::remove_file(self.aside.join(name)));
+            _ = fs::remove_dir(&self.aside);
         }
     }
 }

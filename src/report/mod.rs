@@ -45,6 +45,12 @@ pub fn printable(text: &str) -> String {
     text.replace(is_harmful, "\u{fffd}")
 }
 
+/// Whether a `summary.md` has just this text as its module.
+pub fn shows_module(summary: &str, module: &str) -> bool {
+    let block = Block::Module(module.to_owned(), maud::Markup::default());
+    block.markdown().is_some_and(|block| summary.contains(&format!("{block}\n|")))
+}
+
 impl<'a> Report<'a> {
     pub fn new(verdict: &'a Verdict<'a>) -> Self {
         let advice = Advice::new(verdict).map(|advice| advice.section());

@@ -143,8 +143,12 @@ fn a_report_takes_the_last_ones_module_away_but_no_other() {
     let folder = Folder::new().with("t", "a\nb\na\n").with("reference", REFERENCE);
     folder.run("pick --quick --trace t --capacity 2 --out r", 0);
     let module = folder.read("r/cache.rs");
-    folder.run("report reference --out r", 0);
-    assert!(!folder.0.path().join("r/cache.rs").exists());
+    folder.run("report r --out copy", 0);
+    for out in ["r", "copy"] {
+        folder.run(&format!("report reference --out {out}"), 0);
+        assert!(!folder.0.path().join(out).join("cache.rs").exists());
+    }
+    folder.run("report r", 0);
 
     let folder = folder.with("r/cache.rs", &(module + "// mine"));
     folder.run("report reference --out r", 0);
