@@ -2,8 +2,8 @@
 //! text that is pasted.
 //!
 //! A module is `src/caches/module.rs.in`, with each `$part` taken from a `module!` block in a cache's
-//! file. A line that ends in `// if` and some flags is kept only where all of those hold. A block has
-//! these parts:
+//! file. A line that ends in `// if` and some flags is kept only where all of those hold. On a line
+//! of its own, that goes for the lines up to the next such, or to `// end`. A block has these parts:
 //!
 //! - `alone`, `locked` and `shared` name the cache in the registry: for one thread, behind a `Mutex`,
 //!   and for threads as it is. It has any of the three.
@@ -103,25 +103,30 @@ fn add_forms(parts: &Parts<'_>, sharing: &str, code: &mut String, list: &mut Str
         writeln!(
             list,
             "Module {{ cache: {cache:?}, in_bytes: {in_bytes}, expires: {expires}, is_shared: {is_shared},
-             source: {source:?}, limited_source: {limited_source:?}, new: m{id}::start }},"
+             source: {source:?}, limited_source: {limited_source:?}, boxed_size: m{id}::BOXED_SIZE, new: m{id}::start }},"
         )
         .unwrap();
     }
 }
 
 fn source(parts: &Parts<'_>, holds: &dyn Fn(&str) -> bool) -> String {
+    let is_met = |flag: &str| flag.strip_prefix('!').map_or_else(|| holds(flag), |it| !holds(it));
     let kept = |text: &str| {
+        let mut section = "";
         let lines = text.lines().filter_map(|line| {
-            let (code, flags) = line.rsplit_once(" // if ").unwrap_or((line, ""));
-            let is_met =
-                |flag: &str| flag.strip_prefix('!').map_or_else(|| holds(flag), |it| !holds(it));
-            flags.split_whitespace().all(is_met).then_some(code)
+            let (code, flags) = line.rsplit_once("// if ").unwrap_or((line, ""));
+            if (code.trim().is_empty() && !flags.is_empty()) || code.trim() == "// end" {
+                section = flags;
+                return None;
+            }
+            let mut flags = flags.split_whitespace().chain(section.split_whitespace());
+            flags.all(is_met).then_some(code.trim_end())
         });
         Vec::from_iter(lines).join("\n")
     };
     let mut text = kept(TEMPLATE);
     for name in PARTS {
-        let usual = if name == "again" { "let loaded = self.get(key);" } else { "" };
+        let usual = if name == "again" { "let held = self.get(key);" } else { "" };
         let (hole, part) =
             (format!("${name}"), kept(parts.get(name).map_or(usual, String::as_str)));
         let Some(line) = text.lines().find(|line| line.contains(&hole)) else { continue };

@@ -4,7 +4,6 @@ use grimoire_cache::{Cache, Tournament, WeightedCache};
 use grimoire_check::internals::name_of;
 use grimoire_lab::CountingAllocator;
 use grimoire_lab::internals::Heap;
-use grimoire_trace::{Curve, Options, Trace};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -54,21 +53,6 @@ fn storage_doubles_and_is_given_back() {
     assert!(fitted < grown && heap.live < fitted / 9);
     heap.count(|| cache.clear());
     assert_eq!(heap.live, 0);
-}
-
-#[test]
-fn a_log_is_sized_by_what_the_engine_takes() {
-    let quietly = &|_: &str| {};
-    let trace =
-        Trace::read("keys", "/00001\n/00002\n".as_bytes(), &Options::default(), quietly).unwrap();
-    let curve = Curve::new(&trace, 0, quietly).unwrap();
-    for entries in [1000, 4097, 70_000] {
-        let (mut heap, mut cache) = (Heap::default(), Cache::new(entries as usize));
-        let paths = (0..entries).map(|key| format!("/{key:05}").as_str().to_owned());
-        heap.count(|| cache.extend(paths.map(|path| (path, ()))));
-        let (taken, told) = (heap.live as u64, curve.overhead(entries));
-        assert!((taken..taken + entries).contains(&told), "{told} for {taken}");
-    }
 }
 
 #[test]

@@ -18,6 +18,8 @@ pub struct Module {
     source: &'static str,
     /// The same, with a limit on the size of a value.
     limited_source: &'static str,
+    /// What the lab's box around it takes of the heap.
+    pub boxed_size: usize,
     new: fn() -> Box<dyn Running + Send>,
 }
 
@@ -45,13 +47,15 @@ pub trait Running {
 }
 
 macro_rules! running {
-    (alone) => { running!(Cache, Cache::new()); };
+    (alone) => { running!(Cache, Cache::new(), 0); };
     (shared) => {
-        running!(Arc<Cache>, Arc::new(Cache::new()), fn handle(&self) -> Option<Box<dyn Running + Send>> {
+        running!(Arc<Cache>, Arc::new(Cache::new()), size_of::<[usize; 3]>(), fn handle(&self) -> Option<Box<dyn Running + Send>> {
             Some(Box::new(Arc::clone(self)))
         });
     };
-    ($type:ty, $new:expr $(, $handle:item)?) => {
+    ($type:ty, $new:expr, $more:expr $(, $handle:item)?) => {
+        pub const BOXED_SIZE: usize = size_of::<Cache>() + $more;
+
         pub fn start() -> Box<dyn Running + Send> {
             Box::new($new)
         }

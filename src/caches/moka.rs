@@ -48,9 +48,9 @@ module! {
             .build_with_hasher(hasher);
     values => inserts: AtomicUsize::new(0),
     again =>
-        // moka would count a second miss as a second request.
+        // A `get` that missed again would count as a second request.
         let is_held = self.entries.contains_key(key);
-        let loaded = if is_held { self.get(key) } else { None };
+        let held = if is_held { self.get(key) } else { None };
     get => $entries.get(key)
     insert =>
         $entries.insert(key.to_owned(), $entry);

@@ -5,7 +5,7 @@ use grimoire_common::threads::on_threads;
 use crate::caches::Entry;
 use crate::replay::{Outcome, Replays};
 use crate::report::curve::better_policy;
-use crate::results::Point;
+use crate::results::{Point, Served};
 
 /// Unasked, a cache plays at most this many events over all capacities, or that many if threads can share it.
 const EVENTS_UNASKED: (usize, usize) = (20_000_000, 2_000_000);
@@ -49,9 +49,10 @@ impl<'b> Contenders<'_, 'b> {
         let all = on_threads(if entry.is_shared() { 1 } else { cores }, &places, |&at| {
             Replays { in_bytes: points[at].in_bytes, ..replays }.within(entry, points[at].capacity)
         });
-        if all.iter().any(|served| matches!(served, Ok(None))) {
-            self.remarks
-                .push(format!("{name} has no figure where it cannot be held to the capacity."));
+        let given =
+            |served: &Outcome<Option<Served>>| Some(served.as_ref().ok()?.as_ref()?.capacity);
+        if places.iter().zip(&all).any(|(&at, it)| given(it) != Some(points[at].capacity)) {
+            self.remarks.push(format!("{name} can hold more than its capacity. It is given less, so that it keeps within each one here, and has no figure where it cannot."));
         }
         for (at, served) in places.into_iter().zip(all) {
             self.points[at].contender_hits.extend(served?.map(|it| (name.to_owned(), it.hits[0])));

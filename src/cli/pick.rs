@@ -6,7 +6,7 @@ use clap::Args;
 use grimoire_common::words::plural;
 
 use super::output::{Status, remark, with_progress};
-use super::report::{FILES, publish};
+use super::report::{FILES, ensure_no_module_of_the_users, publish};
 use super::size_flags::SizeFlags;
 use super::trace_flags::TraceFlags;
 use super::values::{one_of, parse_seconds};
@@ -115,6 +115,9 @@ impl Pick {
             None => self.with_no_log(&roster),
         }?;
         ensure_address_space(field.everyone().count())?;
+        if matches!(work, Work::Plain(_) | Work::PlainLog(_)) {
+            ensure_no_module_of_the_users(&self.out)?;
+        }
         let needs = match (threads, &work) {
             (Some(_), _) => "Contender::shared",
             (_, Work::PlainLog(_) | Work::LogWithPowers(_)) => {

@@ -13,7 +13,8 @@ use super::trace_flags::TraceFlags;
 use crate::caches::{Entry, Origin, Registry};
 use crate::files::{label, label_all, read_log};
 use crate::pick::recording::stored;
-use crate::replay::{Replays, Traffic};
+use crate::replay::{Replays, Traffic, VALUE_BYTES};
+use crate::report::units::bytes;
 use crate::report::{curve, sizing};
 use crate::results::Point;
 
@@ -61,7 +62,7 @@ impl Replay {
         }
         let mut options = self.flags.options();
         // Other caches than the curve's need the text of every key.
-        options.enough = (self.has_headroom() || !named.is_empty()).then_some(usize::MAX);
+        options.enough = self.needs_modules(&named).then_some(usize::MAX);
         let trace = with_progress("reading", |progress| {
             read_log(&self.files, &options, progress).map(Arc::new)
         })?;
@@ -84,6 +85,10 @@ impl Replay {
         self.headroom || self.sizes.question().is_open()
     }
 
+    fn needs_modules(&self, named: &[Entry]) -> bool {
+        self.has_headroom() || !named.is_empty() || self.sizes.question().target.is_some()
+    }
+
     /// The inner error says which cache broke.
     fn find(
         &self,
@@ -98,7 +103,6 @@ impl Replay {
         let mut points = match question.search(curve)? {
             Some((found, words)) => {
                 sentences.push(words);
-                memory_bytes = found.is_reached.then(|| sizing::memory_bytes(curve, &found.point));
                 Vec::from_iter(found.is_reached.then_some(found.point))
             }
             None if question.is_open() => [curve.whole()?, curve.whole_in_bytes()?].concat(),
@@ -121,12 +125,17 @@ impl Replay {
             |it: &&Entry| !it.is_lru() && named.iter().all(|own| own.name() != it.name());
         let others = registry.listed().filter(is_other).filter(|_| self.has_headroom());
         let has_others = self.has_headroom() && trace.is_plain_lru();
-        if has_others || (!named.is_empty() && trace.is_plain_lru()) {
+        if self.needs_modules(named) && trace.is_plain_lru() {
             let traffic = Traffic::new(trace, question.warm_up, question.max_size);
             // The curve's rule, so that the columns can be compared.
             let traffic =
                 &Arc::new(Traffic { needs_every_byte: trace.needs_every_byte(), ..traffic });
             let replays = Replays { traffic, in_bytes: false, plays: 1, effort: EFFORT, progress };
+            if let (Some(_), [point]) = (question.target, &*contenders.points) {
+                let (bytes, words) = memory(replays, registry, point)?;
+                sentences.insert(1, words);
+                memory_bytes = Some(bytes);
+            }
             let asked = if self.headroom { Asked::ForHeadroom } else { Asked::No };
             let mut all =
                 named.iter().map(|it| (it, Asked::ByName)).chain(others.map(|it| (it, asked)));
@@ -168,6 +177,19 @@ impl Replay {
         findings.sentences.iter().for_each(remark);
         say(format_args!("{:#}", objects.collect::<Value>()))
     }
+}
+
+/// What our LRU cache takes at this point, and that in words.
+fn memory(replays: Replays<'_>, registry: &Registry, point: &Point) -> Result<(u64, String)> {
+    let name = if point.in_bytes { "WeightedCache" } else { "Cache" };
+    let replays = Replays { in_bytes: point.in_bytes, ..replays };
+    let served = replays.at(registry.find(name)?, point.capacity).map_err(anyhow::Error::msg)?;
+    let (unknown, what) = match point.bytes {
+        Some(_) => (0, "with its keys and values"),
+        None => (served.most_held * VALUE_BYTES, "and then the bytes of its values"),
+    };
+    let memory = served.memory_bytes.unwrap_or(0).saturating_sub(unknown);
+    Ok((memory, format!("A {name} of that size takes up to {}, {what}.", bytes(memory as f64))))
 }
 
 fn print_tables(Findings { points, sentences, .. }: Findings) -> Result<()> {

@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::output::{Status, say};
 use crate::files::read_results;
-use crate::files::{ensure_writable, label, make_folder, replace_report};
+use crate::files::{Change, ensure_writable, label, make_folder, replace_report};
 use crate::report::{Report, shows_module};
 use crate::results::Results;
 use crate::verdict::Verdict;
@@ -41,18 +41,32 @@ impl Redraw {
 pub(super) fn publish(results: &Results, are_new: bool, folder: &Path) -> Result<()> {
     let verdict = Verdict::new(results)?;
     let (report, module) = (Report::new(&verdict), verdict.module());
-    let texts = report.files().map(Some).into_iter();
-    let texts =
-        texts.chain([module.map(str::to_owned), are_new.then(|| report.json()).transpose()?]);
-    let files =
-        Vec::from_iter(FILES.into_iter().zip(texts).filter_map(|(name, text)| Some((name, text?))));
-    let is_outdated = module.is_none() && has_its_own_module(folder);
-    let written = replace_report(folder, &files, is_outdated.then_some(FILES[3]));
+    let [page, summary, chart] = report.files().map(Change::Write);
+    let source = match module {
+        Some(module) => {
+            ensure_no_module_of_the_users(folder).map(|()| Change::Write(module.into()))?
+        }
+        None if has_its_own_module(folder) => Change::Remove,
+        None => Change::Keep,
+    };
+    let json = if are_new { Change::Write(report.json()?) } else { Change::Keep };
+    let changes = FILES.into_iter().zip([page, summary, chart, source, json]);
+    let written = replace_report(folder, &Vec::from_iter(changes));
     say(report.terminal())?;
     written?;
     let [page, source] = [FILES[0], FILES[3]].map(|name| label(&folder.join(name)));
     let module = module.map(|_| format!(", and the module to paste is {source}"));
     say(format_args!("The report is {page}{}", module.unwrap_or_default()))
+}
+
+pub(super) fn ensure_no_module_of_the_users(folder: &Path) -> Result<()> {
+    let path = folder.join(FILES[3]);
+    ensure!(
+        !path.exists() || has_its_own_module(folder),
+        "{} is not as the last report left it, so it may be your own; move it, or pass another --out",
+        label(&path)
+    );
+    Ok(())
 }
 
 /// Whether the folder's `cache.rs` is that of the report there. Any other is the user's own.

@@ -14,6 +14,7 @@ pub use grimoire_trace::files::{
 
 pub use self::log::read_log;
 pub use self::replace::{ensure_writable, make_folder, replace_files, replace_report};
+pub use self::stand_in::Change;
 use crate::results::Results;
 
 const MAX_RESULTS_BYTES: usize = 256 << 20;

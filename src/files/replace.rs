@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 use same_file::{Handle, is_same_file};
 
-use super::stand_in::StandIn;
+use super::stand_in::{Change, Report, StandIn};
 use grimoire_trace::files::label;
 
 /// As many as Linux follows.
@@ -33,27 +33,25 @@ fn commit(drafts: Vec<(PathBuf, AtomicWriteFile)>) -> Result<()> {
     drafts.into_iter().try_for_each(|(path, it)| it.commit().with_context(|| cannot_write(&path)))
 }
 
-/// As `replace_files`, and it removes the `outdated` file. Whenever a signal comes, the folder holds
-/// all the old files or all the new. Two writers take turns.
-pub fn replace_report(
-    folder: &Path,
-    files: &[(&str, String)],
-    outdated: Option<&str>,
-) -> Result<()> {
+/// As `replace_files`. Whenever a signal comes, the folder holds all the old files or all the new. Two
+/// writers take turns.
+pub fn replace_report(folder: &Path, report: &Report<'_>) -> Result<()> {
     let real = folder.join(".").canonicalize()?;
     // The lock is on the parent, since another writer's stand-in may have the folder's name. Where
     // no lock can be had, each file is still replaced whole.
     let lock = |folder: &Path| File::open(folder).ok().filter(|folder| folder.lock().is_ok());
     let _lock = real.parent().and_then(lock).or_else(|| lock(&real));
-    let drafts =
-        drafts(&Vec::from_iter(files.iter().map(|(name, text)| (folder.join(name), text))))?;
+    let written = report.iter().filter_map(|(name, change)| match change {
+        Change::Write(text) => Some((folder.join(name), text)),
+        _ => None,
+    });
+    let drafts = drafts(&Vec::from_iter(written))?;
     without_signals(|| {
-        let stand_in = StandIn::new(&real, files, outdated);
+        let stand_in = StandIn::new(&real, report);
         let place = stand_in.as_ref().map_or(&real, |it| &it.aside);
         commit(drafts)?;
-        outdated.map_or(Ok(()), |name| {
-            fs::remove_file(place.join(name)).with_context(|| cannot_write(&folder.join(name)))
-        })
+        let mut removed = report.iter().filter(|file| matches!(file.1, Change::Remove));
+        Ok(removed.try_for_each(|(name, _)| fs::remove_file(place.join(name)))?)
     })
 }
 
@@ -103,6 +101,8 @@ fn draft(path: &Path, text: &str) -> Result<AtomicWriteFile> {
     ensure!(place.is_file() || !place.exists(), "it is there, and not a plain file");
     let mut draft = AtomicWriteFile::open(place)?;
     draft.write_all(text.as_bytes())?;
+    // Now, so that the files of a report are replaced in quick succession.
+    draft.sync_all()?;
     Ok(draft)
 }
 
@@ -142,8 +142,9 @@ mod tests {
         let paths = ["a", "b", "c", "d"].map(|name| folder.path().join(name));
         for _ in 0..30 {
             grimoire_common::threads::on_threads(2, &["one", "two"], |text| {
-                let files = ["a", "b", "c", "d"].map(|name| (name, text.to_string()));
-                replace_report(folder.path(), &files, None).unwrap();
+                let files =
+                    ["a", "b", "c", "d"].map(|name| (name, Change::Write(text.to_string())));
+                replace_report(folder.path(), &files).unwrap();
             });
             let texts = paths.each_ref().map(|path| fs::read_to_string(path).unwrap());
             assert!(texts.iter().all(|text| *text == texts[0]), "{texts:?}");

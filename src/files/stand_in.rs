@@ -1,10 +1,17 @@
 //! Several files cannot be replaced in one step, but two folders can be swapped in one.
 
-use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+
+/// Each file of a report, by its name.
+pub type Report<'a> = [(&'a str, Change)];
+
+pub enum Change {
+    Write(String),
+    Keep,
+    Remove,
+}
 
 /// A folder with all the new files, which has the real one's name until this is dropped. So a kill
 /// leaves no mix, and the real folder stays the one that a shell or a server has open.
@@ -12,25 +19,30 @@ pub(super) struct StandIn {
     name: PathBuf,
     /// Where the real folder is meanwhile.
     pub(super) aside: PathBuf,
-    made: Vec<OsString>,
+    made: Vec<PathBuf>,
     is_swapped: bool,
 }
 
 impl StandIn {
-    /// The folder's other files are linked into it. `None` if one cannot be, as a folder cannot, or if
-    /// the system cannot swap the two.
-    pub(super) fn new(folder: &Path, files: &[(&str, String)], gone: Option<&str>) -> Option<Self> {
-        let names = folder.read_dir().ok()?.map(|entry| Some(entry.ok()?.file_name()));
-        let mut kept = names.collect::<Option<HashSet<_>>>()?;
-        let written = files.iter().map(|file| file.0);
-        written.clone().chain(gone).for_each(|name| _ = kept.remove(OsStr::new(name)));
+    /// `None` if the folder holds anything but the `report`'s files, since someone may be writing that,
+    /// or if the system cannot swap the two.
+    pub(super) fn new(folder: &Path, report: &Report<'_>) -> Option<Self> {
+        let is_its_own = |it: fs::DirEntry| report.iter().any(|file| it.file_name() == file.0);
+        folder.read_dir().ok()?.all(|entry| entry.is_ok_and(is_its_own)).then_some(())?;
         let aside = folder.with_file_name(format!(".grimoire-{}", std::process::id()));
         fs::create_dir(&aside).ok()?;
-        let made = kept.iter().cloned().chain(written.map(OsString::from)).collect();
+        let made = report.iter().map(|file| aside.join(file.0)).collect();
         let mut this = Self { name: folder.to_owned(), aside, made, is_swapped: false };
         fs::set_permissions(&this.aside, folder.metadata().ok()?.permissions()).ok()?;
-        kept.iter().try_for_each(|it| fs::hard_link(folder.join(it), this.aside.join(it))).ok()?;
-        files.iter().try_for_each(|(name, text)| fs::write(this.aside.join(name), text)).ok()?;
+        for ((name, change), path) in report.iter().zip(&this.made) {
+            match change {
+                Change::Write(text) => fs::write(path, text).ok()?,
+                Change::Keep if folder.join(name).exists() => {
+                    fs::hard_link(folder.join(name), path).ok()?
+                }
+                Change::Keep | Change::Remove => {}
+            }
+        }
         this.swap().ok().map(|()| this)
     }
 
@@ -50,8 +62,11 @@ impl StandIn {
 impl Drop for StandIn {
     fn drop(&mut self) {
         if !self.is_swapped || self.swap().is_ok() {
-            // A file that someone else made there meanwhile is not lost.
-            self.made.iter().for_each(|name| _ = fs::remove_file(self.aside.join(name)));
+            self.made.iter().for_each(|path| _ = fs::remove_file(path));
+            // Someone may have made a file there meanwhile.
+            for entry in self.aside.read_dir().into_iter().flatten().flatten() {
+                _ = fs::rename(entry.path(), self.name.join(entry.file_name()));
+            }
             _ = fs::remove_dir(&self.aside);
         }
     }

@@ -13,11 +13,11 @@ use crate::race::Settings;
 use crate::race::keys::{self, Course};
 use crate::replay::{Outcome, Replays, Traffic};
 use crate::results::{Point, Race, Served};
-use crate::verdict::choice::Choice;
+use crate::verdict::choice::{ALIKE, Choice};
 
 /// The events that one cache may play in a search, and in a quick run.
 const EFFORT: (usize, usize) = (40_000_000, 10_000_000);
-/// A cache that is no LRU is played up to this often, and that often if every play must reach a target.
+/// A cache is played up to this often, and that often if every play must reach a target.
 const MOST_PLAYS: (usize, usize) = (5, 15);
 /// For the chart, the verdict's capacity is multiplied by these, as far as the effort goes.
 const OTHER_SIZES: [f64; 6] = [0.5, 2.0, 0.25, 0.0625, 4.0, 16.0];
@@ -110,7 +110,8 @@ impl<'a> Plain<'a> {
         let wanted = point.requests.saturating_mul(target).div_ceil(1_000_000);
         let sized = |entry: &Entry, leader: Option<&Served>| -> Outcome<_> {
             let guess = leader.map_or(point.capacity, |it| it.capacity);
-            let memory = leader.and_then(|it| it.memory_bytes).unwrap_or(u64::MAX);
+            let memory = leader.and_then(|it| it.memory_bytes);
+            let memory = memory.map_or(u64::MAX, |it| (ALIKE * it as f64) as u64);
             Ok((entry.name().to_owned(), replays.reaching(entry, wanted, guess, memory)?))
         };
         let (lru, others): (Vec<_>, Vec<_>) = self.candidates.iter().partition(|it| it.is_lru());

@@ -48,7 +48,7 @@ impl Question {
         let shortfall = if found.is_reached { None } else { curve.shortfall(&[found.point])? };
         let words = match shortfall {
             Some(shortfall) => sizing::not_from_this_log(target as f64 / 1e4, &shortfall),
-            None => sizing::answer(target as f64 / 1e4, &found, curve),
+            None => sizing::answer(target as f64 / 1e4, &found),
         };
         Ok(Some((found, words)))
     }
@@ -142,7 +142,9 @@ impl Recording {
         let mut caveats = question.caveats(&trace, &answers, &points)?;
         let size_limit = answers.best_size_limit(&points[points.len().saturating_sub(1)..])?;
         let size_limit = size_limit.map(sizing::size_limit);
-        caveats.extend(size_limit.map(|it| format!("This is for an LRU cache. {it}")));
+        caveats.extend(
+            size_limit.map(|it| format!("another way to more hits, measured on LRU. {it}")),
+        );
         if !trace.has_sizes() && trace.is_plain_lru() {
             caveats.push(format!(
                 "the log has no sizes, so a value counts as {} bytes",

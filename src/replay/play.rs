@@ -40,8 +40,9 @@ impl Play {
     /// This thread must not have played before.
     pub fn of(&self, entry: &Entry, pulse: &Pulse) -> Played {
         let (traffic, mut heap) = (&self.traffic, Heap::default());
-        if let Some(module) = traffic.module(entry, self.capacity, self.in_bytes) {
-            return heap.count(|| self.on(&mut *module.start(), pulse));
+        if let Some(filled) = traffic.module(entry, self.capacity, self.in_bytes) {
+            heap.live -= filled.module.boxed_size as isize;
+            return heap.count(|| self.on(&mut *filled.start(), pulse));
         }
         let mut guest = Guest::new(entry, self.capacity, traffic, self.seed, &mut heap);
         let mut played = heap.count(|| self.on(&mut guest, pulse));
@@ -74,9 +75,9 @@ impl Play {
             for (event, key) in events.zip(texts) {
                 pulse.beat();
                 requests += usize::from(event.op == Op::Read);
-                if let Some(bytes) = self.serve(cache, key, event).filter(|_| requests > *warm_up) {
+                if self.serve(cache, key, event) && requests > *warm_up {
                     played.hits += 1;
-                    played.hit_bytes = played.hit_bytes.saturating_add(bytes as u64);
+                    played.hit_bytes = played.hit_bytes.saturating_add(event.size.unwrap_or(0));
                 }
                 self.note(&mut played, alive(), Heap::live_now() as i128);
             }
@@ -88,23 +89,20 @@ impl Play {
         played
     }
 
-    /// Makes the calls that a service would. For a read that hits, it gives the bytes that were served.
+    /// Makes the calls that a service would. It tells whether the event is a read that hits.
     #[inline]
-    fn serve(&self, cache: &mut dyn Running, key: &str, event: Event) -> Option<usize> {
+    fn serve(&self, cache: &mut dyn Running, key: &str, event: Event) -> bool {
         let len = event.size.unwrap_or(VALUE_BYTES).try_into().unwrap_or(usize::MAX);
-        let (new, served) =
-            (Stored { len, expiry: event.expiry() }, |held: Stored| held.len.min(len));
+        let new = Stored { len, expiry: event.expiry() };
         let least = if self.in_bytes && self.traffic.needs_every_byte { len } else { 0 };
         set_moment(event.now(), new.expiry);
         match event.op {
             Op::Read if event.fills && least == 0 => {
-                return cache.get_or_load(key, new).map(served);
+                return cache.get_or_load(key, new).is_some();
             }
             Op::Read => match cache.get(key).filter(|held| held.len >= least) {
                 None if event.fills => cache.insert(key, new),
-                // The key does not exist, so an expired copy must not keep its room.
-                None => cache.remove(key),
-                found => return found.map(served),
+                found => return found.is_some(),
             },
             Op::Delete => cache.remove(key),
             _ => {
@@ -113,11 +111,9 @@ impl Play {
                     let value = held.filter(|_| event.op == Op::Expire).unwrap_or(new);
                     set_moment(event.now(), expiry);
                     cache.insert(key, Stored { expiry, ..value });
-                } else if held.is_none() {
-                    cache.remove(key);
                 }
             }
         }
-        None
+        false
     }
 }

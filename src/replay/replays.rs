@@ -27,7 +27,7 @@ pub type Outcome<T> = Result<T, String>;
 pub struct Replays<'a> {
     pub traffic: &'a Arc<Traffic>,
     pub in_bytes: bool,
-    /// How often a cache that is no LRU is played, to see how far chance moves its hits.
+    /// How often a cache is played, to see how far chance moves its hits and its memory.
     pub plays: usize,
     /// About how many events a search may play before it settles for a rougher answer.
     pub effort: usize,
@@ -50,12 +50,13 @@ impl Replays<'_> {
         wanted: u64,
     ) -> Outcome<Served> {
         let (mut served, mut hit_bytes) = (Served { capacity, ..Served::default() }, 0);
-        for seed in 0..if entry.is_lru() { 1 } else { self.plays as u64 } {
+        let mut memories = Vec::new();
+        for seed in 0..self.plays as u64 {
             let (traffic, in_bytes) = (Arc::clone(self.traffic), self.in_bytes);
             let played = self.watch(Play { traffic, capacity, in_bytes, limit, seed }, entry)?;
             served.hits.push(played.hits);
             served.most_held = served.most_held.max(played.most_held);
-            served.memory_bytes = served.memory_bytes.max(Some(played.memory_bytes));
+            memories.push(played.memory_bytes);
             served.falls_short = played.hits < wanted;
             hit_bytes += u128::from(played.hit_bytes);
             if served.falls_short || served.most_held > limit {
@@ -63,6 +64,9 @@ impl Replays<'_> {
             }
         }
         let hit_bytes = (hit_bytes / served.hits.len() as u128) as u64;
+        // Whether a hash table doubles can hang on its seed, but an LRU cache's hits cannot.
+        served.memory_bytes = Some(*memories.select_nth_unstable(served.hits.len() / 2).1);
+        served.hits.truncate(if entry.is_lru() { 1 } else { self.plays });
         Ok(Served { hit_bytes: self.traffic.trace.has_sizes().then_some(hit_bytes), ..served })
     }
 

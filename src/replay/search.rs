@@ -9,6 +9,8 @@ const PARTS: u64 = 300;
 const ROUGH_PARTS: u64 = 50;
 /// A cache may be left with one part in this many of its room unused.
 const ROOM_PARTS: u64 = 50;
+/// A cache that must hold less than one part in this many, to keep within its capacity, is left out.
+const LEAST_SHARE: u64 = 10;
 /// A cache that falls short at so many times the first guess does not reach the target.
 const MOST_GROWTH: u64 = 64;
 
@@ -19,7 +21,7 @@ impl Replays<'_> {
         let least = (entry.least_capacity() as u64).max(asked.min(1));
         let (mut best, mut too_large) = (None, asked.saturating_add(1));
         let (mut capacity, mut played) = (asked, 0);
-        while (least..too_large).contains(&capacity) {
+        while capacity >= least && (capacity < too_large || capacity == u64::MAX) {
             let served = self.serve(entry, capacity, asked, 0)?;
             // What it holds beyond its capacity changes little with that. The margin spares a
             // long replay that fails near its end.
@@ -30,9 +32,9 @@ impl Replays<'_> {
             if served.most_held > asked {
                 too_large = capacity;
             } else {
-                played += self.traffic.events() * served.hits.len();
+                played += self.traffic.events() * self.plays;
                 best = Some(served);
-                if played > self.effort || guess <= capacity + asked / ROOM_PARTS {
+                if played > self.effort || guess.saturating_sub(capacity) <= asked / ROOM_PARTS {
                     break;
                 }
             }
@@ -43,8 +45,7 @@ impl Replays<'_> {
             capacity =
                 if fits < guess && guess < too_large { guess } else { fits.midpoint(too_large) };
         }
-        // A budget below the size of every value is no way to keep within the one that is asked.
-        Ok(best.filter(|best| best.capacity == asked || best.most_held > 0))
+        Ok(best.filter(|best| best.capacity == asked || best.most_held > asked / LEAST_SHARE))
     }
 
     /// Whether a close search would take more than the effort.

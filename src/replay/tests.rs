@@ -68,8 +68,8 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
                     .unwrap()
                     .unwrap();
                 assert_eq!(
-                    (served.capacity, served.hits[0]),
-                    (point.capacity, point.hits),
+                    (served.capacity, served.hits[0], served.hit_bytes),
+                    (point.capacity, point.hits, point.hit_bytes),
                     "{}, seed {seed}",
                     entry.name()
                 );

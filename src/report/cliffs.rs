@@ -44,13 +44,17 @@ pub fn filling(hunt: &Hunt) -> Option<String> {
     Some(format!("On the way to {keys} its longest call took {time}. Growing is no cliff."))
 }
 
-/// Of those in which a cliff was found.
-pub(super) fn section(hunts: &[Hunt]) -> Markup {
-    let found =
-        Vec::from_iter(hunts.iter().enumerate().filter(|(_, hunt)| !hunt.cliffs.is_empty()));
+/// Of those in which a cliff was found, and for which that `matters`.
+pub(super) fn section(hunts: &[Hunt], matters: impl Fn(&str) -> bool) -> Markup {
+    let found = Vec::from_iter(
+        hunts
+            .iter()
+            .enumerate()
+            .filter(|(_, hunt)| !hunt.cliffs.is_empty() && matters(&hunt.contender)),
+    );
     html! { @if !found.is_empty() {
         h2 { "Worst cases" }
-        p { "A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the ranking. Only the contenders in which the hunt found one are shown." }
+        p { "A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the ranking." }
         div.grid { @for (colour, hunt) in found { div {
             h3 { (headline(hunt)) }
             @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(cliff)) } }

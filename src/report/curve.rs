@@ -37,21 +37,13 @@ pub fn grid(points: &[Point]) -> Grid {
         ("byte hit ratio", |p| Some(percent(p.hit_bytes?, p.bytes?, 2))),
         ("optimum", |p| Some(percent(p.optimal_hits?, p.requests, 2))),
     ];
-    let columns = Vec::from_iter(
-        columns.into_iter().filter(|(_, cell)| points.iter().any(|p| cell(p).is_some())),
-    );
     let rivals = rivals(points);
     let row = |point: &Point| {
-        let theirs = rivals
-            .iter()
-            .map(|&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2)));
-        let cells = columns.iter().map(|(_, cell)| cell(point)).chain(theirs);
-        cells.map(|cell| cell.unwrap_or("–".to_owned())).collect()
+        let theirs = |&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2));
+        columns.iter().map(|(_, cell)| cell(point)).chain(rivals.iter().map(theirs)).collect()
     };
-    Grid::new(
-        columns.iter().map(|&(title, _)| title).chain(rivals.iter().copied()),
-        points.iter().map(row),
-    )
+    let titles = columns.iter().map(|&(title, _)| title).chain(rivals.iter().copied());
+    Grid::sparse(&Vec::from_iter(titles), &Vec::from_iter(points.iter().map(row)))
 }
 
 /// Why the requests that missed did. `None` for a run that was stored without that.

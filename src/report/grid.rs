@@ -19,6 +19,14 @@ impl Grid {
         }
     }
 
+    /// A column that no row has a cell in is left out.
+    pub fn sparse<T: ToString>(header: &[T], rows: &[Vec<Option<String>>]) -> Self {
+        let shown = (0..header.len()).filter(|&at| rows.iter().any(|row| row[at].is_some()));
+        let cell = |cell: &Option<String>| cell.clone().unwrap_or("–".to_owned());
+        let rows = rows.iter().map(|row| shown.clone().map(|at| cell(&row[at])).collect());
+        Self::new(shown.clone().map(|at| header[at].to_string()), rows)
+    }
+
     /// Columns of figures are set flush right.
     fn is_figures(&self, column: usize) -> bool {
         let is_figure =

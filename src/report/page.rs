@@ -29,7 +29,7 @@ pub fn page(verdict: &Verdict<'_>, sections: &[Section]) -> String {
                     @if at == 0 { h1 { (headline) } } @else { h2 { "Among the Grimoires" } p { (headline) } }
                     @for block in blocks { (block) }
                 }
-                (cliffs::section(&results.hunts))
+                (cliffs::section(&results.hunts, |name| verdict.choice.is_none() || name == verdict.ship || !race.is_published(name)))
                 (evidence(results))
                 (verdict.duel.as_ref().and_then(duel).unwrap_or_default())
                 (method(results, race))
@@ -45,7 +45,7 @@ fn evidence(results: &Results) -> Markup {
         let outcome = match (passed, &*without) {
             (None, _) => "FAILED".to_owned(),
             (_, "") => "passed".to_owned(),
-            _ => format!("passed without {without}"),
+            _ => format!("pardoned for {without}"),
         };
         let counts = passed.as_ref().map(|it| {
             [it.cases() as u64, it.states(), it.scripts(), it.calls(), it.most_spells() as u64]

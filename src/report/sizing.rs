@@ -1,14 +1,9 @@
 //! What a search for a hit ratio found, in words.
 
 use grimoire_common::words::{count, plural};
-use grimoire_trace::{Curve, Point, Shortfall, SizeLimit, Sizing};
+use grimoire_trace::{Point, Shortfall, SizeLimit, Sizing};
 
 use super::units::{bytes, percent};
-
-/// All that a cache at this point takes: its keys, its bookkeeping and the most bytes that it held.
-pub fn memory_bytes(curve: &Curve<'_>, point: &Point) -> u64 {
-    curve.overhead(point.peak_entries).saturating_add(point.peak_bytes.unwrap_or(0))
-}
 
 fn capacity(point: &Point) -> String {
     match point.in_bytes {
@@ -18,28 +13,15 @@ fn capacity(point: &Point) -> String {
 }
 
 /// `target` is in percent.
-pub fn answer(
-    target: f64,
-    Sizing { is_reached, point, step, .. }: &Sizing,
-    curve: &Curve<'_>,
-) -> String {
-    let (ratio, overhead) =
-        (percent(point.hits, point.requests, 2), bytes(curve.overhead(point.peak_entries) as f64));
+pub fn answer(target: f64, Sizing { is_reached, point, step, .. }: &Sizing) -> String {
+    let (ratio, capacity) = (percent(point.hits, point.requests, 2), capacity(point));
     let answer = match (is_reached, point.peak_bytes.map(|peak| bytes(peak as f64))) {
         (false, _) if point.evictions == 0 => format!(
             "{target}% cannot be reached: the ceiling, with room for every key, is {ratio}."
         ),
-        (false, _) => {
-            format!("{target}% cannot be reached: the most is {ratio}, with {}.", capacity(point))
-        }
-        (true, None) => format!(
-            "{target}% needs {}. For that many keys a Cache takes about {overhead} and the values.",
-            capacity(point)
-        ),
-        (true, Some(peak)) => format!(
-            "{target}% needs {}. The values held reach {peak}, and a Cache takes about {overhead} more for their keys.",
-            capacity(point)
-        ),
+        (false, _) => format!("{target}% cannot be reached: the most is {ratio}, with {capacity}."),
+        (true, None) => format!("{target}% needs {capacity}."),
+        (true, Some(peak)) => format!("{target}% needs {capacity}. The values held reach {peak}."),
     };
     // A rounded budget may fall short.
     let flag = (*is_reached && point.in_bytes)

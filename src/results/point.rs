@@ -46,7 +46,7 @@ pub struct Served {
     pub hit_bytes: Option<u64>,
     /// The most that it held between two calls, in the unit of the capacity.
     pub most_held: u64,
-    /// The most heap that it held between two calls, with its keys and values.
+    /// The most heap that it held between two calls, with its keys and values, in the median play.
     pub memory_bytes: Option<u64>,
     /// There is a target, and it does not reach it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

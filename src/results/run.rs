@@ -89,7 +89,7 @@ pub enum Goal {
     Throughput,
     /// The time that 99.9% of calls stay within
     Latency,
-    /// Bytes for each spell
+    /// Bytes for each spell or, for a plain cache, in all
     Memory,
 }
 

@@ -147,7 +147,17 @@ fn compare_measurements<'a>(
     let is_listed = anchor.is_some_and(|name| old.lists(name));
     let anchor_in =
         |race: &Race| Yardstick::Anchor(anchor.filter(|it| !is_listed || race.lists(it)));
-    let mut comparison = compare_races(first.0, first.1, anchor_in(first.0), thresholds)?;
+    // From format 4 on, plain caches are timed as modules, unless a user's own is among them.
+    let are_unlike = matches!(first.1.name, RaceName::Keys | RaceName::Threads)
+        && (old.format_version < 4) != (new.format_version < 4)
+        && first.1.contenders.iter().all(|it| it.published || it.is_ours());
+    let none = Thresholds { time: f64::INFINITY, latency: f64::INFINITY, memory: f64::INFINITY };
+    let own = if are_unlike { none } else { thresholds };
+    let mut comparison = compare_races(first.0, first.1, anchor_in(first.0), own)?;
+    if are_unlike {
+        let why = "Only one of the runs timed modules, so times and memory are not compared.";
+        (comparison.excused, comparison.doubts) = (vec![why.to_owned()], Vec::new());
+    }
     for (old, new) in pairs {
         let (mut yardstick, mut thresholds) = (anchor_in(old), thresholds);
         if old.name == RaceName::Duel {

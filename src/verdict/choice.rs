@@ -12,7 +12,7 @@ use crate::results::{Cell, Described, Goal, Log, Point, Race, Run, Served};
 /// About a read from a fast disk, or a round trip within a data centre.
 const USUAL_MISS_COST_NS: f64 = 100_000.0;
 /// Two sizes, or two costs of fetching, that differ by less than this factor are a tie.
-const ALIKE: f64 = 1.01;
+pub const ALIKE: f64 = 1.01;
 
 /// The candidates at one capacity, or for one target.
 #[derive(Serialize)]
@@ -25,7 +25,7 @@ pub struct Choice<'a> {
     pub candidates: Vec<Candidate<'a>>,
     /// As the cost of a miss rises from 0.
     pub cheapest: Vec<Cheapest<'a>>,
-    /// Those that hold more than the capacity, however little they are given.
+    /// Those that cannot be held to the capacity.
     pub left_out: Vec<&'a str>,
 
     /// Whether the least memory wins, and not the least cost.
@@ -116,9 +116,10 @@ impl<'a> Candidate<'a> {
         self.call_ns + self.fetch_ns + self.miss_ratio * miss_cost_ns
     }
 
-    /// No memory is enough for one that falls short.
-    fn size(&self) -> f64 {
-        self.capacity.and(self.memory_bytes).map_or(f64::INFINITY, |bytes| bytes as f64)
+    /// One that falls short of the target, or is given less than is `asked`, does not win by that.
+    fn size(&self, asked: Option<u64>) -> f64 {
+        let capacity = self.capacity.filter(|&own| ALIKE * own as f64 >= asked.unwrap_or(0) as f64);
+        capacity.and(self.memory_bytes).map_or(f64::INFINITY, |bytes| bytes as f64)
     }
 
     /// The cost of a miss above which `other` is the cheaper. `None` unless it misses less.
@@ -141,9 +142,10 @@ impl<'a> Choice<'a> {
 
         // Where the goal is memory itself, any saving counts.
         let alike = if goal == Goal::Memory { 1.0 } else { ALIKE };
-        let least = all.iter().map(Candidate::size).fold(f64::INFINITY, f64::min);
+        let asked = log.target.is_none().then_some(point.capacity);
+        let least = all.iter().map(|it| it.size(asked)).fold(f64::INFINITY, f64::min);
         let figure = |it: &Candidate<'_>| {
-            if is_by_memory { it.size().max(alike * least) } else { it.request_ns }
+            if is_by_memory { it.size(asked).max(alike * least) } else { it.request_ns }
         };
         all.sort_by(|a, b| figure(a).total_cmp(&figure(b)).then(a.call_ns.total_cmp(&b.call_ns)));
         let compare_with_the_first = |all: &mut [Candidate<'a>]| {

@@ -198,6 +198,8 @@ fn for_a_target_each_candidate_is_sized_and_the_smallest_is_shipped() {
     let candidates = verdict["candidates"].as_array().unwrap();
     assert!(candidates.iter().all(|it| it["hit_ratio"].as_f64().unwrap() >= 0.6), "{out}");
     let lru = candidates.iter().find(|it| it["contender"] == "WeightedCache").unwrap();
+    let replayed = folder.json("replay t.csv --key key --target 60% --in-bytes --json");
+    assert_eq!(replayed[0]["memory_bytes"].as_u64().unwrap(), lru["memory_bytes"]);
     assert!(verdict["ship"] == "GdsfCache" && verdict["capacity"] == candidates[0]["capacity"]);
     assert!(4 * verdict["capacity"].as_u64().unwrap() < lru["capacity"].as_u64().unwrap(), "{out}");
     has(&out.replace('_', ""), &format!("const CAPACITY: usize = {};", verdict["capacity"]));

@@ -139,7 +139,7 @@ fn a_limit_on_the_address_space_is_a_clear_refusal() {
 }
 
 #[test]
-fn a_report_takes_the_last_ones_module_away_but_no_other() {
+fn a_report_replaces_or_removes_the_last_ones_module_but_no_other() {
     let folder = Folder::new().with("t", "a\nb\na\n").with("reference", REFERENCE);
     folder.run("pick --quick --trace t --capacity 2 --out r", 0);
     let module = folder.read("r/cache.rs");
@@ -151,6 +151,8 @@ fn a_report_takes_the_last_ones_module_away_but_no_other() {
     folder.run("report r", 0);
 
     let folder = folder.with("r/cache.rs", &(module + "// mine"));
+    folder.refuses("pick --quick --trace t --capacity 2 --out r", "may be your own");
+    folder.refuses("report r", "may be your own");
     folder.run("report reference --out r", 0);
     has(&folder.read("r/cache.rs"), "// mine");
 }

@@ -208,8 +208,6 @@ impl<'a> Builder<'a> {
         Ok(Trace {
             events,
             distinct: old_numbers.len(),
-            has_numeric_keys: numbering.has_integers(),
-            mean_key_bytes: numbering.bytes as f64 / numbering.len() as f64,
             names: numbering.into_names(&old_numbers[..named.min(old_numbers.len())]),
             skipped: omissions.lines(),
             left_out: omissions.into_left_out(),

@@ -35,18 +35,14 @@ pub(crate) struct Numbering {
     /// A key's number is its position.
     texts: IndexSet<Name, RandomState>,
     integers: HashMap<u64, u32, RandomState>,
-    /// Of the distinct keys together.
-    pub(crate) bytes: u64,
+    /// Of the distinct texts together.
+    bytes: u64,
     unchecked_heap: usize,
 }
 
 impl Numbering {
     pub(crate) fn len(&self) -> usize {
         self.texts.len() + self.integers.len()
-    }
-
-    pub(crate) fn has_integers(&self) -> bool {
-        !self.integers.is_empty()
     }
 
     #[inline]
@@ -73,7 +69,6 @@ impl Numbering {
         let number = self.len();
         match key {
             Key::Integer(integer) => {
-                self.bytes += size_of::<u64>() as u64;
                 if number == self.integers.capacity() {
                     // A table twice the size, with its spare places.
                     ensure_room(number * 40)?;
@@ -118,7 +113,7 @@ impl Numbering {
 
     /// The texts of the keys with these numbers.
     pub(crate) fn into_names(self, numbers: &[u32]) -> Vec<Name> {
-        if !self.has_integers() {
+        if self.integers.is_empty() {
             return numbers.iter().map(|&number| self.text(number).into()).collect();
         }
         let mut integers = vec![0; numbers.iter().max().map_or(0, |&last| last as usize + 1)];

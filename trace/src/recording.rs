@@ -20,8 +20,6 @@ pub struct Trace {
     pub(crate) distinct: usize,
     /// The first keys, by number: a few, or all of them if only a part of the file was wanted.
     pub(crate) names: Vec<Name>,
-    pub(crate) has_numeric_keys: bool,
-    pub(crate) mean_key_bytes: f64,
     /// The lines that gave no event.
     pub(crate) skipped: u64,
     pub(crate) left_out: BTreeMap<String, u64>,
@@ -40,8 +38,6 @@ impl Trace {
             events: Events { keys, ..Events::new() },
             distinct: names.len(),
             names: names.into_iter().map(Name::from_slice).collect(),
-            has_numeric_keys: false,
-            mean_key_bytes: 0.0,
             skipped: 0,
             left_out: BTreeMap::new(),
             about: About::default(),

@@ -94,7 +94,7 @@ impl<'a> Advice<'a> {
         let cells = |it: &Candidate<'_>| {
             let spread = it.served.spread() as f64 / point.requests.max(1) as f64;
             let spread = (spread >= 1e-4).then(|| format!(" ± {:.2}", 50.0 * spread));
-            [
+            vec![
                 Some(it.contender.to_owned()),
                 do_capacities_differ.then(|| amount(it.served.capacity, point)),
                 Some(percent(it.hit_ratio) + &spread.unwrap_or_default()),
@@ -108,14 +108,7 @@ impl<'a> Advice<'a> {
                 (!has_a_target).then(|| duration(it.request_ns)),
             ]
         };
-        let rows = Vec::from_iter(candidates.iter().map(cells));
-        let shown = Vec::from_iter(
-            (0..titles.len()).filter(|&at| rows.iter().any(|row| row[at].is_some())),
-        );
-        let row = |row: &[Option<String>; 7]| {
-            Vec::from_iter(shown.iter().map(|&at| row[at].clone().unwrap_or("–".to_owned())))
-        };
-        Grid::new(shown.iter().map(|&at| titles[at]), rows.iter().map(row))
+        Grid::sparse(&titles, &Vec::from_iter(candidates.iter().map(cells)))
     }
 
     /// Each is a geometric mean over the capacities.

@@ -107,7 +107,7 @@ impl Advice<'_> {
         let held = choice.candidates.iter().filter_map(|it| self.about_its_size(it));
         let left_out = choice.left_out.iter().map(|name| {
             let asked = curve::capacity(choice.point);
-            format!("{name} is left out: it holds more than {asked} at times, however small a capacity it is given.")
+            format!("{name} is left out: it holds more than {asked} at times, unless it is given next to nothing.")
         });
         reasons
             .into_iter()
@@ -170,7 +170,7 @@ impl Advice<'_> {
                 format!("{name} does not reach the target in that memory.")
             }
             Some(memory) if choice.is_by_memory => format!(
-                "The next smallest, {name}, takes {} at capacity {}, and gets {}.",
+                "{name} takes {} at capacity {}, and gets {}.",
                 bytes(memory as f64),
                 amount(other.served.capacity, choice.point),
                 percent(other.hit_ratio)
@@ -236,7 +236,8 @@ impl Advice<'_> {
 
     fn break_even(&self) -> String {
         let turns = &self.choice.cheapest;
-        let below = turns.array_windows().map(|[cheapest, next]| {
+        let telling = turns.array_windows().filter(|[_, next]| next.from_miss_cost_ns >= 0.5);
+        let below = telling.map(|[cheapest, next]| {
             format!("below {} a miss, {}; ", duration(next.from_miss_cost_ns), cheapest.contender)
         });
         match (below.collect::<String>(), turns[turns.len() - 1].contender) {
@@ -255,7 +256,7 @@ impl Advice<'_> {
         let requests = plural(point.requests, "request") + &workload.unwrap_or_default();
         let mut limits = vec![format!("The hits are of {requests}.")];
         if cell.threads.is_some() && self.verdict.module().is_some() {
-            limits.push("They were served in their order. The module loads a key once for all the threads that miss it together, and that counts as one miss.".to_owned());
+            limits[0] += " They were served in their order. The module loads a key once for all the threads that miss it together, and that counts as one miss.";
         }
         if cell.runs.iter().all(|run| run.memory.is_none()) {
             limits.push("The memory is only that of the values, since the program's allocator is not the counting one.".to_owned());

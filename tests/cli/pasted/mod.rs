@@ -36,6 +36,9 @@ const CASES: [(&str, Row); 6] = [
     ("--capacity 1MB --ttl 6000s", |at, key| ("get", key, (key + at / 3000) % 9 * 200)),
 ];
 
+/// How often each program is run.
+const STARTS: usize = 15;
+
 fn log(row: Row) -> String {
     let mut rng = Pcg64Mcg::seed_from_u64(1);
     let rows = (0..16_000).map(|at| {
@@ -74,9 +77,9 @@ fn every_module_bears_its_verdict_out() {
                 format!("case{case}-{}", candidate["contender"].as_str().unwrap().to_lowercase());
             let (module, source) =
                 (module_of(&candidate["contender"]), package.join("src/bin").join(&name));
+            let is_shared = CASES[case].0.contains("--threads");
             let shared =
-                "const _: fn(&cache::Cache) -> &(dyn Send + Sync) = |it| { it.remove(\"\"); it };";
-            let shared = if CASES[case].0.contains("--threads") { shared } else { "" };
+                if is_shared { include_str!("shared.rs") } else { "fn threads_share_it() {}" };
             fs::create_dir_all(&source).unwrap();
             fs::write(source.join("cache.rs"), module).unwrap();
             fs::write(source.join("main.rs"), include_str!("serve.rs").to_owned() + shared)
@@ -96,18 +99,20 @@ fn every_module_bears_its_verdict_out() {
         let arguments = shlex::split(arguments).unwrap();
         run(Command::new(env!("CARGO")).args(arguments).arg("--offline").current_dir(&package));
     }
-    for (name, folder, claim, requests) in claims {
-        let output = run(Command::new(package.join("target/debug").join(&name))
-            .arg(folder.0.path().join("t.csv")));
-        let (hits, memory) = output.trim().split_once(' ').unwrap();
-        let points = 100.0
-            * (hits.parse::<f64>().unwrap() / requests - claim["hit_ratio"].as_f64().unwrap());
-        let factor = memory.parse::<f64>().unwrap() / claim["memory_bytes"].as_f64().unwrap();
-        assert!(
-            points.abs() <= 0.5 && (0.9..=1.1).contains(&factor),
-            "{name}: {points} points, {factor} times the memory"
-        );
-    }
+    on_all_cores(&claims, |(name, folder, claim, requests)| {
+        let mut program = Command::new(package.join("target/debug").join(name));
+        program.arg(folder.0.path().join("t.csv"));
+        // Hashers have random seeds. As in the verdict, the hits are a mean and the memory a median.
+        let starts =
+            (0..STARTS).map(|_| serde_json::from_str::<(u32, u32)>(&run(&mut program)).unwrap());
+        let (hits, mut memory): (Vec<_>, Vec<_>) = starts.unzip();
+        let hits = f64::from(hits.iter().sum::<u32>()) / STARTS as f64;
+        let memory = f64::from(*memory.select_nth_unstable(STARTS / 2).1);
+        let points = 100.0 * (hits / requests - claim["hit_ratio"].as_f64().unwrap());
+        let factor = memory / claim["memory_bytes"].as_f64().unwrap();
+        eprintln!("{name}: {points:+.2} points, {factor:.3} times the memory");
+        assert!(points.abs() <= 0.5 && (0.9..=1.1).contains(&factor), "{name}");
+    });
 
     has(&folders[0].1, "Ship GdsfCache");
     has(&folders[3].1, "moka is left out: it holds more than 20");

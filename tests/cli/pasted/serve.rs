@@ -78,5 +78,6 @@ fn main() {
         }
         peak = peak.max(HEAP.load(Relaxed) - before);
     }
-    println!("{hits} {peak}");
+    println!("[{hits}, {peak}]");
+    threads_share_it();
 }

@@ -20,8 +20,6 @@ use crate::files::ensure_room;
 use crate::progress::Progress;
 use crate::recording::Trace;
 
-/// What `Cache` takes for each entry beside its key and value, rounded up.
-const BOOKKEEPING_BYTES: u64 = 40;
 /// What a replay takes for each entry, with its growth, and at most for each key.
 const REPLAY_BYTES: u64 = 130;
 const REPLAY_KEY_BYTES: u64 = 41;
@@ -249,14 +247,6 @@ impl<'a> Curve<'a> {
     /// trace has powers or charges.
     pub fn rules_at(&self, point: &Point) -> Option<Rules> {
         self.is_plain_lru.then(|| self.rules(point.bound()))
-    }
-
-    /// The bytes that a `Cache` takes for the keys and bookkeeping of this many entries, beside their
-    /// values. Text keys count as `String`s of the mean length.
-    pub fn overhead(&self, entries: u64) -> u64 {
-        let Trace { mean_key_bytes, has_numeric_keys, .. } = *self.trace;
-        let handles = if has_numeric_keys { 0 } else { size_of::<String>() as u64 };
-        entries * (BOOKKEEPING_BYTES + handles) + (mean_key_bytes * entries as f64) as u64
     }
 }
 

@@ -43,6 +43,8 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
             every.iter().map(|&capacity| curve.replay_with_powers(curve.rules(capacity))),
         );
         assert_eq!(curve.at(&every).unwrap(), replayed);
+        let store = grimoire_cache::WeightedCache::new(1);
+        assert_eq!(curve.rules_at(&replayed[1]).unwrap().hits(&trace, store), replayed[1].hits);
         let share = 300_000 + 20_000 * seed;
         let least = replayed.iter().find(|it| it.hits * 1_000_000 >= share * it.requests);
         let sizing = curve.reaching(share).unwrap();
