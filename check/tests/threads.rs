@@ -29,6 +29,7 @@ const UNHEARD_IF_CONTENDED: u8 = 10;
 const LEAKS_IF_CONTENDED: u8 = 11;
 const LOCKS_IN_TWO_ORDERS: u8 = 12;
 const PANICS_WITH_TWO_WAITERS: u8 = 13;
+const MISCOUNTS_AT_ANY_POLICY: u8 = 14;
 
 struct Toy<const IS: u8>(Arc<Inner>);
 
@@ -91,6 +92,7 @@ impl<const IS: u8> Toy<IS> {
 impl<const IS: u8> PlainCache for Toy<IS> {
     const POLICY: Policy = match IS {
         IS_CHOOSY | LOAD_DOES_NOT_LOOK_AGAIN | LOSES_ROOM_IF_CONTENDED => Policy::Any,
+        MISCOUNTS_AT_ANY_POLICY => Policy::Any,
         _ => Policy::Lru,
     };
 
@@ -125,7 +127,7 @@ impl<const IS: u8> PlainCache for Toy<IS> {
     }
 
     fn len(&self) -> usize {
-        if IS == COUNTS_OUTSIDE_THE_LOCK {
+        if IS == COUNTS_OUTSIDE_THE_LOCK || IS == MISCOUNTS_AT_ANY_POLICY {
             self.0.count.load(Relaxed)
         } else {
             self.entries().len()
@@ -252,6 +254,19 @@ fn damage_that_shows_only_later_is_found() {
     is_found::<LOSES_ROOM_IF_CONTENDED>("has room for 75%");
     is_found::<UNHEARD_IF_CONTENDED>("never heard of");
     is_found::<LEAKS_IF_CONTENDED>("still alive");
+}
+
+#[test]
+fn a_wrong_count_can_be_waived_and_lost_room_is_then_still_found() {
+    fn check<const IS: u8>(keeps_count: bool, calls: u64) -> Option<bool> {
+        let mut contender = Contender::shared::<Toy<IS>>("toy", "");
+        contender.model.promises.sharing.as_mut().unwrap().keeps_count = keeps_count;
+        let plan = Plan::new().smaller_world().calls(calls).shrink_time(Duration::ZERO);
+        plan.check_contender(&contender).err().map(|it| it.is_miscount_after_threads())
+    }
+    assert_eq!(check::<MISCOUNTS_AT_ANY_POLICY>(true, 4_000_000), Some(true));
+    assert_eq!(check::<MISCOUNTS_AT_ANY_POLICY>(false, 300_000), None);
+    assert_eq!(check::<LOSES_ROOM_IF_CONTENDED>(false, 4_000_000), Some(false));
 }
 
 #[test]

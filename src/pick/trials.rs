@@ -27,7 +27,9 @@ pub fn check(entry: &Entry, on_threads: bool, seed: u64, quick: bool) -> (Check,
         let outcome = plan.check_contender(&contender);
         let Err(finding) = &outcome else { break outcome };
         let is_pardoned = finding.is_miscount_after_threads() && entry.origin == Origin::Published;
-        if let Some(sharing) = contender.model.promises.sharing.as_mut().filter(|_| is_pardoned) {
+        if let Some(sharing) =
+            contender.model.promises.sharing.as_mut().filter(|it| it.keeps_count && is_pardoned)
+        {
             withheld.push(Withheld {
                 call: Withheld::THREADS.to_owned(),
                 finding: finding.to_string(),

@@ -106,7 +106,7 @@ fn replay_sizes_a_cache_in_bytes_and_says_what_would_help() {
     let json = |flags: &str| folder.json(&format!("replay t.csv --size size --json {flags}"));
     assert_eq!(json("--capacity 10kB --max-size 8KiB")[0]["hits"], 49);
     assert_eq!(json("--target 49% --in-bytes")[0]["capacity"], 1000);
-    assert!((11_000..11_500).contains(&json("--target 49%")[0]["memory_bytes"].as_u64().unwrap()));
+    assert!((11_200..11_400).contains(&json("--target 49%")[0]["memory_bytes"].as_u64().unwrap()));
     assert_eq!(json("").as_array().unwrap().last().unwrap()["capacity"], 501_000);
 
     let point = &json("--capacity 9 --time at --ttl 10s --first 80")[0];
