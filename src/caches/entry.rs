@@ -21,6 +21,8 @@ pub struct Entry {
     pub max_capacity: usize,
     /// On a Grimoire's calls, if they have one power and only cast and prepare.
     pub on_one_power: Option<StartPlay<Call>>,
+    /// It is known to hold more than its capacity at times.
+    pub evicts_late: bool,
     /// A plain cache of the registry has one, and has modules.
     pub(super) listing: Option<&'static Listing>,
 }
@@ -42,7 +44,15 @@ pub enum Origin {
 
 impl Entry {
     pub fn new(origin: Origin, contender: Contender) -> Self {
-        Self { contender, origin, max_capacity: usize::MAX, on_one_power: None, listing: None }
+        let max_capacity = usize::MAX;
+        Self {
+            contender,
+            origin,
+            max_capacity,
+            on_one_power: None,
+            evicts_late: false,
+            listing: None,
+        }
     }
 
     /// It is checked as `C`, and timed as `N` beside a user's cache, which takes only numbers.

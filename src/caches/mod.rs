@@ -58,7 +58,7 @@ pub fn built_in() -> Vec<Entry> {
         Entry::shared::<Locked<lru::Lru<Tracked>>, Locked<lru::Lru>>(Published, &locked::LRU),
         Entry::shared::<quick_cache::QuickCacheSync<Tracked>, quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
         #[cfg(feature = "moka")]
-        Entry::shared::<moka::Moka<Tracked>, moka::Moka>(Published, &moka::LISTING),
+        Entry { evicts_late: true, ..Entry::shared::<moka::Moka<Tracked>, moka::Moka>(Published, &moka::LISTING) },
     ]
 }
 

@@ -20,14 +20,14 @@ impl Replays<'_> {
     pub fn within(&self, entry: &Entry, asked: u64) -> Outcome<Option<Served>> {
         let least = (entry.least_capacity() as u64).max(asked.min(1));
         let (mut best, mut too_large) = (None, asked.saturating_add(1));
-        let (mut capacity, mut played) = (asked, 0);
+        // A margin spares a long replay that would fail near its end.
+        let least_margin = if self.is_long() { asked / ROOM_PARTS / 4 } else { 0 };
+        let (mut capacity, mut played) = (asked - u64::from(entry.evicts_late) * least_margin, 0);
         while capacity >= least && (capacity < too_large || capacity == u64::MAX) {
             let served = self.serve(entry, capacity, asked, 0)?;
-            // What it holds beyond its capacity changes little with that. The margin spares a
-            // long replay that fails near its end.
+            // What it holds beyond its capacity changes little with that.
             let excess = served.most_held.saturating_sub(capacity);
-            let margin =
-                if self.is_long() { excess.max(asked / ROOM_PARTS / 4) } else { excess / 4 };
+            let margin = if self.is_long() { excess.max(least_margin) } else { excess / 4 };
             let guess = asked.saturating_sub(excess.saturating_add(margin));
             if served.most_held > asked {
                 too_large = capacity;
@@ -45,7 +45,9 @@ impl Replays<'_> {
             capacity =
                 if fits < guess && guess < too_large { guess } else { fits.midpoint(too_large) };
         }
-        Ok(best.filter(|best| best.capacity == asked || best.most_held > asked / LEAST_SHARE))
+        Ok(best.filter(|best| {
+            best.capacity >= asked - least_margin || best.most_held > asked / LEAST_SHARE
+        }))
     }
 
     /// Whether a close search would take more than the effort.
