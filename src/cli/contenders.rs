@@ -1,6 +1,6 @@
 //! The other caches that `replay` shows beside LRU.
 
-use grimoire_common::threads::on_threads;
+use grimoire_common::threads::{on_all_cores, on_threads};
 
 use crate::caches::Entry;
 use crate::replay::{Outcome, Replays};
@@ -45,10 +45,13 @@ impl<'b> Contenders<'_, 'b> {
         } else if asked == Asked::ByName && places.len() < points.len() {
             self.remarks.push(format!("{name} takes a capacity only in entries."));
         }
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let all = on_threads(if entry.is_shared() { 1 } else { cores }, &places, |&at| {
+        let replay = |&at: &usize| {
             Replays { in_bytes: points[at].in_bytes, ..replays }.within(entry, points[at].capacity)
-        });
+        };
+        let all = match entry.is_shared() {
+            true => on_threads(1, &places, replay),
+            false => on_all_cores(&places, replay),
+        };
         let given =
             |served: &Outcome<Option<Served>>| Some(served.as_ref().ok()?.as_ref()?.capacity);
         if places.iter().zip(&all).any(|(&at, it)| given(it) != Some(points[at].capacity)) {

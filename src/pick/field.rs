@@ -40,8 +40,9 @@ impl Roster<'_> {
                 "{name} is for one thread; --threads races what is entered with Contender::shared"
             );
         }
+        let wanted = self.wanted();
         let joins = |entry: &&Entry| {
-            let is_wanted = self.wanted().iter().any(|it| it.name() == entry.name());
+            let is_wanted = wanted.iter().any(|it| it.name() == entry.name());
             let can_play = entry.takes(in_bytes) && (entry.is_shared() || !on_threads);
             (entry.is_usual(in_bytes, on_threads) || (is_wanted && can_play))
                 && entry.least_capacity() as u64 <= capacity

@@ -173,6 +173,11 @@ impl Results {
         self.races.iter().find(|race| race.name == name)
     }
 
+    /// From format 4 on, a plain cache's hits and memory are from a replay of its module.
+    pub fn predates_modules(&self) -> bool {
+        self.format_version < 4
+    }
+
     pub fn lists(&self, name: &str) -> bool {
         self.races.iter().any(|race| race.lists(name))
     }

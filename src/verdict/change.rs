@@ -149,7 +149,7 @@ fn compare_measurements<'a>(
         |race: &Race| Yardstick::Anchor(anchor.filter(|it| !is_listed || race.lists(it)));
     // From format 4 on, plain caches are timed as modules, unless a user's own is among them.
     let are_unlike = matches!(first.1.name, RaceName::Keys | RaceName::Threads)
-        && (old.format_version < 4) != (new.format_version < 4)
+        && old.predates_modules() != new.predates_modules()
         && first.1.contenders.iter().all(|it| it.published || it.is_ours());
     let none = Thresholds { time: f64::INFINITY, latency: f64::INFINITY, memory: f64::INFINITY };
     let own = if are_unlike { none } else { thresholds };

@@ -37,7 +37,7 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
     for cell in results.races.iter().flat_map(|race| &race.cells) {
         let Some(point @ &Point { requests, .. }) = cell.replay.as_ref() else { continue };
         let has_a_target = results.log.as_ref().is_some_and(|log| log.target.is_some());
-        let is_from_threads = cell.threads.is_some() && results.format_version < 4;
+        let is_from_threads = cell.threads.is_some() && results.predates_modules();
         let luck = u64::from(has_a_target || is_from_threads) * requests / REQUESTS_PER_HIT_OF_LUCK;
         for (name, served) in &point.candidates {
             let (by_seed, own_capacity) = (

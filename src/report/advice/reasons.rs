@@ -58,7 +58,7 @@ impl Advice<'_> {
         let pardons =
             pardons.filter(move |it| (it.contender == self.verdict.ship) == of_the_winner);
         pardons.map(|&Pardon { contender, call }| match call {
-            Withheld::THREADS if self.results.format_version < 4 => format!(
+            Withheld::THREADS if self.results.predates_modules() => format!(
                 "A race between threads can leave {contender} with a wrong count or less room. The page has the script."
             ),
             Withheld::THREADS => format!(
@@ -72,7 +72,7 @@ impl Advice<'_> {
 
     /// Those that go with the headline.
     pub(super) fn main_reasons(&self) -> Vec<String> {
-        let memory = self.choice.ship().memory_bytes.filter(|_| self.results.format_version >= 4);
+        let memory = self.choice.ship().memory_bytes.filter(|_| !self.results.predates_modules());
         let memory = memory
             .map(|it| format!("With its keys and values, it takes up to {}.", bytes(it as f64)));
         let Candidate { served, .. } = self.choice.ship();
