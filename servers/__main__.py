@@ -1,11 +1,13 @@
 """`python3 servers GRIMOIRE`: holds `replay` to real Redis, memcached and nginx.
 
-Each trial starts a server on loopback, drives it with a seeded client, and replays the server's log.
-It prints a table, and fails if a prediction is over a point from the server's own count.
+In each trial one seeded client sends the same requests to several servers on loopback, which differ in
+memory or TTL. `replay` gets the log of the first, and must predict what each of them counted. It may be
+one point off or, where a trial shows a server's own policy at work, as far as its answer says.
 """
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,50 +18,67 @@ from random import Random
 import memcached
 import nginx
 import redis
-from trial import Recording, Trial
+from trial import Count, Trial
 
 TOLERANCE_IN_POINTS = 1.0
-TRIALS: list[Trial] = [*redis.TRIALS, *memcached.TRIALS, *nginx.TRIALS]
-# Most of a trial is waiting for its server's clock.
-TRIALS_AT_ONCE = 5
+TRIALS: list[Trial] = [*nginx.TRIALS, *redis.TRIALS, *memcached.TRIALS]
+# Most of a trial is waiting for its servers' clocks.
+TRIALS_AT_ONCE = 4
 
 
-def replay(grimoire: Path, recording: Recording) -> dict:
-    command = [grimoire, "replay", *recording.logs, *recording.options, "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
+def replay(grimoire: Path, logs: list[Path], options: list[str]) -> dict:
+    done = subprocess.run([grimoire, "replay", *logs, *options, "--json"], capture_output=True, text=True)
     if done.returncode != 0:
         raise RuntimeError(done.stderr)
     return json.loads(done.stdout)[0]
 
 
+def judge(count: Count, answer: dict, is_logged: bool, shows_policy: bool) -> tuple[list[str], list[str]]:
+    """Gives the cells of the two hit ratios, and what is wrong."""
+    real = 100 * count.hits / count.requests
+    ours, recorded = (100 * answer.get(field, 0) / answer["requests"] for field in ["hits", "recorded_hits"])
+    notes = " ".join(answer["notes"])
+    stated = re.search(r"up to (\d+) points", notes) if shows_policy else None
+    # The right ratio from the wrong lines would be luck. A warm replay leaves the first requests out.
+    miscount = 100 * abs(answer["requests"] - count.requests) / count.requests
+    faults = {
+        "too far": abs(ours - real) > (int(stated[1]) if stated else TOLERANCE_IN_POINTS),
+        f"from {answer['requests']:,} requests": miscount > TOLERANCE_IN_POINTS and "was warm" not in notes,
+        f"{recorded:.2f}% recorded": is_logged and recorded > 0 and abs(recorded - real) > TOLERANCE_IN_POINTS,
+        "said to disagree": answer.get("disagrees", False) and not shows_policy,
+    }
+    cells = [f"{real:.2f}%", f"{ours:.2f}%" + (f", said to be up to {stated[1]} off" if stated else "")]
+    return cells, [fault for fault, is_there in faults.items() if is_there]
+
+
 def run(number: int, grimoire: Path, seed: int) -> tuple[str, bool]:
-    """Gives the trial's row of the table, and whether the prediction holds."""
-    trial = TRIALS[number]
+    """Gives the trial's rows of the table, and whether every prediction holds."""
+    trial, rows, holds = TRIALS[number], [], True
     with tempfile.TemporaryDirectory() as folder:
         recording = trial.record(Path(folder), Random(seed * 1000 + number))
-        answer = replay(grimoire, recording)
-    real = 100 * recording.hits / recording.requests
-    ours = 100 * answer["hits"] / answer["requests"]
-    # The right ratio from the wrong lines would be luck.
-    miscount = 100 * abs(answer["requests"] - recording.requests) / recording.requests
-    holds = abs(ours - real) <= TOLERANCE_IN_POINTS and miscount <= TOLERANCE_IN_POINTS
-    verdict = "" if holds else f" WRONG, from {answer['requests']:,} requests"
-    cells = [trial.server, trial.about, f"{recording.requests:,}", f"{real:.2f}%", f"{ours:.2f}%{verdict}"]
-    return f"| {' | '.join(cells)} |", holds
+        for at, count in enumerate(recording.counts):
+            answer = replay(grimoire, recording.logs, count.options)
+            cells, faults = judge(count, answer, at == 0, trial.shows_policy)
+            heading = ["", ""] if at else [trial.server, trial.about]
+            wrong = f" WRONG: {', '.join(faults)}" if faults else ""
+            rows.append(f"| {' | '.join([*heading, count.about, *cells])}{wrong} |")
+            holds &= not faults
+    return "\n".join(rows), holds
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grimoire", type=Path, help="the built command, as in target/release/grimoire")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", default="", help="run the trials whose server or work has this text")
     arguments = parser.parse_args()
-    print("| server | the work | requests | its own hit ratio | `replay` |\n|---|---|--:|--:|--:|")
+    print("| server | the work | its settings | its own hit ratio | `replay` |\n|---|---|---|--:|--:|")
     all_hold = True
     with ProcessPoolExecutor(TRIALS_AT_ONCE) as pool:
-        runs = [pool.submit(run, number, arguments.grimoire, arguments.seed) for number in range(len(TRIALS))]
-        for finished in runs:
-            row, holds = finished.result()
-            print(row, flush=True)
+        chosen = [number for number, it in enumerate(TRIALS) if arguments.only in f"{it.server} {it.about}"]
+        for finished in [pool.submit(run, number, arguments.grimoire, arguments.seed) for number in chosen]:
+            rows, holds = finished.result()
+            print(rows, flush=True)
             all_hold &= holds
     return 0 if all_hold else 1
 

@@ -11,19 +11,29 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
+T = TypeVar("T")
 LOOPBACK = "127.0.0.1"
 PATIENCE_IN_SECONDS = 30
 
 
 @dataclass
-class Recording:
-    """A server's logs, the options that describe it to `replay`, and its own counts."""
+class Count:
+    """What one server counted, and the options that describe that server to `replay`."""
 
-    logs: list[Path]
+    about: str
     options: list[str]
     requests: int
     hits: int
+
+
+@dataclass
+class Recording:
+    """The first server's logs, and the counts of all that got the same requests."""
+
+    logs: list[Path]
+    counts: list[Count]
 
 
 @dataclass
@@ -31,6 +41,8 @@ class Trial:
     server: str
     about: str
     record: Callable[[Path, Random], Recording]
+    # Whether it shows the server's own policy at work. It is then held to what the answer says of that.
+    shows_policy: bool = False
 
 
 def zipf(random: Random, keys: int, count: int) -> list[int]:
@@ -38,12 +50,16 @@ def zipf(random: Random, keys: int, count: int) -> list[int]:
     return random.choices(range(keys), cum_weights=list(weights), k=count)
 
 
-def paced(keys: list[int], seconds: float) -> Iterator[int]:
-    """The keys, spread over this long. A delay is not made up for."""
-    batch = 20
-    for start in range(0, len(keys), batch):
-        due = time.monotonic() + seconds * batch / len(keys)
-        yield from keys[start : start + batch]
+def batches(keys: list[int], size: int) -> list[list[int]]:
+    return [keys[start : start + size] for start in range(0, len(keys), size)]
+
+
+def paced(steps: list[T], seconds: float) -> Iterator[T]:
+    """The steps, spread over this long. A delay is not made up for."""
+    batch = max(1, len(steps) // 1000)
+    for start in range(0, len(steps), batch):
+        due = time.monotonic() + seconds * batch / len(steps)
+        yield from steps[start : start + batch]
         time.sleep(max(0, due - time.monotonic()))
 
 
@@ -66,10 +82,14 @@ def connect(port: int) -> socket.socket:
     return connection
 
 
+def find(program: str) -> str | None:
+    # Debian keeps nginx where only root looks.
+    return shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+
+
 @contextmanager
 def running(program: str, arguments: list[str], output: Path) -> Iterator[None]:
-    # Debian keeps nginx where only root looks.
-    path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+    path = find(program)
     if path is None:
         raise FileNotFoundError(f"{program} is missing: apt-get install redis-server memcached nginx-light")
     with output.open("wb") as file, subprocess.Popen([path, *arguments], stdout=file) as process:
@@ -85,6 +105,6 @@ def serving(program: str, arguments: list[str], port: int, folder: Path) -> Iter
         with socket.socket() as probe:
             return probe.connect_ex((LOOPBACK, port)) == 0
 
-    with running(program, arguments, folder / "output"):
+    with running(program, arguments, folder / f"output-{port}"):
         wait_until(is_listening, f"{program} to listen")
         yield

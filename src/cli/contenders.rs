@@ -45,8 +45,11 @@ impl<'b> Contenders<'_, 'b> {
         } else if asked == Asked::ByName && places.len() < points.len() {
             self.remarks.push(format!("{name} takes a capacity only in entries."));
         }
+        let own = replays.traffic.trace.empty_bytes();
+        let room = |point: &Point| point.capacity.saturating_sub(own * u64::from(point.in_bytes));
         let replay = |&at: &usize| {
-            Replays { in_bytes: points[at].in_bytes, ..replays }.within(entry, points[at].capacity)
+            let Point { in_bytes, requests, .. } = points[at];
+            Replays { in_bytes, requests, ..replays }.within(entry, room(&points[at]))
         };
         let all = match entry.is_shared() {
             true => on_threads(1, &places, replay),
@@ -54,7 +57,7 @@ impl<'b> Contenders<'_, 'b> {
         };
         let given =
             |served: &Outcome<Option<Served>>| Some(served.as_ref().ok()?.as_ref()?.capacity);
-        if places.iter().zip(&all).any(|(&at, it)| given(it) != Some(points[at].capacity)) {
+        if places.iter().zip(&all).any(|(&at, it)| given(it) != Some(room(&points[at]))) {
             self.remarks.push(format!("{name} can hold more than its capacity. It is given less, so that it keeps within each one here, and has no figure where it cannot."));
         }
         for (at, served) in places.into_iter().zip(all) {

@@ -1,5 +1,6 @@
 //! The `grimoire` command: a thin file for each subcommand.
 
+mod answering;
 mod check;
 mod compare;
 mod contenders;
@@ -13,7 +14,6 @@ mod replay;
 mod report;
 mod run;
 mod size_flags;
-mod trace_flags;
 mod values;
 
 use std::process::ExitCode;

@@ -8,14 +8,14 @@ use grimoire_common::words::plural;
 use super::output::{Status, remark, with_progress};
 use super::report::{FILES, ensure_no_module_of_the_users, publish};
 use super::size_flags::SizeFlags;
-use super::trace_flags::TraceFlags;
-use super::values::{one_of, parse_seconds};
+use super::values::{READING, one_of, parse_seconds};
 use crate::caches::{Origin, Registry};
 use crate::files::script::read_all;
 use crate::files::{Lines, ensure_writable, make_folder};
 use crate::heap::Heap;
 use crate::pick::field::{Field, Roster};
-use crate::pick::recording::{Question, Recording};
+use crate::pick::question::Question;
+use crate::pick::recording::Recording;
 use crate::pick::room::ensure_address_space;
 use crate::pick::work::{Cells, Work};
 use crate::pick::{Job, pick};
@@ -73,8 +73,8 @@ pub(super) struct Pick {
     /// best [default: 1 for Grimoires on a recording or in a quick run, else 10]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     budget: Option<Duration>,
-    #[command(flatten)]
-    trace_flags: TraceFlags,
+    #[command(flatten, next_help_heading = READING)]
+    options: Options,
 }
 
 impl Pick {
@@ -99,7 +99,7 @@ impl Pick {
         if log.as_ref().is_some_and(|log| log.points.is_empty()) {
             return Ok(Status::Wrong);
         }
-        if self.sizes.question().target.is_some()
+        if self.sizes.question(&self.options).target.is_some()
             && (miss_cost.is_some() || self.bandwidth.is_some())
         {
             remark(
@@ -177,7 +177,7 @@ impl Pick {
         if self.trace.is_empty() {
             return Ok(None);
         }
-        let (options, question) = (self.trace_flags.options(), self.sizes.question());
+        let (options, question) = (self.options.clone(), self.sizes.question(&self.options));
         let log = with_progress("reading", |progress| {
             Recording::open(&self.trace, options, question, self.quick, progress)
         })?;
@@ -203,14 +203,14 @@ impl Pick {
 
     /// Plain caches are raced on threads, or if the user wants no other kind. Else the Grimoires are.
     fn with_no_log(&self, roster: &Roster<'_>) -> Result<(Field, Work)> {
-        let question = self.sizes.question();
+        let question = self.sizes.question(&self.options);
         let in_entries = |capacity: &Capacity| match *capacity {
             Capacity::Entries(entries) => Ok(entries as usize),
             Capacity::Bytes(_) => Err(anyhow!("a capacity in bytes needs --trace")),
         };
         let capacities = question.capacities.iter().map(in_entries).collect::<Result<Vec<_>>>()?;
         ensure!(
-            self.trace_flags.options() == Options::default()
+            self.options == Options::default()
                 && Question { capacities: Vec::new(), ..question } == Question::default(),
             "the options for reading a trace need --trace"
         );

@@ -1,25 +1,21 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use grimoire_trace::{Progress, Trace};
+use grimoire_common::words::plural;
+use grimoire_trace::{Options, Trace};
 use serde_json::{Value, json};
 
-use super::contenders::{Asked, Contenders};
+use super::answering::{Answering, Detail};
 use super::output::{Status, remark, say, with_progress};
 use super::size_flags::SizeFlags;
-use super::trace_flags::TraceFlags;
+use super::values::READING;
 use crate::caches::{Entry, Origin, Registry};
-use crate::files::{label, label_all, read_log};
-use crate::pick::recording::stored;
-use crate::replay::{Replays, Traffic, VALUE_BYTES};
-use crate::report::units::bytes;
-use crate::report::{curve, sizing};
-use crate::results::Point;
-
-/// In the search for a capacity that keeps a cache within the one that is asked.
-const EFFORT: usize = 4_000_000;
+use crate::files::{
+    ensure_writable, file_name, label, label_all, make_folder, read_log, replace_files,
+};
+use crate::report::answer::Answer;
 
 #[derive(Args)]
 pub(super) struct Replay {
@@ -28,7 +24,7 @@ pub(super) struct Replay {
     files: Vec<PathBuf>,
     #[command(flatten)]
     sizes: SizeFlags,
-    /// Also show the optimum and what other policies get, as a curve does by default
+    /// Show every count, with the optimum and what other policies get
     #[arg(long)]
     headroom: bool,
     /// Also show the hits of these plain caches [default: those that your own main entered]
@@ -37,17 +33,11 @@ pub(super) struct Replay {
     /// Print a JSON array, with an object for each capacity
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    flags: TraceFlags,
-}
-
-/// What a replay found.
-struct Findings {
-    /// There are none for a target that is not reached.
-    points: Vec<Point>,
-    /// For a target that is reached.
-    memory_bytes: Option<u64>,
-    sentences: Vec<String>,
+    /// Also draw the curves, as index.html in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten, next_help_heading = READING)]
+    options: Options,
 }
 
 impl Replay {
@@ -60,143 +50,78 @@ impl Replay {
         if let Some(name) = named.iter().find(|it| !it.takes(false)).map(Entry::name) {
             bail!("{name} is a Grimoire, and all of those get the same hits");
         }
-        let mut options = self.flags.options();
+        if let Some(folder) = &self.out {
+            let cause = "holds a report of pick, which this would spoil; pass another --out";
+            ensure!(!folder.join("results.json").exists(), "{} {cause}", label(folder));
+            make_folder(folder)?;
+            ensure_writable(&folder.join("index.html"), &self.files)?;
+        }
+        let (question, mut options) = (self.sizes.question(&self.options), self.options.clone());
         // Other caches than the curve's need the text of every key.
-        options.enough = self.needs_modules(&named).then_some(usize::MAX);
+        let needs_modules = self.headroom || !named.is_empty() || question.capacities.is_empty();
+        options.enough = needs_modules.then_some(usize::MAX);
         let trace = with_progress("reading", |progress| {
             read_log(&self.files, &options, progress).map(Arc::new)
         })?;
-        remark(trace.account(&label_all(&self.files, label)));
-        let findings =
-            with_progress("replaying", |progress| self.find(&trace, &named, registry, progress))?;
-        let findings = match findings {
-            Ok(findings) => findings,
+        let account = trace.account(&label_all(&self.files, label));
+        let is_brief = question.is_open() && !self.headroom && !self.json;
+        if !is_brief {
+            remark(&account);
+        }
+        let detail = match (is_brief, &self.out) {
+            (true, None) => Detail::ShortTable,
+            (true, Some(_)) => Detail::ShortTableAndPage,
+            (false, _) => Detail::Whole,
+        };
+        let (question, named, headroom) = (&question, &named, self.headroom);
+        let answering = Answering { question, trace: &trace, named, registry, headroom, detail };
+        let answer = match with_progress("replaying", |progress| answering.answer(progress))? {
+            Ok(answer) => answer,
             Err(broken_guest) => {
                 remark(broken_guest);
                 return Ok(Status::Wrong);
             }
         };
-        let status = if findings.points.is_empty() { Status::Wrong } else { Status::Fine };
-        if self.json { self.print_json(&findings, &trace) } else { print_tables(findings) }?;
-        Ok(status)
-    }
-
-    fn has_headroom(&self) -> bool {
-        self.headroom || self.sizes.question().is_open()
-    }
-
-    fn needs_modules(&self, named: &[Entry]) -> bool {
-        self.has_headroom() || !named.is_empty() || self.sizes.question().target.is_some()
-    }
-
-    /// The inner error says which cache broke.
-    fn find(
-        &self,
-        trace: &Arc<Trace>,
-        named: &[Entry],
-        registry: &Registry,
-        progress: Progress<'_>,
-    ) -> Result<Result<Findings, String>> {
-        let question = self.sizes.question();
-        let curve = &question.curve(trace, progress)?;
-        let (mut sentences, mut memory_bytes) = (Vec::new(), None);
-        let mut points = match question.search(curve)? {
-            Some((found, words)) => {
-                sentences.push(words);
-                Vec::from_iter(found.is_reached.then_some(found.point))
-            }
-            None if question.is_open() => [curve.whole()?, curve.whole_in_bytes()?].concat(),
-            None => curve.at(&question.capacities)?,
-        };
-        if !points.is_empty() {
-            sentences.extend(question.caveats(trace, curve, &points)?);
+        let (requests, keys) =
+            (plural(trace.requests(), "request"), plural(trace.distinct(), "key"));
+        let about = format!(
+            "{}: {requests} for {keys}, {}",
+            label_all(&self.files, file_name),
+            trace.length()
+        );
+        match (self.json, is_brief) {
+            (true, _) => print_json(&answer, &trace, headroom || question.is_open()),
+            (_, true) => say(answer.brief(&about, &account)),
+            _ => say(answer.terminal()),
+        }?;
+        if let Some(folder) = self.out.filter(|_| !answer.points.is_empty()) {
+            let page = folder.join("index.html");
+            replace_files(&[(&page, answer.page(&about, &account))])?;
+            remark(format_args!("The curves are in {}.", label(&page)));
         }
-        let with_optimum = match self.headroom {
-            true => points.len(),
-            false => points.partition_point(|point| question.is_open() && !point.in_bytes),
-        };
-        curve.add_headroom(&mut points[..with_optimum])?;
-        let size_limit = curve.best_size_limit(&points)?;
-
-        let mut points = Vec::from_iter(points.iter().map(stored));
-        let mut contenders =
-            Contenders { points: &mut points, untried: Vec::new(), remarks: Vec::new() };
-        let is_other =
-            |it: &&Entry| !it.is_lru() && named.iter().all(|own| own.name() != it.name());
-        let others = registry.listed().filter(is_other).filter(|_| self.has_headroom());
-        let has_others = self.has_headroom() && trace.is_plain_lru();
-        if self.needs_modules(named) && trace.is_plain_lru() {
-            let traffic = Traffic::new(trace, question.warm_up, question.max_size);
-            // The curve's rule, so that the columns can be compared.
-            let traffic =
-                &Arc::new(Traffic { needs_every_byte: trace.needs_every_byte(), ..traffic });
-            let replays = Replays { traffic, in_bytes: false, plays: 1, effort: EFFORT, progress };
-            if let (Some(_), [point]) = (question.target, &*contenders.points) {
-                let (bytes, words) = memory(replays, registry, point)?;
-                sentences.insert(1, words);
-                memory_bytes = Some(bytes);
-            }
-            let asked = if self.headroom { Asked::ForHeadroom } else { Asked::No };
-            let mut all =
-                named.iter().map(|it| (it, Asked::ByName)).chain(others.map(|it| (it, asked)));
-            if let Err(broken) =
-                all.try_for_each(|(entry, asked)| contenders.add(replays, entry, asked))
-            {
-                return Ok(Err(broken));
-            }
-        } else if !named.is_empty() {
-            contenders
-                .remarks
-                .push("A plain cache plays no trace with powers or charges.".to_owned());
-        }
-        let Contenders { untried, remarks, .. } = contenders;
-        sentences.extend(curve::recorded(&points));
-        sentences.extend(has_others.then(|| curve::headroom(&points, &untried)));
-        sentences.extend(curve::about_the_optimum(&points[..with_optimum]));
-        sentences.extend(curve::dip(&points));
-        sentences.extend(size_limit.map(sizing::size_limit));
-        sentences.extend(remarks);
-        Ok(Ok(Findings { points, memory_bytes, sentences }))
-    }
-
-    fn print_json(&self, findings: &Findings, trace: &Trace) -> Result<()> {
-        let objects = findings.points.iter().map(|point| {
-            let mut object = json!(point);
-            object["misses"] = (point.requests - point.hits).into();
-            object["distinct_keys"] = trace.distinct().into();
-            object["notes"] = [trace.notes(), &findings.sentences].concat().into();
-            object["left_out"] = json!(trace.left_out());
-            if self.has_headroom() {
-                object["optimal_hits"] = point.optimal_hits.into();
-            }
-            if let Some(bytes) = findings.memory_bytes {
-                object["memory_bytes"] = bytes.into();
-            }
-            object
-        });
-        findings.sentences.iter().for_each(remark);
-        say(format_args!("{:#}", objects.collect::<Value>()))
+        Ok(if answer.points.is_empty() { Status::Wrong } else { Status::Fine })
     }
 }
 
-/// What our LRU cache takes at this point, and that in words.
-fn memory(replays: Replays<'_>, registry: &Registry, point: &Point) -> Result<(u64, String)> {
-    let name = if point.in_bytes { "WeightedCache" } else { "Cache" };
-    let replays = Replays { in_bytes: point.in_bytes, ..replays };
-    let served = replays.at(registry.find(name)?, point.capacity).map_err(anyhow::Error::msg)?;
-    let (unknown, what) = match point.bytes {
-        Some(_) => (0, "with its keys and values"),
-        None => (served.most_held * VALUE_BYTES, "and then the bytes of its values"),
-    };
-    let memory = served.memory_bytes.unwrap_or(0).saturating_sub(unknown);
-    Ok((memory, format!("A {name} of that size takes up to {}, {what}.", bytes(memory as f64))))
-}
-
-fn print_tables(Findings { points, sentences, .. }: Findings) -> Result<()> {
-    let by_unit = points.chunk_by(|a, b| a.in_bytes == b.in_bytes);
-    let mut parts = Vec::from_iter(by_unit.map(|points| curve::grid(points).terminal()));
-    if let Some(misses) = curve::misses(&points).filter(|_| !points.is_empty()) {
-        parts.extend([misses.terminal(), curve::MISSES_NOTE.to_owned()]);
-    }
-    say([parts, sentences].concat().join("\n\n"))
+fn print_json(answer: &Answer, trace: &Trace, has_optimum: bool) -> Result<()> {
+    let sentences = answer.sentences();
+    let objects = answer.points.iter().map(|point| {
+        let mut object = json!(point);
+        object["misses"] = (point.requests - point.hits).into();
+        object["distinct_keys"] = trace.distinct().into();
+        object["notes"] = [&sentences, trace.notes()].concat().into();
+        object["left_out"] = json!(trace.left_out());
+        if has_optimum {
+            object["optimal_hits"] = point.optimal_hits.into();
+        }
+        if let Some(bytes) = answer.memory_bytes {
+            object["memory_bytes"] = bytes.into();
+        }
+        if answer.warning.is_some() {
+            object["disagrees"] = true.into();
+        }
+        object
+    });
+    sentences.iter().for_each(remark);
+    say(format_args!("{:#}", objects.collect::<Value>()))
 }

@@ -1,9 +1,9 @@
 //! The flags that say how large a cache is, which `replay` and `pick` share.
 
 use clap::Args;
-use grimoire_trace::Capacity;
+use grimoire_trace::{Capacity, Options};
 
-use crate::pick::recording::Question;
+use crate::pick::question::Question;
 
 #[derive(Args)]
 pub(super) struct SizeFlags {
@@ -19,16 +19,34 @@ pub(super) struct SizeFlags {
     /// Store no object of a trace that is larger than this, as in 1MiB
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_size: Option<u64>,
-    /// Leave a trace's first N requests out of the counts
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    warm_up: usize,
+    /// Leave a trace's first N requests out of the counts [default: none or, if the real cache was warm,
+    /// those that fill the replayed one]
+    #[arg(long, value_name = "N")]
+    warm_up: Option<usize>,
+    /// The capacity of the cache that wrote the log, at which the replay must get its hit ratio [default: the
+    /// least that its hits show]
+    #[arg(long, value_name = "N", value_parser = parse_one_capacity)]
+    server_capacity: Option<Capacity>,
+    /// Advise a size even if the replay disagrees with the hit ratio that the log records
+    #[arg(long, conflicts_with = "server_capacity")]
+    ignore_recorded: bool,
 }
 
 impl SizeFlags {
-    pub(super) fn question(&self) -> Question {
-        let Self { target, in_bytes, max_size, warm_up, .. } = *self;
+    pub(super) fn question(&self, options: &Options) -> Question {
+        let Self { target, in_bytes, max_size, warm_up, server_capacity, .. } = *self;
         let capacities = self.capacity.iter().flat_map(|given| given.0.clone()).collect();
-        Question { capacities, target, in_bytes, max_size, warm_up }
+        // The real cache's hits are those of its own times to live.
+        let ignores_recorded = self.ignore_recorded || options.ignore_ttl;
+        Question {
+            capacities,
+            target,
+            in_bytes,
+            max_size,
+            warm_up,
+            server_capacity,
+            ignores_recorded,
+        }
     }
 }
 
@@ -56,6 +74,13 @@ fn parse_capacities(text: &str) -> Result<Capacities, String> {
         false => parse_capacity(item).map(|entries| Capacity::Entries(entries as u64)),
     };
     items.into_iter().map(capacity).collect::<Result<_, _>>().map(Capacities)
+}
+
+fn parse_one_capacity(text: &str) -> Result<Capacity, String> {
+    match parse_capacities(text)?.0[..] {
+        [only] => Ok(only),
+        _ => Err("expected one capacity, as in 10000 or 64MiB".to_owned()),
+    }
 }
 
 /// "10,000" would otherwise be the capacities 10 and 0.

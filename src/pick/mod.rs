@@ -3,6 +3,7 @@
 pub mod field;
 mod plain;
 mod provenance;
+pub mod question;
 pub mod recording;
 pub mod room;
 pub mod trials;
@@ -16,7 +17,8 @@ use grimoire_trace::Progress;
 
 use self::field::Field;
 use self::plain::Plain;
-use self::recording::{Recording, stored};
+use self::question::stored;
+use self::recording::Recording;
 use self::work::{Cells, Work};
 use crate::clock;
 use crate::race::{self, Settings};

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use grimoire_common::threads::on_all_cores;
 use grimoire_trace::{Progress, Trace};
 
-use super::recording::{Recording, stored};
+use super::question::stored;
+use super::recording::Recording;
 use super::work::Cells;
 use crate::caches::Entry;
 use crate::race::Settings;
@@ -34,14 +35,15 @@ pub(super) struct Plain<'a> {
 }
 
 impl<'a> Plain<'a> {
-    fn traffic(&self, trace: &Arc<Trace>, warm_up: usize, max_size: Option<u64>) -> Arc<Traffic> {
-        Arc::new(Traffic { threads: self.threads, ..Traffic::new(trace, warm_up, max_size) })
+    fn traffic(&self, trace: &Arc<Trace>, max_size: Option<u64>) -> Arc<Traffic> {
+        Arc::new(Traffic { threads: self.threads, ..Traffic::new(trace, max_size) })
     }
 
     fn replays(&self, traffic: &'a Arc<Traffic>, point: &Point, most_plays: usize) -> Replays<'a> {
         let effort = if self.quick { EFFORT.1 } else { EFFORT.0 };
         let plays = (effort / 10 / traffic.events()).clamp(1, most_plays);
-        Replays { traffic, in_bytes: point.in_bytes, plays, effort, progress: self.progress }
+        let Point { in_bytes, requests, .. } = *point;
+        Replays { traffic, in_bytes, requests, plays, effort, progress: self.progress }
     }
 
     pub fn generated(&self, cells: &Cells, seed: u64) -> Outcome<Vec<Course>> {
@@ -50,8 +52,8 @@ impl<'a> Plain<'a> {
             for &entries in &cells.capacities {
                 let keys = workload.stream(entries, seed).next_keys(8 * entries + 20_000);
                 let trace = Arc::new(Trace::of_reads(keys.iter().map(|key| key.as_bytes())));
-                let whole = self.traffic(&trace, workload.warm_up_steps(entries), None);
-                let requests = (keys.len() - whole.warm_up) as u64;
+                let whole = self.traffic(&trace, None);
+                let requests = (keys.len() - workload.warm_up_steps(entries)) as u64;
                 let mut point = Point { capacity: entries as u64, requests, ..Point::default() };
                 point.candidates = self.within(&whole, &point)?;
                 let lru = self.candidates.iter().find(|it| it.is_lru());
@@ -65,7 +67,7 @@ impl<'a> Plain<'a> {
     }
 
     pub fn on_a_log(&self, log: &Recording) -> Outcome<Vec<Course>> {
-        let traffic = |trace| self.traffic(trace, log.question.warm_up, log.question.max_size);
+        let traffic = |trace| self.traffic(trace, log.question.max_size);
         let traffics = [&log.trace, &log.timed].map(traffic);
         let least = self.candidates.iter().map(Entry::least_capacity).max().unwrap_or(0) as u64;
         let course = |of_lru: &grimoire_trace::Point| {

@@ -5,81 +5,19 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use grimoire_common::words::{count, plural};
-use grimoire_trace::{Capacity, Curve, Options, Point, Progress, Sizing, Trace};
+use grimoire_trace::{Capacity, Curve, Options, Point, Progress, Server, Sizing, Trace};
 
+use super::question::Question;
 use crate::files::{file_name, label, label_all, read_log};
 use crate::replay::VALUE_BYTES;
 use crate::report::sizing;
-use crate::results::{self, Described, Log};
+use crate::results::{Described, Log};
 
 pub(super) const MAX_CAPACITIES: usize = 64;
 /// How many events are timed at up to four capacities, and in a quick run.
 const TIMED_EVENTS: (usize, usize) = (600_000, 60_000);
 /// Unasked, the verdict is for the capacity at which LRU gets this share of the most hits that it can.
 const TELLING_SHARE: f64 = 0.95;
-
-/// What `replay` and `pick` are asked of a log.
-#[derive(Clone, Default, PartialEq)]
-pub struct Question {
-    pub capacities: Vec<Capacity>,
-    /// Hits in a million requests.
-    pub target: Option<u64>,
-    /// Whether the target is to be reached with a budget in bytes.
-    pub in_bytes: bool,
-    pub max_size: Option<u64>,
-    pub warm_up: usize,
-}
-
-impl Question {
-    pub fn is_open(&self) -> bool {
-        self.target.is_none() && self.capacities.is_empty()
-    }
-
-    pub fn curve<'a>(&self, trace: &'a Trace, progress: Progress<'a>) -> Result<Curve<'a>> {
-        let curve = Curve::new(trace, self.warm_up, progress)?;
-        self.max_size.into_iter().try_fold(curve, Curve::with_max_size)
-    }
-
-    /// The search for the target, if there is one, and its outcome in words.
-    pub fn search(&self, curve: &Curve<'_>) -> Result<Option<(Sizing, String)>> {
-        let Some(target) = self.target else { return Ok(None) };
-        let found =
-            if self.in_bytes { curve.reaching_in_bytes(target) } else { curve.reaching(target) }?;
-        let shortfall = if found.is_reached { None } else { curve.shortfall(&[found.point])? };
-        let words = match shortfall {
-            Some(shortfall) => sizing::not_from_this_log(target as f64 / 1e4, &shortfall),
-            None => sizing::answer(target as f64 / 1e4, &found),
-        };
-        Ok(Some((found, words)))
-    }
-
-    /// What to know before trusting these points, beside the trace's own notes.
-    pub fn caveats(
-        &self,
-        trace: &Trace,
-        curve: &Curve<'_>,
-        points: &[Point],
-    ) -> Result<Vec<String>> {
-        let is_about_bytes = self.target.is_some() || points.iter().any(|point| point.in_bytes);
-        let of_sizes = trace.note_on_sizes().filter(|_| is_about_bytes).map(str::to_owned);
-        Ok(curve
-            .shortfall(points)?
-            .as_ref()
-            .map(sizing::shortfall)
-            .into_iter()
-            .chain(of_sizes)
-            .collect())
-    }
-
-    fn has_budget(&self) -> Result<bool> {
-        let budgets = self.capacities.iter().filter(|it| matches!(it, Capacity::Bytes(_))).count();
-        ensure!(
-            budgets == 0 || budgets == self.capacities.len(),
-            "the capacities must be of one kind, entries or bytes, since each kind has its own candidates"
-        );
-        Ok(self.in_bytes || budgets > 0)
-    }
-}
 
 pub struct Recording {
     /// All that was read.
@@ -89,10 +27,11 @@ pub struct Recording {
     /// What was read, in lines for the user.
     pub account: String,
     caveats: Vec<String>,
+    disagreement: Option<String>,
     pub question: Question,
     pub in_bytes: bool,
     pub curve: Vec<Point>,
-    /// At each capacity to race at, rising. There is none for a target that cannot be reached.
+    /// At each capacity to race at, rising. There is none if no size can be advised.
     pub points: Vec<Point>,
 }
 
@@ -104,17 +43,27 @@ impl Recording {
         quick: bool,
         progress: Progress<'_>,
     ) -> Result<Self> {
-        let (given, in_bytes) = (question.capacities.len(), question.has_budget()?);
+        let (given, in_bytes) = (question.capacities.len(), has_budget(&question)?);
         ensure!(given <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
         // All of it, with the names of its keys.
         options.enough = Some(usize::MAX);
+        ensure!(
+            options.server.replace(Server::None).is_none_or(|it| it == Server::None)
+                && options.redis_info.is_none(),
+            "pick sizes a cache inside your program; --server and --redis-info go with replay"
+        );
         let trace = read_log(paths, &options, progress)?;
+        ensure!(
+            !trace.is_of_a_cache_server()
+                || !matches!(question.server_capacity, Some(Capacity::Bytes(_))),
+            "pick does not count a server's own bookkeeping, so give --server-capacity in entries"
+        );
         ensure!(
             !in_bytes || trace.is_plain_lru(),
             "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
         );
         let timed = if quick { TIMED_EVENTS.1 } else { TIMED_EVENTS.0 };
-        let timed = trace.typical_part(timed * 4 / given.max(4), question.warm_up)?;
+        let timed = trace.typical_part(timed * 4 / given.max(4), question.warm_up.unwrap_or(0))?;
 
         let (mut account, mut about) =
             (trace.account(&label_all(paths, label)), format!("A trace: {trace}."));
@@ -127,19 +76,19 @@ impl Recording {
 
         let answers = question.curve(&trace, progress)?.by_key_alone();
         let curve = if in_bytes { answers.whole_in_bytes() } else { answers.whole() }?;
-        let mut points = match question.search(&answers)? {
-            Some((Sizing { is_reached: true, point, .. }, _)) => vec![point],
-            Some((_, why_not)) => {
-                account = format!("{account}\n{why_not}");
-                Vec::new()
-            }
-            None if question.is_open() => vec![telling_point(&answers, &curve)?],
-            None => answers.at(&question.capacities)?,
+        let disagreement = question.disagreement(&trace, &answers)?;
+        let (mut points, why_not) = match question.search(&trace, &answers)? {
+            _ if given > 0 => (answers.at(&question.capacities)?, None),
+            _ if disagreement.is_some() => (Vec::new(), disagreement.clone()),
+            Some((Sizing { is_reached: true, point, .. }, _)) => (vec![point], None),
+            Some((_, why_not)) => (Vec::new(), Some(why_not)),
+            None => (vec![telling_point(&answers, &curve)?], None),
         };
+        account.extend(why_not.map(|why_not| format!("\n{why_not}")));
         points.sort_by_key(|point| point.capacity);
         points.dedup();
 
-        let mut caveats = question.caveats(&trace, &answers, &points)?;
+        let mut caveats = question.caveats(&trace, &answers, &points);
         let size_limit = answers.best_size_limit(&points[points.len().saturating_sub(1)..])?;
         let size_limit = size_limit.map(sizing::size_limit);
         caveats.extend(
@@ -155,7 +104,18 @@ impl Recording {
         }
         let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));
-        Ok(Self { trace, timed, described, account, caveats, question, in_bytes, curve, points })
+        Ok(Self {
+            trace,
+            timed,
+            described,
+            account,
+            caveats,
+            disagreement,
+            question,
+            in_bytes,
+            curve,
+            points,
+        })
     }
 
     /// What was asked of it, and what to know of it.
@@ -166,6 +126,7 @@ impl Recording {
             chose_capacity: self.question.is_open(),
             has_expiry: trace.has_expiry(),
             max_size: self.question.max_size,
+            disagreement: self.disagreement.clone(),
             notes: [trace.notes(), &self.caveats].concat(),
             left_out: trace.left_out().clone(),
             too_few_timed_keys: Some(timed_keys)
@@ -186,29 +147,22 @@ impl Recording {
     }
 }
 
-fn telling_point(answers: &Curve<'_>, curve: &[Point]) -> Result<Point> {
-    let best = *curve.iter().max_by_key(|point| point.hits).expect("a curve has points");
-    let per_million = (1e6 * TELLING_SHARE * best.hits as f64 / best.requests as f64) as u64;
-    let found = (per_million > 0).then(|| answers.reaching(per_million)).transpose()?;
-    Ok(found.filter(|it| it.is_reached).map_or(best, |it| it.point))
+fn has_budget(question: &Question) -> Result<bool> {
+    let budgets = question.capacities.iter().filter(|it| matches!(it, Capacity::Bytes(_))).count();
+    ensure!(
+        budgets == 0 || budgets == question.capacities.len(),
+        "the capacities must be of one kind, entries or bytes, since each kind has its own candidates"
+    );
+    Ok(question.in_bytes || budgets > 0)
 }
 
-/// As the reports have it.
-pub fn stored(point: &Point) -> results::Point {
-    results::Point {
-        capacity: point.capacity,
-        in_bytes: point.in_bytes,
-        requests: point.requests,
-        hits: point.hits,
-        first_read_misses: Some(point.first_read_misses),
-        expired_misses: Some(point.expired_misses),
-        evicted_misses: Some(point.evicted_misses),
-        evictions: point.evictions,
-        refusals: point.refusals,
-        bytes: point.bytes,
-        hit_bytes: point.hit_bytes,
-        optimal_hits: point.optimal_hits,
-        recorded_hits: point.recorded_hits,
-        ..results::Point::default()
-    }
+fn telling_point(answers: &Curve<'_>, curve: &[Point]) -> Result<Point> {
+    let per_million = |point: &Point| 1_000_000 * point.hits / point.requests;
+    let best = *curve
+        .iter()
+        .max_by_key(|it| (!it.is_too_short, per_million(it)))
+        .expect("a curve has points");
+    let per_million = (TELLING_SHARE * per_million(&best) as f64) as u64;
+    let found = (per_million > 0).then(|| answers.reaching(per_million)).transpose()?;
+    Ok(found.filter(|it| it.is_reached).map_or(best, |it| it.point))
 }

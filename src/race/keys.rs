@@ -172,7 +172,7 @@ fn every_instance_gets_other_keys_and_as_many() {
     };
     let keys = ["/é~", "/é!", "/é~"].map(str::as_bytes);
     let trace = Arc::new(grimoire_trace::Trace::of_reads(keys.into_iter()));
-    let [whole, timed] = [(); 2].map(|()| Arc::new(Traffic::new(&trace, 0, None)));
+    let [whole, timed] = [(); 2].map(|()| Arc::new(Traffic::new(&trace, None)));
     let (workload, point) = (Described::new("w", ""), Point::default());
     let watch = |accesses: &[Access<CompactString>]| {
         SEEN.lock().unwrap().extend(accesses.iter().map(|access| access.key.clone()));

@@ -21,6 +21,7 @@ pub(super) struct Play {
     pub traffic: Arc<Traffic>,
     pub capacity: u64,
     pub in_bytes: bool,
+    pub warm_up: usize,
     /// On what it holds, in the unit of the capacity.
     pub limit: u64,
     /// A user's cache gets other keys from each. A module seeds its own hasher.
@@ -62,7 +63,7 @@ impl Play {
     }
 
     fn on(&self, cache: &mut dyn Running, pulse: &Pulse) -> Played {
-        let Traffic { trace, keys, warm_up, .. } = &*self.traffic;
+        let Traffic { trace, keys, .. } = &*self.traffic;
         let (mut played, mut requests) = (Played::default(), 0);
         let (mut start, mut end) = (0, self.traffic.events());
         while start < end {
@@ -75,7 +76,7 @@ impl Play {
             for (event, key) in events.zip(texts) {
                 pulse.beat();
                 requests += usize::from(event.op == Op::Read);
-                if self.serve(cache, key, event) && requests > *warm_up {
+                if self.serve(cache, key, event) && requests > self.warm_up {
                     played.hits += 1;
                     played.hit_bytes = played.hit_bytes.saturating_add(event.size.unwrap_or(0));
                 }

@@ -27,6 +27,8 @@ pub type Outcome<T> = Result<T, String>;
 pub struct Replays<'a> {
     pub traffic: &'a Arc<Traffic>,
     pub in_bytes: bool,
+    /// How many requests are counted. Those before them warm the cache up.
+    pub requests: u64,
     /// How often a cache is played, to see how far chance moves its hits and its memory.
     pub plays: usize,
     /// About how many events a search may play before it settles for a rougher answer.
@@ -50,10 +52,12 @@ impl Replays<'_> {
         wanted: u64,
     ) -> Outcome<Served> {
         let (mut served, mut hit_bytes) = (Served { capacity, ..Served::default() }, 0);
-        let mut memories = Vec::new();
+        let (mut memories, warm_up) =
+            (Vec::new(), self.traffic.trace.requests() - self.requests as usize);
         for seed in 0..self.plays as u64 {
             let (traffic, in_bytes) = (Arc::clone(self.traffic), self.in_bytes);
-            let played = self.watch(Play { traffic, capacity, in_bytes, limit, seed }, entry)?;
+            let played =
+                self.watch(Play { traffic, capacity, in_bytes, warm_up, limit, seed }, entry)?;
             served.hits.push(played.hits);
             served.most_held = served.most_held.max(played.most_held);
             memories.push(played.memory_bytes);

@@ -20,7 +20,8 @@ fn registry() -> Registry {
 }
 
 fn replays(traffic: &Arc<Traffic>, in_bytes: bool) -> Replays<'_> {
-    Replays { traffic, in_bytes, plays: 2, effort: 1_000_000, progress: &|_| {} }
+    let requests = traffic.trace.requests() as u64;
+    Replays { traffic, in_bytes, requests, plays: 2, effort: 1_000_000, progress: &|_| {} }
 }
 
 /// Popular keys among others that come once.
@@ -30,7 +31,7 @@ fn popular(requests: u32) -> Arc<Traffic> {
         if at % 3 == 0 { at + 1_000_000 } else { rng.random_range(1..99) * rng.random_range(1..99) }
     };
     let text = String::from_iter((0..requests).map(key).map(|key| format!("k{key}\n")));
-    Arc::new(Traffic::new(&read(text.as_bytes(), "t"), 0, None))
+    Arc::new(Traffic::new(&read(text.as_bytes(), "t"), None))
 }
 
 #[test]
@@ -48,14 +49,14 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
             let size = if sizes_change { rng.random_range(0..30) } else { key * 7 % 31 };
             format!("{time},k{key},{op},{size},{}\n", u32::from(has_ttls) * rng.random_range(0..40))
         };
-        let text = "time,key,op,size,ttl\n".to_owned() + &String::from_iter((0..400).map(row));
+        let text = "time_s,key,op,size,ttl\n".to_owned() + &String::from_iter((0..400).map(row));
         let trace = read(text.as_bytes(), "t.csv");
         let curve = Curve::new(&trace, warm_up, &|_| {})
             .unwrap()
             .with_max_size(max_size.unwrap_or(99))
             .unwrap();
         let curve = if by_key_alone { curve.by_key_alone() } else { curve };
-        let mut traffic = Traffic::new(&trace, warm_up, max_size);
+        let mut traffic = Traffic::new(&trace, max_size);
         traffic.needs_every_byte = !by_key_alone;
         let traffic = Arc::new(traffic);
 
@@ -63,10 +64,11 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
             [Capacity::Entries(1), Capacity::Entries(9), Capacity::Bytes(25), Capacity::Bytes(150)];
         for point in curve.at(&capacities).unwrap() {
             for entry in registry.listed().filter(|it| it.is_lru() && it.takes(point.in_bytes)) {
-                let served = replays(&traffic, point.in_bytes)
-                    .within(entry, point.capacity)
-                    .unwrap()
-                    .unwrap();
+                let served =
+                    Replays { requests: point.requests, ..replays(&traffic, point.in_bytes) }
+                        .within(entry, point.capacity)
+                        .unwrap()
+                        .unwrap();
                 assert_eq!(
                     (served.capacity, served.hits[0], served.hit_bytes),
                     (point.capacity, point.hits, point.hit_bytes),
@@ -82,7 +84,7 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
 fn memory_is_what_is_held_at_once_and_not_a_mean_size_times_the_capacity() {
     let rows = (0..2000).map(|at| format!("large,1000000\nsmall{},8\n", at % 500));
     let text = "key,size\n".to_owned() + &String::from_iter(rows);
-    let traffic = Arc::new(Traffic::new(&read(text.as_bytes(), "t.csv"), 0, None));
+    let traffic = Arc::new(Traffic::new(&read(text.as_bytes(), "t.csv"), None));
     for name in ["Cache", "lru", "mine"] {
         let served = replays(&traffic, false).at(registry().find(name).unwrap(), 400).unwrap();
         // Each small one has 8 bytes of key, 24 of value and 40 of handles, and then the cache's own.
@@ -127,6 +129,6 @@ fn the_least_capacity_for_a_target_is_found_from_any_guess() {
 
 #[test]
 fn keys_that_are_not_utf_8_stay_apart() {
-    let traffic = Traffic::new(&read(b"a\xfe\na\xff\na\\xff\n", "t"), 0, None);
+    let traffic = Traffic::new(&read(b"a\xfe\na\xff\na\\xff\n", "t"), None);
     assert_eq!(traffic.keys, [r"a\xfe", r"a\xff", r"a\\xff"]);
 }

@@ -25,8 +25,6 @@ pub struct Traffic {
     pub trace: Arc<Trace>,
     /// By their numbers.
     pub keys: Vec<CompactString>,
-    /// How many requests are played but not counted.
-    pub warm_up: usize,
     pub max_size: Option<u64>,
     /// How many share the cache.
     pub threads: Option<usize>,
@@ -40,7 +38,7 @@ pub struct Traffic {
 
 impl Traffic {
     /// The trace must have the names of all its keys.
-    pub fn new(trace: &Arc<Trace>, warm_up: usize, max_size: Option<u64>) -> Self {
+    pub fn new(trace: &Arc<Trace>, max_size: Option<u64>) -> Self {
         let (mut ttls, mut sizes, mut seen) = (BTreeMap::<_, u64>::new(), 0, 0);
         for event in trace.events().take_while(|_| trace.has_expiry() || trace.has_sizes()) {
             if trace.has_expiry() && event.fills && event.op != Op::Delete {
@@ -56,7 +54,7 @@ impl Traffic {
         let ttls = ttls.iter().map(|it| Duration::from_micros(it.0).min(LONGEST_TTL)).collect();
         let (keys, mean_size) = (keys(trace), (sizes / u128::from(seen.max(1))) as u64);
         let (trace, threads) = (Arc::clone(trace), None);
-        Self { trace, keys, warm_up, max_size, threads, needs_every_byte: false, ttls, mean_size }
+        Self { trace, keys, max_size, threads, needs_every_byte: false, ttls, mean_size }
     }
 
     pub fn events(&self) -> usize {

@@ -24,12 +24,27 @@ pub(super) fn amount(capacity: u64, point: &Point) -> String {
 
 /// A column that no point has a figure for is left out.
 pub fn grid(points: &[Point]) -> Grid {
+    grid_of(points, |_| true)
+}
+
+/// Only the ratios.
+pub fn short_grid(points: &[Point]) -> Grid {
+    grid_of(points, |title| ["capacity", "hit ratio", "byte hit ratio", "optimum"].contains(&title))
+}
+
+fn grid_of(points: &[Point], is_shown: fn(&str) -> bool) -> Grid {
     type Column = (&'static str, fn(&Point) -> Option<String>);
     let columns: [Column; 10] = [
         ("capacity", |p| Some(capacity(p))),
         ("requests", |p| Some(count(p.requests))),
         ("hits", |p| Some(count(p.hits))),
-        ("hit ratio", |p| Some(percent(p.hits, p.requests, 2))),
+        ("hit ratio", |p| {
+            Some(format!(
+                "{}{}",
+                if p.too_short { "≥ " } else { "" },
+                percent(p.hits, p.requests, 2)
+            ))
+        }),
         ("recorded", |p| Some(percent(p.recorded_hits?, p.requests, 2))),
         ("misses", |p| Some(count(p.requests - p.hits))),
         ("evictions", |p| Some(count(p.evictions))),
@@ -37,7 +52,8 @@ pub fn grid(points: &[Point]) -> Grid {
         ("byte hit ratio", |p| Some(percent(p.hit_bytes?, p.bytes?, 2))),
         ("optimum", |p| Some(percent(p.optimal_hits?, p.requests, 2))),
     ];
-    let rivals = rivals(points);
+    let (columns, rivals) =
+        (Vec::from_iter(columns.into_iter().filter(|it| is_shown(it.0))), rivals(points));
     let row = |point: &Point| {
         let theirs = |&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2));
         columns.iter().map(|(_, cell)| cell(point)).chain(rivals.iter().map(theirs)).collect()
@@ -68,17 +84,9 @@ pub const MISSES_NOTE: &str = "More memory cures the misses of keys that were ev
 
 /// What the log says that the real cache got, if it does.
 pub fn recorded(points: &[Point]) -> Option<String> {
-    let point = points.iter().max_by_key(|point| point.hits)?;
-    let recorded = point.recorded_hits?;
-    let ratio = percent(recorded, point.requests, 2);
-    let doubt = (share(point.hits, point) - share(recorded, point) > CLEAR_LEAD).then(|| format!(
-        " If that is {} or more, the two disagree. It may lose entries in a way that the log does not show, such as by expiry, deletes or a flush.",
-        capacity(point)
-    ));
-    Some(format!(
-        "The log records a hit ratio of {ratio} for the real cache, at its own capacity.{}",
-        doubt.unwrap_or_default()
-    ))
+    let point = points.iter().max_by_key(|point| point.requests)?;
+    let ratio = percent(point.recorded_hits?, point.requests, 2);
+    Some(format!("The log records a hit ratio of {ratio} for the real cache, at its own capacity."))
 }
 
 /// Says why, if one of the points gets fewer hits than a smaller one of the same unit.
@@ -88,6 +96,7 @@ pub fn dip(points: &[Point]) -> Option<String> {
     let dips = pairs.filter(|(larger, smaller)| {
         larger.in_bytes == smaller.in_bytes
             && larger.capacity > smaller.capacity
+            && larger.requests == smaller.requests
             && larger.hits < smaller.hits
     });
     let (larger, smaller) = dips.max_by_key(|(larger, smaller)| smaller.hits - larger.hits)?;
@@ -160,11 +169,14 @@ fn share(hits: u64, point: &Point) -> f64 {
 /// Hits by capacity.
 pub(super) fn figure(points: &[Point]) -> Markup {
     let line = |name, colour, hits: &dyn Fn(&Point) -> Option<u64>| {
+        let hits =
+            |it: &Point| hits(it).filter(|_| !it.too_short || points.iter().all(|it| it.too_short));
         let points = points.iter().map(|it| Some(chart::Point::exact(share(hits(it)?, it))));
         Series { name, colour, points: points.collect() }
     };
     let mut series =
         vec![line("LRU", 9, &|it| Some(it.hits)), line("optimum", 8, &|it| it.optimal_hits)];
+    series.push(line("the real cache, at its own size", 6, &|it| it.recorded_hits));
     let theirs = rivals(points).into_iter().enumerate();
     series.extend(
         theirs.map(|(at, name)| line(name, at, &|it| it.contender_hits.get(name).copied())),

@@ -30,7 +30,7 @@ impl Grid {
     /// Columns of figures are set flush right.
     fn is_figures(&self, column: usize) -> bool {
         let is_figure =
-            |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit() || "+-≈".contains(c));
+            |cell: &String| cell.starts_with(|c: char| c.is_ascii_digit() || "+-≈≥".contains(c));
         let is_short = |cell: &String| cell.chars().count() < 22;
         let cells = self.rows.iter().filter_map(|row| row.get(column));
         cells.clone().any(is_figure) && cells.clone().all(is_short)

@@ -1,6 +1,7 @@
 //! Draws a verdict, and decides nothing: in the terminal, as a page, and in Markdown.
 
 mod advice;
+pub mod answer;
 mod blocks;
 pub mod changes;
 mod chart;

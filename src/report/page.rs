@@ -14,26 +14,31 @@ use crate::verdict::{Ranking, Verdict};
 pub fn page(verdict: &Verdict<'_>, sections: &[Section]) -> String {
     let (results, race) = (verdict.results, &verdict.results.races[0]);
     let workloads = Vec::from_iter(race.workloads.iter().map(|it| &*it.name)).join(", ");
+    let body = html! {
+        p.eyebrow { "Grimoire Lab · goal: " (results.goal) " · " (workloads) }
+        @for (at, Section { headline, blocks }) in sections.iter().enumerate() {
+            @if at == 0 { h1 { (headline) } } @else { h2 { "Among the Grimoires" } p { (headline) } }
+            @for block in blocks { (block) }
+        }
+        (cliffs::section(&results.hunts, |name| verdict.choice.is_none() || name == verdict.ship || !race.is_published(name)))
+        (evidence(results))
+        (verdict.duel.as_ref().and_then(duel).unwrap_or_default())
+        (method(results, race))
+    };
+    whole(&sections[0].headline, &body)
+}
+
+pub(super) fn whole(title: &str, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Grimoire Lab: " (sections[0].headline) }
+                title { "Grimoire Lab: " (title) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
-            body { main {
-                p.eyebrow { "Grimoire Lab · goal: " (results.goal) " · " (workloads) }
-                @for (at, Section { headline, blocks }) in sections.iter().enumerate() {
-                    @if at == 0 { h1 { (headline) } } @else { h2 { "Among the Grimoires" } p { (headline) } }
-                    @for block in blocks { (block) }
-                }
-                (cliffs::section(&results.hunts, |name| verdict.choice.is_none() || name == verdict.ship || !race.is_published(name)))
-                (evidence(results))
-                (verdict.duel.as_ref().and_then(duel).unwrap_or_default())
-                (method(results, race))
-            } }
+            body { main { (body) } }
         }
     };
     page.into_string()

@@ -1,9 +1,12 @@
-//! What a search for a hit ratio found, in words.
+//! What a replay says of a cache's size, and how far to trust that, in words.
 
 use grimoire_common::words::{count, plural};
-use grimoire_trace::{Point, Shortfall, SizeLimit, Sizing};
+use grimoire_trace::{Disagreement, Point, Server, SizeLimit, Sizing, Trace};
 
 use super::units::{bytes, percent};
+
+/// Where nginx keeps an unused entry for this long, ten seconds' growth is worth under a point.
+const NGINX_SECONDS: f64 = 100.0;
 
 fn capacity(point: &Point) -> String {
     match point.in_bytes {
@@ -13,14 +16,24 @@ fn capacity(point: &Point) -> String {
 }
 
 /// `target` is in percent.
-pub fn answer(target: f64, Sizing { is_reached, point, step, .. }: &Sizing) -> String {
+pub fn answer(
+    target: f64,
+    Sizing { is_reached, point, step, .. }: &Sizing,
+    trace: &Trace,
+) -> String {
     let (ratio, capacity) = (percent(point.hits, point.requests, 2), capacity(point));
-    let answer = match (is_reached, point.peak_bytes.map(|peak| bytes(peak as f64))) {
+    let answer = match (
+        is_reached,
+        point.peak_bytes.map(|peak| bytes(peak as f64 + trace.empty_bytes() as f64)),
+    ) {
         (false, _) if point.evictions == 0 => format!(
             "{target}% cannot be reached: the ceiling, with room for every key, is {ratio}."
         ),
         (false, _) => format!("{target}% cannot be reached: the most is {ratio}, with {capacity}."),
         (true, None) => format!("{target}% needs {capacity}."),
+        (true, Some(peak)) if trace.server() != Server::None => {
+            format!("{target}% needs {capacity}. The server then takes up to {peak}.")
+        }
         (true, Some(peak)) => format!("{target}% needs {capacity}. The values held reach {peak}."),
     };
     // A rounded budget may fall short.
@@ -35,24 +48,119 @@ pub fn answer(target: f64, Sizing { is_reached, point, step, .. }: &Sizing) -> S
     answer + &flag.unwrap_or_default() + &caveat.unwrap_or_default()
 }
 
-/// In place of "cannot be reached", where the real cache shows that more can.
-pub fn not_from_this_log(target: f64, found: &Shortfall) -> String {
-    format!("No capacity gets {target}% in this replay. {}", shortfall(found))
+/// In place of "cannot be reached", where a longer log may show that it can.
+pub fn not_from_this_log(target: f64, held_first_reads: u64) -> String {
+    format!(
+        "The log is too short to size for {target}%. {} No cache that the log can fill gets that many hits. Record for longer.",
+        began_warm(held_first_reads)
+    )
 }
 
-pub fn shortfall(found: &Shortfall) -> String {
-    let Shortfall { ceiling, recorded_hits, held_first_reads, .. } = *found;
-    let [real, ours] = [recorded_hits, ceiling.hits].map(|hits| percent(hits, ceiling.requests, 2));
+fn began_warm(held_first_reads: u64) -> String {
+    format!("The real cache was warm: it hit at {}.", plural(held_first_reads, "first read"))
+}
+
+/// `is_warmed` if any of the points leaves the first requests out for that reason.
+pub fn warmth(points: &[Point], is_warmed: bool, held_first_reads: u64) -> Option<String> {
+    let counting = is_warmed.then(|| " So each capacity counts only the requests after its cache is full, or its first entries have expired.".to_owned());
+    let too_short = points.iter().filter(|it| it.is_too_short).min_by_key(|it| it.capacity).map(|point| format!(
+        " The log is too short for {} or more. Such a cache starts empty and never fills, so its figure is too low. Record for longer.",
+        capacity(point)
+    ));
+    let words = String::from_iter(counting.into_iter().chain(too_short));
+    (!words.is_empty()).then(|| began_warm(held_first_reads) + &words)
+}
+
+pub fn disagreement(
+    &Disagreement { point, is_size_known, .. }: &Disagreement,
+    trace: &Trace,
+) -> String {
+    let recorded = point.recorded_hits.unwrap_or(0);
+    let [real, ours] = [recorded, point.hits].map(|hits| percent(hits, point.requests, 2));
+    let at = match (is_size_known, point.hits > recorded) {
+        (true, _) => "At its own capacity".to_owned(),
+        (false, true) => format!("Its hits show {} or more. There", capacity(&point)),
+        (false, false) => "Even with room for every key,".to_owned(),
+    };
+    let causes = match point.hits > recorded {
+        true => {
+            "It may lose entries to a TTL or to deletes that the log does not show, decline to store some, or have more parts in its key, as with ranges or rewritten paths"
+        }
+        false => {
+            "It may keep entries for longer than the replay does, get some that the log does not show, or have fewer parts in its key"
+        }
+    };
+    let of_sizes =
+        if point.in_bytes { " Its entries may take other sizes than were assumed." } else { "" };
+    let size = if is_size_known { "" } else { " --server-capacity gives its true capacity." };
+    let ttl = match trace.has_expiry() {
+        true => "To ask about another TTL than its own, pass --ignore-ttl with --ttl.",
+        false => "--ttl gives its TTL.",
+    };
+    format!(
+        "The replay disagrees with the real cache, which got {real}. {at} the replay gets {ours}.\n\
+         {causes}. Or its eviction may be far from LRU.{of_sizes}\n\
+         No size is advised until you know why. {ttl}{size} --ignore-recorded goes on regardless."
+    )
+}
+
+/// How far the server's own eviction was from LRU in the trials of `servers/`, which hold these figures.
+pub fn of_the_policy(points: &[Point], trace: &Trace) -> Option<String> {
+    let (words, seconds) = match trace.server() {
+        Server::Memcached => (
+            "memcached's eviction is not plain LRU. In our trials its hit ratio was up to 7 points from the replay's.",
+            f64::INFINITY,
+        ),
+        Server::Nginx => (
+            "nginx may let its cache outgrow max_size for ten seconds at a time. In a trial whose entries stayed as briefly, it got up to 14 points more than the replay.",
+            NGINX_SECONDS,
+        ),
+        _ => return None,
+    };
+    points.iter().any(|it| trace.seconds_until_evicted(it) < seconds).then(|| words.to_owned())
+}
+
+/// For capacities that the user gave, where the real cache's own is not known.
+pub fn if_its_own(points: &[Point]) -> Option<String> {
     let gap =
-        format!("The real cache got {real}, and the replay gets {ours} with room for every key.");
-    match found.is_too_short() {
-        true => format!(
-            "The log is too short to size from. {gap} The server already held the key at {}, where the replay starts empty. Record for longer.",
-            plural(held_first_reads, "first read")
-        ),
-        false => format!(
-            "{gap} So it keeps entries for longer than the log shows, or than any --ttl or --max-size allows."
-        ),
+        |it: &Point| Some(100.0 * it.hits.abs_diff(it.recorded_hits?) as f64 / it.requests as f64);
+    let gaps = points.iter().filter(|it| !it.is_too_short).filter_map(|it| Some((gap(it)?, it)));
+    let (gap, nearest) =
+        gaps.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > Disagreement::POINTS as f64)?;
+    Some(format!(
+        "If the real cache has {}, the two disagree by {gap:.1} points. Pass its capacity as --server-capacity to check.",
+        capacity(nearest)
+    ))
+}
+
+/// The opening lines of an answer to no question. Without a knee, `last` is the largest cache that fills.
+pub fn outlook(knee: Option<&Point>, last: &Point, ceiling: &Point) -> [String; 2] {
+    let ratio = |hits, point: &Point| percent(hits, point.requests, 2);
+    let (most, firsts) = (ratio(ceiling.hits, ceiling), ratio(ceiling.first_read_misses, ceiling));
+    let expired = (ceiling.expired_misses > 0)
+        .then(|| format!(", and {} find it expired", ratio(ceiling.expired_misses, ceiling)));
+    match knee {
+        Some(knee) => [
+            format!(
+                "Past {}, which gets {}, more memory buys under one point.",
+                capacity(knee),
+                ratio(knee.hits, knee)
+            ),
+            format!(
+                "The ceiling is {most}, with room for every key: {firsts} of requests are the first for their key{}.",
+                expired.unwrap_or_default()
+            ),
+        ],
+        None => [
+            format!(
+                "The log is too short to show where more memory stops helping. It fills at most {}, which gets {}.",
+                capacity(last),
+                ratio(last.hits, last)
+            ),
+            format!(
+                "The ceiling is over {most}, which is what an empty cache with room for every key gets."
+            ),
+        ],
     }
 }
 

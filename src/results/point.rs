@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// What LRU gets on a trace at one capacity, from an empty cache, and what other caches get.
+/// What LRU gets on a trace at one capacity, and what other caches get.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Point {
     pub capacity: u64,
@@ -27,6 +27,9 @@ pub struct Point {
     /// Of the real cache, if the log tells them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recorded_hits: Option<u64>,
+    /// The real cache was warm and this one never filled, so the hits are too few.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub too_short: bool,
     /// On a curve, of every other cache that was replayed, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub contender_hits: BTreeMap<String, u64>,

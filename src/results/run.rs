@@ -70,6 +70,9 @@ pub struct Log {
     pub at_other_sizes: BTreeMap<String, Vec<Served>>,
     /// The keys in the part that was timed, if the whole trace has the cache hold more.
     pub too_few_timed_keys: Option<u64>,
+    /// How the replay disagrees with the real cache, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disagreement: Option<String>,
     /// What to know of the log before trusting its figures.
     #[serde(default)]
     pub notes: Vec<String>,

@@ -3,16 +3,16 @@
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use grimoire_common::words::{count, plural};
 
-use crate::column::{Column, extend};
+use crate::column::{Column, extend, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome};
 use crate::events::Events;
 use crate::numbering::{Key, Numbering};
 use crate::omissions::Omissions;
-use crate::options::Options;
+use crate::options::{Options, Server};
 use crate::progress::Progress;
 use crate::recording::Trace;
 use crate::rejection::{Rejection, Taken};
-use crate::settle::{expiry, fills, order, sizes};
+use crate::settle::{expiry, fills, order, outcomes, server, sizes};
 use crate::sink::{About, Origin, Sink};
 
 const MAX_EVENTS: u64 = 200_000_000;
@@ -27,7 +27,6 @@ pub(crate) struct Builder<'a> {
     counted: u64,
     requests: u64,
     lacks_size: Column<bool>,
-    pub(crate) first_time: Option<Micros>,
     /// The file and line of the first event that has no time.
     first_timeless: Option<String>,
     /// How many events came with a time to live.
@@ -62,7 +61,6 @@ impl<'a> Builder<'a> {
             counted: 0,
             requests: 0,
             lacks_size: Column::new(false),
-            first_time: None,
             first_timeless: None,
             stated_ttls: 0,
             file_starts: Vec::new(),
@@ -194,6 +192,8 @@ impl<'a> Builder<'a> {
             self.omissions.ensure_few(self.counted as usize, advice)?;
         }
         let old_numbers = self.settle_events().map_err(|rejection| self.error(rejection))?;
+        let key_bytes = |key: u32| self.numbering.text(old_numbers[key as usize]).len() as u64;
+        server::settle(&mut self.events, key_bytes, &mut self.about, self.options)?;
         let Self { events, numbering, omissions, mut about, is_partial, .. } = self;
         about.notes.extend(omissions.notes());
         if events.requests() == 0 {
@@ -230,38 +230,54 @@ impl<'a> Builder<'a> {
                 if self.has_several_files {
                     self.about.notes.push("the files are merged in order of time".to_owned());
                 }
-                self.events = self.events.select(&places)?;
-                self.lacks_size = self.lacks_size.select(&places)?;
+                self.keep(&places)?;
             }
         } else if self.has_several_files {
             let note = "not every line has a time, so the files are replayed in the order given";
             self.about.notes.push(note.to_owned());
         }
+        if !self.events.outcomes.is_all_usual() || origin == Origin::KeyValueServer {
+            let Self { events, lacks_size, omissions, about, numbering, options, .. } = self;
+            let mut is_kept = filled(events.len(), true)?;
+            about.notes.extend(outcomes::settle(events, &mut is_kept, omissions)?);
+            let mut fills = fills::Fills { events, lacks_size, is_kept: &mut is_kept, origin };
+            about.notes.extend(fills.settle(numbering.len(), options)?);
+            if is_kept.contains(&false) {
+                let places = (0..).zip(is_kept).filter_map(|(at, is_kept)| is_kept.then_some(at));
+                self.keep(&Vec::from_iter(places))?;
+            }
+        }
         let old_numbers = self.events.renumber(self.numbering.len())?;
         let (events, distinct) = (&mut self.events, old_numbers.len());
-        if origin == Origin::KeyValueServer {
-            fills::settle(events, distinct)?;
-        }
         self.about.notes.extend(sizes::settle(events, distinct, &self.lacks_size, origin)?);
-        match has_expiry {
-            true => expiry::settle(events, distinct, self.options)?,
+        self.about.has_expiry = has_expiry && events.clock.is_some();
+        self.about.server = self.options.server.unwrap_or(self.about.server);
+        match has_expiry || (self.about.server == Server::Redis && self.first_timeless.is_none()) {
+            true => expiry::settle(events, distinct, self.stated_ttls, self.options)?,
             false => events.clock = None,
         }
         self.about.notes.extend(expiry::note(self.stated_ttls, self.options));
         Ok(old_numbers)
+    }
+
+    /// Only the events at these places stay, in this order.
+    fn keep(&mut self, places: &[u32]) -> Taken {
+        self.events = self.events.select(places)?;
+        self.lacks_size = self.lacks_size.select(places)?;
+        Ok(())
     }
 }
 
 impl Sink for Builder<'_> {
     #[inline]
     fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken {
-        self.first_time = self.first_time.or(event.time);
+        event.time.inspect(|&time| self.about.include(time));
         let times = self.count(event.op, times)?;
         self.store(key, event, times)
     }
 
     fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> Taken {
-        self.first_time = self.first_time.or(time);
+        time.inspect(|&time| self.about.include(time));
         let (len, ranges) = (self.count(Op::Read, len)?, self.ranges.len());
         extend(&mut self.ranges, ranges + 1, KeyRange { first, len, time })
     }
@@ -270,11 +286,17 @@ impl Sink for Builder<'_> {
         self.events.len()
     }
 
-    fn record_miss(&mut self, place: usize) -> Taken {
+    fn record(&mut self, place: usize, outcome: Outcome) -> Taken {
         match place < self.events.len() {
-            true => self.events.outcomes.set(place..place + 1, Outcome::Miss),
+            true => self.events.outcomes.set(place..place + 1, outcome),
             false => Ok(()),
         }
+    }
+
+    fn set_updated(&mut self, is_updated: &[bool]) -> Taken {
+        let Events { keys, fills, .. } = &mut self.events;
+        let mut updated = (0..keys.len()).filter(|&at| is_updated[keys[at] as usize]);
+        updated.try_for_each(|at| fills.set(at..at + 1, false))
     }
 
     fn skip(&mut self) {
@@ -283,6 +305,12 @@ impl Sink for Builder<'_> {
 
     fn leave_out(&mut self, kind: &str) {
         self.omissions.left_out.add(kind, 1);
+    }
+
+    fn odd_outcome(&mut self, outcome: Outcome, word: &[u8]) {
+        let Omissions { passed, strange, .. } = &mut self.omissions;
+        let tally = if outcome == Outcome::Passed { passed } else { strange };
+        tally.add(&String::from_utf8_lossy(word), 1);
     }
 
     fn not_understood(&mut self, kind: &str, lines: u64) {
@@ -311,7 +339,9 @@ impl Sink for Builder<'_> {
     }
 
     fn wants_times(&self) -> bool {
-        self.options.ttl.is_some() || self.has_several_files
+        self.options.ttl.is_some()
+            || self.has_several_files
+            || self.options.server == Some(Server::Redis)
     }
 
     fn has_enough(&self) -> bool {

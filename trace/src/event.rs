@@ -60,6 +60,12 @@ pub(crate) enum Outcome {
     Unknown,
     Hit,
     Miss,
+    /// A request that the cache never serves, such as a BYPASS. No settled trace has this or those below.
+    Passed,
+    /// The log has a field for the outcome, and this line leaves it empty.
+    Blank,
+    /// A word that is not known.
+    Strange,
 }
 
 /// One access to a key.
@@ -77,6 +83,8 @@ pub struct Event {
     pub size: Option<u64>,
     /// Whether a read that misses stores its key. In a key-value server's log, a key may not exist.
     pub fills: bool,
+    /// Whether a read keeps its key from eviction in the server. Redis's `EXISTS` does not.
+    pub(crate) is_use: bool,
     pub(crate) outcome: Outcome,
     pub(crate) time: Option<Micros>,
     /// From a reader, the one that its line gives. From a `Trace`, the one that applies.
@@ -93,6 +101,7 @@ impl Event {
         charges: u64::MAX,
         size: None,
         fills: true,
+        is_use: true,
         outcome: Outcome::Unknown,
         time: None,
         ttl: None,

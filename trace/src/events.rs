@@ -16,9 +16,12 @@ pub(crate) struct Events {
     pub(crate) powers: Column<u64>,
     pub(crate) charges: Column<u64>,
     pub(crate) sizes: Option<Sizes>,
+    /// Where the sizes include a server's bookkeeping, these are the sizes without it.
+    pub(crate) payloads: Option<Sizes>,
     pub(crate) fills: Column<bool>,
+    pub(crate) uses: Column<bool>,
     pub(crate) outcomes: Column<Outcome>,
-    /// In a settled trace there is none unless entries expire, and its times never run back.
+    /// In a settled trace there is none unless entries expire or the server is Redis, and its times never run back.
     pub(crate) clock: Option<Clock>,
 }
 
@@ -37,7 +40,9 @@ impl Events {
             powers: Column::new(Event::READ.power),
             charges: Column::new(Event::READ.charges),
             sizes: None,
+            payloads: None,
             fills: Column::new(Event::READ.fills),
+            uses: Column::new(Event::READ.is_use),
             outcomes: Column::new(Event::READ.outcome),
             clock: None,
         }
@@ -56,6 +61,11 @@ impl Events {
         (0..self.len()).filter(|&at| self.ops.get(at) == Op::Read)
     }
 
+    /// The bytes that a request gets, by which the byte hit ratio goes.
+    pub(crate) fn sent(&self) -> Option<&Sizes> {
+        self.payloads.as_ref().or(self.sizes.as_ref())
+    }
+
     #[inline]
     pub(crate) fn get(&self, at: usize) -> Event {
         let clock = self.clock.as_ref();
@@ -66,6 +76,7 @@ impl Events {
             charges: self.charges.get(at),
             size: self.sizes.as_ref().map(|sizes| sizes.get(at)),
             fills: self.fills.get(at),
+            is_use: self.uses.get(at),
             outcome: self.outcomes.get(at),
             time: clock.map(|clock| clock.times.get(at)),
             ttl: clock.map(|clock| clock.ttls.get(at)),
@@ -80,6 +91,8 @@ impl Events {
         self.ops.set(places.clone(), event.op)?;
         self.powers.set(places.clone(), event.power)?;
         self.charges.set(places.clone(), event.charges)?;
+        self.fills.set(places.clone(), event.fills)?;
+        self.uses.set(places.clone(), event.is_use)?;
         self.outcomes.set(places.clone(), event.outcome)?;
         if let Some(size) = event.size {
             self.sizes.get_or_insert_with(Sizes::new).set(places.clone(), size)?;
@@ -114,7 +127,9 @@ impl Events {
             powers: self.powers.select(places)?,
             charges: self.charges.select(places)?,
             sizes: self.sizes.as_ref().map(|sizes| sizes.select(places)).transpose()?,
+            payloads: self.payloads.as_ref().map(|sizes| sizes.select(places)).transpose()?,
             fills: self.fills.select(places)?,
+            uses: self.uses.select(places)?,
             outcomes: self.outcomes.select(places)?,
             clock: clock.transpose()?,
         })

@@ -41,20 +41,23 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-// It serves `grimoire-lab`, and may change in any release.
+// These serve `grimoire-lab`, and may change in any release.
 #[doc(hidden)]
 pub mod files;
+#[cfg(feature = "flags")]
+#[doc(hidden)]
+pub mod flags;
 
 /// Its message names the file, the line and the cause.
 pub use anyhow::Error;
 
 pub use crate::curve::answers::Curve;
 pub use crate::curve::point::{Capacity, Point, Rules};
-pub use crate::curve::recorded::Shortfall;
+pub use crate::curve::recorded::Disagreement;
 pub use crate::curve::search::Sizing;
 pub use crate::curve::size_limit::SizeLimit;
 pub use crate::curve::stores::Store;
 pub use crate::event::{Event, Op};
-pub use crate::options::{Format, Options, TimeUnit, Unwritten};
+pub use crate::options::{Format, Options, Server, TimeUnit, Unwritten};
 pub use crate::progress::Progress;
 pub use crate::recording::Trace;

@@ -106,9 +106,9 @@ impl Numbering {
         Ok(())
     }
 
-    /// The key must be a text.
+    /// It is empty for an integer.
     pub(crate) fn text(&self, number: u32) -> &[u8] {
-        &self.texts[number as usize]
+        self.texts.get_index(number as usize).map_or(&[], |text| text)
     }
 
     /// The texts of the keys with these numbers.

@@ -13,6 +13,9 @@ pub(crate) struct Omissions {
     pub(crate) empty: u64,
     pub(crate) left_out: Tally,
     pub(crate) not_understood: Tally,
+    /// The words of the outcomes that are `Passed`, and of those that are `Strange`.
+    pub(crate) passed: Tally,
+    pub(crate) strange: Tally,
     /// The file and line of the first of those.
     pub(crate) first_not_understood: Option<String>,
     pub(crate) bad: u64,

@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use crate::builder::Builder;
 use crate::files::{self, Lines};
@@ -75,7 +75,7 @@ fn oldest_first<'p>(mut paths: Vec<&'p Path>, options: &Options) -> Vec<&'p Path
             let mut reading = Reading::new(files, &options, &|_| {});
             reading.file(&files::label(path), files::open_decompressed(path).ok()?).ok()?;
             _ = reading.with_reader(None, |reader, sink| reader.finish(sink));
-            reading.builder.first_time
+            reading.builder.about().span.map(|(first, _)| first)
         });
     }
     paths
@@ -148,6 +148,7 @@ impl<'a> Reading<'a> {
             match lines.advance() {
                 Ok(true) if lines.line().trim_ascii().is_empty() => self.builder.skip(),
                 Ok(more) => return Ok(more),
+                Err(error) if self.is_binary(lines) => bail!("{error}. {}", binary::ADVICE),
                 Err(error) if lines.is_at_bad_line() => {
                     self.builder.bad_line(&error)?;
                     lines.skip_rest_of_line()?;
@@ -155,6 +156,12 @@ impl<'a> Reading<'a> {
                 Err(error) => return Err(error),
             }
         }
+    }
+
+    /// A zero byte further down is damage to a text, as a crash leaves it.
+    fn is_binary(&self, lines: &Lines<'_>) -> bool {
+        let is_near_top = lines.number() <= SAMPLE_LINES as u64;
+        is_near_top && lines.is_at_zero_byte() && !self.options.skip_bad_lines
     }
 
     fn line(&mut self, number: u64, line: &[u8]) -> Result<()> {

@@ -7,9 +7,11 @@ use anyhow::{Result, anyhow};
 use grimoire_common::words::{plural, quoted};
 use indexmap::IndexSet;
 
-use crate::event::{Event, Op};
+use crate::curve::point::{Capacity, Point};
+use crate::event::{Event, Op, SECOND};
 use crate::events::Events;
 use crate::numbering::{Name, PART_SEPARATOR};
+use crate::options::Server;
 use crate::rejection::Rejection;
 use crate::sink::{About, Origin};
 
@@ -72,7 +74,7 @@ impl Trace {
 
     /// Whether entries have a time to live.
     pub fn has_expiry(&self) -> bool {
-        self.events.clock.is_some()
+        self.about.has_expiry
     }
 
     /// A capacity that is as good as any larger one, for a cache that allocates ahead.
@@ -98,17 +100,55 @@ impl Trace {
     }
 
     /// What to know besides, before trusting a figure in bytes.
-    pub fn note_on_sizes(&self) -> Option<&'static str> {
-        let note = match self.about.origin {
-            Origin::Trace => return None,
-            Origin::WebServer => {
-                "An object counts as the largest response that the log gives it. Ranges, compression and 304s make that a lower bound, so the real cache may need more bytes."
+    pub fn note_on_sizes(&self) -> Option<&str> {
+        self.about.on_bytes.as_deref()
+    }
+
+    /// The server whose rules the replay follows.
+    pub fn server(&self) -> Server {
+        self.about.server
+    }
+
+    /// Whether it is the log of a server that is a cache, and not of a program that might want one.
+    #[doc(hidden)]
+    pub fn is_of_a_cache_server(&self) -> bool {
+        self.about.server != Server::None
+            || (self.about.origin != Origin::Trace && !self.events.outcomes.is_all_usual())
+    }
+
+    /// The real cache's, if the options tell it.
+    pub fn own_capacity(&self) -> Option<Capacity> {
+        self.about.own_capacity
+    }
+
+    /// What the server takes of a capacity in bytes when it holds nothing.
+    pub fn empty_bytes(&self) -> u64 {
+        self.about.empty_bytes
+    }
+
+    /// About how long an unused entry stays in the cache of this point.
+    #[doc(hidden)]
+    pub fn seconds_until_evicted(&self, point: &Point) -> f64 {
+        let (first, last) = self.about.span.unwrap_or_default();
+        let counted =
+            (last - first) as f64 / SECOND as f64 * point.requests as f64 / self.requests() as f64;
+        counted * point.peak_entries as f64 / point.evictions as f64
+    }
+
+    /// How long it is, as in "over 1m 20s", or that it has no times.
+    #[doc(hidden)]
+    pub fn length(&self) -> String {
+        let Some((first, last)) = self.about.span else { return "with no times".to_owned() };
+        let seconds = (last - first) as f64 / SECOND as f64;
+        match seconds {
+            _ if self.about.lacks_time_unit => {
+                format!("over {seconds} of a unit of time that is not known")
             }
-            Origin::KeyValueServer => {
-                "An entry counts as the bytes of its key and value. That is a lower bound, since the server's own bookkeeping comes on top."
-            }
-        };
-        self.has_sizes().then_some(note)
+            ..120.0 => format!("over {} s", (seconds * 1e3).round() / 1e3),
+            ..7200.0 => format!("over {:.1} minutes", seconds / 60.0),
+            ..172_800.0 => format!("over {:.1} hours", seconds / 3600.0),
+            _ => format!("over {:.1} days", seconds / 86_400.0),
+        }
     }
 
     /// The lines that held something and gave no event, counted by their kind.
@@ -169,8 +209,8 @@ impl Trace {
             Vec::from_iter(name.split(|&byte| byte == PART_SEPARATOR).take(9).map(quoted)).join("+")
         };
         let first = Vec::from_iter(self.names.iter().take(3).map(shown)).join(", ");
-        let notes = self.about.note_lines();
-        format!("Read {label}: {self}.\nThe first keys: {first}{notes}")
+        let (length, notes) = (self.length(), self.about.note_lines());
+        format!("Read {label}, {length}: {self}.\nThe first keys: {first}{notes}")
     }
 }
 

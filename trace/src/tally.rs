@@ -8,7 +8,7 @@ use grimoire_common::words::count;
 /// This many kinds are counted apart, and this many are named.
 const COUNTED_KINDS: usize = 1000;
 const NAMED_KINDS: usize = 8;
-const MAX_KIND_CHARS: usize = 60;
+pub(crate) const MAX_KIND_CHARS: usize = 60;
 const OTHERS: &str = "others";
 
 #[derive(Default)]

@@ -12,7 +12,7 @@ use grimoire_lab::internals::{
     read_all,
 };
 use grimoire_trace::files::Lines;
-use grimoire_trace::{Capacity, Curve, Format, Options, Trace};
+use grimoire_trace::{Capacity, Curve, Format, Options, TimeUnit, Trace};
 use strum::VariantArray;
 
 pub use self::duel::duel;
@@ -61,6 +61,7 @@ pub fn trace(input: &[u8]) {
     options.header = (format == Format::Csv && kind >> 6 >= 2).then_some(kind >> 6 == 2);
     options.ttl = (kind & 16 != 0).then_some(std::time::Duration::from_secs(2));
     options.time = column(options.ttl.map_or(0, |_| 3), "time");
+    options.time_unit = options.time.as_ref().map(|_| TimeUnit::Seconds);
     options.log_format = (format == Format::AccessLog && choice > 127)
         .then(|| "$msec $host \"$request\" $status $bytes_sent $other".to_owned());
     options.skip_bad_lines = kind & 32 != 0;
@@ -75,6 +76,7 @@ pub fn trace(input: &[u8]) {
                 .all(|e| (e.key as usize) < trace.distinct() && e.power > 0 && e.charges > 0)
         );
         let (curve, _) = (Curve::new(&trace, 0, &|_| {}).ok()?, trace.account(""));
+        let curve = curve.as_warm_as_the_real_cache().ok()?;
         let points =
             curve.at(&[Capacity::Entries(2)]).into_iter().chain(curve.whole_in_bytes()).flatten();
         for point in points {
@@ -85,7 +87,7 @@ pub fn trace(input: &[u8]) {
         // Only a Redis log can leave an answer open.
         let sizing = (trace.distinct() <= 100).then(|| curve.reaching(500_000));
         assert!(sizing.is_none_or(|sizing| sizing.is_ok() || trace.to_string().contains("redis")));
-        assert!(curve.shortfall(&[]).is_ok());
+        assert!(curve.disagreement(None).is_ok());
         Some(events)
     };
     match format {

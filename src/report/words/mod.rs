@@ -29,7 +29,8 @@ pub fn about_the_log(results: &Results) -> Vec<String> {
 
 /// The warnings that hold whoever wins.
 pub fn about_the_run(results: &Results) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let mut warnings =
+        Vec::from_iter(results.log.iter().filter_map(|log| log.disagreement.clone()));
     for check in results.checks.iter().filter(|check| check.finding.is_some()) {
         warnings.push(format!("{} failed the checks and is not ranked.", check.contender));
     }

@@ -13,33 +13,40 @@ use super::links::Links;
 use super::lru::Lru;
 use super::point::{Capacity, Point, Rules};
 use super::replay::play;
+use super::sampled::Sampled;
 use super::size_range::SizeRange;
 use super::sweep::sweep;
-use crate::event::{Op, Outcome};
+use super::warming::Warming;
+use crate::event::{Event, Op};
 use crate::files::ensure_room;
+use crate::options::Server;
 use crate::progress::Progress;
 use crate::recording::Trace;
 
 /// What a replay takes for each entry, with its growth, and at most for each key.
 const REPLAY_BYTES: u64 = 130;
 const REPLAY_KEY_BYTES: u64 = 41;
+/// With no more, Redis's draws would make the answer a matter of luck, so it is that of plain LRU.
+const FEW_KEYS: usize = 64;
 pub(super) const NO_SIZES: &str = "needs sizes: pass --size COLUMN, or a format that has them";
 
 /// The questions that can be asked of a trace.
 ///
 /// The answers are those of a cache that evicts the entry of lowest power and, among those, the one
 /// used longest ago. Under a budget in bytes, a read hits only if it is no larger than the held copy.
-/// An entry that has expired misses, and takes room until it is read, replaced or evicted.
+/// An entry that has expired misses. It takes room until it is read, replaced or evicted, except in
+/// Redis and memcached, which free it unasked.
 pub struct Curve<'a> {
     pub(super) trace: &'a Trace,
     pub(super) warm_up: usize,
     pub(super) max_size: u64,
-    reads_tell_sizes: bool,
+    pub(super) reads_tell_sizes: bool,
     pub(super) progress: Progress<'a>,
     pub(super) is_plain_lru: bool,
     pub(super) sizes: SizeRange,
-    pub(super) recorded_hits: Option<u64>,
-    links: OnceLock<Links>,
+    pub(super) warming: Option<Warming>,
+    pub(super) ceiling: OnceLock<Point>,
+    pub(super) links: OnceLock<Links>,
 }
 
 impl<'a> Curve<'a> {
@@ -61,7 +68,8 @@ impl<'a> Curve<'a> {
             progress,
             is_plain_lru,
             sizes,
-            recorded_hits: recorded_hits(trace, warm_up),
+            warming: None,
+            ceiling: OnceLock::new(),
             links: OnceLock::new(),
         })
     }
@@ -69,13 +77,13 @@ impl<'a> Curve<'a> {
     /// Stores no entry that is larger. It fails if the trace has no sizes.
     pub fn with_max_size(self, max_size: u64) -> Result<Self> {
         ensure!(self.trace.has_sizes(), "--max-size {NO_SIZES}");
-        Ok(Self { max_size, ..self })
+        Ok(Self { max_size, ceiling: OnceLock::new(), ..self })
     }
 
     /// For a cache that is asked by key alone: a read hits whatever is held, and that keeps its size.
     #[doc(hidden)]
     pub fn by_key_alone(self) -> Self {
-        Self { reads_tell_sizes: false, ..self }
+        Self { reads_tell_sizes: false, ceiling: OnceLock::new(), ..self }
     }
 
     /// Whether any key has more than one size.
@@ -88,14 +96,22 @@ impl<'a> Curve<'a> {
         let (Capacity::Entries(number) | Capacity::Bytes(number)) = capacity;
         let in_bytes = matches!(capacity, Capacity::Bytes(_));
         let Self { max_size, warm_up, reads_tell_sizes, .. } = *self;
+        let room = number.saturating_sub(if in_bytes { self.trace.empty_bytes() } else { 0 });
         Rules {
             capacity: number,
+            room,
             in_bytes,
             max_size,
-            warm_up,
+            warm_up: self.warming.as_ref().and_then(|it| it.end(room, in_bytes)).unwrap_or(warm_up),
             reads_tell_sizes,
             keys_in_doubt_exist: false,
         }
+    }
+
+    /// Whether it evicts as Redis does.
+    pub(super) fn is_sampled(&self) -> bool {
+        let Trace { events, distinct, about, .. } = self.trace;
+        about.server == Server::Redis && events.clock.is_some() && *distinct > FEW_KEYS
     }
 
     /// Whether there is nothing but reads at one power, every miss fills, and nothing expires.
@@ -104,6 +120,8 @@ impl<'a> Curve<'a> {
         self.is_plain_lru
             && events.ops.is_all_usual()
             && events.fills.is_all_usual()
+            && events.uses.is_all_usual()
+            && !self.is_sampled()
             && !self.trace.has_expiry()
     }
 
@@ -136,14 +154,24 @@ impl<'a> Curve<'a> {
     /// If a capacity in bytes has no sizes to go by, or memory is short. And if an answer depends on
     /// [`Options::unwritten`](crate::Options::unwritten), which was not given.
     pub fn at(&self, capacities: &[Capacity]) -> Result<Vec<Point>> {
-        let points = self.under(&Vec::from_iter(capacities.iter().map(|&it| self.rules(it))))?;
-        self.ensure_beyond_doubt(&points)?;
-        Ok(points)
+        let points = self.under(&Vec::from_iter(capacities.iter().map(|&it| self.rules(it))));
+        self.ensure_beyond_doubt(points.as_deref().unwrap_or_default()).and(points)
     }
 
-    /// Fails if a point would move by over one hit in a hundred, were the keys in doubt to exist.
+    /// The replay with room for every key.
+    pub fn ceiling(&self) -> Result<Point> {
+        if let Some(&known) = self.ceiling.get() {
+            return Ok(known);
+        }
+        let point = self.under(&[self.rules(Capacity::Entries(self.trace.distinct as u64))])?[0];
+        Ok(*self.ceiling.get_or_init(|| point))
+    }
+
+    /// Fails if the ceiling or a point would move by over one hit in a hundred, were the keys in doubt
+    /// to exist. The ceiling makes the question the same in entries and in bytes.
     pub(super) fn ensure_beyond_doubt(&self, points: &[Point]) -> Result<()> {
         let Some(prefixes) = &self.trace.about.keys_in_doubt else { return Ok(()) };
+        let points = &[points, &[self.ceiling()?]].concat();
         let other =
             |point: &Point| Rules { keys_in_doubt_exist: true, ..self.rules(point.bound()) };
         let pairs = self.under(&Vec::from_iter(points.iter().map(other)))?.into_iter().zip(points);
@@ -153,9 +181,10 @@ impl<'a> Curve<'a> {
                 bail!(
                     "the log reads keys that it never writes, and MONITOR does not show whether they \
                      exist. The commonest, with their reads: {prefixes}.\n\
-                     At capacity {}, {:.2}% of requests hit if the server held them before the recording: pass --unwritten held\n\
+                     At capacity {}{}, {:.2}% of requests hit if the server held them before the recording: pass --unwritten held\n\
                      And {:.2}% hit if they do not exist: pass --unwritten absent",
                     count(held.capacity),
+                    if held.in_bytes { "B" } else { "" },
                     ratio(&held),
                     ratio(absent)
                 )
@@ -178,25 +207,32 @@ impl<'a> Curve<'a> {
         } else {
             // `Lru` takes nothing for an entry beyond what it takes for each key.
             let bytes = self.replay_bytes(if self.is_plain_lru { &[] } else { rules });
-            self.each(rules, "replaying", bytes, |rules| self.replay(rules))
+            self.each(rules, "replaying", bytes, |rules| self.replay(rules, |_, _| {}))
         };
-        let recorded_hits = self.recorded_hits;
-        Ok(points?.into_iter().map(|point| Point { recorded_hits, ..point }).collect())
+        Ok(points?.into_iter().map(|point| self.beside_the_real_cache(point)).collect())
     }
 
-    fn replay(&self, rules: Rules) -> Point {
+    pub(super) fn replay(&self, rules: Rules, watch: impl FnMut(Event, &Point)) -> Point {
         match self.is_plain_lru {
-            true => play(self.trace, Lru::new(rules.capacity, self.trace.distinct), rules),
-            false => self.replay_with_powers(rules),
+            true if self.is_sampled() => {
+                play(self.trace, Sampled::new(rules.room, self.trace.distinct), rules, watch)
+            }
+            true => play(self.trace, Lru::new(rules.room, self.trace.distinct), rules, watch),
+            false => self.replay_with_powers(rules, watch),
         }
     }
 
-    pub(super) fn replay_with_powers(&self, rules: Rules) -> Point {
-        play(self.trace, WeightedCache::with_hasher(rules.capacity, FixedState::default()), rules)
+    pub(super) fn replay_with_powers(
+        &self,
+        rules: Rules,
+        watch: impl FnMut(Event, &Point),
+    ) -> Point {
+        let store = WeightedCache::with_hasher(rules.room, FixedState::default());
+        play(self.trace, store, rules, watch)
     }
 
     /// The memory that the largest of these replays takes.
-    fn replay_bytes(&self, rules: &[Rules]) -> u64 {
+    pub(super) fn replay_bytes(&self, rules: &[Rules]) -> u64 {
         let distinct = self.trace.distinct as u64;
         let entries = |rules: &Rules| rules.capacity / rules.weight(self.sizes.least.max(1));
         rules.iter().map(entries).max().unwrap_or(0).min(distinct) * REPLAY_BYTES
@@ -237,10 +273,10 @@ impl<'a> Curve<'a> {
     /// Budgets that double, up to one that holds every key. There are none if the trace has no sizes.
     pub fn whole_in_bytes(&self) -> Result<Vec<Point>> {
         let SizeRange { least, total, .. } = self.sizes;
-        let doublings = (0..64)
-            .map(|bits| 1 << bits)
-            .filter(|budget| (least.max(total >> 12)..total).contains(budget));
-        self.at(&Vec::from_iter(doublings.chain((total > 0).then_some(total)).map(Capacity::Bytes)))
+        let [least, most] =
+            [least.max(total >> 12), total].map(|it| it.saturating_add(self.trace.empty_bytes()));
+        let doublings = (0..64).map(|bits| 1 << bits).filter(|it| (least..most).contains(it));
+        self.at(&Vec::from_iter(doublings.chain((total > 0).then_some(most)).map(Capacity::Bytes)))
     }
 
     /// The rules of this point, by which another cache can be [played](Rules::hits). `None` if the
@@ -248,15 +284,6 @@ impl<'a> Curve<'a> {
     pub fn rules_at(&self, point: &Point) -> Option<Rules> {
         self.is_plain_lru.then(|| self.rules(point.bound()))
     }
-}
-
-/// The real cache's hits after the warm-up, if the log tells the outcome of 99% of those requests.
-fn recorded_hits(trace: &Trace, warm_up: usize) -> Option<u64> {
-    let events = Some(&trace.events).filter(|events| !events.outcomes.is_all_usual())?;
-    let outcomes = events.reads().skip(warm_up).map(|at| events.outcomes.get(at));
-    let those = |wanted| outcomes.clone().filter(|&outcome| outcome == wanted).count();
-    (100 * those(Outcome::Unknown) <= trace.requests() - warm_up)
-        .then(|| those(Outcome::Hit) as u64)
 }
 
 /// Round capacities up to `distinct`: three in each of the top three decades, one in the others.

@@ -74,7 +74,7 @@ impl<'a> Estimate<'a> {
             places.map(|at| trace.event(at).size.unwrap_or(0)).filter(|&size| rules.admits(size));
         let (count, sum) = sizes
             .fold((0.0, 0.0), |(count, sum), size| (count + 1.0, sum + rules.weight(size) as f64));
-        (rules.capacity as f64 * count / f64::max(sum, 1.0)) as u64
+        (rules.room as f64 * count / f64::max(sum, 1.0)) as u64
     }
 
     /// About how many hits the whole trace gets under each of the rules.
@@ -112,8 +112,7 @@ impl Part {
             return Ok(Vec::new());
         }
         let warm_up = self.warm_up;
-        let rules =
-            rules.iter().map(|&it| Rules { capacity: it.capacity / smaller, warm_up, ..it });
+        let rules = rules.iter().map(|&it| Rules { room: it.room / smaller, warm_up, ..it });
         let points = Curve::new(&self.trace, warm_up, &|_| {})?.under(&Vec::from_iter(rules))?;
         Ok(points.iter().map(|point| point.requests - point.hits).collect())
     }

@@ -49,6 +49,10 @@ impl Store for Lru {
         weight > 0
     }
 
+    fn holds(&mut self, key: u32) -> bool {
+        self.nodes[key as usize].weight > 0
+    }
+
     /// The weight must be from 1 to the capacity.
     #[inline]
     fn insert(&mut self, key: u32, weight: u64, _: u64, mut evicted: impl FnMut(u32)) -> bool {

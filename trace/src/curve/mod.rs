@@ -9,13 +9,16 @@ pub(crate) mod stores;
 
 mod estimate;
 mod headroom;
+mod knee;
 mod links;
 mod lru;
 #[cfg(test)]
 mod model;
 mod optimum;
 mod replay;
+mod sampled;
 mod size_range;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod warming;

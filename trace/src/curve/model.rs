@@ -104,9 +104,10 @@ fn the_replay_agrees_with_the_model_on_random_logs() {
             .iter()
             .map(|Line { time, key, op, size, ttl }| format!("{time},{key},{op},{size},{ttl}\n"))
             .collect();
-        let flags = "--no-header --time 1 --key 2 --op 3 --size 4 --ttl-column 5".to_owned();
+        let flags =
+            "--no-header --time 1 --key 2 --op 3 --size 4 --ttl-column 5 --time-unit s".to_owned();
         let trace =
-            read("t.csv", &text, &(flags + if has_usual_ttl { " --ttl 25" } else { "" })).unwrap();
+            read("t.csv", &text, &(flags + if has_usual_ttl { " --ttl 25s" } else { "" })).unwrap();
 
         let capacities = [0, 1, 5, 40]
             .map(Capacity::Entries)
@@ -128,7 +129,11 @@ fn the_replay_agrees_with_the_model_on_random_logs() {
                 model(&log, capacity, max_size, has_usual_ttl.then_some(25)),
                 "seed {seed}, {capacity:?}"
             );
-            assert_eq!(point, curve.replay_with_powers(curve.rules(capacity)), "seed {seed}");
+            assert_eq!(
+                point,
+                curve.replay_with_powers(curve.rules(capacity), |_, _| {}),
+                "seed {seed}"
+            );
         }
     }
 }

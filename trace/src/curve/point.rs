@@ -43,8 +43,10 @@ pub struct Point {
     pub peak_bytes: Option<u64>,
     /// The hits of Belady's optimum, after [`Curve::add_headroom`](crate::Curve::add_headroom).
     pub optimal_hits: Option<u64>,
-    /// The hits of the real cache, whatever its capacity was, if the log tells them.
+    /// The real cache's hits of the same requests, whatever its capacity was, if the log tells them.
     pub recorded_hits: Option<u64>,
+    /// Whether the real cache was warm and this one never filled, so that the hits are too few.
+    pub is_too_short: bool,
 }
 
 impl Point {
@@ -54,6 +56,11 @@ impl Point {
         } else {
             Capacity::Entries(self.capacity)
         }
+    }
+
+    /// The hits that so many requests would get at this ratio.
+    pub(super) fn hits_of(&self, requests: u64) -> u64 {
+        (u128::from(self.hits) * u128::from(requests) / u128::from(self.requests.max(1))) as u64
     }
 
     #[inline]
@@ -76,6 +83,8 @@ impl Point {
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
     pub(super) capacity: u64,
+    /// What the entries may take of that. A server needs some for itself.
+    pub(super) room: u64,
     pub(super) in_bytes: bool,
     pub(super) max_size: u64,
     /// How many requests are played but not counted.
@@ -90,7 +99,7 @@ impl Rules {
     /// Whether an entry of this size is ever stored.
     #[inline]
     pub(super) fn admits(self, size: u64) -> bool {
-        size <= self.max_size && (1..=self.capacity).contains(&self.weight(size))
+        size <= self.max_size && (1..=self.room).contains(&self.weight(size))
     }
 
     /// What it takes of the capacity.

@@ -3,56 +3,111 @@
 use anyhow::Result;
 
 use super::answers::Curve;
-use super::point::{Capacity, Point};
-use crate::event::{Op, Outcome};
+use super::point::{Capacity, Point, Rules};
+use crate::event::Outcome;
 
-/// A replay is well below the real cache if it lacks more than this many hits in a hundred requests.
-const WELL_BELOW: u64 = 2;
+/// A cache is smaller than the real one if it has evicted the keys of more of the real hits than this,
+/// in a thousand requests. No server's eviction is exactly LRU, so some are lost at any size.
+const LOST_PER_THOUSAND: u64 = 15;
 
-/// The real cache got clearly more hits than the replay gets with room for every key.
+/// At the real cache's own size, the replay is over three points from the recorded hit ratio.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Shortfall {
-    /// The replay with room for every key.
-    pub ceiling: Point,
-    /// The real cache's hits.
-    pub recorded_hits: u64,
-    /// Those of them that were a key's first appearance: it was held before the log began.
-    pub held_first_reads: u64,
+pub struct Disagreement {
+    /// The replay. Unless the size is known, it is of the size that suits the real cache's hits best.
+    pub point: Point,
+    /// Whether the real cache's size was given.
+    pub is_size_known: bool,
 }
 
-impl Shortfall {
-    /// Whether those first reads explain half of it or more. If not, the replay's rules are stricter
-    /// than the real cache's.
-    pub fn is_too_short(&self) -> bool {
-        2 * self.held_first_reads >= self.recorded_hits - self.ceiling.hits
-    }
+impl Disagreement {
+    /// The hits in a hundred requests by which the two may differ.
+    pub const POINTS: u64 = 3;
 }
 
 impl Curve<'_> {
-    /// `None` if the log does not tell what the real cache did, or the replay can get as many hits.
-    /// The `points` are those known already, which may spare a replay.
-    pub fn shortfall(&self, points: &[Point]) -> Result<Option<Shortfall>> {
-        let Some(recorded_hits) = self.recorded_hits else { return Ok(None) };
-        let is_well_below = |point: &Point| {
-            100 * recorded_hits.saturating_sub(point.hits) > WELL_BELOW * point.requests
-        };
-        if !points.iter().all(is_well_below) {
+    /// Adds what the log tells of the same requests.
+    pub(super) fn beside_the_real_cache(&self, point: Point) -> Point {
+        let events = &self.trace.events;
+        if events.outcomes.is_all_usual() {
+            return point;
+        }
+        let warm_up = events.requests() - point.requests as usize;
+        let (mut hits, mut unknown) = (0, 0);
+        for outcome in events.reads().skip(warm_up).map(|at| events.outcomes.get(at)) {
+            hits += u64::from(outcome == Outcome::Hit);
+            unknown += u64::from(outcome == Outcome::Unknown);
+        }
+        // Warmth can only turn first reads into hits.
+        let is_cold = self.warming.is_some() && warm_up == 0;
+        Point {
+            recorded_hits: (100 * unknown <= point.requests).then_some(hits),
+            is_too_short: is_cold && 100 * point.first_read_misses > point.requests,
+            ..point
+        }
+    }
+
+    /// `None` if the replay agrees with the real cache, or the log cannot tell.
+    ///
+    /// Where the real cache's `own` capacity is not given, its hits show the least that it can be.
+    pub fn disagreement(&self, own: Option<Capacity>) -> Result<Option<Disagreement>> {
+        if self.trace.events.outcomes.is_all_usual() {
             return Ok(None);
         }
-        let ceiling = self.under(&[self.rules(Capacity::Entries(self.trace.distinct as u64))])?[0];
-        let (mut keys_seen, mut reads, mut held_first_reads) = (0, 0, 0);
-        for event in self.trace.events() {
-            // Keys are numbered in order of first appearance.
-            let (is_first, is_read) = (event.key == keys_seen, event.op == Op::Read);
-            (keys_seen, reads) = (keys_seen + u32::from(is_first), reads + usize::from(is_read));
-            held_first_reads +=
-                u64::from(is_first && event.outcome == Outcome::Hit && reads > self.warm_up);
+        let (own, mut found) = (own.or(self.trace.about.own_capacity), None);
+        // A limit on sizes may be the real cache's, or only an idea.
+        for max_size in
+            [u64::MAX].into_iter().chain(Some(self.max_size).filter(|&it| it < u64::MAX))
+        {
+            let rules = |capacity| Rules { max_size, ..self.rules(capacity) };
+            let ample = Capacity::Entries(self.trace.distinct as u64);
+            let point = self.under(&[rules(own.unwrap_or(ample))])?[0];
+            found = match excess(&point) {
+                // Two runs of Redis lose different keys, so its hits do not show its size.
+                Some(true) if own.is_none() && self.is_sampled() => None,
+                Some(true) if own.is_none() => self.least_that_suits(point, rules),
+                Some(is_above) => (is_above || !point.is_too_short).then_some(point),
+                None => None,
+            };
+            if found.is_none() {
+                break;
+            }
         }
-        Ok(is_well_below(&ceiling).then_some(Shortfall {
-            ceiling,
-            recorded_hits,
-            held_first_reads,
-        }))
+        Ok(found.map(|point| Disagreement { point, is_size_known: own.is_some() }))
     }
+
+    /// Given a point that has too many hits, looks for a smaller cache that has not, and still keeps what
+    /// the real one kept. If there is none, it gives the point that shows so.
+    fn least_that_suits(
+        &self,
+        mut too_good: Point,
+        rules: impl Fn(Capacity) -> Rules,
+    ) -> Option<Point> {
+        let mut too_small = 0;
+        while too_good.capacity - too_small > 1 {
+            let middle = ((too_small + 1) * too_good.capacity).isqrt();
+            let (rules, mut evicted, mut lost) = (rules(Capacity::Entries(middle)), 0, 0);
+            let point = self.replay(rules, |read, point| {
+                // The counts start again after the warm-up.
+                lost = if point.requests == 1 { 0 } else { lost };
+                let was_evicted = std::mem::replace(&mut evicted, point.evicted_misses) < evicted;
+                lost += u64::from(was_evicted && read.outcome == Outcome::Hit);
+            });
+            let point = self.beside_the_real_cache(point);
+            match (excess(&point) == Some(true), 1000 * lost > LOST_PER_THOUSAND * point.requests) {
+                (false, false) => return None,
+                (false, true) => too_small = middle,
+                (true, false) => too_good = point,
+                (true, true) => return Some(point),
+            }
+        }
+        Some(too_good)
+    }
+}
+
+/// Whether the replay is well above the real cache, or well below it. `None` if it is neither.
+fn excess(point: &Point) -> Option<bool> {
+    let recorded = point.recorded_hits?;
+    let is_far = 100 * point.hits.abs_diff(recorded) > Disagreement::POINTS * point.requests;
+    is_far.then_some(point.hits > recorded)
 }

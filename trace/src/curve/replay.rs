@@ -1,10 +1,14 @@
 //! Plays a trace on a real cache, by the rules for sizes and expiry, and counts.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use smallvec::SmallVec;
 
 use super::point::{Point, Rules};
 use super::stores::Store;
 use crate::event::{Event, FOREVER, Micros, Op, Outcome};
+use crate::options::Server;
 use crate::recording::Trace;
 
 /// A number for each key. It takes no memory, and reads as its `usual` value, where a trace has no
@@ -34,6 +38,8 @@ enum State {
     Absent,
     Held,
     Evicted,
+    /// It had expired, and the server took its room back.
+    Reclaimed,
 }
 
 /// What a lookup finds.
@@ -52,6 +58,8 @@ struct Replay<S> {
     sizes: ByKey<u64>,
     expiries: ByKey<Micros>,
     charges: ByKey<u64>,
+    /// For a server that frees expired entries unasked: every time at which a key was set to expire.
+    deadlines: Option<BinaryHeap<Reverse<(Micros, u32)>>>,
     /// Whether a read that is larger than the held copy misses.
     needs_every_byte: bool,
     held_entries: u64,
@@ -63,11 +71,17 @@ struct Replay<S> {
 impl Rules {
     /// The hits of a store that starts empty. The trace is that of the curve which gave these rules.
     pub fn hits(self, trace: &Trace, store: impl Store) -> u64 {
-        play(trace, store, self).hits
+        play(trace, store, self, |_, _| {}).hits
     }
 }
 
-pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules) -> Point {
+/// After each read, `watch` gets it and the counts so far.
+pub(super) fn play(
+    trace: &Trace,
+    store: impl Store,
+    rules: Rules,
+    mut watch: impl FnMut(Event, &Point),
+) -> Point {
     let mut replay = Replay {
         store,
         rules,
@@ -75,18 +89,27 @@ pub(super) fn play(trace: &Trace, store: impl Store, rules: Rules) -> Point {
         sizes: ByKey::new(trace, trace.has_sizes(), 0),
         expiries: ByKey::new(trace, trace.has_expiry(), FOREVER),
         charges: ByKey::new(trace, !trace.events.charges.is_all_usual(), u64::MAX),
+        deadlines: matches!(trace.server(), Server::Redis | Server::Memcached)
+            .then(BinaryHeap::new),
         needs_every_byte: rules.in_bytes && rules.reads_tell_sizes && trace.needs_every_byte(),
         held_entries: 0,
         held_bytes: 0,
         point: rules.empty_point(trace),
     };
     let (mut reads, mut keys_seen) = (0, 0);
-    for event in trace.events() {
+    let payloads = trace.events.payloads.as_ref();
+    for (at, event) in trace.events().enumerate() {
         // Keys are numbered in order of first appearance.
         let is_first = event.key == keys_seen;
         keys_seen += u32::from(is_first);
+        replay.store.set_time(event.now());
         match event.op {
-            Op::Read => replay.read(event, is_first),
+            Op::Read => {
+                let is_hit = replay.read(event, is_first);
+                let sent = payloads.map_or(event.size.unwrap_or(0), |sizes| sizes.get(at));
+                replay.point.add_request(sent, is_hit);
+                watch(event, &replay.point);
+            }
             Op::Delete => replay.forget(event.key),
             _ => replay.write(event),
         }
@@ -105,17 +128,18 @@ impl<S: Store> Replay<S> {
     }
 
     fn find(&mut self, event: Event) -> Found {
-        match self.store.find(event.key) {
+        match if event.is_use { self.store.find(event.key) } else { self.store.holds(event.key) } {
+            false if self.states.get(event.key) == State::Reclaimed => Found::Expired,
             false => Found::Nothing,
             true if self.is_past_expiry(event) => Found::Expired,
             true => Found::Live,
         }
     }
 
-    fn read(&mut self, event: Event, is_first: bool) {
+    /// Whether it hits.
+    fn read(&mut self, event: Event, is_first: bool) -> bool {
         let (key, size, found) = (event.key, event.size.unwrap_or(0), self.find(event));
         let is_hit = found == Found::Live && !(self.needs_every_byte && size > self.sizes.get(key));
-        self.point.add_request(size, is_hit);
         if !is_hit {
             self.point.first_read_misses += u64::from(is_first);
             self.point.expired_misses += u64::from(found == Found::Expired);
@@ -127,7 +151,7 @@ impl<S: Store> Replay<S> {
                 false if found == Found::Nothing => {}
                 false => self.forget(key),
             }
-            return;
+            return false;
         }
         // A larger read has hit, so the entry must be that large.
         if self.rules.reads_tell_sizes && size > self.sizes.get(key) && self.rules.admits(size) {
@@ -141,6 +165,7 @@ impl<S: Store> Replay<S> {
         if charges == 0 {
             self.forget(key);
         }
+        true
     }
 
     fn write(&mut self, event: Event) {
@@ -148,14 +173,16 @@ impl<S: Store> Replay<S> {
         let is_held =
             event.needs_a_look() && !self.is_past_expiry(event) && self.store.find(event.key);
         match event.expiry_over(is_held.then(|| self.expiries.get(event.key))) {
-            Some(expiry) if event.op == Op::Expire => _ = self.expiries.set(event.key, expiry),
+            Some(expiry) if event.op == Op::Expire => self.set_expiry(event.key, expiry),
             Some(expiry) => self.store(event, expiry),
             None => {}
         }
     }
 
     /// The old copy goes, even if the new one is not stored.
-    fn store(&mut self, Event { key, size, power, charges, .. }: Event, expiry: Micros) {
+    fn store(&mut self, event: Event, expiry: Micros) {
+        self.reclaim(event.now());
+        let Event { key, size, power, charges, .. } = event;
         let (size, mut victims) = (size.unwrap_or(0), SmallVec::<[u32; 4]>::new());
         let is_stored = self.rules.admits(size)
             && self
@@ -172,8 +199,27 @@ impl<S: Store> Replay<S> {
         self.point.evictions += victims.len() as u64;
         victims.into_iter().for_each(|victim| self.account(victim, State::Evicted, 0));
         self.account(key, State::Held, size);
-        self.expiries.set(key, expiry);
+        self.set_expiry(key, expiry);
         self.charges.set(key, charges);
+    }
+
+    fn set_expiry(&mut self, key: u32, expiry: Micros) {
+        self.expiries.set(key, expiry);
+        if let Some(deadlines) = self.deadlines.as_mut().filter(|_| expiry != FOREVER) {
+            deadlines.push(Reverse((expiry, key)));
+        }
+    }
+
+    fn reclaim(&mut self, now: Micros) {
+        while let Some(deadlines) = &mut self.deadlines
+            && let Some(&Reverse((_, key))) = deadlines.peek().filter(|next| next.0.0 <= now)
+        {
+            deadlines.pop();
+            if self.states.get(key) == State::Held && self.expiries.get(key) <= now {
+                self.store.remove(key);
+                self.account(key, State::Reclaimed, 0);
+            }
+        }
     }
 
     fn forget(&mut self, key: u32) {

@@ -34,7 +34,8 @@ pub struct Sizing {
 impl Curve<'_> {
     /// The smallest capacity in entries that gets this many hits in a million requests.
     pub fn reaching(&self, per_million: u64) -> Result<Sizing> {
-        let search = self.search(Capacity::Entries, 1, self.trace.distinct as u64, per_million);
+        let most = self.largest_warm(false)?.unwrap_or(self.trace.distinct as u64);
+        let search = self.search(Capacity::Entries, 1, most, per_million);
         let sizing = match self.rises_with_entries() {
             true => search.rising()?,
             false => search.upwards(1.0)?,
@@ -44,9 +45,12 @@ impl Curve<'_> {
 
     /// The same for a budget in bytes. It fails if the trace has no sizes.
     pub fn reaching_in_bytes(&self, per_million: u64) -> Result<Sizing> {
+        self.ensure_beyond_doubt(&[])?;
         ensure!(self.trace.has_sizes(), "--in-bytes {NO_SIZES}");
-        let least = self.sizes.least.max(1);
-        let search = self.search(Capacity::Bytes, least, self.sizes.total.max(least), per_million);
+        let [least, total] = [self.sizes.least.max(1), self.sizes.total]
+            .map(|it| it.saturating_add(self.trace.empty_bytes()));
+        let most = self.largest_warm(true)?.unwrap_or(total);
+        let search = self.search(Capacity::Bytes, least, most, per_million);
         let sizing = search.upwards(FINEST_STEP_IN_BYTES)?;
         self.ensure_beyond_doubt(&[sizing.point]).map(|()| sizing)
     }
@@ -60,7 +64,7 @@ impl Curve<'_> {
     ) -> Search<'_> {
         let requests = (self.trace.requests() - self.warm_up) as u64;
         let wanted = requests.saturating_mul(per_million).div_ceil(1_000_000);
-        Search { curve: self, unit, least, most, wanted }
+        Search { curve: self, unit, least, most: most.max(least), requests, wanted }
     }
 }
 
@@ -68,9 +72,10 @@ struct Search<'a> {
     curve: &'a Curve<'a>,
     unit: fn(u64) -> Capacity,
     least: u64,
-    /// It has room for every key.
+    /// It has room for every key, or is the largest that the log is long enough for.
     most: u64,
-    /// In hits.
+    requests: u64,
+    /// In hits of those requests.
     wanted: u64,
 }
 
@@ -85,7 +90,12 @@ struct Best {
 
 impl Search<'_> {
     fn is_reached_at(&self, point: &Point) -> bool {
-        point.hits >= self.wanted
+        self.hits(point) >= self.wanted
+    }
+
+    /// A larger cache may take longer to warm up, and so count fewer requests.
+    fn hits(&self, point: &Point) -> u64 {
+        point.hits_of(self.requests)
     }
 
     fn rules(&self, capacities: &[u64]) -> Vec<Rules> {
@@ -122,14 +132,14 @@ impl Search<'_> {
                 if self.is_reached_at(&peak.point) {
                     best = self.around(peak.point.capacity, vec![peak.point])?;
                     break;
-                } else if peak.point.hits > best.point.hits {
+                } else if self.hits(&peak.point) > self.hits(&best.point) {
                     best = peak;
                 }
             }
             return self.sizing(best, WIDEST_STEP, true);
         }
         let ample = self.replay(&[self.most])?[0];
-        if ample.requests - ample.first_read_misses < self.wanted {
+        if !self.is_reached_at(&Point { hits: ample.requests - ample.first_read_misses, ..ample }) {
             return Ok(Sizing { is_reached: false, point: ample, step: None });
         }
         let tries = (EVENTS_PER_SEARCH / self.curve.trace.len()) as f64;
@@ -157,8 +167,9 @@ impl Search<'_> {
     fn best(&self, tried: &mut [Point]) -> Best {
         tried.sort_by_key(|point| point.capacity);
         let enough = tried.iter().position(|point| self.is_reached_at(point));
-        let at =
-            enough.or((0..tried.len()).max_by_key(|&at| tried[at].hits)).expect("one was tried");
+        let at = enough
+            .or((0..tried.len()).max_by_key(|&at| self.hits(&tried[at])))
+            .expect("one was tried");
         Best { point: tried[at], below: tried[..at].last().copied() }
     }
 
@@ -190,7 +201,7 @@ impl Search<'_> {
         let (grid, end) = (self.grid(WIDEST_STEP), end.min(self.curve.max_size));
         let mut peaks = vec![u64::MAX; grid.len()];
         for size in (0..self.curve.trace.len())
-            .map(|at| sizes.get(at))
+            .map(|at| sizes.get(at).saturating_add(self.curve.trace.empty_bytes()))
             .filter(|&it| it > self.least && it <= end)
         {
             let peak = &mut peaks[grid.partition_point(|&capacity| capacity < size)];
@@ -198,7 +209,7 @@ impl Search<'_> {
         }
         peaks.retain(|&peak| peak != u64::MAX);
         let rules = self.rules(&peaks);
-        let least_hits = self.wanted.saturating_sub(point.requests * ESTIMATES_ERROR / 100);
+        let least_hits = self.wanted.saturating_sub(self.requests * ESTIMATES_ERROR / 100);
         let estimated = peaks.into_iter().zip(estimate.hits(&rules)?);
         Ok(estimated.filter(|&(_, hits)| hits >= least_hits).map(|(peak, _)| peak).collect())
     }
@@ -237,13 +248,13 @@ impl Search<'_> {
         loop {
             let Best { below: short, point: enough } = best;
             let (low, low_hits) =
-                short.map_or((self.least - 1, 0), |point| (point.capacity, point.hits));
+                short.map_or((self.least - 1, 0), |point| (point.capacity, self.hits(&point)));
             let gap = enough.capacity - low;
             if gap <= 1 || (is_rough && gap <= enough.capacity / ROUGH_PARTS) {
                 return Ok(enough);
             }
             // Close round where a straight line meets the target, while that serves. Else in thirds.
-            let share = (self.wanted - low_hits) as f64 / (enough.hits - low_hits) as f64;
+            let share = (self.wanted - low_hits) as f64 / (self.hits(&enough) - low_hits) as f64;
             let shares =
                 if slow_rounds < 2 { [share - 0.03, share + 0.03] } else { [1.0 / 3.0, 2.0 / 3.0] };
             let mut next = Vec::from(

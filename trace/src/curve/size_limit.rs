@@ -45,7 +45,9 @@ impl Curve<'_> {
         {
             let hits = estimate.hits(&Vec::from_iter(tries.iter().map(|&(rules, _)| rules)))?;
             let mut ranked = Vec::from_iter(hits.into_iter().zip(tries));
-            ranked.sort_by_key(|&(hits, (_, point))| Reverse(hits as i64 - point.hits as i64));
+            let requests = (self.trace.requests() - self.warm_up) as u64;
+            ranked
+                .sort_by_key(|&(hits, (_, it))| Reverse(hits as i64 - it.hits_of(requests) as i64));
             tries = ranked.into_iter().take(CONFIRMED_LIMITS).map(|(_, it)| it).collect();
         }
         let limited = self.under(&Vec::from_iter(tries.iter().map(|&(rules, _)| rules)))?;

@@ -16,6 +16,7 @@ use crate::recording::Trace;
 pub(super) fn sweep(trace: &Trace, links: &Links, rules: Rules) -> Point {
     let sizes = trace.events.sizes.as_ref().map_or(&[][..], Sizes::low_halves);
     let size_at = |at: usize| sizes.get(at).map_or(0, |&size| u64::from(size));
+    let sent = trace.events.sent().map_or(&[][..], Sizes::low_halves);
     let (next, since) = (&links.next[..], &links.since[..]);
     let (mut oldest, mut entries, mut bytes) = (0, 0, 0);
     let (mut peak_entries, mut peak_bytes, mut point) = (0, 0, rules.empty_point(trace));
@@ -25,15 +26,16 @@ pub(super) fn sweep(trace: &Trace, links: &Links, rules: Rules) -> Point {
         for now in stretch.clone() {
             let (size, first) = (size_at(now), u64::from(since[now] == 0));
             let hit = u64::from((since[now] as usize > oldest) & rules.admits(size));
+            let sent = sent.get(now).map_or(0, |&sent| u64::from(sent));
             (hits, hit_bytes, all_bytes, firsts) =
-                (hits + hit, hit_bytes + hit * size, all_bytes + size, firsts + first);
+                (hits + hit, hit_bytes + hit * sent, all_bytes + sent, firsts + first);
             if !rules.admits(size) {
                 refusals += 1;
                 continue;
             }
             evicted_misses += 1 - hit - first;
             (entries, bytes) = (entries + 1 - hit, bytes + (1 - hit) * size);
-            while (if rules.in_bytes { bytes } else { entries }) > rules.capacity {
+            while (if rules.in_bytes { bytes } else { entries }) > rules.room {
                 let size = size_at(oldest);
                 let held = u64::from((next[oldest] as usize > now) & rules.admits(size));
                 (entries, bytes, evictions) =

@@ -40,7 +40,9 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
         let curve = Curve::new(&trace, warm_up, QUIETLY).unwrap();
         let every = Vec::from_iter((0..=trace.distinct as u64).map(Capacity::Entries));
         let replayed = Vec::from_iter(
-            every.iter().map(|&capacity| curve.replay_with_powers(curve.rules(capacity))),
+            every
+                .iter()
+                .map(|&capacity| curve.replay_with_powers(curve.rules(capacity), |_, _| {})),
         );
         assert_eq!(curve.at(&every).unwrap(), replayed);
         let store = grimoire_cache::WeightedCache::new(1);

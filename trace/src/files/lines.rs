@@ -90,6 +90,10 @@ impl<'a> Lines<'a> {
         self.bad_line.is_some()
     }
 
+    pub(crate) fn is_at_zero_byte(&self) -> bool {
+        self.is_at_bad_line() && self.line.len() <= self.max_line_bytes
+    }
+
     pub fn skip_rest_of_line(&mut self) -> Result<()> {
         let number = self.number;
         // The rest is read as lines of its own, each ending at a zero byte or at the limit.

@@ -13,12 +13,13 @@ use crate::sink::Sink;
 /// Few enough that their places in the table of keys stay in the processor's cache.
 const RECORDS_AT_ONCE: usize = 512;
 
+pub(crate) const ADVICE: &str = "If it is a trace, pass --format oracle-general, be32 or be64";
+
 pub(crate) fn is_binary(format: Format) -> bool {
     matches!(format, Format::OracleGeneral | Format::Be32 | Format::Be64)
 }
 
 pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> Taken {
-    let keeps_times = sink.wants_times();
     match format {
         Format::Be32 => {
             each_record(source, sink, |bytes| (u32::from_be_bytes(*bytes).into(), Event::READ))
@@ -29,7 +30,7 @@ pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> T
         // A time in seconds, the key, the size, and the place of the key's next request.
         _ => each_record(source, sink, |bytes: &[u8; 24]| {
             let word = |at: usize| u64::from(u32::from_le_bytes(bytes.as_chunks().0[at]));
-            let time = keeps_times.then(|| word(0) * SECOND);
+            let time = Some(word(0) * SECOND);
             (word(2) << 32 | word(1), Event { time, size: Some(word(3)), ..Event::READ })
         }),
     }
@@ -41,7 +42,7 @@ fn each_record<const N: usize>(
     sink: &mut impl Sink,
     decode: impl Fn(&[u8; N]) -> (u64, Event),
 ) -> Taken {
-    let (mut bytes, mut number) = (Vec::new(), 1_u64);
+    let (mut bytes, mut number, keeps_times) = (Vec::new(), 1_u64, sink.wants_times());
     loop {
         bytes.clear();
         let read = source.by_ref().take((N * RECORDS_AT_ONCE) as u64).read_to_end(&mut bytes);
@@ -52,7 +53,11 @@ fn each_record<const N: usize>(
         let (records, rest) = bytes.as_chunks::<N>();
         sink.numbering().prefetch(records.iter().map(|record| decode(record).0));
         for (key, event) in records.iter().map(&decode) {
-            sink.push(Key::Integer(key), event, 1)?;
+            if !sink.has_enough() {
+                event.time.inspect(|&time| sink.about().include(time));
+            }
+            let time = event.time.filter(|_| keeps_times);
+            sink.push(Key::Integer(key), Event { time, ..event }, 1)?;
         }
         number += records.len() as u64;
         match read {

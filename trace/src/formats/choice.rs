@@ -26,7 +26,7 @@ pub(crate) fn reader<'a>(
             None => Box::new(access_log::AccessLog::new(options)),
         },
         Format::W3c => Box::new(w3c::W3c::new(options)),
-        Format::Redis => Box::new(redis::monitor::Monitor::new(options.unwritten)),
+        Format::Redis => Box::new(redis::monitor::Monitor::new(options)),
         Format::Memcached => Box::new(memcached::Watch::default()),
         Format::Twitter => Box::new(twitter::Twitter),
         Format::OracleGeneral | Format::Be32 | Format::Be64 => unreachable!("it is not text"),
@@ -35,7 +35,7 @@ pub(crate) fn reader<'a>(
 }
 
 fn format(name: &str, sample: &[Line], options: &Options) -> Format {
-    let is_a_table = has_layout(options) || options.columns().next().is_some();
+    let is_a_table = has_layout(options) || has_columns(options);
     let by_name = by_extension(Path::new(name)).filter(|&it| it != Format::Arc || !is_a_table);
     let given = options.format.or(options.log_format.as_ref().map(|_| Format::AccessLog));
     let by_content =
@@ -75,6 +75,10 @@ fn by_content(sample: &[Line]) -> Option<Format> {
     sample.iter().find_map(|(_, line)| of_line(line.trim_ascii()))
 }
 
+fn has_columns(options: &Options) -> bool {
+    options.columns().next().is_some() || !options.filters.is_empty()
+}
+
 fn has_layout(options: &Options) -> bool {
     options.delimiter.is_some() || options.header.is_some()
 }
@@ -82,12 +86,13 @@ fn has_layout(options: &Options) -> bool {
 /// An option that would do nothing is a mistake about the file.
 pub(crate) fn ensure_suits(format: Format, options: &Options) -> Result<(), String> {
     use Format::{AccessLog, Csv, Jsonl, Memcached, Redis, Twitter, W3c};
-    let has_columns = options.columns().next().is_some() || options.has_verbs();
+    let has_words = options.has_verbs() || !options.ignored_fields.is_empty();
+    let has_time_layout = options.time_unit.is_some() || options.time_format.is_some();
     let with_columns = &[Csv, Jsonl, AccessLog, W3c][..];
     let uses = [
         ("--delimiter, --header and --no-header go", has_layout(options), &[Csv][..]),
-        ("columns and their words go", has_columns, with_columns),
-        ("--time-unit goes", options.time_unit.is_some(), with_columns),
+        ("columns and their words go", has_columns(options) || has_words, with_columns),
+        ("--time-unit and --time-format go", has_time_layout, with_columns),
         ("--cached goes", options.cached.is_some(), with_columns),
         ("--log-format goes", options.log_format.is_some(), &[AccessLog]),
         ("--unwritten goes", options.unwritten.is_some(), &[Redis, Memcached, Twitter]),

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use super::reader::Reader;
+use super::records::columns::{ends_in, failed_filter};
 use super::records::events::Records;
 use super::records::usual;
 use crate::options::Options;
@@ -22,7 +23,7 @@ type Values<'a> = Vec<Option<&'a RawValue>>;
 
 /// Deeper than this, and past this many columns, only a field that was asked for is looked at. Past
 /// the second limit, so is one with a usual name.
-const MAX_DEPTH: usize = 3;
+const MAX_DEPTH: usize = 8;
 const MAX_COLUMNS: usize = 200;
 const MAX_USUAL_COLUMNS: usize = 400;
 const LISTED_FIELDS: usize = 40;
@@ -58,6 +59,29 @@ impl<'a> JsonLines<'a> {
         }
     }
 
+    /// The column that the user means by this name, which may be the last of a nested field's.
+    fn meant(&self, name: &str) -> Option<usize> {
+        let is_meant = |path: &String| ends_in(path.as_bytes(), name.as_bytes());
+        self.place(name).or_else(|| self.names.iter().position(is_meant))
+    }
+
+    /// The kind under which the object is left out, if it fails a filter. It then tells nothing of the columns.
+    fn filtered(&self, values: &Values<'_>) -> Option<String> {
+        let filters = &self.options.filters;
+        filters.iter().find_map(|(name, _)| {
+            let value = self.meant(name.trim()).and_then(|at| text((*values.get(at)?)?));
+            let wanted = filters.iter().filter(|it| it.0 == *name).map(|it| &*it.1);
+            failed_filter(name.as_bytes(), value.as_deref().map(|it| it.trim().as_bytes()), wanted)
+        })
+    }
+
+    fn forget_columns(&mut self, known: usize) {
+        if self.names.len() > known {
+            self.names.truncate(known);
+            self.places.retain(|_, at| *at < known);
+        }
+    }
+
     /// Puts the object's values in their places. `path` leads to it.
     fn flatten<'v>(
         &mut self,
@@ -90,8 +114,17 @@ impl<'a> JsonLines<'a> {
     }
 
     fn admit(&mut self, path: &str) -> Option<usize> {
+        let is_meant = |name: &&str| ends_in(path.as_bytes(), name.as_bytes());
+        // A field that was asked for has its column before it first comes.
+        if let Some(at) = self.unseen.iter().copied().find(is_meant).and_then(|it| self.place(it)) {
+            self.places.insert(path.to_ascii_lowercase(), at);
+            return Some(at);
+        }
         let asked = self.options.column_names().find(|name| name.eq_ignore_ascii_case(path));
-        let is_usual = || usual::role(path.as_bytes()).is_some();
+        let is_usual = || {
+            usual::role(path.as_bytes()).is_some()
+                || self.options.column_names().any(|it| is_meant(&it))
+        };
         let has_room =
             self.names.len() < MAX_COLUMNS || (self.names.len() < MAX_USUAL_COLUMNS && is_usual());
         (has_room || asked.is_some()).then(|| self.add_column(asked.unwrap_or(path)))
@@ -100,7 +133,7 @@ impl<'a> JsonLines<'a> {
     /// An object without the key is a stray, and tells nothing of the columns.
     fn learn_columns(&mut self, known: usize, values: &Values<'_>, sink: &mut dyn Sink) -> Taken {
         let has = |name: &str| {
-            self.place(name).is_some_and(|at| values.get(at).is_some_and(Option::is_some))
+            self.meant(name).is_some_and(|at| values.get(at).is_some_and(Option::is_some))
         };
         let lacking = match self.options.key.as_deref() {
             Some(keys) => {
@@ -120,12 +153,11 @@ impl<'a> JsonLines<'a> {
                 ""
             };
             let cause = format!("{advice}{}", self.lacks(key, values));
-            self.names.truncate(known);
-            self.places.retain(|_, at| *at < known);
+            self.forget_columns(known);
             return Err(cause.into());
         }
         for name in self.unseen.clone() {
-            self.place(name).unwrap_or_else(|| self.add_column(name));
+            self.meant(name).unwrap_or_else(|| self.add_column(name));
         }
         let names = self.names.iter().map(|name| name.as_bytes().to_vec()).collect();
         self.records.name_columns(names, true, sink).map_err(Rejection::fatal)
@@ -141,18 +173,24 @@ impl<'a> JsonLines<'a> {
 
 impl Reader for JsonLines<'_> {
     fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
-        let object: Object<'_> = serde_json::from_slice(line).map_err(|cause| {
-            let (found, column) = (quoted(line.trim_ascii()), cause.column());
+        let line = escaped_to_utf_8(line);
+        let object: Object<'_> = serde_json::from_str(&line).map_err(|cause| {
+            let (found, column) = (quoted(line.trim()), cause.column());
             format!("expected a JSON object on one line, found {found} (column {column})")
         })?;
         let (known, mut values) = (self.names.len(), Values::new());
         self.flatten(object, &mut String::new(), 0, &mut values);
+        if let Some(kind) = self.filtered(&values) {
+            self.forget_columns(known);
+            sink.leave_out(&kind);
+            return Ok(());
+        }
         if self.names.len() > known || known == 0 {
             self.learn_columns(known, &values, sink)?;
         }
         values.resize(self.names.len(), None);
         let mut unseen = std::mem::take(&mut self.unseen);
-        unseen.retain(|name| self.place(name).is_none_or(|at| values[at].is_none()));
+        unseen.retain(|name| self.meant(name).is_none_or(|at| values[at].is_none()));
         self.unseen = unseen;
 
         let cells =
@@ -195,6 +233,15 @@ impl Reader for JsonLines<'_> {
     fn advice(&self, unknown: &[&str]) -> String {
         self.records.advice(unknown)
     }
+}
+
+/// nginx lets any byte over 127 into its JSON. One that is not UTF-8 becomes `%` and its two digits.
+fn escaped_to_utf_8(line: &[u8]) -> Cow<'_, str> {
+    let pieces = line.utf8_chunks().flat_map(|chunk| {
+        let escapes = chunk.invalid().iter().map(|byte| format!("%{byte:02X}"));
+        [chunk.valid().to_owned()].into_iter().chain(escapes)
+    });
+    str::from_utf8(line).map_or_else(|_| pieces.collect(), Cow::Borrowed)
 }
 
 /// An object with an array of keys is a record for each. Another array of that length goes with it.

@@ -2,6 +2,7 @@
 
 use grimoire_common::words::quoted;
 
+use super::binary::ADVICE;
 use super::reader::{Line, Reader};
 use super::remarks::is_total;
 use super::text::is_number;
@@ -14,12 +15,14 @@ use crate::sink::Sink;
 /// insisted on this form, one that looks like another kind is refused.
 pub(super) struct Keys {
     is_insisted_on: bool,
+    /// Whether most of the file's first lines are.
+    is_binary: bool,
     last: Line,
 }
 
 impl Keys {
     pub(super) fn new(is_insisted_on: bool) -> Self {
-        Self { is_insisted_on, last: Line::default() }
+        Self { is_insisted_on, is_binary: false, last: Line::default() }
     }
 
     fn doubted(&self, doubt: Option<(u64, String)>, sink: &mut dyn Sink) -> Taken {
@@ -43,6 +46,7 @@ impl Reader for Keys {
     fn start(&mut self, _: &str, sample: &[Line], sink: &mut dyn Sink) -> Taken {
         let keys = sample.iter().map(|(number, line)| (*number, line.trim_ascii().to_vec()));
         let keys = Vec::from_iter(keys.filter(|(_, key)| key != SECTION_MARK && !is_binary(key)));
+        self.is_binary = 2 * sample.iter().filter(|it| is_binary(&it.1)).count() > sample.len();
         self.doubted(doubt_at_top(&keys), sink)
     }
 
@@ -52,8 +56,8 @@ impl Reader for Keys {
             sink.skip();
             return Ok(());
         } else if is_binary(key) {
-            let cause = "a control character: this is a binary file, not text. If it is a trace, pass its --format";
-            return Err(cause.to_owned().into());
+            let cause = format!("a control character: this is a binary file, not text. {ADVICE}");
+            return Err(Rejection { is_fatal: self.is_binary, ..cause.into() });
         }
         self.last.0 = number;
         key.clone_into(&mut self.last.1);

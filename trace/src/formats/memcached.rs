@@ -8,6 +8,7 @@ use super::reader::{HeldBack, Line, Reader};
 use super::text::{is_among, parsed};
 use crate::event::{Event, MILLISECOND, Micros, Op, Outcome, Renewal, SECOND};
 use crate::numbering::Key;
+use crate::options::Server;
 use crate::rejection::Taken;
 use crate::sink::{Origin, Sink};
 
@@ -15,6 +16,7 @@ use crate::sink::{Origin, Sink};
 /// miss within the first of these times. The second serves once the server is known to do this.
 const SURELY_ITS_OWN: Micros = 15;
 const LIKELY_ITS_OWN: Micros = MILLISECOND;
+const OWN_LOOKUPS: &str = "lookups by a write";
 
 pub(super) fn is_line(line: &[u8]) -> bool {
     line.starts_with(b"ts=") && memchr::memmem::find(line, b" gid=").is_some()
@@ -128,7 +130,7 @@ impl Watch {
 
 impl Reader for Watch {
     fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
-        sink.about().origin = Origin::KeyValueServer;
+        (sink.about().origin, sink.about().server) = (Origin::KeyValueServer, Server::Memcached);
         Ok(())
     }
 
@@ -167,11 +169,23 @@ impl Reader for Watch {
             sink.not_understood(&String::from_utf8_lossy(entry.need("cmd")?), 1);
             return Ok(());
         };
+        if kind == b"deleted" {
+            // It names no connection, and always follows a lookup of its own that found the key.
+            let found = self
+                .lookups
+                .iter()
+                .filter(|(_, it)| it.key == key && it.read.outcome == Outcome::Hit);
+            if let Some((&own, _)) = found.max_by_key(|(_, it)| it.read.time) {
+                self.lookups.remove(&own);
+                sink.leave_out(OWN_LOOKUPS);
+            }
+            return sink.push(Key::Text(key), event, 1);
+        }
         let before = self.lookups.remove(&connection);
         let is_repeat = before.as_ref().is_some_and(|lookup| lookup.key == key);
         match before {
             Some(lookup) if event.op != Op::Read && self.is_own(&lookup, key, time) => {
-                sink.leave_out("lookups by a write");
+                sink.leave_out(OWN_LOOKUPS);
             }
             Some(lookup) => lookup.hand_on(sink)?,
             None => {}

@@ -61,7 +61,7 @@ pub(super) fn unquoted(field: &[u8]) -> &[u8] {
 /// As it is typed in a shell, after a flag.
 pub(super) fn typed(text: impl AsRef<[u8]>) -> String {
     let text = String::from_utf8_lossy(text.as_ref());
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/".contains(c);
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/=".contains(c);
     match !text.is_empty() && text.chars().all(is_plain) {
         true => text.into_owned(),
         false => format!("'{}'", text.replace('\'', r"'\''")),

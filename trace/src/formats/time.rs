@@ -1,6 +1,7 @@
 //! Times, and times to live, as logs write them.
 
-use chrono::{DateTime, FixedOffset, NaiveDateTime};
+use chrono::format::{Parsed, StrftimeItems, parse};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime};
 use grimoire_common::words::quoted;
 
 use super::text::{is_missing, is_number, parsed};
@@ -17,6 +18,7 @@ const MAX_TTL: Micros = 1_000_000_000 * SECOND;
 /// Here a unit is given as this number.
 pub(super) fn in_a_second(unit: TimeUnit) -> f64 {
     match unit {
+        TimeUnit::Days => 1.0 / 86_400.0,
         TimeUnit::Seconds => 1.0,
         TimeUnit::Milliseconds => 1e3,
         TimeUnit::Microseconds => 1e6,
@@ -24,17 +26,19 @@ pub(super) fn in_a_second(unit: TimeUnit) -> f64 {
     }
 }
 
-/// A number, which may have a fraction. Without a unit, its size tells or it is of seconds.
-fn amount(text: &[u8], unit: Option<f64>, what: &str) -> Result<Micros, String> {
+/// The unit in which this number is a time since 1970, if there is one.
+fn unit_by_size(number: f64) -> Option<f64> {
+    [1.0, 1e3, 1e6, 1e9].into_iter().find(|it| YEARS_1990_TO_2100.contains(&(number / it)))
+}
+
+/// A number, which may have a fraction.
+fn amount(text: &[u8], unit: f64, what: &str) -> Result<Micros, String> {
     let Some(number) = parsed::<f64>(text).filter(|&number| number >= 0.0) else {
         return Err(format!("{what} must be a number, not {}", quoted(text)));
     };
-    let by_size =
-        [1e3, 1e6, 1e9].into_iter().find(|it| YEARS_1990_TO_2100.contains(&(number / it)));
-    let unit = unit.or(by_size).unwrap_or(1.0);
     if number / unit >= MAX_SECONDS {
         return Err(format!(
-            "{what} {} is too large for its unit, which --time-unit sets",
+            "{what} {} is too large for its unit, which --time-unit sets. If it spells a date, pass --time-format",
             quoted(text)
         ));
     }
@@ -48,7 +52,11 @@ fn amount(text: &[u8], unit: Option<f64>, what: &str) -> Result<Micros, String> 
 }
 
 pub(super) fn seconds(text: &[u8]) -> Result<Micros, String> {
-    amount(text, Some(1.0), "the time")
+    amount(text, 1.0, "the time")
+}
+
+pub(super) fn is_zero(text: &[u8]) -> bool {
+    parsed(text) == Some(0.0)
 }
 
 /// A blank, a dash, 0 or Redis's -1 gives none.
@@ -56,7 +64,7 @@ pub(super) fn ttl(text: &[u8], unit: f64) -> Result<Option<Micros>, String> {
     if is_missing(text) || text == b"-1" {
         return Ok(None);
     }
-    match amount(text, Some(unit), "the TTL") {
+    match amount(text, unit, "the TTL") {
         Ok(0) => Ok(None),
         Ok(ttl @ ..MAX_TTL) => Ok(Some(ttl)),
         Err(cause) if !is_number(text) || text.starts_with(b"-") => Err(cause),
@@ -65,20 +73,56 @@ pub(super) fn ttl(text: &[u8], unit: f64) -> Result<Option<Micros>, String> {
 }
 
 /// A number, RFC 3339, or `10/Oct/2000:13:55:36 -0700`. A time with no zone is taken as UTC.
-pub(super) fn instant(text: &[u8], unit: Option<f64>) -> Result<Micros, String> {
+///
+/// It also tells whether the unit is known. If not, the number is taken as seconds.
+pub(super) fn instant(text: &[u8], unit: Option<f64>) -> Result<(Micros, bool), String> {
+    const OF_WEB_LOGS: [&str; 2] = ["%d/%b/%Y:%H:%M:%S%.f %z", "%d/%b/%Y:%H:%M:%S%.f"];
     if is_number(text) {
-        return amount(text, unit, "the time");
+        let unit = unit.or_else(|| unit_by_size(parsed(text)?));
+        return Ok((amount(text, unit.unwrap_or(1.0), "the time")?, unit.is_some()));
     }
-    let in_utc = str::from_utf8(text).ok().and_then(|text| {
-        let zoned = match text.contains('/') {
-            true => DateTime::parse_from_str(text, "%d/%b/%Y:%H:%M:%S%.f %z"),
-            false => text.parse::<DateTime<FixedOffset>>(),
-        };
-        let without_zone = |_| text.replacen(' ', "T", 1).parse::<NaiveDateTime>();
-        zoned.map(|time| time.naive_utc()).or_else(without_zone).ok()
-    });
-    let micros = in_utc.and_then(|time| time.and_utc().timestamp_micros().try_into().ok());
-    micros.ok_or_else(|| format!("the time must be a number or RFC 3339, not {}", quoted(text)))
+    let time = if text.contains(&b'/') {
+        in_layout(text, OF_WEB_LOGS[usize::from(!text.contains(&b' '))], 0).ok()
+    } else {
+        str::from_utf8(text).ok().and_then(|text| {
+            let without_zone = |_| text.replacen(' ', "T", 1).parse::<NaiveDateTime>();
+            let zoned = text.parse::<DateTime<FixedOffset>>().map(|time| time.naive_utc());
+            zoned.or_else(without_zone).ok()?.and_utc().timestamp_micros().try_into().ok()
+        })
+    };
+    let cause = || {
+        format!(
+            "the time {} is no number or RFC 3339; --time-format gives its layout",
+            quoted(text)
+        )
+    };
+    Ok((time.ok_or_else(cause)?, true))
+}
+
+/// By a layout of `strftime`. With no year in it, the time is the one that is nearest to the `last`.
+pub(super) fn in_layout(text: &[u8], layout: &str, last: Micros) -> Result<Micros, String> {
+    const A_LEAP_YEAR: i32 = 2000;
+    let misfit = |cause| format!("the time {} does not fit --time-format: {cause}", quoted(text));
+    let mut fields = Parsed::new();
+    parse(&mut fields, &String::from_utf8_lossy(text), StrftimeItems::new(layout))
+        .map_err(misfit)?;
+    let offset = fields.offset().unwrap_or(0);
+    let micros = |fields: &Parsed| {
+        let local = fields.to_naive_datetime_with_offset(offset)?.and_utc().timestamp_micros();
+        Ok(local - i64::from(offset) * SECOND as i64)
+    };
+    let in_nearest_year = |cause| {
+        let last_year =
+            DateTime::from_timestamp_micros(last as i64).filter(|_| last > 0).map(|it| it.year());
+        let years = last_year.map_or(A_LEAP_YEAR..=A_LEAP_YEAR, |year| year - 1..=year + 1);
+        let times = years.filter_map(|year| {
+            let mut fields = fields.clone();
+            fields.set_year(year.into()).and_then(|()| micros(&fields)).ok()
+        });
+        times.min_by_key(|time: &i64| time.abs_diff(last as i64)).ok_or(cause)
+    };
+    let time = micros(&fields).or_else(in_nearest_year).map_err(misfit)?;
+    time.try_into().map_err(|_| format!("the time {} is before 1970", quoted(text)))
 }
 
 /// Whether it is too early to be a date, and so counts from some other start.

@@ -6,27 +6,44 @@ use crate::column::{Column, filled};
 use crate::event::{FOREVER, Op, Renewal};
 use crate::events::{Clock, Events, UNSTATED};
 use crate::options::{Options, is_none};
-use crate::rejection::Taken;
+use crate::rejection::{Rejection, Taken};
 
-/// A write has the one that its line states. A fill has the last that was stated for its key. Where
-/// there is none, that of the options serves.
-pub(crate) fn settle(events: &mut Events, distinct: usize, options: &Options) -> Taken {
+/// A write has the one that its line states. A read that stores its key has the last that was stated
+/// for it. Where there is none, that of the options serves.
+pub(crate) fn settle(events: &mut Events, distinct: usize, given: u64, options: &Options) -> Taken {
     let Some(Clock { ttls, renewals, .. }) = &mut events.clock else { return Ok(()) };
     let usual = options.ttl.map_or(FOREVER, |ttl| ttl.as_micros().try_into().unwrap_or(FOREVER));
     let stated = std::mem::replace(ttls, Column::new(usual));
     if stated.is_all_usual() {
         return Ok(());
     }
-    let mut latest = filled(distinct, FOREVER)?;
+    let own = |at| Some(stated.get(at)).filter(|&ttl| ttl != UNSTATED && !options.ignore_ttl);
+    let (mut latest, mut takes_usual) = (filled(distinct, FOREVER)?, false);
+    // Until then, a key that the real cache held before the log began has the first.
+    if !events.outcomes.is_all_usual() {
+        for (at, &key) in events.keys.iter().enumerate().rev() {
+            latest[key as usize] = own(at).unwrap_or(latest[key as usize]);
+        }
+    }
     for (at, &key) in events.keys.iter().enumerate() {
-        let own = Some(stated.get(at)).filter(|&ttl| ttl != UNSTATED && !options.ignore_ttl);
         let (op, latest) = (events.ops.get(at), &mut latest[key as usize]);
-        *latest = own.unwrap_or(*latest);
-        let for_a_fill = Some(*latest).filter(|&ttl| op == Op::Read && ttl != FOREVER);
-        ttls.set(at..at + 1, own.or(for_a_fill).unwrap_or(usual))?;
-        if op == Op::Expire && own.is_none() {
+        *latest = own(at).unwrap_or(*latest);
+        let ttl = if op == Op::Read { Some(*latest).filter(|&it| it != FOREVER) } else { own(at) };
+        takes_usual |= ttl.is_none() && op != Op::Delete;
+        ttls.set(at..at + 1, ttl.unwrap_or(usual))?;
+        if op == Op::Expire && ttl.is_none() {
             renewals.set(at..at + 1, Renewal::Never)?;
         }
+    }
+    let fills_blanks = takes_usual && options.ttl_column.is_some();
+    if given > 0 && options.ttl.is_some() && !options.ignore_ttl && !fills_blanks {
+        let or_else =
+            "In a table, --ttl serves the rows that have none if --ttl-column names the column";
+        return Err(Rejection::fatal(format!(
+            "the log gives {}, which --ttl would not change. To replace them, add --ignore-ttl{}",
+            plural(given, "TTL"),
+            if takes_usual { format!(". {or_else}") } else { String::new() }
+        )));
     }
     Ok(())
 }

@@ -3,4 +3,7 @@
 pub(crate) mod expiry;
 pub(crate) mod fills;
 pub(crate) mod order;
+pub(crate) mod outcomes;
+mod redis_info;
+pub(crate) mod server;
 pub(crate) mod sizes;

@@ -3,7 +3,7 @@
 use grimoire_common::words::{count, plural};
 
 use crate::column::{Column, filled};
-use crate::event::Op;
+use crate::event::{Op, Outcome};
 use crate::events::Events;
 use crate::rejection::Rejection;
 use crate::sink::Origin;
@@ -17,7 +17,9 @@ pub(crate) fn settle(
     origin: Origin,
 ) -> Result<Option<String>, Rejection> {
     let is_web = origin == Origin::WebServer;
-    let Events { keys, ops, fills, sizes: Some(sizes), .. } = events else { return Ok(None) };
+    let Events { keys, ops, fills, outcomes, sizes: Some(sizes), .. } = events else {
+        return Ok(None);
+    };
     if lacks_size.is_all_usual() && !is_web {
         return Ok(None);
     }
@@ -43,7 +45,9 @@ pub(crate) fn settle(
         } else if known.is_none() && may_store {
             (*known, guessed) = (Some(median), guessed + 1);
         }
-        sizes.set(at..at + 1, known.unwrap_or(0))?;
+        // A key that may or may not exist needs a size, to find out whether that matters.
+        let is_in_doubt = ops.get(at) == Op::Read && outcomes.get(at) == Outcome::Unknown;
+        sizes.set(at..at + 1, known.unwrap_or(median * u64::from(is_in_doubt)))?;
     }
     Ok((guessed > 0).then(|| {
         let (guessed, keys, median) =

@@ -4,7 +4,7 @@ mod memcached;
 mod redis;
 mod web;
 
-use strum::VariantArray;
+use clap::{Args, Command, FromArgMatches};
 
 use super::*;
 
@@ -12,44 +12,9 @@ pub(super) const QUIETLY: Progress<'static> = &|_| {};
 
 /// They are written as the command's flags are, in a shell.
 fn options(flags: &str) -> Options {
-    let (mut options, words) = (Options::default(), shlex::split(flags).unwrap());
-    for flag in words.chunk_by(|_, next| !next.starts_with("--")) {
-        let (name, column) = (&flag[0][2..], flag.get(1).cloned());
-        let value = column.as_deref().unwrap_or_default();
-        let list = value.split(',').map(String::from);
-        match name {
-            "format" => options.format = named(value),
-            "time-unit" => options.time_unit = named(value),
-            "unwritten" => options.unwritten = named(value),
-            "key" => options.key = column,
-            "op" => options.op = column,
-            "reads" => options.reads.extend(list),
-            "writes" => options.writes.extend(list),
-            "deletes" => options.deletes.extend(list),
-            "repeat" => options.repeat = column,
-            "size" => options.size = column,
-            "status" => options.status = column,
-            "cached" => options.cached = list.map(|status| status.parse().ok()).collect(),
-            "outcome" => options.outcome = column,
-            "log-format" => options.log_format = column,
-            "one-site" => options.one_site = true,
-            "time" => options.time = column,
-            "ttl-column" => options.ttl_column = column,
-            "ttl" => options.ttl = value.parse().ok().map(std::time::Duration::from_secs),
-            "ignore-ttl" => options.ignore_ttl = true,
-            "first" => options.first = value.parse().ok(),
-            "charges" => options.charges = column,
-            "delimiter" => options.delimiter = value.replace("space", " ").bytes().next(),
-            "header" | "no-header" => options.header = Some(name == "header"),
-            "skip-bad-lines" => options.skip_bad_lines = true,
-            _ => panic!("no flag {name}"),
-        }
-    }
-    options
-}
-
-fn named<T: VariantArray + ToString + Copy>(name: &str) -> Option<T> {
-    T::VARIANTS.iter().copied().find(|it| it.to_string() == name)
+    let command = Options::augment_args(Command::new("replay")).no_binary_name(true);
+    Options::from_arg_matches(&command.try_get_matches_from(shlex::split(flags).unwrap()).unwrap())
+        .unwrap()
 }
 
 pub(super) fn read_bytes(file: &str, bytes: &[u8], flags: &str) -> Result<Trace, String> {

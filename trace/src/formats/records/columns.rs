@@ -1,9 +1,11 @@
 //! Which of a record's fields holds what.
 
 use grimoire_common::words::quoted;
+use indexmap::IndexMap;
 
+use super::key_parts::Part;
 use super::usual::{self, Role};
-use crate::formats::text::{typed, unquoted};
+use crate::formats::text::{is_among, typed, unquoted};
 use crate::options::{Options, is_none};
 
 /// Gives a record's field by its place, or `None` if the record lacks it.
@@ -37,18 +39,29 @@ pub(super) struct Columns {
     pub(super) ttl: Option<usize>,
     /// It may hold a method and a target, as in `GET /a HTTP/1.1`.
     pub(super) request: Option<usize>,
+    /// A record that lacks it, or has it false, went past the cache.
+    pub(super) lookup: Option<usize>,
+    /// Each with the values that a record may have there.
+    pub(super) filters: Vec<(usize, Vec<String>)>,
     /// The rest are not read, but watched for a sign that they should be.
     pub(super) maybe_ops: Vec<usize>,
+    pub(super) maybe_statuses: Vec<usize>,
     pub(super) maybe_sizes: Vec<usize>,
     pub(super) counts: Vec<usize>,
-    pub(super) host: Option<usize>,
+    pub(super) key_parts: Vec<(usize, Part)>,
 }
 
 impl Names<'_> {
+    /// The columns of this name or, if there are none, the nested fields whose last name it is.
     fn called(self, name: &str) -> Vec<usize> {
-        let is_called =
-            |&at: &usize| unquoted(&self.names[at]).eq_ignore_ascii_case(name.trim().as_bytes());
-        (0..self.names.len()).filter(|_| self.are_header).filter(is_called).collect()
+        let those = |is_called: fn(&[u8], &[u8]) -> bool| {
+            let is_called =
+                |&at: &usize| is_called(unquoted(&self.names[at]), name.trim().as_bytes());
+            Vec::from_iter((0..self.names.len()).filter(|_| self.are_header).filter(is_called))
+        };
+        Some(those(<[u8]>::eq_ignore_ascii_case))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| those(ends_in))
     }
 
     fn listed(self) -> String {
@@ -61,7 +74,9 @@ impl Names<'_> {
         match (column.trim().parse::<usize>(), &self.called(column)[..]) {
             (Ok(number), _) if (1..=width).contains(&number) => Ok(number - 1),
             (Err(_), &[at]) => Ok(at),
-            (Err(_), [_, _, ..]) => Err(format!("two columns are {column:?}; give its number")),
+            (Err(_), [_, _, ..]) => {
+                Err(format!("two columns are {column:?}; give its whole name or its number"))
+            }
             _ if width == 1 => {
                 Err(format!("no column {column:?}; the only column is {}", self.listed()))
             }
@@ -98,6 +113,12 @@ impl Names<'_> {
             (at + 1).to_string()
         }
     }
+}
+
+/// Whether the name is the last of a nested field's, as `key` is of `fields.key`.
+pub(crate) fn ends_in(path: &[u8], name: &[u8]) -> bool {
+    let dot = path.len().checked_sub(name.len() + 1);
+    dot.is_some_and(|dot| path[dot] == b'.' && path[dot + 1..].eq_ignore_ascii_case(name))
 }
 
 /// Finds columns by their usual names, among those that were not asked for.
@@ -138,7 +159,8 @@ impl Chooser<'_> {
 
     /// One that only its exact name implies.
     fn exact(&self, given: &Option<String>, name: Option<&str>) -> Result<Option<usize>, String> {
-        let implied = name.filter(|name| !self.names.called(name).is_empty());
+        let is_there = |name: &str| self.names.names.iter().any(|it| is_among(unquoted(it), name));
+        let implied = name.filter(|name| self.names.are_header && is_there(name));
         let column = given.as_deref().or(implied).filter(|column| !is_none(column));
         column.map(|column| self.names.find(column)).transpose()
     }
@@ -158,6 +180,17 @@ impl Chooser<'_> {
             |at: usize| usual::size_unit(&self.names.names[at]).filter(|_| self.names.are_header);
         Ok(places.into_iter().map(|at| (at, unit(at).unwrap_or(1))).collect())
     }
+}
+
+/// The kind under which a record is left out, unless this field has one of the `wanted` values.
+pub(crate) fn failed_filter<'w>(
+    name: &[u8],
+    value: Option<&[u8]>,
+    mut wanted: impl Iterator<Item = &'w str>,
+) -> Option<String> {
+    let value = value.unwrap_or_default();
+    let fails = !wanted.any(|it| value.eq_ignore_ascii_case(it.trim().as_bytes()));
+    fails.then(|| String::from_utf8_lossy(&[name, value].join(&b'=')).into_owned())
 }
 
 /// Whether a size of this name leaves out the key's.
@@ -202,8 +235,22 @@ impl Columns {
         };
         let watched =
             |is_watched: bool, role| if is_watched { chooser.all(role) } else { Vec::new() };
+        let mut filters = IndexMap::<usize, Vec<String>>::new();
+        for (column, value) in &options.filters {
+            filters.entry(names.find(column)?).or_default().push(value.trim().to_owned());
+        }
+        let ignored = Vec::from_iter(options.ignored_fields.iter().flat_map(|it| names.find(it)));
+        let key_parts = chooser.roles.iter().filter_map(|&(_, role, at)| match role {
+            Role::KeyPart(Part::Host) if options.one_site => None,
+            Role::KeyPart(part) if !ignored.contains(&at) => Some((at, part)),
+            _ => None,
+        });
         Ok(Self {
             keys,
+            filters: filters.into_iter().collect(),
+            key_parts: key_parts.collect(),
+            lookup: watched(options.outcome.is_none(), Role::Lookup).first().copied(),
+            maybe_statuses: watched(options.status.is_none(), Role::MaybeStatus),
             op,
             status: chooser.column(&options.status, Role::Status, "--status")?,
             outcome: chooser.column(&options.outcome, Role::Outcome, "--outcome")?,
@@ -218,7 +265,13 @@ impl Columns {
             maybe_sizes: chooser.all(Role::MaybeSize),
             request: names.called("request").first().copied().filter(|_| options.op.is_none()),
             counts: watched(options.repeat.is_none(), Role::Count),
-            host: watched(!options.one_site, Role::Host).first().copied(),
+        })
+    }
+
+    /// The kind under which a record is left out, if it fails a filter.
+    pub(super) fn filtered<'f>(&self, names: Names<'_>, value: impl Fields<'f>) -> Option<String> {
+        self.filters.iter().find_map(|(at, wanted)| {
+            failed_filter(&names.names[*at], value(*at), wanted.iter().map(String::as_str))
         })
     }
 

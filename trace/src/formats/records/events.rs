@@ -3,14 +3,15 @@
 use grimoire_common::words::quoted;
 
 use super::columns::{Columns, Fields, Names, either};
-use super::http;
+use super::key_parts::{KeyParts, Part};
 use super::times::Times;
 use super::unread::Unread;
 use super::verbs::{self, Verb};
+use super::{http, outcomes};
 use crate::event::{Event, Micros, Op, Outcome};
 use crate::formats::text::{is_missing, parsed, unquoted, whole};
 use crate::numbering::{Key, PART_SEPARATOR};
-use crate::options::Options;
+use crate::options::{Options, Server};
 use crate::rejection::{Rejection, Taken};
 use crate::sink::{Origin, Sink};
 
@@ -30,6 +31,7 @@ pub(crate) struct Records<'a> {
     columns: Columns,
     times: Times,
     unread: Unread,
+    key_parts: KeyParts,
     has_expiry: bool,
     key: Vec<u8>,
     options: &'a Options,
@@ -44,6 +46,7 @@ impl<'a> Records<'a> {
             columns: Columns::default(),
             times: Times::default(),
             unread: Unread::default(),
+            key_parts: KeyParts::default(),
             has_expiry: options.ttl.is_some(),
             key: Vec::new(),
             options,
@@ -73,6 +76,7 @@ impl<'a> Records<'a> {
         are_header: bool,
         sink: &mut dyn Sink,
     ) -> Result<(), String> {
+        self.times.end(sink);
         let named = Names { names: &names, are_header };
         let mut columns = Columns::choose(named, self.options)?;
         if self.source == Source::Json {
@@ -80,7 +84,10 @@ impl<'a> Records<'a> {
             let old = &self.columns;
             (columns.time, columns.outcome) =
                 (old.time.or(columns.time), old.outcome.or(columns.outcome));
-            columns.op = columns.op.or(old.op);
+            (columns.op, columns.status) = (columns.op.or(old.op), columns.status.or(old.status));
+            if old.outcome.is_none() && columns.outcome.is_some() {
+                self.unread.blank_those_before(sink).map_err(|it| it.cause)?;
+            }
             let is_kept = |flag, at| columns.in_use().any(|it| (it.1, it.2) == (flag, at));
             if let Some((_, flag, at)) = old.in_use().find(|&(_, flag, at)| !is_kept(flag, at)) {
                 let new = columns.in_use().find(|it| it.1 == flag).map_or(at, |it| it.2);
@@ -88,7 +95,9 @@ impl<'a> Records<'a> {
             }
         }
         if self.source == Source::WebServer {
-            (columns.host, columns.request) = (None, None);
+            // Its reader has put the host into the key.
+            columns.key_parts.retain(|&(_, part)| part != Part::Host);
+            columns.request = None;
             sink.about().origin = Origin::WebServer;
         }
         if self.source != Source::Json {
@@ -114,7 +123,12 @@ impl<'a> Records<'a> {
         let value = |at: usize| field(at).map(unquoted);
         let Self { unread, columns, options, .. } = self;
         let names = Names { names: &self.names, are_header: self.are_header };
+        if let Some(kind) = columns.filtered(names, value) {
+            sink.leave_out(&kind);
+            return Ok(());
+        }
         Unread::ensure_single(columns, names, value)?;
+        Unread::find_status(columns, value);
         unread.find_outcome(columns, names, value, options, sink)?;
         if self.source != Source::WebServer {
             unread.find_operation(columns, value, options);
@@ -130,7 +144,8 @@ impl<'a> Records<'a> {
         let Some(event) = self.operation(method, value, sink)? else { return Ok(()) };
         self.join_key(|at| target.filter(|_| Some(at) == request).or_else(|| field(at)))?;
         let names = Names { names: &self.names, are_header: self.are_header };
-        self.unread.ensure_one_site(&self.columns, names, value, &self.key)?;
+        let is_web = sink.about().origin == Origin::WebServer || self.key.starts_with(b"/");
+        self.key_parts.watch(&self.columns, names, value, &self.key, is_web)?;
         let Columns { power, charges, repeat, ttl, .. } = self.columns;
         // A delete has no use for a power or charges, and often leaves them blank.
         let of_entry = |at: Option<usize>, what, usual| {
@@ -146,10 +161,14 @@ impl<'a> Records<'a> {
         self.has_expiry |= ttl.is_some() && !self.options.ignore_ttl;
         let event = Event {
             size: if event.op == Op::Delete { None } else { self.size(value)? },
-            outcome: if event.op == Op::Read { self.outcome(value)? } else { Outcome::Unknown },
+            outcome: if event.op == Op::Read {
+                self.outcome(value, sink)
+            } else {
+                Outcome::Unknown
+            },
             power: of_entry(power, "the power", event.power)?,
             charges: of_entry(charges, "the charges", event.charges)?,
-            time: self.time(value, sink.wants_times())?,
+            time: self.time(value, sink)?,
             ttl,
             ..event
         };
@@ -237,37 +256,53 @@ impl<'a> Records<'a> {
         Ok(sum)
     }
 
-    fn outcome<'f>(&self, value: impl Fields<'f>) -> Result<Outcome, String> {
-        let Some(field) = self.columns.outcome.and_then(value) else { return Ok(Outcome::Unknown) };
-        match http::outcome(field) {
-            None if self.options.outcome.is_some() => {
-                Err(format!("the outcome {} is neither a hit nor a miss", quoted(field)))
-            }
-            outcome => Ok(outcome.unwrap_or(Outcome::Unknown)),
+    fn outcome<'f>(&self, value: impl Fields<'f>, sink: &mut dyn Sink) -> Outcome {
+        let is_looked_up = |at| value(at).is_some_and(|it| outcomes::outcome(it) == Outcome::Hit);
+        if !self.columns.lookup.is_none_or(is_looked_up) {
+            sink.odd_outcome(Outcome::Passed, b"no cache lookup");
+            return Outcome::Passed;
         }
+        let Some(at) = self.columns.outcome else { return Outcome::Unknown };
+        let field = value(at).unwrap_or_default();
+        let outcome = outcomes::outcome(field);
+        if matches!(outcome, Outcome::Passed | Outcome::Strange) {
+            sink.odd_outcome(outcome, field);
+        }
+        let may_be_nginx =
+            self.source == Source::WebServer || self.names[at].ends_with(b"upstream_cache_status");
+        if may_be_nginx && sink.about().server == Server::None && outcomes::is_of_nginx(field) {
+            sink.about().server = Server::Nginx;
+        }
+        outcome
     }
 
     /// A time that cannot be read is an error only where it matters.
     fn time<'f>(
         &mut self,
         value: impl Fields<'f>,
-        is_wanted: bool,
+        sink: &mut dyn Sink,
     ) -> Result<Option<Micros>, String> {
-        let is_needed = self.has_expiry || self.options.time.is_some();
-        let may_matter = is_wanted || self.columns.ttl.is_some() || self.source == Source::Json;
-        let Some(field) = self.columns.time.and_then(value).filter(|_| is_needed || may_matter)
-        else {
+        let Options { time, time_format, .. } = self.options;
+        let is_needed = self.has_expiry || time.is_some() || time_format.is_some();
+        let may_matter =
+            sink.wants_times() || self.columns.ttl.is_some() || self.source == Source::Json;
+        let Some(field) = self.columns.time.and_then(value) else { return Ok(None) };
+        let date = self.columns.date.and_then(value);
+        if !is_needed && !may_matter {
+            self.times.skim(date, field, sink);
             return Ok(None);
-        };
-        match self.times.time(self.columns.date.and_then(value), field) {
+        }
+        match self.times.time(date, field) {
             Err(cause) if is_needed => Err(cause),
             time => Ok(time.ok()),
         }
     }
 
     /// Says which columns were read, and refuses what only all the records show to be in doubt.
-    pub(crate) fn finish(&self, sink: &mut dyn Sink) -> Taken {
-        let Self { columns, options, .. } = self;
+    pub(crate) fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+        self.times.end(sink);
+        self.key_parts.finish()?;
+        let Self { columns, options, .. } = &*self;
         self.unread
             .ensure_only_reads(&self.columns, self.names(), options)
             .map_err(Rejection::fatal)?;
@@ -279,6 +314,13 @@ impl<'a> Records<'a> {
                 "{} goes up and down like the time that a request took. If it is when the request \
                  came, pass --time {}; if not, --time none",
                 quoted(&self.names[at]),
+                self.names().typed(at)
+            )));
+        } else if let Some(at) = columns.time.filter(|_| self.has_expiry && self.times.lack_unit) {
+            return Err(Rejection::fatal(format!(
+                "entries expire, and neither the name {} nor the size of its numbers tells their unit. \
+                 Pass --time-unit d, s, ms, us or ns; a spreadsheet counts in days. For digits that spell \
+                 a date, pass --time-format, as in '%Y%m%d%H%M%S'",
                 self.names().typed(at)
             )));
         } else if options.cached.is_some() && columns.status.is_none() && options.status.is_none() {

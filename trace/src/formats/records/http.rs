@@ -1,7 +1,7 @@
-//! Request lines, statuses, and the words with which caches log what they did.
+//! Request lines and statuses.
 
-use crate::event::{Op, Outcome};
-use crate::formats::text::{holds_any, is_among, parsed};
+use crate::event::Op;
+use crate::formats::text::parsed;
 use crate::options::Options;
 
 const CACHED: [u16; 7] = [200, 203, 206, 301, 302, 304, 308];
@@ -32,33 +32,17 @@ pub(super) fn status(field: &[u8]) -> Option<u16> {
     }
 }
 
+/// Whether it is a status that is common enough to tell a column of statuses from one of other numbers.
+pub(super) fn is_common_status(field: &[u8]) -> bool {
+    const OTHERS: [u16; 9] = [201, 204, 307, 400, 404, 499, 500, 502, 503];
+    status(field).is_some_and(|it| [&CACHED[..], &FORBIDDEN, &OTHERS].concat().contains(&it))
+}
+
 /// Whether a request that got this status did anything in a cache.
 pub(super) fn reaches_cache(op: Op, status: u16, options: &Options) -> bool {
     match op {
         Op::Read => options.cached.as_deref().unwrap_or(&CACHED).contains(&status),
         Op::Delete => !FORBIDDEN.contains(&status),
         _ => status < 400,
-    }
-}
-
-/// Whether the field tells an outcome so plainly that its column needs no name.
-pub(super) fn is_plain_outcome(field: &[u8]) -> bool {
-    let of_nginx: [&[u8]; 5] = [b"EXPIRED", b"BYPASS", b"STALE", b"UPDATING", b"REVALIDATED"];
-    is_among(field, "hit miss") || field.starts_with(b"TCP_") || of_nginx.contains(&field)
-}
-
-/// A hit is a response that did not wait for the origin. `None` for a word that is not known.
-pub(super) fn outcome(field: &[u8]) -> Option<Outcome> {
-    if is_among(field, "hit 1 true yes stale updating") {
-        return Some(Outcome::Hit);
-    } else if field.is_empty() || is_among(field, "miss 0 false no -") {
-        return Some(Outcome::Miss);
-    }
-    let word = String::from_utf8_lossy(field).to_lowercase();
-    let has = |parts: &str| holds_any(&word, parts);
-    match has("hit") && !has("refresh pass") {
-        true => Some(Outcome::Hit),
-        false => has("miss expired pass refresh revalidated error dynamic redirect exceeded none unknown tcp_")
-            .then_some(Outcome::Miss),
     }
 }

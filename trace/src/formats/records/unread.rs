@@ -3,8 +3,9 @@
 use grimoire_common::words::quoted;
 
 use super::columns::{Columns, Fields, Names};
-use super::{http, verbs};
-use crate::formats::text::{is_missing, parsed};
+use super::{http, outcomes, verbs};
+use crate::event::Outcome;
+use crate::formats::text::parsed;
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
@@ -24,14 +25,12 @@ pub(super) struct Unread {
     /// How many records were searched for an outcome, and the place of the first one's event.
     searched: u64,
     first_event: usize,
-    first_host: Option<Vec<u8>>,
 }
 
 impl Unread {
-    /// For a table that has columns of its own. Its hosts count with those of the last.
+    /// For a table that has columns of its own.
     pub(super) fn start(&mut self, sink: &dyn Sink) {
-        *self =
-            Self { first_event: sink.len(), first_host: self.first_host.take(), ..Self::default() };
+        *self = Self { first_event: sink.len(), ..Self::default() };
     }
 
     pub(super) fn widen(&mut self, width: usize) {
@@ -112,6 +111,17 @@ impl Unread {
         Ok(())
     }
 
+    /// A column such as `response` is the status from its first common one on, unless it has held
+    /// something else before.
+    pub(super) fn find_status<'f>(columns: &mut Columns, value: impl Fields<'f>) {
+        let Columns { status, maybe_statuses, .. } = columns;
+        maybe_statuses.retain(|&at| {
+            status.is_none() && value(at).is_none_or(|it| http::status(it).is_some())
+        });
+        let is_status = |&at: &usize| value(at).is_some_and(http::is_common_status);
+        *status = status.or(maybe_statuses.iter().copied().find(is_status));
+    }
+
     pub(super) fn find_outcome<'f>(
         &mut self,
         columns: &mut Columns,
@@ -130,7 +140,7 @@ impl Unread {
         // In a W3C log, a field whose name starts with "cs" is what the client sent.
         let is_free =
             |&at: &usize| !columns.keys.contains(&at) && !names.names[at].starts_with(b"cs");
-        let is_outcome = |&at: &usize| value(at).is_some_and(http::is_plain_outcome);
+        let is_outcome = |&at: &usize| value(at).is_some_and(outcomes::is_plain);
         let Some(at) = (0..self.width).filter(is_free).find(is_outcome) else { return Ok(()) };
         columns.outcome = Some(at);
         // Squid logs both in one field.
@@ -139,33 +149,11 @@ impl Unread {
             None if columns.status == Some(at) => columns.status = None,
             _ => {}
         }
-        // Those before it were no hits.
-        (self.first_event..sink.len()).try_for_each(|place| sink.record_miss(place))
+        self.blank_those_before(sink)
     }
 
-    /// Two sites may have different objects under one path.
-    pub(super) fn ensure_one_site<'f>(
-        &mut self,
-        columns: &Columns,
-        names: Names<'_>,
-        value: impl Fields<'f>,
-        key: &[u8],
-    ) -> Taken {
-        let is_web = columns.status.is_some() || key.starts_with(b"/");
-        let Some(at) = columns.host.filter(|_| is_web) else { return Ok(()) };
-        let Some(host) = value(at).filter(|host| !is_missing(host)) else { return Ok(()) };
-        let first = self.first_host.get_or_insert_with(|| host.to_vec());
-        if first.eq_ignore_ascii_case(host) || memchr::memmem::find(key, host).is_some() {
-            return Ok(());
-        }
-        let key = Vec::from_iter([&at].into_iter().chain(&columns.keys).map(|&at| names.typed(at)));
-        Err(Rejection::fatal(format!(
-            "{} names several hosts: {} and {}. If they are different sites, pass --key {}\n\
-             If they serve the same objects, or are clients, pass --one-site",
-            quoted(&names.names[at]),
-            quoted(first),
-            quoted(host),
-            key.join(",")
-        )))
+    /// The records before the first that tells its outcome left that field empty.
+    pub(super) fn blank_those_before(&self, sink: &mut dyn Sink) -> Taken {
+        (self.first_event..sink.len()).try_for_each(|place| sink.record(place, Outcome::Blank))
     }
 }

@@ -1,5 +1,6 @@
 //! The names that logs usually give their columns.
 
+use super::key_parts::{PARTS, Part};
 use crate::formats::text::is_among;
 
 /// What a column holds.
@@ -9,7 +10,11 @@ pub(crate) enum Role {
     /// A name such as `type`. It is the operation only if it turns out to hold one.
     MaybeOp,
     Status,
+    /// A name such as `response`. It is the status only if it turns out to hold one.
+    MaybeStatus,
     Outcome,
+    /// Whether the request was looked up in the cache at all.
+    Lookup,
     Size,
     /// A name such as `page_size`, which may be that of anything.
     MaybeSize,
@@ -20,7 +25,7 @@ pub(crate) enum Role {
     /// A name such as `ip_ttl`.
     MaybeTtl,
     Count,
-    Host,
+    KeyPart(Part),
 }
 
 /// For each role, the surest names come first. They are in lower case, with no marks between their
@@ -35,7 +40,7 @@ const NAMES: [(Role, &str); 21] = [
     ),
     (
         Role::Outcome,
-        "cachestatus upstreamcachestatus cacheresult cachecachestatus xcache senthttpxcache xedgeresulttype",
+        "cachestatus upstreamcachestatus cacheresult cachecachestatus xcache senthttpxcache xedgeresulttype senthttpcachestatus cfcachestatus xcachestatus cachestate",
     ),
     (Role::Outcome, "outcome hit ishit cachehit"),
     (
@@ -57,11 +62,11 @@ const NAMES: [(Role, &str); 21] = [
     (Role::Date, "date"),
     (
         Role::Ttl,
-        "ttl ttls cachettl keyttl itemttl entryttl timetolive maxage expiresin expires expire expiry expiration exptime",
+        "ttl ttls cachettl keyttl itemttl entryttl timetolive maxage smaxage expiresin expires expire expiry expiration exptime",
     ),
     (Role::Count, "count repeat repeats times hits requests freq frequency opcount"),
-    (Role::Host, "host httphost cshost vhost domain authority requesthost clientrequesthost"),
-    (Role::Host, "servername"),
+    (Role::MaybeStatus, "response resp code result resultcode returncode rc sc"),
+    (Role::Lookup, "cachelookup"),
 ];
 
 /// Any other name goes by its last word.
@@ -71,9 +76,8 @@ const ENDINGS: [(Role, &str); 3] = [
     (Role::MaybeSize, "size bytes"),
 ];
 
-/// A nested field has a usual name only within these. `page.size` and `headers.expires` have none.
-const PARENTS: &str =
-    "http request req response resp res url body cache entry item object value data";
+/// A size with one of these words, in its name or above it, is not that of the object.
+const OTHER_SIZES: &str = "cs req request received page pagination query params header headers";
 
 /// How many of each there are in a second.
 const TIME_UNITS: [(f64, &str); 7] = [
@@ -93,18 +97,16 @@ const SIZE_UNITS: [(u64, &str); 5] =
 /// field goes by its last name, and ranks below those at the top.
 pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
     let name = String::from_utf8_lossy(name);
-    let path = Vec::from_iter(name.split('.'));
-    let (words, parents) = path.split_last().map(|(last, parents)| (words(last), parents))?;
-    let is_within = |names| parents.iter().any(|parent| is_among(parent.as_bytes(), names));
-    parents.iter().all(|parent| is_among(parent.as_bytes(), PARENTS)).then_some(())?;
+    let (above, last) = name.rsplit_once('.').unwrap_or(("", &name));
+    let (above, words, depth) = (words(above), words(last), name.matches('.').count());
     let find = |words: &[String]| {
         let (whole, last) = (words.concat(), words.last()?);
-        let by_name =
-            NAMES.iter().zip(0..).find(|((_, names), _)| is_among(whole.as_bytes(), names));
-        let by_ending = || {
-            ENDINGS.iter().zip(NAMES.len()..).find(|((_, ends), _)| is_among(last.as_bytes(), ends))
-        };
-        by_name.or_else(by_ending).map(|(&(role, _), rank)| (role, rank))
+        let parts = PARTS.iter().map(|&(part, _, names)| (Role::KeyPart(part), names));
+        let by_name = NAMES.into_iter().chain(parts).map(|(role, names)| (role, names, &whole));
+        let by_ending = ENDINGS.into_iter().map(|(role, endings)| (role, endings, last));
+        let mut rows = by_name.chain(by_ending).zip(0..);
+        rows.find(|((_, names, name), _)| is_among(name.as_bytes(), names))
+            .map(|(row, rank)| (row.0, rank))
     };
     let before_a_unit = || {
         let (last, rest) = words.split_last()?;
@@ -115,26 +117,38 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
         })
     };
     let (role, rank) = before_a_unit().or_else(|| find(&words))?;
+    let has = |words: &[String], those| words.iter().any(|word| is_among(word.as_bytes(), those));
+    // Google's `httpRequest` holds the response too.
+    let is_of_response = has(&words, "response resp");
     let suits = match role {
-        Role::Count | Role::MaybeOp => parents.is_empty(),
-        Role::Size | Role::MaybeSize => !is_within("request req"),
+        Role::Count => depth == 0,
+        Role::Size => is_of_response || !has(&above, OTHER_SIZES),
+        Role::MaybeSize => !has(&above, OTHER_SIZES) && !has(&words, OTHER_SIZES),
+        // The `Expires` header is a date.
+        Role::Ttl | Role::Date => !has(&above, "header headers"),
         _ => true,
     };
-    suits.then_some((role, parents.len() * (NAMES.len() + ENDINGS.len()) + rank))
+    suits.then_some((role, 100 * depth + rank))
+}
+
+/// In HTTP, an age of 0 means that a response is stale at once.
+pub(super) fn is_max_age(name: &[u8]) -> bool {
+    words(&String::from_utf8_lossy(name)).concat().contains("maxage")
 }
 
 /// The unit that a name ends in, as `timestamp_ms` does: how many there are in a second.
 pub(super) fn time_unit(name: &[u8]) -> Option<f64> {
-    unit(&TIME_UNITS, &last_of_several_words(name)?)
+    // nginx's `msec` is in seconds.
+    let words = words(&String::from_utf8_lossy(name));
+    unit(
+        &TIME_UNITS,
+        words.last().filter(|_| !is_among(name, "msec") && !name.ends_with(b".msec"))?,
+    )
 }
 
 /// The same for sizes, in bytes.
 pub(super) fn size_unit(name: &[u8]) -> Option<u64> {
-    unit(&SIZE_UNITS, &last_of_several_words(name)?)
-}
-
-fn last_of_several_words(name: &[u8]) -> Option<String> {
-    words(&String::from_utf8_lossy(name)).into_iter().skip(1).next_back()
+    unit(&SIZE_UNITS, words(&String::from_utf8_lossy(name)).get(1..)?.last()?)
 }
 
 fn unit<T: Copy>(units: &[(T, &str)], word: &str) -> Option<T> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use foldhash::fast::{FixedState, RandomState};
@@ -28,24 +29,40 @@ const KEYLESS: &str = "ACL ASKING AUTH BGREWRITEAOF BGSAVE CLIENT CLUSTER COMMAN
     ECHO EVAL EVAL_RO EVALSHA EVALSHA_RO EXEC FCALL FCALL_RO FUNCTION HELLO INFO KEYS LASTSAVE LATENCY MEMORY \
     MODULE MONITOR MULTI OBJECT PING PSUBSCRIBE PUBLISH PUBSUB PUNSUBSCRIBE QUIT RANDOMKEY READONLY READWRITE \
     REPLCONF RESET ROLE SAVE SCAN SCRIPT SELECT SLOWLOG SPUBLISH SSUBSCRIBE SUBSCRIBE SUNSUBSCRIBE TIME \
-    UNSUBSCRIBE UNWATCH WAIT WATCH";
+    UNSUBSCRIBE UNWATCH WAIT WAITAOF WATCH CLUSTERSCAN COMMANDLOG HOTKEYS LOLWUT";
 
 /// Those that Redis counts as a hit or a miss of their one key.
-const READS: &str = "GET GETRANGE SUBSTR STRLEN GETBIT BITCOUNT BITPOS TTL PTTL EXPIRETIME PEXPIRETIME TYPE DUMP \
+const READS: &str = "GET GETRANGE SUBSTR STRLEN GETBIT BITCOUNT BITPOS BITFIELD_RO DIGEST DUMP JSON.GET \
+    HTTL HPTTL HEXPIRETIME HPEXPIRETIME \
     HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HRANDFIELD HSCAN LRANGE LINDEX LLEN LPOS \
     SMEMBERS SISMEMBER SMISMEMBER SCARD SRANDMEMBER SSCAN ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE \
     ZRANGEBYLEX ZREVRANGEBYLEX ZSCORE ZMSCORE ZRANK ZREVRANK ZCARD ZCOUNT ZLEXCOUNT ZRANDMEMBER ZSCAN";
 
+/// Each is followed by a value, or by its digest.
+const COMPARISONS: &str = "IFEQ IFNE IFDEQ IFDNE";
+
 const COMMANDS: &[(&str, Meaning)] = &[
     (KEYLESS, |_| Some(Vec::new())),
     (READS, |_| one(Action::Read)),
-    ("MGET EXISTS TOUCH SINTER SUNION SDIFF", |it| it.each_key(Action::Read)),
+    ("TTL PTTL EXPIRETIME PEXPIRETIME TYPE", |_| one(Action::Peek)),
+    ("EXISTS", |it| it.each_key(Action::Peek)),
+    ("JSON.MGET", |it| it.before(it.arguments.len().checked_sub(1)?).each_key(Action::Read)),
+    ("MGET TOUCH SINTER SUNION SDIFF", |it| it.each_key(Action::Read)),
     ("SINTERCARD ZINTER ZINTERCARD ZUNION ZDIFF", |it| {
-        let keys = it.number(0).filter(|keys| (1..it.arguments.len()).contains(keys))?;
-        Some((1..=keys).map(|at| (at, Action::Read)).collect())
+        Some(it.counted(0, 1)?.map(|at| (at, Action::Read)).collect())
     }),
     // Any value
     ("DEL UNLINK", |it| it.each_key(Action::Delete)),
+    ("DELEX", |it| match it.arguments.len() {
+        1 => one(Action::Delete),
+        _ => Some(vec![(0, it.comparison(1)?), (0, Action::Delete)]),
+    }),
+    ("DELIFEQ", |it| {
+        Some(vec![
+            (0, Action::If { id: Some(it.part(1)?.id), is_equal: true }),
+            (0, Action::Delete),
+        ])
+    }),
     ("EXPIRE", |it| it.expire("EX")),
     ("PEXPIRE", |it| it.expire("PX")),
     ("EXPIREAT", |it| it.expire("EXAT")),
@@ -60,7 +77,23 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("SETNX", |it| one(it.set(1, Op::Add, None)?)),
     ("SETEX", |it| one(it.set(2, Op::Write, Some(it.positive_ttl(b"EX", 1)?))?)),
     ("PSETEX", |it| one(it.set(2, Op::Write, Some(it.positive_ttl(b"PX", 1)?))?)),
-    ("MSET", |it| it.set_pairs()),
+    ("MSET", |it| it.set_pairs(Op::Write)),
+    ("MSETNX", |it| it.set_pairs(Op::Add)),
+    ("MSETEX", |it| {
+        let pairs = it.counted(0, 2)?;
+        pairs
+            .clone()
+            .step_by(2)
+            .map(|at| Some((at, it.set_by(at + 1, pairs.end, "NX XX KEEPTTL")?)))
+            .collect()
+    }),
+    ("JSON.SET", |it| match (it.is(1, "$ ."), condition(it.has(3, "NX"), it.has(3, "XX"))?) {
+        (true, op) => {
+            one(Action::Set { op, string: it.part(2)?, ttl: None, renewal: Renewal::Never })
+        }
+        (false, _) => edit(Kind::String, Edit::Reach(0)),
+    }),
+    ("INCREX", |it| it.count_and_expire()),
     ("GETSET", |it| Some(vec![(0, Action::ReadOld), (0, it.set(1, Op::Write, None)?)])),
     ("GETDEL", |_| Some(vec![(0, Action::Read), (0, Action::Delete)])),
     ("GETEX", |it| it.get_and_expire()),
@@ -76,6 +109,17 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("HINCRBY", |it| it.number::<i64>(2).and(edit(Kind::Hash, Edit::Count(it.pair(1, 2)?)))),
     ("HINCRBYFLOAT", |it| it.score(2).and(edit(Kind::Hash, Edit::Count(it.pair(1, 2)?)))),
     ("HDEL", |it| it.remove_each(Kind::Hash)),
+    ("HGETDEL", |it| it.read_fields(|id| Some(Edit::Remove { id, most: 1, end: End::Left }))),
+    ("HGETEX", |it| {
+        let ttl = it.before(it.fields(1)?.start - 2).new_ttl()?;
+        it.read_fields(|id| Some(it.field_expiry(id, ttl?, Renewal::Always)))
+    }),
+    ("HSETEX", |it| it.set_fields()),
+    ("HEXPIRE", |it| it.expire_fields("EX")),
+    ("HPEXPIRE", |it| it.expire_fields("PX")),
+    ("HEXPIREAT", |it| it.expire_fields("EXAT")),
+    ("HPEXPIREAT", |it| it.expire_fields("PXAT")),
+    ("HPERSIST", |it| it.each_field(|id| it.field_expiry(id, FOREVER, Renewal::Always))),
     // Lists
     ("LPUSH", |it| it.push(End::Left, true)),
     ("RPUSH", |it| it.push(End::Right, true)),
@@ -98,10 +142,12 @@ const COMMANDS: &[(&str, Meaning)] = &[
     }),
     ("BLPOP", |it| it.wait(Kind::List, End::Left)),
     ("BRPOP", |it| it.wait(Kind::List, End::Right)),
-    ("RPOPLPUSH", |it| {
+    ("LMPOP ZMPOP", |it| it.pop_any(0)),
+    ("BLMPOP BZMPOP", |it| it.pop_any(1)),
+    ("RPOPLPUSH BRPOPLPUSH", |it| {
         it.bytes(1).and(one(Action::Shift { to: 1, from_end: End::Right, to_end: End::Left }))
     }),
-    ("LMOVE", |it| one(Action::Shift { to: 1, from_end: it.end(2)?, to_end: it.end(3)? })),
+    ("LMOVE BLMOVE", |it| one(Action::Shift { to: 1, from_end: it.end(2)?, to_end: it.end(3)? })),
     // Sets
     ("SADD", |it| it.edits(Kind::Set, 1, 1, |at| put(it.part(at)?, Op::Write))),
     ("SREM", |it| it.remove_each(Kind::Set)),
@@ -188,8 +234,33 @@ impl Call<'_> {
     }
 
     fn end(self, at: usize) -> Option<End> {
-        let word = self.arguments.get(at).filter(|word| is_among(word, "LEFT RIGHT"))?;
-        Some(if is_among(word, "LEFT") { End::Left } else { End::Right })
+        self.is(at, "LEFT RIGHT").then(|| if self.is(at, "LEFT") { End::Left } else { End::Right })
+    }
+
+    fn is(self, at: usize, words: &str) -> bool {
+        self.arguments.get(at).is_some_and(|argument| is_among(argument, words))
+    }
+
+    /// Only the arguments before this place.
+    fn before(self, end: usize) -> Self {
+        Self { arguments: &self.arguments[..end], ..self }
+    }
+
+    /// The places of the groups of `width` arguments that follow their number.
+    fn counted(self, at: usize, width: usize) -> Option<Range<usize>> {
+        let groups = self.number::<u32>(at).filter(|&groups| groups > 0)? as usize;
+        Some(at + 1..at + 1 + groups * width).filter(|places| places.end <= self.arguments.len())
+    }
+
+    /// The same after the word `FIELDS`.
+    fn fields(self, width: usize) -> Option<Range<usize>> {
+        self.counted((1..self.arguments.len()).find(|&at| self.is(at, "FIELDS"))? + 1, width)
+    }
+
+    /// As in `IFEQ value`.
+    fn comparison(self, at: usize) -> Option<Action> {
+        let id = Some(self.part(at + 1)?.id).filter(|_| self.is(at, "IFEQ IFNE"));
+        self.is(at, COMPARISONS).then_some(Action::If { id, is_equal: self.is(at, "IFEQ IFDEQ") })
     }
 
     /// Whether any argument from this one on is one of the words.
@@ -221,8 +292,17 @@ impl Call<'_> {
             } else if !is_among(option, flags) {
                 return None;
             }
+            at += usize::from(is_among(option, COMPARISONS));
         }
         Some(given.map(|(_, ttl)| ttl))
+    }
+
+    /// The options of `GETEX`.
+    fn new_ttl(self) -> Option<Option<Micros>> {
+        match (self.options(1, "PERSIST")?, self.has(1, "PERSIST")) {
+            (Some(_), true) => None,
+            (ttl, persists) => Some(ttl.or(persists.then_some(FOREVER))),
+        }
     }
 }
 
@@ -262,7 +342,17 @@ impl Call<'_> {
     /// The last argument is the time that it waits.
     fn wait(self, kind: Kind, end: End) -> Option<Actions> {
         let keys = self.arguments.len().checked_sub(1).filter(|&keys| keys > 0)?;
-        self.score(keys).and(Some((0..keys).map(|at| (at, Action::Await(kind, end))).collect()))
+        self.score(keys).and(Some((0..keys).map(|at| (at, Action::Await(kind, end, 1))).collect()))
+    }
+
+    /// The keys follow their number, and are followed by an end and any count.
+    fn pop_any(self, number: usize) -> Option<Actions> {
+        let keys =
+            self.counted(number, 1).filter(|keys| self.is(keys.end, "LEFT RIGHT MIN MAX"))?;
+        let kind = if self.is(keys.end, "MIN MAX") { Kind::SortedSet } else { Kind::List };
+        let end = if self.is(keys.end, "LEFT MIN") { End::Left } else { End::Right };
+        let count = self.number(keys.end + 2).unwrap_or(1);
+        Some(keys.map(|at| (at, Action::Await(kind, end, count))).collect())
     }
 
     fn rename(self, overwrites: bool) -> Option<Actions> {
@@ -270,41 +360,60 @@ impl Call<'_> {
     }
 
     fn set(self, value: usize, op: Op, ttl: Option<Micros>) -> Option<Action> {
-        Some(Action::Set { op, bytes: self.bytes(value)?, ttl, renewal: Renewal::Always })
+        Some(Action::Set { op, string: self.part(value)?, ttl, renewal: Renewal::Always })
     }
 
-    fn set_pairs(self) -> Option<Actions> {
+    fn set_pairs(self, op: Op) -> Option<Actions> {
         let keys = (0..self.arguments.len().max(1)).step_by(2);
-        keys.map(|at| Some((at, self.set(at + 1, Op::Write, None)?))).collect()
+        keys.map(|at| Some((at, self.set(at + 1, op, None)?))).collect()
     }
 
-    fn set_with_options(self) -> Option<Actions> {
-        let ttl = self.options(2, "NX XX GET KEEPTTL")?;
-        let renewal = match (self.has(2, "KEEPTTL"), ttl) {
+    /// By the options from this place on, which are a time to live and `flags`.
+    fn set_by(self, value: usize, options: usize, flags: &str) -> Option<Action> {
+        let ttl = self.options(options, flags)?;
+        let renewal = match (self.has(options, "KEEPTTL"), ttl) {
             (true, Some(_)) => return None,
             (true, None) => Renewal::Never,
             (false, _) => Renewal::Always,
         };
-        let (op, bytes) = (condition(self.has(2, "NX"), self.has(2, "XX"))?, self.bytes(1)?);
-        let read = self.has(2, "GET").then_some((0, Action::ReadOld));
-        Some(read.into_iter().chain([(0, Action::Set { op, bytes, ttl, renewal })]).collect())
+        let op = condition(self.has(options, "NX FNX"), self.has(options, "XX FXX IFEQ IFDEQ"))?;
+        Some(Action::Set { op, string: self.part(value)?, ttl, renewal })
+    }
+
+    fn set_with_options(self) -> Option<Actions> {
+        let set = self.set_by(1, 2, "NX XX KEEPTTL GET IFEQ IFNE IFDEQ IFDNE")?;
+        let read = self.has(2, "GET").then_some(Action::ReadOld);
+        let comparison = (2..self.arguments.len()).find_map(|at| self.comparison(at));
+        Some(read.into_iter().chain(comparison).chain([set]).map(|action| (0, action)).collect())
     }
 
     fn get_and_expire(self) -> Option<Actions> {
-        let ttl = match (self.options(1, "PERSIST")?, self.has(1, "PERSIST")) {
-            (Some(_), true) => return None,
-            (ttl, persists) => ttl.or(persists.then_some(FOREVER)),
-        };
-        let expire = ttl.map(|ttl| (0, Action::Expire { ttl, renewal: Renewal::Always }));
+        let expire =
+            self.new_ttl()?.map(|ttl| (0, Action::Expire { ttl, renewal: Renewal::Always }));
         Some([(0, Action::Read)].into_iter().chain(expire).collect())
     }
 
-    fn expire(self, unit: &str) -> Option<Actions> {
+    fn count_and_expire(self) -> Option<Actions> {
+        let ttl = match (1..self.arguments.len()).find(|&at| self.is(at, "EX PX EXAT PXAT")) {
+            Some(at) => Some(self.positive_ttl(&self.arguments[at], at + 1)?),
+            None => self.has(1, "PERSIST").then_some(FOREVER),
+        };
+        let renewal = if self.has(1, "ENX") { Renewal::IfUnset } else { Renewal::Always };
+        let count = Action::Edit(Kind::String, Edit::Count(Part { id: 0, bytes: 1 }));
+        Some(
+            [(0, count)]
+                .into_iter()
+                .chain(ttl.map(|ttl| (0, Action::Expire { ttl, renewal })))
+                .collect(),
+        )
+    }
+
+    /// The arguments of `EXPIRE` after its key.
+    fn expiry(self, unit: &str) -> Option<(Micros, Renewal)> {
         let ttl = self
             .ttl(unit.as_bytes(), 1)
             .filter(|_| self.options(2, "NX XX GT LT") == Some(None))?;
         let renewal = match ["NX", "XX", "GT", "LT"].map(|word| self.has(2, word)) {
-            [false, false, false, false] if ttl == 0 => return one(Action::Delete),
             [false, false, false, false] => Renewal::Always,
             [true, false, false, false] => Renewal::IfUnset,
             [false, true, false, false] => Renewal::IfSet,
@@ -314,7 +423,51 @@ impl Call<'_> {
             [false, true, false, true] => Renewal::IfSetAndSooner,
             _ => return None,
         };
-        one(Action::Expire { ttl, renewal })
+        Some((ttl, renewal))
+    }
+
+    fn expire(self, unit: &str) -> Option<Actions> {
+        match self.expiry(unit)? {
+            (0, Renewal::Always) => one(Action::Delete),
+            (ttl, renewal) => one(Action::Expire { ttl, renewal }),
+        }
+    }
+
+    fn field_expiry(self, id: u64, ttl: Micros, renewal: Renewal) -> Edit {
+        Edit::Expire { id, deadline: self.now.saturating_add(ttl), renewal }
+    }
+
+    fn each_field(self, edit: impl Fn(u64) -> Edit) -> Option<Actions> {
+        self.fields(1)?
+            .map(|at| Some((0, Action::Edit(Kind::Hash, edit(self.part(at)?.id)))))
+            .collect()
+    }
+
+    fn read_fields(self, edit: impl Fn(u64) -> Option<Edit>) -> Option<Actions> {
+        let edits = self.fields(1)?.filter_map(|at| edit(self.part(at)?.id));
+        Some(
+            [(0, Action::Read)]
+                .into_iter()
+                .chain(edits.map(|it| (0, Action::Edit(Kind::Hash, it))))
+                .collect(),
+        )
+    }
+
+    fn expire_fields(self, unit: &str) -> Option<Actions> {
+        let (ttl, renewal) = self.before(self.fields(1)?.start - 2).expiry(unit)?;
+        self.each_field(|id| self.field_expiry(id, ttl, renewal))
+    }
+
+    fn set_fields(self) -> Option<Actions> {
+        let pairs = self.fields(2)?;
+        let options = self.before(pairs.start - 2).set_by(0, 1, "NX XX FNX FXX KEEPTTL")?;
+        let Action::Set { op, ttl, renewal, .. } = options else { return None };
+        let score = ttl.map_or(0.0, |ttl| self.now.saturating_add(ttl) as f64);
+        self.before(pairs.end).edits(Kind::Hash, pairs.start, 2, |at| {
+            let part = self.pair(at, at + 1)?;
+            let keeps_ttl = renewal == Renewal::Never && op == Op::Write;
+            Some(if keeps_ttl { Edit::Count(part) } else { Edit::Put { part, score, op } })
+        })
     }
 
     fn add_scored(self) -> Option<Actions> {

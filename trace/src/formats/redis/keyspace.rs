@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use grimoire_common::words::plural;
-
 use super::misses::Misses;
 use super::step::{Action, Edit, End, Kind, Step};
+use super::updates::{Updates, prefix};
 use super::value::Value;
 use crate::column::{ensure_room, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
 use crate::numbering::Key;
-use crate::options::Unwritten;
+use crate::options::{Options, Server, Unwritten};
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
 use crate::tally::Tally;
@@ -37,6 +36,12 @@ struct Entry {
 impl Entry {
     const FROM_BEFORE: Self = Self { value: None, is_whole: false, deadline: FOREVER };
     const NEW: Self = Self { is_whole: true, ..Self::FROM_BEFORE };
+
+    /// A hash also goes with its last field.
+    fn end(&self) -> Micros {
+        let of_fields = self.value.as_ref().filter(|_| self.is_whole).map(Value::deadline);
+        self.deadline.min(of_fields.unwrap_or(FOREVER))
+    }
 }
 
 pub(super) struct Keyspace<'a> {
@@ -52,28 +57,29 @@ pub(super) struct Keyspace<'a> {
     flushed: BTreeSet<u32>,
     are_all_flushed: bool,
     misses: Misses,
-    /// How many reads are recorded as misses only since a held key was written again.
-    rewrites: usize,
+    updates: Updates,
+    counts_bookkeeping: bool,
     /// For each client, the keys of its pop that may have blocked.
     waiting: BTreeMap<u32, Vec<Step>>,
     sink: &'a mut dyn Sink,
 }
 
 /// The steps must be in order of time.
-pub(super) fn play(steps: &[Step], unwritten: Option<Unwritten>, sink: &mut dyn Sink) -> Taken {
+pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Taken {
     let keys = sink.numbering().len();
     ensure_room(keys * size_of::<State>())?;
     let mut keyspace = Keyspace {
         states: vec![State::Unknown; keys],
         is_written: written_keys(steps, keys)?,
-        unwritten,
+        unwritten: options.unwritten,
         in_doubt: Tally::default(),
         named: BTreeMap::new(),
         is_named: filled(keys, false)?,
         flushed: BTreeSet::new(),
         are_all_flushed: false,
         misses: Misses::default(),
-        rewrites: 0,
+        updates: Updates::new(keys)?,
+        counts_bookkeeping: options.server.is_none_or(|server| server == Server::Redis),
         waiting: BTreeMap::new(),
         sink,
     };
@@ -81,14 +87,8 @@ pub(super) fn play(steps: &[Step], unwritten: Option<Unwritten>, sink: &mut dyn 
         keyspace.end_wait(&command[0])?;
         keyspace.command(command)?;
     }
-    let Keyspace { in_doubt, rewrites, sink, .. } = keyspace;
-    if 100 * rewrites > sink.len() {
-        sink.about().notes.push(format!(
-            "MONITOR shows no answers. {} of keys that the log had written are recorded as misses, \
-             since their client wrote them again; if it did so to update them, the recorded ratio is too low",
-            plural(rewrites, "read")
-        ));
-    }
+    let Keyspace { in_doubt, updates, sink, .. } = keyspace;
+    updates.finish(sink)?;
     sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
     Ok(())
 }
@@ -117,18 +117,28 @@ impl Keyspace<'_> {
         }
         self.visit(step);
         match step.action {
-            Action::Read | Action::ReadOld => {
+            Action::Read | Action::Peek | Action::ReadOld => {
                 self.read(step)?;
-                // What a command does after its read, it does only to a string.
-                let value = self.value(step.key);
-                let goes_on =
-                    steps.len() > 1 && value.is_none_or(|value| value.kind == Kind::String);
-                if goes_on { self.command(&steps[1..]) } else { Ok(()) }
+                // What a command does after its read, it does only to a value of its kind.
+                let kind = self.value(step.key).map_or(Kind::String, |value| value.kind);
+                match steps.get(1).map(|next| next.action) {
+                    Some(next) if kind == Kind::String || matches!(next, Action::Edit(..)) => {
+                        self.command(&steps[1..])
+                    }
+                    _ => Ok(()),
+                }
             }
-            Action::Set { op, bytes, ttl, renewal } => {
+            Action::If { id, is_equal } => match self.value(step.key) {
+                Some(value) if value.kind != Kind::String => self.refused(),
+                Some(value) if value.id.zip(id).is_some_and(|(a, b)| (a == b) != is_equal) => {
+                    self.refused()
+                }
+                _ => self.command(&steps[1..]),
+            },
+            Action::Set { op, string, ttl, renewal } => {
                 self.answer_reads(step)?;
                 let deadline = step.time.saturating_add(ttl.unwrap_or(FOREVER));
-                let value = Some(Value::new(Kind::String, bytes.into()));
+                let value = Some(Value::string(string));
                 match (op, &mut self.states[step.key as usize]) {
                     (Op::Add, State::Held(_)) | (Op::Replace, State::Absent | State::Unknown) => {}
                     (_, State::Held(old)) => {
@@ -140,13 +150,23 @@ impl Keyspace<'_> {
                     }
                     (_, state) => *state = State::Held(Entry { value, is_whole: true, deadline }),
                 }
-                let size = Some(self.key_bytes(step.key) + u64::from(bytes));
+                let size = Some(self.key_bytes(step.key) + u64::from(string.bytes));
                 self.emit(step, Event { size, ttl, renewal, ..Event::of(op) })
             }
-            Action::Edit(kind, _) => self.edit(steps, kind),
+            Action::Edit(kind, _) => {
+                let edits =
+                    steps.iter().take_while(|it| matches!(it.action, Action::Edit(..))).count();
+                let goes_on =
+                    edits < steps.len() && self.value(step.key).is_none_or(|it| it.kind == kind);
+                self.edit(&steps[..edits], kind)?;
+                if goes_on { self.command(&steps[edits..]) } else { Ok(()) }
+            }
             Action::Expire { ttl, renewal } => {
                 if let State::Held(entry) = &mut self.states[step.key as usize] {
                     entry.deadline = renewal.choose(entry.deadline, step.time.saturating_add(ttl));
+                    if entry.value.as_ref().is_some_and(|value| value.deadline() != FOREVER) {
+                        return self.tell_end(step);
+                    }
                 }
                 self.emit(step, Event { ttl: Some(ttl), renewal, ..Event::of(Op::Expire) })
             }
@@ -169,8 +189,8 @@ impl Keyspace<'_> {
         }
         let keys = self.waiting.remove(&next.client).unwrap_or_default();
         match keys.into_iter().find(|step| self.held(step.key).is_some()) {
-            Some(step @ Step { action: Action::Await(kind, end), .. }) => {
-                let action = Action::Edit(kind, Edit::Pop { end, count: 1 });
+            Some(step @ Step { action: Action::Await(kind, end, count), .. }) => {
+                let action = Action::Edit(kind, Edit::Pop { end, count });
                 self.command(&[Step { action, time: next.time, ..step }])
             }
             _ => Ok(()),
@@ -185,7 +205,11 @@ impl Keyspace<'_> {
         let state = &mut self.states[key as usize];
         let is_gone = match state {
             State::Unknown => self.are_all_flushed || self.flushed.contains(&database),
-            State::Held(entry) => time >= entry.deadline,
+            State::Held(entry) => {
+                let is_gone = time >= entry.end();
+                entry.value.iter_mut().for_each(|value| value.drop_expired_fields(time));
+                is_gone
+            }
             State::Absent => false,
         };
         if is_gone {
@@ -201,17 +225,14 @@ impl Keyspace<'_> {
         self.held(key)?.value.as_ref()
     }
 
-    /// Without the number of its database.
-    fn key_text(&mut self, key: u32) -> &[u8] {
-        self.sink.numbering().text(key).splitn(2, |&byte| byte == b' ').last().unwrap_or_default()
-    }
-
     fn key_bytes(&mut self, key: u32) -> u64 {
-        self.key_text(key).len() as u64
+        self.sink.numbering().text(key).len() as u64
     }
 
     fn size(&mut self, key: u32) -> Option<u64> {
-        Some(self.value(key)?.bytes + self.key_bytes(key))
+        let value = self.value(key)?;
+        let bookkeeping = if self.counts_bookkeeping { value.bookkeeping() } else { 0 };
+        Some(value.bytes + bookkeeping + self.key_bytes(key))
     }
 
     fn emit(&mut self, step: &Step, event: Event) -> Taken {
@@ -237,24 +258,28 @@ impl Keyspace<'_> {
             }
             (State::Unknown, Some(_)) => Outcome::Miss,
             (State::Unknown, None) => {
-                let prefix = prefix(self.key_text(step.key));
+                let prefix = prefix(self.sink.numbering().text(step.key));
                 self.in_doubt.add(&prefix, 1);
                 Outcome::Unknown
             }
         };
         let place = (outcome == Outcome::Hit && !is_of_a_write).then(|| self.sink.len() as u32);
-        self.misses.read(step, place, self.value(step.key).is_some());
-        let size = self.size(step.key);
-        self.emit(step, Event { outcome, size, ..Event::READ })
+        let (size, is_use) = (self.size(step.key), !matches!(step.action, Action::Peek));
+        self.misses.read(step, place, size.is_some());
+        if size.is_some() {
+            self.updates.read(step.key);
+        }
+        // A write that gives the old value back is no answer to a miss.
+        self.emit(step, Event { outcome, size, is_use, fills: !is_of_a_write, ..Event::READ })
     }
 
     /// Reads that a write answers have missed. So what was held had been evicted, unless the client
     /// only changes a part of what it has read.
     fn answer_reads(&mut self, step: &Step) -> Result<bool, Rejection> {
         let places = self.misses.answered_by(step);
-        places.iter().try_for_each(|&place| self.sink.record_miss(place as usize))?;
-        let is_known = self.value(step.key).is_some();
-        self.rewrites += if is_known { places.len() } else { 0 };
+        let (rewritten, missed) = places.split_at(self.value(step.key).map_or(0, |_| places.len()));
+        missed.iter().try_for_each(|&place| self.sink.record(place as usize, Outcome::Miss))?;
+        self.updates.store(step.key, rewritten)?;
         let was_missing = match step.action {
             Action::Set { op, renewal, .. } => op != Op::Replace && renewal == Renewal::Always,
             _ => self.held(step.key).is_some_and(|entry| entry.value.is_none()),
@@ -292,17 +317,27 @@ impl Keyspace<'_> {
         if (missed && starts_anew) || (creates && self.held(step.key).is_none()) {
             self.states[state] = State::Held(Entry::NEW);
         }
+        let old_end = self.held(step.key).map(Entry::end);
         if let State::Held(entry) = &mut self.states[state]
             && (creates || entry.value.is_some())
         {
-            let value = entry.value.get_or_insert_with(|| Value::new(kind, 0));
+            let value = entry.value.get_or_insert_with(|| Value::new(kind));
             edits.for_each(|edit| value.apply(edit));
+            value.drop_expired_fields(step.time);
             if value.is_empty() && entry.is_whole {
                 return self.delete(step);
             }
         }
         let (op, size) = (if creates { Op::Write } else { Op::Replace }, self.size(step.key));
-        self.emit(step, Event { size, renewal: Renewal::Never, ..Event::of(op) })
+        self.emit(step, Event { size, renewal: Renewal::Never, ..Event::of(op) })?;
+        if self.held(step.key).map(Entry::end) == old_end { Ok(()) } else { self.tell_end(step) }
+    }
+
+    /// For a hash whose fields have a say in when it expires.
+    fn tell_end(&mut self, step: &Step) -> Taken {
+        let end = self.held(step.key).map_or(FOREVER, Entry::end);
+        let ttl = if end == FOREVER { FOREVER } else { end.saturating_sub(step.time) };
+        self.emit(step, Event { ttl: Some(ttl), ..Event::of(Op::Expire) })
     }
 
     fn delete(&mut self, step: &Step) -> Taken {
@@ -326,7 +361,7 @@ impl Keyspace<'_> {
         };
         self.delete(step)?;
         self.answer_reads(&target)?;
-        let ttl = (entry.deadline != FOREVER).then(|| entry.deadline - step.time);
+        let ttl = (entry.end() != FOREVER).then(|| entry.end() - step.time);
         self.states[to as usize] = State::Held(entry);
         let size = self.size(to);
         self.emit(&target, Event { size, ttl, ..Event::of(Op::Write) })
@@ -361,10 +396,3 @@ impl Keyspace<'_> {
 
 /// The kind under which a command is left out if the server did nothing for it.
 pub(super) const REFUSED: &str = "refused by Redis";
-
-/// A key up to its first digit or through its last colon, whichever is shorter.
-fn prefix(key: &[u8]) -> String {
-    let before_digits = key.split(u8::is_ascii_digit).next().unwrap_or_default();
-    let end = memchr::memrchr(b':', before_digits).map_or(before_digits.len(), |colon| colon + 1);
-    format!("{}{}", key[..end].escape_ascii(), if end < key.len() { "*" } else { "" })
-}

@@ -9,49 +9,57 @@ use super::step::{Action, Step};
 use crate::column::filled;
 use crate::event::{Micros, SECOND};
 use crate::rejection::Rejection;
+use crate::settle::fills::LONGEST_FETCH;
 
-/// A write that comes later than this does not answer a read.
-const LONGEST_FETCH: Micros = 60 * SECOND;
-
-/// Whether one connection often writes what another has just missed, as behind a pool of connections
-/// or where a worker fills the cache. An updater may do so by chance, but then it follows the reads of
-/// keys that it has written as often as those of new keys.
-pub(super) fn are_answered_by_others(steps: &[Step], keys: usize) -> Result<bool, Rejection> {
+/// Whether a miss is often answered out of its turn: by another connection, as behind a pool, or after
+/// further reads and writes, as where workers share one. An updater may seem to do so by chance, but
+/// then it follows the reads of keys that it has written as often as those of new keys.
+///
+/// `None` if too few new keys are written to tell.
+pub(super) fn are_out_of_turn(steps: &[Step], keys: usize) -> Result<Option<bool>, Rejection> {
     const LEAST_KEYS: u64 = 20;
     #[derive(Clone, Copy, Default)]
     struct Key {
         is_written: bool,
-        /// Its client and time, unless a write has come since.
-        last_read: Option<(u32, Micros)>,
+        /// Its client, turn and time, unless a write has come since.
+        last_read: Option<(u32, u64, Micros)>,
     }
     #[derive(Default)]
     struct Counts {
         reads: u64,
-        /// The writes that followed a read, and those of them that came at once from another client.
+        /// The writes that followed a read, and those of them that came at once and out of turn.
         writes: u64,
-        by_others: u64,
+        out_of_turn: u64,
     }
     let (mut states, mut new, mut written) =
         (filled(keys, Key::default())?, Counts::default(), Counts::default());
+    let mut clients = HashMap::<u32, Client, RandomState>::default();
     for &Step { key, client, time, action, .. } in steps {
+        let turns = clients.entry(client).or_default();
         let Some(state) = states.get_mut(key as usize) else { continue };
         let counts = if state.is_written { &mut written } else { &mut new };
         match action {
-            Action::Read => {
-                (state.last_read, counts.reads) = (Some((client, time)), counts.reads + 1)
+            Action::Read | Action::Peek => {
+                turns.read(key);
+                (state.last_read, counts.reads) =
+                    (Some((client, turns.turn, time)), counts.reads + 1)
             }
             Action::Set { .. } | Action::Edit(..) => {
-                if let Some((reader, read_at)) = state.last_read.take() {
+                if let Some((reader, turn, read_at)) = state.last_read.take() {
+                    let is_in_turn = (reader, turn) == (client, turns.turn);
                     counts.writes += 1;
-                    counts.by_others += u64::from(reader != client && time - read_at <= SECOND);
+                    counts.out_of_turn += u64::from(!is_in_turn && time - read_at <= SECOND);
                 }
-                state.is_written = true;
+                (state.is_written, turns.last_read) = (true, None);
             }
             _ => {}
         }
     }
-    let is_no_chance = new.by_others * written.reads >= 2 * written.by_others * new.reads;
-    Ok(new.by_others >= LEAST_KEYS && 4 * new.by_others > new.writes && is_no_chance)
+    let rate = |it: &Counts| it.out_of_turn as f64 / it.reads.max(1) as f64;
+    // The last term is at least four standard errors.
+    let is_no_chance = rate(&new) >= 1.2 * rate(&written) + 2.0 / (new.reads as f64).sqrt();
+    let is_common = new.out_of_turn >= LEAST_KEYS && 50 * new.out_of_turn > new.writes;
+    Ok((new.writes >= LEAST_KEYS).then_some(is_common && is_no_chance))
 }
 
 /// A client works in turns: it reads some keys, and writes those that were missing.
@@ -71,6 +79,14 @@ struct Client {
     last_read: Option<u32>,
 }
 
+impl Client {
+    /// Whether it has just read the same key.
+    fn read(&mut self, key: u32) -> bool {
+        self.turn += u64::from(self.last_read.is_none());
+        self.last_read.replace(key) == Some(key)
+    }
+}
+
 struct Reads {
     /// Among the trace's events.
     places: SmallVec<[u32; 2]>,
@@ -84,8 +100,7 @@ impl Misses {
     /// A read at this place, which counts as a hit unless a write shows otherwise.
     pub(super) fn read(&mut self, step: &Step, place: Option<u32>, is_written: bool) {
         let client = self.clients.entry(step.asker).or_default();
-        client.turn += u64::from(client.last_read.is_none());
-        let is_repeat = client.last_read.replace(step.key) == Some(step.key);
+        let is_repeat = client.read(step.key);
         let earlier = self.unanswered.remove(&(step.asker, step.key));
         if let Some(place) = place {
             // A client that waits for a key asks for it again and again.

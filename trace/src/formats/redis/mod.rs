@@ -6,4 +6,5 @@ mod keyspace;
 mod misses;
 pub(super) mod monitor;
 mod step;
+mod updates;
 mod value;

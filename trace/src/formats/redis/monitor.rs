@@ -12,11 +12,12 @@ use super::keyspace::{self, REFUSED};
 use super::misses;
 use super::step::{Action, Step};
 use crate::column::{ensure_room, extend};
-use crate::formats::reader::{HeldBack, Reader};
+use crate::event::{Micros, SECOND};
+use crate::formats::reader::{HeldBack, Line, Reader};
 use crate::formats::text::{pattern, unquoted};
 use crate::formats::time;
-use crate::numbering::Key;
-use crate::options::Unwritten;
+use crate::numbering::{Key, PART_SEPARATOR};
+use crate::options::{Options, Server};
 use crate::rejection::Taken;
 use crate::sink::{Origin, Sink};
 
@@ -30,23 +31,43 @@ pub(crate) fn is_line(line: &[u8]) -> bool {
 }
 
 /// It holds back every step, since what one did depends on those before it in time.
-pub(crate) struct Monitor {
+pub(crate) struct Monitor<'a> {
     steps: Vec<Step>,
     held_back: HeldBack,
     clients: IndexSet<Vec<u8>, RandomState>,
     /// The one whose script runs, for the lines that name `lua` as their client.
     last_client: u32,
-    unwritten: Option<Unwritten>,
+    /// Dragonfly prints the microseconds with no zeros in front, and then a 6.
+    is_dragonfly: bool,
+    options: &'a Options,
 }
 
-impl Monitor {
-    pub(crate) fn new(unwritten: Option<Unwritten>) -> Self {
+impl<'a> Monitor<'a> {
+    pub(crate) fn new(options: &'a Options) -> Self {
         let (steps, held_back, clients) = Default::default();
-        Self { steps, held_back, clients, last_client: 0, unwritten }
+        Self { steps, held_back, clients, last_client: 0, is_dragonfly: false, options }
+    }
+
+    fn time(&self, text: &[u8]) -> Result<Micros, String> {
+        let Some(dot) = memchr::memchr(b'.', text).filter(|_| self.is_dragonfly) else {
+            return time::seconds(text);
+        };
+        let micros = number(&text[dot + 1..], "the microseconds", 0, 10 * SECOND)? / 10;
+        Ok(time::seconds(&text[..dot])? + micros)
     }
 }
 
-impl Reader for Monitor {
+impl Reader for Monitor<'_> {
+    fn start(&mut self, _: &str, sample: &[Line], _: &mut dyn Sink) -> Taken {
+        let times = sample.iter().filter_map(|(_, line)| START.captures(line.trim_ascii())?.get(1));
+        let fractions = Vec::from_iter(
+            times.filter_map(|it| it.as_bytes().rsplit(|&byte| byte == b'.').next()),
+        );
+        self.is_dragonfly = fractions.iter().all(|it| it.ends_with(b"6"))
+            && (fractions.len() >= 10 || fractions.iter().any(|it| it.len() == 7));
+        Ok(())
+    }
+
     fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
         let line = line.trim_ascii();
         if line == b"OK" || line == b"+OK" {
@@ -58,8 +79,7 @@ impl Reader for Monitor {
             START.captures(line).ok_or_else(malformed)?.extract();
         let words = words(&line[start.len()..]).ok_or_else(malformed)?;
         let (command, arguments) = words.split_first().ok_or_else(malformed)?;
-        let (command, time) =
-            (String::from_utf8_lossy(command).to_uppercase(), time::seconds(time)?);
+        let (command, time) = (String::from_utf8_lossy(command).to_uppercase(), self.time(time)?);
         let database = number(database_text, "the database", 0, u32::MAX.into())? as u32;
         if client != b"lua" {
             let known = self.clients.get_index_of(client);
@@ -84,7 +104,8 @@ impl Reader for Monitor {
                 let key = arguments
                     .get(at)
                     .ok_or_else(|| format!("{command} has no key; is the line cut off?"))?;
-                sink.numbering().number(Key::Text(&[database_text, b" ", key].concat()))
+                let elsewhere = (database > 0).then(|| [key, database_text].join(&PART_SEPARATOR));
+                sink.numbering().number(Key::Text(elsewhere.as_ref().unwrap_or(key)))
             };
             let own_key = if let Action::Flush { .. } = action { 0 } else { key(at)? };
             if let Action::Rename { to, .. } | Action::Shift { to, .. } = &mut action {
@@ -103,25 +124,28 @@ impl Reader for Monitor {
             let len = self.steps.len();
             extend(&mut self.steps, len + 1, step)?;
             self.held_back.events += u64::from(!continues);
-            self.held_back.requests += u64::from(matches!(action, Action::Read | Action::ReadOld));
+            self.held_back.requests +=
+                u64::from(matches!(action, Action::Read | Action::Peek | Action::ReadOld));
         }
         Ok(())
     }
 
     fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
-        sink.about().origin = Origin::KeyValueServer;
+        (sink.about().origin, sink.about().server) = (Origin::KeyValueServer, Server::Redis);
         let mut steps = std::mem::take(&mut self.steps);
         if !steps.is_sorted_by_key(|step| step.time) {
             ensure_room(size_of_val(&steps[..]) / 2)?;
             steps.sort_by_key(|step| step.time);
         }
-        if misses::are_answered_by_others(&steps, sink.numbering().len())? {
+        // All the clients of a Unix socket have one name.
+        let share_a_name = || self.clients.iter().any(|name| name.starts_with(b"unix:"));
+        if misses::are_out_of_turn(&steps, sink.numbering().len())?.unwrap_or_else(share_a_name) {
             // All that is asked of a key is then as if from one client.
             steps.iter_mut().for_each(|step| step.asker = step.key);
-            let note = "what one connection reads, another often writes at once, so any write counts as the answer to a miss";
+            let note = "workers share their connections, so any client's write counts as the answer to a miss";
             sink.about().notes.push(note.to_owned());
         }
-        keyspace::play(&steps, self.unwritten, sink)
+        keyspace::play(&steps, self.options, sink)
     }
 
     fn held_back(&self) -> HeldBack {

@@ -19,12 +19,20 @@ pub(super) struct Step {
 #[derive(Clone, Copy)]
 pub(super) enum Action {
     Read,
+    /// A read that does not keep the key from eviction.
+    Peek,
     /// A write gives the old value back. That says nothing of whether there was one.
     ReadOld,
+    /// The command goes on only if the string has this id or, if not `is_equal`, another. For a digest
+    /// there is no id, and the condition is taken to hold.
+    If {
+        id: Option<u64>,
+        is_equal: bool,
+    },
     /// A string takes the place of any value. `op` is a write, an add or a replace.
     Set {
         op: Op,
-        bytes: u32,
+        string: Part,
         ttl: Option<Micros>,
         renewal: Renewal,
     },
@@ -39,8 +47,8 @@ pub(super) enum Action {
         to: u32,
         overwrites: bool,
     },
-    /// The client waits until this or another of its command's keys has a part to pop.
-    Await(Kind, End),
+    /// The client waits until this or another of its command's keys has parts, and pops up to so many.
+    Await(Kind, End, u32),
     /// An element goes from an end of this list to an end of another.
     Shift {
         to: u32,
@@ -80,11 +88,17 @@ pub(super) enum Edit {
     Append(u32),
     /// The string is at least this long.
     Reach(u32),
-    /// `op` says whether the part must be absent or there. Only a sorted set has a use for the score.
+    /// `op` says whether the part must be absent or there. A hash's score is when the field expires, or 0.
     Put {
         part: Part,
         score: f64,
         op: Op,
+    },
+    /// A hash's field gets a time at which it expires.
+    Expire {
+        id: u64,
+        deadline: Micros,
+        renewal: Renewal,
     },
     /// A counter in a string or a hash changes. Only a new one takes more room.
     Count(Part),

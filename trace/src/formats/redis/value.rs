@@ -6,12 +6,18 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
 use super::step::{Edit, End, Kind, Part};
-use crate::event::Op;
+use crate::event::{FOREVER, Micros, Op};
+
+/// Redis packs a hash or a sorted set into one allocation until it has more parts than this, or a
+/// longer one.
+const MOST_PACKED: (usize, u32) = (128, 64);
 
 #[derive(Clone)]
 pub(super) struct Value {
     pub(super) kind: Kind,
     pub(super) bytes: u64,
+    /// That of a string, until a part of it changes.
+    pub(super) id: Option<u64>,
     /// A string has none.
     parts: Option<Box<Parts>>,
 }
@@ -21,8 +27,9 @@ struct Parts {
     list: VecDeque<Part>,
     /// The bytes and the rank of each field or member, by its id.
     members: IndexMap<u64, (u32, Rank), FixedState>,
-    /// A sorted set's ids.
+    /// A sorted set's ids, or those of a hash's fields that expire.
     ranked: BTreeSet<(Rank, u64)>,
+    is_unpacked: bool,
 }
 
 /// A score's bits, turned so that they sort as the scores do. Turning them again gives the score.
@@ -36,9 +43,44 @@ fn rank(score: f64) -> Rank {
     turned((score + 0.0).to_bits() as i64)
 }
 
+fn score(rank: Rank) -> f64 {
+    f64::from_bits(turned(rank) as u64)
+}
+
 impl Value {
-    pub(super) fn new(kind: Kind, bytes: u64) -> Self {
-        Self { kind, bytes, parts: (kind != Kind::String).then(Box::default) }
+    pub(super) fn new(kind: Kind) -> Self {
+        Self { kind, bytes: 0, id: None, parts: (kind != Kind::String).then(Box::default) }
+    }
+
+    pub(super) fn string(Part { id, bytes }: Part) -> Self {
+        Self { bytes: bytes.into(), id: Some(id), ..Self::new(Kind::String) }
+    }
+
+    /// About what Redis 7.0 takes for the structure that holds the parts: so much, and so much a part.
+    pub(super) fn bookkeeping(&self) -> u64 {
+        let Some(parts) = &self.parts else { return 0 };
+        let (fixed, each) = match (self.kind, parts.is_unpacked) {
+            (Kind::List, _) => (100, 3),
+            (Kind::Hash | Kind::SortedSet, false) => (8, 4),
+            (Kind::SortedSet, true) => (780, 100),
+            _ => (96, 48),
+        };
+        fixed + each * (parts.list.len() + parts.members.len()) as u64
+    }
+
+    /// When a hash's last field expires.
+    pub(super) fn deadline(&self) -> Micros {
+        let parts = self
+            .parts
+            .as_ref()
+            .filter(|it| self.kind == Kind::Hash && it.ranked.len() == it.members.len());
+        parts.and_then(|it| it.ranked.last()).map_or(FOREVER, |&(rank, _)| score(rank) as Micros)
+    }
+
+    pub(super) fn drop_expired_fields(&mut self, now: Micros) {
+        if self.kind == Kind::Hash {
+            self.apply(Edit::RemoveScores { least: 1.0, most: now as f64 });
+        }
     }
 
     /// Redis deletes such a key.
@@ -53,7 +95,8 @@ impl Value {
     }
 
     pub(super) fn apply(&mut self, edit: Edit) {
-        let Self { kind, bytes, parts } = self;
+        self.id = None;
+        let Self { kind, bytes, parts, .. } = self;
         match (edit, parts) {
             (Edit::Append(more), _) => *bytes += u64::from(more),
             (Edit::Reach(least) | Edit::Count(Part { bytes: least, .. }), None) => {
@@ -119,8 +162,17 @@ impl Parts {
                 (Vec::new(), Some((part, 0.0)))
             }
             Edit::Increase { part, by } => {
-                let old = self.members.get(&part.id).map_or(0, |&(_, rank)| turned(rank));
-                (vec![part.id], Some((part, f64::from_bits(old as u64) + by)))
+                let old = self.members.get(&part.id).map_or(0.0, |&(_, rank)| score(rank));
+                (vec![part.id], Some((part, old + by)))
+            }
+            Edit::Expire { id, deadline, renewal } => {
+                let Some(&(bytes, rank)) = self.members.get(&id) else { return };
+                let new = renewal
+                    .choose(if rank == 0 { FOREVER } else { score(rank) as Micros }, deadline);
+                (
+                    vec![id],
+                    Some((Part { id, bytes }, if new == FOREVER { 0.0 } else { new as f64 })),
+                )
             }
             Edit::Remove { id, .. } => (vec![id], None),
             // Which members a set gives up is chance.
@@ -150,7 +202,8 @@ impl Parts {
         if let Some((part, score)) = new {
             *bytes += u64::from(part.bytes);
             self.members.insert(part.id, (part.bytes, rank(score)));
-            self.ranked.extend(is_sorted.then_some((rank(score), part.id)));
+            self.ranked.extend((is_sorted || score > 0.0).then_some((rank(score), part.id)));
+            self.is_unpacked |= self.members.len() > MOST_PACKED.0 || part.bytes > MOST_PACKED.1;
         }
     }
 }

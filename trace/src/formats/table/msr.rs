@@ -55,8 +55,9 @@ impl Reader for Msr {
             return Err("beyond the limit of 32,768 disks of 128 PiB".to_owned().into());
         }
         // Windows counts tenths of a microsecond. Only the differences matter.
-        let keeps_times = sink.wants_times();
-        let time = keeps_times.then(|| whole(row.field(0), "the time", 0)).transpose()?;
-        sink.push_range((disk << BLOCK_BITS) + first, end - first, time.map(|time| time / 10))
+        let time = whole(row.field(0), "the time", 0).map(|time| time / 10);
+        time.iter().for_each(|&time| sink.about().include(time));
+        let time = sink.wants_times().then_some(time).transpose()?;
+        sink.push_range((disk << BLOCK_BITS) + first, end - first, time)
     }
 }

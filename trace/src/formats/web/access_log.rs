@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use grimoire_common::words::quoted;
-use regex::bytes::Regex;
+use regex::bytes::{Regex, RegexSet};
 
 use super::request;
 use crate::formats::reader::{Line, Reader};
@@ -28,8 +28,13 @@ static EXTRA: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)(?:\w+=)?"(?:\\
 /// A name, or any name or address with a port.
 static VIRTUAL_HOST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i-u)^([\w.-]*[a-z][\w.-]*|([\w.-]+|\[[\da-f:]+\]):\d+)$"));
-/// In a field that could hold anything, only a name with a dot is taken for a host.
-static DOMAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^([\w-]+\.)+[a-z]{2,}(:\d+)?$"));
+/// How a part of the key shows in a field that could hold anything: a host is a name with a dot.
+static KEY_PARTS: LazyLock<RegexSet> = LazyLock::new(|| {
+    let looks = [r"^([\w-]+\.)+[a-z]{2,}(:\d+)?$", r"^bytes[= ]\d", r"^https?$"];
+    RegexSet::new(looks.map(|look| format!("(?i-u){look}"))).expect("the patterns are valid")
+});
+/// In the order of those.
+const VARIABLES: [&str; 3] = ["host", "http_range", "scheme"];
 
 const NAMES: [&str; 5] = ["key", "request_method", "status", "body_bytes_sent", "time_local"];
 const MAX_EXTRAS: usize = 32;
@@ -40,22 +45,32 @@ pub(crate) fn is_line(line: &[u8]) -> bool {
 
 pub(crate) struct AccessLog<'a> {
     records: Records<'a>,
-    /// For each of the fields that are not read, the first host that it named.
-    hosts: [Option<Vec<u8>>; MAX_EXTRAS],
+    /// For each of the fields that are not read, the first part of a key that it held.
+    firsts: [Option<Vec<u8>>; MAX_EXTRAS],
     options: &'a Options,
 }
 
 impl<'a> AccessLog<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
-        Self { records: Records::of_web_server(options), hosts: Default::default(), options }
+        Self { records: Records::of_web_server(options), firsts: Default::default(), options }
     }
 
-    /// The place of a field that has now named a second host, and the first that it named.
-    fn second_host(&mut self, extras: &[&[u8]]) -> Option<(usize, String)> {
-        extras.iter().zip(&mut self.hosts).enumerate().find_map(|(at, (extra, first))| {
-            let host = Some(value(extra)).filter(|it| it.contains(&b'.') && DOMAIN.is_match(it))?;
-            let first = first.get_or_insert_with(|| host.to_vec());
-            (!first.eq_ignore_ascii_case(host)).then(|| (at, quoted(first)))
+    /// The place of a field that has now held a second value, its variable, and the first value.
+    fn varied(
+        &mut self,
+        extras: &[&[u8]],
+        has_host: bool,
+    ) -> Option<(usize, &'static str, String)> {
+        let Options { one_site, ignored_fields, .. } = self.options;
+        extras.iter().zip(&mut self.firsts).enumerate().find_map(|(at, (extra, first))| {
+            let is_new =
+                |it: &&[u8]| first.as_ref().is_none_or(|first| !first.eq_ignore_ascii_case(it));
+            let part = Some(value(extra)).filter(is_new).filter(|it| KEY_PARTS.is_match(it))?;
+            let name = VARIABLES[KEY_PARTS.matches(part).iter().next()?];
+            let is_settled = (name == "host" && (has_host || *one_site))
+                || ignored_fields.iter().any(|it| it == name);
+            let first = first.replace(part.to_vec()).filter(|_| !is_settled)?;
+            Some((at, name, quoted(first)))
         })
     }
 }
@@ -87,15 +102,18 @@ impl Reader for AccessLog<'_> {
             EXTRA.find_iter(&tail[combined..]).map(|it| it.as_bytes()).take(MAX_EXTRAS - 1),
         );
 
-        if host.is_none()
-            && !self.options.one_site
-            && let Some((at, first)) = self.second_host(&extras)
-        {
+        if let Some((at, name, first)) = self.varied(&extras, host.is_some()) {
+            let ignore = if name == "host" {
+                "--one-site".to_owned()
+            } else {
+                format!("--ignore-field {name}")
+            };
             return Err(Rejection::fatal(format!(
-                "a field that is not read names several hosts: {first} and {}. If they serve the same \
-                 objects, pass --one-site. If they are different sites, pass\n--log-format {}",
+                "a field that is not read looks like ${name}, and varies: {first} and {}. If the cache \
+                 serves those alike, pass {ignore}. If it keeps them apart, pass\n{}--log-format {}",
                 quoted(value(extras[at])),
-                typed(layout(&extras, at, combined > 0))
+                if name == "host" { String::new() } else { format!("--key {name},key ") },
+                typed(layout(&extras, (at, name), host.is_some(), combined > 0))
             )));
         }
         let (method, target) = http::method_and_target(request).unzip();
@@ -121,17 +139,23 @@ fn value(extra: &[u8]) -> &[u8] {
     unquoted(labelled(extra).1)
 }
 
-/// The `log_format` of a line with these extra fields, of which the one at `host` is the host.
-fn layout(extras: &[&[u8]], host: usize, is_combined: bool) -> String {
+/// The `log_format` of a line with these extra fields, of which one has a place and a name.
+fn layout(
+    extras: &[&[u8]],
+    (place, name): (usize, &str),
+    has_host: bool,
+    is_combined: bool,
+) -> String {
     let variable = |at: usize| {
         let (label, rest) = labelled(extras[at]);
         let quote = if rest.starts_with(b"\"") { "\"" } else { "" };
-        let name = if at == host { "$host" } else { "$other" };
-        format!(" {}{quote}{name}{quote}", String::from_utf8_lossy(label))
+        let name = if at == place { name } else { "other" };
+        format!(" {}{quote}${name}{quote}", String::from_utf8_lossy(label))
     };
     format!(
-        "$remote_addr $ident $remote_user{} [$time_local] \"$request\" $status $body_bytes_sent{}{}",
-        if host == 0 { variable(0) } else { String::new() },
+        "{}$remote_addr $ident $remote_user{} [$time_local] \"$request\" $status $body_bytes_sent{}{}",
+        if has_host { "$host " } else { "" },
+        if place == 0 { variable(0) } else { String::new() },
         if is_combined { " \"$http_referer\" \"$http_user_agent\"" } else { "" },
         String::from_iter((1..extras.len()).map(variable))
     )

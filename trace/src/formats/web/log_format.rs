@@ -6,9 +6,11 @@ use grimoire_common::words::quoted;
 use regex::bytes::{CaptureLocations, Regex};
 
 use super::request;
+use super::rewrites::Rewrites;
 use crate::formats::reader::{Line, Reader};
 use crate::formats::records::events::Records;
 use crate::formats::records::http;
+use crate::formats::records::usual::{self, Role};
 use crate::options::Options;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
@@ -24,7 +26,7 @@ const ANYTHING: &str = r"(?:\\.|[^\\])*?";
 const HOSTS: &str = "host http_host http_x_forwarded_host ssl_server_name server_name";
 
 /// The variables that mean something here, and what each can hold. Any other is passed over.
-const KNOWN: [(&str, &str); 11] = [
+const KNOWN: [(&str, &str); 10] = [
     ("request", r"[A-Z]+ \S+ HTTP/[\d.]+|(?:\\.|[^\\])*?"),
     ("request_method", r"[\w-]*"),
     ("request_uri args query_string", r#"[^\s"]*?"#),
@@ -33,9 +35,8 @@ const KNOWN: [(&str, &str); 11] = [
     (HOSTS, r#"[^\s"/]*?"#),
     ("status", r"\d{3}|-"),
     ("body_bytes_sent bytes_sent", r"\d+|-"),
-    ("time_local", r"\S+ [+-]\d{4}"),
+    ("time_local", r"\S+(?: [+-]\d{4})?"),
     ("time_iso8601 msec", r"[\dTZ:+.-]+"),
-    ("upstream_cache_status sent_http_x_cache", ANYTHING),
 ];
 
 pub(crate) struct LogFormat<'a> {
@@ -48,6 +49,8 @@ pub(crate) struct LogFormat<'a> {
     host: Option<usize>,
     path: Option<usize>,
     query: Option<usize>,
+    /// For a key that is made of `$uri`.
+    rewrites: Option<Rewrites>,
 }
 
 impl<'a> LogFormat<'a> {
@@ -59,9 +62,15 @@ impl<'a> LogFormat<'a> {
             let ((_, [name]), span) = (variable.extract(), variable.get_match().range());
             let known = KNOWN.iter().find(|(names, _)| names.split(' ').any(|it| it == name));
             pattern += &literal(&layout[done..span.start]);
+            let known =
+                known.filter(|_| options.time_format.is_none() || !name.starts_with("time_"));
+            let is_time = name.starts_with("time_");
             pattern += &format!("({})", known.map_or(ANYTHING, |&(_, pattern)| pattern));
             let is_asked = options.column_names().any(|it| it.eq_ignore_ascii_case(name));
-            let is_named = (known.is_some() || is_asked) && !names.iter().any(|it| it == name);
+            let is_watched =
+                matches!(usual::role(name.as_bytes()), Some((Role::KeyPart(_) | Role::Outcome, _)));
+            let is_named = (known.is_some() || is_time || is_asked || is_watched)
+                && !names.iter().any(|it| it == name);
             names.push(if is_named { name } else { "" }.to_owned());
             done = span.end;
         }
@@ -82,11 +91,13 @@ impl<'a> LogFormat<'a> {
                 quoted(typed)
             ));
         }
+        let status = first_of(&["upstream_cache_status"]);
+        let rewrites = (path != whole_path && options.key.is_none()).then(|| Rewrites::new(status));
         if first_of(&["request_method"]).is_some() {
             names[1].clear();
         }
         let (records, found) = (Records::of_web_server(options), pattern.capture_locations());
-        Ok(Self { records, pattern, found, names, request, host, path, query })
+        Ok(Self { records, pattern, found, names, request, host, path, query, rewrites })
     }
 }
 
@@ -131,12 +142,16 @@ impl Reader for LogFormat<'_> {
         let [host, path, query] =
             [self.host, self.path, self.query].map(|at| at.and_then(variable));
         let key = request::key(host, path.or(target), query);
+        if let Some((rewrites, key)) = self.rewrites.as_mut().zip(key.as_ref()) {
+            rewrites.add(key, variable);
+        }
         // With neither, the user has named the key.
         let key = key.as_deref().or(self.request.or(self.path).is_none().then_some(b""));
         self.records.read(|at| [key, method].get(at).copied().unwrap_or_else(|| variable(at)), sink)
     }
 
     fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+        self.rewrites.as_ref().map_or(Ok(()), Rewrites::ensure_none)?;
         self.records.finish(sink)
     }
 }

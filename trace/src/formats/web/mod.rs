@@ -3,4 +3,5 @@
 pub(super) mod access_log;
 pub(super) mod log_format;
 mod request;
+mod rewrites;
 pub(super) mod w3c;

@@ -1,0 +1,179 @@
+//! Puts together what `replay` says of a log.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use grimoire_trace::{Capacity, Curve, Point, Progress, Server, Trace};
+
+use super::contenders::{Asked, Contenders};
+use crate::caches::{Entry, Registry};
+use crate::pick::question::{Question, stored};
+use crate::replay::{Outcome, Replays, Traffic, VALUE_BYTES};
+use crate::report::answer::Answer;
+use crate::report::units::bytes;
+use crate::report::{curve, sizing};
+
+/// In the search for a capacity that keeps a cache within the one that is asked.
+const EFFORT: usize = 4_000_000;
+/// The short table has so many capacities below the one past which more memory buys little.
+const SMALLER_ROWS: usize = 6;
+
+/// How much will be shown. The rest need not be replayed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    ShortTable,
+    ShortTableAndPage,
+    Whole,
+}
+
+pub(super) struct Answering<'a> {
+    pub question: &'a Question,
+    pub trace: &'a Arc<Trace>,
+    /// The caches that the user wants beside LRU.
+    pub named: &'a [Entry],
+    pub registry: &'a Registry,
+    pub headroom: bool,
+    pub detail: Detail,
+}
+
+impl Answering<'_> {
+    pub fn answer(&self, progress: Progress<'_>) -> Result<Outcome<Answer>> {
+        let Self { question, trace, headroom, .. } = *self;
+        let curve = &question.curve(trace, progress)?;
+        let mut answer =
+            Answer { warning: question.disagreement(trace, curve)?, ..Answer::default() };
+        let mut points = match question.target {
+            None if question.is_open() => self.survey(curve, &mut answer)?,
+            None => self.at_capacities(curve, &mut answer)?,
+            Some(_) if answer.warning.is_some() => Vec::new(),
+            Some(_) => self.for_the_target(curve, &mut answer)?,
+        };
+        if points.is_empty() {
+            return Ok(Ok(answer));
+        }
+        let with_optimum = match headroom {
+            true => points.len(),
+            false => points.partition_point(|point| question.is_open() && !point.in_bytes),
+        };
+        curve.add_headroom(&mut points[..with_optimum])?;
+        answer.points = points.iter().map(stored).collect();
+        if self.detail != Detail::Whole {
+            points.retain(|point| answer.rows.contains(&(point.in_bytes, point.capacity)));
+        }
+        answer.remarks.extend(question.caveats(trace, curve, &points));
+        if let Err(broken) = self.add_other_caches(&mut answer, progress) {
+            return Ok(Err(broken));
+        }
+        if self.detail == Detail::Whole {
+            answer.remarks.extend(curve::about_the_optimum(&answer.points[..with_optimum]));
+        }
+        answer.remarks.extend(curve::dip(&answer.points));
+        if answer.warning.is_none() {
+            answer.remarks.extend(curve.best_size_limit(&points)?.map(sizing::size_limit));
+        }
+        Ok(Ok(answer))
+    }
+
+    fn at_capacities(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
+        let points = curve.at(&self.question.capacities)?;
+        answer.lead.extend(curve::recorded(&Vec::from_iter(points.iter().map(stored))));
+        let Question { ignores_recorded, server_capacity, .. } = self.question;
+        if !ignores_recorded
+            && answer.warning.is_none()
+            && server_capacity.or(self.trace.own_capacity()).is_none()
+        {
+            answer.lead.extend(sizing::if_its_own(&points));
+        }
+        Ok(points)
+    }
+
+    fn for_the_target(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
+        let (found, words) = self.question.search(self.trace, curve)?.expect("there is a target");
+        answer.lead.push(words);
+        answer.remarks.extend(curve::recorded(&[stored(&found.point)]));
+        if self.trace.server() != Server::None {
+            answer.memory_bytes =
+                found.point.peak_bytes.map(|it| it.saturating_add(self.trace.empty_bytes()));
+        }
+        Ok(Vec::from_iter(found.is_reached.then_some(found.point)))
+    }
+
+    /// The whole curves. The short table is in bytes, if the log has sizes.
+    fn survey(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
+        let in_bytes = curve.whole_in_bytes()?;
+        let (mut points, other, unit): (_, _, fn(u64) -> Capacity) = match self.detail {
+            _ if in_bytes.is_empty() => (curve.whole()?, Vec::new(), Capacity::Entries),
+            Detail::ShortTable => (in_bytes, Vec::new(), Capacity::Bytes),
+            _ => (in_bytes, curve.whole()?, Capacity::Bytes),
+        };
+        let (knee, ceiling) = (curve.knee(&points)?, *points.last().expect("a curve has points"));
+        let last = match curve.largest_warm(ceiling.in_bytes)?.filter(|_| knee.is_none()) {
+            Some(largest) => curve.at(&[unit(largest)])?[0],
+            None => ceiling,
+        };
+        if answer.warning.is_none() {
+            answer.lead.extend(curve::recorded(&[stored(&ceiling)]));
+            answer.lead.extend(sizing::outlook(knee.as_ref(), &last, &ceiling));
+        }
+        let mark = knee.filter(|_| answer.warning.is_none()).unwrap_or(last);
+        let smaller =
+            points.iter().filter(|it| it.capacity < mark.capacity).rev().take(SMALLER_ROWS);
+        answer.rows =
+            smaller.chain([&mark, &last, &ceiling]).map(|it| (it.in_bytes, it.capacity)).collect();
+        if self.detail != Detail::Whole {
+            points.extend([mark, last]);
+            points.sort_by_key(|point| point.capacity);
+            points.dedup();
+        }
+        points.retain(|it| {
+            self.detail != Detail::ShortTable || answer.rows.contains(&(it.in_bytes, it.capacity))
+        });
+        Ok([other, points].concat())
+    }
+
+    fn add_other_caches(&self, answer: &mut Answer, progress: Progress<'_>) -> Outcome<()> {
+        let Self { question, trace, named, registry, headroom, .. } = *self;
+        // Someone who is sizing a server cannot choose its policy.
+        let wants_others = headroom || (question.is_open() && !trace.is_of_a_cache_server());
+        let wants_memory = question.target.is_some() && trace.server() == Server::None;
+        if !trace.is_plain_lru() || !(wants_others || wants_memory || !named.is_empty()) {
+            let remark = "A plain cache plays no trace with powers or charges.";
+            answer.remarks.extend((!named.is_empty()).then(|| remark.to_owned()));
+            return Ok(());
+        }
+        // The curve's rule, so that the columns can be compared.
+        let needs_every_byte = trace.needs_every_byte();
+        let traffic =
+            &Arc::new(Traffic { needs_every_byte, ..Traffic::new(trace, question.max_size) });
+        let first = &answer.points[0];
+        let (in_bytes, requests) = (first.in_bytes, first.requests);
+        let replays = Replays { traffic, in_bytes, requests, plays: 1, effort: EFFORT, progress };
+        if wants_memory {
+            let name = if in_bytes { "WeightedCache" } else { "Cache" };
+            let served = replays.at(registry.find(name).expect("it is ours"), first.capacity)?;
+            let (unknown, what) = match first.bytes {
+                Some(_) => (0, "with its keys and values"),
+                None => (served.most_held * VALUE_BYTES, "and then the bytes of its values"),
+            };
+            let memory = served.memory_bytes.unwrap_or(0).saturating_sub(unknown);
+            answer.lead.push(format!(
+                "A {name} of that size takes up to {}, {what}.",
+                bytes(memory as f64)
+            ));
+            answer.memory_bytes = Some(memory);
+        }
+        let mut contenders =
+            Contenders { points: &mut answer.points, untried: Vec::new(), remarks: Vec::new() };
+        named.iter().try_for_each(|entry| contenders.add(replays, entry, Asked::ByName))?;
+        let is_other =
+            |it: &&Entry| !it.is_lru() && named.iter().all(|own| own.name() != it.name());
+        let asked = if headroom { Asked::ForHeadroom } else { Asked::No };
+        for entry in registry.listed().filter(is_other).filter(|_| wants_others) {
+            contenders.add(replays, entry, asked)?;
+        }
+        let Contenders { untried, remarks, .. } = contenders;
+        answer.remarks.extend(wants_others.then(|| curve::headroom(&answer.points, &untried)));
+        answer.remarks.extend(remarks);
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! What `replay` found, in the terminal and as a page.
+
+use maud::html;
+
+use super::blocks::Block;
+use super::{curve, page, printable};
+use crate::results::Point;
+
+#[derive(Default)]
+pub struct Answer {
+    /// How the replay disagrees with the real cache.
+    pub warning: Option<String>,
+    pub lead: Vec<String>,
+    /// There are none for a target that gets no size.
+    pub points: Vec<Point>,
+    /// Those of them that the short table has: whether each is in bytes, and its capacity.
+    pub rows: Vec<(bool, u64)>,
+    /// For a target.
+    pub memory_bytes: Option<u64>,
+    pub remarks: Vec<String>,
+}
+
+impl Answer {
+    pub fn sentences(&self) -> Vec<String> {
+        self.warning.iter().chain(&self.lead).chain(&self.remarks).cloned().collect()
+    }
+
+    /// With every count.
+    pub fn terminal(&self) -> String {
+        let misses = curve::misses(&self.points).filter(|_| !self.points.is_empty());
+        let tables = by_unit(&self.points).map(|points| curve::grid(points).terminal());
+        let misses =
+            misses.into_iter().flat_map(|it| [it.terminal(), curve::MISSES_NOTE.to_owned()]);
+        let parts = self.warning.iter().chain(&self.lead).cloned().chain(tables).chain(misses);
+        Vec::from_iter(parts.chain(self.remarks.iter().cloned())).join("\n\n")
+    }
+
+    /// With the short table. It begins with a line `about` the log, and ends with the `account` of its reading.
+    pub fn brief(&self, about: &str, account: &str) -> String {
+        let shown = Vec::from_iter(
+            self.points
+                .iter()
+                .filter(|it| self.rows.contains(&(it.in_bytes, it.capacity)))
+                .cloned(),
+        );
+        let lead = [&[format!("{about}.")][..], &self.lead].concat().join("\n");
+        let parts = [
+            lead,
+            curve::short_grid(&shown).terminal(),
+            self.remarks.join("\n"),
+            account.to_owned(),
+        ];
+        Vec::from_iter(self.warning.clone().into_iter().chain(parts).filter(|it| !it.is_empty()))
+            .join("\n\n")
+    }
+
+    pub fn page(&self, about: &str, account: &str) -> String {
+        let mut sorted = self.points.clone();
+        sorted.sort_by_key(|point| (!point.in_bytes, point.capacity));
+        let body = html! {
+            p.eyebrow { "Grimoire Lab · replay" }
+            h1 { (about) }
+            (Block::Lead { warnings: Vec::from_iter(self.warning.clone()), reasons: self.lead.clone() })
+            div.grid.lead { @for points in by_unit(&sorted) { (curve::figure(points)) } }
+            (curve::why_requests_miss(&sorted))
+            (Block::Points(self.remarks.clone()))
+            h2 { "What was read" }
+            pre { (account) }
+        };
+        printable(&page::whole(about, &body))
+    }
+}
+
+fn by_unit(points: &[Point]) -> impl Iterator<Item = &[Point]> {
+    points.chunk_by(|a, b| a.in_bytes == b.in_bytes)
+}

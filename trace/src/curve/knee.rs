@@ -1,0 +1,25 @@
+//! The capacity past which more memory buys little.
+
+use anyhow::Result;
+
+use super::answers::Curve;
+use super::point::{Capacity, Point};
+
+/// The capacities between two points of a curve are tried in this many steps.
+const STEPS: u64 = 5;
+
+impl Curve<'_> {
+    /// About the smallest capacity that comes within one point of the ceiling. The `curve` is a whole
+    /// one, in one unit. `None` if the log is too short to show its ceiling.
+    pub fn knee(&self, curve: &[Point]) -> Result<Option<Point>> {
+        let Some(ceiling) = curve.last().filter(|last| !last.is_too_short) else { return Ok(None) };
+        let is_near = |it: &Point| {
+            100 * ceiling.hits.saturating_sub(it.hits_of(ceiling.requests)) <= ceiling.requests
+        };
+        let at = curve.iter().position(is_near).expect("the ceiling is near itself");
+        let (low, high) = (curve[at.saturating_sub(1)].capacity, curve[at].capacity);
+        let unit = if ceiling.in_bytes { Capacity::Bytes } else { Capacity::Entries };
+        let between = (1..STEPS).map(|step| unit(low + (high - low) / STEPS * step));
+        Ok(self.at(&Vec::from_iter(between))?.into_iter().chain([curve[at]]).find(is_near))
+    }
+}

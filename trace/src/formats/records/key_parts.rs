@@ -1,0 +1,118 @@
+//! Fields that may be part of the real key, or may tell one cache from another.
+
+use grimoire_common::words::quoted;
+
+use super::columns::{Columns, Fields, Names};
+use crate::formats::text::{is_missing, typed};
+use crate::rejection::{Rejection, Taken};
+
+/// What such a field holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    Host,
+    Scheme,
+    Query,
+    Range,
+    Cache,
+}
+
+/// Each with what it names, and its usual names in the form that `usual::NAMES` has.
+pub(super) const PARTS: [(Part, &str, &str); 5] = [
+    (
+        Part::Host,
+        "hosts",
+        "host httphost cshost vhost domain authority requesthost clientrequesthost servername",
+    ),
+    (Part::Scheme, "schemes", "scheme requestscheme clientrequestscheme csprotocol"),
+    (Part::Query, "queries", "args query querystring uriquery csuriquery"),
+    (
+        Part::Range,
+        "ranges",
+        "range httprange csrange requestrange byterange slicerange scrangestart contentrange senthttpcontentrange",
+    ),
+    (
+        Part::Cache,
+        "caches",
+        "xedgelocation edgelocation edge pop colo edgecolocode edgecoloid datacenter cacheid servedby xservedby \
+         hostname scomputername instance pod podname",
+    ),
+];
+
+/// A question waits for this many records, so that all can be asked at once.
+const RECORDS_TO_WAIT: u32 = 1000;
+
+/// Watches them, since a field that never varies changes nothing.
+#[derive(Default)]
+pub(super) struct KeyParts {
+    /// The name of each field that has had a value, with the first. That is `None` once it has varied.
+    seen: Vec<(Vec<u8>, Option<Vec<u8>>)>,
+    questions: Vec<String>,
+    waited: u32,
+}
+
+impl KeyParts {
+    pub(super) fn watch<'f>(
+        &mut self,
+        columns: &Columns,
+        names: Names<'_>,
+        value: impl Fields<'f>,
+        key: &[u8],
+        is_web: bool,
+    ) -> Taken {
+        for &(at, part) in &columns.key_parts {
+            let may_matter =
+                is_web || (columns.outcome.is_some() && matches!(part, Part::Host | Part::Cache));
+            let Some(value) = value(at).filter(|it| may_matter && !is_missing(it)) else {
+                continue;
+            };
+            let name = &names.names[at];
+            let Some((_, first)) = self.seen.iter_mut().find(|(known, _)| known == name) else {
+                self.seen.push((name.clone(), Some(value.to_vec())));
+                continue;
+            };
+            let is_other = |first: &mut Vec<u8>| {
+                !first.eq_ignore_ascii_case(value) && memchr::memmem::find(key, value).is_none()
+            };
+            if let Some(first) = first.take_if(is_other) {
+                self.questions.push(question(part, at, [&first, value], columns, names));
+            }
+        }
+        self.waited += u32::from(!self.questions.is_empty());
+        if self.waited > RECORDS_TO_WAIT { self.finish() } else { Ok(()) }
+    }
+
+    pub(super) fn finish(&self) -> Taken {
+        if self.questions.is_empty() {
+            Ok(())
+        } else {
+            Err(Rejection::fatal(self.questions.join("\n")))
+        }
+    }
+}
+
+fn question(
+    part: Part,
+    at: usize,
+    values: [&[u8]; 2],
+    columns: &Columns,
+    names: Names<'_>,
+) -> String {
+    let (name, things) = (names.typed(at), PARTS[part as usize].1);
+    let key =
+        Vec::from_iter([&at].into_iter().chain(&columns.keys).map(|&at| names.typed(at))).join(",");
+    let one = typed([&names.names[at][..], values[0]].join(&b'='));
+    let readings = match part {
+        Part::Host => format!(
+            "If they are different sites, pass --key {key}\nIf they serve the same objects, or are clients, pass --one-site"
+        ),
+        Part::Cache => format!(
+            "To replay one of them, pass --where {one}\nFor all of them, with their capacities added up, pass --key {key}\n\
+             If they share one cache, pass --ignore-field {name}"
+        ),
+        _ => format!(
+            "If the cache keeps them apart, pass --key {key}\nIf it does not, pass --ignore-field {name}"
+        ),
+    };
+    let [first, second] = values.map(quoted);
+    format!("{} names several {things}: {first} and {second}. {readings}", quoted(&names.names[at]))
+}

@@ -1,0 +1,78 @@
+//! The words with which caches log what they did.
+
+use crate::event::Outcome;
+use crate::formats::text::{is_among, is_missing};
+
+/// A hit is a response that did not wait for the origin. A term such as `TCP_REFRESH_HIT` or
+/// `hit-for-pass` has the outcome of the first row that has one of its words.
+const WORDS: [(Outcome, &str); 3] = [
+    (
+        Outcome::Passed,
+        "bypass bypassed pass hitpass pipe dynamic uncacheable nocache nostore private none unknown ignored \
+         denied tunnel synth redirect error exceeded generated",
+    ),
+    (
+        Outcome::Miss,
+        "miss missed hitmiss expired refresh revalidated conditional shield remote partial not uncached",
+    ),
+    (Outcome::Hit, "hit stale updating fresh found cached"),
+];
+
+/// Whether it is one that only nginx, and those who copy it, write so.
+pub(super) fn is_of_nginx(field: &[u8]) -> bool {
+    is_among(field, "HIT MISS EXPIRED BYPASS STALE UPDATING REVALIDATED")
+        && field.iter().all(u8::is_ascii_uppercase)
+}
+
+/// Whether the field tells an outcome so plainly that its column needs no name.
+pub(super) fn is_plain(field: &[u8]) -> bool {
+    let (first, rest) = field.split_at(memchr::memchr(b' ', field).unwrap_or(field.len()));
+    (is_among(first, "hit miss") && (rest.is_empty() || rest.starts_with(b" from ")))
+        || field.starts_with(b"TCP_")
+        || is_of_nginx(field)
+        || of_cache_status(field).is_some()
+}
+
+pub(crate) fn outcome(field: &[u8]) -> Outcome {
+    if is_among(field, "hit 1 true yes t y") {
+        return Outcome::Hit;
+    } else if is_among(field, "miss 0 false no f n") {
+        return Outcome::Miss;
+    } else if is_missing(field) && !is_among(field, "none") {
+        return Outcome::Blank;
+    } else if is_among(field, "no-cache no_cache no-store no_store") {
+        return Outcome::Passed;
+    }
+    // Where several caches are listed, the last is nearest to the client.
+    let last = outside_quotes(field, b',').last().unwrap_or(field);
+    let terms = last.split(|byte| b" ;(".contains(byte)).take_while(|it| !is_among(it, "from"));
+    let of_terms = || terms.take(if last.contains(&b';') { 2 } else { 4 }).find_map(of_term);
+    of_cache_status(last).or_else(of_terms).unwrap_or(Outcome::Strange)
+}
+
+fn of_term(term: &[u8]) -> Option<Outcome> {
+    let words = term.split(|byte| !byte.is_ascii_alphabetic()).flat_map(|part| {
+        part.chunk_by(|before, next| !(before.is_ascii_lowercase() && next.is_ascii_uppercase()))
+    });
+    WORDS.iter().find(|(_, known)| words.clone().any(|it| is_among(it, known))).map(|row| row.0)
+}
+
+/// The `Cache-Status` header of RFC 9211, as in `Edge; fwd=uri-miss; stored`.
+fn of_cache_status(member: &[u8]) -> Option<Outcome> {
+    outside_quotes(member, b';').skip(1).find_map(|parameter| match parameter {
+        b"hit" | b"hit=?1" => Some(Outcome::Hit),
+        b"fwd=bypass" | b"fwd=method" | b"fwd=request" => Some(Outcome::Passed),
+        _ => parameter.starts_with(b"fwd=").then_some(Outcome::Miss),
+    })
+}
+
+/// Splits at a separator that is not in quotes. A comma must have a space after it, or stand in a plain
+/// list, since a key that is not quoted may hold one.
+fn outside_quotes(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    let (mut at, mut in_quotes, is_plain) = (0, false, !text.contains(&b'='));
+    let splits = move |&byte: &u8| {
+        (at, in_quotes) = (at + 1, in_quotes ^ (byte == b'"'));
+        byte == separator && !in_quotes && (byte != b',' || is_plain || text.get(at) == Some(&b' '))
+    };
+    text.split(splits).map(<[u8]>::trim_ascii)
+}
