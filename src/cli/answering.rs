@@ -68,20 +68,22 @@ impl Answering<'_> {
             answer.remarks.extend(curve::about_the_optimum(&answer.points[..with_optimum]));
         }
         answer.remarks.extend(curve::dip(&answer.points));
-        if answer.warning.is_none() {
+        if answer.warning.is_none() && trace.server() == Server::None {
             answer.remarks.extend(curve.best_size_limit(&points)?.map(sizing::size_limit));
         }
         Ok(Ok(answer))
     }
 
+    /// Whether it would help to know the real cache's.
+    fn lacks_own_capacity(&self) -> bool {
+        let Question { ignores_recorded, server_capacity, .. } = self.question;
+        !ignores_recorded && server_capacity.or(self.trace.own_capacity()).is_none()
+    }
+
     fn at_capacities(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
         let points = curve.at(&self.question.capacities)?;
         answer.lead.extend(curve::recorded(&Vec::from_iter(points.iter().map(stored))));
-        let Question { ignores_recorded, server_capacity, .. } = self.question;
-        if !ignores_recorded
-            && answer.warning.is_none()
-            && server_capacity.or(self.trace.own_capacity()).is_none()
-        {
+        if self.lacks_own_capacity() && answer.warning.is_none() {
             answer.lead.extend(sizing::if_its_own(&points));
         }
         Ok(points)
@@ -90,7 +92,9 @@ impl Answering<'_> {
     fn for_the_target(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
         let (found, words) = self.question.search(self.trace, curve)?.expect("there is a target");
         answer.lead.push(words);
-        answer.remarks.extend(curve::recorded(&[stored(&found.point)]));
+        let check = " To check the replay against that, pass --server-capacity.";
+        let check = if self.lacks_own_capacity() { check } else { "" };
+        answer.remarks.extend(curve::recorded(&[stored(&found.point)]).map(|words| words + check));
         if self.trace.server() != Server::None {
             answer.memory_bytes =
                 found.point.peak_bytes.map(|it| it.saturating_add(self.trace.empty_bytes()));
@@ -112,14 +116,15 @@ impl Answering<'_> {
             None => ceiling,
         };
         if answer.warning.is_none() {
-            answer.lead.extend(curve::recorded(&[stored(&ceiling)]));
-            answer.lead.extend(sizing::outlook(knee.as_ref(), &last, &ceiling));
+            let check = sizing::where_it_is_reached(&points).filter(|_| self.lacks_own_capacity());
+            let recorded = curve::recorded(&[stored(&ceiling)]);
+            answer.lead.extend(recorded.map(|words| words + &check.unwrap_or_default()));
+            answer.lead.extend(sizing::outlook(knee.as_ref(), &last));
         }
         let mark = knee.filter(|_| answer.warning.is_none()).unwrap_or(last);
         let smaller =
             points.iter().filter(|it| it.capacity < mark.capacity).rev().take(SMALLER_ROWS);
-        answer.rows =
-            smaller.chain([&mark, &last, &ceiling]).map(|it| (it.in_bytes, it.capacity)).collect();
+        answer.rows = smaller.chain([&mark, &last]).map(|it| (it.in_bytes, it.capacity)).collect();
         if self.detail != Detail::Whole {
             points.extend([mark, last]);
             points.sort_by_key(|point| point.capacity);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use grimoire_trace::{Capacity, Curve, Point, Progress, Sizing, Trace};
 
 use crate::report::sizing;
-use crate::results;
+use crate::results::Point as Stored;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Question {
@@ -60,13 +60,16 @@ impl Question {
         let is_warmed =
             self.warm_up.is_none() && points.iter().any(|it| it.requests < trace.requests() as u64);
         let warmth = sizing::warmth(points, is_warmed, curve.held_first_reads());
-        [warmth, of_sizes, sizing::of_the_policy(points, trace)].into_iter().flatten().collect()
+        [warmth, of_sizes, sizing::of_the_policy(points, trace, curve)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 
 /// As the reports have it.
-pub fn stored(point: &Point) -> results::Point {
-    results::Point {
+pub fn stored(point: &Point) -> Stored {
+    Stored {
         capacity: point.capacity,
         in_bytes: point.in_bytes,
         requests: point.requests,
@@ -81,6 +84,6 @@ pub fn stored(point: &Point) -> results::Point {
         optimal_hits: point.optimal_hits,
         recorded_hits: point.recorded_hits,
         too_short: point.is_too_short,
-        ..results::Point::default()
+        ..Stored::default()
     }
 }

@@ -1,7 +1,7 @@
 //! What a replay says of a cache's size, and how far to trust that, in words.
 
 use grimoire_common::words::{count, plural};
-use grimoire_trace::{Disagreement, Point, Server, SizeLimit, Sizing, Trace};
+use grimoire_trace::{Curve, Disagreement, Point, Server, SizeLimit, Sizing, Trace};
 
 use super::units::{bytes, percent};
 
@@ -30,6 +30,9 @@ pub fn answer(
             "{target}% cannot be reached: the ceiling, with room for every key, is {ratio}."
         ),
         (false, _) => format!("{target}% cannot be reached: the most is {ratio}, with {capacity}."),
+        (true, _) if point.in_bytes && trace.server() != Server::None => {
+            format!("{target}% needs {capacity}.")
+        }
         (true, None) => format!("{target}% needs {capacity}."),
         (true, Some(peak)) if trace.server() != Server::None => {
             format!("{target}% needs {capacity}. The server then takes up to {peak}.")
@@ -105,19 +108,19 @@ pub fn disagreement(
 }
 
 /// How far the server's own eviction was from LRU in the trials of `servers/`, which hold these figures.
-pub fn of_the_policy(points: &[Point], trace: &Trace) -> Option<String> {
+pub fn of_the_policy(points: &[Point], trace: &Trace, curve: &Curve<'_>) -> Option<String> {
     let (words, seconds) = match trace.server() {
         Server::Memcached => (
-            "memcached's eviction is not plain LRU. In our trials its hit ratio was up to 7 points from the replay's.",
+            "memcached's eviction is not plain LRU. In our trials the replay was within a point of it on steady traffic, but up to 10 points above it where the sizes of values shifted.",
             f64::INFINITY,
         ),
         Server::Nginx => (
-            "nginx may let its cache outgrow max_size for ten seconds at a time. In a trial whose entries stayed as briefly, it got up to 14 points more than the replay.",
+            "nginx may let its cache outgrow max_size for ten seconds at a time, which matters since entries stay so briefly here. In a trial where they stayed for seconds, it got up to 12 points more than the replay.",
             NGINX_SECONDS,
         ),
         _ => return None,
     };
-    points.iter().any(|it| trace.seconds_until_evicted(it) < seconds).then(|| words.to_owned())
+    points.iter().any(|it| curve.seconds_until_evicted(it) < seconds).then(|| words.to_owned())
 }
 
 /// For capacities that the user gave, where the real cache's own is not known.
@@ -133,35 +136,46 @@ pub fn if_its_own(points: &[Point]) -> Option<String> {
     ))
 }
 
-/// The opening lines of an answer to no question. Without a knee, `last` is the largest cache that fills.
-pub fn outlook(knee: Option<&Point>, last: &Point, ceiling: &Point) -> [String; 2] {
-    let ratio = |hits, point: &Point| percent(hits, point.requests, 2);
-    let (most, firsts) = (ratio(ceiling.hits, ceiling), ratio(ceiling.first_read_misses, ceiling));
-    let expired = (ceiling.expired_misses > 0)
-        .then(|| format!(", and {} find it expired", ratio(ceiling.expired_misses, ceiling)));
-    match knee {
-        Some(knee) => [
+/// The capacity at which a whole curve crosses the recorded hit ratio, as a check for the user to make.
+pub fn where_it_is_reached(curve: &[Point]) -> Option<String> {
+    let excess =
+        |it: &Point| Some((it.hits as f64 - it.recorded_hits? as f64) / it.requests as f64);
+    let [below, above] =
+        curve.array_windows().find(|[a, b]| excess(a) < Some(0.0) && excess(b) > Some(0.0))?;
+    let share = excess(below)? / (excess(below)? - excess(above)?);
+    let mut point = *below;
+    point.capacity = (below.capacity as f64
+        * (above.capacity as f64 / below.capacity as f64).powf(share)) as u64;
+    Some(format!(
+        " The replay gets that near {}; if the real one is far from that, pass --server-capacity.",
+        capacity(&point)
+    ))
+}
+
+/// The opening lines of an answer to no question. `last` is the ceiling or, if there is no knee, the
+/// largest cache that the log fills.
+pub fn outlook(knee: Option<&Point>, last: &Point) -> [String; 2] {
+    let share = |requests| percent(requests, last.requests, 2);
+    let (most, firsts) = (share(last.hits), share(last.first_read_misses));
+    let Some(knee) = knee else {
+        return [
+            "The log is too short to show where more memory stops helping. Record for longer."
+                .to_owned(),
             format!(
-                "Past {}, which gets {}, more memory buys under one point.",
-                capacity(knee),
-                ratio(knee.hits, knee)
+                "The ceiling is over {most}, which is what {} gets: the largest cache that the log fills.",
+                capacity(last)
             ),
-            format!(
-                "The ceiling is {most}, with room for every key: {firsts} of requests are the first for their key{}.",
-                expired.unwrap_or_default()
-            ),
-        ],
-        None => [
-            format!(
-                "The log is too short to show where more memory stops helping. It fills at most {}, which gets {}.",
-                capacity(last),
-                ratio(last.hits, last)
-            ),
-            format!(
-                "The ceiling is over {most}, which is what an empty cache with room for every key gets."
-            ),
-        ],
-    }
+        ];
+    };
+    let expired = (last.expired_misses > 0)
+        .then(|| format!(", and {} find it expired", share(last.expired_misses)));
+    let (enough, expired) = (percent(knee.hits, knee.requests, 2), expired.unwrap_or_default());
+    [
+        format!("Past {}, which gets {enough}, more memory buys under one point.", capacity(knee)),
+        format!(
+            "The ceiling is {most}, with room for every key: {firsts} of requests are the first for their key{expired}."
+        ),
+    ]
 }
 
 pub fn size_limit(SizeLimit { max_size, without, with, .. }: SizeLimit) -> String {

@@ -160,7 +160,7 @@ fn seeded_log(seed: u64, requests: usize) -> String {
         let key = rng.random_range(1..30_u64) * rng.random_range(1..30);
         format!("{time},k{key},{},{}\n", 1 << (key % 13), 1 + key % 2)
     };
-    "time,key,size,level\n".to_owned() + &String::from_iter((0..requests).map(row))
+    "time_s,key,size,level\n".to_owned() + &String::from_iter((0..requests).map(row))
 }
 
 #[test]

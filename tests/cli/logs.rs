@@ -1,5 +1,11 @@
 //! `replay` and `pick` on servers' logs.
 
+use std::fs::File;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use serde_json::Value;
+
 use crate::{Folder, has};
 
 const LOGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/logs");
@@ -37,6 +43,110 @@ fn a_log_that_is_too_short_says_so_and_its_target_fails() {
         &Folder::new().json(&format!("{replay} --capacity 9 --json"))[0]["notes"].to_string(),
         "too short",
     );
+}
+
+/// A service with an LRU cache of 300 entries. Its log begins after `unlogged` requests.
+fn serve(unlogged: u32, ttl: u32, mut log: impl FnMut(u32, &str, bool)) -> u64 {
+    let mut rng = Pcg64Mcg::seed_from_u64(1);
+    let (mut cache, mut hits) = (lru::LruCache::new(300.try_into().unwrap()), 0);
+    for now in 0..unlogged + 5000 {
+        let key = format!("k{}", 2000_f64.powf(rng.random()) as u32);
+        let hit = cache.get(&key).is_some_and(|&stored| now - stored < ttl);
+        if now >= unlogged {
+            log(now, &key, hit);
+            hits += u64::from(hit);
+        }
+        if !hit {
+            cache.put(key, now);
+        }
+    }
+    hits
+}
+
+fn with_log_of(unlogged: u32, ttl: u32) -> Folder {
+    let mut text = "time_s,key,hit\n".to_owned();
+    serve(unlogged, ttl, |now, key, hit| text += &format!("{now},{key},{hit}\n"));
+    Folder::new().with("t.csv", &text)
+}
+
+#[test]
+fn a_warm_cache_is_compared_with_a_warm_replay() {
+    let folder = with_log_of(2000, u32::MAX);
+    let points = folder.json("replay t.csv --capacity 300,9000 --json");
+    assert!(points[0]["hits"] == points[0]["recorded_hits"] && points[0]["requests"] != 5000);
+    assert!(points[1]["too_short"] == true && points[1]["requests"] == 5000);
+    folder.run("pick --quick --trace t.csv --capacity 300 --out r", 0);
+    let results: Value = serde_json::from_str(&folder.read("r/results.json")).unwrap();
+    assert_eq!(
+        results["races"][0]["cells"][0]["replay"]["candidates"]["lru"]["hits"][0],
+        points[0]["hits"]
+    );
+    has(&folder.run("replay t.csv", 0).out, "too short to show where");
+    folder.refuses("replay t.csv --out r", "holds a report of pick");
+}
+
+#[test]
+fn no_size_is_advised_while_the_replay_disagrees_with_the_real_cache() {
+    let (folder, headline) = (with_log_of(0, 300), "The replay disagrees with the real cache");
+    for (flags, status) in
+        [("", 0), ("--capacity 50", 0), ("--target 10%", 1), ("--ttl 300s --server-capacity 20", 0)]
+    {
+        let out = folder.run(&format!("replay t.csv {flags}"), status).out;
+        assert!(
+            out.starts_with(headline) && !out.contains("needs") && !out.contains("Past"),
+            "{out}"
+        );
+    }
+    has(&folder.run("pick --quick --trace t.csv", 1).err, headline);
+    for settled in [
+        "--ttl 300s",
+        "--ttl 300s --server-capacity 300",
+        "--ignore-ttl --ttl 900s",
+        "--ignore-recorded",
+    ] {
+        has(&folder.run(&format!("replay t.csv --target 10% {settled}"), 0).out, "10% needs");
+    }
+}
+
+#[test]
+fn with_no_question_the_answer_comes_first_and_the_curves_go_on_a_page() {
+    let folder = with_log_of(0, u32::MAX);
+    let out = folder.run("replay t.csv --out page", 0).out;
+    let starts =
+        ["t.csv: 5,000 requests", "The log records", "Past a capacity", "The ceiling is", ""];
+    assert!(out.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{out}");
+    assert!(out.matches("capacity  hit ratio").count() == 1 && out.lines().count() < 25, "{out}");
+    has(&folder.read("page/index.html"), "<svg");
+    let redis = folder.run(&format!("replay '{LOGS}/redis-refill-renews-ttl.monitor'"), 0).out;
+    assert!(redis.contains("maxmemory") && !redis.contains("quick_cache"), "{redis}");
+}
+
+#[test]
+fn the_manuals_recipe_gives_a_service_its_own_hits_back() {
+    let (folder, manual) = (Folder::new(), include_str!("../../docs/your-workload.md"));
+    let recipe =
+        manual.split("## Start from no log").nth(1).unwrap().split("\n## ").next().unwrap();
+    let code = recipe.split("```rust").nth(1).unwrap().split("```").next().unwrap();
+    let without_space = |text: &str| text.replace(char::is_whitespace, "");
+    for line in code.lines().skip(1).filter(|line| !line.starts_with("//")) {
+        has(&without_space(include_str!("logs.rs")), &without_space(line));
+    }
+
+    let file = File::create(folder.0.path().join("service.jsonl")).unwrap();
+    tracing_subscriber::fmt().json().with_writer(file).init();
+    tracing::info!(status = "listening");
+    let hits = serve(0, u32::MAX, |_, key, hit| {
+        let value = [0_u8; 100];
+        tracing::info!(target: "cache", key, hit, size = value.len());
+    });
+
+    let commands =
+        recipe.lines().filter_map(|line| line.strip_prefix("grimoire ")?.split('#').next());
+    let [replay, pick] = Vec::from_iter(commands).try_into().unwrap();
+    has(&folder.run(replay, 0).out, &format!("{:.2}% for the real cache", hits as f64 / 50.0));
+    let point = &folder.json(&format!("{replay} --capacity 300 --json"))[0];
+    assert!(point["hits"] == hits && point["recorded_hits"] == hits, "{point}");
+    folder.run(&format!("{pick} --quick"), 0);
 }
 
 #[test]

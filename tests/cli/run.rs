@@ -109,7 +109,7 @@ fn replay_sizes_a_cache_in_bytes_and_says_what_would_help() {
     assert!((11_200..11_400).contains(&json("--target 49%")[0]["memory_bytes"].as_u64().unwrap()));
     assert_eq!(json("").as_array().unwrap().last().unwrap()["capacity"], 501_000);
 
-    let point = &json("--capacity 9 --time at --ttl 10s --first 80")[0];
+    let point = &json("--capacity 9 --time at --time-unit s --ttl 10s --first 80")[0];
     let counts = ["requests", "first_read_misses", "expired_misses"]
         .map(|field| point[field].as_u64().unwrap());
     assert_eq!(counts, [80, 41, 3]);

@@ -60,6 +60,8 @@ pub(crate) enum Outcome {
     Unknown,
     Hit,
     Miss,
+    /// A miss of an entry that the real cache still held.
+    Expired,
     /// A request that the cache never serves, such as a BYPASS. No settled trace has this or those below.
     Passed,
     /// The log has a field for the outcome, and this line leaves it empty.

@@ -52,12 +52,12 @@ pub mod flags;
 pub use anyhow::Error;
 
 pub use crate::curve::answers::Curve;
-pub use crate::curve::point::{Capacity, Point, Rules};
+pub use crate::curve::point::{Point, Rules};
 pub use crate::curve::recorded::Disagreement;
 pub use crate::curve::search::Sizing;
 pub use crate::curve::size_limit::SizeLimit;
 pub use crate::curve::stores::Store;
 pub use crate::event::{Event, Op};
-pub use crate::options::{Format, Options, Server, TimeUnit, Unwritten};
+pub use crate::options::{Capacity, Format, Options, Server, TimeUnit, Unwritten};
 pub use crate::progress::Progress;
 pub use crate::recording::Trace;

@@ -71,6 +71,15 @@ pub enum Unwritten {
     Absent,
 }
 
+/// How large a cache is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Capacity {
+    /// The most entries that it holds.
+    Entries(u64),
+    /// The most that its entries' sizes add up to.
+    Bytes(u64),
+}
+
 /// A server whose own limit a capacity in bytes stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumMessage, VariantArray)]
 #[strum(serialize_all = "lowercase")]

@@ -85,12 +85,18 @@ struct Reading<'a> {
     builder: Builder<'a>,
     /// For a format of text, from the first file that has any.
     reader: Option<Box<dyn Reader + 'a>>,
+    has_text: bool,
     options: &'a Options,
 }
 
 impl<'a> Reading<'a> {
     fn new(files: usize, options: &'a Options, progress: Progress<'a>) -> Self {
-        Self { builder: Builder::new(files, options, progress), reader: None, options }
+        Self {
+            builder: Builder::new(files, options, progress),
+            reader: None,
+            has_text: false,
+            options,
+        }
     }
 
     fn has_enough(&mut self) -> bool {
@@ -119,6 +125,7 @@ impl<'a> Reading<'a> {
         let (mut sample, mut bytes): (Vec<Line>, usize) = Default::default();
         while sample.len() < SAMPLE_LINES && bytes < SAMPLE_BYTES && self.advance(lines)? {
             bytes += lines.line().len();
+            self.has_text |= lines.line().len() > 3 && str::from_utf8(lines.line()).is_ok();
             sample.push((lines.number(), lines.line().to_vec()));
         }
         if sample.is_empty() {
@@ -158,10 +165,9 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// A zero byte further down is damage to a text, as a crash leaves it.
+    /// A zero byte after lines of text is damage, as a crash leaves it.
     fn is_binary(&self, lines: &Lines<'_>) -> bool {
-        let is_near_top = lines.number() <= SAMPLE_LINES as u64;
-        is_near_top && lines.is_at_zero_byte() && !self.options.skip_bad_lines
+        !self.has_text && lines.is_at_zero_byte() && !self.options.skip_bad_lines
     }
 
     fn line(&mut self, number: u64, line: &[u8]) -> Result<()> {

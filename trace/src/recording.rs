@@ -7,11 +7,10 @@ use anyhow::{Result, anyhow};
 use grimoire_common::words::{plural, quoted};
 use indexmap::IndexSet;
 
-use crate::curve::point::{Capacity, Point};
 use crate::event::{Event, Op, SECOND};
 use crate::events::Events;
 use crate::numbering::{Name, PART_SEPARATOR};
-use crate::options::Server;
+use crate::options::{Capacity, Server};
 use crate::rejection::Rejection;
 use crate::sink::{About, Origin};
 
@@ -124,15 +123,6 @@ impl Trace {
     /// What the server takes of a capacity in bytes when it holds nothing.
     pub fn empty_bytes(&self) -> u64 {
         self.about.empty_bytes
-    }
-
-    /// About how long an unused entry stays in the cache of this point.
-    #[doc(hidden)]
-    pub fn seconds_until_evicted(&self, point: &Point) -> f64 {
-        let (first, last) = self.about.span.unwrap_or_default();
-        let counted =
-            (last - first) as f64 / SECOND as f64 * point.requests as f64 / self.requests() as f64;
-        counted * point.peak_entries as f64 / point.evictions as f64
     }
 
     /// How long it is, as in "over 1m 20s", or that it has no times.

@@ -1,9 +1,8 @@
 //! Where a format's reader puts what it finds. It is all that a reader knows of the rest.
 
-use crate::curve::point::Capacity;
 use crate::event::{Event, Micros, Outcome};
 use crate::numbering::{Key, Numbering};
-use crate::options::Server;
+use crate::options::{Capacity, Server};
 use crate::rejection::Taken;
 
 /// What wrote a log, which decides what its sizes and its misses mean.

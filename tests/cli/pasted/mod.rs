@@ -45,7 +45,7 @@ fn log(row: Row) -> String {
         let (op, key, size) = row(at, rng.random_range(1..120) * rng.random_range(1..120));
         format!("{at},{op},/pages/{key},{size}\n")
     });
-    "time,op,key,size\n".to_owned() + &String::from_iter(rows)
+    "time_s,op,key,size\n".to_owned() + &String::from_iter(rows)
 }
 
 #[track_caller]

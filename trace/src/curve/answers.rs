@@ -11,7 +11,7 @@ use grimoire_common::words::{count, plural};
 
 use super::links::Links;
 use super::lru::Lru;
-use super::point::{Capacity, Point, Rules};
+use super::point::{Point, Rules};
 use super::replay::play;
 use super::sampled::Sampled;
 use super::size_range::SizeRange;
@@ -19,7 +19,7 @@ use super::sweep::sweep;
 use super::warming::Warming;
 use crate::event::{Event, Op};
 use crate::files::ensure_room;
-use crate::options::Server;
+use crate::options::{Capacity, Server};
 use crate::progress::Progress;
 use crate::recording::Trace;
 

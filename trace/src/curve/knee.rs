@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::answers::Curve;
-use super::point::{Capacity, Point};
+use super::point::Point;
+use crate::options::Capacity;
 
 /// The capacities between two points of a curve are tried in this many steps.
 const STEPS: u64 = 5;

@@ -21,4 +21,5 @@ mod size_range;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod warm_start;
 mod warming;

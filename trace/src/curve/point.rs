@@ -1,15 +1,7 @@
 //! A capacity, the rules that go with it, and what a trace gets there.
 
+use crate::options::Capacity;
 use crate::recording::Trace;
-
-/// How large a cache is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Capacity {
-    /// The most entries that it holds.
-    Entries(u64),
-    /// The most that its entries' sizes add up to.
-    Bytes(u64),
-}
 
 /// What happens at one capacity, from an empty cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

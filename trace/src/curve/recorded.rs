@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::answers::Curve;
-use super::point::{Capacity, Point, Rules};
-use crate::event::Outcome;
+use super::point::{Point, Rules};
+use crate::event::{Outcome, SECOND};
+use crate::options::{Capacity, Server};
 
-/// A cache is smaller than the real one if it has evicted the keys of more of the real hits than this,
-/// in a thousand requests. No server's eviction is exactly LRU, so some are lost at any size.
-const LOST_PER_THOUSAND: u64 = 15;
+/// A cache is smaller than the real one if more requests than this in a thousand are for keys that it
+/// has evicted and the real one held. memcached keeps some for far longer than LRU does, and gets the second.
+const LOST_PER_THOUSAND: [u64; 2] = [5, 15];
 
 /// At the real cache's own size, the replay is over three points from the recorded hit ratio.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +48,14 @@ impl Curve<'_> {
         }
     }
 
+    /// About how long an unused entry stays in the cache of this point.
+    #[doc(hidden)]
+    pub fn seconds_until_evicted(&self, point: &Point) -> f64 {
+        let (first, last) = self.trace.about.span.unwrap_or_default();
+        let per_request = (last - first) as f64 / SECOND as f64 / self.trace.requests() as f64;
+        per_request * point.requests as f64 * point.peak_entries as f64 / point.evictions as f64
+    }
+
     /// `None` if the replay agrees with the real cache, or the log cannot tell.
     ///
     /// Where the real cache's `own` capacity is not given, its hits show the least that it can be.
@@ -83,6 +92,7 @@ impl Curve<'_> {
         mut too_good: Point,
         rules: impl Fn(Capacity) -> Rules,
     ) -> Option<Point> {
+        let most_lost = LOST_PER_THOUSAND[usize::from(self.trace.server() == Server::Memcached)];
         let mut too_small = 0;
         while too_good.capacity - too_small > 1 {
             let middle = ((too_small + 1) * too_good.capacity).isqrt();
@@ -91,10 +101,12 @@ impl Curve<'_> {
                 // The counts start again after the warm-up.
                 lost = if point.requests == 1 { 0 } else { lost };
                 let was_evicted = std::mem::replace(&mut evicted, point.evicted_misses) < evicted;
-                lost += u64::from(was_evicted && read.outcome == Outcome::Hit);
+                lost += u64::from(
+                    was_evicted && matches!(read.outcome, Outcome::Hit | Outcome::Expired),
+                );
             });
             let point = self.beside_the_real_cache(point);
-            match (excess(&point) == Some(true), 1000 * lost > LOST_PER_THOUSAND * point.requests) {
+            match (excess(&point) == Some(true), 1000 * lost > most_lost * point.requests) {
                 (false, false) => return None,
                 (false, true) => too_small = middle,
                 (true, false) => too_good = point,

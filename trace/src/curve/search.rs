@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 
 use super::answers::{Curve, NO_SIZES};
 use super::estimate::Estimate;
-use super::point::{Capacity, Point, Rules};
+use super::point::{Point, Rules};
+use crate::options::Capacity;
 
 /// A search of a short trace replays about this many events.
 const EVENTS_PER_SEARCH: usize = 300_000_000;

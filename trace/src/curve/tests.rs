@@ -166,7 +166,7 @@ fn on_a_long_trace_an_estimate_leads_to_an_exact_answer() {
     let bytes = Vec::from_iter(records.flatten());
     let open =
         |flags| read_bytes("t", &bytes, &format!("--format oracle-general {flags}")).unwrap();
-    let (sized, expiring) = (open(""), open("--ttl 100"));
+    let (sized, expiring) = (open(""), open("--ttl 100s"));
     let [sized, expiring] = [&sized, &expiring].map(|it| Curve::new(it, 0, QUIETLY).unwrap());
     for share in [100_000, 600_000] {
         let (wanted, entries) = (share * 4 / 10, expiring.reaching(share).unwrap().point);

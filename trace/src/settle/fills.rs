@@ -63,7 +63,10 @@ impl Fills<'_> {
                 |delay| is_negligible(delay, own.or(stored).unwrap_or(FOREVER).min(asked));
             let is_open = !fetch.is_answered && fetch.misses > 0 && delay <= LONGEST_FETCH;
             match event.op {
-                Op::Read if event.outcome == Outcome::Miss && may_be_answered.get(at) => {
+                Op::Read
+                    if matches!(event.outcome, Outcome::Miss | Outcome::Expired)
+                        && may_be_answered.get(at) =>
+                {
                     let misses = if is_open { fetch.misses + 1 } else { 1 };
                     *fetch = Fetch { misses, place: at as u32, ..Fetch::default() };
                 }

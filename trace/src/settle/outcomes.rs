@@ -2,7 +2,7 @@
 
 use crate::column::Column;
 use crate::event::Op;
-use crate::event::Outcome::{self, Blank, Hit, Miss, Passed, Strange, Unknown};
+use crate::event::Outcome::{self, Blank, Expired, Hit, Miss, Passed, Strange, Unknown};
 use crate::events::Events;
 use crate::omissions::Omissions;
 use crate::rejection::Rejection;
@@ -15,7 +15,8 @@ pub(crate) fn settle(
 ) -> Result<Option<String>, Rejection> {
     let all = events.outcomes.values();
     let those = |wanted: Outcome| all.iter().filter(|&&outcome| outcome == wanted).count();
-    let [hits, misses, passed, strange] = [Hit, Miss, Passed, Strange].map(those);
+    let [hits, passed, strange] = [Hit, Passed, Strange].map(those);
+    let misses = those(Miss) + those(Expired);
     let words = omissions.strange.summary();
     if strange > 9 * (hits + misses + passed) {
         events.outcomes = Column::new(Unknown);
@@ -34,7 +35,7 @@ pub(crate) fn settle(
             }
             Blank if hits == 0 => events.outcomes.set(at..at + 1, Unknown)?,
             Blank | Strange => events.outcomes.set(at..at + 1, Miss)?,
-            Unknown | Hit | Miss => {}
+            Unknown | Hit | Miss | Expired => {}
         }
     }
     for (word, lines) in omissions.passed.kinds() {

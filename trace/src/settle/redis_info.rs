@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::curve::point::Capacity;
 use crate::files::Lines;
+use crate::options::Capacity;
 
 /// With fewer, the server's own buffers outweigh its entries.
 const LEAST_KEYS: u64 = 1000;

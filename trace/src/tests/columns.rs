@@ -9,10 +9,11 @@ fn a_column_with_a_usual_name_is_read_and_none_turns_it_off() {
         ("key,type\na,Write\na,Read", "--op", (1, 1), (2, 1)),
         ("key,HTTP Method\na,POST\na,GET", "--op", (1, 0), (2, 1)),
         ("key,request\na,POST /a HTTP/1.1\na,GET /a HTTP/1.1", "--op", (1, 0), (2, 1)),
-        ("key,x\na,TCP_MISS/403\na,NONE_NONE/000\na,TCP_MISS/200", "--status", (1, 0), (3, 2)),
-        ("ts,key,cache_ttl_min\n0,a,1\n59,a,1\n60,a,1", "--ttl-column", (3, 1), (3, 2)),
+        ("key,x\na,TCP_MISS/403\na,NONE_NONE/000\na,TCP_MISS/200", "--status", (1, 0), (2, 1)),
+        ("ts_s,key,cache_ttl_min\n0,a,1\n59,a,1\n60,a,1", "--ttl-column", (3, 1), (3, 2)),
+        ("key,response\na,429\na,404\na,200", "--status", (2, 1), (3, 2)),
         ("key,statusCode\na,404\na,200", "--status", (1, 0), (2, 1)),
-        ("ts,key,ttl_ms\n0,a,500\n1,a,500", "--ttl-column", (2, 0), (2, 1)),
+        ("ts_s,key,ttl_ms\n0,a,500\n1,a,500", "--ttl-column", (2, 0), (2, 1)),
         (
             "date,time,key,max-age\n2024-01-01,00:00:00,a,9\n2024-01-02,00:00:00,a,9",
             "--ttl-column",
@@ -53,7 +54,9 @@ fn sizes_come_by_their_names_and_units() {
 #[test]
 fn times_come_in_any_unit() {
     for (name, second, start, flags) in [
-        ("time", 1, 0_u64, ""),
+        ("time", 1, 0_u64, "--time-unit s"),
+        ("seconds", 1, 0, "--time seconds"),
+        ("time", 1, 1_700_000_000, ""),
         ("timestamp_ms", 1000, 0, ""),
         ("startMicros", 1_000_000, 0, "--time startMicros"),
         ("time", 1_000_000_000, 0, "--time-unit ns"),
@@ -63,7 +66,7 @@ fn times_come_in_any_unit() {
     ] {
         let rows =
             String::from_iter([0, 4, 5].map(|time| format!("{},a\n", (start + time) * second)));
-        let trace = read("t.csv", &format!("{name},key\n{rows}"), &format!("--ttl 5 {flags}"));
+        let trace = read("t.csv", &format!("{name},key\n{rows}"), &format!("--ttl 5s {flags}"));
         assert_eq!(counts(&trace.unwrap()), (3, 1), "{name} {rows}");
     }
 }
@@ -91,7 +94,17 @@ fn an_open_meaning_is_refused_with_flags_that_work() {
             &[("--op what --reads GetObject --deletes DeleteObject", 1)],
         ),
         ("t.csv", "key,x\na,GET\na,DEL", &[("--op x", 1), ("--op none", 2)]),
-        ("t.csv", "ts,key,ip_ttl\n1,a,64", &[("--ttl-column ip_ttl", 1), ("--ttl-column none", 1)]),
+        (
+            "t.csv",
+            "ts_s,key,ip_ttl\n1,a,64",
+            &[("--ttl-column ip_ttl", 1), ("--ttl-column none", 1)],
+        ),
+        (
+            "t.csv",
+            "key,scheme\n/,http\n/,https",
+            &[("--key scheme,key", 2), ("--ignore-field scheme", 2)],
+        ),
+        ("t.csv", "key,hit,pod\na,0,x\na,0,y", &[("--where pod=x", 1), ("--ignore-field pod", 2)]),
         ("t.csv", "key,status\na,active", &[("--status none", 1)]),
         ("t.csv", "key,size\na,XL", &[("--size none", 1)]),
         ("t.csv", "key,ttl\na,60", &[("--ignore-ttl", 1)]),
@@ -128,7 +141,7 @@ fn a_key_may_have_several_parts_or_be_an_array() {
 #[test]
 fn a_field_may_first_come_in_any_object() {
     let text = "{\"key\":1,\"ts\":0}\n{\"key\":1,\"ts\":1,\"op\":\"set\",\"ttl\":2,\"power\":3}\n{\"key\":1,\"ts\":3}";
-    let trace = read("t.jsonl", text, "").unwrap();
+    let trace = read("t.jsonl", text, "--time-unit s").unwrap();
     assert_eq!((counts(&trace), trace.event(1).power), ((2, 0), 3));
 }
 
@@ -136,6 +149,57 @@ fn a_field_may_first_come_in_any_object() {
 fn a_nested_field_has_a_usual_name_only_where_it_is_about_the_response() {
     let text = r#"{ "key":1,"status":200,"page":{"size":2},"resp_headers":{"Expires":["0 AD"]},"http":{"request":{"bytes":3},"response":{"body":{"bytes":9}}}}"#;
     assert_eq!(sizes(&read("t", text, "").unwrap()), [9]);
+}
+
+#[test]
+fn a_field_is_known_by_its_last_name_and_a_filter_picks_the_records() {
+    let line = |target, fields| {
+        format!(r#"{{"target":"{target}","a":{{"b":{{"c":{{"d":{{{fields}}}}}}}}}}}"#)
+    };
+    let lines = [
+        line("http", r#""status":"down""#),
+        line("cache", r#""id":1,"size":7"#),
+        line("Cache", r#""id":1,"hit":true,"n":2"#),
+        line("disk", r#""id":1,"n":3"#),
+    ];
+    let read = |flags: &str| {
+        read("t", &lines.join("\n"), &format!("--key id --where target=cache {flags}")).unwrap()
+    };
+    assert_eq!((sizes(&read("")), ample(&read("")).recorded_hits), (vec![7, 7], Some(1)));
+    assert_eq!(read("").left_out()["target=http"], 1);
+    assert_eq!(counts(&read("--where target=disk --repeat n")), (6, 5));
+    assert_eq!(counts(&read("--where target=disk --where n=3")), (1, 0));
+}
+
+#[test]
+fn a_log_tells_its_length_by_any_layout_of_its_times() {
+    for (times, flags, length) in [
+        (["45720.5", "45720.75"], "--time-unit d", "over 6.0 hours"),
+        (["1700000000000", "1700000001500"], "", "over 1.5 s"),
+        (["3", "10"], "", "over 7 of a unit of time that is not known"),
+        (
+            ["1.3.2025 23:00 +0100", "1.3.2025 22:30 +0000"],
+            "--time-format '%d.%m.%Y %H:%M %z'",
+            "over 30.0 minutes",
+        ),
+        (["Dec 31 23:59:59", "Jan  1 00:00:01"], "--time-format '%b %e %T'", "over 2 s"),
+    ] {
+        let text = format!("time,key\n{}{},a", format!("{},a\n", times[0]).repeat(300), times[1]);
+        assert_eq!(read("t.csv", &text, flags).unwrap().length(), length);
+    }
+    assert!(read("t.csv", "time,key\n5,a", "--time-format %F").unwrap_err().contains("line 2"));
+}
+
+#[test]
+fn advice_fits_the_file() {
+    assert!(read("t", "#Fields: cs-uri-stem cs-bytes\n/a 5", "").unwrap().notes().is_empty());
+    for binary in ["\0\0\0\u{7}", "\u{1}\u{2}\u{3}\u{4}"] {
+        let error = read("t", binary, "").unwrap_err();
+        assert!(error.contains("be32") && !error.contains("--skip-bad-lines"), "{error}");
+    }
+    let blanks = "ts_s,key,ttl\n0,a,9\n0,b,\n5,a,\n5,b,";
+    assert!(read("t.csv", blanks, "--ttl 1s").unwrap_err().contains("--ttl-column"));
+    assert_eq!(counts(&read("t.csv", blanks, "--ttl 1s --ttl-column ttl").unwrap()), (4, 1));
 }
 
 #[test]

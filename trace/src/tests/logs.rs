@@ -12,9 +12,9 @@ fn keys_sizes_and_times_come_as_their_formats_write_them() {
     for (file, text, flags, name, expected) in [
         ("t", twitter, "--format twitter", "a,\"b", (2, 1)),
         ("t.jsonl", nested, "--key request.uri --skip-bad-lines", "/a", (2, 1)),
-        ("t", squid, "--delimiter space --key 7 --op 6 --size 5 --time 1 --ttl 1", "/a", (2, 1)),
+        ("t", squid, "--delimiter space --key 7 --op 6 --size 5 --time 1 --ttl 1s", "/a", (2, 1)),
         ("t.csv", "key,method\na,HEAD\na,POST\n,options\na,GET\n", "--op method", "a", (2, 1)),
-        ("t.csv", times, "--time at --ttl 5", "a", (3, 1)),
+        ("t.csv", times, "--time at --time-unit s --ttl 5s", "a", (3, 1)),
     ] {
         let trace = read(file, text, flags).unwrap_or_else(|error| panic!("{text}: {error}"));
         assert_eq!((&*names(&trace)[0], counts(&trace)), (name, expected), "{text}");
@@ -34,11 +34,11 @@ fn keys_sizes_and_times_come_as_their_formats_write_them() {
             "--size sise",
             "\"sise\" is missing from every object; the fields are \"key\", \"size\"",
         ),
-        ("t", "a\nb\n", "--ttl 5", "needs times"),
+        ("t", "a\nb\n", "--ttl 5s", "needs times"),
         (
             "t.csv",
             "key,at\na,170000000000\n",
-            "--time at --ttl 5",
+            "--time at --ttl 5s",
             "line 2: the time \"170000000000\" is too large for its unit, which --time-unit",
         ),
         ("t", "0,a,1,5,1,get\n", "--format twitter", "line 1: expected the seven columns"),
@@ -99,7 +99,7 @@ fn touching_an_expired_entry_does_not_keep_it() {
 #[test]
 fn a_miss_that_memory_would_not_cure_is_not_counted_as_evicted() {
     let text = "key,t\na,2024-01-13T00:00:00+0000\nb,2024-01-13T00:00:09Z\na,2024-01-13 00:00:09\nb,2024-01-13 00:00:09\n";
-    let trace = read("t.csv", text, "--time t --ttl 1").unwrap();
+    let trace = read("t.csv", text, "--time t --ttl 1s").unwrap();
     let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
     assert_eq!(curve.at(&[Capacity::Entries(1)]).unwrap()[0].evicted_misses, 1);
 }
@@ -107,7 +107,7 @@ fn a_miss_that_memory_would_not_cure_is_not_counted_as_evicted() {
 #[test]
 fn json_lines_name_a_field_that_is_in_doubt() {
     let text = "{\"key\":1,\"t\":1}\n{\"key\":1,\"t\":2,\"ttl\":5}\n";
-    assert!(read("t.jsonl", text, "--time t --ttl-column ttl").is_ok());
+    assert!(read("t.jsonl", text, "--time t --time-unit s --ttl-column ttl").is_ok());
     let error = read("t.jsonl", text, "--time t --ttl-column tll").err().unwrap();
     assert!(error.contains("\"tll\" is missing"), "{error}");
     let stray = "{\"msg\":\"started\"}\n{\"key\":1}\n";
@@ -124,7 +124,7 @@ fn order(files: &[&str], flags: &str) -> Result<String, String> {
         let text = if rows.is_empty() {
             String::new()
         } else {
-            format!("time,key\n{}", rows.replace(' ', "\n"))
+            format!("time_s,key\n{}", rows.replace(' ', "\n"))
         };
         std::fs::write(&path, text).map(|()| path).unwrap()
     }));
@@ -139,15 +139,15 @@ fn files_are_merged_by_time_in_whatever_order_they_are_given() {
         (&["3,d 4,e", "", "1,a 2,b 3,c"][..], "", "abcde"),
         (&["1,a 3,c 5,e", "2,b 4,d"], "", "abcde"),
         (&["5,d", "1,a 3,b 2,c"], "", "abcd"),
-        (&["5,d", "1,a 3,c 2,b"], "--ttl 9", "abcd"),
-        (&["2,b 2,c 1,a 2,d"], "--ttl 9", "abcd"),
+        (&["5,d", "1,a 3,c 2,b"], "--ttl 9s", "abcd"),
+        (&["2,b 2,c 1,a 2,d"], "--ttl 9s", "abcd"),
         (&["2,a 1,b"], "", "ab"),
         (&["3,c 4,d", "1,a 2,b"], "--first 3", "abc"),
         (&["2,a", "1,b"], "--time none", "ab"),
     ] {
         assert_eq!(order(files, flags).unwrap(), expected, "{files:?}");
     }
-    assert!(order(&["1,a", "x,b"], "--ttl 9").unwrap_err().contains("t.csv.1, line 2"));
+    assert!(order(&["1,a", "x,b"], "--ttl 9s").unwrap_err().contains("t.csv.1, line 2"));
     let twice = Trace::open_all(&["Cargo.toml", "./Cargo.toml"], &options(""), QUIETLY);
     assert!(twice.unwrap_err().to_string().contains("given twice"));
 }
@@ -158,16 +158,4 @@ fn a_few_unknown_operations_are_left_out_and_many_are_refused() {
     assert_eq!(read("t.csv", &text(100), "").unwrap().left_out()["frob"], 1);
     assert!(read("t.csv", &text(99), "").unwrap_err().contains("frob (1)"));
     assert_eq!(read("t.csv", &text(99), "--skip-bad-lines").unwrap().left_out()["frob"], 1);
-}
-
-#[test]
-fn a_log_that_starts_on_a_warm_server_is_too_short() {
-    let shortfall = |text, flags| {
-        let trace = read("t.csv", text, flags).unwrap();
-        let found = Curve::new(&trace, 0, QUIETLY).unwrap().shortfall(&[]).unwrap();
-        found.map(|it| (it.recorded_hits, it.held_first_reads, it.is_too_short()))
-    };
-    let (warm, cold) = ("key,x\na,HIT\nb,HIT\nc,MISS\na,HIT", "t,key,x\n0,a,MISS\n9,a,HIT");
-    assert_eq!(shortfall(warm, ""), Some((3, 2, true)));
-    assert_eq!([shortfall(cold, ""), shortfall(cold, "--ttl 5")], [None, Some((1, 0, false))]);
 }

@@ -4,7 +4,7 @@ use super::{ample, read, sizes};
 use crate::Trace;
 
 /// Lines are split at `;`. Each is a time, a status, and for a store its command and TTL.
-fn watch(lines: &str) -> Result<Trace, String> {
+fn watch(lines: &str, flags: &str) -> Result<Trace, String> {
     let line = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
         [time, status] => format!(
             "ts={time} gid=1 type=item_get key=a%20b status={status} clsid=1 cfd=9 size=5\n"
@@ -14,7 +14,7 @@ fn watch(lines: &str) -> Result<Trace, String> {
         ),
         _ => format!("{line}\n"),
     };
-    read("t", &lines.split(';').map(line).collect::<String>(), "")
+    read("t", &lines.split(';').map(line).collect::<String>(), flags)
 }
 
 #[test]
@@ -38,13 +38,14 @@ fn reads_and_writes_do_what_memcached_does() {
         ("1.0 not_found; 1.90 not_found; 1.92 stored set 0; 2.0 found", (2, 1, 1)),
         ("1.0 not_found; 1.90 stored set 0; 2.0 found", (2, 1, 1)),
     ] {
-        let point = ample(&watch(lines).unwrap());
+        let point = ample(&watch(lines, "").unwrap());
         assert_eq!((point.requests, point.hits, point.recorded_hits.unwrap()), expected, "{lines}");
     }
-    assert_eq!(sizes(&watch("1.0 stored set 0; 2.0 not_found").unwrap()), [8, 8]);
+    let sizes = |flags| sizes(&watch("1.0 stored set 0; 2.0 not_found", flags).unwrap());
+    assert_eq!(["--server none", ""].map(sizes), [[8, 8], [96, 96]]);
 }
 
 #[test]
 fn a_log_from_which_the_server_dropped_much_is_refused() {
-    assert!(watch("1.0 found;skipped=70").unwrap_err().contains("dropped (70)"));
+    assert!(watch("1.0 found;skipped=70", "").unwrap_err().contains("dropped (70)"));
 }

@@ -50,12 +50,65 @@ fn strings_and_expiry_do_what_redis_does() {
         ("0 SET a v; 0 SET b v EX 1; 0 RENAMENX a b; 2 MGET a b", (1, 1)),
         ("0 SADD a m; 0 GETDEL a; 0 GETEX a EX 1; 0 SET a v GET EX 1; 5 SCARD a", (4, 0)),
         ("9 GET a; 0 SET a v EX 5", (0, 1)),
+        (
+            "0 MSETEX 2 a 1 b 2 EX 5; 1 MSETEX 1 a 3 KEEPTTL; 1 INCREX c EX 1 ENX; 5 MGET a b c",
+            (0, 3),
+        ),
+        ("0 SET a v; 0 SET a w IFEQ x EX 1; 0 DELEX a IFNE v; 0 DELIFEQ a w; 5 GET a", (1, 0)),
+        ("0 SET a v; 0 SET a w IFNE x; 0 DELIFEQ a w; 5 GET a", (0, 0)),
+        ("1 HSETEX h EX 1 FIELDS 1 f v; 1 HSET h g v; 3 HGETDEL h FIELDS 1 g; 3 HLEN h", (1, 0)),
+        ("1 HSET h f v; 1 HGETEX h EX 2 FIELDS 1 f; 2 HEXPIRE h 9 NX FIELDS 1 f; 4 HLEN h", (1, 1)),
     ] {
         assert_eq!(hits(commands, ""), expected, "{commands}");
     }
     let commands = "0 SET a v EX 1; 0 SET b v; 1 EXPIRE a 1; 5 MGET a b";
-    let flags = ["--ignore-ttl", "--ttl 3", "--ttl 9", "--ttl 9 --ignore-ttl"];
-    assert_eq!(flags.map(|flags| hits(commands, flags)), [(2, 0), (0, 2), (1, 1), (2, 0)]);
+    let flags = ["--ignore-ttl", "--ttl 3s --ignore-ttl", "--ttl 9s --ignore-ttl"];
+    assert_eq!(flags.map(|flags| hits(commands, flags)), [(2, 0), (0, 2), (2, 0)]);
+    assert!(redis(commands, "--ttl 9s").unwrap_err().contains("--ignore-ttl"));
+}
+
+#[test]
+fn a_fill_stores_its_key_only_where_the_replay_misses() {
+    for (fill, reads) in [
+        ("0 SET a v EX 2", 1),
+        ("0 HSET a f v; 0 HSET a g v; 0 EXPIRE a 2", 1),
+        ("0 DEL a; 0 RPUSH a v; 0 EXPIRE a 2", 1),
+        ("0 second GET a; 0 SET a v EX 2; 0 second SET a v EX 2", 2),
+        ("0.5 SET a v EX 2", 1),
+    ] {
+        // The real server misses at 0, 3 and 6. With a TTL of 5 s, the hit at 3 renews nothing.
+        let round = |at: u32| {
+            format!("0 GET a; {fill}")
+                .replace("0 ", &format!("{at} "))
+                .replace("0.5", &format!("{at}.5"))
+        };
+        let log = [0, 3, 6].map(round).join("; ");
+        assert_eq!([hits(&log, "").0, hits(&log, "--ignore-ttl --ttl 5s").0], [0, reads], "{log}");
+    }
+}
+
+#[test]
+fn a_client_that_updates_what_it_has_read_renews_it() {
+    let rounds = (0..50).map(|at| format!("{at} GET s:1; {at} SET s:1 v EX 2"));
+    let point = ample(&redis(&Vec::from_iter(rounds).join(";"), "").unwrap());
+    assert_eq!((point.hits, point.recorded_hits), (49, Some(49)));
+}
+
+#[test]
+fn bytes_mean_maxmemory_and_info_corrects_them() {
+    let writes = (0..2000).map(|key| format!("0 SET {key:05} {}", "v".repeat(1024)));
+    let log = Vec::from_iter(writes).join(";") + ";0 GET 00000";
+    let held = |flags: &str| {
+        let trace = redis(&log, flags).unwrap();
+        Curve::new(&trace, 0, QUIETLY).unwrap().at(&[Capacity::Bytes(2_000_000)]).unwrap()[0]
+            .peak_entries
+    };
+    let info = tempfile::NamedTempFile::new().unwrap();
+    let text = "used_memory:3000000\r\nused_memory_startup:1000000\r\nmaxmemory:0\r\ndb0:keys=1000,expires=0";
+    std::fs::write(&info, text).unwrap();
+    // The value is rounded up to 1,280 bytes, and the rest of an entry takes 66.
+    let flags = ["--server none", "", &format!("--redis-info {:?}", info.path())];
+    assert_eq!(flags.map(held), [2_000_000 / 1029, 1_030_000 / 1346, 500]);
 }
 
 #[test]
@@ -112,7 +165,8 @@ fn any_value_is_one_entry_with_the_bytes_of_its_key_and_parts() {
         ("HSET k f 123; RENAME k key", Some(7)),
     ] {
         let trace =
-            redis(&format!("0 {}; 0 EXISTS key", commands.replace("; ", "; 0 ")), "").unwrap();
+            redis(&format!("0 {}; 0 EXISTS key", commands.replace("; ", "; 0 ")), "--server none")
+                .unwrap();
         let last = trace.events().last().unwrap();
         assert_eq!(last.size.filter(|_| last.fills), expected, "{commands}");
     }
@@ -174,6 +228,16 @@ fn behind_a_pool_any_connections_write_shows_a_miss() {
     let of_key = |key| format!("0 GET {key}; 0 GET {key}; 0 second SET {key} v; 0 GET {key}");
     let point = ample(&redis(&Vec::from_iter((0..20).map(of_key)).join(";"), "").unwrap());
     assert_eq!((point.hits, point.recorded_hits), (20, Some(20)));
+}
+
+#[test]
+fn workers_that_share_a_connection_answer_their_misses_out_of_turn() {
+    let pair = |at: u32| {
+        let (a, b) = (2 * at % 200, 2 * at % 200 + 1);
+        format!("0 GET {a}; 0 GET {b}; 0 SET {a} v; 0 GET hot; 0 GET hot; 0 GET hot; 0 SET {b} v")
+    };
+    let log = format!("0 SET hot v; {}", Vec::from_iter((0..200).map(pair)).join(";"));
+    assert_eq!(ample(&redis(&log, "").unwrap()).recorded_hits, Some(600));
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_web_log_has_only_what_a_cache_would_answer_and_keeps_hosts_apart() {
     assert!(trace.account("t").contains("POST (1), status 500 (1)"));
     assert_eq!(counts(&trace), (5, 2));
     assert_eq!(counts(&read("t", &text, "--one-site").unwrap()), (5, 4));
-    assert_eq!(counts(&read("t", &text, "--format access-log --ttl 10").unwrap()), (5, 1));
+    assert_eq!(counts(&read("t", &text, "--format access-log --ttl 10s").unwrap()), (5, 1));
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn a_w3c_log_is_read_by_its_latest_fields() {
     let trace = read("t", text, "--format w3c").unwrap();
     assert_eq!(names(&trace), ["/a?x=1", "cdn.example/a"]);
     assert_eq!((counts(&trace), trace.event(2).size), ((3, 1), Some(7)));
-    assert_eq!(counts(&read("t", text, "--format w3c --ttl 9").unwrap()), (3, 0));
+    assert_eq!(counts(&read("t", text, "--format w3c --ttl 9s").unwrap()), (3, 0));
     assert_eq!(counts(&read("t", text, "").unwrap()), (3, 1));
 
     let text = "#Fields: cs(User-Agent) cs-uri-stem\n\"a b\" /x\n\"><script /x\n";
@@ -103,6 +103,45 @@ fn a_field_that_holds_hit_or_miss_is_the_outcome() {
 }
 
 #[test]
+fn an_outcome_is_a_whole_word_of_three_kinds() {
+    let (hit, miss, never) = ((3, Some(2)), (3, Some(1)), (2, Some(1)));
+    for (words, expected) in [
+        (
+            "TCP_MEM_HIT from a1|Hit from cloudfront|MISS, HIT|HIT-STALE|white; fwd=miss, edge; hit|cp1 hit/2",
+            hit,
+        ),
+        (
+            "MISS from white-hit|RefreshHit|HIT, MISS|hit-for-miss|white; fwd=stale; key=/a,hit|architecture",
+            miss,
+        ),
+        ("BYPASS|dynamic|PASS|hit-for-pass|CONFIG_NOCACHE|edge; fwd=bypass|-|", never),
+    ] {
+        for word in words.split('|') {
+            let trace =
+                read("t.tsv", &format!("key\tx-cache\na\tMISS\na\tHIT\na\t{word}"), "").unwrap();
+            assert_eq!((ample(&trace).requests, ample(&trace).recorded_hits), expected, "{word}");
+            assert_eq!(trace.account("").contains("not known"), word == "architecture");
+        }
+    }
+}
+
+#[test]
+fn in_nginxs_cache_an_object_takes_whole_blocks() {
+    let log = access_log("GET /a 200 4000 MISS; GET /a 200 4000 HIT");
+    let trace = read("t", &log, "").unwrap();
+    assert_eq!((sizes(&trace), ample(&trace).hit_bytes), (vec![8192; 2], Some(4000)));
+    assert_eq!(sizes(&read("t", &log, "--server none").unwrap()), [4000; 2]);
+}
+
+#[test]
+fn a_range_in_an_unread_field_is_asked_about() {
+    let log = access_log("GET /a 206 1 \"bytes=0-0\"; GET /a 206 1 \"bytes=1-1\"");
+    let error = read("t", &log, "").unwrap_err();
+    let readings = [error.lines().last().unwrap(), "--ignore-field http_range"];
+    assert_eq!(readings.map(|flags| counts(&read("t", &log, flags).unwrap())), [(2, 0), (2, 1)]);
+}
+
+#[test]
 fn the_log_format_that_a_refusal_shows_keeps_the_sites_apart() {
     for tail in
         ["X", "\"-\" \"a \\\" b\" \"X\"", "\"-\" \"ua\" \"10.0.0.1, 10.0.0.2\" host=\"X\" MISS"]
@@ -142,7 +181,8 @@ fn any_layout_is_read_by_its_log_format() {
             "x [01/Jan/2024:00:00:00 +0000] H \"GET /a?x=1 HTTP/1.1\" 5",
         ),
     ] {
-        let flags = format!("--ttl 9 --log-format {}", shlex::try_quote(layout).unwrap());
+        let flags =
+            format!("--ttl 9s --time-unit s --log-format {}", shlex::try_quote(layout).unwrap());
         let trace = read("t", line, &flags).unwrap_or_else(|error| panic!("{layout}: {error}"));
         assert_eq!(
             (names(&trace), sizes(&trace)),

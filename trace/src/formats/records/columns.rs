@@ -3,8 +3,7 @@
 use grimoire_common::words::quoted;
 use indexmap::IndexMap;
 
-use super::key_parts::Part;
-use super::usual::{self, Role};
+use super::usual::{self, Part, Role};
 use crate::formats::text::{is_among, typed, unquoted};
 use crate::options::{Options, is_none};
 

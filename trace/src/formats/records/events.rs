@@ -3,9 +3,10 @@
 use grimoire_common::words::quoted;
 
 use super::columns::{Columns, Fields, Names, either};
-use super::key_parts::{KeyParts, Part};
+use super::key_parts::KeyParts;
 use super::times::Times;
 use super::unread::Unread;
+use super::usual::Part;
 use super::verbs::{self, Verb};
 use super::{http, outcomes};
 use crate::event::{Event, Micros, Op, Outcome};

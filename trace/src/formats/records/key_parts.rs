@@ -3,40 +3,9 @@
 use grimoire_common::words::quoted;
 
 use super::columns::{Columns, Fields, Names};
+use super::usual::{PARTS, Part};
 use crate::formats::text::{is_missing, typed};
 use crate::rejection::{Rejection, Taken};
-
-/// What such a field holds.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Part {
-    Host,
-    Scheme,
-    Query,
-    Range,
-    Cache,
-}
-
-/// Each with what it names, and its usual names in the form that `usual::NAMES` has.
-pub(super) const PARTS: [(Part, &str, &str); 5] = [
-    (
-        Part::Host,
-        "hosts",
-        "host httphost cshost vhost domain authority requesthost clientrequesthost servername",
-    ),
-    (Part::Scheme, "schemes", "scheme requestscheme clientrequestscheme csprotocol"),
-    (Part::Query, "queries", "args query querystring uriquery csuriquery"),
-    (
-        Part::Range,
-        "ranges",
-        "range httprange csrange requestrange byterange slicerange scrangestart contentrange senthttpcontentrange",
-    ),
-    (
-        Part::Cache,
-        "caches",
-        "xedgelocation edgelocation edge pop colo edgecolocode edgecoloid datacenter cacheid servedby xservedby \
-         hostname scomputername instance pod podname",
-    ),
-];
 
 /// A question waits for this many records, so that all can be asked at once.
 const RECORDS_TO_WAIT: u32 = 1000;

@@ -5,16 +5,14 @@ use crate::formats::text::{is_among, is_missing};
 
 /// A hit is a response that did not wait for the origin. A term such as `TCP_REFRESH_HIT` or
 /// `hit-for-pass` has the outcome of the first row that has one of its words.
-const WORDS: [(Outcome, &str); 3] = [
+const WORDS: [(Outcome, &str); 4] = [
     (
         Outcome::Passed,
         "bypass bypassed pass hitpass pipe dynamic uncacheable nocache nostore private none unknown ignored \
          denied tunnel synth redirect error exceeded generated",
     ),
-    (
-        Outcome::Miss,
-        "miss missed hitmiss expired refresh revalidated conditional shield remote partial not uncached",
-    ),
+    (Outcome::Miss, "miss missed hitmiss shield remote partial not uncached"),
+    (Outcome::Expired, "expired refresh revalidated conditional"),
     (Outcome::Hit, "hit stale updating fresh found cached"),
 ];
 
@@ -62,6 +60,7 @@ fn of_cache_status(member: &[u8]) -> Option<Outcome> {
     outside_quotes(member, b';').skip(1).find_map(|parameter| match parameter {
         b"hit" | b"hit=?1" => Some(Outcome::Hit),
         b"fwd=bypass" | b"fwd=method" | b"fwd=request" => Some(Outcome::Passed),
+        b"fwd=stale" => Some(Outcome::Expired),
         _ => parameter.starts_with(b"fwd=").then_some(Outcome::Miss),
     })
 }

@@ -1,6 +1,5 @@
 //! The names that logs usually give their columns.
 
-use super::key_parts::{PARTS, Part};
 use crate::formats::text::is_among;
 
 /// What a column holds.
@@ -67,6 +66,38 @@ const NAMES: [(Role, &str); 21] = [
     (Role::Count, "count repeat repeats times hits requests freq frequency opcount"),
     (Role::MaybeStatus, "response resp code result resultcode returncode rc sc"),
     (Role::Lookup, "cachelookup"),
+];
+
+/// A field that may be part of the real key, or may tell one cache from another.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    Host,
+    Scheme,
+    Query,
+    Range,
+    Cache,
+}
+
+/// Each with what it names, and its usual names.
+pub(super) const PARTS: [(Part, &str, &str); 5] = [
+    (
+        Part::Host,
+        "hosts",
+        "host httphost cshost vhost domain authority requesthost clientrequesthost servername",
+    ),
+    (Part::Scheme, "schemes", "scheme requestscheme clientrequestscheme csprotocol"),
+    (Part::Query, "queries", "args query querystring uriquery csuriquery"),
+    (
+        Part::Range,
+        "ranges",
+        "range httprange csrange requestrange byterange slicerange scrangestart contentrange senthttpcontentrange",
+    ),
+    (
+        Part::Cache,
+        "caches",
+        "xedgelocation edgelocation edge pop colo edgecolocode edgecoloid datacenter cacheid servedby xservedby \
+         hostname scomputername instance pod podname",
+    ),
 ];
 
 /// Any other name goes by its last word.

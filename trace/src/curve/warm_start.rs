@@ -1,0 +1,72 @@
+//! A replay starts empty, and a real cache has usually been running. This makes the two alike.
+
+use anyhow::Result;
+
+use super::answers::Curve;
+use super::warming::{Warming, held};
+use crate::event::{FOREVER, Op, Outcome};
+use crate::files::ensure_room;
+use crate::options::Capacity;
+
+/// Unless this many first reads hit, or one for a hundred keys, the real cache began empty.
+const HELD_FIRST_READS: u64 = 100;
+/// A cache must be warm with one part in this many of the log still to come, and a request for each entry.
+const LEAST_PART: usize = 10;
+const CHECKPOINTS: usize = 4096;
+
+impl Curve<'_> {
+    /// The real cache's hits on keys that the log had not shown before.
+    pub fn held_first_reads(&self) -> u64 {
+        let (events, mut seen, mut held) = (&self.trace.events, 0, 0);
+        for (&key, &outcome) in events.keys.iter().zip(events.outcomes.values()) {
+            // Keys are numbered in order of first appearance.
+            held += u64::from(key == seen && outcome == Outcome::Hit);
+            seen += u32::from(key == seen);
+        }
+        held
+    }
+
+    /// If the log begins on a warm cache, each replay counts only from when its own cache is full, or
+    /// the longest time to live has passed. A point for which neither happens
+    /// [is too short](Point::is_too_short).
+    pub fn as_warm_as_the_real_cache(self) -> Result<Self> {
+        let (trace, distinct) = (self.trace, self.trace.distinct as u64);
+        if self.warm_up > 0
+            || self.held_first_reads() < HELD_FIRST_READS.min(distinct.div_ceil(100))
+        {
+            return Ok(self);
+        }
+        ensure_room(self.replay_bytes(&[]), "replaying the trace")?;
+        let (requests, mut checkpoints, mut expired_by) = (trace.requests(), Vec::new(), None);
+        let (step, latest) =
+            (requests.div_ceil(CHECKPOINTS), requests - requests.div_ceil(LEAST_PART));
+        // A key that the log never writes has no time to live that is known.
+        let stores = trace.events().take_while(|_| trace.has_expiry());
+        let ttls = stores.filter(|it| it.fills && it.op != Op::Delete).map(|it| it.ttl());
+        let endless = ttls.clone().filter(|&ttl| ttl == FOREVER).count();
+        let longest = ttls.filter(|&ttl| ttl != FOREVER).max().filter(|_| endless < requests / 10);
+        let expiry = trace.event(0).now().saturating_add(longest.unwrap_or(FOREVER));
+        self.replay(self.rules(Capacity::Entries(distinct)), |read, point| {
+            let played = point.requests as usize;
+            if played <= latest && expired_by.is_none() {
+                let has_enough_left = point.peak_entries as usize <= requests - played;
+                checkpoints
+                    .extend((has_enough_left && played.is_multiple_of(step)).then_some(*point));
+                expired_by = (read.now() >= expiry).then_some(played);
+            }
+        });
+        Ok(Self {
+            warming: Some(Warming { checkpoints, expired_by }),
+            ceiling: Default::default(),
+            ..self
+        })
+    }
+
+    /// If the log is too short for some capacities, the largest for which it is not.
+    pub fn largest_warm(&self, in_bytes: bool) -> Result<Option<u64>> {
+        let Some(Warming { checkpoints, .. }) = &self.warming else { return Ok(None) };
+        let room = checkpoints.last().map_or(0, |last| held(last, in_bytes));
+        let own = if in_bytes { self.trace.empty_bytes() } else { 0 };
+        Ok(self.ceiling()?.is_too_short.then_some(room.saturating_add(own)))
+    }
+}
