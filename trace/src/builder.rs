@@ -192,8 +192,9 @@ impl<'a> Builder<'a> {
             self.omissions.ensure_few(self.counted as usize, advice)?;
         }
         let old_numbers = self.settle_events().map_err(|rejection| self.error(rejection))?;
-        let key_bytes = |key: u32| self.numbering.text(old_numbers[key as usize]).len() as u64;
-        server::settle(&mut self.events, key_bytes, &mut self.about, self.options)?;
+        let keys = old_numbers.iter().take_while(|_| self.about.server != Server::None);
+        let key_bytes = Vec::from_iter(keys.map(|&key| self.numbering.text(key).len() as u32));
+        server::settle(&mut self.events, &key_bytes, &mut self.about, self.options)?;
         let Self { events, numbering, omissions, mut about, is_partial, .. } = self;
         about.notes.extend(omissions.notes());
         if events.requests() == 0 {

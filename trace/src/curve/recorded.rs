@@ -85,6 +85,17 @@ impl Curve<'_> {
         Ok(found.map(|point| Disagreement { point, is_size_known: own.is_some() }))
     }
 
+    /// An LRU cache first misses keys again just after the log has shown as many as it holds.
+    fn likely_capacity(&self) -> Option<u64> {
+        let (events, mut seen) = (&self.trace.events, 0);
+        let mut misses_again =
+            events.keys.iter().zip(events.outcomes.values()).filter_map(|(&key, &outcome)| {
+                seen += u32::from(key == seen);
+                (key + 1 < seen && outcome == Outcome::Miss).then_some(seen.into())
+            });
+        misses_again.nth(10)
+    }
+
     /// Given a point that has too many hits, looks for a smaller cache that has not, and still keeps what
     /// the real one kept. If there is none, it gives the point that shows so.
     fn least_that_suits(
@@ -93,9 +104,10 @@ impl Curve<'_> {
         rules: impl Fn(Capacity) -> Rules,
     ) -> Option<Point> {
         let most_lost = LOST_PER_THOUSAND[usize::from(self.trace.server() == Server::Memcached)];
-        let mut too_small = 0;
+        let (mut too_small, mut guess) = (0, self.likely_capacity());
         while too_good.capacity - too_small > 1 {
-            let middle = ((too_small + 1) * too_good.capacity).isqrt();
+            let middle = guess.take().filter(|it| (1..too_good.capacity).contains(it));
+            let middle = middle.unwrap_or(((too_small + 1) * too_good.capacity).isqrt());
             let (rules, mut evicted, mut lost) = (rules(Capacity::Entries(middle)), 0, 0);
             let point = self.replay(rules, |read, point| {
                 // The counts start again after the warm-up.

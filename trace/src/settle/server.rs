@@ -24,7 +24,7 @@ const DISK_BLOCK: u64 = 4096;
 /// Turns each size into what the entry takes of the server's limit.
 pub(crate) fn settle(
     events: &mut Events,
-    key_bytes: impl Fn(u32) -> u64,
+    key_bytes: &[u32],
     about: &mut About,
     options: &Options,
 ) -> Result<()> {
@@ -44,7 +44,8 @@ pub(crate) fn settle(
         return Ok(());
     }
     let taken = |event: Event| {
-        let (size, key) = (event.size.unwrap_or(0).min(1 << 60), key_bytes(event.key));
+        let (size, key) =
+            (event.size.unwrap_or(0).min(1 << 60), u64::from(key_bytes[event.key as usize]));
         let value = if has_keys { size.saturating_sub(key) } else { size };
         match server {
             _ if size == 0 => 0,
@@ -55,8 +56,13 @@ pub(crate) fn settle(
     };
     // Keys are numbered in order of first appearance.
     let (mut seen, mut keys, mut all, mut bare) = (0, 0.0, 0.0, 0.0);
-    for event in (0..events.len()).map(|at| events.get(at)) {
-        if event.key >= seen && event.fills && event.size > Some(0) && event.op != Op::Delete {
+    for at in 0..events.len() {
+        if events.keys[at] >= seen
+            && let event = events.get(at)
+            && event.fills
+            && event.size > Some(0)
+            && event.op != Op::Delete
+        {
             (seen, keys, all) = (event.key + 1, keys + 1.0, all + taken(event) as f64);
             bare += event.size.unwrap_or(0) as f64;
         }

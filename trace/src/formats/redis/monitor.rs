@@ -1,11 +1,8 @@
 //! Lines of `MONITOR`: `1700000000.1 [0 10.0.0.1:5000] "GET" "key"`.
 
-use std::sync::LazyLock;
-
 use foldhash::fast::RandomState;
 use grimoire_common::words::{number, quoted};
 use indexmap::IndexSet;
-use regex::bytes::Regex;
 
 use super::commands::{self, Call};
 use super::keyspace::{self, REFUSED};
@@ -14,20 +11,25 @@ use super::step::{Action, Step};
 use crate::column::{ensure_room, extend};
 use crate::event::{Micros, SECOND};
 use crate::formats::reader::{HeldBack, Line, Reader};
-use crate::formats::text::{pattern, unquoted};
+use crate::formats::text::is_number;
 use crate::formats::time;
 use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::{Options, Server};
 use crate::rejection::Taken;
 use crate::sink::{Origin, Sink};
 
-/// Up to the first argument. A client's address may have brackets of its own.
-static START: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?-u)^\+?([\d.]+) \[(\d+) ([^"]*)\] "#));
-static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)^"(?:\\.|[^"\\])*"(?: +|$)"#));
-
 pub(crate) fn is_line(line: &[u8]) -> bool {
-    START.is_match(line)
+    parts(line).is_some()
+}
+
+/// The time, the database, the client and the command. A client's address may have brackets of its own.
+fn parts(line: &[u8]) -> Option<[&[u8]; 4]> {
+    let (start, command) = line.split_at(memchr::memchr(b'"', line).unwrap_or(line.len()));
+    let start = start.strip_prefix(b"+").unwrap_or(start).strip_suffix(b"] ")?;
+    let mut words = start.splitn(3, |&byte| byte == b' ');
+    let (time, database, client) =
+        (words.next()?, words.next()?.strip_prefix(b"[")?, words.next()?);
+    (is_number(time) && is_number(database)).then_some([time, database, client, command])
 }
 
 /// It holds back every step, since what one did depends on those before it in time.
@@ -59,10 +61,9 @@ impl<'a> Monitor<'a> {
 
 impl Reader for Monitor<'_> {
     fn start(&mut self, _: &str, sample: &[Line], _: &mut dyn Sink) -> Taken {
-        let times = sample.iter().filter_map(|(_, line)| START.captures(line.trim_ascii())?.get(1));
-        let fractions = Vec::from_iter(
-            times.filter_map(|it| it.as_bytes().rsplit(|&byte| byte == b'.').next()),
-        );
+        let times = sample.iter().filter_map(|(_, line)| Some(parts(line.trim_ascii())?[0]));
+        let fractions =
+            Vec::from_iter(times.filter_map(|it| it.rsplit(|&byte| byte == b'.').next()));
         self.is_dragonfly = fractions.iter().all(|it| it.ends_with(b"6"))
             && (fractions.len() >= 10 || fractions.iter().any(|it| it.len() == 7));
         Ok(())
@@ -75,9 +76,8 @@ impl Reader for Monitor<'_> {
             return Ok(());
         }
         let malformed = || format!("expected a line of Redis's MONITOR, found {}", quoted(line));
-        let (start, [time, database_text, client]) =
-            START.captures(line).ok_or_else(malformed)?.extract();
-        let words = words(&line[start.len()..]).ok_or_else(malformed)?;
+        let [time, database_text, client, command] = parts(line).ok_or_else(malformed)?;
+        let words = words(command).ok_or_else(malformed)?;
         let (command, arguments) = words.split_first().ok_or_else(malformed)?;
         let (command, time) = (String::from_utf8_lossy(command).to_uppercase(), self.time(time)?);
         let database = number(database_text, "the database", 0, u32::MAX.into())? as u32;
@@ -161,23 +161,22 @@ impl Reader for Monitor<'_> {
 fn words(mut rest: &[u8]) -> Option<Vec<Vec<u8>>> {
     let mut words = Vec::new();
     while !rest.is_empty() {
-        let word;
-        (word, rest) = rest.split_at(ARGUMENT.find(rest)?.end());
-        words.push(unescaped(unquoted(word.trim_ascii_end())));
+        let (word, after) = unescaped(rest.strip_prefix(b"\"")?)?;
+        words.push(word);
+        rest = if after.is_empty() { after } else { after.strip_prefix(b" ")?.trim_ascii_start() };
     }
     Some(words)
 }
 
-/// Undoes the escapes of Redis's `sdscatrepr`.
-fn unescaped(mut text: &[u8]) -> Vec<u8> {
+/// Undoes the escapes of Redis's `sdscatrepr`, up to the closing quote. Also gives what follows that.
+fn unescaped(mut text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     let hex = |digits: &[u8]| u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
-    let mut bytes = Vec::with_capacity(text.len());
+    let mut bytes = Vec::new();
     loop {
         let plain;
-        (plain, text) = text.split_at(memchr::memchr(b'\\', text).unwrap_or(text.len()));
+        (plain, text) = text.split_at(memchr::memchr2(b'\\', b'"', text)?);
         bytes.extend_from_slice(plain);
         let (byte, len) = match *text {
-            [] => return bytes,
             [b'\\', b'x', high, low, ..] if let Some(byte) = hex(&[high, low]) => (byte, 4),
             [b'\\', b'n', ..] => (b'\n', 2),
             [b'\\', b'r', ..] => (b'\r', 2),
@@ -185,7 +184,7 @@ fn unescaped(mut text: &[u8]) -> Vec<u8> {
             [b'\\', b'a', ..] => (7, 2),
             [b'\\', b'b', ..] => (8, 2),
             [b'\\', byte, ..] => (byte, 2),
-            [byte, ..] => (byte, 1),
+            _ => return Some((bytes, text.strip_prefix(b"\"")?)),
         };
         bytes.push(byte);
         text = &text[len..];
