@@ -66,7 +66,7 @@ impl Events {
         self.payloads.as_ref().or(self.sizes.as_ref())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, at: usize) -> Event {
         let clock = self.clock.as_ref();
         Event {

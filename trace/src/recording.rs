@@ -66,7 +66,7 @@ impl Trace {
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn event(&self, at: usize) -> Event {
         self.events.get(at)
     }

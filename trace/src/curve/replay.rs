@@ -98,7 +98,8 @@ pub(super) fn play(
     };
     let (mut reads, mut keys_seen) = (0, 0);
     let payloads = trace.events.payloads.as_ref();
-    for (at, event) in trace.events().enumerate() {
+    for at in 0..trace.len() {
+        let event = trace.event(at);
         // Keys are numbered in order of first appearance.
         let is_first = event.key == keys_seen;
         keys_seen += u32::from(is_first);
@@ -127,6 +128,7 @@ impl<S: Store> Replay<S> {
         event.now() >= self.expiries.get(event.key)
     }
 
+    #[inline(always)]
     fn find(&mut self, event: Event) -> Found {
         match if event.is_use { self.store.find(event.key) } else { self.store.holds(event.key) } {
             false if self.states.get(event.key) == State::Reclaimed => Found::Expired,
@@ -137,6 +139,7 @@ impl<S: Store> Replay<S> {
     }
 
     /// Whether it hits.
+    #[inline(always)]
     fn read(&mut self, event: Event, is_first: bool) -> bool {
         let (key, size, found) = (event.key, event.size.unwrap_or(0), self.find(event));
         let is_hit = found == Found::Live && !(self.needs_every_byte && size > self.sizes.get(key));
@@ -180,8 +183,11 @@ impl<S: Store> Replay<S> {
     }
 
     /// The old copy goes, even if the new one is not stored.
+    #[inline(always)]
     fn store(&mut self, event: Event, expiry: Micros) {
-        self.reclaim(event.now());
+        if self.deadlines.is_some() {
+            self.reclaim(event.now());
+        }
         let Event { key, size, power, charges, .. } = event;
         let (size, mut victims) = (size.unwrap_or(0), SmallVec::<[u32; 4]>::new());
         let is_stored = self.rules.admits(size)
