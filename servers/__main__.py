@@ -2,7 +2,7 @@
 
 In each trial one seeded client sends the same requests to several servers on loopback, which differ in
 memory or TTL. `replay` gets the log of the first, and must predict what each of them counted. It may be
-one point off or, where a trial shows a server's own policy at work, as far as its answer says.
+one point off or, where a trial shows a server's own policy at work, as much further as its answer says.
 """
 
 import argparse
@@ -33,8 +33,8 @@ def replay(grimoire: Path, logs: list[Path], options: list[str]) -> dict:
     return json.loads(done.stdout)[0]
 
 
-def judge(count: Count, answer: dict, is_logged: bool, shows_policy: bool) -> tuple[list[str], list[str]]:
-    """Gives the cells of the two hit ratios, and what is wrong."""
+def judge(count: Count, answer: dict, is_logged: bool, shows_policy: bool) -> tuple[float, float, list[str]]:
+    """Gives the real hit ratio, the predicted one, and what is wrong."""
     real = 100 * count.hits / count.requests
     ours, recorded = (100 * answer.get(field, 0) / answer["requests"] for field in ["hits", "recorded_hits"])
     notes = " ".join(answer["notes"])
@@ -42,28 +42,28 @@ def judge(count: Count, answer: dict, is_logged: bool, shows_policy: bool) -> tu
     # The right ratio from the wrong lines would be luck. A warm replay leaves the first requests out.
     miscount = 100 * abs(answer["requests"] - count.requests) / count.requests
     faults = {
-        "too far": abs(ours - real) > (int(stated[1]) if stated else TOLERANCE_IN_POINTS),
+        "too far": abs(ours - real) > TOLERANCE_IN_POINTS + (int(stated[1]) if stated else 0),
         f"from {answer['requests']:,} requests": miscount > TOLERANCE_IN_POINTS and "was warm" not in notes,
-        f"{recorded:.2f}% recorded": is_logged and recorded > 0 and abs(recorded - real) > TOLERANCE_IN_POINTS,
+        f"{recorded:.2f}% recorded": is_logged and abs(recorded - real) > TOLERANCE_IN_POINTS,
         "said to disagree": answer.get("disagrees", False) and not shows_policy,
     }
-    cells = [f"{real:.2f}%", f"{ours:.2f}%" + (f", said to be up to {stated[1]} off" if stated else "")]
-    return cells, [fault for fault, is_there in faults.items() if is_there]
+    return real, ours, [f"{count.about}: {fault}" for fault, is_there in faults.items() if is_there]
 
 
 def run(number: int, grimoire: Path, seed: int) -> tuple[str, bool]:
-    """Gives the trial's rows of the table, and whether every prediction holds."""
-    trial, rows, holds = TRIALS[number], [], True
+    """Gives the trial's row of the table, and whether every prediction holds."""
+    trial = TRIALS[number]
     with tempfile.TemporaryDirectory() as folder:
         recording = trial.record(Path(folder), Random(seed * 1000 + number))
-        for at, count in enumerate(recording.counts):
-            answer = replay(grimoire, recording.logs, count.options)
-            cells, faults = judge(count, answer, at == 0, trial.shows_policy)
-            heading = ["", ""] if at else [trial.server, trial.about]
-            wrong = f" WRONG: {', '.join(faults)}" if faults else ""
-            rows.append(f"| {' | '.join([*heading, count.about, *cells])}{wrong} |")
-            holds &= not faults
-    return "\n".join(rows), holds
+        judged = [
+            judge(count, replay(grimoire, recording.logs, count.options), at == 0, trial.shows_policy)
+            for at, count in enumerate(recording.counts)
+        ]
+    real, ours, faults = zip(*judged)
+    cells = [trial.server, trial.about, " / ".join(count.about for count in recording.counts)]
+    cells += [" / ".join(f"{ratio:.1f}" for ratio in ratios) for ratios in [real, ours]]
+    wrong = "".join(f" WRONG at {fault}" for some in faults for fault in some)
+    return f"| {' | '.join(cells)}{wrong} |", not wrong
 
 
 def main() -> int:
@@ -72,13 +72,13 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="run the trials whose server or work has this text")
     arguments = parser.parse_args()
-    print("| server | the work | its settings | its own hit ratio | `replay` |\n|---|---|---|--:|--:|")
+    print("| server | the work | the servers | their hit ratios, % | `replay` |\n|---|---|---|--:|--:|")
     all_hold = True
     with ProcessPoolExecutor(TRIALS_AT_ONCE) as pool:
         chosen = [number for number, it in enumerate(TRIALS) if arguments.only in f"{it.server} {it.about}"]
         for finished in [pool.submit(run, number, arguments.grimoire, arguments.seed) for number in chosen]:
-            rows, holds = finished.result()
-            print(rows, flush=True)
+            row, holds = finished.result()
+            print(row, flush=True)
             all_hold &= holds
     return 0 if all_hold else 1
 

@@ -97,18 +97,13 @@ def conditional_writes(clients: list[Client], random: Random) -> None:
             memcached.store(random.choice(["add", "replace", "append", "prepend"]), key)
 
 
-TRIALS = [
-    Trial("memcached", about, partial(record, work, servers))
-    for about, work, servers in [
-        ("TTLs; keys that never exist", absent_keys, [Settings(ttl=ttl) for ttl in [3, 2, 8]]),
-        ("`add`, `replace`, `append` and `prepend`", conditional_writes, [Settings()]),
-    ]
-]
-TRIALS += [
-    Trial("memcached", about, partial(record, work, [Settings(16), Settings(8)]), shows_policy=True)
-    for about, work in [
-        ("values of 1 to 4 kB", large_values),
-        ("the same, and half the requests are a scan", partial(large_values, scanned=0.5)),
-        ("the same, and then other keys with smaller values", partial(large_values, shrinks=True)),
-    ]
-]
+LIMITS = [Settings(16), Settings(8)]
+WORKS = {
+    "TTLs; keys that never exist": (absent_keys, [Settings(ttl=ttl) for ttl in [3, 2, 8]]),
+    "`add`, `replace`, `append` and `prepend`": (conditional_writes, [Settings()]),
+    "values of 1 to 4 kB": (large_values, LIMITS),
+    "the same, and half the requests are a scan": (partial(large_values, scanned=0.5), LIMITS),
+}
+TRIALS = [Trial("memcached", about, partial(record, *work)) for about, work in WORKS.items()]
+SHIFT = partial(record, partial(large_values, shrinks=True), LIMITS)
+TRIALS += [Trial("memcached", "the values become smaller halfway", SHIFT, shows_policy=True)]

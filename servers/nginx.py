@@ -125,7 +125,7 @@ def count(settings: Settings, work: Work) -> Count:
         return Count(f"{settings.mebibytes} MiB", options, 0, 0)
     # nginx keeps an entry to the end of the second in which it expires.
     options += ["--ttl", f"{settings.valid + 1}s", *(["--ignore-ttl"] if settings != work.servers[0] else [])]
-    return Count(f"valid for {settings.valid} s", options, 0, 0)
+    return Count(f"{settings.valid} s", options, 0, 0)
 
 
 def rotated(log: Path) -> list[Path]:

@@ -98,11 +98,11 @@ def record(work: Work, folder: Path, random: Random) -> Recording:
 
 def count(redis: Client, logged: Settings, options: list[str]) -> Count:
     mebibytes, ttl = redis.settings.mebibytes, redis.settings.ttl_ms
-    about = [f"{mebibytes} MiB" if mebibytes else "no limit", *([f"TTL {ttl / 1000:g} s"] if ttl else [])]
+    about = f"{mebibytes} MiB" if mebibytes else f"TTL {ttl / 1000:g} s" if ttl else "no limit"
     options = [*options, "--capacity", f"{mebibytes or 1000}MiB"]
     options += ["--ignore-ttl", "--ttl", f"{ttl}ms"] if ttl != logged.ttl_ms else []
     hits, misses = redis.figure("keyspace_hits"), redis.figure("keyspace_misses")
-    return Count(", ".join(about), options, hits + misses, hits)
+    return Count(about, options, hits + misses, hits)
 
 
 @dataclass
@@ -232,7 +232,7 @@ WORKS = {
     "the same, warm": Work(Strings(*SMALL, is_warm=True), limits(6, 3), HELD),
     "values of 1 to 9 kB, cold": Work(Strings(*LARGE), limits(8, 16)),
     "the same, also warm": Work(Strings(*LARGE, is_warm=True), limits(16, 8), HELD),
-    "TTLs with eviction": Work(
+    "a TTL of 8 s, with and without eviction": Work(
         Strings(range(100, 700), 40_000, 60_000, 10), [Settings(3, 8_000), Settings(4, 8_000), Settings(None, 8_000)]
     ),
     "hashes, lists and sets; keys that never exist": Work(
