@@ -24,14 +24,14 @@ pub(crate) fn settle(
             "no hit ratio is recorded, since the outcomes are not known: {words}"
         )));
     }
-    for at in 0..all.len() {
+    for (at, is_kept) in is_kept[..all.len()].iter_mut().enumerate() {
         match events.outcomes.get(at) {
             _ if events.ops.get(at) != Op::Read => {}
-            Passed => is_kept[at] = false,
+            Passed => *is_kept = false,
             // A log that has a word for a miss is silent only on what went past the cache.
             Blank if misses > 0 => {
                 omissions.left_out.add("no cache status", 1);
-                is_kept[at] = false;
+                *is_kept = false;
             }
             Blank if hits == 0 => events.outcomes.set(at..at + 1, Unknown)?,
             Blank | Strange => events.outcomes.set(at..at + 1, Miss)?,
