@@ -165,6 +165,20 @@ def sessions(clients: list[Client], random: Random, start: Callable[[], None]) -
                 redis("SET", f"page:{key}", value(key), *redis.expiry)
 
 
+def sliding(clients: list[Client], random: Random, start: Callable[[], None]) -> None:
+    start()
+    for key in paced(zipf(random, 3_000, 8_000), 8):
+        for redis in clients:
+            if redis("GET", f"session:{key}") is None:
+                redis("SET", f"session:{key}", value(key), *redis.expiry)
+            else:
+                redis("PEXPIRE", f"session:{key}", redis.settings.ttl_ms)
+            if redis("GETEX", f"token:{key}", *redis.expiry) is None:
+                redis("SET", f"token:{key}", value(key), *redis.expiry)
+            if redis("GET", f"page:{key}") is None:
+                redis("SET", f"page:{key}", value(key), *redis.expiry)
+
+
 def workers(clients: list[Client], random: Random, start: Callable[[], None]) -> None:
     def work(keys: list[int]) -> None:
         own = [redis.another() for redis in clients]
@@ -240,6 +254,7 @@ WORKS = {
     ),
     "the same, with TTLs by `PEXPIRE`": Work(partial(all_types, keys=3_000, seconds=10), ttls(1_000, 400, 3_000), ABSENT),
     "sessions that are read and then updated": Work(sessions, ttls(1_000, 3_000)),
+    "TTLs that each hit renews, beside fixed ones": Work(sliding, ttls(500, 200, 2_000)),
     "eight workers on a Unix socket, with `--redis-info`": Work(workers, limits(3, 5), has_info=True),
     "keys are evicted within a second": Work(Strings(range(20, 60), 200_000, 300_000, 50, seconds=3), limits(3, 2)),
     "commands at random, many of them refused": Work(any_command, [Settings()]),

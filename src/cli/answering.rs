@@ -67,7 +67,7 @@ impl Answering<'_> {
         if self.detail == Detail::Whole {
             answer.remarks.extend(curve::about_the_optimum(&answer.points[..with_optimum]));
         }
-        answer.remarks.extend(curve::dip(&answer.points));
+        answer.remarks.extend(curve::dip(&Vec::from_iter(points.iter().map(stored))));
         if answer.warning.is_none() && trace.server() == Server::None {
             answer.remarks.extend(curve.best_size_limit(&points)?.map(sizing::size_limit));
         }

@@ -63,7 +63,7 @@ pub(crate) trait Sink {
     fn len(&self) -> usize;
     /// Gives the read at this place an outcome that only a later line has shown.
     fn record(&mut self, place: usize, outcome: Outcome) -> Taken;
-    /// Says which keys are written whether or not a read has found them. No write of those is a fill.
+    /// Says which keys are written or renewed whether or not a read has found them. No write of those is a fill.
     fn set_updated(&mut self, is_updated: &[bool]) -> Taken;
 
     /// Counts a line that holds nothing, such as a title.

@@ -31,7 +31,8 @@ pub(crate) fn settle(events: &mut Events, distinct: usize, given: u64, options: 
         let ttl = if op == Op::Read { Some(*latest).filter(|&it| it != FOREVER) } else { own(at) };
         takes_usual |= ttl.is_none() && op != Op::Delete;
         ttls.set(at..at + 1, ttl.unwrap_or(usual))?;
-        if op == Op::Expire && ttl.is_none() {
+        // A new time to live takes that of the options too, unless it is endless.
+        if op == Op::Expire && ttl.is_none() && stated.get(at) >= UNSTATED {
             renewals.set(at..at + 1, Renewal::Never)?;
         }
     }

@@ -62,8 +62,9 @@ fn strings_and_expiry_do_what_redis_does() {
         assert_eq!(hits(commands, ""), expected, "{commands}");
     }
     let commands = "0 SET a v EX 1; 0 SET b v; 1 EXPIRE a 1; 5 MGET a b";
-    let flags = ["--ignore-ttl", "--ttl 3s --ignore-ttl", "--ttl 9s --ignore-ttl"];
-    assert_eq!(flags.map(|flags| hits(commands, flags)), [(2, 0), (0, 2), (2, 0)]);
+    let flags =
+        ["--ignore-ttl", "--ttl 3s --ignore-ttl", "--ttl 5s --ignore-ttl", "--ttl 9s --ignore-ttl"];
+    assert_eq!(flags.map(|flags| hits(commands, flags)), [(2, 0), (0, 2), (1, 1), (2, 0)]);
     assert!(redis(commands, "--ttl 9s").unwrap_err().contains("--ignore-ttl"));
 }
 
@@ -92,6 +93,23 @@ fn a_client_that_updates_what_it_has_read_renews_it() {
     let rounds = (0..50).map(|at| format!("{at} GET s:1; {at} SET s:1 v EX 2"));
     let point = ample(&redis(&Vec::from_iter(rounds).join(";"), "").unwrap());
     assert_eq!((point.hits, point.recorded_hits), (49, Some(49)));
+}
+
+#[test]
+fn a_time_to_live_that_slides_does_so_at_any_length() {
+    for (hit, miss) in [
+        ("0 GET s:1; 0 EXPIRE s:1 2", "0 GET s:1; 0 SET s:1 v EX 2"),
+        ("0 GETEX s:1 EX 2", "0 GETEX s:1 EX 2; 0 SET s:1 v EX 2"),
+        ("0 HLEN s:1; 0 EXPIRE s:1 2", "0 HLEN s:1; 0 HSET s:1 f v; 0 EXPIRE s:1 2"),
+    ] {
+        let page = "0 GET p; 0 SET p v EX 2";
+        let rounds = [(0, miss), (1, hit), (4, miss), (7, miss), (10, miss)].into_iter();
+        let rounds = rounds.chain([0, 3, 6].map(|at| (at, page)));
+        let log = rounds.map(|(at, round)| round.replace("0 ", &format!("{at} ")));
+        let log = Vec::from_iter(log).join(";");
+        // The page does not slide, so it hits only at 3.
+        assert_eq!([hits(&log, "").0, hits(&log, "--ignore-ttl --ttl 4s").0], [1, 4 + 1], "{log}");
+    }
 }
 
 #[test]

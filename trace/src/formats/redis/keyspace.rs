@@ -163,7 +163,11 @@ impl Keyspace<'_> {
             }
             Action::Expire { ttl, renewal } => {
                 if let State::Held(entry) = &mut self.states[step.key as usize] {
-                    entry.deadline = renewal.choose(entry.deadline, step.time.saturating_add(ttl));
+                    let new = step.time.saturating_add(ttl);
+                    entry.deadline = renewal.choose(entry.deadline, new);
+                    if entry.deadline == new {
+                        self.updates.renew(step.key);
+                    }
                     if entry.value.as_ref().is_some_and(|value| value.deadline() != FOREVER) {
                         return self.tell_end(step);
                     }

@@ -2,6 +2,8 @@
 //!
 //! Both read a key that the log has written, and then write it. But a server does not evict what it
 //! has only just stored. Keys that are written again as often then as later are being updated.
+//!
+//! A client that follows its hits with a new time to live also updates its keys, hit or miss.
 
 use std::collections::BTreeMap;
 
@@ -17,17 +19,37 @@ const FRESH: u32 = 16;
 /// Fewer rewrites of fresh keys show nothing.
 const LEAST_REWRITES: u64 = 20;
 
-/// Each count is of all, and then of those while the key was fresh.
+/// Each pair is of all, and then of those while the key was fresh.
 #[derive(Clone, Copy, Default)]
 struct Counts<T> {
     reads: [T; 2],
     rewrites: [T; 2],
+    renewals: T,
+}
+
+impl Counts<u64> {
+    fn show_updates(&self) -> bool {
+        let Self { reads, rewrites, .. } = self;
+        rewrites[1] >= LEAST_REWRITES && 2 * rewrites[1] * reads[0] >= rewrites[0] * reads[1]
+    }
+
+    fn show_renewals(&self) -> bool {
+        2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// The count of stores at the key's last.
+    stored_at: u32,
+    /// Reads since then that no new time to live has followed.
+    open_reads: u32,
+    counts: Counts<u32>,
 }
 
 pub(super) struct Updates {
     stores: u32,
-    /// For each key, the count of stores at its last.
-    keys: Vec<(u32, Counts<u32>)>,
+    keys: Vec<History>,
     /// The place and the key of each read that its client followed with a write.
     rewrites: Vec<(u32, u32)>,
 }
@@ -39,17 +61,26 @@ impl Updates {
 
     /// Of a key that the log has written.
     pub(super) fn read(&mut self, key: u32) {
-        let (stored_at, Counts { reads, .. }) = &mut self.keys[key as usize];
-        *reads = [reads[0] + 1, reads[1] + u32::from(self.stores - *stored_at <= FRESH)];
+        let History { stored_at, open_reads, counts } = &mut self.keys[key as usize];
+        *open_reads += 1;
+        counts.reads[0] += 1;
+        counts.reads[1] += u32::from(self.stores - *stored_at <= FRESH);
+    }
+
+    pub(super) fn renew(&mut self, key: u32) {
+        let History { open_reads, counts, .. } = &mut self.keys[key as usize];
+        counts.renewals += u32::from(*open_reads > 0);
+        *open_reads = open_reads.saturating_sub(1);
     }
 
     /// `rewritten` are the places of the reads of its old value that this write follows.
     pub(super) fn store(&mut self, key: u32, rewritten: &[u32]) -> Taken {
-        let (stored_at, Counts { rewrites, .. }) = &mut self.keys[key as usize];
-        self.stores += 1;
+        let History { stored_at, open_reads, counts } = &mut self.keys[key as usize];
+        (self.stores, *open_reads) = (self.stores + 1, 0);
         let is_fresh = self.stores - std::mem::replace(stored_at, self.stores) <= FRESH;
         rewritten.iter().try_for_each(|&place| {
-            *rewrites = [rewrites[0] + 1, rewrites[1] + u32::from(is_fresh)];
+            counts.rewrites[0] += 1;
+            counts.rewrites[1] += u32::from(is_fresh);
             let len = self.rewrites.len();
             extend(&mut self.rewrites, len + 1, (place, key))
         })
@@ -58,29 +89,36 @@ impl Updates {
     /// Records the misses. Keys with one prefix are judged together.
     pub(super) fn finish(self, sink: &mut dyn Sink) -> Taken {
         let mut prefixes = BTreeMap::<_, Counts<u64>>::new();
-        let may_update =
-            self.keys.iter().map(|it| u64::from(it.1.rewrites[1])).sum::<u64>() >= LEAST_REWRITES;
-        for (key, (_, own)) in
-            (0..).zip(&self.keys).filter(|(_, it)| may_update && it.1.reads[0] > 0)
-        {
+        let counts = || self.keys.iter().map(|it| it.counts);
+        let may_update = counts().map(|it| u64::from(it.rewrites[1])).sum::<u64>()
+            >= LEAST_REWRITES
+            || counts().any(|it| it.renewals > 0);
+        for (key, own) in (0..).zip(counts()).filter(|(_, it)| may_update && it.reads[0] > 0) {
             let all = prefixes.entry(prefix(sink.numbering().text(key))).or_default();
             all.reads = [0, 1].map(|at| all.reads[at] + u64::from(own.reads[at]));
             all.rewrites = [0, 1].map(|at| all.rewrites[at] + u64::from(own.rewrites[at]));
+            all.renewals += u64::from(own.renewals);
         }
-        prefixes.retain(|_, Counts { reads, rewrites }| {
-            rewrites[1] >= LEAST_REWRITES && 2 * rewrites[1] * reads[0] >= rewrites[0] * reads[1]
-        });
-        let is_among_them = |key| {
-            !prefixes.is_empty() && prefixes.contains_key(&prefix(sink.numbering().text(key)))
+        prefixes.retain(|_, counts| counts.show_updates() || counts.show_renewals());
+        let judge = |key| match prefixes.is_empty() {
+            true => None,
+            false => prefixes.get(&prefix(sink.numbering().text(key))).map(Counts::show_updates),
         };
-        let is_updated = Vec::from_iter((0..self.keys.len() as u32).map(is_among_them));
+        let (is_updated, is_rewritten): (Vec<_>, Vec<_>) = (0..self.keys.len() as u32)
+            .map(judge)
+            .map(|it| (it.is_some(), it == Some(true)))
+            .unzip();
         let mut misses = 0;
-        for (place, _) in self.rewrites.into_iter().filter(|&(_, key)| !is_updated[key as usize]) {
+        for (place, _) in self.rewrites.into_iter().filter(|&(_, key)| !is_rewritten[key as usize])
+        {
             misses += 1;
             sink.record(place as usize, Outcome::Miss)?;
         }
         if !prefixes.is_empty() {
             sink.set_updated(&is_updated)?;
+        }
+        prefixes.retain(|_, counts| counts.show_updates());
+        if !prefixes.is_empty() {
             let some = Vec::from_iter(prefixes.into_keys().take(5)).join(", ");
             sink.about().notes.push(format!(
                 "clients read these keys in order to update them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits"
