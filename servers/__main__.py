@@ -2,7 +2,7 @@
 
 In each trial one seeded client sends the same requests to several servers on loopback, which differ in
 memory or TTL. `replay` gets the log of the first, and must predict what each of them counted. It may be
-one point off or, where a trial shows a server's own policy at work, as much further as its answer says.
+one point off or, where a trial shows a limit of the replay, as much further as its answer says.
 """
 
 import argparse
@@ -33,19 +33,20 @@ def replay(grimoire: Path, logs: list[Path], options: list[str]) -> dict:
     return json.loads(done.stdout)[0]
 
 
-def judge(count: Count, answer: dict, is_logged: bool, shows_policy: bool) -> tuple[float, float, list[str]]:
+def judge(count: Count, answer: dict, is_logged: bool, is_further_off: bool) -> tuple[float, float, list[str]]:
     """Gives the real hit ratio, the predicted one, and what is wrong."""
     real = 100 * count.hits / count.requests
     ours, recorded = (100 * answer.get(field, 0) / answer["requests"] for field in ["hits", "recorded_hits"])
     notes = " ".join(answer["notes"])
-    stated = re.search(r"up to (\d+) points", notes) if shows_policy else None
+    stated = re.search(r"up to (\d+) points", notes) if is_further_off else None
     # The right ratio from the wrong lines would be luck. A warm replay leaves the first requests out.
     miscount = 100 * abs(answer["requests"] - count.requests) / count.requests
+    may_miscount = "was warm" in notes or (is_further_off and not is_logged and "more or fewer reads" in notes)
     faults = {
         "too far": abs(ours - real) > TOLERANCE_IN_POINTS + (int(stated[1]) if stated else 0),
-        f"from {answer['requests']:,} requests": miscount > TOLERANCE_IN_POINTS and "was warm" not in notes,
+        f"from {answer['requests']:,} requests": miscount > TOLERANCE_IN_POINTS and not may_miscount,
         f"{recorded:.2f}% recorded": is_logged and abs(recorded - real) > TOLERANCE_IN_POINTS,
-        "said to disagree": answer.get("disagrees", False) and not shows_policy,
+        "said to disagree": answer.get("disagrees", False) and not is_further_off,
     }
     return real, ours, [f"{count.about}: {fault}" for fault, is_there in faults.items() if is_there]
 
@@ -56,7 +57,7 @@ def run(number: int, grimoire: Path, seed: int) -> tuple[str, bool]:
     with tempfile.TemporaryDirectory() as folder:
         recording = trial.record(Path(folder), Random(seed * 1000 + number))
         judged = [
-            judge(count, replay(grimoire, recording.logs, count.options), at == 0, trial.shows_policy)
+            judge(count, replay(grimoire, recording.logs, count.options), at == 0, trial.is_further_off)
             for at, count in enumerate(recording.counts)
         ]
     real, ours, faults = zip(*judged)

@@ -106,4 +106,4 @@ WORKS = {
 }
 TRIALS = [Trial("memcached", about, partial(record, *work)) for about, work in WORKS.items()]
 SHIFT = partial(record, partial(large_values, shrinks=True), LIMITS)
-TRIALS += [Trial("memcached", "the values become smaller halfway", SHIFT, shows_policy=True)]
+TRIALS += [Trial("memcached", "the values become smaller halfway", SHIFT, is_further_off=True)]

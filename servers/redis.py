@@ -68,6 +68,7 @@ class Work:
     options: tuple[str, ...] = ()
     program: str = "redis-server"
     has_info: bool = False
+    is_further_off: bool = False
 
 
 def record(work: Work, folder: Path, random: Random) -> Recording:
@@ -179,17 +180,30 @@ def sliding(clients: list[Client], random: Random, start: Callable[[], None]) ->
                 redis("SET", f"page:{key}", value(key), *redis.expiry)
 
 
-def workers(clients: list[Client], random: Random, start: Callable[[], None]) -> None:
+def second_looks(clients: list[Client], random: Random, start: Callable[[], None], first: str) -> None:
+    start()
+    for key in paced(zipf(random, 3_000, 8_000), 8):
+        for redis in clients:
+            is_held = redis(first, f"page:{key}")
+            if not is_held and first == "GET":
+                redis("SET", f"lock:{key}", 1, "NX", "PX", 50)
+            if bool(is_held) == (first == "EXISTS"):
+                redis("GET", f"page:{key}")
+            if not is_held:
+                redis("SET", f"page:{key}", value(key), *redis.expiry)
+
+
+def workers(clients: list[Client], random: Random, start: Callable[[], None], count: int, fetch: float) -> None:
     def work(keys: list[int]) -> None:
         own = [redis.another() for redis in clients]
         for key in paced(keys, SECONDS):
             missed = [redis for redis in own if redis("GET", f"page:{key}") is None]
-            time.sleep(0.002 if missed else 0)
+            time.sleep(fetch if missed else 0)
             for redis in missed:
-                redis("SET", f"page:{key}", value(key))
+                redis("SET", f"page:{key}", value(key), *redis.expiry)
 
     start()
-    threads = [threading.Thread(target=work, args=[zipf(random, 30_000, 4_000)]) for _ in range(8)]
+    threads = [threading.Thread(target=work, args=[zipf(random, 30_000, 32_000 // count)]) for _ in range(count)]
     for step in [threading.Thread.start, threading.Thread.join]:
         for thread in threads:
             step(thread)
@@ -255,7 +269,12 @@ WORKS = {
     "the same, with TTLs by `PEXPIRE`": Work(partial(all_types, keys=3_000, seconds=10), ttls(1_000, 400, 3_000), ABSENT),
     "sessions that are read and then updated": Work(sessions, ttls(1_000, 3_000)),
     "TTLs that each hit renews, beside fixed ones": Work(sliding, ttls(500, 200, 2_000)),
-    "eight workers on a Unix socket, with `--redis-info`": Work(workers, limits(3, 5), has_info=True),
+    "eight workers on a Unix socket, with `--redis-info`": Work(
+        partial(workers, count=8, fetch=0.002), limits(3, 5), has_info=True
+    ),
+    "100 workers whose fetches take 50 ms": Work(partial(workers, count=100, fetch=0.05), ttls(5_000, 15_000)),
+    "`EXISTS` before each `GET`": Work(partial(second_looks, first="EXISTS"), ttls(1_000, 500, 3_000), is_further_off=True),
+    "a second `GET` under a lock": Work(partial(second_looks, first="GET"), ttls(1_000, 500, 3_000), is_further_off=True),
     "keys are evicted within a second": Work(Strings(range(20, 60), 200_000, 300_000, 50, seconds=3), limits(3, 2)),
     "commands at random, many of them refused": Work(any_command, [Settings()]),
 }
@@ -265,5 +284,5 @@ NEWER_WORKS = {
     ),
     "commands at random, with the newer ones": Work(any_command, [Settings()], (), "valkey-server"),
 }
-TRIALS = [Trial("Redis", about, partial(record, work)) for about, work in WORKS.items()]
+TRIALS = [Trial("Redis", about, partial(record, work), work.is_further_off) for about, work in WORKS.items()]
 TRIALS += [Trial("Valkey", about, partial(record, work)) for about, work in NEWER_WORKS.items() if find("valkey-server")]

@@ -41,8 +41,8 @@ class Trial:
     server: str
     about: str
     record: Callable[[Path, Random], Recording]
-    # Whether it shows the server's own policy at work. It is then held to what the answer says of that.
-    shows_policy: bool = False
+    # Whether it shows a limit of the replay. It is then held to what the answer says of that.
+    is_further_off: bool = False
 
 
 def zipf(random: Random, keys: int, count: int) -> list[int]:

@@ -12,6 +12,7 @@ use crate::replay::{Outcome, Replays, Traffic, VALUE_BYTES};
 use crate::report::answer::Answer;
 use crate::report::units::bytes;
 use crate::report::{curve, sizing};
+use crate::results::Point as Stored;
 
 /// In the search for a capacity that keeps a cache within the one that is asked.
 const EFFORT: usize = 4_000_000;
@@ -177,7 +178,12 @@ impl Answering<'_> {
             contenders.add(replays, entry, asked)?;
         }
         let Contenders { untried, remarks, .. } = contenders;
-        answer.remarks.extend(wants_others.then(|| curve::headroom(&answer.points, &untried)));
+        // A lead at a size that the short table leaves out helps nobody.
+        let is_shown = |it: &&Stored| {
+            self.detail == Detail::Whole || answer.rows.contains(&(it.in_bytes, it.capacity))
+        };
+        let shown = Vec::from_iter(answer.points.iter().filter(is_shown).cloned());
+        answer.remarks.extend(wants_others.then(|| curve::headroom(&shown, &untried)));
         answer.remarks.extend(remarks);
         Ok(())
     }

@@ -60,7 +60,10 @@ impl Question {
         let is_warmed =
             self.warm_up.is_none() && points.iter().any(|it| it.requests < trace.requests() as u64);
         let warmth = sizing::warmth(points, is_warmed, curve.held_first_reads());
-        [warmth, of_sizes, sizing::of_the_policy(points, trace, curve)]
+        let has_outcomes = points.iter().any(|it| it.recorded_hits.is_some());
+        let unchecked =
+            (self.ignores_recorded && has_outcomes).then(|| sizing::UNCHECKED.to_owned());
+        [unchecked, warmth, of_sizes, sizing::of_the_policy(points, trace, curve)]
             .into_iter()
             .flatten()
             .collect()

@@ -177,7 +177,10 @@ pub(super) fn figure(points: &[Point]) -> Markup {
     let mut series =
         vec![line("LRU", 9, &|it| Some(it.hits)), line("optimum", 8, &|it| it.optimal_hits)];
     series.push(line("the real cache, at its own size", 6, &|it| it.recorded_hits));
-    let theirs = rivals(points).into_iter().enumerate();
+    // Those that race only in bytes come last, so that a cache has one colour in both charts.
+    let mut rivals = Vec::from_iter(rivals(points));
+    rivals.sort_by_key(|&name| name == "GdsfCache");
+    let theirs = rivals.into_iter().enumerate();
     series.extend(
         theirs.map(|(at, name)| line(name, at, &|it| it.contender_hits.get(name).copied())),
     );
@@ -193,7 +196,7 @@ pub(super) fn figure(points: &[Point]) -> Markup {
         x_label,
         ..Chart::new(x_title, "hits (% of requests)", sizes, series)
     };
-    framed("Hit ratio", &chart, &grid(points))
+    framed(&format!("Hit ratio by {x_title}"), &chart, &grid(points))
 }
 
 pub(super) fn why_requests_miss(points: &[Point]) -> Markup {

@@ -8,6 +8,9 @@ use super::units::{bytes, percent};
 /// Where nginx keeps an unused entry for this long, ten seconds' growth is worth under a point.
 const NGINX_SECONDS: f64 = 100.0;
 
+pub const UNCHECKED: &str = "This replay is not checked against the real cache. Before you trust it, \
+                             see that the two agree at the real cache's own TTL and size.";
+
 fn capacity(point: &Point) -> String {
     match point.in_bytes {
         true => format!("a budget of {}", bytes(point.capacity as f64)),
@@ -81,7 +84,8 @@ pub fn disagreement(
     let recorded = point.recorded_hits.unwrap_or(0);
     let [real, ours] = [recorded, point.hits].map(|hits| percent(hits, point.requests, 2));
     let at = match (is_size_known, point.hits > recorded) {
-        (true, _) => "At its own capacity".to_owned(),
+        (true, _) if point.in_bytes => format!("At its own size, {},", capacity(&point)),
+        (true, _) => format!("At its own size, {} entries,", capacity(&point)),
         (false, true) => format!("Its hits show {} or more. There", capacity(&point)),
         (false, false) => "Even with room for every key,".to_owned(),
     };
@@ -97,7 +101,10 @@ pub fn disagreement(
         if point.in_bytes { " Its entries may take other sizes than were assumed." } else { "" };
     let size = if is_size_known { "" } else { " --server-capacity gives its true capacity." };
     let ttl = match trace.has_expiry() {
-        true => "To ask about another TTL than its own, pass --ignore-ttl with --ttl.",
+        true if trace.server() == Server::Nginx => {
+            "proxy_cache_valid 3s is --ttl 4s. Once the two agree, --ignore-ttl with --ttl asks about another TTL."
+        }
+        true => "Once the two agree at its own TTL, --ignore-ttl with --ttl asks about another.",
         false => "--ttl gives its TTL.",
     };
     format!(
@@ -131,17 +138,20 @@ pub fn if_its_own(points: &[Point]) -> Option<String> {
     let (gap, nearest) =
         gaps.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > Disagreement::POINTS as f64)?;
     Some(format!(
-        "If the real cache has {}, the two disagree by {gap:.1} points. Pass its capacity as --server-capacity to check.",
+        "None of these sizes gets that: the nearest, {}, is {gap:.1} points off. If one of them is the real cache's, pass it as --server-capacity.",
         capacity(nearest)
     ))
 }
 
 /// The capacity at which a whole curve crosses the recorded hit ratio, as a check for the user to make.
 pub fn where_it_is_reached(curve: &[Point]) -> Option<String> {
-    let excess =
-        |it: &Point| Some((it.hits as f64 - it.recorded_hits? as f64) / it.requests as f64);
-    let [below, above] =
-        curve.array_windows().find(|[a, b]| excess(a) < Some(0.0) && excess(b) > Some(0.0))?;
+    let excess = |it: &Point| {
+        let recorded = it.recorded_hits.filter(|_| !it.is_too_short)?;
+        Some((it.hits as f64 - recorded as f64) / it.requests as f64)
+    };
+    let [below, above] = curve
+        .array_windows()
+        .find(|[a, b]| excess(a).is_some_and(|it| it < 0.0) && excess(b) > Some(0.0))?;
     let share = excess(below)? / (excess(below)? - excess(above)?);
     let mut point = *below;
     point.capacity = (below.capacity as f64
@@ -161,10 +171,13 @@ pub fn outlook(knee: Option<&Point>, last: &Point) -> [String; 2] {
         return [
             "The log is too short to show where more memory stops helping. Record for longer."
                 .to_owned(),
-            format!(
-                "The ceiling is over {most}, which is what {} gets: the largest cache that the log fills.",
-                capacity(last)
-            ),
+            match last.hits {
+                0 => "The ceiling is not known.".to_owned(),
+                _ => format!(
+                    "The ceiling is over {most}, which is what {} gets: the largest cache that the log fills.",
+                    capacity(last)
+                ),
+            },
         ];
     };
     let expired = (last.expired_misses > 0)

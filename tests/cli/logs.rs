@@ -137,6 +137,8 @@ fn the_manuals_recipe_gives_a_service_its_own_hits_back() {
     tracing::info!(status = "listening");
     let hits = serve(0, u32::MAX, |_, key, hit| {
         let value = [0_u8; 100];
+        let _span =
+            tracing::info_span!("request", method = "POST", status = 500, key = 1).entered();
         tracing::info!(target: "cache", key, hit, size = value.len());
     });
 

@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::recording::Trace;
 use crate::rejection::{Rejection, Taken};
 use crate::settle::{expiry, fills, order, outcomes, server, sizes};
-use crate::sink::{About, Origin, Sink};
+use crate::sink::{About, NO_LOOKUP, Origin, Sink};
 
 const MAX_EVENTS: u64 = 200_000_000;
 
@@ -105,7 +105,10 @@ impl<'a> Builder<'a> {
 
     /// Counts a bad line, if such are to be skipped. The error has its file and line.
     pub(crate) fn bad_line(&mut self, error: &Error) -> Result<()> {
-        ensure!(self.options.skip_bad_lines, "{error}\n--skip-bad-lines leaves such lines out.");
+        // If no line is good so far, the flag that the error names is the cure.
+        let has_cure = self.counted == 0 && error.to_string().contains(" --");
+        let or_skip = if has_cure { "" } else { "\n--skip-bad-lines leaves such lines out." };
+        ensure!(self.options.skip_bad_lines, "{error}{or_skip}");
         self.omissions.bad += 1;
         self.omissions.first_bad.get_or_insert_with(|| error.to_string());
         Ok(())
@@ -254,7 +257,13 @@ impl<'a> Builder<'a> {
         self.about.has_expiry = has_expiry && events.clock.is_some();
         self.about.server = self.options.server.unwrap_or(self.about.server);
         match has_expiry || (self.about.server == Server::Redis && self.first_timeless.is_none()) {
-            true => expiry::settle(events, distinct, self.stated_ttls, self.options)?,
+            true => expiry::settle(
+                events,
+                distinct,
+                self.stated_ttls,
+                origin != Origin::KeyValueServer,
+                self.options,
+            )?,
             false => events.clock = None,
         }
         self.about.notes.extend(expiry::note(self.stated_ttls, self.options));
@@ -294,10 +303,22 @@ impl Sink for Builder<'_> {
         }
     }
 
-    fn set_updated(&mut self, is_updated: &[bool]) -> Taken {
+    fn record_unknown(&mut self, from: usize, outcome: Outcome) -> Taken {
+        for at in from..self.events.len() {
+            if self.events.outcomes.get(at) == Outcome::Unknown {
+                self.record(at, outcome)?;
+                if outcome == Outcome::Passed {
+                    self.omissions.passed.add(NO_LOOKUP, 1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_renewed(&mut self, is_renewed: &[bool]) -> Taken {
         let Events { keys, fills, .. } = &mut self.events;
-        let mut updated = (0..keys.len()).filter(|&at| is_updated[keys[at] as usize]);
-        updated.try_for_each(|at| fills.set(at..at + 1, false))
+        let mut renewed = (0..keys.len()).filter(|&at| is_renewed[keys[at] as usize]);
+        renewed.try_for_each(|at| fills.set(at..at + 1, false))
     }
 
     fn skip(&mut self) {

@@ -39,6 +39,8 @@ pub(crate) struct About {
     pub(crate) notes: Vec<String>,
     /// If it is open whether some keys exist, the commonest of their prefixes.
     pub(crate) keys_in_doubt: Option<String>,
+    /// Whether some recorded hits may have been misses of evicted keys.
+    pub(crate) may_hide_misses: bool,
 }
 
 impl About {
@@ -54,6 +56,9 @@ impl About {
     }
 }
 
+/// The kind under which a request is left out if the log says that it went past the cache.
+pub(crate) const NO_LOOKUP: &str = "no cache lookup";
+
 pub(crate) trait Sink {
     /// Adds the event `times` times.
     fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken;
@@ -63,8 +68,10 @@ pub(crate) trait Sink {
     fn len(&self) -> usize;
     /// Gives the read at this place an outcome that only a later line has shown.
     fn record(&mut self, place: usize, outcome: Outcome) -> Taken;
+    /// The same for each read from this place on that has no outcome.
+    fn record_unknown(&mut self, from: usize, outcome: Outcome) -> Taken;
     /// Says which keys are written or renewed whether or not a read has found them. No write of those is a fill.
-    fn set_updated(&mut self, is_updated: &[bool]) -> Taken;
+    fn set_renewed(&mut self, is_renewed: &[bool]) -> Taken;
 
     /// Counts a line that holds nothing, such as a title.
     fn skip(&mut self);

@@ -75,6 +75,7 @@ impl Curve<'_> {
                 // Two runs of Redis lose different keys, so its hits do not show its size.
                 Some(true) if own.is_none() && self.is_sampled() => None,
                 Some(true) if own.is_none() => self.least_that_suits(point, rules),
+                Some(false) if self.trace.about.may_hide_misses && point.evictions > 0 => None,
                 Some(is_above) => (is_above || !point.is_too_short).then_some(point),
                 None => None,
             };

@@ -28,7 +28,7 @@ impl Curve<'_> {
 
     /// If the log begins on a warm cache, each replay counts only from when its own cache is full, or
     /// the longest time to live has passed. A point for which neither happens
-    /// [is too short](Point::is_too_short).
+    /// [is too short](super::Point::is_too_short).
     pub fn as_warm_as_the_real_cache(self) -> Result<Self> {
         let (trace, distinct) = (self.trace, self.trace.distinct as u64);
         if self.warm_up > 0
@@ -45,7 +45,10 @@ impl Curve<'_> {
         let ttls = stores.filter(|it| it.fills && it.op != Op::Delete).map(|it| it.ttl());
         let endless = ttls.clone().filter(|&ttl| ttl == FOREVER).count();
         let longest = ttls.filter(|&ttl| ttl != FOREVER).max().filter(|_| endless < requests / 10);
-        let expiry = trace.event(0).now().saturating_add(longest.unwrap_or(FOREVER));
+        // Those that were stored at the start all expire together, so a whole further round must follow.
+        let (start, end) = (trace.event(0).now(), trace.event(trace.len() - 1).now());
+        let longest = longest.filter(|&ttl| ttl <= end.saturating_sub(start) / 2);
+        let expiry = start.saturating_add(longest.unwrap_or(FOREVER));
         self.replay(self.rules(Capacity::Entries(distinct)), |read, point| {
             let played = point.requests as usize;
             if played <= latest && expired_by.is_none() {

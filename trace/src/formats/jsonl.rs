@@ -121,12 +121,12 @@ impl<'a> JsonLines<'a> {
             return Some(at);
         }
         let asked = self.options.column_names().find(|name| name.eq_ignore_ascii_case(path));
-        let is_usual = || {
-            usual::role(path.as_bytes()).is_some()
-                || self.options.column_names().any(|it| is_meant(&it))
-        };
+        let is_named = self.options.column_names().any(|it| is_meant(&it));
+        let is_usual = || is_named || usual::role(path.as_bytes()).is_some();
         let has_room =
             self.names.len() < MAX_COLUMNS || (self.names.len() < MAX_USUAL_COLUMNS && is_usual());
+        // `tracing` adds the fields of the request that made the lookup, such as its method.
+        let has_room = has_room && (is_named || !path.starts_with("span."));
         (has_room || asked.is_some()).then(|| self.add_column(asked.unwrap_or(path)))
     }
 
@@ -152,7 +152,12 @@ impl<'a> JsonLines<'a> {
             } else {
                 ""
             };
-            let cause = format!("{advice}{}", self.lacks(key, values));
+            let of_tracing = if has("target") && has("level") {
+                "\nIf only some events are lookups, choose those, as in --where target=cache."
+            } else {
+                ""
+            };
+            let cause = format!("{advice}{}{of_tracing}", self.lacks(key, values));
             self.forget_columns(known);
             return Err(cause.into());
         }

@@ -53,6 +53,14 @@ pub(super) fn whole(field: &[u8], what: &str, least: u64) -> Result<u64, String>
     })
 }
 
+/// A whole number as a spreadsheet shows it, as in `7,615`.
+pub(super) fn with_separators(field: &[u8]) -> Option<u64> {
+    let groups = Vec::from_iter(field.split(|&byte| byte == b','));
+    let is_grouped =
+        groups[1..].iter().all(|it| it.len() == 3) && (1..=3).contains(&groups[0].len());
+    parsed(&groups.concat()).filter(|_| is_grouped && !field.starts_with(b"0"))
+}
+
 /// For all but keys in a tab-separated table, which some programs quote all the same.
 pub(super) fn unquoted(field: &[u8]) -> &[u8] {
     field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field)

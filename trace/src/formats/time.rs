@@ -28,7 +28,10 @@ pub(super) fn in_a_second(unit: TimeUnit) -> f64 {
 
 /// The unit in which this number is a time since 1970, if there is one.
 fn unit_by_size(number: f64) -> Option<f64> {
-    [1.0, 1e3, 1e6, 1e9].into_iter().find(|it| YEARS_1990_TO_2100.contains(&(number / it)))
+    // .NET counts ticks from the year 1, which look like nanoseconds in 1990.
+    let of_dotnet = (6.3e17..6.7e17).contains(&number).then_some(1e7);
+    of_dotnet
+        .or([1.0, 1e3, 1e6, 1e9].into_iter().find(|it| YEARS_1990_TO_2100.contains(&(number / it))))
 }
 
 /// A number, which may have a fraction.

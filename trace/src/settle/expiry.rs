@@ -10,7 +10,13 @@ use crate::rejection::{Rejection, Taken};
 
 /// A write has the one that its line states. A read that stores its key has the last that was stated
 /// for it. Where there is none, that of the options serves.
-pub(crate) fn settle(events: &mut Events, distinct: usize, given: u64, options: &Options) -> Taken {
+pub(crate) fn settle(
+    events: &mut Events,
+    distinct: usize,
+    given: u64,
+    is_table: bool,
+    options: &Options,
+) -> Taken {
     let Some(Clock { ttls, renewals, .. }) = &mut events.clock else { return Ok(()) };
     let usual = options.ttl.map_or(FOREVER, |ttl| ttl.as_micros().try_into().unwrap_or(FOREVER));
     let stated = std::mem::replace(ttls, Column::new(usual));
@@ -29,7 +35,7 @@ pub(crate) fn settle(events: &mut Events, distinct: usize, given: u64, options: 
         let (op, latest) = (events.ops.get(at), &mut latest[key as usize]);
         *latest = own(at).unwrap_or(*latest);
         let ttl = if op == Op::Read { Some(*latest).filter(|&it| it != FOREVER) } else { own(at) };
-        takes_usual |= ttl.is_none() && op != Op::Delete;
+        takes_usual |= ttl.is_none() && op != Op::Delete && events.fills.get(at);
         ttls.set(at..at + 1, ttl.unwrap_or(usual))?;
         // A new time to live takes that of the options too, unless it is endless.
         if op == Op::Expire && ttl.is_none() && stated.get(at) >= UNSTATED {
@@ -43,7 +49,7 @@ pub(crate) fn settle(events: &mut Events, distinct: usize, given: u64, options: 
         return Err(Rejection::fatal(format!(
             "the log gives {}, which --ttl would not change. To replace them, add --ignore-ttl{}",
             plural(given, "TTL"),
-            if takes_usual { format!(". {or_else}") } else { String::new() }
+            if takes_usual && is_table { format!(". {or_else}") } else { String::new() }
         )));
     }
     Ok(())
@@ -58,6 +64,9 @@ pub(crate) fn note(stated: u64, options: &Options) -> Option<String> {
             Some("nothing expires, since there is no --ttl".to_owned())
         }
         (0, _) => None,
+        (_, true) if options.ttl.is_some() => Some(format!(
+            "{given}, ignored as asked. Every entry has that of --ttl, even one that had none"
+        )),
         (_, true) => Some(format!("{given}, ignored as asked")),
         (_, false) => {
             Some(format!("{given}, and entries expire by them; --ignore-ttl replays without"))

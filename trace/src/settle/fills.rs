@@ -27,7 +27,8 @@ struct Fetch {
     misses: u32,
     /// The last miss and, once that is answered, the event that stores the key.
     place: u32,
-    is_answered: bool,
+    /// The last write that answered one.
+    answer: Option<u32>,
     /// A client deletes a list before it fills it.
     delete: Option<u32>,
 }
@@ -53,15 +54,18 @@ impl Fills<'_> {
             self.find_unseen(keys)?;
         }
         let (mut fetches, mut fills) = (filled(keys * usize::from(can_fold), Fetch::default())?, 0);
+        // A write whose time to live comes after it is likely to get that of the last such one.
+        let (mut slow_fills, mut likely) = (0, FOREVER);
         let asked = options.ttl.map_or(FOREVER, |ttl| ttl.as_micros() as Micros);
         for at in (0..self.events.len()).take_while(|_| can_fold) {
             let event = self.events.get(at);
             let fetch = &mut fetches[event.key as usize];
             let (place, delay) = (fetch.place as usize, self.delay(fetch.place, at));
             let (own, stored) = (stated(event), stated(self.events.get(place)));
-            let is_quick =
-                |delay| is_negligible(delay, own.or(stored).unwrap_or(FOREVER).min(asked));
-            let is_open = !fetch.is_answered && fetch.misses > 0 && delay <= LONGEST_FETCH;
+            let ttl = own.or(stored).unwrap_or(likely).min(asked);
+            let is_quick = |delay| is_negligible(delay, ttl);
+            let is_open = fetch.answer.is_none() && fetch.misses > 0 && delay <= LONGEST_FETCH;
+            let goes_on = fetch.answer.is_some_and(|answer| is_quick(self.delay(answer, at)));
             match event.op {
                 Op::Read
                     if matches!(event.outcome, Outcome::Miss | Outcome::Expired)
@@ -70,7 +74,7 @@ impl Fills<'_> {
                     let misses = if is_open { fetch.misses + 1 } else { 1 };
                     *fetch = Fetch { misses, place: at as u32, ..Fetch::default() };
                 }
-                Op::Read if fetch.is_answered => {}
+                Op::Read if fetch.answer.is_some() => {}
                 Op::Delete if is_open => fetch.delete = Some(at as u32),
                 Op::Expire | Op::Replace if is_open => {}
                 Op::Write | Op::Add if is_open => {
@@ -85,37 +89,64 @@ impl Fills<'_> {
                     } else {
                         self.events.ops.set(at..at + 1, Op::Add)?;
                         fetch.place = at as u32;
+                        slow_fills += u64::from(delay > ttl / 20);
                     }
-                    (fetch.misses, fetch.is_answered, fills) = (fetch.misses - 1, true, fills + 1);
+                    (fetch.misses, fetch.answer, fills) =
+                        (fetch.misses - 1, Some(at as u32), fills + 1);
                 }
                 // The further parts of a value, and its time to live, may come in commands of their own.
-                Op::Write
-                    if fetch.is_answered && event.renewal == Renewal::Never && is_quick(delay) =>
+                Op::Write if goes_on && event.renewal == Renewal::Never => {
+                    self.fold(at, place, None)?
+                }
+                Op::Expire if goes_on && (stored.is_none() || own == stored) => {
+                    likely = own.unwrap_or(likely);
+                    self.fold(
+                        at,
+                        place,
+                        own.filter(|_| stored.is_none())
+                            .map(|ttl| event.renewal.choose(FOREVER, ttl)),
+                    )?;
+                }
+                Op::Write | Op::Add
+                    if fetch.misses > 0
+                        && delay <= SECOND
+                        && own.is_none_or(|it| Some(it) == stored) =>
                 {
-                    self.fold(at, place, None)?;
-                }
-                Op::Expire if fetch.is_answered && stored.is_none() && is_quick(delay) => {
-                    self.fold(at, place, own.map(|ttl| event.renewal.choose(FOREVER, ttl)))?;
-                }
-                Op::Write | Op::Add if fetch.misses > 0 && delay <= SECOND && own == stored => {
-                    (fetch.misses, self.is_kept[at], fills) = (fetch.misses - 1, false, fills + 1);
+                    (fetch.misses, fetch.answer, fills) =
+                        (fetch.misses - 1, Some(at as u32), fills + 1);
+                    self.is_kept[at] = false;
                 }
                 _ => *fetch = Fetch::default(),
             }
         }
         let note = "of the real cache, so the replay stores those keys only where it misses too";
-        Ok((fills > 0).then(|| format!("{} answered a miss {note}", plural(fills, "write"))))
+        let of_slow = ". Fetches take much of the TTL here. Where the real cache hit, the replay fills at once, \
+                       so it can be some points too high";
+        let of_slow = if 2 * slow_fills > fills { of_slow } else { "" };
+        Ok((fills > 0)
+            .then(|| format!("{} answered a miss {note}{of_slow}", plural(fills, "write"))))
     }
 
     /// A key-value server stores nothing by itself, and a key may not exist. Where it hit, its client
     /// would have answered a miss. So did one whose miss is followed by a hit.
+    ///
+    /// A read and then a peek, as `GET` and `TTL`, are one lookup. Only the peek fills.
     fn find_unseen(&mut self, keys: usize) -> Taken {
-        let (events, mut hits_next) = (&mut *self.events, filled(keys, false)?);
-        for at in (0..events.len()).rev() {
-            let (is_read, key) = (events.ops.get(at) == Op::Read, events.keys[at] as usize);
-            let is_hit = is_read && events.outcomes.get(at) == Outcome::Hit;
-            let is_filled = std::mem::replace(&mut hits_next[key], is_hit);
-            events.fills.set(at..at + 1, !is_read || is_hit || is_filled)?;
+        let mut next_reads = filled(keys, None)?;
+        for at in (0..self.events.len()).rev() {
+            let event = self.events.get(at);
+            let is_read = event.op == Op::Read;
+            let next = &mut next_reads[event.key as usize];
+            let next = std::mem::replace(next, is_read.then_some(at as u32)).map(|it| it as usize);
+            let is_hit = |at| self.events.outcomes.get(at) == Outcome::Hit;
+            let goes_on = |next| {
+                event.is_use
+                    && !self.events.get(next).is_use
+                    && is_negligible(self.delay(at as u32, next), 0)
+            };
+            let fills = (is_hit(at) && !next.is_some_and(goes_on))
+                || (!is_hit(at) && next.is_some_and(is_hit));
+            self.events.fills.set(at..at + 1, !is_read || fills)?;
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ fn a_column_with_a_usual_name_is_read_and_none_turns_it_off() {
         ("key,request\na,POST /a HTTP/1.1\na,GET /a HTTP/1.1", "--op", (1, 0), (2, 1)),
         ("key,x\na,TCP_MISS/403\na,NONE_NONE/000\na,TCP_MISS/200", "--status", (1, 0), (2, 1)),
         ("ts_s,key,cache_ttl_min\n0,a,1\n59,a,1\n60,a,1", "--ttl-column", (3, 1), (3, 2)),
-        ("key,response\na,429\na,404\na,200", "--status", (2, 1), (3, 2)),
+        ("key,response\na,429\na,404\na,200", "--status", (1, 0), (3, 2)),
         ("key,statusCode\na,404\na,200", "--status", (1, 0), (2, 1)),
         ("ts_s,key,ttl_ms\n0,a,500\n1,a,500", "--ttl-column", (2, 0), (2, 1)),
         (
@@ -104,6 +104,13 @@ fn an_open_meaning_is_refused_with_flags_that_work() {
             "key,scheme\n/,http\n/,https",
             &[("--key scheme,key", 2), ("--ignore-field scheme", 2)],
         ),
+        ("t.csv", "key,args\n/,\n/,v=2", &[("--key args,key", 2), ("--ignore-field args", 2)]),
+        (
+            "t.jsonl",
+            "{\"key\":\"/\"}\n{\"key\":\"/\",\"range\":\"0-9\"}",
+            &[("--ignore-field range", 2)],
+        ),
+        ("t.csv", "key,hit,x_amz_cf_pop\na,0,x\na,0,y", &[("--where x_amz_cf_pop=x", 1)]),
         ("t.csv", "key,hit,pod\na,0,x\na,0,y", &[("--where pod=x", 1), ("--ignore-field pod", 2)]),
         ("t.csv", "key,status\na,active", &[("--status none", 1)]),
         ("t.csv", "key,size\na,XL", &[("--size none", 1)]),
@@ -176,6 +183,7 @@ fn a_log_tells_its_length_by_any_layout_of_its_times() {
     for (times, flags, length) in [
         (["45720.5", "45720.75"], "--time-unit d", "over 6.0 hours"),
         (["1700000000000", "1700000001500"], "", "over 1.5 s"),
+        (["639028224000000000", "639028224020000000"], "", "over 2 s"),
         (["3", "10"], "", "over 7 of a unit of time that is not known"),
         (
             ["1.3.2025 23:00 +0100", "1.3.2025 22:30 +0000"],
@@ -191,8 +199,42 @@ fn a_log_tells_its_length_by_any_layout_of_its_times() {
 }
 
 #[test]
+fn what_went_past_the_cache_is_left_out_however_the_log_tells_it() {
+    let web =
+        |word| format!("h - - [01/Mar/2025:10:00:00 +0000] \"GET /a HTTP/1.1\" 200 9 {word}\n");
+    let google = |fields| format!("{{\"key\":1{fields}}}\n");
+    for text in [
+        web("-").repeat(1200) + &web("MISS") + &web("HIT"),
+        web("PASS").repeat(1200) + &web("MISS") + &web("HIT"),
+        ["[BYPASS]", "[MISS]", "[HIT]"].map(web).concat(),
+        ["cache:DYNAMIC", "cache:MISS", "cache:HIT"].map(web).concat(),
+        ["", r#","cacheLookup":true"#, r#","cacheLookup":true,"cacheHit":true"#]
+            .map(google)
+            .concat(),
+        "key,outcome\na,BYPASS\na,no hit\na,shield-ams; HIT".to_owned(),
+        "key,outcome\na,PASS\na,private-cdn MISS\na,\"A; fwd=miss,B; hit\"".to_owned(),
+        "key,response,cache_miss\na,429,1\na,200,true\na,200,false".to_owned(),
+        "key,response,hit\na,,BYPASS\na,200,0\na,200,1\na,500,0".to_owned(),
+    ] {
+        let file = if text.starts_with("key") { "t.csv" } else { "t" };
+        let point = ample(&read(file, &text, "").unwrap());
+        assert_eq!((point.requests, point.hits, point.recorded_hits), (2, 1, Some(1)), "{text}");
+    }
+    for flags in [
+        "--log-format '$vhost $request_uri'",
+        "--log-format '$host $request_uri' --key request_uri",
+    ] {
+        assert!(read("t", "a.x /a\nb.x /a", flags).unwrap_err().contains("several hosts"));
+    }
+}
+
+#[test]
 fn advice_fits_the_file() {
     assert!(read("t", "#Fields: cs-uri-stem cs-bytes\n/a 5", "").unwrap().notes().is_empty());
+    assert!(read("t.csv", "key,rx_bytes\na,5", "").unwrap().notes().is_empty());
+    assert_eq!(sizes(&read("t.csv", "key,size\na,\"7,615\"", "").unwrap()), [7615]);
+    let error = read("t", r#"{"level":"INFO","target":"main"}"#, "").unwrap_err();
+    assert!(error.contains("--where") && !error.contains("--skip-bad-lines"), "{error}");
     for binary in ["\0\0\0\u{7}", "\u{1}\u{2}\u{3}\u{4}"] {
         let error = read("t", binary, "").unwrap_err();
         assert!(error.contains("be32") && !error.contains("--skip-bad-lines"), "{error}");

@@ -76,6 +76,8 @@ fn a_fill_stores_its_key_only_where_the_replay_misses() {
         ("0 DEL a; 0 RPUSH a v; 0 EXPIRE a 2", 1),
         ("0 second GET a; 0 SET a v EX 2; 0 second SET a v EX 2", 2),
         ("0.5 SET a v EX 2", 1),
+        ("0.5 HSET a f v; 0.5 EXPIRE a 2", 1),
+        ("0 second GET a; 0 HSET a f v; 0 EXPIRE a 2; 0 second HSET a f v; 0 EXPIRE a 2", 2),
     ] {
         // The real server misses at 0, 3 and 6. With a TTL of 5 s, the hit at 3 renews nothing.
         let round = |at: u32| {
@@ -110,6 +112,28 @@ fn a_time_to_live_that_slides_does_so_at_any_length() {
         // The page does not slide, so it hits only at 3.
         assert_eq!([hits(&log, "").0, hits(&log, "--ignore-ttl --ttl 4s").0], [1, 4 + 1], "{log}");
     }
+}
+
+#[test]
+fn a_peek_after_a_read_misses_with_it() {
+    assert_eq!(hits("0 SET a v EX 9; 5 GET a; 5 TTL a; 6 GET a", "--ignore-ttl --ttl 2s").0, 1);
+}
+
+#[test]
+fn neither_a_stampede_nor_an_occasional_update_hides_the_fills() {
+    let stampede = |at| {
+        format!("{at} GET {at}; {at} second GET {at}; {at} SET {at} v; {at} second SET {at} v")
+    };
+    let log = Vec::from_iter((0..50).map(stampede)).join(";");
+    assert_eq!(ample(&redis(&log, "").unwrap()).recorded_hits, Some(0));
+
+    let updates = (0..30)
+        .map(|at| format!("{}0 SET s:0 v EX 2", format!("0 GET s:0; 0 GET o{at}; ").repeat(3)));
+    let fills = [0, 3, 6].map(|at| format!("{at} GET s:1; {at} SET s:1 v EX 2"));
+    let log = Vec::from_iter(updates.chain(fills)).join(";");
+    let flags = ["--unwritten absent", "--unwritten absent --ignore-ttl --ttl 5s"];
+    let [own, longer] = flags.map(|flags| hits(&log, flags).0);
+    assert_eq!(longer, own + 1);
 }
 
 #[test]
@@ -205,6 +229,9 @@ fn a_read_is_a_recorded_miss_if_its_key_is_absent_or_its_client_goes_on_to_write
         ("0 SET a v; 0 GETSET a w", 1),
         ("0 FLUSHALL; 0 GET a", 0),
         ("0 INCR a; 0 GET a; 0 INCR a", 1),
+        ("0 SET a v; 0 GET a; 0 PTTL a; 0 SET a v", 0),
+        ("0 GET a; 0 SET lock 1 NX; 0 GET a; 0 SET a v", 0),
+        ("0 MSET a 1 b 1 c 1; 0 MGET a b; 0 SET a 1; 0 GET c; 0 MSET b 1 c 1", 0),
     ] {
         let trace = redis(commands, "--unwritten held").unwrap();
         assert_eq!(ample(&trace).recorded_hits, Some(expected), "{commands}");

@@ -27,6 +27,8 @@ pub(super) struct Columns {
     pub(super) op: Option<usize>,
     pub(super) status: Option<usize>,
     pub(super) outcome: Option<usize>,
+    /// Whether `true` there is a miss.
+    pub(super) tells_misses: bool,
     pub(super) repeat: Option<usize>,
     /// Their sum is the size. Each comes with its unit in bytes.
     pub(super) sizes: Vec<(usize, u64)>,
@@ -232,6 +234,7 @@ impl Columns {
             }
             time => time?.or(date.filter(|_| options.time.is_none())),
         };
+        let outcome = chooser.column(&options.outcome, Role::Outcome, "--outcome")?;
         let watched =
             |is_watched: bool, role| if is_watched { chooser.all(role) } else { Vec::new() };
         let mut filters = IndexMap::<usize, Vec<String>>::new();
@@ -252,7 +255,9 @@ impl Columns {
             maybe_statuses: watched(options.status.is_none(), Role::MaybeStatus),
             op,
             status: chooser.column(&options.status, Role::Status, "--status")?,
-            outcome: chooser.column(&options.outcome, Role::Outcome, "--outcome")?,
+            outcome,
+            tells_misses: outcome
+                .is_some_and(|at| names.are_header && usual::is_of_misses(&names.names[at])),
             repeat: chooser.exact(&options.repeat, None)?,
             sizes: chooser.sizes(&options.size)?,
             power: chooser.exact(&options.power, Some("power"))?,

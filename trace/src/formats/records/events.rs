@@ -10,11 +10,11 @@ use super::usual::Part;
 use super::verbs::{self, Verb};
 use super::{http, outcomes};
 use crate::event::{Event, Micros, Op, Outcome};
-use crate::formats::text::{is_missing, parsed, unquoted, whole};
+use crate::formats::text::{is_missing, parsed, unquoted, whole, with_separators};
 use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::{Options, Server};
 use crate::rejection::{Rejection, Taken};
-use crate::sink::{Origin, Sink};
+use crate::sink::{NO_LOOKUP, Origin, Sink};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
@@ -34,6 +34,7 @@ pub(crate) struct Records<'a> {
     unread: Unread,
     key_parts: KeyParts,
     has_expiry: bool,
+    has_host: bool,
     key: Vec<u8>,
     options: &'a Options,
 }
@@ -49,6 +50,7 @@ impl<'a> Records<'a> {
             unread: Unread::default(),
             key_parts: KeyParts::default(),
             has_expiry: options.ttl.is_some(),
+            has_host: true,
             key: Vec::new(),
             options,
         }
@@ -64,6 +66,10 @@ impl<'a> Records<'a> {
 
     pub(crate) fn of_web_server(options: &'a Options) -> Self {
         Self::new(Source::WebServer, options)
+    }
+
+    pub(crate) fn with_host(self, has_host: bool) -> Self {
+        Self { has_host, ..self }
     }
 
     fn names(&self) -> Names<'_> {
@@ -86,8 +92,11 @@ impl<'a> Records<'a> {
             (columns.time, columns.outcome) =
                 (old.time.or(columns.time), old.outcome.or(columns.outcome));
             (columns.op, columns.status) = (columns.op.or(old.op), columns.status.or(old.status));
-            if old.outcome.is_none() && columns.outcome.is_some() {
-                self.unread.blank_those_before(sink).map_err(|it| it.cause)?;
+            let (lookup, outcome) = ((old.lookup, columns.lookup), (old.outcome, columns.outcome));
+            for (field, lacking) in [(lookup, Outcome::Passed), (outcome, Outcome::Blank)] {
+                if let (None, Some(_)) = field {
+                    self.unread.mark_those_before(lacking, sink).map_err(|it| it.cause)?;
+                }
             }
             let is_kept = |flag, at| columns.in_use().any(|it| (it.1, it.2) == (flag, at));
             if let Some((_, flag, at)) = old.in_use().find(|&(_, flag, at)| !is_kept(flag, at)) {
@@ -96,8 +105,9 @@ impl<'a> Records<'a> {
             }
         }
         if self.source == Source::WebServer {
-            // Its reader has put the host into the key.
-            columns.key_parts.retain(|&(_, part)| part != Part::Host);
+            // A reader that has found a host has put it into the key in the first column.
+            let has_host = self.has_host && columns.keys.contains(&0);
+            columns.key_parts.retain(|&(_, part)| part != Part::Host || !has_host);
             columns.request = None;
             sink.about().origin = Origin::WebServer;
         }
@@ -250,6 +260,7 @@ impl<'a> Records<'a> {
                     (amount * unit as f64).round() as u64
                 }
                 field => whole(field, "the size", 0)
+                    .or_else(|cause| with_separators(field).ok_or(cause))
                     .map_err(|cause| self.blame("--size", &self.options.size, cause))?,
             };
             sum = Some(size.saturating_add(sum.unwrap_or(0)));
@@ -260,12 +271,16 @@ impl<'a> Records<'a> {
     fn outcome<'f>(&self, value: impl Fields<'f>, sink: &mut dyn Sink) -> Outcome {
         let is_looked_up = |at| value(at).is_some_and(|it| outcomes::outcome(it) == Outcome::Hit);
         if !self.columns.lookup.is_none_or(is_looked_up) {
-            sink.odd_outcome(Outcome::Passed, b"no cache lookup");
+            sink.odd_outcome(Outcome::Passed, NO_LOOKUP.as_bytes());
             return Outcome::Passed;
         }
         let Some(at) = self.columns.outcome else { return Outcome::Unknown };
         let field = value(at).unwrap_or_default();
-        let outcome = outcomes::outcome(field);
+        let outcome = match self.columns.tells_misses.then(|| outcomes::truth(field)).flatten() {
+            Some(true) => Outcome::Miss,
+            Some(false) => Outcome::Hit,
+            None => outcomes::outcome(field),
+        };
         if matches!(outcome, Outcome::Passed | Outcome::Strange) {
             sink.odd_outcome(outcome, field);
         }

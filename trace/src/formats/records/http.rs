@@ -34,8 +34,10 @@ pub(super) fn status(field: &[u8]) -> Option<u16> {
 
 /// Whether it is a status that is common enough to tell a column of statuses from one of other numbers.
 pub(super) fn is_common_status(field: &[u8]) -> bool {
-    const OTHERS: [u16; 9] = [201, 204, 307, 400, 404, 499, 500, 502, 503];
-    status(field).is_some_and(|it| [&CACHED[..], &FORBIDDEN, &OTHERS].concat().contains(&it))
+    matches!(
+        status(field),
+        Some(200..=206 | 301..=308 | 400..=431 | 444 | 451 | 499..=511 | 520..=526)
+    )
 }
 
 /// Whether a request that got this status did anything in a cache.

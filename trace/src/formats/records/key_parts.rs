@@ -17,6 +17,7 @@ pub(super) struct KeyParts {
     seen: Vec<(Vec<u8>, Option<Vec<u8>>)>,
     questions: Vec<String>,
     waited: u32,
+    has_begun: bool,
 }
 
 impl KeyParts {
@@ -31,21 +32,29 @@ impl KeyParts {
         for &(at, part) in &columns.key_parts {
             let may_matter =
                 is_web || (columns.outcome.is_some() && matches!(part, Part::Host | Part::Cache));
-            let Some(value) = value(at).filter(|it| may_matter && !is_missing(it)) else {
+            // To have no query or range is a value too. One that the key has already counts as none.
+            let is_optional = matches!(part, Part::Query | Part::Range);
+            let is_in_key = |it: &[u8]| memchr::memmem::find(key, it).is_some();
+            let value = value(at).filter(|it| !(is_missing(it) || (is_optional && is_in_key(it))));
+            let Some(value) = value.or(is_optional.then_some(b"")).filter(|_| may_matter) else {
                 continue;
             };
             let name = &names.names[at];
-            let Some((_, first)) = self.seen.iter_mut().find(|(known, _)| known == name) else {
-                self.seen.push((name.clone(), Some(value.to_vec())));
-                continue;
-            };
+            let known =
+                self.seen.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+                    let first = if is_optional && self.has_begun { b"" } else { value };
+                    self.seen.push((name.clone(), Some(first.to_vec())));
+                    self.seen.len() - 1
+                });
+            let first = &mut self.seen[known].1;
             let is_other = |first: &mut Vec<u8>| {
-                !first.eq_ignore_ascii_case(value) && memchr::memmem::find(key, value).is_none()
+                !first.eq_ignore_ascii_case(value) && (is_optional || !is_in_key(value))
             };
             if let Some(first) = first.take_if(is_other) {
                 self.questions.push(question(part, at, [&first, value], columns, names));
             }
         }
+        self.has_begun |= is_web;
         self.waited += u32::from(!self.questions.is_empty());
         if self.waited > RECORDS_TO_WAIT { self.finish() } else { Ok(()) }
     }

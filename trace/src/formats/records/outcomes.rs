@@ -11,7 +11,7 @@ const WORDS: [(Outcome, &str); 4] = [
         "bypass bypassed pass hitpass pipe dynamic uncacheable nocache nostore private none unknown ignored \
          denied tunnel synth redirect error exceeded generated",
     ),
-    (Outcome::Miss, "miss missed hitmiss shield remote partial not uncached"),
+    (Outcome::Miss, "miss missed hitmiss shield remote partial no not uncached"),
     (Outcome::Expired, "expired refresh revalidated conditional"),
     (Outcome::Hit, "hit stale updating fresh found cached"),
 ];
@@ -25,16 +25,23 @@ pub(super) fn is_of_nginx(field: &[u8]) -> bool {
 /// Whether the field tells an outcome so plainly that its column needs no name.
 pub(super) fn is_plain(field: &[u8]) -> bool {
     let (first, rest) = field.split_at(memchr::memchr(b' ', field).unwrap_or(field.len()));
+    // As in `[HIT]` and `cache:HIT`.
+    let bare = field.split(|byte| b"[]():".contains(byte)).rfind(|it| !it.is_empty());
     (is_among(first, "hit miss") && (rest.is_empty() || rest.starts_with(b" from ")))
         || field.starts_with(b"TCP_")
-        || is_of_nginx(field)
+        || bare.is_some_and(|it| is_of_nginx(it) || it == b"DYNAMIC")
         || of_cache_status(field).is_some()
 }
 
+pub(super) fn truth(field: &[u8]) -> Option<bool> {
+    let is_true = is_among(field, "1 true yes t y");
+    (is_true || is_among(field, "0 false no f n")).then_some(is_true)
+}
+
 pub(crate) fn outcome(field: &[u8]) -> Outcome {
-    if is_among(field, "hit 1 true yes t y") {
+    if is_among(field, "hit") || truth(field) == Some(true) {
         return Outcome::Hit;
-    } else if is_among(field, "miss 0 false no f n") {
+    } else if is_among(field, "miss") || truth(field) == Some(false) {
         return Outcome::Miss;
     } else if is_missing(field) && !is_among(field, "none") {
         return Outcome::Blank;
@@ -43,8 +50,12 @@ pub(crate) fn outcome(field: &[u8]) -> Outcome {
     }
     // Where several caches are listed, the last is nearest to the client.
     let last = outside_quotes(field, b',').last().unwrap_or(field);
-    let terms = last.split(|byte| b" ;(".contains(byte)).take_while(|it| !is_among(it, "from"));
-    let of_terms = || terms.take(if last.contains(&b';') { 2 } else { 4 }).find_map(of_term);
+    let terms = last.split(|byte| b" ;(".contains(byte)).filter(|it| !it.is_empty());
+    let terms =
+        terms.take_while(|it| !is_among(it, "from")).take(if last.contains(&b';') { 2 } else { 4 });
+    // A word on its own is surer than one in what may be a cache's name, such as `shield-ams`.
+    let of_word = |word| WORDS.iter().find(|(_, known)| is_among(word, known)).map(|row| row.0);
+    let of_terms = || terms.clone().find_map(of_word).or_else(|| terms.clone().find_map(of_term));
     of_cache_status(last).or_else(of_terms).unwrap_or(Outcome::Strange)
 }
 
@@ -57,12 +68,15 @@ fn of_term(term: &[u8]) -> Option<Outcome> {
 
 /// The `Cache-Status` header of RFC 9211, as in `Edge; fwd=uri-miss; stored`.
 fn of_cache_status(member: &[u8]) -> Option<Outcome> {
-    outside_quotes(member, b';').skip(1).find_map(|parameter| match parameter {
-        b"hit" | b"hit=?1" => Some(Outcome::Hit),
-        b"fwd=bypass" | b"fwd=method" | b"fwd=request" => Some(Outcome::Passed),
-        b"fwd=stale" => Some(Outcome::Expired),
-        _ => parameter.starts_with(b"fwd=").then_some(Outcome::Miss),
-    })
+    outside_quotes(member, b';')
+        .skip(1)
+        .filter_map(|parameter| match parameter {
+            b"hit" | b"hit=?1" => Some(Outcome::Hit),
+            b"fwd=bypass" | b"fwd=method" | b"fwd=request" => Some(Outcome::Passed),
+            b"fwd=stale" => Some(Outcome::Expired),
+            _ => parameter.starts_with(b"fwd=").then_some(Outcome::Miss),
+        })
+        .last()
 }
 
 /// Splits at a separator that is not in quotes. A comma must have a space after it, or stand in a plain

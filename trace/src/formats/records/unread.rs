@@ -11,7 +11,7 @@ use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
 use crate::tally::Tally;
 
-/// In this many records from a file's top, a field that holds HIT or MISS is looked for.
+/// Past this many records, HIT or MISS is looked for only in columns that stay blank or say PASS.
 const SEARCHED_RECORDS: u64 = 1000;
 
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub(super) struct Unread {
     width: usize,
     /// Those that may hold operations, each with what it has held.
     suspects: Vec<(usize, Tally)>,
+    maybe_outcomes: Vec<usize>,
     /// How many records were searched for an outcome, and the place of the first one's event.
     searched: u64,
     first_event: usize,
@@ -35,6 +36,7 @@ impl Unread {
 
     pub(super) fn widen(&mut self, width: usize) {
         self.unseen.extend(self.width..width);
+        self.maybe_outcomes.extend(self.width..width);
         self.width = width;
     }
 
@@ -116,7 +118,8 @@ impl Unread {
     pub(super) fn find_status<'f>(columns: &mut Columns, value: impl Fields<'f>) {
         let Columns { status, maybe_statuses, .. } = columns;
         maybe_statuses.retain(|&at| {
-            status.is_none() && value(at).is_none_or(|it| http::status(it).is_some())
+            status.is_none()
+                && value(at).is_none_or(|it| it.is_empty() || http::status(it).is_some())
         });
         let is_status = |&at: &usize| value(at).is_some_and(http::is_common_status);
         *status = status.or(maybe_statuses.iter().copied().find(is_status));
@@ -130,10 +133,7 @@ impl Unread {
         options: &Options,
         sink: &mut dyn Sink,
     ) -> Taken {
-        if columns.outcome.is_some()
-            || options.outcome.is_some()
-            || self.searched == SEARCHED_RECORDS
-        {
+        if columns.outcome.is_some() || options.outcome.is_some() {
             return Ok(());
         }
         self.searched += 1;
@@ -141,7 +141,13 @@ impl Unread {
         let is_free =
             |&at: &usize| !columns.keys.contains(&at) && !names.names[at].starts_with(b"cs");
         let is_outcome = |&at: &usize| value(at).is_some_and(outcomes::is_plain);
-        let Some(at) = (0..self.width).filter(is_free).find(is_outcome) else { return Ok(()) };
+        let found = self.maybe_outcomes.iter().copied().filter(is_free).find(is_outcome);
+        if self.searched >= SEARCHED_RECORDS {
+            let tells_nothing =
+                |it| matches!(outcomes::outcome(it), Outcome::Blank | Outcome::Passed);
+            self.maybe_outcomes.retain(|&at| value(at).is_some_and(tells_nothing));
+        }
+        let Some(at) = found else { return Ok(()) };
         columns.outcome = Some(at);
         // Squid logs both in one field.
         match value(at).and_then(http::status) {
@@ -149,11 +155,11 @@ impl Unread {
             None if columns.status == Some(at) => columns.status = None,
             _ => {}
         }
-        self.blank_those_before(sink)
+        self.mark_those_before(Outcome::Blank, sink)
     }
 
-    /// The records before the first that tells its outcome left that field empty.
-    pub(super) fn blank_those_before(&self, sink: &mut dyn Sink) -> Taken {
-        (self.first_event..sink.len()).try_for_each(|place| sink.record(place, Outcome::Blank))
+    /// For the records that came before the first with some field.
+    pub(super) fn mark_those_before(&self, outcome: Outcome, sink: &mut dyn Sink) -> Taken {
+        sink.record_unknown(self.first_event, outcome)
     }
 }

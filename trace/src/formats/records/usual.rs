@@ -29,7 +29,7 @@ pub(crate) enum Role {
 
 /// For each role, the surest names come first. They are in lower case, with no marks between their
 /// words and no unit after them.
-const NAMES: [(Role, &str); 21] = [
+const NAMES: [(Role, &str); 22] = [
     (Role::Op, "op operation optype operationtype opcode iotype rw cmd command verb"),
     (Role::Op, "method requestmethod reqmethod httpmethod csmethod clientrequestmethod"),
     (Role::MaybeOp, "type action event eventtype requesttype accesstype kind"),
@@ -42,6 +42,7 @@ const NAMES: [(Role, &str); 21] = [
         "cachestatus upstreamcachestatus cacheresult cachecachestatus xcache senthttpxcache xedgeresulttype senthttpcachestatus cfcachestatus xcachestatus cachestate",
     ),
     (Role::Outcome, "outcome hit ishit cachehit"),
+    (Role::Outcome, "miss ismiss cachemiss"),
     (
         Role::Size,
         "size objsize objectsize itemsize entrysize valuesize valsize valuebytes valuelength valuelen iosize datasize filesize payloadsize payloadbytes contentsize blobsize",
@@ -85,7 +86,11 @@ pub(super) const PARTS: [(Part, &str, &str); 5] = [
         "hosts",
         "host httphost cshost vhost domain authority requesthost clientrequesthost servername",
     ),
-    (Part::Scheme, "schemes", "scheme requestscheme clientrequestscheme csprotocol"),
+    (
+        Part::Scheme,
+        "schemes",
+        "scheme requestscheme clientrequestscheme csprotocol xforwardedproto httpxforwardedproto",
+    ),
     (Part::Query, "queries", "args query querystring uriquery csuriquery"),
     (
         Part::Range,
@@ -95,20 +100,22 @@ pub(super) const PARTS: [(Part, &str, &str); 5] = [
     (
         Part::Cache,
         "caches",
-        "xedgelocation edgelocation edge pop colo edgecolocode edgecoloid datacenter cacheid servedby xservedby \
-         hostname scomputername instance pod podname",
+        "xedgelocation edgelocation edge edgecolocode edgecoloid cacheid cachename servedby xservedby \
+         hostname scomputername instance podname",
     ),
 ];
 
 /// Any other name goes by its last word.
-const ENDINGS: [(Role, &str); 3] = [
+const ENDINGS: [(Role, &str); 4] = [
+    (Role::KeyPart(Part::Cache), "pop colo datacenter pod"),
     (Role::MaybeOp, "op operation cmd command method action"),
     (Role::MaybeTtl, "ttl"),
     (Role::MaybeSize, "size bytes"),
 ];
 
 /// A size with one of these words, in its name or above it, is not that of the object.
-const OTHER_SIZES: &str = "cs req request received page pagination query params header headers";
+const OTHER_SIZES: &str =
+    "cs req request received recv rx in upload page pagination query params header headers";
 
 /// How many of each there are in a second.
 const TIME_UNITS: [(f64, &str); 7] = [
@@ -165,6 +172,12 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
 /// In HTTP, an age of 0 means that a response is stale at once.
 pub(super) fn is_max_age(name: &[u8]) -> bool {
     words(&String::from_utf8_lossy(name)).concat().contains("maxage")
+}
+
+/// Whether `true` means a miss in a column of this name.
+pub(super) fn is_of_misses(name: &[u8]) -> bool {
+    let name = words(&String::from_utf8_lossy(name)).concat();
+    name.contains("miss") && !name.contains("hit")
 }
 
 /// The unit that a name ends in, as `timestamp_ms` does: how many there are in a second.

@@ -87,7 +87,8 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
         keyspace.end_wait(&command[0])?;
         keyspace.command(command)?;
     }
-    let Keyspace { in_doubt, updates, sink, .. } = keyspace;
+    let Keyspace { in_doubt, updates, misses, sink, .. } = keyspace;
+    sink.about().notes.extend(misses.note());
     updates.finish(sink)?;
     sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
     Ok(())
@@ -283,7 +284,7 @@ impl Keyspace<'_> {
         let places = self.misses.answered_by(step);
         let (rewritten, missed) = places.split_at(self.value(step.key).map_or(0, |_| places.len()));
         missed.iter().try_for_each(|&place| self.sink.record(place as usize, Outcome::Miss))?;
-        self.updates.store(step.key, rewritten)?;
+        self.updates.store(step.key, self.sink.len() as u32, rewritten)?;
         let was_missing = match step.action {
             Action::Set { op, renewal, .. } => op != Op::Replace && renewal == Renewal::Always,
             _ => self.held(step.key).is_some_and(|entry| entry.value.is_none()),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
+use grimoire_common::words::plural;
 use smallvec::SmallVec;
 
 use super::step::{Action, Step};
@@ -15,7 +16,7 @@ use crate::settle::fills::LONGEST_FETCH;
 /// further reads and writes, as where workers share one. An updater may seem to do so by chance, but
 /// then it follows the reads of keys that it has written as often as those of new keys.
 ///
-/// `None` if too few new keys are written to tell.
+/// `None` if too few new keys are written to tell, unless a write follows every read of an old one.
 pub(super) fn are_out_of_turn(steps: &[Step], keys: usize) -> Result<Option<bool>, Rejection> {
     const LEAST_KEYS: u64 = 20;
     #[derive(Clone, Copy, Default)]
@@ -59,7 +60,10 @@ pub(super) fn are_out_of_turn(steps: &[Step], keys: usize) -> Result<Option<bool
     // The last term is at least four standard errors.
     let is_no_chance = rate(&new) >= 1.2 * rate(&written) + 2.0 / (new.reads as f64).sqrt();
     let is_common = new.out_of_turn >= LEAST_KEYS && 50 * new.out_of_turn > new.writes;
-    Ok((new.writes >= LEAST_KEYS).then_some(is_common && is_no_chance))
+    let all_are_answered = written.out_of_turn > 0 && written.writes == written.reads;
+    Ok((new.writes >= LEAST_KEYS)
+        .then_some(is_common && is_no_chance)
+        .or(all_are_answered.then_some(true)))
 }
 
 /// A client works in turns: it reads some keys, and writes those that were missing.
@@ -70,6 +74,11 @@ pub(super) struct Misses {
     unanswered: HashMap<(u32, u32), Reads, RandomState>,
     /// When those that are too old are next dropped.
     next_sweep: Micros,
+    /// For each connection, the key of its last read, and whether that only peeked.
+    last_reads: Vec<Option<(u32, bool)>>,
+    reads: u64,
+    /// Those that only look again, as `GET` does after `EXISTS` or after taking a lock.
+    second_looks: u64,
 }
 
 #[derive(Default)]
@@ -101,13 +110,18 @@ impl Misses {
     pub(super) fn read(&mut self, step: &Step, place: Option<u32>, is_written: bool) {
         let client = self.clients.entry(step.asker).or_default();
         let is_repeat = client.read(step.key);
+        let (connection, is_peek) = (step.client as usize, matches!(step.action, Action::Peek));
+        self.last_reads.resize(self.last_reads.len().max(connection + 1), None);
+        let last = self.last_reads[connection].replace((step.key, is_peek));
+        let last = last.filter(|&(key, _)| key == step.key);
+        self.reads += 1;
+        self.second_looks += u64::from(last.is_some_and(|it| it.1 != is_peek || !is_repeat));
         let earlier = self.unanswered.remove(&(step.asker, step.key));
         if let Some(place) = place {
-            // A client that waits for a key asks for it again and again.
-            let mut places = earlier
-                .filter(|_| is_repeat && !is_written)
-                .map(|it| it.places)
-                .unwrap_or_default();
+            // Reads in a row share their fate. A client that waits for a key asks again and again.
+            let is_in_a_row = last.is_some() || (is_repeat && !is_written);
+            let earlier = earlier.filter(|it| is_in_a_row && step.time - it.time <= SECOND);
+            let mut places = earlier.map(|it| it.places).unwrap_or_default();
             places.push(place);
             let reads = Reads { places, time: step.time, turn: is_written.then_some(client.turn) };
             self.unanswered.insert((step.asker, step.key), reads);
@@ -116,6 +130,15 @@ impl Misses {
             self.unanswered.retain(|_, reads| step.time - reads.time <= LONGEST_FETCH);
             self.next_sweep = step.time + LONGEST_FETCH;
         }
+    }
+
+    /// A trial in `servers/` holds the figure.
+    pub(super) fn note(&self) -> Option<String> {
+        (self.second_looks >= 100 && 10 * self.second_looks > self.reads).then(|| format!(
+            "{} look at a key that their client has just read. If it does so only after a hit, or only after a miss, \
+             another server gets more or fewer reads. In trials of that, the replay was up to 6 points off",
+            plural(self.second_looks, "read")
+        ))
     }
 
     /// The places of the reads that this write answers.

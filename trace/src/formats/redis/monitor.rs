@@ -65,7 +65,8 @@ impl Reader for Monitor<'_> {
         let fractions =
             Vec::from_iter(times.filter_map(|it| it.rsplit(|&byte| byte == b'.').next()));
         self.is_dragonfly = fractions.iter().all(|it| it.ends_with(b"6"))
-            && (fractions.len() >= 10 || fractions.iter().any(|it| it.len() == 7));
+            && (fractions.len() >= 10
+                || fractions.iter().any(|it| it.len() == 7 || it.len() != fractions[0].len()));
         Ok(())
     }
 

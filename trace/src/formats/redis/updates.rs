@@ -3,7 +3,7 @@
 //! Both read a key that the log has written, and then write it. But a server does not evict what it
 //! has only just stored. Keys that are written again as often then as later are being updated.
 //!
-//! A client that follows its hits with a new time to live also updates its keys, hit or miss.
+//! If a write or a new time to live follows most hits, a key is renewed whether it hits or not.
 
 use std::collections::BTreeMap;
 
@@ -34,14 +34,16 @@ impl Counts<u64> {
     }
 
     fn show_renewals(&self) -> bool {
-        2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
+        (self.show_updates() && 2 * self.rewrites[1] > self.reads[1])
+            || 2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
     }
 }
 
 #[derive(Clone, Copy, Default)]
 struct History {
-    /// The count of stores at the key's last.
+    /// The count of stores at the key's last, and its place among the events.
     stored_at: u32,
+    place: u32,
     /// Reads since then that no new time to live has followed.
     open_reads: u32,
     counts: Counts<u32>,
@@ -61,7 +63,7 @@ impl Updates {
 
     /// Of a key that the log has written.
     pub(super) fn read(&mut self, key: u32) {
-        let History { stored_at, open_reads, counts } = &mut self.keys[key as usize];
+        let History { stored_at, open_reads, counts, .. } = &mut self.keys[key as usize];
         *open_reads += 1;
         counts.reads[0] += 1;
         counts.reads[1] += u32::from(self.stores - *stored_at <= FRESH);
@@ -74,13 +76,15 @@ impl Updates {
     }
 
     /// `rewritten` are the places of the reads of its old value that this write follows.
-    pub(super) fn store(&mut self, key: u32, rewritten: &[u32]) -> Taken {
-        let History { stored_at, open_reads, counts } = &mut self.keys[key as usize];
+    pub(super) fn store(&mut self, key: u32, at: u32, rewritten: &[u32]) -> Taken {
+        let History { stored_at, place, open_reads, counts } = &mut self.keys[key as usize];
         (self.stores, *open_reads) = (self.stores + 1, 0);
         let is_fresh = self.stores - std::mem::replace(stored_at, self.stores) <= FRESH;
+        let last_store = std::mem::replace(place, at);
         rewritten.iter().try_for_each(|&place| {
-            counts.rewrites[0] += 1;
-            counts.rewrites[1] += u32::from(is_fresh);
+            // In a stampede, the read came before another client's write.
+            counts.rewrites[0] += u32::from(place > last_store);
+            counts.rewrites[1] += u32::from(place > last_store && is_fresh);
             let len = self.rewrites.len();
             extend(&mut self.rewrites, len + 1, (place, key))
         })
@@ -100,28 +104,28 @@ impl Updates {
             all.renewals += u64::from(own.renewals);
         }
         prefixes.retain(|_, counts| counts.show_updates() || counts.show_renewals());
-        let judge = |key| match prefixes.is_empty() {
-            true => None,
-            false => prefixes.get(&prefix(sink.numbering().text(key))).map(Counts::show_updates),
+        let judge = |key| {
+            let is_any = !prefixes.is_empty();
+            let counts =
+                is_any.then(|| prefixes.get(&prefix(sink.numbering().text(key)))).flatten();
+            counts.map_or((false, false), |it| (it.show_updates(), it.show_renewals()))
         };
-        let (is_updated, is_rewritten): (Vec<_>, Vec<_>) = (0..self.keys.len() as u32)
-            .map(judge)
-            .map(|it| (it.is_some(), it == Some(true)))
-            .unzip();
+        let (is_updated, is_renewed): (Vec<_>, Vec<_>) =
+            (0..self.keys.len() as u32).map(judge).unzip();
         let mut misses = 0;
-        for (place, _) in self.rewrites.into_iter().filter(|&(_, key)| !is_rewritten[key as usize])
-        {
+        for (place, _) in self.rewrites.into_iter().filter(|&(_, key)| !is_updated[key as usize]) {
             misses += 1;
             sink.record(place as usize, Outcome::Miss)?;
         }
-        if !prefixes.is_empty() {
-            sink.set_updated(&is_updated)?;
+        if is_renewed.contains(&true) {
+            sink.set_renewed(&is_renewed)?;
         }
         prefixes.retain(|_, counts| counts.show_updates());
         if !prefixes.is_empty() {
+            sink.about().may_hide_misses = true;
             let some = Vec::from_iter(prefixes.into_keys().take(5)).join(", ");
             sink.about().notes.push(format!(
-                "clients read these keys in order to update them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits"
+                "clients update these keys after reading them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits"
             ));
         }
         if 100 * misses > sink.len() {

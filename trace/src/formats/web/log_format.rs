@@ -96,7 +96,10 @@ impl<'a> LogFormat<'a> {
         if first_of(&["request_method"]).is_some() {
             names[1].clear();
         }
-        let (records, found) = (Records::of_web_server(options), pattern.capture_locations());
+        let (records, found) = (
+            Records::of_web_server(options).with_host(host.is_some()),
+            pattern.capture_locations(),
+        );
         Ok(Self { records, pattern, found, names, request, host, path, query, rewrites })
     }
 }
