@@ -140,11 +140,14 @@ impl Unread {
         // In a W3C log, a field whose name starts with "cs" is what the client sent.
         let is_free =
             |&at: &usize| !columns.keys.contains(&at) && !names.names[at].starts_with(b"cs");
-        let is_outcome = |&at: &usize| value(at).is_some_and(outcomes::is_plain);
+        let is_outcome =
+            |&at: &usize| value(at).is_some_and(|it| it.len() > 2 && outcomes::is_plain(it));
         let found = self.maybe_outcomes.iter().copied().filter(is_free).find(is_outcome);
         if self.searched >= SEARCHED_RECORDS {
-            let tells_nothing =
-                |it| matches!(outcomes::outcome(it), Outcome::Blank | Outcome::Passed);
+            let tells_nothing = |it: &[u8]| {
+                matches!(it, b"" | b"-")
+                    || matches!(outcomes::outcome(it), Outcome::Blank | Outcome::Passed)
+            };
             self.maybe_outcomes.retain(|&at| value(at).is_some_and(tells_nothing));
         }
         let Some(at) = found else { return Ok(()) };
