@@ -106,7 +106,9 @@ impl<'a> Builder<'a> {
     /// Counts a bad line, if such are to be skipped. The error has its file and line.
     pub(crate) fn bad_line(&mut self, error: &Error) -> Result<()> {
         // If no line is good so far, the flag that the error names is the cure.
-        let has_cure = self.counted == 0 && error.to_string().contains(" --");
+        let names = |flag| error.to_string().contains(flag);
+        let has_cure =
+            self.counted == 0 && ["--key", "--where", "--time-format"].into_iter().any(names);
         let or_skip = if has_cure { "" } else { "\n--skip-bad-lines leaves such lines out." };
         ensure!(self.options.skip_bad_lines, "{error}{or_skip}");
         self.omissions.bad += 1;
@@ -305,7 +307,9 @@ impl Sink for Builder<'_> {
 
     fn record_unknown(&mut self, from: usize, outcome: Outcome) -> Taken {
         for at in from..self.events.len() {
-            if self.events.outcomes.get(at) == Outcome::Unknown {
+            if self.events.outcomes.get(at) == Outcome::Unknown
+                && self.events.ops.get(at) == Op::Read
+            {
                 self.record(at, outcome)?;
                 if outcome == Outcome::Passed {
                     self.omissions.passed.add(NO_LOOKUP, 1);

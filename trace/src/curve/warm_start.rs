@@ -28,7 +28,7 @@ impl Curve<'_> {
 
     /// If the log begins on a warm cache, each replay counts only from when its own cache is full, or
     /// the longest time to live has passed. A point for which neither happens
-    /// [is too short](super::Point::is_too_short).
+    /// [is too short](crate::Point::is_too_short).
     pub fn as_warm_as_the_real_cache(self) -> Result<Self> {
         let (trace, distinct) = (self.trace, self.trace.distinct as u64);
         if self.warm_up > 0

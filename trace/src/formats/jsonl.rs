@@ -126,7 +126,10 @@ impl<'a> JsonLines<'a> {
         let has_room =
             self.names.len() < MAX_COLUMNS || (self.names.len() < MAX_USUAL_COLUMNS && is_usual());
         // `tracing` adds the fields of the request that made the lookup, such as its method.
-        let has_room = has_room && (is_named || !path.starts_with("span."));
+        let has_room = has_room
+            && (is_named
+                || !path.starts_with("span.")
+                || self.options.key.as_ref().is_some_and(|key| key.starts_with("span.")));
         (has_room || asked.is_some()).then(|| self.add_column(asked.unwrap_or(path)))
     }
 
@@ -153,7 +156,7 @@ impl<'a> JsonLines<'a> {
                 ""
             };
             let of_tracing = if has("target") && has("level") {
-                "\nIf only some events are lookups, choose those, as in --where target=cache."
+                "\nIf only some events are lookups, choose those, as in --where target=cache. For a key in the span, pass --key span.NAME."
             } else {
                 ""
             };

@@ -130,23 +130,27 @@ impl Fills<'_> {
     /// A key-value server stores nothing by itself, and a key may not exist. Where it hit, its client
     /// would have answered a miss. So did one whose miss is followed by a hit.
     ///
-    /// A read and then a peek, as `GET` and `TTL`, are one lookup. Only the peek fills.
+    /// If clients peek after their misses too, as with `GET` and `TTL`, the two are one lookup. Only the
+    /// peek fills.
     fn find_unseen(&mut self, keys: usize) -> Taken {
-        let mut next_reads = filled(keys, None)?;
+        let (mut next_reads, mut misses, mut peeked_misses) = (filled(keys, None)?, 0_u64, 0);
         for at in (0..self.events.len()).rev() {
             let event = self.events.get(at);
             let is_read = event.op == Op::Read;
             let next = &mut next_reads[event.key as usize];
             let next = std::mem::replace(next, is_read.then_some(at as u32)).map(|it| it as usize);
             let is_hit = |at| self.events.outcomes.get(at) == Outcome::Hit;
-            let goes_on = |next| {
-                event.is_use
-                    && !self.events.get(next).is_use
-                    && is_negligible(self.delay(at as u32, next), 0)
+            let is_peek = |next| {
+                !self.events.get(next).is_use && is_negligible(self.delay(at as u32, next), 0)
             };
-            let fills = (is_hit(at) && !next.is_some_and(goes_on))
-                || (!is_hit(at) && next.is_some_and(is_hit));
-            self.events.fills.set(at..at + 1, !is_read || fills)?;
+            let is_peeked = event.is_use && next.is_some_and(is_peek);
+            let fills = if is_read && !is_hit(at) {
+                (misses, peeked_misses) = (misses + 1, peeked_misses + u64::from(is_peeked));
+                next.is_some_and(is_hit)
+            } else {
+                !(is_read && is_peeked && 10 * peeked_misses >= misses)
+            };
+            self.events.fills.set(at..at + 1, fills)?;
         }
         Ok(())
     }

@@ -213,7 +213,7 @@ fn what_went_past_the_cache_is_left_out_however_the_log_tells_it() {
             .concat(),
         "key,outcome\na,BYPASS\na,no hit\na,shield-ams; HIT".to_owned(),
         "key,outcome\na,PASS\na,private-cdn MISS\na,\"A; fwd=miss,B; hit\"".to_owned(),
-        "key,response,cache_miss\na,429,1\na,200,true\na,200,false".to_owned(),
+        "key,response,hit\na,429,1\na,200,false\na,200,true".to_owned(),
         "key,response,hit\na,,BYPASS\na,200,0\na,200,1\na,500,0".to_owned(),
     ] {
         let file = if text.starts_with("key") { "t.csv" } else { "t" };
@@ -225,6 +225,21 @@ fn what_went_past_the_cache_is_left_out_however_the_log_tells_it() {
         "--log-format '$host $request_uri' --key request_uri",
     ] {
         assert!(read("t", "a.x /a\nb.x /a", flags).unwrap_err().contains("several hosts"));
+    }
+}
+
+#[test]
+fn a_column_is_not_taken_for_more_than_it_is() {
+    let late = format!("key,error\n{}a,EXPIRED", "a,\n".repeat(1200));
+    for (text, flags, expected) in [
+        (&*late, "", (1201, None)),
+        ("key,render,job\na,DYNAMIC,job:EXPIRED\na,STATIC,", "", (2, None)),
+        ("key,hit,upstream_pod\na,0,x\na,1,y", "", (2, Some(1))),
+        ("key,cache_miss\na,true\na,false\na,", "--outcome cache_miss", (3, Some(2))),
+        ("key,permission\na,0\na,1\na,1", "--outcome permission", (3, Some(2))),
+    ] {
+        let point = ample(&read("t.csv", text, flags).unwrap());
+        assert_eq!((point.requests, point.recorded_hits), expected, "{text}");
     }
 }
 

@@ -104,7 +104,7 @@ fn a_time_to_live_that_slides_does_so_at_any_length() {
         ("0 GETEX s:1 EX 2", "0 GETEX s:1 EX 2; 0 SET s:1 v EX 2"),
         ("0 HLEN s:1; 0 EXPIRE s:1 2", "0 HLEN s:1; 0 HSET s:1 f v; 0 EXPIRE s:1 2"),
     ] {
-        let page = "0 GET p; 0 SET p v EX 2";
+        let page = "0 GET s:1:page; 0 SET s:1:page v EX 2";
         let rounds = [(0, miss), (1, hit), (4, miss), (7, miss), (10, miss)].into_iter();
         let rounds = rounds.chain([0, 3, 6].map(|at| (at, page)));
         let log = rounds.map(|(at, round)| round.replace("0 ", &format!("{at} ")));

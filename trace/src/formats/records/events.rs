@@ -276,7 +276,8 @@ impl<'a> Records<'a> {
         }
         let Some(at) = self.columns.outcome else { return Outcome::Unknown };
         let field = value(at).unwrap_or_default();
-        let outcome = match self.columns.tells_misses.then(|| outcomes::truth(field)).flatten() {
+        let is_miss = || outcomes::truth(field).or(field.is_empty().then_some(false));
+        let outcome = match self.columns.tells_misses.then(is_miss).flatten() {
             Some(true) => Outcome::Miss,
             Some(false) => Outcome::Hit,
             None => outcomes::outcome(field),

@@ -29,7 +29,8 @@ pub(super) fn is_plain(field: &[u8]) -> bool {
     let bare = field.split(|byte| b"[]():".contains(byte)).rfind(|it| !it.is_empty());
     (is_among(first, "hit miss") && (rest.is_empty() || rest.starts_with(b" from ")))
         || field.starts_with(b"TCP_")
-        || bare.is_some_and(|it| is_of_nginx(it) || it == b"DYNAMIC")
+        || bare.is_some_and(|it| matches!(it, b"HIT" | b"MISS" | b"BYPASS"))
+        || is_of_nginx(field)
         || of_cache_status(field).is_some()
 }
 

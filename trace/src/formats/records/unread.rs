@@ -140,8 +140,13 @@ impl Unread {
         // In a W3C log, a field whose name starts with "cs" is what the client sent.
         let is_free =
             |&at: &usize| !columns.keys.contains(&at) && !names.names[at].starts_with(b"cs");
-        let is_outcome =
-            |&at: &usize| value(at).is_some_and(|it| it.len() > 2 && outcomes::is_plain(it));
+        let is_outcome = |&at: &usize| match value(at).unwrap_or_default() {
+            b"" | b"-" => false,
+            // In a column with a name, this word may be about anything.
+            b"DYNAMIC" => names.names[at].is_empty(),
+            word if self.searched <= SEARCHED_RECORDS => outcomes::is_plain(word),
+            word => outcomes::is_plain(word) && outcomes::outcome(word) != Outcome::Expired,
+        };
         let found = self.maybe_outcomes.iter().copied().filter(is_free).find(is_outcome);
         if self.searched >= SEARCHED_RECORDS {
             let tells_nothing = |it: &[u8]| {

@@ -29,7 +29,7 @@ pub(crate) enum Role {
 
 /// For each role, the surest names come first. They are in lower case, with no marks between their
 /// words and no unit after them.
-const NAMES: [(Role, &str); 22] = [
+const NAMES: [(Role, &str); 21] = [
     (Role::Op, "op operation optype operationtype opcode iotype rw cmd command verb"),
     (Role::Op, "method requestmethod reqmethod httpmethod csmethod clientrequestmethod"),
     (Role::MaybeOp, "type action event eventtype requesttype accesstype kind"),
@@ -42,7 +42,6 @@ const NAMES: [(Role, &str); 22] = [
         "cachestatus upstreamcachestatus cacheresult cachecachestatus xcache senthttpxcache xedgeresulttype senthttpcachestatus cfcachestatus xcachestatus cachestate",
     ),
     (Role::Outcome, "outcome hit ishit cachehit"),
-    (Role::Outcome, "miss ismiss cachemiss"),
     (
         Role::Size,
         "size objsize objectsize itemsize entrysize valuesize valsize valuebytes valuelength valuelen iosize datasize filesize payloadsize payloadbytes contentsize blobsize",
@@ -100,14 +99,14 @@ pub(super) const PARTS: [(Part, &str, &str); 5] = [
     (
         Part::Cache,
         "caches",
-        "xedgelocation edgelocation edge edgecolocode edgecoloid cacheid cachename servedby xservedby \
-         hostname scomputername instance podname",
+        "xedgelocation edgelocation edge pop edgepop xamzcfpop edgecolocode edgecoloid cacheid cachename servedby xservedby \
+         hostname scomputername instance pod podname",
     ),
 ];
 
 /// Any other name goes by its last word.
 const ENDINGS: [(Role, &str); 4] = [
-    (Role::KeyPart(Part::Cache), "pop colo datacenter pod"),
+    (Role::KeyPart(Part::Cache), "colo datacenter"),
     (Role::MaybeOp, "op operation cmd command method action"),
     (Role::MaybeTtl, "ttl"),
     (Role::MaybeSize, "size bytes"),
@@ -115,7 +114,7 @@ const ENDINGS: [(Role, &str); 4] = [
 
 /// A size with one of these words, in its name or above it, is not that of the object.
 const OTHER_SIZES: &str =
-    "cs req request received recv rx in upload page pagination query params header headers";
+    "cs req request received recv rx upload page pagination query params header headers";
 
 /// How many of each there are in a second.
 const TIME_UNITS: [(f64, &str); 7] = [
@@ -176,8 +175,9 @@ pub(super) fn is_max_age(name: &[u8]) -> bool {
 
 /// Whether `true` means a miss in a column of this name.
 pub(super) fn is_of_misses(name: &[u8]) -> bool {
-    let name = words(&String::from_utf8_lossy(name)).concat();
-    name.contains("miss") && !name.contains("hit")
+    let words = words(&String::from_utf8_lossy(name));
+    let has = |those| words.iter().any(|word| is_among(word.as_bytes(), those));
+    has("miss missed") && !has("hit")
 }
 
 /// The unit that a name ends in, as `timestamp_ms` does: how many there are in a second.

@@ -139,9 +139,13 @@ impl Updates {
     }
 }
 
-/// A key up to its first digit or through its last colon, whichever is shorter.
+/// A key up to its first digit or through its last colon, whichever is shorter. A last word after
+/// the digits stays, as in `user:*:cart`.
 pub(super) fn prefix(key: &[u8]) -> String {
     let before_digits = key.split(u8::is_ascii_digit).next().unwrap_or_default();
     let end = memchr::memrchr(b':', before_digits).map_or(before_digits.len(), |colon| colon + 1);
-    format!("{}{}", key[..end].escape_ascii(), if end < key.len() { "*" } else { "" })
+    let last = memchr::memrchr(b':', &key[end..]).map(|colon| &key[end + colon..]);
+    let last = last.filter(|it| !it.iter().any(u8::is_ascii_digit)).unwrap_or_default();
+    let middle = if end < key.len() { "*" } else { "" };
+    format!("{}{middle}{}", key[..end].escape_ascii(), last.escape_ascii())
 }
