@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use grimoire_trace::{Capacity, Curve, Point, Progress, Server, Trace};
+use grimoire_trace::{Curve, Point, Progress, Server, Trace};
 
 use super::contenders::{Asked, Contenders};
 use crate::caches::{Entry, Registry};
@@ -68,11 +68,15 @@ impl Answering<'_> {
         if self.detail == Detail::Whole {
             answer.remarks.extend(curve::about_the_optimum(&answer.points[..with_optimum]));
         }
-        answer.remarks.extend(curve::dip(&Vec::from_iter(points.iter().map(stored))));
+        answer.remarks.extend(curve::dip(&self.shown(&answer)));
         if answer.warning.is_none() && trace.server() == Server::None {
             answer.remarks.extend(curve.best_size_limit(&points)?.map(sizing::size_limit));
         }
         Ok(Ok(answer))
+    }
+
+    fn shown(&self, answer: &Answer) -> Vec<Stored> {
+        if self.detail == Detail::Whole { answer.points.clone() } else { answer.short_table() }
     }
 
     /// Whether it would help to know the real cache's.
@@ -106,14 +110,14 @@ impl Answering<'_> {
     /// The whole curves. The short table is in bytes, if the log has sizes.
     fn survey(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
         let in_bytes = curve.whole_in_bytes()?;
-        let (mut points, other, unit): (_, _, fn(u64) -> Capacity) = match self.detail {
-            _ if in_bytes.is_empty() => (curve.whole()?, Vec::new(), Capacity::Entries),
-            Detail::ShortTable => (in_bytes, Vec::new(), Capacity::Bytes),
-            _ => (in_bytes, curve.whole()?, Capacity::Bytes),
+        let (mut points, other) = match self.detail {
+            _ if in_bytes.is_empty() => (curve.whole()?, Vec::new()),
+            Detail::ShortTable => (in_bytes, Vec::new()),
+            _ => (in_bytes, curve.whole()?),
         };
         let (knee, ceiling) = (curve.knee(&points)?, *points.last().expect("a curve has points"));
         let last = match curve.largest_warm(ceiling.in_bytes)?.filter(|_| knee.is_none()) {
-            Some(largest) => curve.at(&[unit(largest)])?[0],
+            Some(largest) => curve.at(&[ceiling.in_its_unit(largest)])?[0],
             None => ceiling,
         };
         if answer.warning.is_none() {
@@ -179,10 +183,7 @@ impl Answering<'_> {
         }
         let Contenders { untried, remarks, .. } = contenders;
         // A lead at a size that the short table leaves out helps nobody.
-        let is_shown = |it: &&Stored| {
-            self.detail == Detail::Whole || answer.rows.contains(&(it.in_bytes, it.capacity))
-        };
-        let shown = Vec::from_iter(answer.points.iter().filter(is_shown).cloned());
+        let shown = self.shown(answer);
         answer.remarks.extend(wants_others.then(|| curve::headroom(&shown, &untried)));
         answer.remarks.extend(remarks);
         Ok(())

@@ -45,8 +45,8 @@ impl<'b> Contenders<'_, 'b> {
         } else if asked == Asked::ByName && places.len() < points.len() {
             self.remarks.push(format!("{name} takes a capacity only in entries."));
         }
-        let own = replays.traffic.trace.empty_bytes();
-        let room = |point: &Point| point.capacity.saturating_sub(own * u64::from(point.in_bytes));
+        let trace = &replays.traffic.trace;
+        let room = |point: &Point| point.capacity.saturating_sub(trace.reserved(point.in_bytes));
         let replay = |&at: &usize| {
             let Point { in_bytes, requests, .. } = points[at];
             Replays { in_bytes, requests, ..replays }.within(entry, room(&points[at]))

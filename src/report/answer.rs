@@ -25,6 +25,11 @@ impl Answer {
         self.warning.iter().chain(&self.lead).chain(&self.remarks).cloned().collect()
     }
 
+    pub fn short_table(&self) -> Vec<Point> {
+        let is_a_row = |it: &&Point| self.rows.contains(&(it.in_bytes, it.capacity));
+        self.points.iter().filter(is_a_row).cloned().collect()
+    }
+
     /// With every count.
     pub fn terminal(&self) -> String {
         let misses = curve::misses(&self.points).filter(|_| !self.points.is_empty());
@@ -37,16 +42,10 @@ impl Answer {
 
     /// With the short table. It begins with a line `about` the log, and ends with the `account` of its reading.
     pub fn brief(&self, about: &str, account: &str) -> String {
-        let shown = Vec::from_iter(
-            self.points
-                .iter()
-                .filter(|it| self.rows.contains(&(it.in_bytes, it.capacity)))
-                .cloned(),
-        );
         let lead = [&[format!("{about}.")][..], &self.lead].concat().join("\n");
         let parts = [
             lead,
-            curve::short_grid(&shown).terminal(),
+            curve::short_grid(&self.short_table()).terminal(),
             self.remarks.join("\n"),
             account.to_owned(),
         ];
@@ -61,7 +60,7 @@ impl Answer {
             p.eyebrow { "Grimoire Lab · replay" }
             h1 { (about) }
             (Block::Lead { warnings: Vec::from_iter(self.warning.clone()), reasons: self.lead.clone() })
-            div.grid.lead { @for points in by_unit(&sorted) { (curve::figure(points)) } }
+            div.grid.lead { @for points in by_unit(&sorted) { (curve::figure(points, &self.points)) } }
             (curve::why_requests_miss(&sorted))
             (Block::Points(self.remarks.clone()))
             h2 { "What was read" }

@@ -166,8 +166,8 @@ fn share(hits: u64, point: &Point) -> f64 {
     100.0 * hits as f64 / point.requests.max(1) as f64
 }
 
-/// Hits by capacity.
-pub(super) fn figure(points: &[Point]) -> Markup {
+/// Hits by capacity. A cache's colour goes by `all` the points of the page, so that its charts agree.
+pub(super) fn figure(points: &[Point], all: &[Point]) -> Markup {
     let line = |name, colour, hits: &dyn Fn(&Point) -> Option<u64>| {
         let hits =
             |it: &Point| hits(it).filter(|_| !it.too_short || points.iter().all(|it| it.too_short));
@@ -177,10 +177,7 @@ pub(super) fn figure(points: &[Point]) -> Markup {
     let mut series =
         vec![line("LRU", 9, &|it| Some(it.hits)), line("optimum", 8, &|it| it.optimal_hits)];
     series.push(line("the real cache, at its own size", 6, &|it| it.recorded_hits));
-    // Those that race only in bytes come last, so that a cache has one colour in both charts.
-    let mut rivals = Vec::from_iter(rivals(points));
-    rivals.sort_by_key(|&name| name == "GdsfCache");
-    let theirs = rivals.into_iter().enumerate();
+    let theirs = rivals(all).into_iter().enumerate();
     series.extend(
         theirs.map(|(at, name)| line(name, at, &|it| it.contender_hits.get(name).copied())),
     );

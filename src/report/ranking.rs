@@ -34,7 +34,7 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     let mut blocks = vec![Block::Lead { warnings, reasons }];
     if is_about_a_log {
         blocks.push(Block::Page(html! {
-            div.grid.lead { (curve::figure(&results.curve)) }
+            div.grid.lead { (curve::figure(&results.curve, &results.curve)) }
             (curve::why_requests_miss(&results.curve))
             p.note { (race.workloads[0].about) }
         }));

@@ -25,17 +25,14 @@ pub fn answer(
     trace: &Trace,
 ) -> String {
     let (ratio, capacity) = (percent(point.hits, point.requests, 2), capacity(point));
-    let answer = match (
-        is_reached,
-        point.peak_bytes.map(|peak| bytes(peak as f64 + trace.empty_bytes() as f64)),
-    ) {
+    // A server's budget is what it takes.
+    let peak = point.peak_bytes.filter(|_| !point.in_bytes || trace.server() == Server::None);
+    let peak = peak.map(|peak| bytes(peak as f64 + trace.empty_bytes() as f64));
+    let answer = match (is_reached, peak) {
         (false, _) if point.evictions == 0 => format!(
             "{target}% cannot be reached: the ceiling, with room for every key, is {ratio}."
         ),
         (false, _) => format!("{target}% cannot be reached: the most is {ratio}, with {capacity}."),
-        (true, _) if point.in_bytes && trace.server() != Server::None => {
-            format!("{target}% needs {capacity}.")
-        }
         (true, None) => format!("{target}% needs {capacity}."),
         (true, Some(peak)) if trace.server() != Server::None => {
             format!("{target}% needs {capacity}. The server then takes up to {peak}.")

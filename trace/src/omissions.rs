@@ -13,11 +13,11 @@ pub(crate) struct Omissions {
     pub(crate) empty: u64,
     pub(crate) left_out: Tally,
     pub(crate) not_understood: Tally,
+    /// The file and line of the first of those.
+    pub(crate) first_not_understood: Option<String>,
     /// The words of the outcomes that are `Passed`, and of those that are `Strange`.
     pub(crate) passed: Tally,
     pub(crate) strange: Tally,
-    /// The file and line of the first of those.
-    pub(crate) first_not_understood: Option<String>,
     pub(crate) bad: u64,
     /// Its error.
     pub(crate) first_bad: Option<String>,

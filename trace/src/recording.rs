@@ -125,7 +125,13 @@ impl Trace {
         self.about.empty_bytes
     }
 
-    /// How long it is, as in "over 1m 20s", or that it has no times.
+    /// The same in the unit of a capacity. It takes none of the entries.
+    #[doc(hidden)]
+    pub fn reserved(&self, in_bytes: bool) -> u64 {
+        if in_bytes { self.empty_bytes() } else { 0 }
+    }
+
+    /// How long it is, as in "over 80 s", or that it has no times.
     #[doc(hidden)]
     pub fn length(&self) -> String {
         let Some((first, last)) = self.about.span else { return "with no times".to_owned() };

@@ -39,7 +39,9 @@ impl<'a> Advice<'a> {
             scaling.as_ref().map(|(chart, table)| figures::framed("Throughput", chart, table));
         let (chart, later_chart) = match is_on_a_log {
             // An earlier format has no memory that could be drawn.
-            true if results.predates_modules() => (Some(curve::figure(&results.curve)), throughput),
+            true if results.predates_modules() => {
+                (Some(curve::figure(&results.curve, &results.curve)), throughput)
+            }
             true => (memory::figure(race, choice, log), throughput),
             false => (throughput.or(is_a_survey.then(|| figures::framed_overview(race))), None),
         };

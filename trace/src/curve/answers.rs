@@ -96,7 +96,7 @@ impl<'a> Curve<'a> {
         let (Capacity::Entries(number) | Capacity::Bytes(number)) = capacity;
         let in_bytes = matches!(capacity, Capacity::Bytes(_));
         let Self { max_size, warm_up, reads_tell_sizes, .. } = *self;
-        let room = number.saturating_sub(if in_bytes { self.trace.empty_bytes() } else { 0 });
+        let room = number.saturating_sub(self.trace.reserved(in_bytes));
         Rules {
             capacity: number,
             room,

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::answers::Curve;
 use super::point::Point;
-use crate::options::Capacity;
 
 /// The capacities between two points of a curve are tried in this many steps.
 const STEPS: u64 = 5;
@@ -19,8 +18,7 @@ impl Curve<'_> {
         };
         let at = curve.iter().position(is_near).expect("the ceiling is near itself");
         let (low, high) = (curve[at.saturating_sub(1)].capacity, curve[at].capacity);
-        let unit = if ceiling.in_bytes { Capacity::Bytes } else { Capacity::Entries };
-        let between = (1..STEPS).map(|step| unit(low + (high - low) / STEPS * step));
+        let between = (1..STEPS).map(|step| ceiling.in_its_unit(low + (high - low) / STEPS * step));
         Ok(self.at(&Vec::from_iter(between))?.into_iter().chain([curve[at]]).find(is_near))
     }
 }

@@ -43,11 +43,12 @@ pub struct Point {
 
 impl Point {
     pub(super) fn bound(&self) -> Capacity {
-        if self.in_bytes {
-            Capacity::Bytes(self.capacity)
-        } else {
-            Capacity::Entries(self.capacity)
-        }
+        self.in_its_unit(self.capacity)
+    }
+
+    #[doc(hidden)]
+    pub fn in_its_unit(&self, capacity: u64) -> Capacity {
+        if self.in_bytes { Capacity::Bytes(capacity) } else { Capacity::Entries(capacity) }
     }
 
     /// The hits that so many requests would get at this ratio.

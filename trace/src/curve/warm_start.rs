@@ -69,7 +69,9 @@ impl Curve<'_> {
     pub fn largest_warm(&self, in_bytes: bool) -> Result<Option<u64>> {
         let Some(Warming { checkpoints, .. }) = &self.warming else { return Ok(None) };
         let room = checkpoints.last().map_or(0, |last| held(last, in_bytes));
-        let own = if in_bytes { self.trace.empty_bytes() } else { 0 };
-        Ok(self.ceiling()?.is_too_short.then_some(room.saturating_add(own)))
+        Ok(self
+            .ceiling()?
+            .is_too_short
+            .then_some(room.saturating_add(self.trace.reserved(in_bytes))))
     }
 }

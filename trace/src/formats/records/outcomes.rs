@@ -55,7 +55,7 @@ pub(crate) fn outcome(field: &[u8]) -> Outcome {
     let terms =
         terms.take_while(|it| !is_among(it, "from")).take(if last.contains(&b';') { 2 } else { 4 });
     // A word on its own is surer than one in what may be a cache's name, such as `shield-ams`.
-    let of_word = |word| WORDS.iter().find(|(_, known)| is_among(word, known)).map(|row| row.0);
+    let of_word = |word| of_words(std::iter::once(word));
     let of_terms = || terms.clone().find_map(of_word).or_else(|| terms.clone().find_map(of_term));
     of_cache_status(last).or_else(of_terms).unwrap_or(Outcome::Strange)
 }
@@ -64,6 +64,10 @@ fn of_term(term: &[u8]) -> Option<Outcome> {
     let words = term.split(|byte| !byte.is_ascii_alphabetic()).flat_map(|part| {
         part.chunk_by(|before, next| !(before.is_ascii_lowercase() && next.is_ascii_uppercase()))
     });
+    of_words(words)
+}
+
+fn of_words<'w>(words: impl Iterator<Item = &'w [u8]> + Clone) -> Option<Outcome> {
     WORDS.iter().find(|(_, known)| words.clone().any(|it| is_among(it, known))).map(|row| row.0)
 }
 

@@ -135,7 +135,8 @@ const SIZE_UNITS: [(u64, &str); 5] =
 pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
     let name = String::from_utf8_lossy(name);
     let (above, last) = name.rsplit_once('.').unwrap_or(("", &name));
-    let (above, words, depth) = (words(above), words(last), name.matches('.').count());
+    let (above, words, depth) =
+        (words(above.as_bytes()), words(last.as_bytes()), name.matches('.').count());
     let find = |words: &[String]| {
         let (whole, last) = (words.concat(), words.last()?);
         let parts = PARTS.iter().map(|&(part, _, names)| (Role::KeyPart(part), names));
@@ -154,7 +155,6 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
         })
     };
     let (role, rank) = before_a_unit().or_else(|| find(&words))?;
-    let has = |words: &[String], those| words.iter().any(|word| is_among(word.as_bytes(), those));
     // Google's `httpRequest` holds the response too.
     let is_of_response = has(&words, "response resp");
     let suits = match role {
@@ -170,20 +170,23 @@ pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
 
 /// In HTTP, an age of 0 means that a response is stale at once.
 pub(super) fn is_max_age(name: &[u8]) -> bool {
-    words(&String::from_utf8_lossy(name)).concat().contains("maxage")
+    words(name).concat().contains("maxage")
 }
 
 /// Whether `true` means a miss in a column of this name.
 pub(super) fn is_of_misses(name: &[u8]) -> bool {
-    let words = words(&String::from_utf8_lossy(name));
-    let has = |those| words.iter().any(|word| is_among(word.as_bytes(), those));
-    has("miss missed") && !has("hit")
+    let words = words(name);
+    has(&words, "miss missed") && !has(&words, "hit")
+}
+
+fn has(words: &[String], those: &str) -> bool {
+    words.iter().any(|word| is_among(word.as_bytes(), those))
 }
 
 /// The unit that a name ends in, as `timestamp_ms` does: how many there are in a second.
 pub(super) fn time_unit(name: &[u8]) -> Option<f64> {
     // nginx's `msec` is in seconds.
-    let words = words(&String::from_utf8_lossy(name));
+    let words = words(name);
     unit(
         &TIME_UNITS,
         words.last().filter(|_| !is_among(name, "msec") && !name.ends_with(b".msec"))?,
@@ -192,7 +195,7 @@ pub(super) fn time_unit(name: &[u8]) -> Option<f64> {
 
 /// The same for sizes, in bytes.
 pub(super) fn size_unit(name: &[u8]) -> Option<u64> {
-    unit(&SIZE_UNITS, words(&String::from_utf8_lossy(name)).get(1..)?.last()?)
+    unit(&SIZE_UNITS, words(name).get(1..)?.last()?)
 }
 
 fn unit<T: Copy>(units: &[(T, &str)], word: &str) -> Option<T> {
@@ -200,9 +203,9 @@ fn unit<T: Copy>(units: &[(T, &str)], word: &str) -> Option<T> {
 }
 
 /// In lower case. A word ends at a mark, or where a capital follows a small letter.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &[u8]) -> Vec<String> {
     // These units are one word each.
-    let name = name.replace("kB", "kb").replace("iB", "ib");
+    let name = String::from_utf8_lossy(name).replace("kB", "kb").replace("iB", "ib");
     let words = name.split(|c: char| !c.is_alphanumeric()).flat_map(|part| {
         let letters = Vec::from_iter(part.chars());
         let words =

@@ -1,28 +1,20 @@
 //! The table of Redis's commands: what each asks of its keys.
 
 use std::collections::HashMap;
-use std::hash::BuildHasher;
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use foldhash::fast::{FixedState, RandomState};
+use foldhash::fast::RandomState;
 
+use super::call::Call;
 use super::step::{Action, Edit, End, Kind, Part};
-use crate::event::{FOREVER, MILLISECOND, Micros, Op, Renewal, SECOND};
-use crate::formats::text::{is_among, parsed};
+use crate::event::{FOREVER, Micros, Op, Renewal};
+use crate::formats::text::is_among;
 
 /// Each with the place of its key among the arguments. So is the `to` of an action.
 pub(super) type Actions = Vec<(usize, Action)>;
 
 /// `None` if Redis refuses these arguments. `MONITOR` shows the command all the same.
 type Meaning = fn(Call<'_>) -> Option<Actions>;
-
-/// A command's arguments, and its time.
-#[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
-    pub(super) arguments: &'a [Vec<u8>],
-    pub(super) now: Micros,
-}
 
 /// Those that touch no entry. What a script or a transaction does is shown on lines of its own.
 const KEYLESS: &str = "ACL ASKING AUTH BGREWRITEAOF BGSAVE CLIENT CLUSTER COMMAND CONFIG DBSIZE DEBUG DISCARD \
@@ -37,9 +29,6 @@ const READS: &str = "GET GETRANGE SUBSTR STRLEN GETBIT BITCOUNT BITPOS BITFIELD_
     HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HRANDFIELD HSCAN LRANGE LINDEX LLEN LPOS \
     SMEMBERS SISMEMBER SMISMEMBER SCARD SRANDMEMBER SSCAN ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE \
     ZRANGEBYLEX ZREVRANGEBYLEX ZSCORE ZMSCORE ZRANK ZREVRANK ZCARD ZCOUNT ZLEXCOUNT ZRANDMEMBER ZSCAN";
-
-/// Each is followed by a value, or by its digest.
-const COMPARISONS: &str = "IFEQ IFNE IFDEQ IFDNE";
 
 const COMMANDS: &[(&str, Meaning)] = &[
     (KEYLESS, |_| Some(Vec::new())),
@@ -109,7 +98,7 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("HINCRBY", |it| it.number::<i64>(2).and(edit(Kind::Hash, Edit::Count(it.pair(1, 2)?)))),
     ("HINCRBYFLOAT", |it| it.score(2).and(edit(Kind::Hash, Edit::Count(it.pair(1, 2)?)))),
     ("HDEL", |it| it.remove_each(Kind::Hash)),
-    ("HGETDEL", |it| it.read_fields(|id| Some(Edit::Remove { id, most: 1, end: End::Left }))),
+    ("HGETDEL", |it| it.read_fields(|id| Some(remove(id)))),
     ("HGETEX", |it| {
         let ttl = it.before(it.fields(1)?.start - 2).new_ttl()?;
         it.read_fields(|id| Some(it.field_expiry(id, ttl?, Renewal::Always)))
@@ -119,7 +108,7 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("HPEXPIRE", |it| it.expire_fields("PX")),
     ("HEXPIREAT", |it| it.expire_fields("EXAT")),
     ("HPEXPIREAT", |it| it.expire_fields("PXAT")),
-    ("HPERSIST", |it| it.each_field(|id| it.field_expiry(id, FOREVER, Renewal::Always))),
+    ("HPERSIST", |it| it.each_field(|id| Some(it.field_expiry(id, FOREVER, Renewal::Always)))),
     // Lists
     ("LPUSH", |it| it.push(End::Left, true)),
     ("RPUSH", |it| it.push(End::Right, true)),
@@ -153,7 +142,7 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("SREM", |it| it.remove_each(Kind::Set)),
     ("SPOP", |it| it.pop(Kind::Set, End::Right)),
     ("SMOVE", |it| {
-        let (out, into) = (remove(it.part(2)?), put(it.part(2)?, Op::Write)?);
+        let (out, into) = (remove(it.part(2)?.id), put(it.part(2)?, Op::Write)?);
         Some(vec![(0, Action::Edit(Kind::Set, out)), (1, Action::Edit(Kind::Set, into))])
     }),
     // Sorted sets
@@ -197,113 +186,8 @@ fn put(part: Part, op: Op) -> Option<Edit> {
     Some(Edit::Put { part, score: 0.0, op })
 }
 
-fn remove(member: Part) -> Edit {
-    Edit::Remove { id: member.id, most: 1, end: End::Left }
-}
-
-/// Arguments, by their places. Each gives `None` for one that is missing or malformed.
-impl Call<'_> {
-    fn number<T: std::str::FromStr>(self, at: usize) -> Option<T> {
-        parsed(self.arguments.get(at)?)
-    }
-
-    fn score(self, at: usize) -> Option<f64> {
-        self.number(at).filter(|score: &f64| !score.is_nan())
-    }
-
-    /// A score, or after a `(` the one that is next `inwards`.
-    fn bound(self, at: usize, inwards: fn(f64) -> f64) -> Option<f64> {
-        let open = self.arguments.get(at)?.strip_prefix(b"(");
-        open.map_or(self.score(at), |score| parsed(score).map(inwards))
-    }
-
-    fn bytes(self, at: usize) -> Option<u32> {
-        Some(self.arguments.get(at)?.len() as u32)
-    }
-
-    fn part(self, at: usize) -> Option<Part> {
-        Some(Part {
-            id: FixedState::default().hash_one(self.arguments.get(at)?),
-            bytes: self.bytes(at)?,
-        })
-    }
-
-    /// A field with its value, or a member with its score.
-    fn pair(self, name: usize, other: usize) -> Option<Part> {
-        Some(Part { bytes: self.bytes(name)? + self.bytes(other)?, ..self.part(name)? })
-    }
-
-    fn end(self, at: usize) -> Option<End> {
-        self.is(at, "LEFT RIGHT").then(|| if self.is(at, "LEFT") { End::Left } else { End::Right })
-    }
-
-    fn is(self, at: usize, words: &str) -> bool {
-        self.arguments.get(at).is_some_and(|argument| is_among(argument, words))
-    }
-
-    /// Only the arguments before this place.
-    fn before(self, end: usize) -> Self {
-        Self { arguments: &self.arguments[..end], ..self }
-    }
-
-    /// The places of the groups of `width` arguments that follow their number.
-    fn counted(self, at: usize, width: usize) -> Option<Range<usize>> {
-        let groups = self.number::<u32>(at).filter(|&groups| groups > 0)? as usize;
-        Some(at + 1..at + 1 + groups * width).filter(|places| places.end <= self.arguments.len())
-    }
-
-    /// The same after the word `FIELDS`.
-    fn fields(self, width: usize) -> Option<Range<usize>> {
-        self.counted((1..self.arguments.len()).find(|&at| self.is(at, "FIELDS"))? + 1, width)
-    }
-
-    /// As in `IFEQ value`.
-    fn comparison(self, at: usize) -> Option<Action> {
-        let id = Some(self.part(at + 1)?.id).filter(|_| self.is(at, "IFEQ IFNE"));
-        self.is(at, COMPARISONS).then_some(Action::If { id, is_equal: self.is(at, "IFEQ IFDEQ") })
-    }
-
-    /// Whether any argument from this one on is one of the words.
-    fn has(self, from: usize, words: &str) -> bool {
-        self.arguments.iter().skip(from).any(|argument| is_among(argument, words))
-    }
-
-    /// It is 0 for a time that has passed. `unit` is `EX`, `PX`, `EXAT` or `PXAT`.
-    fn ttl(self, unit: &[u8], at: usize) -> Option<Micros> {
-        let scale = if is_among(unit, "EX EXAT") { SECOND / MILLISECOND } else { 1 };
-        let milliseconds = self.number::<i64>(at)?.checked_mul(scale as i64)?.max(0) as u64;
-        let micros = milliseconds.saturating_mul(MILLISECOND);
-        Some(if is_among(unit, "EXAT PXAT") { micros.saturating_sub(self.now) } else { micros })
-    }
-
-    fn positive_ttl(self, unit: &[u8], at: usize) -> Option<Micros> {
-        self.ttl(unit, at).filter(|_| self.number::<i64>(at) > Some(0))
-    }
-
-    /// The time to live among options that are otherwise all `flags`. It may be given only once.
-    fn options(self, mut at: usize, flags: &str) -> Option<Option<Micros>> {
-        let mut given: Option<(&[u8], Micros)> = None;
-        while let Some(option) = self.arguments.get(at) {
-            at += 1;
-            if is_among(option, "EX PX EXAT PXAT")
-                && given.is_none_or(|(unit, _)| unit.eq_ignore_ascii_case(option))
-            {
-                (given, at) = (Some((&option[..], self.positive_ttl(option, at)?)), at + 1);
-            } else if !is_among(option, flags) {
-                return None;
-            }
-            at += usize::from(is_among(option, COMPARISONS));
-        }
-        Some(given.map(|(_, ttl)| ttl))
-    }
-
-    /// The options of `GETEX`.
-    fn new_ttl(self) -> Option<Option<Micros>> {
-        match (self.options(1, "PERSIST")?, self.has(1, "PERSIST")) {
-            (Some(_), true) => None,
-            (ttl, persists) => Some(ttl.or(persists.then_some(FOREVER))),
-        }
-    }
+fn remove(id: u64) -> Edit {
+    Edit::Remove { id, most: 1, end: End::Left }
 }
 
 /// Commands of the same shape.
@@ -325,7 +209,7 @@ impl Call<'_> {
     }
 
     fn remove_each(self, kind: Kind) -> Option<Actions> {
-        self.edits(kind, 1, 1, |at| Some(remove(self.part(at)?)))
+        self.edits(kind, 1, 1, |at| Some(remove(self.part(at)?.id)))
     }
 
     fn push(self, end: End, creates: bool) -> Option<Actions> {
@@ -437,25 +321,18 @@ impl Call<'_> {
         Edit::Expire { id, deadline: self.now.saturating_add(ttl), renewal }
     }
 
-    fn each_field(self, edit: impl Fn(u64) -> Edit) -> Option<Actions> {
-        self.fields(1)?
-            .map(|at| Some((0, Action::Edit(Kind::Hash, edit(self.part(at)?.id)))))
-            .collect()
+    fn each_field(self, edit: impl Fn(u64) -> Option<Edit>) -> Option<Actions> {
+        let edits = self.fields(1)?.filter_map(|at| edit(self.part(at)?.id));
+        Some(edits.map(|edit| (0, Action::Edit(Kind::Hash, edit))).collect())
     }
 
     fn read_fields(self, edit: impl Fn(u64) -> Option<Edit>) -> Option<Actions> {
-        let edits = self.fields(1)?.filter_map(|at| edit(self.part(at)?.id));
-        Some(
-            [(0, Action::Read)]
-                .into_iter()
-                .chain(edits.map(|it| (0, Action::Edit(Kind::Hash, it))))
-                .collect(),
-        )
+        Some([one(Action::Read)?, self.each_field(edit)?].concat())
     }
 
     fn expire_fields(self, unit: &str) -> Option<Actions> {
         let (ttl, renewal) = self.before(self.fields(1)?.start - 2).expiry(unit)?;
-        self.each_field(|id| self.field_expiry(id, ttl, renewal))
+        self.each_field(|id| Some(self.field_expiry(id, ttl, renewal)))
     }
 
     fn set_fields(self) -> Option<Actions> {

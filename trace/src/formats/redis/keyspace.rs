@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::misses::Misses;
 use super::step::{Action, Edit, End, Kind, Step};
-use super::updates::{Updates, prefix};
+use super::updates::{Updates, key_pattern};
 use super::value::Value;
 use crate::column::{ensure_room, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
@@ -49,7 +49,7 @@ pub(super) struct Keyspace<'a> {
     /// Whether the log writes each key anywhere.
     is_written: Vec<bool>,
     unwritten: Option<Unwritten>,
-    /// The prefixes of the keys that are read, if it is open whether they exist.
+    /// The patterns of the keys that are read, if it is open whether they exist.
     in_doubt: Tally,
     /// For each database, the keys that have been named since it was last flushed.
     named: BTreeMap<u32, Vec<u32>>,
@@ -263,8 +263,8 @@ impl Keyspace<'_> {
             }
             (State::Unknown, Some(_)) => Outcome::Miss,
             (State::Unknown, None) => {
-                let prefix = prefix(self.sink.numbering().text(step.key));
-                self.in_doubt.add(&prefix, 1);
+                let pattern = key_pattern(self.sink.numbering().text(step.key));
+                self.in_doubt.add(&pattern, 1);
                 Outcome::Unknown
             }
         };

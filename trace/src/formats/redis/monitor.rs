@@ -4,7 +4,8 @@ use foldhash::fast::RandomState;
 use grimoire_common::words::{number, quoted};
 use indexmap::IndexSet;
 
-use super::commands::{self, Call};
+use super::call::Call;
+use super::commands;
 use super::keyspace::{self, REFUSED};
 use super::misses;
 use super::step::{Action, Step};

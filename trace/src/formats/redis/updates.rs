@@ -90,24 +90,24 @@ impl Updates {
         })
     }
 
-    /// Records the misses. Keys with one prefix are judged together.
+    /// Records the misses. Keys with one pattern are judged together.
     pub(super) fn finish(self, sink: &mut dyn Sink) -> Taken {
-        let mut prefixes = BTreeMap::<_, Counts<u64>>::new();
+        let mut patterns = BTreeMap::<_, Counts<u64>>::new();
         let counts = || self.keys.iter().map(|it| it.counts);
         let may_update = counts().map(|it| u64::from(it.rewrites[1])).sum::<u64>()
             >= LEAST_REWRITES
             || counts().any(|it| it.renewals > 0);
         for (key, own) in (0..).zip(counts()).filter(|(_, it)| may_update && it.reads[0] > 0) {
-            let all = prefixes.entry(prefix(sink.numbering().text(key))).or_default();
+            let all = patterns.entry(key_pattern(sink.numbering().text(key))).or_default();
             all.reads = [0, 1].map(|at| all.reads[at] + u64::from(own.reads[at]));
             all.rewrites = [0, 1].map(|at| all.rewrites[at] + u64::from(own.rewrites[at]));
             all.renewals += u64::from(own.renewals);
         }
-        prefixes.retain(|_, counts| counts.show_updates() || counts.show_renewals());
+        patterns.retain(|_, counts| counts.show_updates() || counts.show_renewals());
         let judge = |key| {
-            let is_any = !prefixes.is_empty();
+            let is_any = !patterns.is_empty();
             let counts =
-                is_any.then(|| prefixes.get(&prefix(sink.numbering().text(key)))).flatten();
+                is_any.then(|| patterns.get(&key_pattern(sink.numbering().text(key)))).flatten();
             counts.map_or((false, false), |it| (it.show_updates(), it.show_renewals()))
         };
         let (is_updated, is_renewed): (Vec<_>, Vec<_>) =
@@ -120,10 +120,10 @@ impl Updates {
         if is_renewed.contains(&true) {
             sink.set_renewed(&is_renewed)?;
         }
-        prefixes.retain(|_, counts| counts.show_updates());
-        if !prefixes.is_empty() {
+        patterns.retain(|_, counts| counts.show_updates());
+        if !patterns.is_empty() {
             sink.about().may_hide_misses = true;
-            let some = Vec::from_iter(prefixes.into_keys().take(5)).join(", ");
+            let some = Vec::from_iter(patterns.into_keys().take(5)).join(", ");
             sink.about().notes.push(format!(
                 "clients update these keys after reading them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits"
             ));
@@ -141,7 +141,7 @@ impl Updates {
 
 /// A key up to its first digit or through its last colon, whichever is shorter. A last word after
 /// the digits stays, as in `user:*:cart`.
-pub(super) fn prefix(key: &[u8]) -> String {
+pub(super) fn key_pattern(key: &[u8]) -> String {
     let before_digits = key.split(u8::is_ascii_digit).next().unwrap_or_default();
     let end = memchr::memrchr(b':', before_digits).map_or(before_digits.len(), |colon| colon + 1);
     let last = memchr::memrchr(b':', &key[end..]).map(|colon| &key[end + colon..]);
