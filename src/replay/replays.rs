@@ -52,15 +52,15 @@ impl Replays<'_> {
         wanted: u64,
     ) -> Outcome<Served> {
         let (mut served, mut hit_bytes) = (Served { capacity, ..Served::default() }, 0);
-        let (mut memories, warm_up) =
-            (Vec::new(), self.traffic.trace.requests() - self.requests as usize);
+        let warm_up = self.traffic.trace.requests() - self.requests as usize;
         for seed in 0..self.plays as u64 {
             let (traffic, in_bytes) = (Arc::clone(self.traffic), self.in_bytes);
             let played =
                 self.watch(Play { traffic, capacity, in_bytes, warm_up, limit, seed }, entry)?;
             served.hits.push(played.hits);
             served.most_held = served.most_held.max(played.most_held);
-            memories.push(played.memory_bytes);
+            // Whether a hash table doubles can hang on its seed, and a user must have room for either.
+            served.memory_bytes = served.memory_bytes.max(Some(played.memory_bytes));
             served.falls_short = played.hits < wanted;
             hit_bytes += u128::from(played.hit_bytes);
             if served.falls_short || served.most_held > limit {
@@ -68,8 +68,7 @@ impl Replays<'_> {
             }
         }
         let hit_bytes = (hit_bytes / served.hits.len() as u128) as u64;
-        // Whether a hash table doubles can hang on its seed, but an LRU cache's hits cannot.
-        served.memory_bytes = Some(*memories.select_nth_unstable(served.hits.len() / 2).1);
+        // An LRU cache gets the same hits from every seed.
         served.hits.truncate(if entry.is_lru() { 1 } else { self.plays });
         Ok(Served { hit_bytes: self.traffic.trace.has_sizes().then_some(hit_bytes), ..served })
     }

@@ -102,12 +102,12 @@ fn every_module_bears_its_verdict_out() {
     on_all_cores(&claims, |(name, folder, claim, requests)| {
         let mut program = Command::new(package.join("target/debug").join(name));
         program.arg(folder.0.path().join("t.csv"));
-        // Hashers have random seeds. As in the verdict, the hits are a mean and the memory a median.
+        // Hashers have random seeds. As in the verdict, the hits are a mean and the memory is the most.
         let starts =
             (0..STARTS).map(|_| serde_json::from_str::<(u32, u32)>(&run(&mut program)).unwrap());
-        let (hits, mut memory): (Vec<_>, Vec<_>) = starts.unzip();
+        let (hits, memory): (Vec<_>, Vec<_>) = starts.unzip();
         let hits = f64::from(hits.iter().sum::<u32>()) / STARTS as f64;
-        let memory = f64::from(*memory.select_nth_unstable(STARTS / 2).1);
+        let memory = f64::from(memory.into_iter().max().unwrap());
         let points = 100.0 * (hits / requests - claim["hit_ratio"].as_f64().unwrap());
         let factor = memory / claim["memory_bytes"].as_f64().unwrap();
         eprintln!("{name}: {points:+.2} points, {factor:.3} times the memory");
