@@ -86,6 +86,16 @@ fn a_warm_cache_is_compared_with_a_warm_replay() {
 }
 
 #[test]
+fn expiry_warms_a_replay_only_if_the_log_spans_two_times_to_live() {
+    for (ttl, requests) in [(2000, 3000), (3000, 5000)] {
+        let command = format!("replay t.csv --ttl {ttl}s --capacity 9000 --json");
+        let point = &with_log_of(2000, ttl).json(&command)[0];
+        assert!(point["requests"].as_u64().unwrap().abs_diff(requests) <= 1, "{point}");
+        assert_eq!(point["too_short"] == true, requests == 5000, "{point}");
+    }
+}
+
+#[test]
 fn no_size_is_advised_while_the_replay_disagrees_with_the_real_cache() {
     let (folder, headline) = (with_log_of(0, 300), "The replay disagrees with the real cache");
     for (flags, status) in
@@ -116,6 +126,8 @@ fn with_no_question_the_answer_comes_first_and_the_curves_go_on_a_page() {
         ["t.csv: 5,000 requests", "The log records", "Past a capacity", "The ceiling is", ""];
     assert!(out.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{out}");
     assert!(out.matches("capacity  hit ratio").count() == 1 && out.lines().count() < 25, "{out}");
+    let (_, size) = out.split_once("gets that near a capacity of ").expect(&out);
+    assert!((285..315).contains(&size[..3].parse::<u32>().expect(&out)), "{out}");
     has(&folder.read("page/index.html"), "<svg");
     let redis = folder.run(&format!("replay '{LOGS}/redis-refill-renews-ttl.monitor'"), 0).out;
     assert!(redis.contains("maxmemory") && !redis.contains("quick_cache"), "{redis}");

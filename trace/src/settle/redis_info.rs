@@ -44,7 +44,7 @@ impl RedisInfo {
             format!("it shows {keys} keys; save all of INFO when there are {LEAST_KEYS} or more");
         ensure!(keys >= LEAST_KEYS && used > empty_bytes, lines.file_error(cause));
         let limit = Some(needed("maxmemory")?).filter(|&limit| limit > 0);
-        let policy = fields.get("maxmemory_policy").filter(|it| !it.ends_with("-lru"));
+        let policy = fields.get("maxmemory_policy").filter(|it| *it != "allkeys-lru");
         Ok(Self {
             empty_bytes,
             bytes_per_key: (used - empty_bytes) as f64 / keys as f64,

@@ -29,6 +29,9 @@ fn strings_and_expiry_do_what_redis_does() {
         ("0 SET a v EX 5; 4.999999 GET a; 5 GET a; 9 GET a", (1, 1)),
         ("0 SETEX a 5 v; 0 PSETEX b 5000 v; 0 set c v px 5000; 5 MGET a b c", (0, 3)),
         ("100 SET a v EXAT 105; 100 SET b v PXAT 106000; 105 MGET a b", (1, 1)),
+        // Dragonfly's times of 5, 999 and 1,006 microseconds; then Redis's, which end in 6 by chance.
+        ("1.56 SET a v PX 1; 1.9996 GET a; 1.10066 GET a", (1, 1)),
+        ("1.000006 SET a v PX 1; 1.001006 GET a", (0, 1)),
         ("0 SET a EX; 0 SET b v EX 1; 0 SET b v; 9 MGET a b", (2, 0)),
         ("0 SET a v EX 5; 1 SET a v KEEPTTL; 2 INCR a; 5 GET a", (0, 1)),
         ("0 INCR a; 1 GET a", (1, 0)),
@@ -98,6 +101,16 @@ fn a_client_that_updates_what_it_has_read_renews_it() {
 }
 
 #[test]
+fn updates_hide_evictions_so_a_small_server_is_no_disagreement() {
+    let rounds = (0..200).map(|at| format!("0 GET s:{key}; 0 SET s:{key} v", key = at / 5 % 10));
+    let trace = redis(&Vec::from_iter(rounds).join(";"), "").unwrap();
+    let (curve, own) = (Curve::new(&trace, 0, QUIETLY).unwrap(), Capacity::Entries(1));
+    let point = curve.at(&[own]).unwrap()[0];
+    assert_eq!((point.hits, point.recorded_hits), (160, Some(190)));
+    assert!(curve.disagreement(Some(own)).unwrap().is_none());
+}
+
+#[test]
 fn a_time_to_live_that_slides_does_so_at_any_length() {
     for (hit, miss) in [
         ("0 GET s:1; 0 EXPIRE s:1 2", "0 GET s:1; 0 SET s:1 v EX 2"),
@@ -151,6 +164,15 @@ fn bytes_mean_maxmemory_and_info_corrects_them() {
     // The value is rounded up to 1,280 bytes, and the rest of an entry takes 66.
     let flags = ["--server none", "", &format!("--redis-info {:?}", info.path())];
     assert_eq!(flags.map(held), [2_000_000 / 1029, 1_030_000 / 1346, 500]);
+    for policy in ["allkeys-lru", "volatile-lru", "allkeys-lfu"] {
+        std::fs::write(&info, format!("{text}\r\nmaxmemory_policy:{policy}")).unwrap();
+        let account = redis(&log, flags[2]).unwrap().account("t");
+        assert_eq!(
+            account.contains("the server's policy is"),
+            policy != "allkeys-lru",
+            "{account}"
+        );
+    }
 }
 
 #[test]
