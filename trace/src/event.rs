@@ -87,6 +87,8 @@ pub struct Event {
     pub fills: bool,
     /// Whether a read keeps its key from eviction in the server. Redis's `EXISTS` does not.
     pub(crate) is_use: bool,
+    /// Whether the last command of the same connection read this key too.
+    pub(crate) is_repeat: bool,
     pub(crate) outcome: Outcome,
     pub(crate) time: Option<Micros>,
     /// From a reader, the one that its line gives. From a `Trace`, the one that applies.
@@ -104,6 +106,7 @@ impl Event {
         size: None,
         fills: true,
         is_use: true,
+        is_repeat: false,
         outcome: Outcome::Unknown,
         time: None,
         ttl: None,

@@ -20,6 +20,7 @@ pub(crate) struct Events {
     pub(crate) payloads: Option<Sizes>,
     pub(crate) fills: Column<bool>,
     pub(crate) uses: Column<bool>,
+    pub(crate) repeats: Column<bool>,
     pub(crate) outcomes: Column<Outcome>,
     /// In a settled trace there is none unless entries expire or the server is Redis, and its times never run back.
     pub(crate) clock: Option<Clock>,
@@ -43,6 +44,7 @@ impl Events {
             payloads: None,
             fills: Column::new(Event::READ.fills),
             uses: Column::new(Event::READ.is_use),
+            repeats: Column::new(Event::READ.is_repeat),
             outcomes: Column::new(Event::READ.outcome),
             clock: None,
         }
@@ -77,6 +79,7 @@ impl Events {
             size: self.sizes.as_ref().map(|sizes| sizes.get(at)),
             fills: self.fills.get(at),
             is_use: self.uses.get(at),
+            is_repeat: self.repeats.get(at),
             outcome: self.outcomes.get(at),
             time: clock.map(|clock| clock.times.get(at)),
             ttl: clock.map(|clock| clock.ttls.get(at)),
@@ -93,6 +96,7 @@ impl Events {
         self.charges.set(places.clone(), event.charges)?;
         self.fills.set(places.clone(), event.fills)?;
         self.uses.set(places.clone(), event.is_use)?;
+        self.repeats.set(places.clone(), event.is_repeat)?;
         self.outcomes.set(places.clone(), event.outcome)?;
         if let Some(size) = event.size {
             self.sizes.get_or_insert_with(Sizes::new).set(places.clone(), size)?;
@@ -130,6 +134,7 @@ impl Events {
             payloads: self.payloads.as_ref().map(|sizes| sizes.select(places)).transpose()?,
             fills: self.fills.select(places)?,
             uses: self.uses.select(places)?,
+            repeats: self.repeats.select(places)?,
             outcomes: self.outcomes.select(places)?,
             clock: clock.transpose()?,
         })

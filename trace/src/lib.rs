@@ -30,6 +30,7 @@ mod formats;
 mod numbering;
 mod omissions;
 mod options;
+mod patterns;
 mod progress;
 #[cfg(feature = "logs")]
 mod reading;

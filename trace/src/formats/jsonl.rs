@@ -36,6 +36,9 @@ pub(super) struct JsonLines<'a> {
     places: HashMap<String, usize, RandomState>,
     /// The fields that were asked for, and that no object has had so far.
     unseen: Vec<&'a str>,
+    /// `tracing` adds the fields of the request that made the lookup, such as its method, under `span`.
+    /// They are the lookup's own only if the whole key is there.
+    reads_span: bool,
     options: &'a Options,
 }
 
@@ -43,7 +46,14 @@ impl<'a> JsonLines<'a> {
     pub(super) fn new(options: &'a Options) -> Self {
         let (names, places) = Default::default();
         let unseen = options.column_names().collect();
-        Self { records: Records::of_json(options), names, places, unseen, options }
+        Self {
+            records: Records::of_json(options),
+            names,
+            places,
+            unseen,
+            reads_span: false,
+            options,
+        }
     }
 
     fn add_column(&mut self, name: &str) -> usize {
@@ -80,6 +90,18 @@ impl<'a> JsonLines<'a> {
             self.names.truncate(known);
             self.places.retain(|_, at| *at < known);
         }
+    }
+
+    /// Only while no column is known.
+    fn has_key_in_span(&mut self, object: Object<'_>) -> bool {
+        self.reads_span = false;
+        self.flatten(object, &mut String::new(), 0, &mut Values::new());
+        let is_in_span = |name: &str| {
+            self.meant(name.trim()).is_some_and(|at| self.names[at].starts_with("span."))
+        };
+        let has = self.options.key.as_ref().is_some_and(|key| key.split(',').all(is_in_span));
+        self.forget_columns(0);
+        has
     }
 
     /// Puts the object's values in their places. `path` leads to it.
@@ -125,11 +147,7 @@ impl<'a> JsonLines<'a> {
         let is_usual = || is_named || usual::role(path.as_bytes()).is_some();
         let has_room =
             self.names.len() < MAX_COLUMNS || (self.names.len() < MAX_USUAL_COLUMNS && is_usual());
-        // `tracing` adds the fields of the request that made the lookup, such as its method.
-        let has_room = has_room
-            && (is_named
-                || !path.starts_with("span.")
-                || self.options.key.as_ref().is_some_and(|key| key.starts_with("span.")));
+        let has_room = has_room && (is_named || self.reads_span || !path.starts_with("span."));
         (has_room || asked.is_some()).then(|| self.add_column(asked.unwrap_or(path)))
     }
 
@@ -187,6 +205,9 @@ impl Reader for JsonLines<'_> {
             format!("expected a JSON object on one line, found {found} (column {column})")
         })?;
         let (known, mut values) = (self.names.len(), Values::new());
+        if known == 0 {
+            self.reads_span = self.has_key_in_span(object.clone());
+        }
         self.flatten(object, &mut String::new(), 0, &mut values);
         if let Some(kind) = self.filtered(&values) {
             self.forget_columns(known);

@@ -3,17 +3,23 @@
 //! A cache of another size, or with another time to live, misses at other times. So a fill is no write
 //! of its own. It tells the size and time to live with which the replay stores the key where it misses.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use grimoire_common::words::plural;
 
-use crate::column::{Column, filled};
+use crate::column::{Column, extend, filled};
 use crate::event::{Event, FOREVER, MILLISECOND, Micros, Op, Outcome, Renewal, SECOND};
 use crate::events::{Events, UNSTATED};
+use crate::numbering::Numbering;
 use crate::options::Options;
+use crate::patterns::{Patterns, sample};
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Origin;
 
 /// A write that comes later than this does not answer a read.
 pub(crate) const LONGEST_FETCH: Micros = 60 * SECOND;
+/// Fewer hits that a write follows show no habit.
+const LEAST_WRITTEN_HITS: u64 = 20;
 
 /// Whether an entry with this time to live may as well be stored so much earlier.
 fn is_negligible(delay: Micros, ttl: Micros) -> bool {
@@ -44,12 +50,18 @@ impl Fills<'_> {
     /// Gives a note, if there are any fills.
     pub(crate) fn settle(
         &mut self,
-        keys: usize,
+        numbering: &Numbering,
         options: &Options,
     ) -> Result<Option<String>, Rejection> {
         let Events { ops, powers, charges, .. } = &*self.events;
         let can_fold = !ops.is_all_usual() && powers.is_all_usual() && charges.is_all_usual();
-        let may_be_answered = self.events.fills.clone();
+        let (keys, may_be_answered) = (numbering.len(), self.events.fills.clone());
+        let patterns = Patterns::new(numbering);
+        let always_written =
+            if can_fold { self.always_written(numbering, &patterns)? } else { BTreeSet::new() };
+        let is_always_written = |key| {
+            !always_written.is_empty() && always_written.contains(&patterns.of(numbering.text(key)))
+        };
         if self.origin == Origin::KeyValueServer {
             self.find_unseen(keys)?;
         }
@@ -69,7 +81,8 @@ impl Fills<'_> {
             match event.op {
                 Op::Read
                     if matches!(event.outcome, Outcome::Miss | Outcome::Expired)
-                        && may_be_answered.get(at) =>
+                        && may_be_answered.get(at)
+                        && !is_always_written(event.key) =>
                 {
                     let misses = if is_open { fetch.misses + 1 } else { 1 };
                     *fetch = Fetch { misses, place: at as u32, ..Fetch::default() };
@@ -130,29 +143,70 @@ impl Fills<'_> {
     /// A key-value server stores nothing by itself, and a key may not exist. Where it hit, its client
     /// would have answered a miss. So did one whose miss is followed by a hit.
     ///
-    /// If clients peek after their misses too, as with `GET` and `TTL`, the two are one lookup. Only the
-    /// peek fills.
+    /// If clients read a key again after their misses too, as with `GET` and `TTL`, the reads are one
+    /// lookup. Only the last fills.
     fn find_unseen(&mut self, keys: usize) -> Taken {
-        let (mut next_reads, mut misses, mut peeked_misses) = (filled(keys, None)?, 0_u64, 0);
+        let (mut next_reads, mut misses, mut repeated_misses) = (filled(keys, None)?, 0_u64, 0);
+        let mut repeated = Vec::new();
         for at in (0..self.events.len()).rev() {
             let event = self.events.get(at);
             let is_read = event.op == Op::Read;
             let next = &mut next_reads[event.key as usize];
             let next = std::mem::replace(next, is_read.then_some(at as u32)).map(|it| it as usize);
             let is_hit = |at| self.events.outcomes.get(at) == Outcome::Hit;
-            let is_peek = |next| {
-                !self.events.get(next).is_use && is_negligible(self.delay(at as u32, next), 0)
+            let is_repeat = |next| {
+                // Behind a pool, a peek may come by another connection.
+                (self.events.repeats.get(next) || (event.is_use && !self.events.uses.get(next)))
+                    && is_negligible(self.delay(at as u32, next), 0)
             };
-            let is_peeked = event.is_use && next.is_some_and(is_peek);
-            let fills = if is_read && !is_hit(at) {
-                (misses, peeked_misses) = (misses + 1, peeked_misses + u64::from(is_peeked));
-                next.is_some_and(is_hit)
-            } else {
-                !(is_read && is_peeked && 10 * peeked_misses >= misses)
-            };
+            let (is_miss, is_repeated) =
+                (is_read && !is_hit(at), is_read && next.is_some_and(is_repeat));
+            misses += u64::from(is_miss);
+            repeated_misses += u64::from(is_miss && is_repeated);
+            let fills = !is_miss || next.is_some_and(is_hit);
             self.events.fills.set(at..at + 1, fills)?;
+            if is_repeated && !is_miss {
+                let len = repeated.len();
+                extend(&mut repeated, len + 1, at as u32)?;
+            }
         }
-        Ok(())
+        let are_one_lookup = 10 * repeated_misses >= misses;
+        let mut places = repeated.into_iter().filter(|_| are_one_lookup).map(|at| at as usize);
+        places.try_for_each(|at| self.events.fills.set(at..at + 1, false))
+    }
+
+    /// The patterns of the keys that are written anew after most of their hits, as sessions are. Their
+    /// client would have written after a miss anyway.
+    fn always_written(
+        &self,
+        numbering: &Numbering,
+        patterns: &Patterns,
+    ) -> Result<BTreeSet<String>, Rejection> {
+        #[derive(Clone, Copy, Default)]
+        struct Hits {
+            all: u32,
+            written: u32,
+            /// The place of the key's last event, if that was a hit.
+            last: Option<u32>,
+        }
+        let (events, mut keys) = (&*self.events, filled(numbering.len(), Hits::default())?);
+        for (at, &key) in events.keys.iter().enumerate() {
+            let (hits, is_hit) = (&mut keys[key as usize], events.outcomes.get(at) == Outcome::Hit);
+            let last = std::mem::replace(&mut hits.last, is_hit.then_some(at as u32));
+            let is_written = matches!(events.ops.get(at), Op::Write | Op::Replace)
+                && last.is_some_and(|hit| self.delay(hit, at) <= SECOND)
+                && events.get(at).renewal == Renewal::Always;
+            hits.all += u32::from(is_hit);
+            hits.written += u32::from(is_written);
+        }
+        let mut counts = BTreeMap::<String, (u64, u64)>::new();
+        for key in sample(keys.len()).filter(|&key| keys[key as usize].all > 0) {
+            let (all, written) = counts.entry(patterns.of(numbering.text(key))).or_default();
+            *all += u64::from(keys[key as usize].all);
+            *written += u64::from(keys[key as usize].written);
+        }
+        counts.retain(|_, (all, written)| *written >= LEAST_WRITTEN_HITS && 2 * *written > *all);
+        Ok(counts.into_keys().collect())
     }
 
     /// Without times, an event counts as a millisecond.

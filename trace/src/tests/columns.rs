@@ -207,6 +207,8 @@ fn what_went_past_the_cache_is_left_out_however_the_log_tells_it() {
         web("-").repeat(1200) + &web("MISS") + &web("HIT"),
         web("PASS").repeat(1200) + &web("MISS") + &web("HIT"),
         ["[BYPASS]", "[MISS]", "[HIT]"].map(web).concat(),
+        ["\"Cache: BYPASS\"", "\"Cache: MISS\"", "\"Cache: HIT\""].map(web).concat(),
+        ["0.1|BYPASS", "0.1|MISS", "0.1|HIT"].map(web).concat(),
         ["cache:DYNAMIC", "cache:MISS", "cache:HIT"].map(web).concat(),
         ["", r#","cacheLookup":true"#, r#","cacheLookup":true,"cacheHit":true"#]
             .map(google)
@@ -236,10 +238,27 @@ fn a_column_is_not_taken_for_more_than_it_is() {
         ("key,render,job\na,DYNAMIC,job:EXPIRED\na,STATIC,", "", (2, None)),
         ("key,hit,upstream_pod\na,0,x\na,1,y", "", (2, Some(1))),
         ("key,cache_miss\na,true\na,false\na,", "--outcome cache_miss", (3, Some(2))),
+        ("key,cache_miss\na,1\na,-", "--outcome cache_miss", (2, Some(1))),
         ("key,permission\na,0\na,1\na,1", "--outcome permission", (3, Some(2))),
     ] {
         let point = ample(&read("t.csv", text, flags).unwrap());
         assert_eq!((point.requests, point.recorded_hits), expected, "{text}");
+    }
+    for (usual, stray) in [("", "miss"), ("", "hit"), ("PASS", "BYPASS")] {
+        let text = format!("key,search\n{}a,{stray}", format!("a,{usual}\n").repeat(1200));
+        assert!(read("t.csv", &text, "").unwrap_err().contains("--outcome none"), "{stray}");
+    }
+}
+
+#[test]
+fn a_span_is_read_only_if_the_whole_key_is_in_it() {
+    let of_lookup = r#"{"span":{"size":7,"key":1}}"#;
+    for flags in ["--key key", "--key span.key"] {
+        assert_eq!(sizes(&read("t", of_lookup, flags).unwrap()), [7], "{flags}");
+    }
+    let of_request = r#"{"fields":{"key":1},"span":{"tenant":1,"size":7}}"#;
+    for flags in ["--key span.tenant,key", "--key key,span.tenant"] {
+        assert!(!read("t", of_request, flags).unwrap().has_sizes(), "{flags}");
     }
 }
 
@@ -248,6 +267,7 @@ fn advice_fits_the_file() {
     assert!(read("t", "#Fields: cs-uri-stem cs-bytes\n/a 5", "").unwrap().notes().is_empty());
     assert!(read("t.csv", "key,rx_bytes\na,5", "").unwrap().notes().is_empty());
     assert_eq!(sizes(&read("t.csv", "key,size\na,\"7,615\"", "").unwrap()), [7615]);
+    assert!(read("t.csv", "key,size_kb\na,\"1,500\"", "").unwrap_err().contains("1,500"));
     let error = read("t", r#"{"level":"INFO","target":"main"}"#, "").unwrap_err();
     assert!(error.contains("--where") && !error.contains("--skip-bad-lines"), "{error}");
     for binary in ["\0\0\0\u{7}", "\u{1}\u{2}\u{3}\u{4}"] {

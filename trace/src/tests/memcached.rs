@@ -18,6 +18,15 @@ fn watch(lines: &str, flags: &str) -> Result<Trace, String> {
 }
 
 #[test]
+fn a_client_that_writes_after_every_hit_renews_its_key_after_a_miss_too() {
+    let round = |at: u32, status| format!("{at}.0 {status}; {at}.5000 stored set 2");
+    let rounds = (1..30).map(|at| round(at, if at == 1 { "not_found" } else { "found" }));
+    let log = Vec::from_iter(rounds.chain([32, 35, 38].map(|at| round(at, "not_found")))).join(";");
+    let hits = |flags| ample(&watch(&log, flags).unwrap()).hits;
+    assert_eq!(["", "--ignore-ttl --ttl 4s"].map(hits), [28, 31]);
+}
+
+#[test]
 fn reads_and_writes_do_what_memcached_does() {
     for (lines, expected) in [
         ("1.0 not_found; 2.0 not_found", (2, 0, 0)),

@@ -108,6 +108,7 @@ fn updates_hide_evictions_so_a_small_server_is_no_disagreement() {
     let point = curve.at(&[own]).unwrap()[0];
     assert_eq!((point.hits, point.recorded_hits), (160, Some(190)));
     assert!(curve.disagreement(Some(own)).unwrap().is_none());
+    assert!(trace.account("t").contains("the replay cannot be checked"));
 }
 
 #[test]
@@ -128,7 +129,11 @@ fn a_time_to_live_that_slides_does_so_at_any_length() {
 }
 
 #[test]
-fn a_peek_after_a_read_misses_with_it() {
+fn reads_of_one_key_in_a_row_miss_together() {
+    for reads in ["0 HGET p a; 0 HGET p b; 0 HGET p c", "0 TTL p; 0 second GET q; 0 HGET p a"] {
+        let log = format!("{reads}; 0 HSET p a 1; 0 EXPIRE p 9; {}", reads.replace("0 ", "5 "));
+        assert_eq!(hits(&log, "--unwritten absent --ignore-ttl --ttl 3s").0, 0, "{log}");
+    }
     assert_eq!(hits("0 SET a v EX 9; 5 GET a; 5 TTL a; 6 GET a", "--ignore-ttl --ttl 2s").0, 1);
 }
 

@@ -183,6 +183,7 @@ impl<'a> Records<'a> {
             ttl,
             ..event
         };
+        self.unread.count(event.outcome);
         let times = repeat.and_then(value).map_or(Ok(1), |it| whole(it, "the repeat count", 0))?;
         sink.push(Key::Text(&self.key), event, times)
     }
@@ -259,8 +260,9 @@ impl<'a> Records<'a> {
                 {
                     (amount * unit as f64).round() as u64
                 }
+                // In a larger unit, the comma of `1,500` may be a decimal mark.
                 field => whole(field, "the size", 0)
-                    .or_else(|cause| with_separators(field).ok_or(cause))
+                    .or_else(|cause| with_separators(field).filter(|_| unit == 1).ok_or(cause))
                     .map_err(|cause| self.blame("--size", &self.options.size, cause))?,
             };
             sum = Some(size.saturating_add(sum.unwrap_or(0)));
@@ -276,7 +278,7 @@ impl<'a> Records<'a> {
         }
         let Some(at) = self.columns.outcome else { return Outcome::Unknown };
         let field = value(at).unwrap_or_default();
-        let is_miss = || outcomes::truth(field).or(field.is_empty().then_some(false));
+        let is_miss = || outcomes::truth(field).or(is_missing(field).then_some(false));
         let outcome = match self.columns.tells_misses.then(is_miss).flatten() {
             Some(true) => Outcome::Miss,
             Some(false) => Outcome::Hit,
@@ -320,6 +322,7 @@ impl<'a> Records<'a> {
         self.times.end(sink);
         self.key_parts.finish()?;
         let Self { columns, options, .. } = &*self;
+        self.unread.ensure_no_stray(columns, self.names(), sink)?;
         self.unread
             .ensure_only_reads(&self.columns, self.names(), options)
             .map_err(Rejection::fatal)?;

@@ -26,6 +26,8 @@ pub(super) struct Unread {
     /// How many records were searched for an outcome, and the place of the first one's event.
     searched: u64,
     first_event: usize,
+    /// Once that search has found a column: how many hits, and how many misses, it has told.
+    told: Option<[usize; 2]>,
 }
 
 impl Unread {
@@ -156,7 +158,7 @@ impl Unread {
             self.maybe_outcomes.retain(|&at| value(at).is_some_and(tells_nothing));
         }
         let Some(at) = found else { return Ok(()) };
-        columns.outcome = Some(at);
+        (columns.outcome, self.told) = (Some(at), Some([0; 2]));
         // Squid logs both in one field.
         match value(at).and_then(http::status) {
             Some(_) if options.status.is_none() => columns.status = columns.status.or(Some(at)),
@@ -164,6 +166,34 @@ impl Unread {
             _ => {}
         }
         self.mark_those_before(Outcome::Blank, sink)
+    }
+
+    pub(super) fn count(&mut self, outcome: Outcome) {
+        if let Some([hits, misses]) = &mut self.told {
+            *hits += usize::from(outcome == Outcome::Hit);
+            *misses += usize::from(matches!(outcome, Outcome::Miss | Outcome::Expired));
+        }
+    }
+
+    /// One word, such as a search for "miss", must not decide which requests are left out.
+    pub(super) fn ensure_no_stray(
+        &self,
+        columns: &Columns,
+        names: Names<'_>,
+        sink: &dyn Sink,
+    ) -> Taken {
+        match (self.told, columns.outcome) {
+            (Some([0, told] | [told, 0]), Some(at))
+                if 100 * told.max(1) < sink.len() - self.first_event =>
+            {
+                Err(Rejection::fatal(format!(
+                    "column {column} looks like the cache's outcome, but under 1% of its values are a hit or a miss. \
+                     If it is the outcome, pass --outcome {column}; if not, --outcome none",
+                    column = names.typed(at)
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// For the records that came before the first with some field.

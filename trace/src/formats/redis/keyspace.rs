@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::misses::Misses;
 use super::step::{Action, Edit, End, Kind, Step};
-use super::updates::{Updates, key_pattern};
+use super::updates::Updates;
 use super::value::Value;
 use crate::column::{ensure_room, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
 use crate::numbering::Key;
 use crate::options::{Options, Server, Unwritten};
+use crate::patterns::Patterns;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
 use crate::tally::Tally;
@@ -49,6 +50,7 @@ pub(super) struct Keyspace<'a> {
     /// Whether the log writes each key anywhere.
     is_written: Vec<bool>,
     unwritten: Option<Unwritten>,
+    patterns: Patterns,
     /// The patterns of the keys that are read, if it is open whether they exist.
     in_doubt: Tally,
     /// For each database, the keys that have been named since it was last flushed.
@@ -59,6 +61,8 @@ pub(super) struct Keyspace<'a> {
     misses: Misses,
     updates: Updates,
     counts_bookkeeping: bool,
+    /// For each connection, the key of its last command if that was a read.
+    just_read: Vec<Option<u32>>,
     /// For each client, the keys of its pop that may have blocked.
     waiting: BTreeMap<u32, Vec<Step>>,
     sink: &'a mut dyn Sink,
@@ -72,6 +76,7 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
         states: vec![State::Unknown; keys],
         is_written: written_keys(steps, keys)?,
         unwritten: options.unwritten,
+        patterns: Patterns::new(sink.numbering()),
         in_doubt: Tally::default(),
         named: BTreeMap::new(),
         is_named: filled(keys, false)?,
@@ -80,16 +85,21 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
         misses: Misses::default(),
         updates: Updates::new(keys)?,
         counts_bookkeeping: options.server.is_none_or(|server| server == Server::Redis),
+        just_read: Vec::new(),
         waiting: BTreeMap::new(),
         sink,
     };
     for command in steps.split_inclusive(|step| !step.continues) {
         keyspace.end_wait(&command[0])?;
+        let Step { client, key, action, .. } = command[0];
+        keyspace.just_read.resize(keyspace.just_read.len().max(client as usize + 1), None);
         keyspace.command(command)?;
+        keyspace.just_read[client as usize] =
+            matches!(action, Action::Read | Action::Peek).then_some(key);
     }
-    let Keyspace { in_doubt, updates, misses, sink, .. } = keyspace;
+    let Keyspace { patterns, in_doubt, updates, misses, sink, .. } = keyspace;
     sink.about().notes.extend(misses.note());
-    updates.finish(sink)?;
+    updates.finish(&patterns, sink)?;
     sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
     Ok(())
 }
@@ -263,7 +273,7 @@ impl Keyspace<'_> {
             }
             (State::Unknown, Some(_)) => Outcome::Miss,
             (State::Unknown, None) => {
-                let pattern = key_pattern(self.sink.numbering().text(step.key));
+                let pattern = self.patterns.of(self.sink.numbering().text(step.key));
                 self.in_doubt.add(&pattern, 1);
                 Outcome::Unknown
             }
@@ -274,8 +284,10 @@ impl Keyspace<'_> {
         if size.is_some() {
             self.updates.read(step.key);
         }
+        let is_repeat = self.just_read[step.client as usize] == Some(step.key);
         // A write that gives the old value back is no answer to a miss.
-        self.emit(step, Event { outcome, size, is_use, fills: !is_of_a_write, ..Event::READ })
+        let fills = !is_of_a_write;
+        self.emit(step, Event { outcome, size, is_use, is_repeat, fills, ..Event::READ })
     }
 
     /// Reads that a write answers have missed. So what was held had been evicted, unless the client

@@ -3,7 +3,7 @@
 //! Both read a key that the log has written, and then write it. But a server does not evict what it
 //! has only just stored. Keys that are written again as often then as later are being updated.
 //!
-//! If a write or a new time to live follows most hits, a key is renewed whether it hits or not.
+//! If a new time to live follows most hits, a key is renewed whether it hits or not.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ use grimoire_common::words::plural;
 
 use crate::column::{extend, filled};
 use crate::event::Outcome;
+use crate::patterns::Patterns;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
 
@@ -34,8 +35,7 @@ impl Counts<u64> {
     }
 
     fn show_renewals(&self) -> bool {
-        (self.show_updates() && 2 * self.rewrites[1] > self.reads[1])
-            || 2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
+        2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
     }
 }
 
@@ -91,14 +91,14 @@ impl Updates {
     }
 
     /// Records the misses. Keys with one pattern are judged together.
-    pub(super) fn finish(self, sink: &mut dyn Sink) -> Taken {
+    pub(super) fn finish(self, of_keys: &Patterns, sink: &mut dyn Sink) -> Taken {
         let mut patterns = BTreeMap::<_, Counts<u64>>::new();
         let counts = || self.keys.iter().map(|it| it.counts);
         let may_update = counts().map(|it| u64::from(it.rewrites[1])).sum::<u64>()
             >= LEAST_REWRITES
             || counts().any(|it| it.renewals > 0);
         for (key, own) in (0..).zip(counts()).filter(|(_, it)| may_update && it.reads[0] > 0) {
-            let all = patterns.entry(key_pattern(sink.numbering().text(key))).or_default();
+            let all = patterns.entry(of_keys.of(sink.numbering().text(key))).or_default();
             all.reads = [0, 1].map(|at| all.reads[at] + u64::from(own.reads[at]));
             all.rewrites = [0, 1].map(|at| all.rewrites[at] + u64::from(own.rewrites[at]));
             all.renewals += u64::from(own.renewals);
@@ -107,7 +107,7 @@ impl Updates {
         let judge = |key| {
             let is_any = !patterns.is_empty();
             let counts =
-                is_any.then(|| patterns.get(&key_pattern(sink.numbering().text(key)))).flatten();
+                is_any.then(|| patterns.get(&of_keys.of(sink.numbering().text(key)))).flatten();
             counts.map_or((false, false), |it| (it.show_updates(), it.show_renewals()))
         };
         let (is_updated, is_renewed): (Vec<_>, Vec<_>) =
@@ -125,7 +125,8 @@ impl Updates {
             sink.about().may_hide_misses = true;
             let some = Vec::from_iter(patterns.into_keys().take(5)).join(", ");
             sink.about().notes.push(format!(
-                "clients update these keys after reading them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits"
+                "clients update these keys after reading them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits. \
+                 If the server evicts, its true hit ratio is below the recorded one, and the replay cannot be checked against it"
             ));
         }
         if 100 * misses > sink.len() {
@@ -137,15 +138,4 @@ impl Updates {
         }
         Ok(())
     }
-}
-
-/// A key up to its first digit or through its last colon, whichever is shorter. A last word after
-/// the digits stays, as in `user:*:cart`.
-pub(super) fn key_pattern(key: &[u8]) -> String {
-    let before_digits = key.split(u8::is_ascii_digit).next().unwrap_or_default();
-    let end = memchr::memrchr(b':', before_digits).map_or(before_digits.len(), |colon| colon + 1);
-    let last = memchr::memrchr(b':', &key[end..]).map(|colon| &key[end + colon..]);
-    let last = last.filter(|it| !it.iter().any(u8::is_ascii_digit)).unwrap_or_default();
-    let middle = if end < key.len() { "*" } else { "" };
-    format!("{}{middle}{}", key[..end].escape_ascii(), last.escape_ascii())
 }
