@@ -247,7 +247,7 @@ impl<'a> Builder<'a> {
             let mut is_kept = filled(events.len(), true)?;
             about.notes.extend(outcomes::settle(events, &mut is_kept, omissions)?);
             let mut fills = fills::Fills { events, lacks_size, is_kept: &mut is_kept, origin };
-            about.notes.extend(fills.settle(numbering, options)?);
+            about.notes.extend(fills.settle(numbering, about.server, options)?);
             if is_kept.contains(&false) {
                 let places = (0..).zip(is_kept).filter_map(|(at, is_kept)| is_kept.then_some(at));
                 self.keep(&Vec::from_iter(places))?;

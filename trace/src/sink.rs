@@ -70,7 +70,7 @@ pub(crate) trait Sink {
     fn record(&mut self, place: usize, outcome: Outcome) -> Taken;
     /// The same for each read from this place on that has no outcome.
     fn record_unknown(&mut self, from: usize, outcome: Outcome) -> Taken;
-    /// Says which keys are renewed whether or not a read has found them. No write of those is a fill.
+    /// Says which keys are written or renewed whether or not a read has found them. No write of those is a fill.
     fn set_renewed(&mut self, is_renewed: &[bool]) -> Taken;
 
     /// Counts a line that holds nothing, such as a title.

@@ -3,16 +3,14 @@
 //! A cache of another size, or with another time to live, misses at other times. So a fill is no write
 //! of its own. It tells the size and time to live with which the replay stores the key where it misses.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use grimoire_common::words::plural;
 
 use crate::column::{Column, extend, filled};
 use crate::event::{Event, FOREVER, MILLISECOND, Micros, Op, Outcome, Renewal, SECOND};
 use crate::events::{Events, UNSTATED};
 use crate::numbering::Numbering;
-use crate::options::Options;
-use crate::patterns::{Patterns, sample};
+use crate::options::{Options, Server};
+use crate::patterns::Patterns;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Origin;
 
@@ -51,19 +49,20 @@ impl Fills<'_> {
     pub(crate) fn settle(
         &mut self,
         numbering: &Numbering,
+        server: Server,
         options: &Options,
     ) -> Result<Option<String>, Rejection> {
         let Events { ops, powers, charges, .. } = &*self.events;
         let can_fold = !ops.is_all_usual() && powers.is_all_usual() && charges.is_all_usual();
         let (keys, may_be_answered) = (numbering.len(), self.events.fills.clone());
-        let patterns = Patterns::new(numbering);
-        let always_written =
-            if can_fold { self.always_written(numbering, &patterns)? } else { BTreeSet::new() };
-        let is_always_written = |key| {
-            !always_written.is_empty() && always_written.contains(&patterns.of(numbering.text(key)))
+        let patterns = Patterns::default();
+        // Redis's log shows no hits, so its reader has judged this in its own way.
+        let are_always_written = match can_fold && server != Server::Redis {
+            true => self.are_always_written(numbering, &patterns)?,
+            false => Vec::new(),
         };
         if self.origin == Origin::KeyValueServer {
-            self.find_unseen(keys)?;
+            self.find_unseen(numbering, &patterns)?;
         }
         let (mut fetches, mut fills) = (filled(keys * usize::from(can_fold), Fetch::default())?, 0);
         // A write whose time to live comes after it is likely to get that of the last such one.
@@ -82,7 +81,7 @@ impl Fills<'_> {
                 Op::Read
                     if matches!(event.outcome, Outcome::Miss | Outcome::Expired)
                         && may_be_answered.get(at)
-                        && !is_always_written(event.key) =>
+                        && are_always_written.get(event.key as usize) != Some(&true) =>
                 {
                     let misses = if is_open { fetch.misses + 1 } else { 1 };
                     *fetch = Fetch { misses, place: at as u32, ..Fetch::default() };
@@ -143,10 +142,11 @@ impl Fills<'_> {
     /// A key-value server stores nothing by itself, and a key may not exist. Where it hit, its client
     /// would have answered a miss. So did one whose miss is followed by a hit.
     ///
-    /// If clients read a key again after their misses too, as with `GET` and `TTL`, the reads are one
+    /// If clients read the keys of a pattern again after their misses too, as with `GET` and `TTL`, the reads are one
     /// lookup. Only the last fills.
-    fn find_unseen(&mut self, keys: usize) -> Taken {
-        let (mut next_reads, mut misses, mut repeated_misses) = (filled(keys, None)?, 0_u64, 0);
+    fn find_unseen(&mut self, numbering: &Numbering, patterns: &Patterns) -> Taken {
+        let keys = numbering.len();
+        let (mut next_reads, mut counts) = (filled(keys, None)?, filled(keys, [0; 2])?);
         let mut repeated = Vec::new();
         for at in (0..self.events.len()).rev() {
             let event = self.events.get(at);
@@ -161,8 +161,9 @@ impl Fills<'_> {
             };
             let (is_miss, is_repeated) =
                 (is_read && !is_hit(at), is_read && next.is_some_and(is_repeat));
-            misses += u64::from(is_miss);
-            repeated_misses += u64::from(is_miss && is_repeated);
+            let [misses, repeated_misses] = &mut counts[event.key as usize];
+            *misses += u32::from(is_miss);
+            *repeated_misses += u32::from(is_miss && is_repeated);
             let fills = !is_miss || next.is_some_and(is_hit);
             self.events.fills.set(at..at + 1, fills)?;
             if is_repeated && !is_miss {
@@ -170,43 +171,42 @@ impl Fills<'_> {
                 extend(&mut repeated, len + 1, at as u32)?;
             }
         }
-        let are_one_lookup = 10 * repeated_misses >= misses;
-        let mut places = repeated.into_iter().filter(|_| are_one_lookup).map(|at| at as usize);
-        places.try_for_each(|at| self.events.fills.set(at..at + 1, false))
+        let is_habit = |[misses, repeated]: [u64; 2]| 10 * repeated >= misses;
+        // Most logs repeat no miss, and need no patterns.
+        if counts.iter().any(|it| it[1] > 0) || counts.iter().all(|it| it[0] == 0) {
+            let are_one_lookup = patterns.judge(numbering, &counts, is_habit);
+            let Events { keys, fills, .. } = &mut *self.events;
+            let places = repeated.into_iter().map(|at| at as usize);
+            for at in places.filter(|&at| are_one_lookup[keys[at] as usize]) {
+                fills.set(at..at + 1, false)?;
+            }
+        }
+        Ok(())
     }
 
-    /// The patterns of the keys that are written anew after most of their hits, as sessions are. Their
-    /// client would have written after a miss anyway.
-    fn always_written(
+    /// For each key, whether a write follows most hits of its pattern, as with sessions. Its client
+    /// would then have written after a miss anyway.
+    fn are_always_written(
         &self,
         numbering: &Numbering,
         patterns: &Patterns,
-    ) -> Result<BTreeSet<String>, Rejection> {
-        #[derive(Clone, Copy, Default)]
-        struct Hits {
-            all: u32,
-            written: u32,
-            /// The place of the key's last event, if that was a hit.
-            last: Option<u32>,
-        }
-        let (events, mut keys) = (&*self.events, filled(numbering.len(), Hits::default())?);
+    ) -> Result<Vec<bool>, Rejection> {
+        let (events, keys) = (&*self.events, numbering.len());
+        let (mut last_hits, mut counts) = (filled(keys, None)?, filled(keys, [0; 2])?);
         for (at, &key) in events.keys.iter().enumerate() {
-            let (hits, is_hit) = (&mut keys[key as usize], events.outcomes.get(at) == Outcome::Hit);
-            let last = std::mem::replace(&mut hits.last, is_hit.then_some(at as u32));
+            let is_hit = events.outcomes.get(at) == Outcome::Hit;
+            let last_hit =
+                std::mem::replace(&mut last_hits[key as usize], is_hit.then_some(at as u32));
             let is_written = matches!(events.ops.get(at), Op::Write | Op::Replace)
-                && last.is_some_and(|hit| self.delay(hit, at) <= SECOND)
+                && last_hit.is_some_and(|hit| self.delay(hit, at) <= SECOND)
                 && events.get(at).renewal == Renewal::Always;
-            hits.all += u32::from(is_hit);
-            hits.written += u32::from(is_written);
+            let [hits, written] = &mut counts[key as usize];
+            (*hits, *written) = (*hits + u32::from(is_hit), *written + u32::from(is_written));
         }
-        let mut counts = BTreeMap::<String, (u64, u64)>::new();
-        for key in sample(keys.len()).filter(|&key| keys[key as usize].all > 0) {
-            let (all, written) = counts.entry(patterns.of(numbering.text(key))).or_default();
-            *all += u64::from(keys[key as usize].all);
-            *written += u64::from(keys[key as usize].written);
-        }
-        counts.retain(|_, (all, written)| *written >= LEAST_WRITTEN_HITS && 2 * *written > *all);
-        Ok(counts.into_keys().collect())
+        let is_habit =
+            |[hits, written]: [u64; 2]| written >= LEAST_WRITTEN_HITS && 2 * written > hits;
+        let is_any = counts.iter().any(|it| it[1] > 0);
+        Ok(if is_any { patterns.judge(numbering, &counts, is_habit) } else { Vec::new() })
     }
 
     /// Without times, an event counts as a millisecond.

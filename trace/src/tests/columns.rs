@@ -236,6 +236,7 @@ fn a_column_is_not_taken_for_more_than_it_is() {
     for (text, flags, expected) in [
         (&*late, "", (1201, None)),
         ("key,render,job\na,DYNAMIC,job:EXPIRED\na,STATIC,", "", (2, None)),
+        ("key,title\na,LITTLE MISS\na,HIT LIST", "", (2, None)),
         ("key,hit,upstream_pod\na,0,x\na,1,y", "", (2, Some(1))),
         ("key,cache_miss\na,true\na,false\na,", "--outcome cache_miss", (3, Some(2))),
         ("key,cache_miss\na,1\na,-", "--outcome cache_miss", (2, Some(1))),

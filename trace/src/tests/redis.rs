@@ -95,9 +95,18 @@ fn a_fill_stores_its_key_only_where_the_replay_misses() {
 
 #[test]
 fn a_client_that_updates_what_it_has_read_renews_it() {
-    let rounds = (0..50).map(|at| format!("{at} GET s:1; {at} SET s:1 v EX 2"));
-    let point = ample(&redis(&Vec::from_iter(rounds).join(";"), "").unwrap());
-    assert_eq!((point.hits, point.recorded_hits), (49, Some(49)));
+    for (round, reads) in [
+        ("0 GET s:1; 0 SET s:1 v EX 2", 1),
+        ("0 HLEN s:1; 0 HSET s:1 f v; 0 EXPIRE s:1 2", 1),
+        ("0 HLEN s:1; 0 DEL s:1; 0 HSET s:1 f v; 0 EXPIRE s:1 2", 1),
+        ("0 GET s:1; 0 TTL s:1; 0 SET s:1 v EX 2", 2),
+    ] {
+        let rounds = (0..50).chain([52, 55, 58]).map(|at| round.replace("0 ", &format!("{at} ")));
+        let log = Vec::from_iter(rounds).join(";");
+        let point = ample(&redis(&log, "").unwrap());
+        assert_eq!((point.hits, point.recorded_hits), (49 * reads, Some(49 * reads)), "{round}");
+        assert_eq!(hits(&log, "--ignore-ttl --ttl 4s").0, 52 * reads, "{round}");
+    }
 }
 
 #[test]
@@ -134,7 +143,18 @@ fn reads_of_one_key_in_a_row_miss_together() {
         let log = format!("{reads}; 0 HSET p a 1; 0 EXPIRE p 9; {}", reads.replace("0 ", "5 "));
         assert_eq!(hits(&log, "--unwritten absent --ignore-ttl --ttl 3s").0, 0, "{log}");
     }
+    // Keys of another pattern are filled between their reads.
+    let log = "0 GET p:1; 0 TTL p:1; 0 SET p:1 v EX 9; 0 GET q:1; 0 SET q:1 v EX 9; 0 GET q:2; \
+               5 GET p:1; 5 TTL p:1; 5 GET q:1; 5 GET q:1; 5 DEL p:2";
+    assert_eq!(hits(log, "--unwritten absent --ignore-ttl --ttl 3s").0, 1);
     assert_eq!(hits("0 SET a v EX 9; 5 GET a; 5 TTL a; 6 GET a", "--ignore-ttl --ttl 2s").0, 1);
+}
+
+#[test]
+fn a_second_look_after_each_miss_gets_a_warning() {
+    let rounds = (0..100).map(|key| format!("0 GET {key}; 0 GET {key}; 0 SET {key} v"));
+    let account = redis(&Vec::from_iter(rounds).join(";"), "").unwrap().account("t");
+    assert!(account.contains("100 reads look at a key"), "{account}");
 }
 
 #[test]

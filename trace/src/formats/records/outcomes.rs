@@ -26,10 +26,10 @@ pub(super) fn is_of_nginx(field: &[u8]) -> bool {
 pub(super) fn is_plain(field: &[u8]) -> bool {
     let (first, rest) = field.split_at(memchr::memchr(b' ', field).unwrap_or(field.len()));
     // As in `[HIT]`, `Cache: HIT` and `0.01|HIT`.
-    let bare = field.split(|byte| b"[]():|, ".contains(byte)).rfind(|it| !it.is_empty());
+    let bare = field.split(|byte| b"[]():|".contains(byte)).rfind(|it| !it.is_empty());
     (is_among(first, "hit miss") && (rest.is_empty() || rest.starts_with(b" from ")))
         || field.starts_with(b"TCP_")
-        || bare.is_some_and(|it| matches!(it, b"HIT" | b"MISS" | b"BYPASS"))
+        || bare.is_some_and(|it| matches!(it.trim_ascii(), b"HIT" | b"MISS" | b"BYPASS"))
         || is_of_nginx(field)
         || of_cache_status(field).is_some()
 }

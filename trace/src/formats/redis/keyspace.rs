@@ -76,7 +76,7 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
         states: vec![State::Unknown; keys],
         is_written: written_keys(steps, keys)?,
         unwritten: options.unwritten,
-        patterns: Patterns::new(sink.numbering()),
+        patterns: Patterns::default(),
         in_doubt: Tally::default(),
         named: BTreeMap::new(),
         is_named: filled(keys, false)?,
@@ -273,7 +273,7 @@ impl Keyspace<'_> {
             }
             (State::Unknown, Some(_)) => Outcome::Miss,
             (State::Unknown, None) => {
-                let pattern = self.patterns.of(self.sink.numbering().text(step.key));
+                let pattern = self.patterns.of(self.sink.numbering(), step.key);
                 self.in_doubt.add(&pattern, 1);
                 Outcome::Unknown
             }
@@ -293,8 +293,10 @@ impl Keyspace<'_> {
     /// Reads that a write answers have missed. So what was held had been evicted, unless the client
     /// only changes a part of what it has read.
     fn answer_reads(&mut self, step: &Step) -> Result<bool, Rejection> {
-        let places = self.misses.answered_by(step);
-        let (rewritten, missed) = places.split_at(self.value(step.key).map_or(0, |_| places.len()));
+        let (places, had_value) = self.misses.answered_by(step);
+        // A client may delete a value in order to write it anew.
+        let is_rewrite = had_value || self.value(step.key).is_some();
+        let (rewritten, missed) = places.split_at(if is_rewrite { places.len() } else { 0 });
         missed.iter().try_for_each(|&place| self.sink.record(place as usize, Outcome::Miss))?;
         self.updates.store(step.key, self.sink.len() as u32, rewritten)?;
         let was_missing = match step.action {

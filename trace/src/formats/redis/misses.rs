@@ -74,8 +74,8 @@ pub(super) struct Misses {
     unanswered: HashMap<(u32, u32), Reads, RandomState>,
     /// When those that are too old are next dropped.
     next_sweep: Micros,
-    /// For each connection, the key of its last read, and whether that only peeked.
-    last_reads: Vec<Option<(u32, bool)>>,
+    /// For each connection, the key of its last read.
+    last_reads: Vec<Option<u32>>,
     reads: u64,
     /// Those that only look again, as `GET` does after `EXISTS` or after taking a lock.
     second_looks: u64,
@@ -110,16 +110,15 @@ impl Misses {
     pub(super) fn read(&mut self, step: &Step, place: Option<u32>, is_written: bool) {
         let client = self.clients.entry(step.asker).or_default();
         let is_repeat = client.read(step.key);
-        let (connection, is_peek) = (step.client as usize, matches!(step.action, Action::Peek));
+        let connection = step.client as usize;
         self.last_reads.resize(self.last_reads.len().max(connection + 1), None);
-        let last = self.last_reads[connection].replace((step.key, is_peek));
-        let last = last.filter(|&(key, _)| key == step.key);
+        let looks_again = self.last_reads[connection].replace(step.key) == Some(step.key);
         self.reads += 1;
-        self.second_looks += u64::from(last.is_some_and(|it| it.1 != is_peek || !is_repeat));
+        self.second_looks += u64::from(looks_again);
         let earlier = self.unanswered.remove(&(step.asker, step.key));
         if let Some(place) = place {
             // Reads in a row share their fate. A client that waits for a key asks again and again.
-            let is_in_a_row = last.is_some() || (is_repeat && !is_written);
+            let is_in_a_row = looks_again || (is_repeat && !is_written);
             let earlier = earlier.filter(|it| is_in_a_row && step.time - it.time <= SECOND);
             let mut places = earlier.map(|it| it.places).unwrap_or_default();
             places.push(place);
@@ -136,13 +135,13 @@ impl Misses {
     pub(super) fn note(&self) -> Option<String> {
         (self.second_looks >= 100 && 10 * self.second_looks > self.reads).then(|| format!(
             "{} look at a key that their client has just read. If it does so only after a hit, or only after a miss, \
-             another server gets more or fewer reads. In trials of that, the replay was up to 6 points off",
+             another server gets more or fewer reads. In trials of that, the replay was up to 6 points off, and it can be more",
             plural(self.second_looks, "read")
         ))
     }
 
-    /// The places of the reads that this write answers.
-    pub(super) fn answered_by(&mut self, step: &Step) -> SmallVec<[u32; 2]> {
+    /// The places of the reads that this write answers, and whether they were of a value that the log had written.
+    pub(super) fn answered_by(&mut self, step: &Step) -> (SmallVec<[u32; 2]>, bool) {
         let client = self.clients.entry(step.asker).or_default();
         client.last_read = None;
         let is_answered = |reads: &Reads| {
@@ -150,6 +149,6 @@ impl Misses {
                 && reads.turn.is_none_or(|turn| turn == client.turn)
         };
         let reads = self.unanswered.remove(&(step.asker, step.key));
-        reads.filter(is_answered).map(|reads| reads.places).unwrap_or_default()
+        reads.filter(is_answered).map(|it| (it.places, it.turn.is_some())).unwrap_or_default()
     }
 }

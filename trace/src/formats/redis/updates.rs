@@ -3,7 +3,7 @@
 //! Both read a key that the log has written, and then write it. But a server does not evict what it
 //! has only just stored. Keys that are written again as often then as later are being updated.
 //!
-//! If a new time to live follows most hits, a key is renewed whether it hits or not.
+//! If a write or a new time to live follows most hits, a key is renewed whether it hits or not.
 
 use std::collections::BTreeMap;
 
@@ -35,7 +35,8 @@ impl Counts<u64> {
     }
 
     fn show_renewals(&self) -> bool {
-        2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
+        (self.show_updates() && 2 * self.rewrites[1] > self.reads[1])
+            || 2 * self.renewals > self.reads[0].saturating_sub(self.rewrites[0])
     }
 }
 
@@ -98,7 +99,7 @@ impl Updates {
             >= LEAST_REWRITES
             || counts().any(|it| it.renewals > 0);
         for (key, own) in (0..).zip(counts()).filter(|(_, it)| may_update && it.reads[0] > 0) {
-            let all = patterns.entry(of_keys.of(sink.numbering().text(key))).or_default();
+            let all = patterns.entry(of_keys.of(sink.numbering(), key)).or_default();
             all.reads = [0, 1].map(|at| all.reads[at] + u64::from(own.reads[at]));
             all.rewrites = [0, 1].map(|at| all.rewrites[at] + u64::from(own.rewrites[at]));
             all.renewals += u64::from(own.renewals);
@@ -106,8 +107,7 @@ impl Updates {
         patterns.retain(|_, counts| counts.show_updates() || counts.show_renewals());
         let judge = |key| {
             let is_any = !patterns.is_empty();
-            let counts =
-                is_any.then(|| patterns.get(&of_keys.of(sink.numbering().text(key)))).flatten();
+            let counts = is_any.then(|| patterns.get(&of_keys.of(sink.numbering(), key))).flatten();
             counts.map_or((false, false), |it| (it.show_updates(), it.show_renewals()))
         };
         let (is_updated, is_renewed): (Vec<_>, Vec<_>) =
