@@ -1,5 +1,6 @@
 //! Numbers a trace's keys in order of first appearance.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::hint::black_box;
 
@@ -8,6 +9,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use crate::column::{ensure_room, out_of_memory};
+use crate::patterns::Patterns;
 use crate::rejection::Rejection;
 
 const MAX_KEY_BYTES: u64 = 4 << 30;
@@ -38,6 +40,8 @@ pub(crate) struct Numbering {
     /// Of the distinct texts together.
     bytes: u64,
     unchecked_heap: usize,
+    /// Of the keys so far. Most logs never need them.
+    patterns: OnceCell<Patterns>,
 }
 
 impl Numbering {
@@ -67,6 +71,7 @@ impl Numbering {
 
     fn add(&mut self, key: Key<'_>) -> Result<u32, Rejection> {
         let number = self.len();
+        self.patterns.take();
         match key {
             Key::Integer(integer) => {
                 if number == self.integers.capacity() {
@@ -109,6 +114,11 @@ impl Numbering {
     /// It is empty for an integer.
     pub(crate) fn text(&self, number: u32) -> &[u8] {
         self.texts.get_index(number as usize).map_or(&[], |text| text)
+    }
+
+    pub(crate) fn patterns(&self) -> &Patterns {
+        let texts = (0..self.len() as u32).map(|key| self.text(key));
+        self.patterns.get_or_init(|| Patterns::new(texts))
     }
 
     /// The texts of the keys with these numbers.

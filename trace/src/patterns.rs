@@ -1,69 +1,77 @@
 //! The pattern of a key, such as `user:*:cart`. A program treats the keys of one pattern alike.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::RandomState;
-
-use crate::numbering::Numbering;
+use indexmap::IndexSet;
 
 /// No more different words than this are counted.
 const MOST_WORDS: usize = 1 << 20;
 
-/// For a log whose keys all have their numbers.
-#[derive(Default)]
 pub(crate) struct Patterns {
-    /// The words that stay in a pattern. Most logs never need them.
-    common: OnceCell<HashSet<Vec<u8>, RandomState>>,
+    /// A pattern's number is its position.
+    pub(crate) names: Vec<String>,
+    /// The number of each key's pattern.
+    pub(crate) of_keys: Vec<u32>,
 }
 
 impl Patterns {
-    /// An identifier becomes one `*`, even if it has marks in it, as a UUID has.
-    pub(crate) fn of(&self, numbering: &Numbering, key: u32) -> String {
-        let (common, text) =
-            (self.common.get_or_init(|| common_words(numbering)), numbering.text(key));
-        let mut pattern = Vec::with_capacity(text.len());
-        for (piece, stem) in pieces(text) {
-            let is_mark = !is_of_a_word(&piece[0]);
-            let kept = if is_mark || common.contains(stem) { stem } else { b"" };
-            pattern.extend_from_slice(kept);
-            match pattern[..] {
-                _ if kept.len() == piece.len() => {}
-                [.., b'*', mark] if mark != b':' && !is_of_a_word(&mark) => _ = pattern.pop(),
-                _ => pattern.push(b'*'),
-            }
-        }
-        pattern.escape_ascii().map(char::from).collect()
+    pub(crate) fn new<'k>(keys: impl ExactSizeIterator<Item = &'k [u8]> + Clone) -> Self {
+        let (common, mut pattern) = (common_words(keys.clone()), Vec::new());
+        let mut all = IndexSet::<Vec<u8>, RandomState>::default();
+        let number = |key| {
+            write_pattern(key, &common, &mut pattern);
+            all.get_index_of(&pattern).unwrap_or_else(|| all.insert_full(pattern.clone()).0) as u32
+        };
+        let of_keys = keys.map(number).collect();
+        Self { names: all.iter().map(|it| it.escape_ascii().to_string()).collect(), of_keys }
+    }
+
+    pub(crate) fn of(&self, key: u32) -> &str {
+        &self.names[self.of_keys[key as usize] as usize]
     }
 
     /// Adds up the keys' `counts` by pattern. Tells for each key whether its pattern's sums `pass`.
-    pub(crate) fn judge(
-        &self,
-        numbering: &Numbering,
-        counts: &[[u32; 2]],
-        pass: fn([u64; 2]) -> bool,
-    ) -> Vec<bool> {
-        let mut sums = HashMap::<_, [u64; 2], RandomState>::default();
-        for (key, own) in (0..).zip(counts).filter(|(_, own)| **own != [0; 2]) {
-            let sum = sums.entry(self.of(numbering, key)).or_default();
+    pub(crate) fn judge(&self, counts: &[[u32; 2]], pass: fn([u64; 2]) -> bool) -> Vec<bool> {
+        let mut sums = vec![[0; 2]; self.names.len()];
+        for (&pattern, own) in self.of_keys.iter().zip(counts) {
+            let sum = &mut sums[pattern as usize];
             *sum = [0, 1].map(|at| sum[at] + u64::from(own[at]));
         }
-        let may_pass = pass([0; 2]) || sums.values().any(|&sum| pass(sum));
-        let sum = |key| sums.get(&self.of(numbering, key)).copied().unwrap_or_default();
-        (0..counts.len() as u32).map(|key| may_pass && pass(sum(key))).collect()
+        self.of_keys.iter().map(|&pattern| pass(sums[pattern as usize])).collect()
+    }
+}
+
+/// Only `common` words stay. An identifier becomes one `*`, even if it has marks in it, as a UUID has.
+fn write_pattern(key: &[u8], common: &HashSet<&[u8], RandomState>, pattern: &mut Vec<u8>) {
+    pattern.clear();
+    for (piece, stem) in pieces(key) {
+        let kept = if is_word(stem) && !common.contains(stem) { b"" } else { stem };
+        pattern.extend_from_slice(kept);
+        match pattern[..] {
+            _ if kept.len() == piece.len() => {}
+            [.., b'*', mark] if mark != b':' && !is_of_a_word(&mark) => _ = pattern.pop(),
+            _ => pattern.push(b'*'),
+        }
     }
 }
 
 /// A word that few keys have is an identifier, such as a user's name.
-fn common_words(numbering: &Numbering) -> HashSet<Vec<u8>, RandomState> {
+fn common_words<'k>(
+    keys: impl ExactSizeIterator<Item = &'k [u8]>,
+) -> HashSet<&'k [u8], RandomState> {
     let mut counts = HashMap::<_, usize, RandomState>::default();
-    for (_, stem) in (0..numbering.len() as u32).flat_map(|key| pieces(numbering.text(key))) {
+    let few = (keys.len() / 200).clamp(1, 20);
+    keys.flat_map(pieces).filter(|(_, stem)| is_word(stem)).for_each(|(_, stem)| {
         if counts.len() < MOST_WORDS || counts.contains_key(stem) {
             *counts.entry(stem).or_default() += 1;
         }
-    }
-    let few = (numbering.len() / 200).clamp(1, 20);
-    counts.into_iter().filter(|&(_, count)| count > few).map(|(word, _)| word.to_vec()).collect()
+    });
+    counts.into_iter().filter(|&(_, count)| count > few).map(|(word, _)| word).collect()
+}
+
+fn is_word(stem: &[u8]) -> bool {
+    stem.first().is_some_and(is_of_a_word)
 }
 
 fn is_of_a_word(byte: &u8) -> bool {
@@ -91,8 +99,6 @@ fn stem(word: &[u8], is_first: bool) -> &[u8] {
 
 #[test]
 fn identifiers_become_stars_and_the_programs_words_stay() {
-    use crate::numbering::Key;
-
     let patterns = [
         ("user:#:cart", "user:*:cart"),
         ("page#", "page*"),
@@ -108,15 +114,10 @@ fn identifiers_become_stars_and_the_programs_words_stay() {
         let name = String::from_iter([b'g' + at / 10, b'g' + at % 10].map(char::from));
         form.replace('#', &at.to_string()).replacen('@', &name, 1)
     };
-    let mut numbering = Numbering::default();
-    for ((form, _), at) in patterns.iter().flat_map(|it| (0..100).map(move |at| (it, at))) {
-        assert!(numbering.number(Key::Text(key(form, at).as_bytes())).is_ok());
-    }
-    for at in 0..30_000 {
-        assert!(numbering.number(Key::Text(format!("product:{at}").as_bytes())).is_ok());
-    }
-    let found = Patterns::default();
+    let keys = patterns.iter().flat_map(|(form, _)| (0..100).map(|at| key(form, at)));
+    let keys = Vec::from_iter(keys.chain((0..30_000).map(|at| format!("product:{at}"))));
+    let found = Patterns::new(keys.iter().map(String::as_bytes));
     for (nth, (_, pattern)) in (0..).zip(patterns) {
-        assert_eq!(found.of(&numbering, 100 * nth + 42), pattern);
+        assert_eq!(found.of(100 * nth + 42), pattern);
     }
 }

@@ -10,7 +10,6 @@ use crate::event::{Event, FOREVER, MILLISECOND, Micros, Op, Outcome, Renewal, SE
 use crate::events::{Events, UNSTATED};
 use crate::numbering::Numbering;
 use crate::options::{Options, Server};
-use crate::patterns::Patterns;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Origin;
 
@@ -55,14 +54,13 @@ impl Fills<'_> {
         let Events { ops, powers, charges, .. } = &*self.events;
         let can_fold = !ops.is_all_usual() && powers.is_all_usual() && charges.is_all_usual();
         let (keys, may_be_answered) = (numbering.len(), self.events.fills.clone());
-        let patterns = Patterns::default();
         // Redis's log shows no hits, so its reader has judged this in its own way.
         let are_always_written = match can_fold && server != Server::Redis {
-            true => self.are_always_written(numbering, &patterns)?,
+            true => self.are_always_written(numbering)?,
             false => Vec::new(),
         };
         if self.origin == Origin::KeyValueServer {
-            self.find_unseen(numbering, &patterns)?;
+            self.find_unseen(numbering)?;
         }
         let (mut fetches, mut fills) = (filled(keys * usize::from(can_fold), Fetch::default())?, 0);
         // A write whose time to live comes after it is likely to get that of the last such one.
@@ -144,7 +142,7 @@ impl Fills<'_> {
     ///
     /// If clients read the keys of a pattern again after their misses too, as with `GET` and `TTL`, the reads are one
     /// lookup. Only the last fills.
-    fn find_unseen(&mut self, numbering: &Numbering, patterns: &Patterns) -> Taken {
+    fn find_unseen(&mut self, numbering: &Numbering) -> Taken {
         let keys = numbering.len();
         let (mut next_reads, mut counts) = (filled(keys, None)?, filled(keys, [0; 2])?);
         let mut repeated = Vec::new();
@@ -174,7 +172,7 @@ impl Fills<'_> {
         let is_habit = |[misses, repeated]: [u64; 2]| 10 * repeated >= misses;
         // Most logs repeat no miss, and need no patterns.
         if counts.iter().any(|it| it[1] > 0) || counts.iter().all(|it| it[0] == 0) {
-            let are_one_lookup = patterns.judge(numbering, &counts, is_habit);
+            let are_one_lookup = numbering.patterns().judge(&counts, is_habit);
             let Events { keys, fills, .. } = &mut *self.events;
             let places = repeated.into_iter().map(|at| at as usize);
             for at in places.filter(|&at| are_one_lookup[keys[at] as usize]) {
@@ -186,11 +184,7 @@ impl Fills<'_> {
 
     /// For each key, whether a write follows most hits of its pattern, as with sessions. Its client
     /// would then have written after a miss anyway.
-    fn are_always_written(
-        &self,
-        numbering: &Numbering,
-        patterns: &Patterns,
-    ) -> Result<Vec<bool>, Rejection> {
+    fn are_always_written(&self, numbering: &Numbering) -> Result<Vec<bool>, Rejection> {
         let (events, keys) = (&*self.events, numbering.len());
         let (mut last_hits, mut counts) = (filled(keys, None)?, filled(keys, [0; 2])?);
         for (at, &key) in events.keys.iter().enumerate() {
@@ -206,7 +200,7 @@ impl Fills<'_> {
         let is_habit =
             |[hits, written]: [u64; 2]| written >= LEAST_WRITTEN_HITS && 2 * written > hits;
         let is_any = counts.iter().any(|it| it[1] > 0);
-        Ok(if is_any { patterns.judge(numbering, &counts, is_habit) } else { Vec::new() })
+        Ok(if is_any { numbering.patterns().judge(&counts, is_habit) } else { Vec::new() })
     }
 
     /// Without times, an event counts as a millisecond.

@@ -54,7 +54,7 @@ pub(super) fn is_surely_one(word: &[u8], options: &Options) -> bool {
 pub(super) fn likely_op(text: &[u8]) -> Option<Op> {
     let is_name =
         text.len() < 40 && text.iter().all(|it| it.is_ascii_alphabetic() || b"._-".contains(it));
-    let words = usual::words(str::from_utf8(text).ok().filter(|_| is_name)?.as_bytes());
+    let words = is_name.then(|| usual::words(text))?;
     words.iter().filter(|word| word.len() > 1 || words.len() == 1).find_map(|word| match built_in(
         word.as_bytes(),
     )? {

@@ -6,11 +6,10 @@ use super::misses::Misses;
 use super::step::{Action, Edit, End, Kind, Step};
 use super::updates::Updates;
 use super::value::Value;
-use crate::column::{ensure_room, filled};
+use crate::column::{ensure_room, extend, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
 use crate::numbering::Key;
 use crate::options::{Options, Server, Unwritten};
-use crate::patterns::Patterns;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
 use crate::tally::Tally;
@@ -50,7 +49,6 @@ pub(super) struct Keyspace<'a> {
     /// Whether the log writes each key anywhere.
     is_written: Vec<bool>,
     unwritten: Option<Unwritten>,
-    patterns: Patterns,
     /// The patterns of the keys that are read, if it is open whether they exist.
     in_doubt: Tally,
     /// For each database, the keys that have been named since it was last flushed.
@@ -76,7 +74,6 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
         states: vec![State::Unknown; keys],
         is_written: written_keys(steps, keys)?,
         unwritten: options.unwritten,
-        patterns: Patterns::default(),
         in_doubt: Tally::default(),
         named: BTreeMap::new(),
         is_named: filled(keys, false)?,
@@ -92,14 +89,14 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
     for command in steps.split_inclusive(|step| !step.continues) {
         keyspace.end_wait(&command[0])?;
         let Step { client, key, action, .. } = command[0];
-        keyspace.just_read.resize(keyspace.just_read.len().max(client as usize + 1), None);
+        extend(&mut keyspace.just_read, client as usize + 1, None)?;
         keyspace.command(command)?;
         keyspace.just_read[client as usize] =
             matches!(action, Action::Read | Action::Peek).then_some(key);
     }
-    let Keyspace { patterns, in_doubt, updates, misses, sink, .. } = keyspace;
+    let Keyspace { in_doubt, updates, misses, sink, .. } = keyspace;
     sink.about().notes.extend(misses.note());
-    updates.finish(&patterns, sink)?;
+    updates.finish(sink)?;
     sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
     Ok(())
 }
@@ -273,8 +270,7 @@ impl Keyspace<'_> {
             }
             (State::Unknown, Some(_)) => Outcome::Miss,
             (State::Unknown, None) => {
-                let pattern = self.patterns.of(self.sink.numbering(), step.key);
-                self.in_doubt.add(&pattern, 1);
+                self.in_doubt.add(self.sink.numbering().patterns().of(step.key), 1);
                 Outcome::Unknown
             }
         };

@@ -5,13 +5,12 @@
 //!
 //! If a write or a new time to live follows most hits, a key is renewed whether it hits or not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use grimoire_common::words::plural;
 
 use crate::column::{extend, filled};
 use crate::event::Outcome;
-use crate::patterns::Patterns;
 use crate::rejection::{Rejection, Taken};
 use crate::sink::Sink;
 
@@ -92,26 +91,26 @@ impl Updates {
     }
 
     /// Records the misses. Keys with one pattern are judged together.
-    pub(super) fn finish(self, of_keys: &Patterns, sink: &mut dyn Sink) -> Taken {
+    pub(super) fn finish(self, sink: &mut dyn Sink) -> Taken {
         let mut patterns = BTreeMap::<_, Counts<u64>>::new();
         let counts = || self.keys.iter().map(|it| it.counts);
         let may_update = counts().map(|it| u64::from(it.rewrites[1])).sum::<u64>()
             >= LEAST_REWRITES
             || counts().any(|it| it.renewals > 0);
-        for (key, own) in (0..).zip(counts()).filter(|(_, it)| may_update && it.reads[0] > 0) {
-            let all = patterns.entry(of_keys.of(sink.numbering(), key)).or_default();
+        for (key, own) in counts().enumerate().filter(|(_, it)| may_update && it.reads[0] > 0) {
+            let all = patterns.entry(sink.numbering().patterns().of_keys[key]).or_default();
             all.reads = [0, 1].map(|at| all.reads[at] + u64::from(own.reads[at]));
             all.rewrites = [0, 1].map(|at| all.rewrites[at] + u64::from(own.rewrites[at]));
             all.renewals += u64::from(own.renewals);
         }
         patterns.retain(|_, counts| counts.show_updates() || counts.show_renewals());
-        let judge = |key| {
+        let judge = |key: usize| {
             let is_any = !patterns.is_empty();
-            let counts = is_any.then(|| patterns.get(&of_keys.of(sink.numbering(), key))).flatten();
+            let counts =
+                is_any.then(|| patterns.get(&sink.numbering().patterns().of_keys[key])).flatten();
             counts.map_or((false, false), |it| (it.show_updates(), it.show_renewals()))
         };
-        let (is_updated, is_renewed): (Vec<_>, Vec<_>) =
-            (0..self.keys.len() as u32).map(judge).unzip();
+        let (is_updated, is_renewed): (Vec<_>, Vec<_>) = (0..self.keys.len()).map(judge).unzip();
         let mut misses = 0;
         for (place, _) in self.rewrites.into_iter().filter(|&(_, key)| !is_updated[key as usize]) {
             misses += 1;
@@ -123,7 +122,9 @@ impl Updates {
         patterns.retain(|_, counts| counts.show_updates());
         if !patterns.is_empty() {
             sink.about().may_hide_misses = true;
-            let some = Vec::from_iter(patterns.into_keys().take(5)).join(", ");
+            let names = &sink.numbering().patterns().names;
+            let updated = BTreeSet::from_iter(patterns.into_keys().map(|it| &*names[it as usize]));
+            let some = Vec::from_iter(updated.into_iter().take(5)).join(", ");
             sink.about().notes.push(format!(
                 "clients update these keys after reading them: {some}. MONITOR does not show if one was evicted, so they are recorded as hits. \
                  If the server evicts, its true hit ratio is below the recorded one, and the replay cannot be checked against it"
