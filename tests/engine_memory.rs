@@ -1,6 +1,7 @@
 //! The engine's promises about memory, which an allocator can count exactly.
 
-use grimoire_cache::{Cache, Tournament, WeightedCache};
+use grimoire_cache::cache::Weight;
+use grimoire_cache::{Cache, GdsfCache, LearningCache, Tournament, WeightedCache};
 use grimoire_check::internals::name_of;
 use grimoire_lab::CountingAllocator;
 use grimoire_lab::internals::Heap;
@@ -51,7 +52,7 @@ fn storage_doubles_and_is_given_back() {
     assert_eq!(fitted / 10_000, 55);
     heap.count(|| drop(cache.resize(1000)));
     assert!(fitted < grown && heap.live < fitted / 9);
-    heap.count(|| cache.clear());
+    heap.count(|| (cache.clear(), cache.shrink_to_fit()));
     assert_eq!(heap.live, 0);
 }
 
@@ -73,11 +74,56 @@ fn a_capacity_that_moves_by_one_seldom_has_the_storage_rebuilt() {
 #[test]
 fn a_smaller_budget_gives_the_storage_back_and_small_steps_seldom_rebuild_it() {
     let (mut heap, mut cache) = (Heap::default(), WeightedCache::new(10_000));
-    heap.count(|| (0..10_000_u64).for_each(|key| _ = cache.put(key, key, 1)));
+    heap.count(|| (0..10_000_u64).for_each(|key| _ = cache.put(key, key)));
     let grown = heap.allocations;
     for budget in (10..10_000).rev() {
         let evicted = heap.count(|| cache.resize(budget).len());
         heap.allocations -= evicted as u64;
     }
     assert!(heap.live < 4000 && heap.allocations - grown < 40, "{heap:?}");
+}
+
+#[test]
+fn what_was_reserved_stays_through_a_resize_a_clear_and_a_drain() {
+    macro_rules! keeps_its_storage {
+        ($($type:ident),*) => {$(
+            let (mut heap, mut cache) = (Heap::default(), $type::new(100_000));
+            cache.reserve(100_000);
+            cache.extend((0..100_000_u64).map(|key| (key, key)));
+            cache.drain();
+            cache.extend([(0, 0)]);
+            heap.count(|| (cache.resize(99_999), cache.clear()));
+            heap.count(|| cache.extend((0..200_000).map(|key| (key, key))));
+            // A `LearningCache` makes its tables anew.
+            assert!(heap.peak < 50_000, "{}: {heap:?}", stringify!($type));
+        )*};
+    }
+    keeps_its_storage!(Cache, WeightedCache, GdsfCache, LearningCache);
+
+    let (mut heap, mut cache) = (Heap::default(), WeightedCache::new(1000));
+    cache.reserve(100_000);
+    cache.put_weighted(0, 0, Weight(900));
+    heap.count(|| cache.resize(999));
+    assert_eq!((heap.live, heap.allocations), (0, 0));
+}
+
+#[test]
+fn a_learning_cache_keeps_at_most_64_bytes_for_an_entry() {
+    let bytes_and_len = |budget: u64, weight: fn(u64) -> u64| {
+        let mut heap = Heap::default();
+        let mut cache = heap.count(|| LearningCache::new(budget));
+        assert_eq!(heap.live, 0);
+        heap.count(|| {
+            (0..300_000).for_each(|key| _ = cache.put_weighted(key, key, Weight(weight(key))))
+        });
+        (heap.live as usize + size_of_val(&cache), cache.len())
+    };
+    assert!(bytes_and_len(100, |_| 1).0 < 32_000);
+    for (bytes, len) in [
+        bytes_and_len(4097, |_| 1),
+        bytes_and_len(33_000, |_| 1),
+        bytes_and_len(5_000_000, |key| 1 + key * key % 997),
+    ] {
+        assert!(bytes < (16 + 64) * len, "{bytes} for {len}");
+    }
 }

@@ -1,11 +1,11 @@
 //! The heap of a full cache, after churn.
 
-use grimoire_cache::{Cache, Tournament};
+use grimoire_cache::{Cache, LearningCache, Tournament};
 use grimoire_check::internals::name_of;
 use grimoire_common::words::count;
 use grimoire_lab::internals::{Grid, Heap};
 
-const CAPACITIES: [u64; 4] = [1000, 4097, 15_000, 70_000];
+const CAPACITIES: [u64; 5] = [100, 1000, 4097, 15_000, 70_000];
 
 /// Bytes for each entry beyond `own`, at the end and at the peak.
 fn row<C>(name: &str, own: usize, new: fn(usize) -> C, put: fn(&mut C, u64)) -> Vec<String> {
@@ -29,6 +29,12 @@ pub fn report() {
         row("Cache, beyond 8 + 4,096 bytes", 4104, Cache::new, |cache, key| {
             _ = cache.put(key, [0_u8; 4096])
         }),
+        row(
+            "LearningCache, beyond 8 + 8 bytes",
+            16,
+            |capacity| LearningCache::new(capacity as u64),
+            |cache, key| _ = cache.put(key, key),
+        ),
     ];
     let header =
         ["bytes for each entry (at the peak)".to_owned()].into_iter().chain(CAPACITIES.map(count));

@@ -1,4 +1,4 @@
-//! `Cache` and `WeightedCache` against the published crates.
+//! Our general caches against the published crates.
 
 use std::hash::BuildHasher;
 
@@ -22,12 +22,15 @@ pub fn report() {
         entrant::<_, Clru<_, BySize>>("clru", true),
         entrant::<_, QuickCache<_, BySize>>("quick_cache", false),
         entrant::<_, ours::GdsfCache<_, BySize>>("GdsfCache", false),
+        entrant::<_, ours::LearningCache<_, BySize>>("LearningCache", false),
     ];
     let weighted = cache(weighted, MEAN_SIZE, sized);
     let table = [
         rows("Cache, u64 keys", &cache(lru_caches(), 1, number), LRU_CRATES),
         rows("Cache, URLs", &cache(lru_caches(), 1, url), LRU_CRATES),
-        rows("WeightedCache", &weighted, &["clru", "quick_cache", "GdsfCache"]),
+        rows("LearningCache, u64 keys", &cache(learning(), 1, number), &["quick_cache"]),
+        rows("LearningCache, URLs", &cache(learning(), 1, url), &["quick_cache"]),
+        rows("WeightedCache", &weighted, &["clru", "quick_cache", "GdsfCache", "LearningCache"]),
     ]
     .concat();
     println!("{}", Grid::new(["ours", "workload", "times as fast as"], table).markdown());
@@ -73,6 +76,13 @@ fn lru_caches<K: Key>() -> Vec<Entrant<Access<K>>> {
         entrant::<K, Lru<K>>("lru", true),
         entrant::<K, Schnellru<K>>("schnellru", true),
         entrant::<K, Hashlink<K>>("hashlink", true),
+    ]
+}
+
+fn learning<K: Key>() -> Vec<Entrant<Access<K>>> {
+    vec![
+        entrant::<K, ours::LearningCache<K>>("LearningCache", false),
+        entrant::<K, QuickCache<K>>("quick_cache", false),
     ]
 }
 

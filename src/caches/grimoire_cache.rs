@@ -30,11 +30,21 @@ pub const GDSF_CACHE: Listing = Listing {
     ..WEIGHTED_CACHE
 };
 
-/// The two LRU caches differ only in their ways in.
+pub const LEARNING_CACHE: Listing = Listing {
+    name: "LearningCache",
+    about: "our cache that learns what to keep",
+    type_path: "grimoire_cache::LearningCache",
+    ..CACHE
+};
+
+/// They differ in their ways in, and in whether they keep an order.
 macro_rules! ours {
-    ($name:ident, |$cache:ident, $key:ident, $value:ident| $put:expr $(, $load:expr)?) => {
+    (
+        $name:ident, $policy:ident, |$cache:ident, $key:ident, $value:ident| $put:expr,
+        keys => $keys:expr $(, load => $load:expr)?
+    ) => {
         adapter! {
-            $name: grimoire_cache::$name<K, u64, LabHasher>, Lru from 0, |$cache, $key, $value, capacity|
+            $name: grimoire_cache::$name<K, u64, LabHasher>, $policy from 0, |$cache, $key, $value, capacity|
             new => grimoire_cache::$name::with_hasher(capacity as _, HASHER);
             put => $put;
             get => $cache.get($key);
@@ -45,34 +55,23 @@ macro_rules! ours {
             pop_oldest => $cache.pop_candidate().map(|old| (old.key, old.value));
             resize => $cache.resize(capacity as _);
             clear => $cache.clear();
-            keys => $cache.eviction_order().map(|(key, _)| key);
+            keys => $keys.map(|(key, _)| key);
             duplicate => $cache.clone();
             $(load => $load;)?
         }
     };
+    ($name:ident, $policy:ident, keys => $keys:ident) => {
+        ours!($name, $policy, |cache, key, value| cache.put_weighted(key, value, Weight(W::weight(value))), keys => cache.$keys());
+    };
 }
 
-ours!(Cache, |cache, key, value| cache.put(key, value), {
+ours!(Cache, Lru, |cache, key, value| cache.put(key, value), keys => cache.eviction_order(), load => {
     let loaded = cache.try_get_or_insert_with(key, 0, value).ok();
     loaded.map(|it| it.map_or_else(|refused| refused.value, |held| *held))
 });
-ours!(WeightedCache, |cache, key, value| cache.put(key, value, W::weight(value)));
-
-adapter! {
-    GdsfCache: grimoire_cache::GdsfCache<K, u64, LabHasher>, AnyWhenFull from 0, |cache, key, value, capacity|
-    new => grimoire_cache::GdsfCache::with_hasher(capacity as _, HASHER);
-    put => cache.put(key, value, Weight(W::weight(value)));
-    get => cache.get(key);
-    remove => cache.remove(key);
-    len => cache.len();
-    peek => cache.peek(key);
-    contains => cache.contains_key(key);
-    pop_oldest => cache.pop_candidate();
-    resize => cache.resize(capacity as _);
-    clear => cache.clear();
-    keys => cache.eviction_order().map(|(key, _)| key);
-    duplicate => cache.clone();
-}
+ours!(WeightedCache, Lru, keys => eviction_order);
+ours!(GdsfCache, AnyWhenFull, keys => eviction_order);
+ours!(LearningCache, AnyWhenFull, keys => iter);
 
 module! {
     alone => Cache
@@ -91,9 +90,9 @@ module! {
     new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
     get => $entries.get(key).cloned()
     insert =>
-        let weight = $size as u64; // if bytes
-        $entries.put(key.to_owned(), $entry, weight); // if bytes
-        $entries.put(key.to_owned(), $entry, 1); // if !bytes
+        let weight = grimoire_cache::cache::Weight($size as u64); // if bytes
+        $entries.put_weighted(key.to_owned(), $entry, weight); // if bytes
+        $entries.put(key.to_owned(), $entry); // if !bytes
     remove => $entries.remove(key);
 }
 
@@ -105,7 +104,20 @@ module! {
     get => $entries.get(key).cloned()
     insert =>
         let weight = grimoire_cache::cache::Weight($size as u64); // if bytes
-        let weight = grimoire_cache::cache::Weight(1); // if !bytes
-        $entries.put(key.to_owned(), $entry, weight);
+        $entries.put_weighted(key.to_owned(), $entry, weight); // if bytes
+        $entries.put(key.to_owned(), $entry); // if !bytes
+    remove => $entries.remove(key);
+}
+
+module! {
+    alone => LearningCache
+    locked => LearningCache-mutex
+    type => grimoire_cache::LearningCache<String, $Entry, RandomState>
+    new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
+    get => $entries.get(key).cloned()
+    insert =>
+        let weight = grimoire_cache::cache::Weight($size as u64); // if bytes
+        $entries.put_weighted(key.to_owned(), $entry, weight); // if bytes
+        $entries.put(key.to_owned(), $entry); // if !bytes
     remove => $entries.remove(key);
 }

@@ -20,6 +20,12 @@ pub const GDSF_CACHE: Listing = Listing {
     ..grimoire_cache::GDSF_CACHE
 };
 
+pub const LEARNING_CACHE: Listing = Listing {
+    name: "LearningCache-mutex",
+    about: "our cache that learns what to keep, behind a Mutex",
+    ..grimoire_cache::LEARNING_CACHE
+};
+
 pub const LRU: Listing =
     Listing { name: "lru-mutex", about: "a published LRU crate, behind a Mutex", ..lru::LISTING };
 

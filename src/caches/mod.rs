@@ -23,7 +23,7 @@ use grimoire_check::{Colliding, Contender, LabHasher, Tracked};
 use self::adapter::ByLowBits;
 use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
 pub use self::entry::{Entry, Origin};
-use self::grimoire_cache::{Cache, GdsfCache, WeightedCache};
+use self::grimoire_cache::{Cache, GdsfCache, LearningCache, WeightedCache};
 use self::locked::Locked;
 
 macro_rules! hashed {
@@ -47,6 +47,7 @@ pub fn built_in() -> Vec<Entry> {
         Entry::plain::<Cache<Tracked>, Cache>(Ours, &grimoire_cache::CACHE),
         Entry::plain::<WeightedCache<Tracked, ByLowBits>, WeightedCache>(Ours, &grimoire_cache::WEIGHTED_CACHE),
         Entry::plain::<GdsfCache<Tracked, ByLowBits>, GdsfCache>(Ours, &grimoire_cache::GDSF_CACHE),
+        Entry::plain::<LearningCache<Tracked, ByLowBits>, LearningCache>(Ours, &grimoire_cache::LEARNING_CACHE),
         Entry::plain::<lru::Lru<Tracked>, lru::Lru>(Published, &lru::LISTING).counting_charges::<lru::Lru<CompactString>>(),
         Entry::plain::<schnellru::Schnellru<Tracked>, schnellru::Schnellru>(Published, &schnellru::LISTING).counting_charges::<schnellru::Schnellru<CompactString>>(),
         Entry::plain::<hashlink::Hashlink<Tracked>, hashlink::Hashlink>(Published, &hashlink::LISTING).counting_charges::<hashlink::Hashlink<CompactString>>(),
@@ -55,6 +56,7 @@ pub fn built_in() -> Vec<Entry> {
         Entry::shared::<Locked<Cache<Tracked>>, Locked<Cache>>(Ours, &locked::CACHE),
         Entry::shared::<Locked<WeightedCache<Tracked, ByLowBits>>, Locked<WeightedCache>>(Ours, &locked::WEIGHTED_CACHE),
         Entry::shared::<Locked<GdsfCache<Tracked, ByLowBits>>, Locked<GdsfCache>>(Ours, &locked::GDSF_CACHE),
+        Entry::shared::<Locked<LearningCache<Tracked, ByLowBits>>, Locked<LearningCache>>(Ours, &locked::LEARNING_CACHE),
         Entry::shared::<Locked<lru::Lru<Tracked>>, Locked<lru::Lru>>(Published, &locked::LRU),
         Entry::shared::<quick_cache::QuickCacheSync<Tracked>, quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
         #[cfg(feature = "moka")]

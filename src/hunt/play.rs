@@ -4,7 +4,6 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use grimoire_check::Contender;
-use grimoire_check::internals::{Act, Answer, Call, Key, Verbs};
 
 use super::deadline::OutOfTime;
 use super::unroll::Unrolled;
@@ -88,25 +87,13 @@ impl<'a> Costs<'a> {
         let allowance = meter.allowance * patience;
         let (mut credit, mut played) = (allowance, 0);
         let (mut peak, mut stolen_before): (Peak, _) = ((0, 0), (meter.stolen)());
-        let (mut longest_filling, mut most_entries) = (0, 0);
-        let count = Verbs::all(contender.model.table).doing(Act::Count);
-        let count = count
-            .filter(|_| contender.model.promises.is_weighted)
-            .map(|it| Call::on(it, Key::NONE));
+        let mut longest_filling = 0;
         for (call, least) in self.work.calls.iter().zip(&mut self.least) {
             // A cache that grows does so in the allocator, so while it fills that time counts too.
             let start = (played < self.work.capacity).then(Instant::now);
             let cost = (meter.cost_of)(&mut || drop(black_box(player.answer(call))));
             let mut own_cost = start.map_or(cost, |it| cost.max(it.elapsed().as_nanos() as u64));
-            // Under a budget, lighter entries can make a full cache hold more than ever. That is growth too.
-            let has_grown = match count.as_ref().map(|count| player.answer(count)) {
-                Some(Answer::Len(len)) if len > most_entries => {
-                    most_entries = len;
-                    start.is_none()
-                }
-                _ => false,
-            };
-            *least = if has_grown { 0 } else { cost.min(*least) };
+            *least = cost.min(*least);
             played += 1;
             // One dear call may be a pause or a stall; it takes many to stop the play.
             let charged = cost.min(allowance / 16);
@@ -119,7 +106,7 @@ impl<'a> Costs<'a> {
                 let before = std::mem::replace(&mut stolen_before, (meter.stolen)());
                 own_cost = own_cost.saturating_sub((stolen_before - before).max(0) as u64);
             }
-            match start.is_some() || has_grown {
+            match start.is_some() {
                 true => longest_filling = longest_filling.max(own_cost),
                 false => peak = peak.max((own_cost, played - 1)),
             }
@@ -205,6 +192,8 @@ pub fn heap_by_calls(
 #[cfg(test)]
 mod tests {
     use std::cell::RefCell;
+
+    use grimoire_check::internals::Call;
 
     use super::*;
 

@@ -1,5 +1,5 @@
 //! General caches with priorities, an LRU tie-break and pinning: [`Cache`] and [`WeightedCache`].
-//! [`GdsfCache`] sets the priorities itself, for the most hits within a budget.
+//! [`LearningCache`] and [`GdsfCache`] choose for themselves what to keep, for more hits.
 //!
 //! # The stored form
 //! With the `serde` feature, the first two can be saved, and a restored cache evicts exactly as the
@@ -15,17 +15,20 @@
 //! `version` is a `u32`, and the other numbers are `u64`. Another version, a repeated key, or more
 //! entries than fit is an error.
 
+mod budget;
 mod gdsf;
 mod index;
 mod insert;
 mod iter;
 mod lane;
+mod learning;
 mod numbers;
 mod order;
 mod outcome;
 mod record;
 #[cfg(feature = "serde")]
 mod saved;
+mod stepped;
 mod store;
 mod tree;
 mod weighted;
@@ -34,18 +37,22 @@ mod whole;
 use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash, Hasher};
 
-pub use self::gdsf::GdsfCache;
-use self::index::Hash32;
+pub use self::budget::BudgetCache;
+pub use self::gdsf::{Gdsf, GdsfCache};
+pub(crate) use self::index::Hash32;
 pub use self::iter::{
     EvictionOrder, IntoIter, Iter, IterMut, WeightedIntoIter, WeightedIter, WeightedIterMut,
 };
+pub use self::learning::{Learning, LearningCache};
 pub use self::numbers::{Cost, Priority, Weight};
+use self::order::Standing;
 pub use self::outcome::{Displaced, Evicted, Inserted, Reason, Refused};
 pub(crate) use self::record::Position;
 use self::store::Store;
 pub(crate) use self::store::Vacated;
-pub use self::weighted::WeightedCache;
+pub use self::weighted::{Priorities, WeightedCache};
 use crate::DefaultHashBuilder;
+use crate::invariant::ensure;
 
 /// A bounded map that evicts the unpinned entry of lowest priority and, among those, the one
 /// used longest ago.
@@ -75,8 +82,9 @@ use crate::DefaultHashBuilder;
 ///
 /// # Costs
 /// Costs are for the worst case, not amortised, and count a hash lookup as O(1). What is O(log n)
-/// is O(1) in a plain LRU cache. The one exception is growth: on the way to full, an insert that
-/// grows the storage is O(n). [`reserve`](Self::reserve) pays for that ahead.
+/// is O(1) in a plain LRU cache. The storage grows in steps, so no insert copies or rehashes all
+/// entries. It does ask the allocator for large blocks, and frees the old ones.
+/// [`reserve`](Self::reserve) pays for all that ahead.
 ///
 /// Storing more than 1,750,000,000 entries panics.
 ///
@@ -85,6 +93,7 @@ use crate::DefaultHashBuilder;
 #[derive(Clone)]
 pub struct Cache<K, V, S = DefaultHashBuilder> {
     pub(crate) store: Store<K, V>,
+    capacity: usize,
     hasher: S,
 }
 
@@ -98,7 +107,7 @@ impl<K, V> Cache<K, V> {
 impl<K, V, S> Cache<K, V, S> {
     /// As [`new`](Cache::new), with a hasher of your choice.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
-        Self { store: Store::new(capacity), hasher }
+        Self { store: Store::new(), capacity, hasher }
     }
 
     /// How many entries are held. O(1).
@@ -113,7 +122,18 @@ impl<K, V, S> Cache<K, V, S> {
 
     /// The most entries that can be held. O(1).
     pub fn capacity(&self) -> usize {
-        self.store.capacity
+        self.capacity
+    }
+
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        self.len() >= self.capacity
+    }
+
+    /// The cache must not be full, and the key not held. Returns its position.
+    #[inline(never)]
+    pub(crate) fn append(&mut self, hash: Hash32, item: (K, V), priority: u64) -> Position {
+        self.store.push(hash, item, Standing::unpinned(priority), || self.capacity)
     }
 }
 
@@ -244,8 +264,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        let Evicted { key, value, .. } = self.store.remove(self.search(key).ok()?);
-        Some((key, value))
+        Some(self.store.remove(self.search(key).ok()?))
     }
 
     /// Checks the private structure, for tests and fuzzers. O(n).
@@ -253,6 +272,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     /// # Errors
     /// The invariant that does not hold: a bug here, or a key that changed its hash.
     pub fn check_invariants(&self) -> Result<(), &'static str> {
+        ensure(self.len() <= self.capacity, "the entries fit the capacity")?;
         self.store.check_invariants(|key| self.hash(key))
     }
 

@@ -18,11 +18,11 @@
 //!
 //! For keys and values of your own, use [`Cache`], the engine inside [`Tournament`], or
 //! [`WeightedCache`] for a budget in bytes. The `serde` feature saves and restores both.
-//! [`GdsfCache`] gets the most hits from such a budget.
+//! [`LearningCache`] gets the most hits, in entries or in bytes.
 //!
 //! # Costs
 //! For `n` spells of `p` different powers. A hash lookup counts as O(1). The costs of `BTree` and
-//! `Slab` are amortised. Those of `Tournament` are for the worst case once it has been full, and
+//! `Slab` are amortised. Those of `Tournament` are for the worst case, and
 //! are O(1) while all spells have one power and none is bound.
 //!
 //! | | `cast` | `prepare` | `bind` | `unbind` | `peek` |
@@ -54,7 +54,7 @@ mod slab;
 mod tournament;
 
 pub use btree::BTree;
-pub use cache::{Cache, GdsfCache, WeightedCache};
+pub use cache::{Cache, GdsfCache, LearningCache, WeightedCache};
 pub use grimoire::{Grimoire, Prepared, Refusal, Spell};
 pub use hasher::DefaultHashBuilder;
 pub use linear::Linear;

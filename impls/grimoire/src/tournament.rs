@@ -11,7 +11,7 @@ use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 /// A [`Cache`] of charges by name: a hash index, a list for one power, and a tournament tree for
 /// the others.
 ///
-/// Once it has been full, every call on a spell is O(log n) in the worst case, and none allocates
+/// Every call on a spell is O(log n) in the worst case. Once it has been full, none allocates
 /// unless its name has over 15 letters.
 ///
 /// ```
@@ -60,16 +60,16 @@ impl<S: BuildHasher> Tournament<S> {
     fn place(&mut self, key: Key<'_>, power: u64, charges: u64) -> Result<Place<'_>, Refusal> {
         check_arguments(key, power, charges)?;
         let hash = self.charges.hash_inline(&key);
-        let store = &mut self.charges.store;
-        if let Some(position) = store.find(hash, move |name| key.matches(name)) {
-            store.replace(position, charges, power);
+        let cache = &mut self.charges;
+        if let Some(position) = cache.store.find(hash, move |name| key.matches(name)) {
+            cache.store.set_value(position, charges, power);
             return Ok(Place::Held);
         }
-        if !store.is_full() {
-            store.push(hash, (key.to_name(), charges), power);
+        if !cache.is_full() {
+            cache.append(hash, (key.to_name(), charges), power);
             return Ok(Place::Free);
         }
-        store.evict_for(hash, power).map(Place::Taken).map_err(|reason| match reason {
+        cache.store.evict_for(hash, power).map(Place::Taken).map_err(|reason| match reason {
             Reason::AllPinned => Refusal::AllBound,
             _ => Refusal::TooWeak,
         })

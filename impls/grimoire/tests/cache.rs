@@ -100,7 +100,11 @@ fn a_weighted_offer_fits_whole_or_evicts_nothing() {
 #[test]
 fn weights_near_the_maximum_do_not_wrap() {
     let mut cache = WeightedCache::new(u64::MAX);
-    assert!(cache.put('a', (), u64::MAX - 1) && cache.put('b', (), 1) && cache.put('c', (), 2));
+    assert!(
+        cache.put_weighted('a', (), Weight(u64::MAX - 1))
+            && cache.put_weighted('b', (), Weight(1))
+            && cache.put_weighted('c', (), Weight(2))
+    );
     assert_eq!((cache.contains_key(&'a'), cache.total_weight()), (false, 3));
 }
 
@@ -134,7 +138,7 @@ fn the_order_of_eviction_is_by_priority_and_then_by_age() {
 #[test]
 fn a_weighted_cache_is_walked_and_emptied_as_a_cache_is() {
     let mut cache = WeightedCache::new(10);
-    assert!(cache.put('a', 1, 4) && cache.put('b', 2, 4));
+    assert!(cache.put_weighted('a', 1, Weight(4)) && cache.put_weighted('b', 2, Weight(4)));
     for (_, value) in &mut cache {
         *value *= 10;
     }
@@ -146,6 +150,8 @@ fn a_weighted_cache_is_walked_and_emptied_as_a_cache_is() {
 #[test]
 fn a_refused_put_leaves_no_outdated_value() {
     let mut cache = WeightedCache::new(10);
-    assert!(cache.put('a', "old", 4) && !cache.put('a', "new", 11));
+    assert!(
+        cache.put_weighted('a', "old", Weight(4)) && !cache.put_weighted('a', "new", Weight(11))
+    );
     assert_eq!((cache.peek(&'a'), cache.total_weight()), (None, 0));
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use grimoire_cache::cache::{Priority, Weight};
-use grimoire_cache::{Cache, WeightedCache};
+use grimoire_cache::{Cache, LearningCache, WeightedCache};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -105,7 +105,7 @@ fn in_a_weighted_cache() {
             Weight(u64::from(verb % 9)),
             Priority(number),
         )),
-        40..70 => _ = cache.put(key.clone(), brittle(0), number),
+        40..70 => _ = cache.put_weighted(key.clone(), brittle(0), Weight(number)),
         70..80 => drop(cache.remove(key)),
         80..85 => _ = cache.pin(key),
         85..90 => drop(cache.resize(20 + 10 * number)),
@@ -113,6 +113,20 @@ fn in_a_weighted_cache() {
         _ => cache.clear(),
     };
     under_panics(WeightedCache::new(30), call, |cache| {
+        cache.check_invariants().map(|()| cache.len()).unwrap()
+    });
+}
+
+#[test]
+fn in_a_learning_cache() {
+    let call = |cache: &mut LearningCache<_, _>, verb, key: &Brittle, number| match verb {
+        0..70 => _ = cache.put_weighted(key.clone(), brittle(0), Weight(u64::from(verb % 9))),
+        70..80 => _ = cache.get(key),
+        80..90 => drop(cache.remove(key)),
+        90..99 => drop(cache.resize(20 + 10 * number)),
+        _ => cache.clear(),
+    };
+    under_panics(LearningCache::new(30), call, |cache| {
         cache.check_invariants().map(|()| cache.len()).unwrap()
     });
 }
@@ -135,9 +149,13 @@ fn a_victim_whose_drop_panics_costs_a_replaced_key_neither_its_place_nor_its_pin
         }
     }
     let mut cache = grimoire_cache::WeightedCache::new(10);
-    assert!(cache.put(1, Explosive(false), 4) && cache.pin(&1));
-    assert!(cache.put(2, Explosive(true), 3) && cache.put(3, Explosive(false), 3));
-    let replace = std::panic::AssertUnwindSafe(|| cache.put(1, Explosive(false), 9));
+    assert!(cache.put_weighted(1, Explosive(false), Weight(4)) && cache.pin(&1));
+    assert!(
+        cache.put_weighted(2, Explosive(true), Weight(3))
+            && cache.put_weighted(3, Explosive(false), Weight(3))
+    );
+    let replace =
+        std::panic::AssertUnwindSafe(|| cache.put_weighted(1, Explosive(false), Weight(9)));
     assert!(std::panic::catch_unwind(replace).is_err());
     assert_eq!((cache.is_pinned(&1), cache.check_invariants()), (Some(true), Ok(())));
 }

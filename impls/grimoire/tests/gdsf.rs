@@ -1,10 +1,12 @@
 //! `GdsfCache` against the policy as its paper has it: insert, and then evict the lowest until all fits.
+//! But if that evicts the new entry, the others stay.
 
 use grimoire_cache::GdsfCache;
 use grimoire_cache::cache::{Cost, Weight};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+#[derive(Clone)]
 struct Entry {
     key: u64,
     weight: u64,
@@ -37,8 +39,13 @@ impl Model {
     }
 
     fn evict_down_to(&mut self, budget: u64) {
+        let (new, others) = self.entries.split_last().map(|it| (it.0.key, it.1.to_vec())).unwrap();
         while self.entries.iter().map(|it| u128::from(it.weight)).sum::<u128>() > budget.into() {
-            self.floor = self.remove(self.order()[0]).unwrap().priority;
+            let victim = self.remove(self.order()[0]).unwrap();
+            self.floor = self.floor.max(victim.priority);
+            if victim.key == new {
+                return self.entries = others;
+            }
         }
     }
 }
@@ -78,9 +85,32 @@ fn it_evicts_in_the_order_of_the_policy() {
 #[test]
 fn what_was_popular_long_ago_gives_way() {
     let mut cache = GdsfCache::new(10);
-    cache.put(0, (), Weight(10));
+    cache.put_weighted(0, (), Weight(10));
     (0..1000).for_each(|_| _ = cache.get(&0));
-    assert_eq!((1..2000).find(|&key| cache.put(key, (), Weight(1))), Some(101));
+    assert_eq!((1..2000).find(|&key| cache.put_weighted(key, (), Weight(1))), Some(101));
+}
+
+/// A floor that rose to a dear entry's priority would round every later one to the same.
+#[test]
+fn popping_a_dear_entry_costs_no_later_hits() {
+    let (mut popped, mut new) = (GdsfCache::new(50 << 30), GdsfCache::new(50 << 30));
+    popped.put_with_cost(0, (), Weight(1), Cost(u32::MAX));
+    assert!(popped.pop_candidate().is_some());
+    for key in (1..3000_u64).map(|at| at * at % 101) {
+        let weight = Weight((1 + key % 7) << 30);
+        assert_eq!(popped.put_weighted(key, (), weight), new.put_weighted(key, (), weight));
+        assert!(popped.eviction_order().eq(new.eviction_order()));
+    }
+}
+
+#[test]
+fn after_a_long_refusal_a_put_that_needs_many_evictions_waits_its_turn() {
+    let mut cache = GdsfCache::new(20_000);
+    cache.extend((0..10_000).map(|key| (key, ())));
+    cache.put_with_cost(-1, (), Weight(10_000), Cost(u32::MAX));
+    assert!(!cache.put_with_cost(-2, (), Weight(15_000), Cost(100_000)));
+    let tries = (1..1000).find(|_| cache.put_with_cost(-3, (), Weight(5000), Cost(100_000)));
+    assert_eq!(tries, Some(10_000 / 64));
 }
 
 /// Each of these requests raises the floor as far as four billion ordinary ones.
@@ -91,8 +121,8 @@ fn it_still_tells_weights_apart_after_a_hundred_trillion_requests_and_in_a_large
     cache.pop_candidate();
     let mut keeps_the_lighter = |unit: u64| {
         cache.resize(1000 * unit);
-        cache.put(1, (), Weight(300 * unit));
-        cache.put(2, (), Weight(400 * unit));
+        cache.put_weighted(1, (), Weight(300 * unit));
+        cache.put_weighted(2, (), Weight(400 * unit));
         let order = Vec::from_iter(cache.eviction_order().map(|(&key, _)| key));
         cache.retain(|_, ()| false);
         order == [2, 1]

@@ -41,7 +41,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
             Ok(position) => {
                 // Before the result is built: what is being returned leaks if a drop panics.
                 drop(key);
-                Inserted::Replaced(self.store.replace(position, value, priority))
+                Inserted::Replaced(self.store.set_value(position, value, priority))
             }
             Err(hash) => {
                 let mut evicted = None;
@@ -208,8 +208,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         priority: u64,
         evicted: impl FnOnce(Evicted<K, V>),
     ) -> Result<Position, Refused<K, V>> {
-        if !self.store.is_full() {
-            return Ok(self.store.push(hash, (key, value), priority));
+        if !self.is_full() {
+            return Ok(self.append(hash, (key, value), priority));
         }
         match self.store.evict_for(hash, priority) {
             Ok(vacated @ Vacated { position, .. }) => {

@@ -1,22 +1,27 @@
-//! The iterators of both caches.
+//! The iterators of the caches.
+
+#![expect(private_bounds, reason = "the policies are a closed set")]
 
 use alloc::vec;
 use core::iter::FusedIterator;
 use core::{fmt, slice};
 
+use super::Priorities;
+use super::budget::{Policy, Weighed};
 use super::order::Victims;
-use super::weighted::Weighed;
+use super::stepped::{Elements, Stepped};
 
-/// An iterator over the vector of items. It yields the `$pair` for each, and prints the `$value`.
+/// An iterator over the items. It yields the `$pair` for each, and prints the `$value` of those that
+/// are still to come.
 macro_rules! over_items {
     (
-        $(#[$doc:meta])* $name:ident<$($life:lifetime)?>($inner:ty) -> $item:ty,
-        |$key:ident, $held:ident| $pair:expr, $value:expr
+        $(#[$doc:meta])* $name:ident<$($life:lifetime)? $(; $policy:ident)?>($inner:ty) -> $item:ty,
+        |$key:ident, $held:ident| $pair:expr, $value:expr, $to_come:ident
     ) => {
         $(#[$doc])*
-        pub struct $name<$($life,)? K, V>(pub(super) $inner);
+        pub struct $name<$($life,)? K, V $(, $policy: Policy = Priorities)?>(pub(super) $inner);
 
-        impl<$($life,)? K, V> Iterator for $name<$($life,)? K, V> {
+        impl<$($life,)? K, V $(, $policy: Policy)?> Iterator for $name<$($life,)? K, V $(, $policy)?> {
             type Item = $item;
 
             fn next(&mut self) -> Option<$item> {
@@ -28,12 +33,12 @@ macro_rules! over_items {
             }
         }
 
-        impl<$($life,)? K, V> ExactSizeIterator for $name<$($life,)? K, V> {}
-        impl<$($life,)? K, V> FusedIterator for $name<$($life,)? K, V> {}
+        impl<$($life,)? K, V $(, $policy: Policy)?> ExactSizeIterator for $name<$($life,)? K, V $(, $policy)?> {}
+        impl<$($life,)? K, V $(, $policy: Policy)?> FusedIterator for $name<$($life,)? K, V $(, $policy)?> {}
 
-        impl<$($life,)? K: fmt::Debug, V: fmt::Debug> fmt::Debug for $name<$($life,)? K, V> {
+        impl<$($life,)? K: fmt::Debug, V: fmt::Debug $(, $policy: Policy)?> fmt::Debug for $name<$($life,)? K, V $(, $policy)?> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_list().entries(self.0.as_slice().iter().map(|(key, $held)| (key, $value))).finish()
+                f.debug_list().entries(self.0.$to_come().into_iter().map(|(key, $held)| (key, $value))).finish()
             }
         }
     };
@@ -41,30 +46,31 @@ macro_rules! over_items {
 
 over_items!(
     /// The keys and values of a [`Cache`](super::Cache), in no particular order.
-    Iter<'a>(slice::Iter<'a, (K, V)>) -> (&'a K, &'a V), |key, value| (key, value), value
+    Iter<'a>(Elements<'a, (K, V)>) -> (&'a K, &'a V), |key, value| (key, value), value, clone
 );
 over_items!(
     /// The keys and changeable values of a [`Cache`](super::Cache), in no particular order.
-    IterMut<'a>(slice::IterMut<'a, (K, V)>) -> (&'a K, &'a mut V), |key, value| (&*key, value), value
+    IterMut<'a>(slice::IterMut<'a, (K, V)>) -> (&'a K, &'a mut V),
+    |key, value| (&*key, value), value, as_slice
 );
 over_items!(
     /// The keys and values taken out of a [`Cache`](super::Cache), in no particular order.
-    IntoIter<>(vec::IntoIter<(K, V)>) -> (K, V), |key, value| (key, value), value
+    IntoIter<>(vec::IntoIter<(K, V)>) -> (K, V), |key, value| (key, value), value, as_slice
 );
 over_items!(
-    /// As [`Iter`], of a [`WeightedCache`](super::WeightedCache).
-    WeightedIter<'a>(slice::Iter<'a, (K, Weighed<V>)>) -> (&'a K, &'a V),
-    |key, held| (key, &held.value), &held.value
+    /// As [`Iter`], of a [`BudgetCache`](super::BudgetCache).
+    WeightedIter<'a; P>(Elements<'a, (K, Weighed<V, P>)>) -> (&'a K, &'a V),
+    |key, held| (key, &held.value), &held.value, clone
 );
 over_items!(
-    /// As [`IterMut`], of a [`WeightedCache`](super::WeightedCache).
-    WeightedIterMut<'a>(slice::IterMut<'a, (K, Weighed<V>)>) -> (&'a K, &'a mut V),
-    |key, held| (&*key, &mut held.value), &held.value
+    /// As [`IterMut`], of a [`BudgetCache`](super::BudgetCache).
+    WeightedIterMut<'a; P>(slice::IterMut<'a, (K, Weighed<V, P>)>) -> (&'a K, &'a mut V),
+    |key, held| (&*key, &mut held.value), &held.value, as_slice
 );
 over_items!(
-    /// As [`IntoIter`], of a [`WeightedCache`](super::WeightedCache).
-    WeightedIntoIter<>(vec::IntoIter<(K, Weighed<V>)>) -> (K, V),
-    |key, held| (key, held.value), &held.value
+    /// As [`IntoIter`], of a [`BudgetCache`](super::BudgetCache).
+    WeightedIntoIter<; P>(vec::IntoIter<(K, Weighed<V, P>)>) -> (K, V),
+    |key, held| (key, held.value), &held.value, as_slice
 );
 
 impl<K, V> Clone for Iter<'_, K, V> {
@@ -73,43 +79,43 @@ impl<K, V> Clone for Iter<'_, K, V> {
     }
 }
 
-impl<K, V> Clone for WeightedIter<'_, K, V> {
+impl<K, V, P: Policy> Clone for WeightedIter<'_, K, V, P> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-/// The traits that follow from a cache's `iter`, `iter_mut` and `drain`.
+/// The traits that follow from a cache's `iter` and `iter_mut`.
 macro_rules! iterates_as {
-    ($cache:ident: $iter:ident, $iter_mut:ident, $into_iter:ident) => {
-        impl<K, V, S> IntoIterator for $cache<K, V, S> {
+    ($cache:ident<$($policy:ident)?>: $iter:ident, $iter_mut:ident, $into_iter:ident) => {
+        impl<K, V, $($policy: Policy,)? S> IntoIterator for $cache<K, V, $($policy,)? S> {
             type Item = (K, V);
-            type IntoIter = $into_iter<K, V>;
+            type IntoIter = $into_iter<K, V $(, $policy)?>;
 
-            fn into_iter(mut self) -> Self::IntoIter {
-                self.drain()
+            fn into_iter(self) -> Self::IntoIter {
+                $into_iter(self.store.into_items().into_iter())
             }
         }
 
-        impl<'a, K, V, S> IntoIterator for &'a $cache<K, V, S> {
+        impl<'a, K, V, $($policy: Policy,)? S> IntoIterator for &'a $cache<K, V, $($policy,)? S> {
             type Item = (&'a K, &'a V);
-            type IntoIter = $iter<'a, K, V>;
+            type IntoIter = $iter<'a, K, V $(, $policy)?>;
 
             fn into_iter(self) -> Self::IntoIter {
                 self.iter()
             }
         }
 
-        impl<'a, K, V, S> IntoIterator for &'a mut $cache<K, V, S> {
+        impl<'a, K, V, $($policy: Policy,)? S> IntoIterator for &'a mut $cache<K, V, $($policy,)? S> {
             type Item = (&'a K, &'a mut V);
-            type IntoIter = $iter_mut<'a, K, V>;
+            type IntoIter = $iter_mut<'a, K, V $(, $policy)?>;
 
             fn into_iter(self) -> Self::IntoIter {
                 self.iter_mut()
             }
         }
 
-        impl<K: core::fmt::Debug, V: core::fmt::Debug, S> core::fmt::Debug for $cache<K, V, S> {
+        impl<K: core::fmt::Debug, V: core::fmt::Debug, $($policy: Policy,)? S> core::fmt::Debug for $cache<K, V, $($policy,)? S> {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 f.debug_map().entries(self).finish()
             }
@@ -120,7 +126,7 @@ pub(super) use iterates_as;
 
 /// The unpinned keys and values of a [`Cache`](super::Cache), the candidate first.
 pub struct EvictionOrder<'a, K, V> {
-    pub(super) items: &'a [(K, V)],
+    pub(super) items: &'a Stepped<(K, V)>,
     pub(super) victims: Victims<'a>,
 }
 

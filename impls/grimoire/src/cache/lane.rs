@@ -7,6 +7,7 @@
 //! an end and the bounds check.
 
 use super::record::{Clock, Keeper, NOWHERE, Position, Record, Stamp};
+use super::stepped::Stepped;
 use crate::invariant::{Checked, ensure};
 
 #[derive(Clone)]
@@ -39,7 +40,7 @@ impl Lane {
     #[inline]
     pub(super) fn push(
         &mut self,
-        records: &mut [Record],
+        records: &mut Stepped<Record>,
         position: Position,
         stamp: Stamp,
         priority: u64,
@@ -52,7 +53,7 @@ impl Lane {
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, records: &mut [Record], position: Position) {
+    pub(super) fn remove(&mut self, records: &mut Stepped<Record>, position: Position) {
         let Record { older, newer, .. } = records[position as usize];
         self.set_newer(records, older, newer);
         self.set_older(records, newer, older);
@@ -67,7 +68,10 @@ impl Lane {
             (record.older, record.newer, self.newest) = (newest, NOWHERE, position);
             records[newer as usize].older = older;
             records[newest as usize].newer = position;
-            self.set_newer(records, older, newer);
+            match records.get_mut(older as usize) {
+                Some(record) => record.newer = newer,
+                None => self.oldest = newer,
+            }
         }
     }
 
@@ -86,14 +90,14 @@ impl Lane {
 
     /// For a member that has come to this position from another.
     #[inline]
-    pub(super) fn moved(&mut self, records: &mut [Record], position: Position) {
+    pub(super) fn moved(&mut self, records: &mut Stepped<Record>, position: Position) {
         let Record { older, newer, .. } = records[position as usize];
         self.set_newer(records, older, position);
         self.set_older(records, newer, position);
     }
 
     #[inline(always)]
-    fn set_newer(&mut self, records: &mut [Record], of: Position, newer: Position) {
+    fn set_newer(&mut self, records: &mut Stepped<Record>, of: Position, newer: Position) {
         match records.get_mut(of as usize) {
             Some(record) => record.newer = newer,
             None => self.oldest = newer,
@@ -101,14 +105,14 @@ impl Lane {
     }
 
     #[inline(always)]
-    fn set_older(&mut self, records: &mut [Record], of: Position, older: Position) {
+    fn set_older(&mut self, records: &mut Stepped<Record>, of: Position, older: Position) {
         match records.get_mut(of as usize) {
             Some(record) => record.older = older,
             None => self.newest = older,
         }
     }
 
-    pub(super) fn check_invariants(&self, records: &[Record]) -> Checked {
+    pub(super) fn check_invariants(&self, records: &Stepped<Record>) -> Checked {
         let (mut len, mut stamp, mut older) = (0, None, NOWHERE);
         for position in core::iter::successors(self.oldest(), |&at| after(records, at)) {
             let record = &records[position as usize];
@@ -124,7 +128,7 @@ impl Lane {
 }
 
 /// The member after this one, unless this is the newest.
-pub(super) fn after(records: &[Record], position: Position) -> Option<Position> {
+pub(super) fn after(records: &Stepped<Record>, position: Position) -> Option<Position> {
     somewhere(records[position as usize].newer)
 }
 

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Priority(pub u64);
 
-/// What an entry takes of a [`WeightedCache`](super::WeightedCache)'s budget, commonly in bytes.
+/// What an entry takes of a [`BudgetCache`](super::BudgetCache)'s budget, commonly in bytes.
 ///
 /// ```compile_fail,E0308
 /// use grimoire_cache::WeightedCache;
@@ -15,7 +15,6 @@ pub struct Priority(pub u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Weight(pub u64);
 
-/// What a miss of an entry of a [`GdsfCache`](super::GdsfCache) costs, in any unit that is the same
-/// for all its entries.
+/// What a miss of an entry costs, in any unit that is the same for all entries of a cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cost(pub u32);

@@ -9,30 +9,103 @@
 //! A hit relinks its record at once. Relinking 16 together was no faster, and slower in small caches.
 
 use alloc::collections::BinaryHeap;
-use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::lane::{self, Lane};
 use super::outcome::Reason;
 use super::record::{Bid, Clock, Keeper, Position, Record};
+use super::stepped::Stepped;
+use super::store::Records;
 use super::tree::{self, Below, Tree};
-use crate::invariant::Checked;
+use crate::invariant::{Checked, ensure};
 
 #[derive(Clone, Default)]
-pub(super) struct Order {
-    pub(super) records: Vec<Record>,
+pub(crate) struct Order {
+    pub(super) records: Stepped<Record>,
     clock: Clock,
     lane: Lane,
     tree: Tree,
 }
 
-impl Order {
-    /// Makes the storage fit `room` records, no fewer than there are.
-    pub(super) fn set_room(&mut self, room: usize) {
-        super::index::fit(&mut self.records, room);
-        self.tree = Tree::new(&self.records, room);
+/// What an entry comes into the order with.
+#[derive(Clone, Copy)]
+pub(crate) struct Standing {
+    pub(super) priority: u64,
+    pub(super) is_pinned: bool,
+}
+
+impl Standing {
+    #[inline]
+    pub(crate) fn unpinned(priority: u64) -> Self {
+        Self { priority, is_pinned: false }
+    }
+}
+
+impl Records for Order {
+    type Claim = Standing;
+
+    fn set_room(&mut self, room: usize) {
+        self.records.set_room(room);
+        self.tree.set_room(&self.records, room);
     }
 
+    fn settle(&mut self) {
+        self.records.settle();
+        while self.tree.advance(&self.records) {}
+    }
+
+    #[inline]
+    fn push(&mut self, Standing { priority, is_pinned }: Standing) {
+        let position = self.records.len() as Position;
+        self.records.push(Record::outside_lane(self.clock.tick(Keeper::Pin), priority));
+        if !is_pinned {
+            self.enter(position, priority);
+        }
+        self.tree.advance(&self.records);
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, position: Position, Standing { priority, is_pinned }: Standing) {
+        self.use_at_priority(position, priority);
+        if is_pinned {
+            self.set_pinned(position, true);
+        }
+    }
+
+    fn swap_remove(&mut self, position: Position) {
+        if self.records[position as usize].stamp.is(Keeper::Lane) {
+            self.lane.remove(&mut self.records, position);
+        }
+        let removed = self.records.swap_remove(position as usize);
+        let last = self.records.len() as Position;
+        let moved = self.records.get(position as usize).map(|record| record.stamp);
+        let moved_is = |keeper| moved.is_some_and(|stamp| stamp.is(keeper));
+        if moved_is(Keeper::Lane) {
+            self.lane.moved(&mut self.records, position);
+        }
+        if moved_is(Keeper::Tree) {
+            self.tree.mend_after_rise(&self.records, last);
+        }
+        if moved_is(Keeper::Tree) || removed.stamp.is(Keeper::Tree) {
+            self.tree.mend(&self.records, position);
+        }
+    }
+
+    fn clear(&mut self) {
+        self.settle();
+        self.records.settle().clear();
+        self.tree.clear();
+        self.lane = Lane::default();
+    }
+
+    fn check_invariants(&self, len: usize) -> Checked {
+        ensure(self.records.len() == len, "each entry has a record")?;
+        self.lane.check_invariants(&self.records)?;
+        self.tree.check_invariants(&self.records)
+    }
+}
+
+impl Order {
     /// The entry to evict, and its priority.
     #[inline]
     pub(super) fn candidate(&self) -> Option<(Position, u64)> {
@@ -57,32 +130,23 @@ impl Order {
         if record.stamp.is(Keeper::Lane) { self.lane.priority } else { record.own_priority() }
     }
 
-    /// Adds a record at the next position. There must be room.
-    #[inline]
-    pub(super) fn push(&mut self, priority: u64) {
-        let position = self.records.len() as Position;
-        // Like a pinned record, it is as yet in neither the lane nor the tree.
-        self.records.push(Record::outside_lane(self.clock.tick(Keeper::Pin), priority));
-        self.enter(position, priority);
-    }
-
     /// Records a use.
     #[inline(always)]
     pub(super) fn touch(&mut self, position: Position) {
-        let records = self.records.as_mut_slice();
-        let record = &mut records[position as usize];
-        if record.stamp.is(Keeper::Lane) {
-            record.stamp = self.clock.tick(Keeper::Lane);
-            self.lane.renew(records, position);
-        } else {
-            self.touch_outside_lane(position);
+        let records = self.records.at_rest_mut();
+        match records.get_mut(position as usize) {
+            Some(record) if record.stamp.is(Keeper::Lane) => {
+                record.stamp = self.clock.tick(Keeper::Lane);
+                self.lane.renew(records, position);
+            }
+            _ => self.touch_slowly(position),
         }
     }
 
     #[cold]
-    fn touch_outside_lane(&mut self, position: Position) {
+    fn touch_slowly(&mut self, position: Position) {
+        let priority = self.priority(position);
         let record = &mut self.records[position as usize];
-        let priority = record.own_priority();
         if record.stamp.is(Keeper::Pin) {
             record.stamp = self.clock.tick(Keeper::Pin);
         } else if self.lane.takes(priority) {
@@ -99,7 +163,7 @@ impl Order {
         // It is one turn of the lane, if the new entry belongs there and the tree has nothing as low.
         if priority == self.lane.priority
             && priority < self.tree.bid(0).priority
-            && let Some(position) = self.lane.rotate(&mut self.records, &mut self.clock)
+            && let Some(position) = self.lane.rotate(self.records.at_rest_mut(), &mut self.clock)
         {
             return Ok((position, priority));
         }
@@ -117,12 +181,27 @@ impl Order {
     }
 
     /// Records a use, after which the entry has this priority.
+    #[inline(always)]
     pub(super) fn use_at_priority(&mut self, position: Position, priority: u64) {
-        let record = &mut self.records[position as usize];
-        if record.stamp.is(Keeper::Pin) {
-            *record = Record::outside_lane(self.clock.tick(Keeper::Pin), priority);
+        if priority == self.priority(position) {
+            self.touch(position);
+        } else if self.is_pinned(position) {
+            self.records[position as usize] =
+                Record::outside_lane(self.clock.tick(Keeper::Pin), priority);
         } else {
             self.enter(position, priority);
+        }
+    }
+
+    /// As `use_at_priority`, and faster where most uses raise a priority in the tree.
+    #[inline]
+    pub(super) fn use_and_raise(&mut self, position: Position, priority: u64) {
+        match self.records.at_rest_mut().get_mut(position as usize) {
+            Some(record) if record.stamp.is(Keeper::Tree) && priority >= record.own_priority() => {
+                *record = Record::outside_lane(self.clock.tick(Keeper::Tree), priority);
+                self.tree.mend_after_rise(&self.records, position);
+            }
+            _ => self.use_at_priority(position, priority),
         }
     }
 
@@ -149,10 +228,15 @@ impl Order {
         }
     }
 
+    #[inline]
+    pub(super) fn is_pinned(&self, position: Position) -> bool {
+        self.records[position as usize].stamp.is(Keeper::Pin)
+    }
+
     /// Not a use.
     #[inline]
     pub(super) fn set_pinned(&mut self, position: Position, pinned: bool) {
-        if self.records[position as usize].stamp.is(Keeper::Pin) != pinned {
+        if self.is_pinned(position) != pinned {
             let keeper = if pinned { Keeper::Pin } else { Keeper::Tree };
             self.hand_over(position, keeper, self.priority(position));
         }
@@ -160,7 +244,7 @@ impl Order {
 
     /// Not a use.
     pub(super) fn set_priority(&mut self, position: Position, priority: u64) {
-        if self.records[position as usize].stamp.is(Keeper::Pin) {
+        if self.is_pinned(position) {
             self.hand_over(position, Keeper::Pin, priority);
         } else if self.priority(position) != priority {
             self.hand_over(position, Keeper::Tree, priority);
@@ -179,36 +263,11 @@ impl Order {
         }
     }
 
-    /// Takes a record out, and moves the last one to its position.
-    pub(super) fn swap_remove(&mut self, position: Position) {
-        if self.records[position as usize].stamp.is(Keeper::Lane) {
-            self.lane.remove(&mut self.records, position);
-        }
-        let removed = self.records.swap_remove(position as usize);
-        let last = self.records.len() as Position;
-        let moved = self.records.get(position as usize).map(|record| record.stamp);
-        let moved_is = |keeper| moved.is_some_and(|stamp| stamp.is(keeper));
-        if moved_is(Keeper::Lane) {
-            self.lane.moved(&mut self.records, position);
-        }
-        if moved_is(Keeper::Tree) {
-            self.tree.mend_after_rise(&self.records, last);
-        }
-        if moved_is(Keeper::Tree) || removed.stamp.is(Keeper::Tree) {
-            self.tree.mend(&self.records, position);
-        }
-    }
-
     pub(super) fn victims(&self) -> Victims<'_> {
         let mut victims =
             Victims { order: self, lane: self.lane.oldest(), open: BinaryHeap::new() };
         victims.open_node(0);
         victims
-    }
-
-    pub(super) fn check_invariants(&self) -> Checked {
-        self.lane.check_invariants(&self.records)?;
-        self.tree.check_invariants(&self.records)
     }
 }
 
@@ -304,7 +363,7 @@ mod tests {
             damaged(|o| o.records[3].stamp.0 += 1),
             "the lane has only the entries that it keeps"
         );
-        assert_eq!(damaged(|o| _ = o.records.pop()), "each entry has a record");
+        assert_eq!(damaged(|o| _ = o.records.settle().pop()), "each entry has a record");
         assert_eq!(damaged(|o| o.records[3].older = 7), "links run both ways");
         assert_eq!(
             damaged(|o| o.records[3].stamp = o.records[0].stamp),
@@ -316,6 +375,6 @@ mod tests {
             "the lane has all the entries that it keeps"
         );
         assert_eq!(damaged(|o| o.records[30].older = 0), "a node holds the lowest bid below it");
-        assert_eq!(damaged(|o| o.tree = Tree::new(&[], 32)), "every record is under a leaf");
+        assert_eq!(damaged(|o| o.tree = Tree::default()), "every record is under a leaf");
     }
 }

@@ -33,7 +33,7 @@ pub struct Evicted<K, V> {
     pub key: K,
     /// Its value.
     pub value: V,
-    /// Its priority.
+    /// Its priority, or 0 in a cache that takes no priorities.
     pub priority: u64,
 }
 

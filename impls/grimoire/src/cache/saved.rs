@@ -8,6 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::record::Position;
+use super::store::{MAX_LEN, Store};
 use super::{Cache, Inserted, Priority, Weight, WeightedCache};
 
 const VERSION: u32 = 1;
@@ -46,9 +47,8 @@ struct WeightedEntry<K, V> {
 }
 
 /// The least recently used first, whatever their priorities and pins.
-fn entries<K, V, S>(cache: &Cache<K, V, S>) -> impl Iterator<Item = Entry<&K, &V>> {
-    let store = &cache.store;
-    let mut positions = Vec::from_iter(0..cache.len() as Position);
+fn entries<K, V>(store: &Store<K, V>) -> impl Iterator<Item = Entry<&K, &V>> {
+    let mut positions = Vec::from_iter(0..store.items.len() as Position);
     positions.sort_unstable_by_key(|&at| store.order.records[at as usize].stamp);
     positions.into_iter().map(|at| {
         let (key, value) = &store.items[at as usize];
@@ -68,7 +68,7 @@ const REPEATED: &str = "a key is repeated";
 /// See [the stored form](crate::cache#the-stored-form). Not a use. O(n log n).
 impl<K: Serialize, V: Serialize, S> Serialize for Cache<K, V, S> {
     fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
-        let (capacity, entries) = (self.capacity() as u64, entries(self).collect());
+        let (capacity, entries) = (self.capacity() as u64, entries(&self.store).collect());
         Saved { version: VERSION, capacity, entries }.serialize(serializer)
     }
 }
@@ -83,7 +83,7 @@ where
         let Saved { version, capacity, entries } = Saved::deserialize(deserializer)?;
         check_version(version)?;
         let capacity = usize::try_from(capacity).unwrap_or(usize::MAX);
-        if entries.len() > capacity.min(super::store::MAX_LEN) {
+        if entries.len() > capacity.min(MAX_LEN) {
             return Err(Error::custom("there are more entries than the capacity"));
         }
         let mut cache = Self::with_hasher(capacity, S::default());
@@ -101,7 +101,7 @@ where
 /// See [the stored form](crate::cache#the-stored-form). Not a use. O(n log n).
 impl<K: Serialize, V: Serialize, S> Serialize for WeightedCache<K, V, S> {
     fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
-        let entries = entries(&self.cache).map(|Entry { key, value: held, priority, pinned }| {
+        let entries = entries(&self.store).map(|Entry { key, value: held, priority, pinned }| {
             WeightedEntry { key, value: &held.value, priority, pinned, weight: held.weight }
         });
         SavedWeighted { version: VERSION, budget: self.budget(), entries: entries.collect() }

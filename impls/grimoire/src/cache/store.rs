@@ -5,27 +5,59 @@
 //! The items are dense, so an empty place costs a few bytes however large the values are.
 //! Nothing here calls a hasher or drops an item in the middle of a change, so a panic in a
 //! user's code finds the store whole.
+//!
+//! Each part grows in steps of its own. The room grows by an eighth at least, which leaves them all
+//! the time to finish before the next growth.
 
 use alloc::vec::Vec;
 
-use super::index::{Glance, Hash32, Index, fit};
+use super::index::{Glance, Hash32, Index};
+use super::iter::EvictionOrder;
 use super::order::Order;
 use super::outcome::{Evicted, Reason};
-use super::record::{Keeper, Position};
+use super::record::Position;
+use super::stepped::Stepped;
 use crate::invariant::{Checked, ensure};
 
 /// Well within what 32 bits can name, as a position and as a slot of the index.
 pub(super) const MAX_LEN: usize = 1_750_000_000;
 
-pub(crate) struct Store<K, V> {
-    pub(super) items: Vec<(K, V)>,
-    pub(super) order: Order,
+/// What decides on evictions. It has a record for each position.
+pub(crate) trait Records: Clone + Default {
+    /// What a record is made from.
+    type Claim: Copy;
+
+    /// Begins a move to storage for `room` records, no fewer than there are.
+    fn set_room(&mut self, room: usize);
+
+    /// Ends any move at once.
+    fn settle(&mut self);
+
+    /// Adds a record at the next position. There must be room.
+    fn push(&mut self, claim: Self::Claim);
+
+    /// Gives a position to a new entry, or to a new value of its key.
+    fn replace(&mut self, position: Position, claim: Self::Claim);
+
+    /// Takes a record out, and moves the last one to its position.
+    fn swap_remove(&mut self, position: Position);
+
+    /// It keeps its room.
+    fn clear(&mut self);
+
+    fn check_invariants(&self, len: usize) -> Checked;
+}
+
+/// A clone has its original's room, so it too allocates nothing once it has been full.
+#[derive(Clone)]
+pub(crate) struct Store<K, V, O = Order> {
+    pub(super) items: Stepped<(K, V)>,
+    pub(super) order: O,
     index: Index,
     /// How many entries fit without an allocation.
     room: usize,
-    /// The room grows no further. It is at least the capacity.
-    most_room: usize,
-    pub(super) capacity: usize,
+    /// How many entries `reserve` has paid for.
+    reserved: usize,
 }
 
 /// The place of an evicted entry. Its address and record are already the new entry's, so the item
@@ -45,16 +77,22 @@ impl<K, V> Vacated<'_, K, V> {
     }
 }
 
-impl<K, V> Store<K, V> {
-    pub(super) fn new(capacity: usize) -> Self {
+impl<K, V, O: Records> Store<K, V, O> {
+    pub(super) fn new() -> Self {
         let (items, order, index) = Default::default();
-        Self { items, order, index, room: 0, most_room: capacity, capacity }
+        Self { items, order, index, room: 0, reserved: 0 }
+    }
+
+    /// False during a move, so that the caller takes the slow way.
+    #[inline(always)]
+    fn is_at(&self, position: Position, matches: impl Fn(&K) -> bool) -> bool {
+        self.items.at_rest().get(position as usize).is_some_and(|(key, _)| matches(key))
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: Hash32, matches: impl Fn(&K) -> bool) -> Option<Position> {
         match self.index.table.glance(hash) {
-            Glance::Likely(position) if matches(&self.items[position as usize].0) => Some(position),
+            Glance::Likely(position) if self.is_at(position, &matches) => Some(position),
             Glance::Absent => None,
             _ => self.search(hash, matches),
         }
@@ -70,7 +108,7 @@ impl<K, V> Store<K, V> {
         change: impl FnOnce(&'a mut Self, Position) -> T,
     ) -> Option<T> {
         match self.index.table.glance(hash) {
-            Glance::Likely(position) if matches(&self.items[position as usize].0) => {
+            Glance::Likely(position) if self.is_at(position, &matches) => {
                 Some(change(self, position))
             }
             Glance::Absent => None,
@@ -106,17 +144,149 @@ impl<K, V> Store<K, V> {
     }
 
     #[inline]
-    pub(crate) fn priority(&self, position: Position) -> u64 {
-        self.order.priority(position)
-    }
-
     pub(super) fn hash(&self, position: Position) -> Hash32 {
         self.index.addresses[position as usize].hash
     }
 
+    /// Adds an entry whose key is not held, and returns its position. If the storage must grow, it
+    /// aims at the `expected` number of entries.
+    #[inline]
+    pub(crate) fn push(
+        &mut self,
+        hash: Hash32,
+        item: (K, V),
+        claim: O::Claim,
+        expected: impl FnOnce() -> usize,
+    ) -> Position {
+        let len = self.items.len();
+        if len == self.room {
+            self.grow(expected());
+        }
+        self.items.push(item);
+        self.index.push(hash);
+        self.order.push(claim);
+        len as Position
+    }
+
+    /// Gives a position to another entry, and returns the one that had it.
+    #[inline(always)]
+    pub(super) fn replace(
+        &mut self,
+        position: Position,
+        hash: Hash32,
+        item: (K, V),
+        claim: O::Claim,
+    ) -> (K, V) {
+        self.order.replace(position, claim);
+        self.index.replace(position, hash);
+        core::mem::replace(&mut self.items[position as usize], item)
+    }
+
+    /// The last entry moves to the position.
+    pub(crate) fn remove(&mut self, position: Position) -> (K, V) {
+        self.order.swap_remove(position);
+        self.index.swap_remove(position);
+        self.items.swap_remove(position as usize)
+    }
+
+    /// Empties all but the items, which the caller must take or drop. The room stays.
+    fn forget(&mut self) -> &mut Vec<(K, V)> {
+        self.order.clear();
+        self.index.clear();
+        self.items.settle()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.forget().clear();
+    }
+
+    pub(super) fn drain(&mut self) -> Vec<(K, V)> {
+        self.forget().drain(..).collect()
+    }
+
+    pub(super) fn into_items(mut self) -> Vec<(K, V)> {
+        core::mem::take(self.items.settle())
+    }
+
+    /// The room at most doubles, and lands on the expected number if it can.
+    #[cold]
+    fn grow(&mut self, expected: usize) {
+        assert!(self.room < MAX_LEN, "a cache holds at most {MAX_LEN} entries");
+        let mut room = expected.min(MAX_LEN);
+        while room > 2 * self.room.max(2) {
+            room = room.div_ceil(2);
+        }
+        self.set_room(self.at_least_a_step(room));
+    }
+
+    fn at_least_a_step(&self, room: usize) -> usize {
+        room.max(self.room + self.room.div_ceil(8).max(1)).min(MAX_LEN)
+    }
+
+    /// Grows at once, to room for `len` entries.
+    pub(super) fn reserve(&mut self, len: usize) {
+        assert!(len <= MAX_LEN, "a cache holds at most {MAX_LEN} entries");
+        if len > self.room {
+            self.set_room(self.at_least_a_step(len));
+        }
+        self.settle();
+        self.reserved = self.reserved.max(len);
+    }
+
+    /// Frees the storage beyond the expected number of entries, if that is half or more. So a limit
+    /// that falls in small steps does not have the storage rebuilt at each.
+    pub(super) fn expect_fewer(&mut self, expected: usize) {
+        if expected <= self.room / 2 {
+            self.shrink_to(expected);
+        }
+    }
+
+    pub(super) fn reserved(&self) -> usize {
+        self.reserved
+    }
+
+    /// No fewer than there are.
+    pub(super) fn shrink_to(&mut self, room: usize) {
+        if room < self.room {
+            self.set_room(room);
+        }
+        self.settle();
+        self.reserved = self.reserved.min(room);
+    }
+
+    fn set_room(&mut self, room: usize) {
+        self.items.set_room(room);
+        self.order.set_room(room);
+        self.index.set_room(room);
+        self.room = room;
+    }
+
+    fn settle(&mut self) {
+        self.items.settle();
+        self.order.settle();
+        self.index.settle();
+    }
+
+    pub(super) fn check_invariants(&self, hash_of: impl Fn(&K) -> Hash32) -> Checked {
+        ensure(self.items.len() <= self.room, "the entries fit the room")?;
+        let hashes = self.items.iter().map(|(key, _)| hash_of(key));
+        let kept = self.index.addresses.iter().map(|address| address.hash);
+        ensure(hashes.eq(kept), "a record has its key's hash")?;
+        self.index.check_invariants()?;
+        self.order.check_invariants(self.items.len())
+    }
+}
+
+/// With priorities and pins.
+impl<K, V> Store<K, V> {
+    #[inline]
+    pub(crate) fn priority(&self, position: Position) -> u64 {
+        self.order.priority(position)
+    }
+
     #[inline]
     pub(crate) fn is_pinned(&self, position: Position) -> bool {
-        self.order.records[position as usize].stamp.is(Keeper::Pin)
+        self.order.is_pinned(position)
     }
 
     #[inline]
@@ -138,20 +308,15 @@ impl<K, V> Store<K, V> {
         self.order.candidate().map(|(position, _)| position)
     }
 
-    /// A use. Returns the old value.
-    #[inline]
-    pub(crate) fn replace(&mut self, position: Position, value: V, priority: u64) -> V {
-        if priority == self.priority(position) {
-            self.order.touch(position);
-        } else {
-            self.order.use_at_priority(position, priority);
-        }
-        core::mem::replace(self.value_mut(position), value)
+    pub(super) fn eviction_order(&self) -> EvictionOrder<'_, K, V> {
+        EvictionOrder { items: &self.items, victims: self.order.victims() }
     }
 
+    /// A use. Returns the old value.
     #[inline]
-    pub(crate) fn is_full(&self) -> bool {
-        self.items.len() >= self.capacity
+    pub(crate) fn set_value(&mut self, position: Position, value: V, priority: u64) -> V {
+        self.order.use_at_priority(position, priority);
+        core::mem::replace(self.value_mut(position), value)
     }
 
     /// Gives the candidate's place to a new entry, whose key must not be held.
@@ -164,92 +329,5 @@ impl<K, V> Store<K, V> {
         let (position, priority) = self.order.evict_for(priority)?;
         self.index.replace(position, hash);
         Ok(Vacated { position, item: &mut self.items[position as usize], priority })
-    }
-
-    /// The key must not be held. Returns its position.
-    pub(crate) fn push(&mut self, hash: Hash32, item: (K, V), priority: u64) -> Position {
-        let len = self.items.len();
-        debug_assert!(len < self.capacity);
-        if len == self.room {
-            self.reserve(1);
-        }
-        self.items.push(item);
-        self.index.push(hash);
-        self.order.push(priority);
-        len as Position
-    }
-
-    /// The last entry moves to the position.
-    pub(crate) fn remove(&mut self, position: Position) -> Evicted<K, V> {
-        let priority = self.priority(position);
-        self.order.swap_remove(position);
-        self.index.swap_remove(position);
-        let (key, value) = self.items.swap_remove(position as usize);
-        Evicted { key, value, priority }
-    }
-
-    #[cold]
-    pub(crate) fn reserve(&mut self, additional: usize) {
-        let room = self.items.len().saturating_add(additional).min(self.capacity);
-        assert!(room <= MAX_LEN, "a cache holds at most {MAX_LEN} entries");
-        if room > self.room {
-            // At least double, so that many small steps do not each cost O(n).
-            self.set_room(
-                room.max(self.room.saturating_mul(2)).max(4).min(self.most_room).min(MAX_LEN),
-            );
-        }
-    }
-
-    /// A capacity that moves in small steps must not have the storage rebuilt at each.
-    pub(super) fn set_capacity(&mut self, capacity: usize) {
-        if capacity <= self.room / 2 {
-            self.capacity = capacity;
-            self.shrink_to(capacity);
-        } else if capacity != self.capacity {
-            self.capacity = capacity;
-            self.most_room = capacity.max(self.room + self.room / 4);
-        }
-    }
-
-    /// Room doubles, so storage that was shrunk to fit is not this empty after it next grows.
-    pub(super) fn is_mostly_empty(&self) -> bool {
-        self.items.len() <= self.room / 4
-    }
-
-    pub(super) fn shrink_to(&mut self, room: usize) {
-        if room < self.room {
-            self.set_room(room);
-            self.most_room = self.capacity;
-        }
-    }
-
-    fn set_room(&mut self, room: usize) {
-        fit(&mut self.items, room);
-        self.order.set_room(room);
-        self.index.set_room(room);
-        self.room = room;
-    }
-
-    pub(super) fn check_invariants(&self, hash_of: impl Fn(&K) -> Hash32) -> Checked {
-        let fit = self.items.len() <= self.room.min(self.capacity);
-        ensure(fit, "the entries fit the room and the capacity")?;
-        let hashes = self.items.iter().map(|(key, _)| hash_of(key));
-        let kept = self.index.addresses.iter().map(|address| address.hash);
-        ensure(hashes.eq(kept), "a record has its key's hash")?;
-        ensure(self.order.records.len() == self.items.len(), "each entry has a record")?;
-        self.index.check_invariants()?;
-        self.order.check_invariants()
-    }
-}
-
-/// A clone has its original's room, so it too allocates nothing once it has been full.
-impl<K: Clone, V: Clone> Clone for Store<K, V> {
-    fn clone(&self) -> Self {
-        let (items, index, order) = (self.items.clone(), self.index.clone(), self.order.clone());
-        let mut clone = Self { items, index, order, ..*self };
-        fit(&mut clone.items, self.room);
-        fit(&mut clone.index.addresses, self.room);
-        fit(&mut clone.order.records, self.room);
-        clone
     }
 }

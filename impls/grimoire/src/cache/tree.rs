@@ -6,12 +6,13 @@
 //! It is mended at every change, so no work is left for later. Most changes concern a record
 //! that wins nothing, before or after, and cost one look at its leaf.
 
-use alloc::vec;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::record::{Bid, Keeper, Position, Record};
+use super::stepped::{STEP, Stepped, lay_out, with_slack};
 use crate::invariant::{Checked, ensure};
 
 const BLOCK: usize = 8;
@@ -22,6 +23,16 @@ const CHILDREN: usize = 4;
 pub(super) struct Tree {
     nodes: Vec<Bid>,
     first_leaf: usize,
+    successor: Option<Box<Successor>>,
+}
+
+/// A tree with more room, built a step at each new record. Once its nodes are laid out, it is
+/// mended with the tree that serves.
+#[derive(Clone)]
+struct Successor {
+    tree: Tree,
+    /// How many of the first records have made their bids.
+    entered: Option<usize>,
 }
 
 /// What a node is the lowest of.
@@ -31,15 +42,47 @@ pub(super) enum Below {
 }
 
 impl Tree {
-    /// For these records, with leaves for `room`.
-    pub(super) fn new(records: &[Record], room: usize) -> Self {
-        let Some(more_leaves) = room.div_ceil(BLOCK).checked_sub(1) else { return Self::default() };
-        let first_leaf = more_leaves.div_ceil(CHILDREN - 1);
-        let mut tree = Self { nodes: vec![Bid::NONE; CHILDREN * first_leaf + 1], first_leaf };
-        for node in (0..tree.nodes.len()).rev() {
-            tree.nodes[node] = tree.contest(node, records);
+    /// Begins a successor for `room` records, no fewer than there are.
+    pub(super) fn set_room(&mut self, records: &Stepped<Record>, room: usize) {
+        let first_leaf = with_slack(room).div_ceil(BLOCK).saturating_sub(1).div_ceil(CHILDREN - 1);
+        let successor = Successor { tree: Self { first_leaf, ..Self::default() }, entered: None };
+        self.successor = (room > 0).then(|| Box::new(successor));
+        if room == 0 {
+            *self = Self::default();
         }
-        tree
+        self.advance(records);
+    }
+
+    /// Takes any growth a step further, and tells whether there was any.
+    #[inline]
+    pub(super) fn advance(&mut self, records: &Stepped<Record>) -> bool {
+        let has_bids = !self.bid(0).is_none();
+        let Some(Successor { tree, entered }) = self.successor.as_deref_mut() else { return false };
+        if lay_out(&mut tree.nodes, CHILDREN * tree.first_leaf + 1, Bid::NONE) {
+            let start = if has_bids { entered.unwrap_or(0) } else { records.len() };
+            let end = records.len().min(start + STEP);
+            (start..end).for_each(|at| tree.mend(records, at as Position));
+            *entered = Some(end);
+            if end == records.len() {
+                *self = core::mem::take(tree);
+            }
+        }
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn mend_successor(&mut self, records: &Stepped<Record>, position: Position) {
+        if let Some(Successor { tree, entered: Some(_) }) = self.successor.as_deref_mut() {
+            tree.mend(records, position);
+        }
+    }
+
+    /// For no records. There must be no successor.
+    pub(super) fn clear(&mut self) {
+        if !self.bid(0).is_none() {
+            self.nodes.fill(Bid::NONE);
+        }
     }
 
     #[inline]
@@ -48,7 +91,7 @@ impl Tree {
     }
 
     #[inline]
-    pub(super) fn below(&self, node: usize, records: &[Record]) -> Below {
+    pub(super) fn below(&self, node: usize, records: &Stepped<Record>) -> Below {
         match node.checked_sub(self.first_leaf) {
             None => Below::Nodes(CHILDREN * node + 1..CHILDREN * (node + 1) + 1),
             Some(block) => {
@@ -60,27 +103,33 @@ impl Tree {
 
     /// Follows any change at one position: of rank, of keeper, or of whether it has a record.
     #[inline]
-    pub(super) fn mend(&mut self, records: &[Record], position: Position) {
+    pub(super) fn mend(&mut self, records: &Stepped<Record>, position: Position) {
         let leaf = self.first_leaf + position as usize / BLOCK;
         let (winner, at) = (self.nodes[leaf], position as usize);
         let own = records.get(at).map_or(Bid::NONE, |record| bid(record, at));
         if winner.position == position || own.rank() < winner.rank() {
             self.climb(records, leaf, position, own);
         }
+        if self.successor.is_some() {
+            self.mend_successor(records, position);
+        }
     }
 
     /// As `mend`, where the rank can only have risen or the record has gone.
     #[inline]
-    pub(super) fn mend_after_rise(&mut self, records: &[Record], position: Position) {
+    pub(super) fn mend_after_rise(&mut self, records: &Stepped<Record>, position: Position) {
         let leaf = self.first_leaf + position as usize / BLOCK;
         if self.nodes[leaf].position == position {
             self.climb(records, leaf, position, Bid::NONE);
+        }
+        if self.successor.is_some() {
+            self.mend_successor(records, position);
         }
     }
 
     /// Where the position had won, the contest is held again. Elsewhere the best bid so far need
     /// only face the winner, and once it loses nothing above can change.
-    fn climb(&mut self, records: &[Record], leaf: usize, position: Position, own: Bid) {
+    fn climb(&mut self, records: &Stepped<Record>, leaf: usize, position: Position, own: Bid) {
         let had_won = self.nodes[leaf].position == position;
         let (mut node, mut best) = (leaf, if had_won { self.contest(leaf, records) } else { own });
         self.nodes[node] = best;
@@ -100,20 +149,22 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn contest(&self, node: usize, records: &[Record]) -> Bid {
+    fn contest(&self, node: usize, records: &Stepped<Record>) -> Bid {
         match self.below(node, records) {
             Below::Nodes(nodes) => self.nodes[nodes].iter().copied().fold(Bid::NONE, lower),
-            Below::Records(block) => match records[block.start..].first_chunk::<BLOCK>() {
-                // With a constant length, the loop unrolls.
-                Some(whole) => {
-                    (0..BLOCK).map(|at| bid(&whole[at], block.start + at)).fold(Bid::NONE, lower)
+            Below::Records(block) => {
+                match records.at_rest().get(block.start..block.start + BLOCK) {
+                    // With a constant length, the loop unrolls.
+                    Some(whole) => (0..BLOCK)
+                        .map(|at| bid(&whole[at], block.start + at))
+                        .fold(Bid::NONE, lower),
+                    None => block.map(|at| bid(&records[at], at)).fold(Bid::NONE, lower),
                 }
-                None => block.map(|at| bid(&records[at], at)).fold(Bid::NONE, lower),
-            },
+            }
         }
     }
 
-    pub(super) fn check_invariants(&self, records: &[Record]) -> Checked {
+    pub(super) fn check_invariants(&self, records: &Stepped<Record>) -> Checked {
         let leaves = self.nodes.len() - self.first_leaf;
         ensure(records.len() <= leaves * BLOCK, "every record is under a leaf")?;
         let is_right = |node: usize| self.nodes[node] == self.contest(node, records);

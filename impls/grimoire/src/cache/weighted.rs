@@ -1,23 +1,27 @@
-//! A cache that is bounded by the sum of its entries' weights.
+//! The policy of [`Cache`], under a budget.
 
-mod insert;
 mod sums;
-mod whole;
 
+use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash};
 
 use self::sums::{Load, Sums};
+#[cfg(doc)]
+use super::Cache;
+use super::budget::{Entries, Need, Policy};
+use super::index::Hash32;
+use super::order::{Order, Standing};
 use super::record::Position;
-use super::{Cache, Evicted};
+use super::{BudgetCache, Displaced, Priority, Reason, Refused, Weight};
 use crate::DefaultHashBuilder;
-use crate::invariant::ensure;
+use crate::invariant::{Checked, ensure};
 
-/// A [`Cache`] with a budget, commonly in bytes, in place of a capacity. Each entry has the weight
-/// that it was inserted with, and the weights never add up to more than the budget.
+/// A [`Cache`] with a budget, commonly in bytes, in place of a capacity. Its methods are those of
+/// [`BudgetCache`].
 ///
-/// An entry of weight 0 is evicted in its turn like any other, but never causes an eviction.
-/// Count a few bytes for the key and the bookkeeping, and the number of entries is bounded too.
+/// A put gives a new key priority 0, and a held one keeps its own. So **in a cache that is full of
+/// higher priorities, a put stores no new key.** Use [`offer`](BudgetCache::offer) there.
 ///
 /// ```
 /// use grimoire_cache::WeightedCache;
@@ -30,136 +34,164 @@ use crate::invariant::ensure;
 /// assert_eq!((displaced.evicted.len(), files.total_weight()), (2, 900));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone)]
-pub struct WeightedCache<K, V, S = DefaultHashBuilder> {
-    /// It never evicts by itself.
-    pub(super) cache: Cache<K, Weighed<V>, S>,
-    budget: u64,
-    /// Their total never exceeds the budget.
-    sums: Sums,
+pub type WeightedCache<K, V, S = DefaultHashBuilder> = BudgetCache<K, V, Priorities, S>;
+
+/// The policy of a [`WeightedCache`].
+#[derive(Clone, Default)]
+pub struct Priorities(Sums);
+
+#[inline(always)]
+fn load_at<K, V>(entries: &Entries<K, V, Priorities>, position: Position) -> Load {
+    let priority = (!entries.is_pinned(position)).then(|| entries.priority(position));
+    Load { weight: entries.value(position).weight, priority }
 }
 
-#[derive(Clone)]
-pub(super) struct Weighed<V> {
-    pub(super) value: V,
-    pub(super) weight: u64,
-}
+impl Policy for Priorities {
+    type Order = Order;
+    type Note = ();
+    type Terms = Option<Priority>;
+    const USUAL_TERMS: Option<Priority> = None;
 
-impl<K, V> WeightedCache<K, V> {
-    /// An empty cache. O(1): nothing is allocated ahead.
-    pub fn new(budget: u64) -> Self {
-        Self::with_hasher(budget, DefaultHashBuilder::default())
-    }
-}
-
-impl<K, V, S> WeightedCache<K, V, S> {
-    /// As [`new`](WeightedCache::new), with a hasher of your choice.
-    pub fn with_hasher(budget: u64, hasher: S) -> Self {
-        Self { cache: Cache::with_hasher(usize::MAX, hasher), budget, sums: Sums::default() }
-    }
-
-    /// How many entries are held. O(1).
-    pub fn len(&self) -> usize {
-        self.cache.len()
-    }
-
-    /// Whether no entry is held. O(1).
-    pub fn is_empty(&self) -> bool {
-        self.cache.is_empty()
-    }
-
-    /// The most that the weights can add up to. O(1).
-    pub fn budget(&self) -> u64 {
-        self.budget
-    }
-
-    /// What the weights add up to. O(1).
-    pub fn total_weight(&self) -> u64 {
-        self.sums.total
-    }
-
-    #[inline]
-    fn load_at(&self, position: Position) -> Load {
-        let store = &self.cache.store;
-        let priority = (!store.is_pinned(position)).then(|| store.priority(position));
-        Load { weight: store.value(position).weight, priority }
-    }
-
-    /// Changes an entry's pin or priority.
-    fn reclassify(
+    #[inline(always)]
+    fn touch<'a, K, V>(
         &mut self,
+        entries: &'a mut Entries<K, V, Self>,
         position: Position,
-        change: impl FnOnce(&mut Cache<K, Weighed<V>, S>),
+    ) -> &'a mut V {
+        &mut entries.touch(position).value
+    }
+
+    #[inline(always)]
+    fn claim<K, V>(
+        &mut self,
+        entries: &mut Entries<K, V, Self>,
+        found: Result<Position, Hash32>,
+        _: Weight,
+        given: Option<Priority>,
+    ) -> (Standing, ()) {
+        let priority =
+            given.map_or_else(|| found.map_or(0, |own| entries.priority(own)), |it| it.0);
+        (Standing { priority, is_pinned: found.is_ok_and(|own| entries.is_pinned(own)) }, ())
+    }
+
+    #[inline(always)]
+    fn admit<K, V>(
+        &mut self,
+        _: &mut Entries<K, V, Self>,
+        claim: Standing,
+        need: Need,
+    ) -> Result<(), Reason> {
+        if self.0.pinned > need.rest {
+            return Err(Reason::AllPinned);
+        }
+        self.0
+            .can_free(need.excess, Priority(claim.priority))
+            .then_some(())
+            .ok_or(Reason::PriorityTooLow)
+    }
+
+    #[inline(always)]
+    fn candidate<K, V>(&mut self, entries: &mut Entries<K, V, Self>) -> Option<Position> {
+        entries.candidate()
+    }
+
+    #[inline(always)]
+    fn entered(
+        &mut self,
+        _: Position,
+        Standing { priority, is_pinned }: Standing,
+        Weight(weight): Weight,
     ) {
-        self.sums.subtract(self.load_at(position));
-        change(&mut self.cache);
-        self.sums.add(self.load_at(position));
+        self.0.add(Load { weight, priority: (!is_pinned).then_some(priority) });
     }
 
-    pub(super) fn set_pinned(&mut self, position: Position, pinned: bool) {
-        self.reclassify(position, |cache| cache.store.set_pinned(position, pinned));
+    #[inline(always)]
+    fn leaving<K, V>(&mut self, entries: &mut Entries<K, V, Self>, position: Position) {
+        self.0.subtract(load_at(entries, position));
     }
 
-    #[inline]
-    fn take(&mut self, position: Position) -> Evicted<K, V> {
-        self.sums.subtract(self.load_at(position));
-        without_weight(self.cache.store.remove(position))
+    #[inline(always)]
+    fn priority<K, V>(entries: &Entries<K, V, Self>, position: Position) -> u64 {
+        entries.priority(position)
     }
-}
 
-fn without_weight<K, V>(Evicted { key, value, priority }: Evicted<K, Weighed<V>>) -> Evicted<K, V> {
-    Evicted { key, value: value.value, priority }
+    fn pinned_weight(&self) -> u64 {
+        self.0.pinned
+    }
+
+    fn check_invariants<K, V>(&self, entries: &Entries<K, V, Self>) -> Checked {
+        let mut sums = Sums::default();
+        (0..entries.items.len()).for_each(|at| sums.add(load_at(entries, at as Position)));
+        ensure(sums == self.0, "the sums are those of the weights")
+    }
 }
 
 impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
-    /// The value of a key. A use. O(log n).
+    /// Stores a value, evicts as many candidates as it needs, and hands back all that it
+    /// displaced. A use. O(log n), and as much again for each entry that it evicts. A refusal is
+    /// O(p) at most, for p different priorities.
+    ///
+    /// If the key is held, its value, weight and priority are replaced and its pin stays.
+    ///
+    /// # Errors
+    /// Hands the key and value back if they cannot fit without evicting a pinned entry or one of
+    /// higher priority. The key's old entry is then dropped, pinned or not, so that its outdated
+    /// value is not served.
+    ///
+    /// ```
+    /// use grimoire_cache::WeightedCache;
+    /// use grimoire_cache::cache::{Priority, Weight};
+    ///
+    /// let mut pages = WeightedCache::new(100);
+    /// assert!(pages.offer("/", "short", Weight(5), Priority(1)).is_ok());
+    /// assert!(pages.offer("/", "far too long", Weight(500), Priority(1)).is_err());
+    /// assert_eq!(pages.get("/"), None);
+    /// ```
+    pub fn offer(
+        &mut self,
+        key: K,
+        value: V,
+        weight: Weight,
+        priority: Priority,
+    ) -> Result<Displaced<K, V>, Refused<K, V>> {
+        let (found, mut evicted) = (self.search(&key), Vec::new());
+        let (_, replaced) =
+            self.insert(found, (key, value), weight, Some(priority), |old| evicted.push(old))?;
+        Ok(Displaced { replaced, evicted })
+    }
+
+    /// The value of a key, made and inserted if it is not held, with one hash and one lookup.
+    /// `make` also gives the weight. A use. It costs as [`offer`](Self::offer) does.
+    ///
+    /// A held key keeps its priority. The entries that are evicted are dropped. If `make` panics,
+    /// nothing has changed.
+    ///
+    /// # Errors
+    /// Hands the key and the new value back if no room can be made for them.
+    ///
+    /// ```
+    /// use grimoire_cache::WeightedCache;
+    /// use grimoire_cache::cache::{Priority, Weight};
+    ///
+    /// let mut pages = WeightedCache::new(100);
+    /// let page = pages.get_or_insert_with("/", Priority(0), || ("home", Weight(4)));
+    /// assert_eq!(page.copied(), Ok("home"));
+    /// assert!(pages.get_or_insert_with("/", Priority(0), || unreachable!()).is_ok());
+    /// ```
     #[inline]
-    pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
-    where
-        K: Borrow<Q>,
-    {
-        self.get_mut(key).map(|value| &*value)
-    }
-
-    /// The value of a key, to change. Its weight stays. A use. O(log n).
-    #[inline]
-    pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
-    where
-        K: Borrow<Q>,
-    {
-        self.cache.get_mut(key).map(|held| &mut held.value)
-    }
-
-    /// The value of a key. Not a use. O(1).
-    pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
-    where
-        K: Borrow<Q>,
-    {
-        self.cache.peek(key).map(|held| &held.value)
-    }
-
-    /// The value of a key, to change. Its weight stays. Not a use. O(1).
-    pub fn peek_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
-    where
-        K: Borrow<Q>,
-    {
-        self.cache.peek_mut(key).map(|held| &mut held.value)
-    }
-
-    /// Whether a key is held. Not a use. O(1).
-    pub fn contains_key<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
-    where
-        K: Borrow<Q>,
-    {
-        self.cache.contains_key(key)
-    }
-
-    /// The weight of a key. Not a use. O(1).
-    pub fn weight<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<u64>
-    where
-        K: Borrow<Q>,
-    {
-        self.cache.peek(key).map(|held| held.weight)
+    pub fn get_or_insert_with(
+        &mut self,
+        key: K,
+        priority: Priority,
+        make: impl FnOnce() -> (V, Weight),
+    ) -> Result<&mut V, Refused<K, V>> {
+        let found = self.search(&key);
+        if let Ok(position) = found {
+            return Ok(&mut self.store.touch(position).value);
+        }
+        let (value, weight) = make();
+        let (position, _) = self.insert(found, (key, value), weight, Some(priority), drop)?;
+        Ok(&mut self.store.value_mut(position).value)
     }
 
     /// The priority of a key. Not a use. O(1).
@@ -167,7 +199,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        self.cache.priority(key)
+        Some(self.store.priority(self.search(key).ok()?))
     }
 
     /// As [`Cache::set_priority`].
@@ -175,8 +207,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        let Ok(position) = self.cache.search(key) else { return false };
-        self.reclassify(position, |cache| cache.store.order.set_priority(position, priority));
+        let Ok(position) = self.search(key) else { return false };
+        self.reclassify(position, |order| order.set_priority(position, priority));
         true
     }
 
@@ -185,7 +217,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        self.cache.is_pinned(key)
+        Some(self.store.is_pinned(self.search(key).ok()?))
     }
 
     /// As [`Cache::pin`].
@@ -193,7 +225,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        self.cache.search(key).map(|position| self.set_pinned(position, true)).is_ok()
+        self.search(key).map(|position| self.set_pinned(position, true)).is_ok()
     }
 
     /// As [`Cache::unpin`].
@@ -201,40 +233,17 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        self.cache.search(key).map(|position| self.set_pinned(position, false)).is_ok()
+        self.search(key).map(|position| self.set_pinned(position, false)).is_ok()
     }
 
-    /// Takes an entry out, pinned or not. O(log n).
-    pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
-    where
-        K: Borrow<Q>,
-    {
-        let (key, value) = self.remove_entry(key)?;
-        // Before the result is built: what is being returned leaks if a drop panics.
-        drop(key);
-        Some(value)
+    pub(super) fn set_pinned(&mut self, position: Position, pinned: bool) {
+        self.reclassify(position, |order| order.set_pinned(position, pinned));
     }
 
-    /// As [`remove`](Self::remove), with the key that was stored. O(log n).
-    pub fn remove_entry<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<(K, V)>
-    where
-        K: Borrow<Q>,
-    {
-        let Evicted { key, value, .. } = self.take(self.cache.search(key).ok()?);
-        Some((key, value))
-    }
-
-    /// Checks the private structure, for tests and fuzzers. O(n log n).
-    ///
-    /// # Errors
-    /// The invariant that does not hold: a bug here, or a key that changed its hash.
-    pub fn check_invariants(&self) -> Result<(), &'static str> {
-        let loads = (0..self.len() as Position).map(|position| self.load_at(position));
-        let total = loads.clone().map(|load| u128::from(load.weight)).sum::<u128>();
-        ensure(total <= self.budget.into(), "the weights fit the budget")?;
-        let mut sums = Sums::default();
-        loads.for_each(|load| sums.add(load));
-        ensure(sums == self.sums, "the sums are those of the weights")?;
-        self.cache.check_invariants()
+    /// Changes an entry's pin or priority.
+    fn reclassify(&mut self, position: Position, change: impl FnOnce(&mut Order)) {
+        self.policy.0.subtract(load_at(&self.store, position));
+        change(&mut self.store.order);
+        self.policy.0.add(load_at(&self.store, position));
     }
 }

@@ -5,17 +5,16 @@ use core::hash::{BuildHasher, Hash};
 
 use super::iter::iterates_as;
 use super::record::Position;
-use super::store::Store;
 use super::{Cache, Evicted, EvictionOrder, IntoIter, Iter, IterMut};
 
 impl<K, V, S> Cache<K, V, S> {
     /// Pays now for the growth to `additional` more entries, or to the capacity if that is less.
-    /// After `reserve(capacity)` no call on one entry allocates or pauses. Not a use. O(n).
+    /// After `reserve(capacity)` no call on one entry allocates. Not a use. O(n).
     ///
     /// # Panics
     /// If that is more than 1,750,000,000 entries.
     pub fn reserve(&mut self, additional: usize) {
-        self.store.reserve(additional);
+        self.store.reserve(self.len().saturating_add(additional).min(self.capacity));
     }
 
     /// Frees the storage that no entry takes. Not a use. O(n).
@@ -27,8 +26,7 @@ impl<K, V, S> Cache<K, V, S> {
     /// use. O(log n) for each of them.
     ///
     /// Only the call that takes the capacity to half the storage or less is O(n), since it frees the
-    /// rest. After a rise, the insert that outgrows the storage adds a quarter to it at least, and
-    /// is O(n) as all growth is. So many small steps cost no more than one large one.
+    /// rest.
     ///
     /// Pinned entries never go. If they alone are more than `capacity`, the capacity becomes
     /// their number, so [`len`](Self::len) never exceeds [`capacity`](Self::capacity).
@@ -45,7 +43,8 @@ impl<K, V, S> Cache<K, V, S> {
     pub fn resize(&mut self, capacity: usize) -> Vec<Evicted<K, V>> {
         let excess = self.len().saturating_sub(capacity);
         let evicted = (0..excess).map_while(|_| self.pop_candidate()).collect();
-        self.store.set_capacity(capacity.max(self.len()));
+        self.capacity = capacity.max(self.len());
+        self.store.expect_fewer(self.capacity);
         evicted
     }
 
@@ -58,13 +57,15 @@ impl<K, V, S> Cache<K, V, S> {
     /// Evicts the unpinned entry of lowest priority and, among those, the one used longest ago.
     /// O(log n).
     pub fn pop_candidate(&mut self) -> Option<Evicted<K, V>> {
-        Some(self.store.remove(self.store.candidate()?))
+        let (position, priority) = self.store.order.candidate()?;
+        let (key, value) = self.store.remove(position);
+        Some(Evicted { key, value, priority })
     }
 
     /// The unpinned entries, in the order in which they would be evicted. Not a use. O(log² n)
     /// for each at most, and O(1) in a plain LRU cache.
     pub fn eviction_order(&self) -> EvictionOrder<'_, K, V> {
-        EvictionOrder { items: &self.store.items, victims: self.store.order.victims() }
+        self.store.eviction_order()
     }
 
     /// Drops the entries, pinned or not, for which `keep` is false. It sees each once, in no
@@ -79,16 +80,15 @@ impl<K, V, S> Cache<K, V, S> {
         }
     }
 
-    /// Takes every entry out, pinned or not. The cache is empty at once, and its memory is freed
-    /// with the iterator. O(1) for each.
+    /// Takes every entry out, pinned or not. The cache is empty at once, and keeps its storage. O(n).
     pub fn drain(&mut self) -> IntoIter<K, V> {
-        let empty = Store::new(self.capacity());
-        IntoIter(core::mem::replace(&mut self.store, empty).items.into_iter())
+        IntoIter(self.store.drain().into_iter())
     }
 
-    /// Drops every entry, pinned or not, and frees the memory. O(n).
+    /// Drops every entry, pinned or not. The storage stays until
+    /// [`shrink_to_fit`](Self::shrink_to_fit). O(n).
     pub fn clear(&mut self) {
-        self.drain();
+        self.store.clear();
     }
 
     /// Every key and value, in no particular order. Not a use. O(1) for each.
@@ -101,7 +101,7 @@ impl<K, V, S> Cache<K, V, S> {
 
     /// As [`iter`](Self::iter), with values to change. Not a use. O(1) for each.
     pub fn iter_mut(&mut self) -> IterMut<'_, K, V> {
-        IterMut(self.store.items.iter_mut())
+        IterMut(self.store.items.settle().iter_mut())
     }
 
     /// Every key, in the order of [`iter`](Self::iter). Not a use. O(1) for each.
@@ -124,4 +124,4 @@ impl<K: Hash + Eq, V, S: BuildHasher> Extend<(K, V)> for Cache<K, V, S> {
     }
 }
 
-iterates_as!(Cache: Iter, IterMut, IntoIter);
+iterates_as!(Cache<>: Iter, IterMut, IntoIter);

@@ -10,7 +10,7 @@ use crate::cache::record::Position;
 /// A user's hash, mixed so that every bit of it counts. Its high bits choose the home group, and
 /// its low bits are the tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Hash32(pub(super) u32);
+pub(crate) struct Hash32(pub(in crate::cache) u32);
 
 impl Hash32 {
     /// One multiplication would leave keys of some strides in clumps under an identity hasher.

@@ -10,11 +10,11 @@
 //! that, which leaves no tombstones and nothing to clean up.
 
 use alloc::collections::BTreeMap;
-use alloc::vec;
 use alloc::vec::Vec;
 
 use super::group::{Glance, Group, Hash32};
 use crate::cache::record::Position;
+use crate::cache::stepped::lay_out;
 use crate::invariant::{Checked, ensure};
 
 /// As many as a slot can name. The largest cache fills them to 60%.
@@ -49,10 +49,11 @@ pub(in crate::cache) struct Table {
 }
 
 impl Table {
-    /// Groups are a little under half full at `room` positions.
-    pub(super) fn with_room(room: usize) -> Self {
+    /// Takes a new table a step towards being ready for `room` positions, and tells whether it is.
+    /// Groups are a little under half full at that many.
+    pub(super) fn lay_out(&mut self, room: usize) -> bool {
         let groups = (3 * room as u64).div_ceil(16).min(MAX_GROUPS) as usize;
-        Self { groups: vec![Group::default(); groups], unmarked_beyond: BTreeMap::new() }
+        lay_out(&mut self.groups, groups, Group::default())
     }
 
     #[inline(always)]
@@ -99,6 +100,8 @@ impl Table {
     /// There must be a free place.
     #[inline(always)]
     pub(super) fn store(&mut self, hash: Hash32, position: Position) -> Address {
+        #[cfg(test)]
+        tests::PROBES.set(tests::PROBES.get() + 1);
         let home = self.home(hash);
         match self.groups[home].store(hash, position) {
             Some(place) => Address::new(hash, home, place),

@@ -6,7 +6,7 @@ use alloc::collections::btree_map::Entry;
 use crate::cache::Priority;
 
 /// What one entry adds to the sums.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Load {
     pub(super) weight: u64,
     /// `None` if it is pinned.
@@ -15,7 +15,6 @@ pub(super) struct Load {
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Sums {
-    pub(super) total: u64,
     pub(super) pinned: u64,
     /// Of the unpinned entries of priority 0, so that a plain LRU cache never touches the map.
     lowest: u64,
@@ -26,7 +25,6 @@ pub(super) struct Sums {
 impl Sums {
     #[inline]
     pub(super) fn add(&mut self, Load { weight, priority }: Load) {
-        self.total += weight;
         match priority {
             Some(0) => self.lowest += weight,
             None => self.pinned += weight,
@@ -37,7 +35,6 @@ impl Sums {
 
     #[inline]
     pub(super) fn subtract(&mut self, Load { weight, priority }: Load) {
-        self.total -= weight;
         match priority {
             Some(0) => self.lowest -= weight,
             None => self.pinned -= weight,
@@ -48,16 +45,15 @@ impl Sums {
         }
     }
 
-    /// Whether the unpinned entries up to a priority, but for the `spared` one, weigh this much. It
-    /// reads only as many sums as it needs.
+    /// Whether the unpinned entries up to a priority weigh this much. It reads only as many sums as
+    /// it needs.
     #[inline]
-    pub(super) fn can_free(&self, weight: u64, Priority(up_to): Priority, spared: Load) -> bool {
-        let mut sum = 0;
-        let mut is_enough = |priority: u64, more: u64| {
-            sum += more - if spared.priority == Some(priority) { spared.weight } else { 0 };
-            sum >= weight
-        };
-        is_enough(0, self.lowest)
-            || self.higher.range(..=up_to).any(|(&priority, &more)| is_enough(priority, more))
+    pub(super) fn can_free(&self, weight: u64, Priority(up_to): Priority) -> bool {
+        let mut sum = self.lowest;
+        sum >= weight
+            || self.higher.range(..=up_to).any(|(_, more)| {
+                sum += more;
+                sum >= weight
+            })
     }
 }

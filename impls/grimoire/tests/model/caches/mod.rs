@@ -221,7 +221,10 @@ fn weighted(
                     );
                 }
                 Verb::Put | Verb::Extend => {
-                    assert_eq!(cache.put(key, value, weight), model.put(new).is_ok())
+                    assert_eq!(
+                        cache.put_weighted(key, value, Weight(weight)),
+                        model.put(new).is_ok()
+                    )
                 }
                 Verb::Fill | Verb::FillByRef => {
                     let filled = cache

@@ -12,10 +12,16 @@ use crate::Cache;
 
 std::thread_local!(pub(super) static PROBES: Cell<u64> = const { Cell::new(0) });
 
+fn with_room(room: usize) -> Table {
+    let mut table = Table::default();
+    while !table.lay_out(room) {}
+    table
+}
+
 /// A table after its keys have turned over twice. It holds those from `2 * len` to `3 * len`, each as
 /// its own position.
 fn churned(len: u64, hash: impl Fn(u64) -> Hash32) -> Table {
-    let (mut table, mut addresses) = (Table::with_room(len as usize), Vec::new());
+    let (mut table, mut addresses) = (with_room(len as usize), Vec::new());
     for key in 0..3 * len {
         addresses.push(table.store(hash(key), key as Position));
         if let Some(old) = key.checked_sub(len) {
@@ -98,9 +104,24 @@ fn filling_in_iteration_order_costs_no_more() {
     assert!(fill(original.keys().copied().collect()).0 <= usual + usual / 10);
 }
 
+#[test]
+fn no_put_rebuilds_the_index() {
+    let mut cache = Cache::with_hasher(20_000, FixedState::default());
+    for key in 0..100_000_u64 {
+        PROBES.set(0);
+        match key {
+            30_000..50_000 => drop(cache.resize(cache.capacity() + 1)),
+            50_000 => cache.clear(),
+            _ => {}
+        }
+        cache.put(key, ());
+        assert!(PROBES.get() < 80, "{key}");
+    }
+}
+
 /// Hashes this small are their own tags, and have their home in the first group.
 fn filled(tags: impl Iterator<Item = u32>) -> (Table, Vec<Address>) {
-    let mut table = Table::with_room(30);
+    let mut table = with_room(30);
     let addresses =
         (0..).zip(tags).map(|(position, tag)| table.store(Hash32(tag), position)).collect();
     (table, addresses)
@@ -129,7 +150,7 @@ fn entries_of_one_tag_leave_in_any_order() {
 
 #[test]
 fn a_search_wraps_round_and_ends_though_every_group_was_passed() {
-    let (mut table, mut strays) = (Table::with_room(16), Vec::new());
+    let (mut table, mut strays) = (with_room(16), Vec::new());
     for hash in [0x0000_0007, 0x6000_0007, 0xf000_0007].map(Hash32) {
         // Fills the home group until one goes past it, and keeps only that one.
         let mut at_home = Vec::new();

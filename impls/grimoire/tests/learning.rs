@@ -1,0 +1,138 @@
+//! The hits of `LearningCache`, on work that was made to mislead it.
+
+use std::hash::{BuildHasherDefault, Hasher};
+
+use grimoire_cache::cache::{Cost, Weight};
+use grimoire_cache::{Cache, LearningCache};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+/// Unlike foldhash, it is the same on every platform.
+#[derive(Default)]
+struct Identity(u64);
+
+impl Hasher for Identity {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("the keys are u64");
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+fn learning(budget: u64) -> LearningCache<u64, (), BuildHasherDefault<Identity>> {
+    LearningCache::with_hasher(budget, BuildHasherDefault::default())
+}
+
+/// The requests of each phase in turn, for a cache of `n`. No two phases share a key.
+fn work(phases: &[&str], phase_len: u64, n: u64) -> Vec<u64> {
+    let (mut rng, mut keys) = (Pcg64Mcg::seed_from_u64(1), Vec::new());
+    for (number, &phase) in (0_u64..).zip(phases) {
+        keys.extend((0..phase_len).map(|at| {
+            let mut below = |end: u64| rng.random_range(0..end.max(1));
+            let key = match phase {
+                "scan" => at,
+                "loop" => at % (3 * n / 2),
+                "zigzag" => (at % (4 * n)).abs_diff(2 * n),
+                "twice" => at / 2 + at % 2 * (n / 3),
+                "bursts" => at / 5 + below(n / 5 + 2),
+                "slide" => at / 4 + below(3 * n / 4),
+                "sets" => at / (8 * n) * n + below(9 * n / 10),
+                "skewed" => (0..3).fold(20 * n, |end, _| below(end)),
+                "drift" => at / 20 + (0..3).fold(8 * n, |end, _| below(end)),
+                _ => unreachable!(),
+            };
+            number << 32 | key
+        }));
+    }
+    keys
+}
+
+/// In points of hit ratio.
+fn lead_over_lru(keys: &[u64], n: u64) -> f64 {
+    let (mut ours, mut lru) = (learning(n), Cache::new(n as usize));
+    let lead = keys.iter().map(|&key| {
+        let hit = ours.get(&key).is_some();
+        if !hit {
+            ours.put(key, ());
+        }
+        i32::from(hit) - i32::from(lru.put(key, ()).is_some())
+    });
+    100.0 * f64::from(lead.sum::<i32>()) / keys.len() as f64
+}
+
+/// `docs/figures.md` quotes what this prints.
+#[test]
+fn it_is_never_far_behind_lru() {
+    let mut leads = Vec::new();
+    for n in [1, 2, 4, 20, 200, 2000] {
+        let total = 30_000.max(100 * n);
+        for first in ["scan", "loop", "skewed", "zigzag"] {
+            for second in ["zigzag", "twice", "bursts", "slide", "sets", "drift"] {
+                for phase_len in [3 * n, 10 * n, total / 2] {
+                    let phases = [first, second].repeat((total / phase_len / 2) as usize);
+                    let lead = lead_over_lru(&work(&phases, phase_len, n), n);
+                    leads.push((lead, format!("{first} and {second}, {phase_len} each, in {n}")));
+                }
+            }
+        }
+    }
+    leads.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let far_behind = leads.partition_point(|it| it.0 < -3.0);
+    println!(
+        "{far_behind} of {} are over 3 points behind: {:.1?}",
+        leads.len(),
+        &leads[..far_behind]
+    );
+    assert!(leads[0].0 > -7.0 && far_behind < leads.len() / 20);
+}
+
+#[test]
+fn it_is_far_ahead_of_lru_on_loops_and_skewed_keys() {
+    for n in [20, 200, 2000] {
+        // No cache can hit more than two thirds of this loop.
+        let lead = |phase| lead_over_lru(&work(&[phase], 80_000, n), n);
+        assert!(lead("loop") > 58.0 && lead("skewed") > 6.0, "{n}");
+    }
+}
+
+#[test]
+fn it_keeps_what_is_light_or_dear() {
+    for (weight, cost) in [(20, 1), (1, 0)] {
+        let (mut cache, mut rng) = (learning(100), Pcg64Mcg::seed_from_u64(1));
+        for key in (0..20_000).map(|_| rng.random_range(0..200)) {
+            let (weight, cost) = if key < 80 { (1, 1) } else { (weight, cost) };
+            _ = cache.get(&key).is_some()
+                || cache.put_with_cost(key, (), Weight(weight), Cost(cost));
+        }
+        assert!((0..80).filter(|key| cache.contains_key(key)).count() >= 78);
+    }
+}
+
+#[test]
+fn a_new_value_after_a_hit_is_no_second_request() {
+    let (mut reading, mut refreshing) = (learning(50), learning(50));
+    for key in work(&["skewed"], 30_000, 50) {
+        let hit = reading.get(&key).is_some();
+        assert_eq!(refreshing.get(&key).is_some(), hit);
+        assert_eq!(refreshing.put(key, ()), hit || reading.put(key, ()));
+    }
+}
+
+/// A change of the policy changes this number. A change of platform must not.
+#[test]
+fn its_answers_are_the_same_on_every_platform() {
+    let mut cache = learning(1000);
+    let checksum =
+        work(&["skewed", "loop", "sets"], 30_000, 200).into_iter().fold(0_u64, |sum, key| {
+            let answer =
+                cache.get(&key).is_some() || cache.put_weighted(key, (), Weight(1 + key % 9));
+            sum.wrapping_mul(31).wrapping_add(u64::from(answer) + cache.total_weight())
+        });
+    assert_eq!(checksum, 16_220_429_839_734_001_079);
+}
