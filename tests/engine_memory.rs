@@ -9,6 +9,9 @@ use grimoire_lab::internals::Heap;
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
+/// The most allocations for storage of another size: five vectors, and four boxes for what is under way.
+const A_REBUILD: u64 = 9;
+
 fn any_calls(book: &mut Tournament, capacity: u64) {
     for step in 0..20 * capacity {
         let name = name_of(step * step % (3 * capacity + 1));
@@ -41,15 +44,16 @@ fn once_full_or_reserved_nothing_is_allocated_nor_in_a_clone() {
 fn storage_doubles_and_is_given_back() {
     let (mut heap, mut cache) = (Heap::default(), Cache::new(usize::MAX));
     heap.count(|| cache.extend((0..10_000_u64).map(|key| (key, key))));
-    // Five vectors, each at 13 sizes.
-    assert_eq!(heap.allocations, 65);
+    // 13 sizes, of which the smallest are built at once.
+    assert_eq!(heap.allocations, 107);
     let grown = heap.live;
     heap.count(|| cache.shrink_to_fit());
     let (fitted, allocations) = (heap.live, heap.allocations);
     heap.count(|| (cache.shrink_to_fit(), cache.reserve(0)));
     assert_eq!(heap.allocations, allocations);
-    // 16 bytes of key and value, 16 of record, 8 of address, 12 of index, and under 4 of tree.
-    assert_eq!(fitted / 10_000, 55);
+    // 16 bytes of key and value, 16 of record, 8 of address, 12 of index, under 4 of tree, and a few
+    // spare slots for the entries that come while the storage next grows.
+    assert_eq!(fitted / 10_000, 56);
     heap.count(|| drop(cache.resize(1000)));
     assert!(fitted < grown && heap.live < fitted / 9);
     heap.count(|| (cache.clear(), cache.shrink_to_fit()));
@@ -64,7 +68,7 @@ fn a_capacity_that_moves_by_one_seldom_has_the_storage_rebuilt() {
         let evicted = heap.count(|| (cache.resize(capacity), cache.put(key, key)).0);
         heap.allocations -= evicted.len() as u64;
     }
-    assert!(cache.len() == 11_999 && heap.allocations < 10, "{}", heap.allocations);
+    assert!(cache.len() == 11_999 && heap.allocations <= 2 * A_REBUILD, "{}", heap.allocations);
 
     let before = heap.live;
     heap.count(|| (1000..12_000).rev().for_each(|capacity| drop(cache.resize(capacity))));
@@ -80,7 +84,7 @@ fn a_smaller_budget_gives_the_storage_back_and_small_steps_seldom_rebuild_it() {
         let evicted = heap.count(|| cache.resize(budget).len());
         heap.allocations -= evicted as u64;
     }
-    assert!(heap.live < 4000 && heap.allocations - grown < 40, "{heap:?}");
+    assert!(heap.live < 4000 && heap.allocations - grown < 10 * A_REBUILD, "{heap:?}");
 }
 
 #[test]

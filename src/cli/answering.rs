@@ -65,7 +65,7 @@ impl Answering<'_> {
         if let Err(broken) = self.add_other_caches(&mut answer, progress) {
             return Ok(Err(broken));
         }
-        if self.detail == Detail::Whole {
+        if self.detail == Detail::Whole || answer.points.iter().any(curve::passes_the_optimum) {
             answer.remarks.extend(curve::about_the_optimum(&answer.points[..with_optimum]));
         }
         answer.remarks.extend(curve::dip(&self.shown(&answer)));

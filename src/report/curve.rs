@@ -128,9 +128,8 @@ pub fn better_policy(points: &[Point]) -> Option<String> {
         point.contender_hits.iter().map(move |(name, &hits)| (lead(hits), name, point))
     });
     let (lead, name, point) = leads.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let why = if name == "quick_cache" { ", which resists scans," } else { "" };
     (lead >= CLEAR_LEAD).then(|| format!(
-        "{name}{why} does clearly better on this trace: by {lead:.1} points of hit ratio at capacity {}. That outweighs any nanoseconds, unless you need priorities.",
+        "{name} does clearly better on this trace: by {lead:.1} points of hit ratio at capacity {}. That outweighs any nanoseconds, unless you need priorities.",
         capacity(point)
     ))
 }
@@ -150,11 +149,16 @@ pub fn headroom(points: &[Point], untried: &[&str]) -> String {
     better_policy(points).unwrap_or(words)
 }
 
+/// A cache that declines some keys can.
+pub fn passes_the_optimum(point: &Point) -> bool {
+    point.optimal_hits.is_some_and(|optimum| point.contender_hits.values().any(|&it| it > optimum))
+}
+
 /// For points at which the optimum was asked for.
 pub fn about_the_optimum(points: &[Point]) -> Vec<String> {
     let is_known = |point: &Point| point.optimal_hits.is_some();
     let known = points.iter().any(is_known).then_some(
-        "The optimum stores every miss, as libCacheSim's does. A cache that may decline one, like Caffeine's optimum, can get more.",
+        "The optimum stores every miss, as libCacheSim's does. A cache that may decline a key, as LearningCache does, can get slightly more.",
     );
     let unknown = (!points.iter().all(is_known)).then_some(
         "The optimum is known only for reads at one power, with a capacity in entries, no expiry and no size limit.",

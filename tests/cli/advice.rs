@@ -9,7 +9,7 @@ use crate::{Folder, has};
 const FILES: [&str; 3] = ["summary.md", "index.html", "throughput.svg"];
 
 /// Twenty hot keys of 10 bytes, each after three that never come again. LRU forgets the hot ones
-/// at capacity 60, unless they come twice in a row.
+/// at a capacity of 60 or less, unless they come twice in a row.
 fn scanned() -> String {
     let rows =
         (0..600).map(|at| format!("hot{0},10\nhot{0},10\na{at},10\nb{at},10\nc{at},10\n", at % 20));
@@ -23,10 +23,10 @@ fn stored(folder: &Folder) -> Value {
 #[test]
 fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let folder = Folder::new().with("t.csv", &scanned());
-    let terminal = folder.run("pick --quick --trace t.csv --capacity 60 --out .", 0).out;
+    let terminal = folder.run("pick --quick --trace t.csv --capacity 16 --out .", 0).out;
     let headline = terminal.lines().next().unwrap();
-    assert!(headline.starts_with("Ship quick_cache at capacity 60:"), "{terminal}");
-    for part in ["is assumed", "more hits than Cache", "cargo add quick_cache", "one thread"] {
+    assert!(headline.starts_with("Ship LearningCache at capacity 16:"), "{terminal}");
+    for part in ["is assumed", "more hits than Cache", "cargo add grimoire-cache", "one thread"] {
         has(&terminal, part);
     }
     let [summary, page, chart] = FILES.map(|file| folder.read(file));
@@ -40,7 +40,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let verdict = &results["verdict"];
     assert_eq!(
         (&verdict["ship"], &verdict["miss_cost_ns"]),
-        (&"quick_cache".into(), &100_000.into())
+        (&"LearningCache".into(), &100_000.into())
     );
     assert_eq!((&verdict["winner"], &verdict["outcome"]), (&verdict["ship"], &"winner".into()));
     let names = |part: &str, field: &str| {
@@ -66,7 +66,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let folder = folder.with("new", &worse.to_string());
     let output = folder.run("compare old new", 1).out;
     [
-        "hits of Cache at 60 fell from 600 to 599",
+        "hits of Cache at 16 fell from 600 to 599",
         "missing 1 count of hits",
         "to 600 of 6,000 requests",
     ]
@@ -86,7 +86,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     results["log"]["miss_cost_ns"] = 0.into();
     let terminal = folder.with("edited", &results.to_string()).run("report edited", 0).out;
     assert!(terminal.starts_with("Ship hashlink") && !terminal.contains("assumed"), "{terminal}");
-    has(&terminal, " a miss, hashlink; above, quick_cache.");
+    has(&terminal, " a miss, hashlink; above, LearningCache.");
 }
 
 #[test]
@@ -102,7 +102,13 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
         (stored(&folder), folder.json(&format!("replay {flags} --impl GdsfCache --json")));
     assert_eq!(results["verdict"]["miss_cost_ns"], 2_000_000);
     let served = results["races"][0]["cells"][0]["replay"]["candidates"].as_object().unwrap();
-    assert!(served.keys().eq(["GdsfCache", "WeightedCache", "clru", "quick_cache"]));
+    assert!(served.keys().eq([
+        "GdsfCache",
+        "LearningCache",
+        "WeightedCache",
+        "clru",
+        "quick_cache"
+    ]));
     assert_eq!(results["verdict"]["left_out"], json!(["moka"]));
     assert!(
         ["WeightedCache", "clru"].iter().all(|&it| served[it]["hits"][0] == replayed[0]["hits"])
@@ -213,7 +219,7 @@ fn for_a_target_each_candidate_is_sized_and_the_smallest_is_shipped() {
     for part in ["fetches more bytes than", "pass --max-size"] {
         has(&out, part);
     }
-    has(&folder.run("replay t.csv --key key", 0).out, "GdsfCache does clearly better");
+    has(&folder.run("replay t.csv --key key", 0).out, "LearningCache does clearly better");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn a_trace_gets_a_report_that_can_be_drawn_again_and_a_wrong_contender_no_rank()
         (&results["verdict"], [0, 1].map(|at| &results["races"][at]));
     assert_eq!(verdict["winner"], verdict["ship"]);
     let counts = [&on_keys["contenders"], &grimoires["contenders"], &grimoires["alternatives"]];
-    assert_eq!(counts.map(|list| list.as_array().unwrap().len()), [6, 2, 4]);
+    assert_eq!(counts.map(|list| list.as_array().unwrap().len()), [7, 2, 4]);
     assert_eq!(grimoires["cells"][0]["replay"]["hits"], 1);
     has(&folder.read("reports/latest/summary.md"), "Among the Grimoires, linear is the best");
 

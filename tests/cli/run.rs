@@ -78,7 +78,10 @@ fn replay_answers_how_big_and_how_good() {
         ["capacity", "hits", "optimal_hits"].map(|key| curve[at][key].as_u64().unwrap())
     };
     assert_eq!([0, 6].map(counts), [[1, 0, 0], [100, 1900, 1900]]);
-    has(&folder.run("replay loop", 0).out, "quick_cache, which resists scans, does clearly better");
+    let out = folder.run("replay loop", 0).out;
+    ["LearningCache does clearly better", "The optimum stores every miss"]
+        .iter()
+        .for_each(|part| has(&out, part));
 
     has(&folder.run("replay loop --target 60%", 0).out, "60% needs a capacity of 100");
     has(&folder.run("replay loop --target 96", 1).out, "with room for every key, is 95.00%");

@@ -114,7 +114,7 @@ fn every_module_bears_its_verdict_out() {
         assert!(points.abs() <= 0.5 && (0.9..=1.1).contains(&factor), "{name}");
     });
 
-    has(&folders[0].1, "Ship GdsfCache");
+    has(&folders[0].1, "Ship LearningCache");
     has(&folders[3].1, "moka is left out: it holds more than 20");
     has(&folders[4].1, "const TTL: Duration = Duration::from_secs(4_000);");
     has(&folders[5].1, "some keys change their size");

@@ -4,6 +4,8 @@
 //! never reverses an order. The floor rises by about one `cost / budget` a request, which is the
 //! least that a new entry stands above it. So its 53 bits last for about 2^53 requests, whatever the weights.
 
+use alloc::vec::Vec;
+
 use super::budget::{Entries, Need, Policy};
 use super::index::Hash32;
 use super::order::{Order, Standing};
@@ -34,7 +36,7 @@ use crate::DefaultHashBuilder;
 ///
 /// # Costs
 /// A refusal may look at all the entries that would have had to go. After one that looked at many,
-/// the next puts refuse whatever needs over 64 evictions. So a refusal is O(log² n), amortised.
+/// the next puts refuse whatever needs over 64 evictions. So a refusal is O(log n), amortised.
 ///
 /// `resize` is O(n log n) if the budget has grown to over twice its least since that last happened.
 pub type GdsfCache<K, V, S = DefaultHashBuilder> = BudgetCache<K, V, Gdsf, S>;
@@ -70,21 +72,30 @@ impl Gdsf {
         self.floor = f64::from_bits(priority.max(self.floor.to_bits()));
     }
 
-    /// Whether the entries up to a priority weigh this much.
+    /// Whether the entries up to a priority weigh this much. They are pinned for a moment, one after
+    /// another, which brings the next to the front.
     #[inline(never)]
-    fn can_free<K, V>(&mut self, entries: &Entries<K, V, Self>, weight: u64, up_to: u64) -> bool {
+    fn can_free<K, V>(
+        &mut self,
+        entries: &mut Entries<K, V, Self>,
+        weight: u64,
+        up_to: u64,
+    ) -> bool {
         let limit = if self.debt == 0 { usize::MAX } else { FREE_LOOKS };
-        let (mut freed, mut looks) = (0, 0);
-        for at in
-            entries.order.victims().take(limit).take_while(|&at| entries.priority(at) <= up_to)
-        {
-            (freed, looks) = (freed + entries.value(at).weight, looks + 1);
-            if freed >= weight {
-                return true;
+        let (mut freed, mut passed) = (0, Vec::new());
+        while let Some((position, _)) = entries.order.candidate().filter(|it| it.1 <= up_to) {
+            freed += entries.value(position).weight;
+            if freed >= weight || passed.len() == limit {
+                break;
             }
+            entries.set_pinned(position, true);
+            passed.push(position);
         }
-        self.debt += looks - looks.min(FREE_LOOKS);
-        false
+        passed.iter().rev().for_each(|&position| entries.set_pinned(position, false));
+        if freed < weight {
+            self.debt += passed.len().saturating_sub(FREE_LOOKS);
+        }
+        freed >= weight
     }
 }
 

@@ -10,6 +10,7 @@ use super::Priorities;
 use super::budget::{Policy, Weighed};
 use super::order::Victims;
 use super::stepped::{Elements, Stepped};
+use super::store::Store;
 
 /// An iterator over the items. It yields the `$pair` for each, and prints the `$value` of those that
 /// are still to come.
@@ -126,8 +127,14 @@ pub(super) use iterates_as;
 
 /// The unpinned keys and values of a [`Cache`](super::Cache), the candidate first.
 pub struct EvictionOrder<'a, K, V> {
-    pub(super) items: &'a Stepped<(K, V)>,
-    pub(super) victims: Victims<'a>,
+    items: &'a Stepped<(K, V)>,
+    victims: Victims<'a>,
+}
+
+impl<'a, K, V> EvictionOrder<'a, K, V> {
+    pub(super) fn of(store: &'a Store<K, V>) -> Self {
+        Self { items: &store.items, victims: store.order.victims() }
+    }
 }
 
 impl<'a, K, V> Iterator for EvictionOrder<'a, K, V> {

@@ -13,9 +13,8 @@ use core::cmp::Reverse;
 
 use super::lane::{self, Lane};
 use super::outcome::Reason;
-use super::record::{Bid, Clock, Keeper, Position, Record};
+use super::record::{Bid, Clock, Keeper, Position, Record, Records};
 use super::stepped::Stepped;
-use super::store::Records;
 use super::tree::{self, Below, Tree};
 use crate::invariant::{Checked, ensure};
 

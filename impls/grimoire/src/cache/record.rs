@@ -1,10 +1,38 @@
 //! What the order of eviction knows of an entry.
 
+use crate::invariant::Checked;
+
 /// An entry's place in the vectors of items, addresses and records.
 pub(crate) type Position = u32;
 
 /// Past every position.
 pub(super) const NOWHERE: Position = Position::MAX;
+
+/// What decides on evictions. It has a record for each position.
+pub(crate) trait Records: Clone + Default {
+    /// What a record is made from.
+    type Claim: Copy;
+
+    /// Begins a move to storage for `room` records, no fewer than there are.
+    fn set_room(&mut self, room: usize);
+
+    /// Ends any move at once.
+    fn settle(&mut self);
+
+    /// Adds a record at the next position. There must be room.
+    fn push(&mut self, claim: Self::Claim);
+
+    /// Gives a position to a new entry, or to a new value of its key.
+    fn replace(&mut self, position: Position, claim: Self::Claim);
+
+    /// Takes a record out, and moves the last one to its position.
+    fn swap_remove(&mut self, position: Position);
+
+    /// It keeps its room.
+    fn clear(&mut self);
+
+    fn check_invariants(&self, len: usize) -> Checked;
+}
 
 /// A quarter of a cache line.
 ///

@@ -12,41 +12,14 @@
 use alloc::vec::Vec;
 
 use super::index::{Glance, Hash32, Index};
-use super::iter::EvictionOrder;
 use super::order::Order;
 use super::outcome::{Evicted, Reason};
-use super::record::Position;
+use super::record::{Position, Records};
 use super::stepped::Stepped;
 use crate::invariant::{Checked, ensure};
 
 /// Well within what 32 bits can name, as a position and as a slot of the index.
 pub(super) const MAX_LEN: usize = 1_750_000_000;
-
-/// What decides on evictions. It has a record for each position.
-pub(crate) trait Records: Clone + Default {
-    /// What a record is made from.
-    type Claim: Copy;
-
-    /// Begins a move to storage for `room` records, no fewer than there are.
-    fn set_room(&mut self, room: usize);
-
-    /// Ends any move at once.
-    fn settle(&mut self);
-
-    /// Adds a record at the next position. There must be room.
-    fn push(&mut self, claim: Self::Claim);
-
-    /// Gives a position to a new entry, or to a new value of its key.
-    fn replace(&mut self, position: Position, claim: Self::Claim);
-
-    /// Takes a record out, and moves the last one to its position.
-    fn swap_remove(&mut self, position: Position);
-
-    /// It keeps its room.
-    fn clear(&mut self);
-
-    fn check_invariants(&self, len: usize) -> Checked;
-}
 
 /// A clone has its original's room, so it too allocates nothing once it has been full.
 #[derive(Clone)]
@@ -306,10 +279,6 @@ impl<K, V> Store<K, V> {
     #[inline]
     pub(super) fn candidate(&self) -> Option<Position> {
         self.order.candidate().map(|(position, _)| position)
-    }
-
-    pub(super) fn eviction_order(&self) -> EvictionOrder<'_, K, V> {
-        EvictionOrder { items: &self.items, victims: self.order.victims() }
     }
 
     /// A use. Returns the old value.

@@ -1,4 +1,4 @@
-//! The policy of [`Cache`], under a budget.
+//! The policy of `Cache`, under a budget.
 
 mod sums;
 
@@ -7,8 +7,6 @@ use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash};
 
 use self::sums::{Load, Sums};
-#[cfg(doc)]
-use super::Cache;
 use super::budget::{Entries, Need, Policy};
 use super::index::Hash32;
 use super::order::{Order, Standing};
@@ -17,7 +15,7 @@ use super::{BudgetCache, Displaced, Priority, Reason, Refused, Weight};
 use crate::DefaultHashBuilder;
 use crate::invariant::{Checked, ensure};
 
-/// A [`Cache`] with a budget, commonly in bytes, in place of a capacity. Its methods are those of
+/// A [`Cache`](super::Cache) with a budget, commonly in bytes, in place of a capacity. Its methods are those of
 /// [`BudgetCache`].
 ///
 /// A put gives a new key priority 0, and a held one keeps its own. So **in a cache that is full of
@@ -202,7 +200,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Some(self.store.priority(self.search(key).ok()?))
     }
 
-    /// As [`Cache::set_priority`].
+    /// As [`Cache::set_priority`](super::Cache::set_priority).
     pub fn set_priority<Q: Hash + Eq + ?Sized>(&mut self, key: &Q, priority: u64) -> bool
     where
         K: Borrow<Q>,
@@ -220,7 +218,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Some(self.store.is_pinned(self.search(key).ok()?))
     }
 
-    /// As [`Cache::pin`].
+    /// As [`Cache::pin`](super::Cache::pin).
     pub fn pin<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -228,7 +226,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         self.search(key).map(|position| self.set_pinned(position, true)).is_ok()
     }
 
-    /// As [`Cache::unpin`].
+    /// As [`Cache::unpin`](super::Cache::unpin).
     pub fn unpin<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool
     where
         K: Borrow<Q>,

@@ -65,7 +65,7 @@ impl<K, V, S> Cache<K, V, S> {
     /// The unpinned entries, in the order in which they would be evicted. Not a use. O(log² n)
     /// for each at most, and O(1) in a plain LRU cache.
     pub fn eviction_order(&self) -> EvictionOrder<'_, K, V> {
-        self.store.eviction_order()
+        EvictionOrder::of(&self.store)
     }
 
     /// Drops the entries, pinned or not, for which `keep` is false. It sees each once, in no

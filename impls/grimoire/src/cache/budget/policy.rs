@@ -1,8 +1,8 @@
 //! What tells one cache with a budget from another.
 
 use crate::cache::index::Hash32;
-use crate::cache::record::Position;
-use crate::cache::store::{Records, Store};
+use crate::cache::record::{Position, Records};
+use crate::cache::store::Store;
 use crate::cache::{Reason, Weight};
 use crate::invariant::Checked;
 

@@ -8,7 +8,7 @@ use crate::Cache;
 use crate::cache::iter::iterates_as;
 use crate::cache::order::Order;
 use crate::cache::record::Position;
-use crate::cache::{Evicted, WeightedIntoIter, WeightedIter, WeightedIterMut};
+use crate::cache::{Evicted, EvictionOrder, WeightedIntoIter, WeightedIter, WeightedIterMut};
 
 impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
     /// Pays now for the growth to `additional` more entries. That storage stays until
@@ -99,7 +99,7 @@ impl<K, V, P: Policy<Order = Order>, S> BudgetCache<K, V, P, S> {
 
     /// As [`Cache::eviction_order`].
     pub fn eviction_order(&self) -> impl Iterator<Item = (&K, &V)> + Clone {
-        self.store.eviction_order().map(|(key, held)| (key, &held.value))
+        EvictionOrder::of(&self.store).map(|(key, held)| (key, &held.value))
     }
 }
 

@@ -2,9 +2,8 @@
 
 use super::history::History;
 use crate::cache::index::Hash32;
-use crate::cache::record::Position;
+use crate::cache::record::{Position, Records};
 use crate::cache::stepped::Stepped;
-use crate::cache::store::Records;
 use crate::invariant::{Checked, ensure};
 
 /// How many entries there are for each set of ghosts.
