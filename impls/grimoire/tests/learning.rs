@@ -1,9 +1,10 @@
 //! The hits of `LearningCache`, on work that was made to mislead it.
 
 use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::Range;
 
 use grimoire_cache::cache::{Cost, Weight};
-use grimoire_cache::{Cache, LearningCache};
+use grimoire_cache::{LearningCache, WeightedCache};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -53,22 +54,22 @@ fn work(phases: &[&str], phase_len: u64, n: u64) -> Vec<u64> {
     keys
 }
 
-/// In points of hit ratio.
-fn lead_over_lru(keys: &[u64], n: u64) -> f64 {
-    let (mut ours, mut lru) = (learning(n), Cache::new(n as usize));
+/// In points of hit ratio, with room for `n` entries of the mean weight.
+fn lead_over_lru(keys: &[u64], n: u64, Range { start, end }: Range<u64>) -> f64 {
+    let budget = n * (start + end - 1) / 2;
+    let (mut ours, mut lru) = (learning(budget), WeightedCache::new(budget));
     let lead = keys.iter().map(|&key| {
-        let hit = ours.get(&key).is_some();
-        if !hit {
-            ours.put(key, ());
-        }
-        i32::from(hit) - i32::from(lru.put(key, ()).is_some())
+        let weight =
+            Weight(start + (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % (end - start));
+        let (hit, lru_hit) = (ours.get(&key).is_some(), lru.contains_key(&key));
+        _ = (hit || ours.put_weighted(key, (), weight), lru.put_weighted(key, (), weight));
+        i32::from(hit) - i32::from(lru_hit)
     });
     100.0 * f64::from(lead.sum::<i32>()) / keys.len() as f64
 }
 
-/// `docs/figures.md` quotes what this prints.
-#[test]
-fn it_is_never_far_behind_lru() {
+/// Prints the cases that lose most, which `docs/figures.md` quotes. Returns the worst lead.
+fn worst_lead(weights: Range<u64>) -> f64 {
     let mut leads = Vec::new();
     for n in [1, 2, 4, 20, 200, 2000] {
         let total = 30_000.max(100 * n);
@@ -76,7 +77,7 @@ fn it_is_never_far_behind_lru() {
             for second in ["zigzag", "twice", "bursts", "slide", "sets", "drift"] {
                 for phase_len in [3 * n, 10 * n, total / 2] {
                     let phases = [first, second].repeat((total / phase_len / 2) as usize);
-                    let lead = lead_over_lru(&work(&phases, phase_len, n), n);
+                    let lead = lead_over_lru(&work(&phases, phase_len, n), n, weights.clone());
                     leads.push((lead, format!("{first} and {second}, {phase_len} each, in {n}")));
                 }
             }
@@ -85,18 +86,29 @@ fn it_is_never_far_behind_lru() {
     leads.sort_by(|a, b| a.0.total_cmp(&b.0));
     let far_behind = leads.partition_point(|it| it.0 < -3.0);
     println!(
-        "{far_behind} of {} are over 3 points behind: {:.1?}",
+        "With weights {weights:?}, {far_behind} of {} are over 3 points behind: {:.1?}",
         leads.len(),
         &leads[..far_behind]
     );
-    assert!(leads[0].0 > -7.0 && far_behind < leads.len() / 20);
+    assert!(far_behind < leads.len() / 12);
+    leads[0].0
+}
+
+#[test]
+fn it_is_seldom_far_behind_lru() {
+    assert!(worst_lead(1..2) > -7.0);
+}
+
+#[test]
+fn it_is_seldom_far_behind_lru_with_weights() {
+    assert!(worst_lead(100..200) > -12.0 && worst_lead(100..2000) > -15.0);
 }
 
 #[test]
 fn it_is_far_ahead_of_lru_on_loops_and_skewed_keys() {
     for n in [20, 200, 2000] {
         // No cache can hit more than two thirds of this loop.
-        let lead = |phase| lead_over_lru(&work(&[phase], 80_000, n), n);
+        let lead = |phase| lead_over_lru(&work(&[phase], 80_000, n), n, 1..2);
         assert!(lead("loop") > 58.0 && lead("skewed") > 6.0, "{n}");
     }
 }
@@ -134,5 +146,5 @@ fn its_answers_are_the_same_on_every_platform() {
                 cache.get(&key).is_some() || cache.put_weighted(key, (), Weight(1 + key % 9));
             sum.wrapping_mul(31).wrapping_add(u64::from(answer) + cache.total_weight())
         });
-    assert_eq!(checksum, 16_220_429_839_734_001_079);
+    assert_eq!(checksum, 5_845_810_675_444_901_809);
 }

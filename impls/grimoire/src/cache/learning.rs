@@ -174,7 +174,7 @@ impl Policy for Learning {
             },
             Err(hash) => {
                 lessons.tick(histories);
-                lessons.note_miss(extra);
+                lessons.note_miss(Weight(weight), Cost(cost));
                 let first = History { last_use: lessons.now, uses: 1, ..History::default() };
                 histories.recall(hash).map_or(first, |ghost| lessons.note_reuse(ghost))
             }
@@ -189,6 +189,7 @@ impl Policy for Learning {
         claim: History,
         need: Need,
     ) -> Result<(), Reason> {
+        self.lessons.note_full(need.rest + need.excess);
         let own = self.lessons.worth(claim);
         match &mut self.too_low {
             (worth, left @ 1..) if own <= *worth => *left -= 1,

@@ -7,6 +7,7 @@ use super::histories::Histories;
 use super::history::{CLASSES, Gaps, History, MAX_AGE, Time};
 use super::review::Review;
 use super::table::Table;
+use crate::cache::{Cost, Weight};
 
 /// Lessons are at most this many uses apart. So no count overflows, and with the widest stride the
 /// census still sees every key within `MAX_AGE`.
@@ -101,8 +102,13 @@ impl Lessons {
     }
 
     #[inline(always)]
-    pub(super) fn note_miss(&mut self, cost: u16) {
-        self.review.note_miss(cost);
+    pub(super) fn note_miss(&mut self, weight: Weight, cost: Cost) {
+        self.review.note_miss(weight, cost);
+    }
+
+    #[inline(always)]
+    pub(super) fn note_full(&mut self, total_weight: u64) {
+        self.review.full_weight = total_weight;
     }
 
     #[inline(always)]
@@ -126,7 +132,8 @@ impl Lessons {
                 Stage::Census { from: end }
             }
             Stage::Census { .. } => {
-                self.review.lru_age = self.table.age_of_newest(len as f32 / self.stride as f32);
+                let seen = self.review.lru_len(len) / self.stride as f32;
+                self.review.lru_age = self.table.age_of_newest(seen);
                 Stage::Study { class: 0 }
             }
             Stage::Study { class } if class < CLASSES => {

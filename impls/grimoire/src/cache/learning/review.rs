@@ -1,13 +1,16 @@
 //! Tells whether the table can be trusted, by holding the hits to those of the past and of LRU.
 
+use crate::cache::{Cost, Weight};
+
 /// Of the uses since the last lesson began.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     misses: u32,
-    /// An estimate, for an LRU cache of as many entries.
+    missed_weight: u64,
+    /// An estimate, for an LRU cache of the same budget.
     lru_hits: u32,
-    /// New entries differed in their cost for each unit of weight. That cache is then no fair rival.
-    is_uneven: bool,
+    /// New entries differed in their cost. A count of hits then says nothing of which cache is better.
+    costs_differ: bool,
 }
 
 #[derive(Clone, Default)]
@@ -15,7 +18,11 @@ pub(super) struct Review {
     tally: Tally,
     /// The age at which that LRU cache would evict.
     pub(super) lru_age: u32,
-    last_cost: u16,
+    /// The weight of the entries when the cache was last full, or 0.
+    pub(super) full_weight: u64,
+    /// Of the keys that miss.
+    usual_weight: f32,
+    last_cost: u32,
     usual_miss_ratio: f32,
     /// The hits that were lost to LRU, less one for every hundred uses.
     debt: f32,
@@ -31,9 +38,18 @@ pub(super) struct Trust {
 
 impl Review {
     #[inline(always)]
-    pub(super) fn note_miss(&mut self, cost: u16) {
+    pub(super) fn note_miss(&mut self, Weight(weight): Weight, Cost(cost): Cost) {
         self.tally.misses += 1;
-        self.tally.is_uneven |= core::mem::replace(&mut self.last_cost, cost) != cost;
+        self.tally.missed_weight = self.tally.missed_weight.saturating_add(weight);
+        self.tally.costs_differ |= core::mem::replace(&mut self.last_cost, cost) != cost;
+    }
+
+    /// How many entries that LRU cache would hold. It has no liking for light ones, so they may be fewer.
+    pub(super) fn lru_len(&self, len: usize) -> f32 {
+        match self.full_weight {
+            0 => len as f32,
+            full => (full as f32 / self.usual_weight).min(len as f32),
+        }
     }
 
     #[inline]
@@ -49,12 +65,15 @@ impl Review {
     /// Old evidence fades slowly. It fades fast if misses have jumped, since the work has changed, or
     /// if LRU has done better, since the table misleads.
     pub(super) fn close(&mut self, uses: u32, len: usize) -> Trust {
-        let (Tally { misses, lru_hits, is_uneven }, uses) =
+        let (Tally { misses, missed_weight, lru_hits, costs_differ }, uses) =
             (core::mem::take(&mut self.tally), uses as f32);
+        if misses > 0 {
+            self.usual_weight = missed_weight as f32 / misses as f32;
+        }
         let jump = misses as f32 / uses - self.usual_miss_ratio;
         self.usual_miss_ratio += 0.3 * jump;
         let lru_lead = (lru_hits + misses) as f32 / uses - 1.0;
-        self.charge(if is_uneven { 0.0 } else { lru_lead }, uses, len);
+        self.charge(if costs_differ { 0.0 } else { lru_lead }, uses, len);
         // Chance alone moves a count by about its root.
         let is_beyond_chance = |ratio: f32, noise: f32| ratio > 0.0 && ratio * ratio * uses > noise;
         let (share_of_counts, divisor_of_experience) = if is_beyond_chance(jump - 0.1, 2.0) {

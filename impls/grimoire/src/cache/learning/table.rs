@@ -43,7 +43,7 @@ impl Table {
             self.chances.resize(rows, 0.0);
         }
         if self.worth.is_empty() {
-            self.worth = [by_recency()].repeat(CLASSES);
+            self.worth = [by_recency(1)].repeat(CLASSES);
         }
     }
 
@@ -109,15 +109,15 @@ impl Table {
     /// Sets the worth of the class that was just studied.
     pub(super) fn rate(&mut self, class: usize, as_lru: bool) {
         match as_lru {
-            true => self.worth[class] = by_recency(),
+            true => self.worth[class] = by_recency(3),
             false => rate_ages(&self.chances, &mut self.worth[class]),
         }
     }
 }
 
-/// The worth halves as the age doubles.
-fn by_recency() -> [u16; BUCKETS] {
-    core::array::from_fn(|age| log(0.25) - 64 * age as u16)
+/// The worth halves this many times as the age doubles. The more often, the less a weight counts.
+fn by_recency(halvings: u16) -> [u16; BUCKETS] {
+    core::array::from_fn(|age| log(0.25) - 64 * halvings * age as u16)
 }
 
 /// The chance of a use within a bucket, before any evidence. It counts for one key. It is high, so
