@@ -96,7 +96,7 @@ fn what_was_reserved_stays_through_a_resize_a_clear_and_a_drain() {
             cache.extend((0..100_000_u64).map(|key| (key, key)));
             cache.drain();
             cache.extend([(0, 0)]);
-            heap.count(|| (cache.resize(99_999), cache.clear()));
+            heap.count(|| (cache.resize(10), cache.resize(99_999), cache.clear()));
             heap.count(|| cache.extend((0..200_000).map(|key| (key, key))));
             // A `LearningCache` makes its tables anew.
             assert!(heap.peak < 50_000, "{}: {heap:?}", stringify!($type));
@@ -130,4 +130,16 @@ fn a_learning_cache_keeps_at_most_64_bytes_for_an_entry() {
     ] {
         assert!(bytes < (16 + 64) * len, "{bytes} for {len}");
     }
+}
+
+#[test]
+fn the_tables_of_a_learning_cache_shrink_with_it() {
+    let (mut heap, mut cache) = (Heap::default(), LearningCache::new(100_000));
+    for budget in [100_000, 100] {
+        heap.count(|| drop(cache.resize(budget)));
+        heap.count(|| cache.extend((0..200_000_u64).map(|key| (key, key))));
+    }
+    assert!(heap.live < 25_000, "{heap:?}");
+    heap.count(|| (drop(cache.resize(0)), cache.shrink_to_fit()));
+    assert_eq!(heap.live, 0);
 }

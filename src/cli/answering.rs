@@ -65,10 +65,11 @@ impl Answering<'_> {
         if let Err(broken) = self.add_other_caches(&mut answer, progress) {
             return Ok(Err(broken));
         }
-        if self.detail == Detail::Whole || answer.points.iter().any(curve::passes_the_optimum) {
+        let shown = self.shown(&answer);
+        if self.detail == Detail::Whole || shown.iter().any(curve::passes_the_optimum) {
             answer.remarks.extend(curve::about_the_optimum(&answer.points[..with_optimum]));
         }
-        answer.remarks.extend(curve::dip(&self.shown(&answer)));
+        answer.remarks.extend(curve::dip(&shown));
         if answer.warning.is_none() && trace.server() == Server::None {
             answer.remarks.extend(curve.best_size_limit(&points)?.map(sizing::size_limit));
         }

@@ -1,7 +1,6 @@
 //! The hits of `LearningCache`, on work that was made to mislead it.
 
 use std::hash::{BuildHasherDefault, Hasher};
-use std::ops::Range;
 
 use grimoire_cache::cache::{Cost, Weight};
 use grimoire_cache::{LearningCache, WeightedCache};
@@ -54,22 +53,36 @@ fn work(phases: &[&str], phase_len: u64, n: u64) -> Vec<u64> {
     keys
 }
 
-/// In points of hit ratio, with room for `n` entries of the mean weight.
-fn lead_over_lru(keys: &[u64], n: u64, Range { start, end }: Range<u64>) -> f64 {
-    let budget = n * (start + end - 1) / 2;
-    let (mut ours, mut lru) = (learning(budget), WeightedCache::new(budget));
+/// The entries of a workload. A budget is a multiple of `unit`.
+#[derive(Clone, Copy)]
+struct Sizes {
+    unit: u64,
+    weight: fn(u64) -> u64,
+    size_is_cost: bool,
+}
+
+const EVEN: Sizes = Sizes { unit: 1, weight: |_| 1, size_is_cost: false };
+const MIXED: Sizes = Sizes {
+    unit: 1050,
+    weight: |key| 100 + (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % 1900,
+    size_is_cost: false,
+};
+
+/// In points of hit ratio.
+fn lead_over_lru(keys: &[u64], n: u64, sizes: Sizes) -> f64 {
+    let (mut ours, mut lru) = (learning(n * sizes.unit), WeightedCache::new(n * sizes.unit));
     let lead = keys.iter().map(|&key| {
-        let weight =
-            Weight(start + (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % (end - start));
+        let weight = Weight((sizes.weight)(key));
+        let cost = Cost(if sizes.size_is_cost { weight.0 as u32 } else { 1 });
         let (hit, lru_hit) = (ours.get(&key).is_some(), lru.contains_key(&key));
-        _ = (hit || ours.put_weighted(key, (), weight), lru.put_weighted(key, (), weight));
+        _ = (hit || ours.put_with_cost(key, (), weight, cost), lru.put_weighted(key, (), weight));
         i32::from(hit) - i32::from(lru_hit)
     });
     100.0 * f64::from(lead.sum::<i32>()) / keys.len() as f64
 }
 
-/// Prints the cases that lose most, which `docs/figures.md` quotes. Returns the worst lead.
-fn worst_lead(weights: Range<u64>) -> f64 {
+/// How many cases are over 3 points behind, and the worst loss. `docs/figures.md` quotes what this prints.
+fn losses(name: &str, sizes: Sizes) -> (usize, f64) {
     let mut leads = Vec::new();
     for n in [1, 2, 4, 20, 200, 2000] {
         let total = 30_000.max(100 * n);
@@ -77,7 +90,7 @@ fn worst_lead(weights: Range<u64>) -> f64 {
             for second in ["zigzag", "twice", "bursts", "slide", "sets", "drift"] {
                 for phase_len in [3 * n, 10 * n, total / 2] {
                     let phases = [first, second].repeat((total / phase_len / 2) as usize);
-                    let lead = lead_over_lru(&work(&phases, phase_len, n), n, weights.clone());
+                    let lead = lead_over_lru(&work(&phases, phase_len, n), n, sizes);
                     leads.push((lead, format!("{first} and {second}, {phase_len} each, in {n}")));
                 }
             }
@@ -86,29 +99,37 @@ fn worst_lead(weights: Range<u64>) -> f64 {
     leads.sort_by(|a, b| a.0.total_cmp(&b.0));
     let far_behind = leads.partition_point(|it| it.0 < -3.0);
     println!(
-        "With weights {weights:?}, {far_behind} of {} are over 3 points behind: {:.1?}",
+        "{name}: {far_behind} of {} are over 3 points behind: {:.1?}",
         leads.len(),
-        &leads[..far_behind]
+        &leads[..far_behind.min(20)]
     );
-    assert!(far_behind < leads.len() / 12);
-    leads[0].0
+    (far_behind, -leads[0].0)
 }
 
 #[test]
 fn it_is_seldom_far_behind_lru() {
-    assert!(worst_lead(1..2) > -7.0);
+    for (name, sizes, most, worst) in [
+        ("even", EVEN, 16, 7.0),
+        ("mixed", MIXED, 20, 13.0),
+        ("size as cost", Sizes { size_is_cost: true, ..MIXED }, 18, 12.0),
+    ] {
+        let (count, loss) = losses(name, sizes);
+        assert!(count <= most && loss < worst, "{name}");
+    }
 }
 
 #[test]
-fn it_is_seldom_far_behind_lru_with_weights() {
-    assert!(worst_lead(100..200) > -12.0 && worst_lead(100..2000) > -15.0);
+fn it_mostly_follows_a_change_of_size() {
+    let weight = |key: u64| [100, 10_000][(key >> 32) as usize % 2];
+    let (count, loss) = losses("small, then large", Sizes { unit: 10_000, weight, ..EVEN });
+    assert!(count <= 90 && loss < 25.0);
 }
 
 #[test]
 fn it_is_far_ahead_of_lru_on_loops_and_skewed_keys() {
     for n in [20, 200, 2000] {
         // No cache can hit more than two thirds of this loop.
-        let lead = |phase| lead_over_lru(&work(&[phase], 80_000, n), n, 1..2);
+        let lead = |phase| lead_over_lru(&work(&[phase], 80_000, n), n, EVEN);
         assert!(lead("loop") > 58.0 && lead("skewed") > 6.0, "{n}");
     }
 }

@@ -101,7 +101,7 @@ impl Advice<'_> {
             (!choice.is_by_memory && log.miss_cost_ns.is_none()).then_some(assumed),
             self.about_the_capacity().filter(|_| choice.point.hits > 0).map(str::to_owned),
             (choice.point.bytes.is_some() && !choice.point.in_bytes).then(|| {
-                "The trace has sizes. A budget in bytes, as in --capacity 64MiB, has other candidates, such as GdsfCache, which may get far more hits.".to_owned()
+                "The trace has sizes. A budget in bytes, as in --capacity 64MiB, lets a cache prefer small entries, which may get far more hits.".to_owned()
             }),
         ];
         let held = choice.candidates.iter().filter_map(|it| self.about_its_size(it));

@@ -87,7 +87,7 @@ where
             return Err(Error::custom("there are more entries than the capacity"));
         }
         let mut cache = Self::with_hasher(capacity, S::default());
-        cache.reserve(entries.len());
+        cache.store.grow_to(entries.len());
         for (position, Entry { key, value, priority, pinned }) in (0..).zip(entries) {
             let Ok(Inserted::Stored) = cache.offer(key, value, Priority(priority)) else {
                 return Err(Error::custom(REPEATED));

@@ -174,7 +174,8 @@ impl<K, V, O: Records> Store<K, V, O> {
     }
 
     pub(super) fn drain(&mut self) -> Vec<(K, V)> {
-        self.forget().drain(..).collect()
+        let items = self.forget();
+        core::mem::replace(items, Vec::with_capacity(items.capacity()))
     }
 
     pub(super) fn into_items(mut self) -> Vec<(K, V)> {
@@ -197,25 +198,29 @@ impl<K, V, O: Records> Store<K, V, O> {
     }
 
     /// Grows at once, to room for `len` entries.
-    pub(super) fn reserve(&mut self, len: usize) {
+    pub(super) fn grow_to(&mut self, len: usize) {
         assert!(len <= MAX_LEN, "a cache holds at most {MAX_LEN} entries");
         if len > self.room {
             self.set_room(self.at_least_a_step(len));
         }
         self.settle();
-        self.reserved = self.reserved.max(len);
     }
 
-    /// Frees the storage beyond the expected number of entries, if that is half or more. So a limit
-    /// that falls in small steps does not have the storage rebuilt at each.
-    pub(super) fn expect_fewer(&mut self, expected: usize) {
-        if expected <= self.room / 2 {
-            self.shrink_to(expected);
+    /// As `grow_to`. If that is room for more entries, `expect_fewer` leaves it.
+    pub(super) fn reserve(&mut self, len: usize) {
+        self.grow_to(len);
+        if len > self.items.len() {
+            self.reserved = self.reserved.max(len);
         }
     }
 
-    pub(super) fn reserved(&self) -> usize {
-        self.reserved
+    /// Frees the storage beyond the expected or reserved number of entries, if that is half or more.
+    /// So a limit that falls in small steps does not have the storage rebuilt at each.
+    pub(super) fn expect_fewer(&mut self, expected: usize) {
+        let expected = expected.max(self.reserved);
+        if expected <= self.room / 2 {
+            self.shrink_to(expected);
+        }
     }
 
     /// No fewer than there are.

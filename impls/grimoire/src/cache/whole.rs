@@ -26,7 +26,7 @@ impl<K, V, S> Cache<K, V, S> {
     /// use. O(log n) for each of them.
     ///
     /// Only the call that takes the capacity to half the storage or less is O(n), since it frees the
-    /// rest.
+    /// rest. What [`reserve`](Self::reserve) paid for stays.
     ///
     /// Pinned entries never go. If they alone are more than `capacity`, the capacity becomes
     /// their number, so [`len`](Self::len) never exceeds [`capacity`](Self::capacity).
@@ -80,7 +80,8 @@ impl<K, V, S> Cache<K, V, S> {
         }
     }
 
-    /// Takes every entry out, pinned or not. The cache is empty at once, and keeps its storage. O(n).
+    /// Takes every entry out, pinned or not. The cache is empty at once, and keeps its room: the
+    /// iterator takes the keys' and values' storage, and the cache allocates as much again. O(n).
     pub fn drain(&mut self) -> IntoIter<K, V> {
         IntoIter(self.store.drain().into_iter())
     }
@@ -99,7 +100,7 @@ impl<K, V, S> Cache<K, V, S> {
         Iter(self.store.items.iter())
     }
 
-    /// As [`iter`](Self::iter), with values to change. Not a use. O(1) for each.
+    /// As [`iter`](Self::iter), with values to change. Not a use. O(n) in all.
     pub fn iter_mut(&mut self) -> IterMut<'_, K, V> {
         IterMut(self.store.items.settle().iter_mut())
     }

@@ -20,21 +20,24 @@ impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
         self.store.reserve(self.len().saturating_add(additional));
     }
 
-    /// Frees the storage that no entry takes. Not a use. O(n).
+    /// Frees the storage that no entry takes. In an empty cache, the policy starts anew. Not a use. O(n).
     pub fn shrink_to_fit(&mut self) {
+        if self.is_empty() {
+            self.clear();
+        }
         self.store.shrink_to(self.len());
     }
 
     /// Sets the budget, and hands back the entries that it evicted for that, in order. If the
     /// pinned entries alone weigh more, the budget becomes their weight. Not a use. O(log n) for
     /// each that goes, and O(n) if a smaller budget needs half the storage or less, since the rest is freed.
+    /// What [`reserve`](Self::reserve) paid for stays.
     pub fn resize(&mut self, budget: u64) -> Vec<Evicted<K, V>> {
         let old = core::mem::replace(&mut self.budget, budget.max(self.policy.pinned_weight()));
         let evict = || (self.total_weight > self.budget).then(|| self.pop_candidate())?;
         let evicted = core::iter::from_fn(evict).collect();
         if self.budget < old {
-            let expected = expected_len(self.len(), self.total_weight, self.budget);
-            self.store.expect_fewer(expected.max(self.store.reserved()));
+            self.store.expect_fewer(expected_len(self.len(), self.total_weight, self.budget));
         }
         self.policy.resized(&mut self.store, old, self.budget);
         evicted
@@ -73,7 +76,7 @@ impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
         WeightedIter(self.store.items.iter())
     }
 
-    /// As [`iter`](Self::iter), with values to change. Their weights stay. Not a use. O(1) for each.
+    /// As [`iter`](Self::iter), with values to change. Their weights stay. Not a use. O(n) in all.
     pub fn iter_mut(&mut self) -> WeightedIterMut<'_, K, V, P> {
         WeightedIterMut(self.store.items.settle().iter_mut())
     }

@@ -150,7 +150,7 @@ impl Lessons {
     }
 
     fn begin(&mut self, len: usize, span: usize) {
-        self.table.fit(len);
+        self.table.fit(len, span);
         self.gaps = Gaps::new(len);
         self.count_batch();
         let uses = self.now.wrapping_sub(core::mem::replace(&mut self.since, self.now));

@@ -39,6 +39,8 @@ pub(super) struct Trust {
 impl Review {
     #[inline(always)]
     pub(super) fn note_miss(&mut self, Weight(weight): Weight, Cost(cost): Cost) {
+        // A cost that is the size favours no entry, so hits are still a fair measure.
+        let cost = if u64::from(cost) == weight { 1 } else { cost };
         self.tally.misses += 1;
         self.tally.missed_weight = self.tally.missed_weight.saturating_add(weight);
         self.tally.costs_differ |= core::mem::replace(&mut self.last_cost, cost) != cost;
@@ -91,7 +93,7 @@ impl Review {
     fn charge(&mut self, lru_lead: f32, uses: f32, len: usize) {
         // While the cache follows LRU, a lead is an error of the estimate, and so was that much of the debt.
         let lost = if self.follows_lru { -lru_lead } else { lru_lead };
-        let limit = len as f32 + 16.0;
+        let limit = self.lru_len(len) + 16.0;
         self.debt = (self.debt + (lost - 0.01) * uses).clamp(-2.0 * limit, 4.0 * limit);
         self.follows_lru = self.debt > if self.follows_lru { 0.0 } else { limit };
     }

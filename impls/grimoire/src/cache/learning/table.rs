@@ -31,19 +31,22 @@ pub(super) struct Table {
     worth: Vec<[u16; BUCKETS]>,
     /// By age, the chance of a use in the class that was studied last.
     chances: Vec<f32>,
+    /// While entries go by age alone, it is as great as any real `extra`, so weights do not count.
+    least_extra: u16,
 }
 
 impl Table {
-    /// Suits the table to a number of entries. It must come before any other call.
-    pub(super) fn fit(&mut self, len: usize) {
-        let rows = 1 + bucket((len.max(4) as u32).saturating_mul(HORIZON).min(MAX_AGE));
-        if let Some(more) = rows.checked_sub(self.rows.len()) {
-            self.rows.reserve_exact(more);
-            self.rows.resize(rows, Default::default());
-            self.chances.resize(rows, 0.0);
-        }
+    /// Grows with the number of entries, and shrinks with their storage. It must come before any other call.
+    pub(super) fn fit(&mut self, len: usize, span: usize) {
+        let [least, most] = [len, span.max(len)]
+            .map(|len| 1 + bucket((len.max(4) as u32).saturating_mul(HORIZON).min(MAX_AGE)));
+        let rows = self.rows.len().clamp(least, most);
+        self.rows.reserve_exact(rows.saturating_sub(self.rows.len()));
+        self.rows.resize(rows, Default::default());
+        self.rows.shrink_to_fit();
+        self.chances.resize(rows, 0.0);
         if self.worth.is_empty() {
-            self.worth = [by_recency(1)].repeat(CLASSES);
+            self.worth = [by_recency()].repeat(CLASSES);
         }
     }
 
@@ -73,7 +76,7 @@ impl Table {
     #[inline(always)]
     pub(super) fn worth(&self, history: History, now: Time) -> u32 {
         let by_age = &self.worth[usize::from(history.class)];
-        u32::from(by_age[bucket(history.age(now))]) + u32::from(history.extra)
+        u32::from(by_age[bucket(history.age(now))]) + u32::from(history.extra.max(self.least_extra))
     }
 
     /// The age within which this many keys of the census were used.
@@ -108,16 +111,17 @@ impl Table {
 
     /// Sets the worth of the class that was just studied.
     pub(super) fn rate(&mut self, class: usize, as_lru: bool) {
+        self.least_extra = if as_lru { log(u32::MAX as f32) } else { 0 };
         match as_lru {
-            true => self.worth[class] = by_recency(3),
+            true => self.worth[class] = by_recency(),
             false => rate_ages(&self.chances, &mut self.worth[class]),
         }
     }
 }
 
-/// The worth halves this many times as the age doubles. The more often, the less a weight counts.
-fn by_recency(halvings: u16) -> [u16; BUCKETS] {
-    core::array::from_fn(|age| log(0.25) - 64 * halvings * age as u16)
+/// The worth halves as the age doubles.
+fn by_recency() -> [u16; BUCKETS] {
+    core::array::from_fn(|age| log(0.25) - 64 * age as u16)
 }
 
 /// The chance of a use within a bucket, before any evidence. It counts for one key. It is high, so
