@@ -190,7 +190,14 @@ mod tests {
 
     fn hits(cache: &mut Cache) -> Vec<bool> {
         let keys = (0..20_000_u32).map(|at| at * at % 1009 % (1 + at % 300));
-        keys.map(|key| cache.get(&key).is_some() || cache.put(key, ()) && false).collect()
+        let request = |key| {
+            let is_hit = cache.get(&key).is_some();
+            if !is_hit {
+                cache.put(key, ());
+            }
+            is_hit
+        };
+        keys.map(request).collect()
     }
 
     #[test]
