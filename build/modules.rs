@@ -7,6 +7,7 @@
 //!
 //! - `alone`, `locked` and `shared` name the cache in the registry: for one thread, behind a `Mutex`,
 //!   and for threads as it is. It has any of the three.
+//! - `each` lists caches that have the same code. The block serves for each, with its name for `$each`.
 //! - `type`, `new`, `get`, `insert` and `remove` are its code, with any of the other `PARTS`. A block
 //!   that uses the flag `bytes` also gets modules with a budget in bytes.
 
@@ -50,7 +51,7 @@ pub fn all() -> String {
     files.sort();
     let (mut code, mut list) = (String::new(), String::new());
     for text in files.iter().map(|path| fs::read_to_string(path).unwrap()) {
-        for parts in text.split("\nmodule! {\n").skip(1).map(parts) {
+        for parts in text.split("\nmodule! {\n").skip(1).map(parts).flat_map(for_each_cache) {
             for sharing in
                 ["alone", "locked", "shared"].into_iter().filter(|it| parts.contains_key(it))
             {
@@ -74,6 +75,13 @@ fn parts(block: &str) -> Parts<'_> {
         *part = if part.is_empty() { text.to_owned() } else { format!("{part}\n{text}") };
     }
     parts
+}
+
+fn for_each_cache(parts: Parts<'_>) -> Vec<Parts<'_>> {
+    let Some(names) = parts.get("each") else { return vec![parts] };
+    let named =
+        |name| parts.iter().map(|(&part, text)| (part, text.replace("$each", name))).collect();
+    names.split_whitespace().map(named).collect()
 }
 
 fn add_forms(parts: &Parts<'_>, sharing: &str, code: &mut String, list: &mut String) {

@@ -84,35 +84,10 @@ module! {
 }
 
 module! {
-    alone => WeightedCache
-    locked => WeightedCache-mutex
-    type => grimoire_cache::WeightedCache<String, $Entry, RandomState>
-    new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
-    get => $entries.get(key).cloned()
-    insert =>
-        let weight = grimoire_cache::cache::Weight($size as u64); // if bytes
-        $entries.put_weighted(key.to_owned(), $entry, weight); // if bytes
-        $entries.put(key.to_owned(), $entry); // if !bytes
-    remove => $entries.remove(key);
-}
-
-module! {
-    alone => GdsfCache
-    locked => GdsfCache-mutex
-    type => grimoire_cache::GdsfCache<String, $Entry, RandomState>
-    new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
-    get => $entries.get(key).cloned()
-    insert =>
-        let weight = grimoire_cache::cache::Weight($size as u64); // if bytes
-        $entries.put_weighted(key.to_owned(), $entry, weight); // if bytes
-        $entries.put(key.to_owned(), $entry); // if !bytes
-    remove => $entries.remove(key);
-}
-
-module! {
-    alone => LearningCache
-    locked => LearningCache-mutex
-    type => grimoire_cache::LearningCache<String, $Entry, RandomState>
+    each => WeightedCache GdsfCache LearningCache
+    alone => $each
+    locked => $each-mutex
+    type => grimoire_cache::$each<String, $Entry, RandomState>
     new => let entries = Entries::with_hasher(CAPACITY as u64, hasher);
     get => $entries.get(key).cloned()
     insert =>

@@ -88,8 +88,8 @@ impl Review {
         Trust { share_of_counts, divisor_of_experience }
     }
 
-    /// Some work misleads the table however often it learns anew. In the long run, this keeps the loss
-    /// to LRU near one point.
+    /// Some work misleads the table however often it learns anew. So the cache follows LRU once it
+    /// has lost more hits than LRU holds entries, beyond an allowance of one point.
     fn charge(&mut self, lru_lead: f32, uses: f32, len: usize) {
         // While the cache follows LRU, a lead is an error of the estimate, and so was that much of the debt.
         let lost = if self.follows_lru { -lru_lead } else { lru_lead };
