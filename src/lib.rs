@@ -37,7 +37,7 @@ pub mod internals;
 pub use grimoire_check::{
     Colliding, Contender, Coverage, Expiry, Finding, LabHasher, NotOffered, Number, PlainCache,
     Plan, Policy, SharedCache, Tracked, check, check_plain, check_plain_script, check_same,
-    check_same_script, check_script, check_shared, check_shared_script, fuzz, fuzz_plain,
+    check_same_script, check_script, check_shared, check_shared_script, fuzz, fuzz_plain, via,
     weight_of,
 };
 

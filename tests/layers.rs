@@ -119,11 +119,14 @@ fn no_files_import_each_other_in_a_circle() {
 
 #[test]
 fn the_generic_parts_of_the_checker_name_no_model_and_no_format_the_builder() {
-    let names_models =
-        ["models::", "faults::", "contender::", "plan::", "sameness::", "internals::"];
-    for (module, code) in files_of("check/src") {
-        let may = module == "crate::" || names_models.iter().any(|it| module.contains(it));
-        assert!(may || !code.contains("models::"), "{module} names a model");
+    let kinds = ["grimoire", "plain", "policy", "same", "any", "lru", "sieve"];
+    let is_generic =
+        |module: &str| matches!(top_of(module), Some("script" | "judge" | "search" | "shrink"));
+    for (module, code) in files_of("check/src").iter().filter(|(it, _)| is_generic(it)) {
+        assert!(
+            !kinds.iter().any(|it| code.contains(&format!("models::{it}"))),
+            "{module} names a model"
+        );
     }
     for (module, code) in files_of("trace/src").iter().filter(|(it, _)| it.contains("formats")) {
         assert!(!code.contains("builder::"), "{module} knows the builder");

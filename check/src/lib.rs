@@ -5,69 +5,34 @@
 //! seed and budget. A failure comes back as a [`Finding`]: a shrunk script, what went wrong, and the
 //! rule that was broken.
 
-#![forbid(unsafe_code)]
 // What `internals` hands to the lab is no part of the API.
 #![allow(missing_docs)]
 
-mod access;
-mod budget;
-mod clock;
 #[warn(missing_docs)]
-mod contender;
-#[warn(missing_docs)]
-mod coverage;
-mod dice;
-mod drops;
-mod explore;
-mod failure;
+mod api;
 mod faults;
-#[warn(missing_docs)]
-mod finding;
-mod fuzzing;
-#[warn(missing_docs)]
-mod hashers;
-mod keys;
-mod limit;
-mod model;
+mod judge;
 mod models;
-mod moment;
-mod panics;
-#[warn(missing_docs)]
-mod plan;
-mod player;
-#[warn(missing_docs)]
-mod promises;
-mod referee;
-mod rule;
-#[warn(missing_docs)]
-mod sameness;
-mod scribe;
 mod script;
+mod search;
 mod shrink;
-mod sleep;
-mod state;
-mod subject;
-mod swarm;
-mod threads;
-#[warn(missing_docs)]
-mod tracked;
-mod watch;
 
 #[doc(hidden)]
 pub mod internals;
 
 use grimoire_cache::Grimoire;
 
-pub use crate::contender::Contender;
-pub use crate::coverage::Coverage;
-pub use crate::finding::Finding;
-pub use crate::hashers::{Colliding, LabHasher};
-pub use crate::models::plain::cache::{PlainCache, SharedCache};
+pub use crate::api::cache::{PlainCache, SharedCache};
+pub use crate::api::contender::Contender;
+pub use crate::api::coverage::Coverage;
+pub use crate::api::finding::Finding;
+pub use crate::api::hashers::{Colliding, LabHasher};
+pub use crate::api::plan::Plan;
+pub use crate::api::tracked::{Number, Tracked};
+pub use crate::judge::choices::via;
 pub use crate::models::policy::Policy;
-pub use crate::plan::Plan;
-pub use crate::promises::{Expiry, weight_of};
+pub use crate::models::promises::{Expiry, weight_of};
 pub use crate::script::NotOffered;
-pub use crate::tracked::{Number, Tracked};
 
 /// Holds an implementation against the rules, by the default [`Plan`].
 ///
@@ -99,18 +64,18 @@ pub fn check_script<G: Grimoire + Clone + 'static>(
 }
 
 fn play_script(
-    mut subject: &Contender,
+    mut cache: &Contender,
     script: &str,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let calls =
         script::parse(script, &models::tables()).map_err(|cause| format!("the script{cause}"))?;
-    subject.model.admits_all(&calls)?;
-    match subject::replay(&mut subject, &calls, limit::Limit::default()) {
+    cache.model.admits_all(&calls)?;
+    match judge::under_test::replay(&mut cache, &calls, judge::limit::Limit::default()) {
         Ok(None) => Ok(()),
         Ok(Some(verb)) => {
             Err(format!("not checked: the script calls {verb}, which is not offered").into())
         }
-        Err(failure) => Err(Finding::shrunk(&mut subject, failure, plan::SHRINK_TIME).into()),
+        Err(finding) => Err(shrink::shrunk(&mut cache, finding, shrink::SHRINK_TIME).into()),
     }
 }
 
@@ -125,7 +90,7 @@ fn play_script(
 /// With the [`Finding`], if there is one. Under `cargo fuzz`, the shrunk script is also written
 /// to a file beside the fuzzer's own artifact.
 pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
-    fuzzing::follow_the_rules(&[Contender::unnamed::<G>()], data);
+    search::fuzzing::follow_the_rules(&[Contender::unnamed::<G>()], data);
 }
 
 /// Holds any cache to its [`Policy`], by the default [`Plan`]. See [`PlainCache`] for an example.
@@ -155,7 +120,7 @@ pub fn check_plain_script<C: PlainCache>(
 /// # Panics
 /// With the [`Finding`], if there is one.
 pub fn fuzz_plain<C: PlainCache>(data: &[u8]) {
-    fuzzing::follow_the_rules(&[Contender::unnamed_plain::<C>()], data);
+    search::fuzzing::follow_the_rules(&[Contender::unnamed_plain::<C>()], data);
 }
 
 /// Plays scripts on two to four threads that share a cache, for ten seconds. It holds the calls on
@@ -199,5 +164,5 @@ pub fn check_same<New: PlainCache, Old: PlainCache>() -> Result<Coverage, Findin
 pub fn check_same_script<New: PlainCache, Old: PlainCache>(
     script: &str,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    play_script(&sameness::pair::<New, Old>(models::same::same_as::<New, Old>())?, script)
+    play_script(&api::same::pair::<New, Old>(models::same::same_as::<New, Old>())?, script)
 }

@@ -49,6 +49,7 @@ impl<const QUIRK: u8, const IS_LRU: bool> Toy<QUIRK, IS_LRU> {
 impl<const QUIRK: u8, const IS_LRU: bool> PlainCache for Toy<QUIRK, IS_LRU> {
     const POLICY: Policy = if IS_LRU { Policy::Lru } else { Policy::Any };
     const LEAST_CAPACITY: usize = 2;
+    const USES_COUNT: bool = QUIRK != FIRST_IN_FIRST_OUT;
 
     fn new(capacity: usize) -> Self {
         assert!(capacity >= 2);

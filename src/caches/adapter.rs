@@ -95,7 +95,7 @@ macro_rules! adapter {
         $(get_mut => $get_mut:expr;)? $(peek => $peek:expr;)? $(contains => $contains:expr;)?
         $(pop_oldest => $pop:expr;)? $(resize => $resize:expr;)? $(clear => $clear:expr;)?
         $(keys => $keys:expr;)? $(duplicate => $duplicate:expr;)? $(load => $load:expr;)?
-        $(settle => $settle:expr;)? $(most_held => $most_held:expr;)?
+        $(settle => $settle:expr;)? $(most_held => $most_held:expr;)? $(invariants => $invariants:expr;)?
     ) => {
         pub struct $name<K: Key = u64, W: Scale = Counted>($type, W);
 
@@ -200,6 +200,11 @@ macro_rules! adapter {
             $(fn settle(&mut self) {
                 let Self($cache, _) = self;
                 $settle
+            })?
+
+            $(fn invariants(&self) -> Result<(), String> {
+                let Self($cache, _) = self;
+                $invariants.map_err(str::to_owned)
             })?
 
             $(fn most_held($capacity: usize) -> usize {

@@ -58,6 +58,7 @@ macro_rules! ours {
             keys => $keys.map(|(key, _)| key);
             duplicate => $cache.clone();
             $(load => $load;)?
+            invariants => $cache.check_invariants();
         }
     };
     ($name:ident, $policy:ident, keys => $keys:ident) => {

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::internals::{
-    Call, Failure, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Subject, Verb, has_threads,
-    play_input, replay, to_text,
+    CacheUnderTest, Call, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Verb, has_threads,
+    play_input, replay, shrunk, to_text,
 };
 use grimoire_check::{Contender, Finding, Plan};
 use grimoire_common::threads::on_threads;
@@ -25,7 +25,7 @@ use crate::pick::room::ensure_address_space;
 
 /// libFuzzer's own default is 4096.
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;
-/// A failure of this many calls will take all the time for shrinking, so it is announced first.
+/// A finding of this many calls will take all the time for shrinking, so it is announced first.
 const LONG_FAILURE: usize = 5000;
 const TIME_FOR_A_RACE: Duration = Duration::from_secs(3);
 
@@ -91,7 +91,7 @@ enum Outcome {
     PassedScript(&'static str, Vec<Call>),
     /// With the reason.
     NotChecked(String),
-    Wrong(Box<Finding>),
+    Wrong(Finding),
 }
 
 impl Job {
@@ -106,11 +106,11 @@ impl Job {
         }
     }
 
-    /// It is never `Wrong`: a failure is yet to be shrunk.
-    fn play(&self, subject: &mut dyn Subject) -> Result<Outcome, Failure> {
+    /// It is never `Wrong`: a finding is yet to be shrunk.
+    fn play(&self, cache: &mut dyn CacheUnderTest) -> Result<Outcome, Finding> {
         Ok(match self {
             Self::Everything(plan) => {
-                let coverage = plan.search(subject)?;
+                let coverage = plan.search(cache)?;
                 if coverage.calls() >= LEAST_CALLS {
                     return Ok(Outcome::Passed(coverage.to_string()));
                 }
@@ -119,15 +119,15 @@ impl Job {
                     plural(coverage.calls(), "call")
                 ))
             }
-            Self::Threads(plan) => Outcome::Passed(plan.search_on_threads(subject)?.to_string()),
-            Self::Script(calls) => match replay_until_a_race_shows(subject, calls)? {
+            Self::Threads(plan) => Outcome::Passed(plan.search_on_threads(cache)?.to_string()),
+            Self::Script(calls) => match replay_until_a_race_shows(cache, calls)? {
                 Some(verb) => {
                     Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))
                 }
                 None => Outcome::PassedScript("the script", calls.clone()),
             },
             Self::Artifact(input) => {
-                Outcome::PassedScript("the artifact", play_input(subject, input)?)
+                Outcome::PassedScript("the artifact", play_input(cache, input)?)
             }
         })
     }
@@ -246,11 +246,10 @@ impl Check {
                 "its answers are right, but finding a leak takes grimoire_lab::CountingAllocator as the #[global_allocator]".to_owned(),
             );
         }
-        let subject = &mut Leftovers::new(contender);
-        match (!has_threads(calls)).then(|| replay(subject, calls, Limit::default())) {
-            Some(Err(mut failure)) => {
-                failure.source = (*what).into();
-                Outcome::Wrong(Box::new(Finding::shrunk(subject, failure, self.shrink_seconds)))
+        let cache = &mut Leftovers::new(contender);
+        match (!has_threads(calls)).then(|| replay(cache, calls, Limit::default())) {
+            Some(Err(finding)) => {
+                Outcome::Wrong(shrunk(cache, finding.found_by(what), self.shrink_seconds))
             }
             _ => outcome,
         }
@@ -269,28 +268,28 @@ impl Check {
         })
     }
 
-    fn work(&self, name: &str, subject: &mut dyn Subject, job: &Job) -> Outcome {
-        job.play(subject).unwrap_or_else(|failure| {
-            if failure.calls.len() >= LONG_FAILURE {
-                let (at, time) = (count(failure.calls.len()), self.shrink_seconds);
+    fn work(&self, name: &str, cache: &mut dyn CacheUnderTest, job: &Job) -> Outcome {
+        job.play(cache).unwrap_or_else(|finding| {
+            if finding.calls().len() >= LONG_FAILURE {
+                let (at, time) = (count(finding.calls().len()), self.shrink_seconds);
                 remark(format_args!(
                     "{name} goes wrong at call {at} of {}. Shrinking for up to {time:?}.",
-                    failure.source
+                    finding.origin
                 ));
             }
-            Outcome::Wrong(Box::new(Finding::shrunk(subject, failure, self.shrink_seconds)))
+            Outcome::Wrong(shrunk(cache, finding, self.shrink_seconds))
         })
     }
 }
 
 /// A script with threads fails only in some plays.
 fn replay_until_a_race_shows(
-    subject: &mut dyn Subject,
+    cache: &mut dyn CacheUnderTest,
     calls: &[Call],
-) -> Result<Option<&'static Verb>, Failure> {
+) -> Result<Option<&'static Verb>, Finding> {
     let start = Instant::now();
     loop {
-        let declined = replay(subject, calls, Limit::default())?;
+        let declined = replay(cache, calls, Limit::default())?;
         if declined.is_some() || !has_threads(calls) || start.elapsed() > TIME_FOR_A_RACE {
             return Ok(declined);
         }

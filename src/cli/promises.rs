@@ -25,6 +25,9 @@ pub(super) struct PlainFlags {
     /// Its capacity is a budget, and an entry weighs its value modulo 2^32
     #[arg(long, requires = "plain")]
     weighted: bool,
+    /// It evicts in order of arrival or at random, so keys in use need not outlast others
+    #[arg(long, requires = "plain")]
+    ignores_uses: bool,
     /// An entry expires this long after it was stored, such as 50ms
     #[arg(long, value_name = "TIME", requires = "plain", value_parser = humantime::parse_duration)]
     expire_after_write: Option<Duration>,
@@ -68,6 +71,7 @@ impl PlainFlags {
             is_weighted: self.weighted,
             expiry: expiry.or(self.expire_after_use.map(Expiry::AfterUse)).unwrap_or(Expiry::Never),
             most_held: Box::leak(Box::new(most_held)),
+            uses_count: !self.ignores_uses,
             ..Promises::NONE
         };
         let least_capacity = self.least_capacity.map_or(1, usize::from);

@@ -10,11 +10,11 @@ use std::io;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use grimoire_check::NotOffered;
 use grimoire_check::internals::{
-    Act, Answer, Call, Divergence, Gives, Limit, Mode, Model, Problem, Reach, Referee, Subject,
-    Verb, to_text, turns,
+    Answer, CacheUnderTest, Call, Gives, Judge, Kind, Limit, Mode, Model, Reach, Verb, to_text,
+    turns,
 };
+use grimoire_check::{Finding, NotOffered};
 use grimoire_common::words::quoted;
 use process_wrap::std::CommandWrap;
 use serde_json::Value;
@@ -124,7 +124,12 @@ impl Foreign {
     }
 
     /// Adds the end of its standard error.
-    fn broke(&mut self, process: Process, at: usize, mut how: String) -> Divergence {
+    fn broke(
+        &mut self,
+        process: Process,
+        (calls, mode): (&[Call], Mode),
+        mut how: String,
+    ) -> Finding {
         let words = process.last_words();
         if !words.trim().is_empty() {
             how.push_str("\nThe end of its standard error:");
@@ -138,7 +143,7 @@ impl Foreign {
         if let Some(why) = &mut self.unusable {
             why.clone_from(&how);
         }
-        Divergence { at, problem: Problem::Broke(how) }
+        Finding::new(calls, mode, Kind::Broke.saying(how))
     }
 
     fn remember(&mut self, calls: &[Call]) {
@@ -149,63 +154,70 @@ impl Foreign {
     }
 }
 
-impl Subject for Foreign {
-    fn compare(&mut self, calls: &[Call], _: Mode, mut limit: Limit) -> Result<Reach, Divergence> {
+impl CacheUnderTest for Foreign {
+    fn compare_as(
+        &mut self,
+        model: &Model,
+        calls: &[Call],
+        mode: Mode,
+        mut limit: Limit,
+    ) -> Result<Reach, Finding> {
         let running = self.process.take().map_or_else(|| Process::spawn(&mut self.command), Ok);
         let mut process = running.map_err(|error| {
             let how = self.unusable.insert(format!("it could not be run ({error})"));
-            Divergence { at: 0, problem: Problem::Broke(how.clone()) }
+            Finding::new(&calls[..1], mode, Kind::Broke.saying(how.clone()))
         })?;
         self.remember(calls);
 
-        let model = self.model;
-        let (mut referee, mut first_wrong) = (Referee::new(&model), None);
-        let turns = Vec::from_iter(turns(&model, calls));
+        let (mut judge, mut first_wrong) = (Judge::new(model), None);
+        let turns = Vec::from_iter(turns(model, calls));
         let mut sent = 0;
         for (number, turn) in turns.iter().enumerate() {
             if number == sent {
                 if first_wrong.is_some() {
                     break;
                 }
-                let last = turns[sent..].iter().position(|turn| !referee.may_send_past(turn));
+                let last = turns[sent..].iter().position(|turn| !judge.may_send_past(turn));
                 sent = last.map_or(turns.len(), |last| number + last + 1);
                 let stretch = turns[number..sent].iter().map(|turn| &*turn.call);
-                let text = to_text(stretch.filter(|call| call.verb.act != Act::Overfill));
-                referee.mark_time();
+                let text = to_text(stretch.filter(|call| !call.verb.stands_for_many()));
+                judge.mark_time();
                 process.send(text);
             }
             // Where it stops early, the process is dropped: its answers are out of step.
             let answer = match turn.call.verb.gives {
                 Gives::Silence => Answer::Done,
                 _ => match self.next_answer(&mut process, turn.call.verb, limit) {
-                    Ok(None) => return first_wrong.map_or(Ok(referee.reach), Err),
+                    Ok(None) => return first_wrong.map_or(Ok(judge.reach), Err),
                     Ok(Some(answer)) => answer,
                     Err(how) => {
                         // Answers may be lost in its buffer, so any later call can be the cause.
                         let at = if self.slowest.is_some() { calls.len() - 1 } else { turn.at };
-                        return Err(first_wrong.unwrap_or_else(|| self.broke(process, at, how)));
+                        return Err(first_wrong
+                            .unwrap_or_else(|| self.broke(process, (&calls[..=at], mode), how)));
                     }
                 },
             };
             if first_wrong.is_none() {
-                let problem = referee.judge(turn, answer).err();
-                first_wrong = problem.map(|problem| Divergence { at: turn.at, problem });
+                let problem = judge.judge(turn, answer).err();
+                first_wrong =
+                    problem.map(|problem| Finding::new(&calls[..=turn.at], mode, problem));
             }
             let is_quicker_to_restart = first_wrong.is_some() && sent - number > MAX_IDLE_CALLS;
             if is_quicker_to_restart
                 || limit.is_reached(1)
-                || (first_wrong.is_none() && !referee.sit_out(&turn.call, &mut limit, || ()))
+                || (first_wrong.is_none() && !judge.sit_out(&turn.call, &mut limit, || ()))
             {
-                return first_wrong.map_or(Ok(referee.reach), Err);
+                return first_wrong.map_or(Ok(judge.reach), Err);
             }
         }
         if let Ok(line) = process.next_line(Duration::ZERO) {
             let how =
                 format!("it wrote more lines than there were calls to answer: {}", quoted(line));
-            return Err(first_wrong.unwrap_or_else(|| self.broke(process, calls.len() - 1, how)));
+            return Err(first_wrong.unwrap_or_else(|| self.broke(process, (calls, mode), how)));
         }
         self.process = Some(process);
-        first_wrong.map_or(Ok(referee.reach), Err)
+        first_wrong.map_or(Ok(judge.reach), Err)
     }
 
     fn model(&self) -> Model {

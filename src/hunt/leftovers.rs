@@ -4,17 +4,15 @@
 
 use std::time::{Duration, Instant};
 
-use grimoire_check::Contender;
 use grimoire_check::internals::{
-    Call, Divergence, Limit, Mode, Model, Problem, Pulse, Reach, Subject, catching_panics, turns,
-    watched,
+    CacheUnderTest, Call, Kind, Limit, Mode, Model, Pulse, Reach, catching_panics, turns, watched,
 };
+use grimoire_check::{Contender, Finding};
 use grimoire_common::words::plural;
 
 use crate::heap::growth_of_all_threads;
 
-const RULE: &str = "Once a cache is dropped, the memory that it took is freed.\n\
-    This may be no bug, if a large pool keeps that memory or a slow thread frees it.";
+const RULE: &str = "Once a cache is dropped, the memory that it took is freed.";
 
 /// A script is played once, twice, four times and so on. It is suspect if each of these rounds leaves memory.
 const ROUNDS: u32 = 6;
@@ -46,13 +44,19 @@ struct Suspicion {
     bytes: isize,
 }
 
-impl Subject for Leftovers<'_> {
-    fn compare(&mut self, calls: &[Call], _: Mode, limit: Limit) -> Result<Reach, Divergence> {
+impl CacheUnderTest for Leftovers<'_> {
+    fn compare_as(
+        &mut self,
+        _: &Model,
+        calls: &[Call],
+        mode: Mode,
+        limit: Limit,
+    ) -> Result<Reach, Finding> {
         let Some(bytes) = self.bytes_left_by_a_play(calls, limit) else {
             return Ok(Reach::default());
         };
         let how = format!("Each play of the script left {} allocated", plural(bytes, "byte"));
-        Err(Divergence { at: calls.len() - 1, problem: Problem::Drops(RULE, how) })
+        Err(Finding::new(calls, mode, Kind::Drops(RULE).saying(how)))
     }
 
     fn model(&self) -> Model {

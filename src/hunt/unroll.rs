@@ -48,7 +48,7 @@ pub fn unroll(
             first += phase.steps.len() as u8;
         }
         if steps.len() >= least_calls || pattern.phases.is_empty() {
-            let calls = generator.scribe.calls.split_off(1);
+            let calls = generator.script.calls.split_off(1);
             return Ok(Unrolled { capacity, new, calls, steps });
         }
     }

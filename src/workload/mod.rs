@@ -113,7 +113,7 @@ impl Stream {
             }
         }
         self.step += steps;
-        std::mem::take(&mut writer.scribe.calls)
+        std::mem::take(&mut writer.script.calls)
     }
 
     /// For a plain cache, the key that each of the next `steps` steps asks for. The work must be plain LRU.

@@ -103,7 +103,7 @@ impl Generator {
             }
             Recipe::Ninety => {
                 let is_new = step < capacity || self.rng.random_ratio(1, 10);
-                let held = writer.scribe.state.key_at(self.rng.random_range(0..capacity) as usize);
+                let held = writer.script.state.key_at(self.rng.random_range(0..capacity) as usize);
                 let name = held.filter(|_| !is_new).unwrap_or_else(|| self.name(step));
                 writer.request(name, 1, ENDLESS)
             }
@@ -154,7 +154,7 @@ impl Generator {
         }
         let key = self.any_key();
         writer.request(self.name(key), 1, ENDLESS);
-        let unbound = writer.scribe.state.peek(&self.name(key)).is_some_and(|spell| !spell.bound);
+        let unbound = writer.script.state.peek(&self.name(key)).is_some_and(|spell| !spell.bound);
         if unbound && !self.bound.is_empty() && self.rng.random_bool(0.5) {
             let at = self.rng.random_range(0..self.bound.len());
             let released = std::mem::replace(&mut self.bound[at], key);
@@ -235,7 +235,7 @@ mod tests {
         let mut stream = warmed(Recipe::Bound, 1000);
         let shares = stream.shares(10_000);
         assert!(shares.bindings * 5 > shares.calls);
-        let model = &stream.writer.scribe.state;
+        let model = &stream.writer.script.state;
         assert_eq!(model.keys().iter().filter(|name| model.peek(name).unwrap().bound).count(), 900);
     }
 

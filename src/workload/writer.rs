@@ -2,13 +2,13 @@
 
 use compact_str::CompactString;
 use grimoire_check::internals::{
-    Act, Call, GRIMOIRE, GrimoireVerb, Key, Scribe, prepare, shifted_name_of,
+    Act, Call, GRIMOIRE, GrimoireVerb, Key, ScriptWriter, prepare, shifted_name_of,
 };
 
 use crate::results::Shares;
 
 pub(super) struct Writer {
-    pub(super) scribe: Scribe,
+    pub(super) script: ScriptWriter,
     pub(super) shares: Shares,
     pub(super) most_held: usize,
 }
@@ -20,12 +20,12 @@ pub(super) fn spelled(key: u64, seed: u64) -> CompactString {
 
 impl Writer {
     pub(super) fn new(capacity: usize) -> Self {
-        let scribe = GRIMOIRE.scribe(&[Call::new(capacity)]);
-        Self { scribe, shares: Shares::default(), most_held: 0 }
+        let script = GRIMOIRE.writer(&[Call::new(capacity)]);
+        Self { script, shares: Shares::default(), most_held: 0 }
     }
 
     pub(super) fn write(&mut self, call: Call) {
-        let (act, outcome, shares) = (call.verb.act, self.scribe.play(call), &mut self.shares);
+        let (act, outcome, shares) = (call.verb.act, self.script.play(call), &mut self.shares);
         shares.calls += 1;
         match act {
             Act::Store => {
@@ -40,7 +40,7 @@ impl Writer {
             Act::Pin | Act::Unpin => shares.bindings += 1,
             _ => {}
         }
-        self.most_held = self.most_held.max(self.scribe.state.count());
+        self.most_held = self.most_held.max(self.script.state.count());
     }
 
     /// A cast and, on a miss, a prepare.
@@ -54,8 +54,8 @@ impl Writer {
 
     /// Its calls are no requests, so they count only as calls.
     pub(super) fn delete(&mut self, name: Key) {
-        let before = self.scribe.calls.len();
-        (GRIMOIRE.forget)(&mut self.scribe, name);
-        self.shares.calls += (self.scribe.calls.len() - before) as u64;
+        let before = self.script.calls.len();
+        (GRIMOIRE.forget)(&mut self.script, name);
+        self.shares.calls += (self.script.calls.len() - before) as u64;
     }
 }

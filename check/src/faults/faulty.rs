@@ -9,8 +9,8 @@ use grimoire_cache::{Grimoire, Name, Prepared, Refusal, Spell};
 
 use super::fault::Fault::{self, *};
 use super::orders::{Heap, Index, List, Order, Rank};
-use crate::contender::Contender;
-use crate::hashers::LabHasher;
+use crate::api::contender::Contender;
+use crate::api::hashers::LabHasher;
 use crate::models::grimoire::calls::GrimoireVerb as Verb;
 
 impl Fault {

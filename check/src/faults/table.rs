@@ -8,16 +8,17 @@ use std::time::Duration;
 use grimoire_common::threads::on_all_cores;
 
 use super::fault::Fault;
-use crate::contender::Contender;
-use crate::dice::Dice;
-use crate::failure::{Failure, Mode, View};
-use crate::finding::Finding;
-use crate::limit::Limit;
+use crate::api::contender::Contender;
+use crate::api::finding::Finding;
+use crate::judge::limit::Limit;
+use crate::judge::mode::{Mode, View};
 use crate::models::grimoire::GRIMOIRE;
 use crate::models::grimoire::calls::{GrimoireVerb, TABLE, prepare};
 use crate::models::grimoire::names::counted;
 use crate::script::{Call, Verbs};
-use crate::swarm::{Swarm, lap};
+use crate::search::dice::Dice;
+use crate::search::swarm::{Swarm, lap};
+use crate::shrink::shrunk;
 
 /// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
 const TEXTBOOK_CALLS: u64 = 1_000_000;
@@ -54,7 +55,7 @@ pub struct Catches {
 }
 
 /// The calls that it took to catch a fault, and the script that did.
-type Catch = Option<(u64, Failure)>;
+type Catch = Option<(u64, Finding)>;
 
 /// Tries seeds from 1 to `seeds`, and shrinks each fault's script for at most `shrink_time`.
 pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
@@ -71,11 +72,10 @@ pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
     FaultTable { seeds, swarm_calls: lap(&Verbs::all(TABLE)), textbook_calls: TEXTBOOK_CALLS, rows }
 }
 
-fn summarise(fault: Fault, mut catches: Vec<&(u64, Failure)>, shrink_time: Duration) -> Catches {
+fn summarise(fault: Fault, mut catches: Vec<&(u64, Finding)>, shrink_time: Duration) -> Catches {
     catches.sort_by_key(|(calls, _)| calls);
-    let shortest = catches.iter().map(|(_, failure)| failure).min_by_key(|f| f.calls.len());
-    let finding =
-        shortest.map(|f| Finding::shrunk(&mut &fault.contender(), f.clone(), shrink_time));
+    let shortest = catches.iter().map(|(_, finding)| finding).min_by_key(|f| f.calls.len());
+    let finding = shortest.map(|f| shrunk(&mut &fault.contender(), f.clone(), shrink_time));
     Catches {
         caught: catches.len(),
         median_calls: catches.get(catches.len() / 2).map(|&&(calls, _)| calls as f64),
@@ -121,7 +121,7 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
         let halves = Vec::from_iter(uncaught.chunks(uncaught.len().div_ceil(2)));
         let wrong = on_all_cores(&halves, |half| {
             let compare = |faulty: &[Contender]| {
-                Contender::compare_all(faulty, &calls, mode, Limit::default()).err()
+                Contender::compare_all(faulty, &GRIMOIRE, &calls, mode, Limit::default()).err()
             };
             // Most scripts catch none, and those are played with one pass of the oracle for all.
             let faulty = Vec::from_iter(half.iter().map(|&at| contenders[at].clone()));
@@ -130,8 +130,7 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
             compare(&faulty).map_or(Vec::new(), |_| one_by_one.collect())
         });
         for (at, wrong) in wrong.concat() {
-            catches[at] =
-                Some((spent + wrong.at as u64 + 1, Failure::new(&calls, mode, wrong, "")));
+            catches[at] = Some((spent + wrong.calls.len() as u64, wrong));
         }
         spent += calls.len() as u64;
     }

@@ -5,10 +5,10 @@ use super::fault::Fault::{self, *};
 use super::faulty::contender;
 use super::orders::{Heap, Index, List};
 use super::table;
-use crate::limit::Limit;
+use crate::api::plan::Plan;
+use crate::judge::limit::Limit;
+use crate::judge::under_test::CacheUnderTest;
 use crate::models::grimoire::rule::Topic;
-use crate::plan::Plan;
-use crate::subject::Subject;
 
 const PLAN: Plan = Plan::new().smaller_world().shrink_time(Duration::from_secs(3600));
 
@@ -36,16 +36,16 @@ fn a_finding_is_shrunk_until_no_call_can_be_dropped() {
     for fault in Fault::ALL.iter().filter(|fault| !needs_long_script(fault)) {
         let mut contender = &fault.contender();
         let finding = PLAN.check_contender(contender).expect_err(fault.words());
-        let (calls, mode) = (finding.calls(), finding.failure().mode);
+        let (calls, mode) = (finding.calls(), finding.mode);
         let mut fails = |calls: &[_]| {
             let wrong = contender.compare(calls, mode, Limit::default()).err();
-            wrong.map(|wrong| discriminant(&wrong.problem))
+            wrong.map(|wrong| discriminant(&wrong.problem.kind))
         };
-        let failure = fails(calls);
-        assert!(failure.is_some() && finding.is_minimal(), "{fault:?}");
+        let kind = fails(calls);
+        assert!(kind.is_some() && finding.is_minimal(), "{fault:?}");
         for at in 1..calls.len() {
             let shorter = [&calls[..at], &calls[at + 1..]].concat();
-            assert_ne!(fails(&shorter), failure, "{fault:?} without call {at}: {finding}");
+            assert_ne!(fails(&shorter), kind, "{fault:?} without call {at}: {finding}");
         }
     }
 }
@@ -88,7 +88,7 @@ fn a_finding_names_the_rule_that_its_fault_breaks() {
         (HeldSortsByLength, Topic::Sorted),
     ] {
         let finding = PLAN.check_contender(&fault.contender()).unwrap_err();
-        assert_eq!(Topic::broken_by(finding.failure()), rule, "{fault:?}: {finding}");
+        assert_eq!(Topic::broken_by(&finding), rule, "{fault:?}: {finding}");
     }
 }
 

@@ -1,12 +1,18 @@
-//! The kinds of cache. No other part of the lab asks which of them it has.
+//! What each kind of cache owes. The judge, the search and the shrinker know only `Model`, `State` and
+//! the other shared parts, and never ask which kind they have.
 
 mod any;
 pub mod grimoire;
+pub mod keys;
 mod lru;
+pub mod model;
 pub mod plain;
 pub mod policy;
+pub mod promises;
 pub mod same;
 mod sieve;
+pub mod state;
+pub mod writer;
 
 use crate::script::Table;
 

@@ -1,7 +1,7 @@
 //! The policies that a plain cache may promise.
 
-use crate::model::Model;
-use crate::promises::Promises;
+use crate::models::model::Model;
+use crate::models::promises::Promises;
 
 macro_rules! policies {
     ($($(#[$doc:meta])* $policy:ident, $word:literal => $model:expr;)*) => {
@@ -20,7 +20,8 @@ macro_rules! policies {
 }
 
 pub fn plain_model(policy: Policy, least_capacity: usize, promises: Promises) -> Model {
-    let (model, expires) = (model_of(policy), promises.lifetime().is_some());
+    let (model, expires) =
+        (super::any::with_bridges(model_of(policy)), promises.lifetime().is_some());
     // Once entries expire, no policy fixes every answer.
     let keeps_lru_order = model.keeps_lru_order && !expires;
     let may_hide_lost_room = model.may_hide_lost_room || expires;
@@ -47,6 +48,6 @@ policies! {
     AnyWhenFull, "any-when-full" => super::any::ANY_WHEN_FULL;
     /// It may evict any entry at any time, and decline a `put`. It still gives no value but the last
     /// one put and none after a removal, stays within its capacity, has a `len` that agrees with
-    /// what can be found, and has room for 75% of its capacity.
+    /// what can be found, has room for 75% of its capacity, and keeps the keys that are in steady use.
     Any, "any" => super::any::ANY;
 }

@@ -4,13 +4,10 @@ use std::collections::BTreeSet;
 
 use super::plain::exact::{Eviction, Queue};
 use super::plain::model::plain;
-use super::plain::rules::{OTHER_ORDER, broken_rule};
-use crate::model::Model;
-use crate::rule::Rule;
+use super::plain::rules::broken_rule;
+use crate::models::model::Model;
 
-pub(super) const SIEVE: Model = plain::<Hand>(|failure, promises| {
-    broken_rule(failure, promises, || Rule { words: ORDER, bridges: vec![OTHER_ORDER] })
-});
+pub(super) const SIEVE: Model = plain::<Hand>(|finding, _| broken_rule(finding, || ORDER));
 
 const ORDER: &str = "An entry keeps its value until the hand evicts it. A hit, or a put of a held \
     key, sets the entry's bit. The hand moves from old to new, clears bits, wraps around, and evicts \

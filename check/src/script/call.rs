@@ -7,13 +7,20 @@ use compact_str::CompactString;
 
 use super::verb::{Act, NEW, Parameter, Verb};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub verb: &'static Verb,
     /// `Key::NONE` if the verb takes none.
     pub key: Key,
     /// In the order of the verb's parameters, and then zeros.
     pub numbers: [u64; 2],
+}
+
+impl PartialEq for Call {
+    fn eq(&self, other: &Self) -> bool {
+        (self.verb, &self.key, self.numbers, self.verb.via)
+            == (other.verb, &other.key, other.numbers, other.verb.via)
+    }
 }
 
 /// A verb's row says which of the two it takes.
@@ -149,6 +156,7 @@ impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.verb.word)?;
         self.entry().iter().try_for_each(|key| write!(f, " {key}"))?;
-        self.numbers[..self.verb.numbers().len()].iter().try_for_each(|it| write!(f, " {it}"))
+        self.numbers[..self.verb.numbers().len()].iter().try_for_each(|it| write!(f, " {it}"))?;
+        self.verb.via.iter().try_for_each(|name| write!(f, " via {name}"))
     }
 }

@@ -1,6 +1,7 @@
 //! Calls, answers and their text form: what findings, workloads and foreign programs share.
 
 mod answer;
+pub mod batch;
 mod call;
 mod parse;
 mod threaded;
@@ -11,5 +12,5 @@ pub use self::call::{Call, Key, to_text};
 pub use self::parse::{NO_CALLS, Parser, parse};
 pub use self::threaded::has_threads;
 pub(crate) use self::threaded::{MAX_THREADS, Threaded};
-pub(crate) use self::verb::calls;
 pub use self::verb::{Act, Gives, NEW, Parameter, Table, Verb, Verbs};
+pub(crate) use self::verb::{MAX_VIAS, as_word, calls};

@@ -4,7 +4,7 @@ use grimoire_cache::{Name, Refusal};
 use grimoire_common::words::{number, quoted};
 
 use super::call::{Call, Key};
-use super::verb::{NEW, Parameter, Table, Verb};
+use super::verb::{MAX_VIAS, NEW, Parameter, Table, Verb};
 
 /// Why an empty script is refused. A lone `new` is a script, since it can panic or leak.
 pub const NO_CALLS: &str = "the script has no calls";
@@ -46,12 +46,18 @@ impl Parser {
             let verbs = Vec::from_iter(self.verbs.iter().map(|verb| verb.word)).join(", ");
             return Err(format!("unknown verb {}; the verbs are {verbs}", quoted(word)));
         };
-        if verb.parameters.len() != arguments.len() {
+        let (arguments, choices) = arguments.split_at(verb.parameters.len().min(arguments.len()));
+        let is_a_choice = |pair: &[&str]| pair.len() == 2 && pair[0].eq_ignore_ascii_case("via");
+        if verb.parameters.len() != arguments.len() || !choices.chunks(2).all(is_a_choice) {
             let names: String = verb.parameters.iter().map(|it| format!(" {it:?}")).collect();
             let found = quoted(code.trim());
             return Err(format!("expected `{verb}{}`, found {found}", names.to_uppercase()));
         }
-        let call = call(verb, arguments)?;
+        let call = match choices.len() / 2 {
+            0 => call(verb, arguments)?,
+            1..=MAX_VIAS => call(verb.through(choices.chunks(2).map(|pair| pair[1])), arguments)?,
+            _ => return Err(format!("a call takes `via` at most {MAX_VIAS} times")),
+        };
         if call.is_new() {
             self.has_started = true;
         } else if !self.has_started {
@@ -97,6 +103,8 @@ mod tests {
         let typed = "\u{feff}# title\r\nNEW\t3\r\n\r\n  Prepare  a 1\t2 # why\r\nCast a\nBIND a\nunbind a\nheld";
         assert_eq!(read(typed).unwrap(), "new 3\nprepare a 1 2\ncast a\nbind a\nunbind a\nheld\n");
         assert_eq!(read("new 1\nPUT 007 +0\nPop_Oldest").unwrap(), "new 1\nput 7 0\npop_oldest\n");
+        let choices = read("new 1 via sparse\nGET 1  VIA get_mut via via # why").unwrap();
+        assert_eq!(choices, "new 1 via sparse\nget 1 via get_mut via via\n");
     }
 
     #[test]
@@ -111,6 +119,7 @@ mod tests {
             ("new 1\nheld a", "s, line 2: expected `held`"),
             ("new 1\nput a 1", "s, line 2: the key must be a whole number from 0"),
             ("new 1\nput 1 1\nheld", "s, line 3: `held` and `put` are for different kinds"),
+            ("new 1\nget 1 via", "s, line 2: expected `get KEY`"),
             ("new 1\nfrob", "s, line 2: unknown verb \"frob\""),
             ("# nothing", "s: the script has no calls"),
         ] {

@@ -37,7 +37,9 @@ impl<'a> Threaded<'a> {
         let mut stored = before.iter().filter_map(|call| call.number(Parameter::Value));
         if let Some(call) = before.iter().find(|call| !call.verb.suits_threads()) {
             Err(format!("`{call}` cannot come before `join`"))
-        } else if let Some(call) = after.iter().find(|it| it.is_new() || it.verb.is_about_threads())
+        } else if let Some(call) = after
+            .iter()
+            .find(|it| it.is_new() || it.verb.is_about_threads() || it.verb.act == Act::Panic)
         {
             Err(format!("`{call}` cannot come after `join`"))
         } else if let Some(value) = stored.find(|&value| !values.insert(value)) {

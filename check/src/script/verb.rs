@@ -1,12 +1,18 @@
 //! Tables of calls. A row holds all that the checker knows of a call.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
+use std::sync::{Mutex, PoisonError};
 
 use grimoire_common::worded;
 
 /// The calls of one kind of cache, but for `new`.
 pub type Table = &'static [Verb];
+
+/// The most choices that one call records.
+pub(crate) const MAX_VIAS: usize = 32;
 
 /// One row of a table.
 #[derive(Debug)]
@@ -17,6 +23,8 @@ pub struct Verb {
     pub act: Act,
     pub gives: Gives,
     pub is_optional: bool,
+    /// What the adapter is to choose when it asks `via`. Rows that differ only in this are equal.
+    pub via: &'static [&'static str],
     /// Whom it is for, in words.
     pub(crate) owner: &'static str,
     /// From 1, since every table shares `new`.
@@ -30,6 +38,7 @@ pub static NEW: Verb = Verb {
     act: Act::New,
     gives: Gives::Silence,
     is_optional: false,
+    via: &[],
     owner: "any cache",
     row: 0,
 };
@@ -46,6 +55,8 @@ worded!(Parameter {
     Value: "the value",
     Capacity: "the capacity",
     Milliseconds: "the milliseconds",
+    /// Which of several runs, from 1.
+    Nth: "the count",
 });
 
 /// What a call is good for. Whoever writes a script asks for an act, and never for a verb by name.
@@ -78,6 +89,10 @@ pub enum Act {
     Wait,
     /// Stands for calls that try how much room there is. No cache answers it.
     Overfill,
+    /// Stands for calls that try whether uses count. No cache answers it.
+    SteadyUse,
+    /// Makes a key, a value or a loader panic in the next call.
+    Panic,
     /// Begins the calls of another thread.
     Thread,
     /// Plays the threads side by side, and stands for calls that count what they have left.
@@ -117,6 +132,7 @@ macro_rules! calls {
             act: $crate::script::Act::$act,
             gives: $crate::script::Gives::$gives,
             is_optional: !stringify!($($optional)?).is_empty(),
+            via: &[],
             owner: $owner,
             row: $name::$verb as u8,
         }),*];
@@ -158,11 +174,33 @@ impl Parameter {
 
     /// The least number that a script may give it.
     pub(crate) fn least(self) -> u64 {
-        matches!(self, Self::Power | Self::Charges).into()
+        matches!(self, Self::Power | Self::Charges | Self::Nth).into()
+    }
+}
+
+/// A name of `via` as a script has it: one word that begins no comment.
+pub(crate) fn as_word(name: &str) -> Cow<'_, str> {
+    let breaks_a_line = |it: char| it.is_whitespace() || it == '#';
+    match name {
+        "" => "_".into(),
+        _ if name.contains(breaks_a_line) => name.replace(breaks_a_line, "_").into(),
+        _ => name.into(),
     }
 }
 
 impl Verb {
+    /// The same row, with these choices. Each such row is made once and kept, so that a call stays small.
+    pub(crate) fn through<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> &'static Self {
+        type Rows = BTreeMap<(&'static str, Vec<String>), &'static Verb>;
+        static ROWS: Mutex<Rows> = Mutex::new(BTreeMap::new());
+        let words = Vec::from_iter(names.into_iter().map(|name| as_word(name).into_owned()));
+        let mut rows = ROWS.lock().unwrap_or_else(PoisonError::into_inner);
+        rows.entry((self.word, words)).or_insert_with_key(|(_, words)| {
+            let via = Vec::from_iter(words.iter().map(|word| &*word.clone().leak())).leak();
+            Box::leak(Box::new(Self { via, ..*self }))
+        })
+    }
+
     pub fn takes(&self, parameter: Parameter) -> bool {
         self.parameters.contains(&parameter)
     }
@@ -181,7 +219,12 @@ impl Verb {
     /// Whether it may fairly cost as much as a call for each entry.
     pub fn is_whole(&self) -> bool {
         use Act::*;
-        matches!(self.act, New | List | Resize | Clear | Duplicate | Wait | Overfill)
+        matches!(self.act, New | List | Resize | Clear | Duplicate | Wait | Overfill | SteadyUse)
+    }
+
+    /// Whether the lab makes many other calls in its place.
+    pub fn stands_for_many(&self) -> bool {
+        matches!(self.act, Act::Overfill | Act::SteadyUse | Act::Join)
     }
 
     /// Whether a script still means the same to a cache that lacks it. Such a cache has nothing to
@@ -197,7 +240,7 @@ impl Verb {
     /// Whether it may come before `join`.
     pub(crate) fn suits_threads(&self) -> bool {
         use Act::*;
-        !matches!(self.act, New | Duplicate | Hear | Wait | Overfill)
+        !matches!(self.act, New | Duplicate | Hear | Wait | Overfill | SteadyUse | Panic)
     }
 
     pub fn is_in(&self, table: Table) -> bool {
@@ -213,7 +256,8 @@ impl PartialEq for Verb {
 
 impl fmt::Display for Verb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.word)
+        f.write_str(self.word)?;
+        self.via.iter().try_for_each(|name| write!(f, " via {name}"))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Fewer calls.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::shrinker::{Progress, Shrinker};
-use crate::hashers::LabHasher;
+use crate::api::hashers::LabHasher;
 use crate::script::{Act, Call, Key, Parameter, Verbs};
 
 /// From this length, a script is worth turning into runs of one call.
@@ -30,16 +30,16 @@ impl Shrinker<'_> {
             .collect()
     }
 
-    /// Drops the calls on every entry but the one that the failure is about.
+    /// Drops the calls on every entry but the one that the finding is about.
     pub(super) fn keep_last_entry(&mut self) -> Progress {
-        let last = self.failure.entry();
+        let last = self.finding.entry();
         let is_kept = |call: &Call| call.entry().is_none_or(|key| Some(key) == last.as_ref());
         self.attempt_mapped(|_, call| is_kept(call).then(|| call.clone())).map(drop)
     }
 
     /// Lost room shows in one `overfill`, in place of the last calls on one entry.
     pub(super) fn end_with_overfill(&mut self) -> Progress {
-        let (last, overfill) = (self.failure.entry(), self.model.call_to(Act::Overfill));
+        let (last, overfill) = (self.finding.entry(), self.model.call_to(Act::Overfill));
         let others = self.calls().iter().rposition(|call| call.entry() != last.as_ref());
         match others.filter(|at| self.calls().len() - at > SHORT && self.model.may_hide_lost_room) {
             Some(at) => {
@@ -47,6 +47,35 @@ impl Shrinker<'_> {
             }
             None => Ok(()),
         }
+    }
+
+    /// Goes back to the adapter's first choice: everywhere, for one name at a time, and call by call.
+    pub(super) fn drop_choices(&mut self) -> Progress {
+        let names = self.calls().iter().flat_map(|call| call.verb.via.iter().copied());
+        let names = BTreeSet::from_iter(names);
+        if names.is_empty() || self.attempt_choices(|_, _, _| false)? {
+            return Ok(());
+        }
+        for name in names {
+            self.attempt_choices(|_, _, other| other != name)?;
+        }
+        for at in 0..if self.calls().len() <= SHORT { self.calls().len() } else { 0 } {
+            for nth in (0..self.calls().get(at).map_or(0, |call| call.verb.via.len())).rev() {
+                self.attempt_choices(|place, other, _| (place, other) != (at, nth))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `keeps` is given the place of a call, the place of a choice in that call, and its name.
+    fn attempt_choices(&mut self, keeps: impl Fn(usize, usize, &str) -> bool) -> Progress<bool> {
+        self.attempt_mapped(|at, call| {
+            let kept = call.verb.via.iter().enumerate().filter(|&(nth, name)| keeps(at, nth, name));
+            let is_same = kept.clone().count() == call.verb.via.len();
+            let verb =
+                if is_same { call.verb } else { call.verb.through(kept.map(|(_, name)| *name)) };
+            Some(Call { verb, ..call.clone() })
+        })
     }
 
     /// Drops stretches of calls, halving their length down to `least`.

@@ -1,55 +1,67 @@
-//! Makes a failing script as short and plain as it can be while it still fails.
+//! Makes a failing script as short and plain as it can be while it still fails, and words it.
 
 mod calls;
 mod keys;
 mod numbers;
+mod passes;
+mod recur;
+mod report;
+mod runs;
+mod rust_test;
 mod shrinker;
-pub(crate) mod together;
+mod together;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use self::shrinker::{Progress, Shrinker, Test};
-use crate::failure::Failure;
-use crate::model::Model;
-use crate::script::Parameter::{Charges, Power, Value};
+use self::recur::{Recurrence, Shrinking, reduce};
+use self::report::Details;
+use crate::api::finding::{Finding, Report};
+use crate::judge::crashes;
+use crate::judge::limit::Limit;
+use crate::judge::problem::Kind;
+use crate::judge::under_test::{CacheUnderTest, takes};
+use crate::models::model::{Bridge, Remedy};
+use crate::script::{Act, has_threads};
 
-/// Shrinks in place, and tells whether it finished in time: then no single call can be dropped.
-pub(crate) fn shrink(
-    failure: &mut Failure,
-    model: &Model,
-    deadline: Instant,
-    test: Test<'_>,
-) -> bool {
-    Shrinker::new(failure, model, deadline, test).run().is_ok()
+pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
+const TIME_FOR_BRIDGES: Duration = Duration::from_secs(5);
+
+/// The finding, as plain as the time allows, with its report.
+pub fn shrunk(cache: &mut dyn CacheUnderTest, mut finding: Finding, time: Duration) -> Finding {
+    let (origin, _guard) = (finding.origin.clone(), crashes::guard());
+    let type_path = cache.rust_type().map(str::to_owned);
+    // A program that cannot answer its first call leaves nothing to learn by waiting again.
+    let never_answered =
+        type_path.is_none() && finding.calls.len() <= 2 && finding.problem.kind == Kind::Broke;
+    let shrinking = if never_answered {
+        Shrinking::Minimal
+    } else {
+        let a_year = Duration::from_secs(365 * 24 * 3600);
+        reduce(cache, &mut finding, Instant::now() + time.min(a_year))
+    };
+    let report =
+        |text| Some(Box::new(Report { text, is_minimal: shrinking == Shrinking::Minimal }));
+    let finding = Finding { origin, report: report(String::new()), ..finding };
+    let details = Details {
+        finding: &finding,
+        model: cache.model(),
+        settles: type_path.is_some()
+            && !finding.problem.kind.takes_patience()
+            && takes(cache, Act::Settle),
+        recurrence: has_threads(&finding.calls).then(|| Recurrence::of(cache, &finding)),
+        remedy: remedy(cache, &finding),
+        type_path,
+        shrinking,
+    };
+    Finding { report: report(details.to_string()), ..finding }
 }
 
-impl Shrinker<'_> {
-    fn run(&mut self) -> Progress {
-        loop {
-            let before = self.calls().to_vec();
-            // A fault that counts some event survives the loss of hardly any stretch. So first
-            // come the single attempts that can each save thousands.
-            self.keep_last_entry()?;
-            self.end_with_overfill()?;
-            self.drop_stretches(self.calls().len() / 4)?;
-            self.rename_all()?;
-            self.attempt_numbers(Power, |_| 1)?;
-            self.drop_verbs()?;
-            self.attempt_numbers(Charges, |_| 1)?;
-            self.plain_values()?;
-            self.drop_idle_calls()?;
-            self.make_runs()?;
-
-            self.start_at_a_resize()?;
-            self.lower_capacities()?;
-            self.drop_stretches(1)?;
-            self.drop_entries()?;
-            self.drop_places()?;
-            self.simplify_keys()?;
-            [Power, Charges, Value].into_iter().try_for_each(|it| self.lower_numbers(it))?;
-            if self.calls() == before {
-                return self.check_time();
-            }
-        }
-    }
+/// That of the first bridge with which the cache passes the script.
+fn remedy(cache: &mut dyn CacheUnderTest, finding: &Finding) -> Option<Remedy> {
+    let (model, limit) = (cache.model(), Limit::strictly_until(Instant::now() + TIME_FOR_BRIDGES));
+    let holds = |Bridge { model, calls, .. }: &Bridge| {
+        let reach = cache.compare_as(model, calls, finding.mode, limit);
+        reach.is_ok_and(|reach| reach.calls == calls.len())
+    };
+    (model.bridges)(&model, finding).into_iter().find(holds).map(|bridge| bridge.remedy)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::shrinker::{Progress, Shrinker};
-use crate::promises::weight_of;
+use crate::models::promises::weight_of;
 use crate::script::{Call, Parameter};
 
 /// Up to this length, each call's numbers are tried on their own.

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
-use crate::failure::{Divergence, Failure, Problem};
-use crate::model::Model;
+use crate::api::finding::Finding;
+use crate::judge::problem::Kind;
+use crate::models::model::Model;
 use crate::script::Call;
 
 /// Plays a script, and tells how it fails. It returns `None` too if the deadline stops it.
-pub(crate) type Test<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Divergence>;
+pub(crate) type Test<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Finding>;
 
 /// Each hang leaves a thread running, so shrinking stops after this many.
 const MAX_HANGS: usize = 16;
@@ -17,7 +18,7 @@ pub(super) struct OutOfTime;
 pub(super) type Progress<T = ()> = Result<T, OutOfTime>;
 
 pub(super) struct Shrinker<'a> {
-    pub(super) failure: &'a mut Failure,
+    pub(super) finding: &'a mut Finding,
     pub(super) model: &'a Model,
     deadline: Instant,
     test: Test<'a>,
@@ -26,16 +27,16 @@ pub(super) struct Shrinker<'a> {
 
 impl<'a> Shrinker<'a> {
     pub(super) fn new(
-        failure: &'a mut Failure,
+        finding: &'a mut Finding,
         model: &'a Model,
         deadline: Instant,
         test: Test<'a>,
     ) -> Self {
-        Self { failure, model, deadline, test, hangs: 0 }
+        Self { finding, model, deadline, test, hangs: 0 }
     }
 
     pub(super) fn calls(&self) -> &[Call] {
-        &self.failure.calls
+        &self.finding.calls
     }
 
     pub(super) fn check_time(&self) -> Progress {
@@ -47,21 +48,19 @@ impl<'a> Shrinker<'a> {
     }
 
     /// Keeps the candidate if it fails in the same kind of way.
-    pub(super) fn attempt(&mut self, mut candidate: Vec<Call>) -> Progress<bool> {
+    pub(super) fn attempt(&mut self, candidate: Vec<Call>) -> Progress<bool> {
         self.check_time()?;
         let is_script = candidate.first().is_some_and(Call::is_new)
             && self.model.admits_all(&candidate).is_ok();
         if !is_script || candidate == self.calls() {
             return Ok(false);
         }
-        let wrong = (self.test)(&candidate);
-        self.hangs += usize::from(
-            wrong.as_ref().is_some_and(|wrong| matches!(wrong.problem, Problem::Hung(_))),
-        );
-        let same = wrong.filter(|new| new.problem.is_like(&self.failure.problem));
-        let Some(Divergence { at, problem }) = same else { return Ok(false) };
-        candidate.truncate(at + 1);
-        (self.failure.calls, self.failure.problem) = (candidate, problem);
+        let Some(finding) = (self.test)(&candidate) else { return Ok(false) };
+        self.hangs += usize::from(finding.problem.kind == Kind::Hung);
+        if !finding.problem.kind.is_like(self.finding.problem.kind) {
+            return Ok(false);
+        }
+        *self.finding = finding;
         Ok(true)
     }
 

@@ -15,11 +15,11 @@ pub fn prepare(name: impl Into<Key>, power: u64, charges: u64) -> Call {
     GrimoireVerb::Prepare.call(name, [power, charges])
 }
 
-pub(super) fn statement(call: &Call, answer: Answer, subject: &str) -> String {
+pub(super) fn statement(call: &Call, answer: Answer, cache_type: &str) -> String {
     let (name, [first, second]) = (call.key.name(), call.numbers);
     let expression = match GrimoireVerb::of(call) {
         GrimoireVerb::New => {
-            return format!("let mut book = <{subject} as Grimoire>::new({first});");
+            return format!("let mut book = <{cache_type} as Grimoire>::new({first});");
         }
         GrimoireVerb::Prepare => format!("book.prepare({name:?}, {first}, {second})"),
         GrimoireVerb::Held => "book.held()".to_owned(),

@@ -1,7 +1,7 @@
 //! The rules as named scripts. Their answers are written out, so they check the oracle too.
 
 use super::calls::{GrimoireVerb, TABLE, prepare};
-use crate::model::Case;
+use crate::models::model::Case;
 use crate::script::parse;
 
 /// A blank line ends a case. Its first comment is its name, and the others are the answers. `MAX` is the
@@ -39,7 +39,7 @@ fn with_numbers(text: &str, most: u64) -> String {
 
 #[test]
 fn the_oracle_gives_the_written_answers() {
-    use crate::state::State;
+    use crate::models::state::State;
 
     for ((name, calls), text) in all(u64::MAX, false).into_iter().zip(CASES.split("\n\n")) {
         let mut oracle = super::oracle::Oracle::default();

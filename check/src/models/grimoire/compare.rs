@@ -6,14 +6,16 @@ use std::fmt::{Debug, Display};
 use grimoire_cache::{Grimoire, Prepared, Refusal, Spell};
 
 use super::calls::GrimoireVerb;
+use super::live::{Book, Cover};
 use super::oracle::{Effect, Oracle};
-use super::player::{Book, Cover};
-use crate::failure::{Divergence, Mode, Problem, Reach, View};
-use crate::limit::Limit;
-use crate::panics::catching_panics;
-use crate::player::Start;
+use crate::api::finding::Finding;
+use crate::judge::limit::Limit;
+use crate::judge::live::Start;
+use crate::judge::mode::{Mode, Reach, View};
+use crate::judge::panics::catching_panics;
+use crate::judge::problem::{Kind, Problem};
+use crate::models::state::{Held, State};
 use crate::script::Call;
-use crate::state::{Held, State};
 
 /// Up to this many spells, a close comparison looks at all of them after every call. Beyond it,
 /// it looks at the spell that the call names, and at all of them four times for each turnover.
@@ -25,9 +27,9 @@ pub(super) fn with_oracle(
     calls: &[Call],
     mode: Mode,
     mut limit: Limit,
-) -> Result<Reach, Divergence> {
+) -> Result<Reach, Finding> {
     let open = |start: &&Start| {
-        (start() as Box<dyn Any>).downcast::<Cover>().expect("it is a Grimoire's player").0
+        (start() as Box<dyn Any>).downcast::<Cover>().expect("it is a Grimoire's cache").0
     };
     let mut reach = Reach::default();
     let outcome = catching_panics(|| {
@@ -56,7 +58,10 @@ pub(super) fn with_oracle(
         }
         Ok(())
     });
-    reach.concluded(outcome, calls)
+    // A panic while a grimoire is dropped is put down to the last call.
+    let played = &calls[..calls.len().min(reach.calls + 1)];
+    let outcome = outcome.unwrap_or_else(|panic| Err(Kind::Broke.saying(panic)));
+    outcome.map(|()| reach).map_err(|problem| Finding::new(played, mode, problem))
 }
 
 fn compare_call(
@@ -78,7 +83,7 @@ fn compare_call(
     }
     let expected = oracle.step(call).answer;
     match books.iter_mut().map(|book| book.answer(call)).find(|actual| *actual != expected) {
-        Some(actual) => Err(Problem::Answer { expected, actual }),
+        Some(actual) => Err(Problem::answer(&expected, &actual)),
         None => Ok(()),
     }
 }
@@ -117,7 +122,8 @@ fn compare_state(
     if at_all_spells {
         // The lengths are equal, so the contender holds nothing else.
         oracle.spells().try_for_each(|(name, spell)| peek(name, Some(spell)))?;
-        let broken = |invariant| Problem::Broke(format!("its own invariant fails: {invariant}"));
+        let broken =
+            |invariant| Kind::Broke.saying(format!("its own invariant fails: {invariant}"));
         grimoire.check_invariants().map_err(broken)?;
     }
     Ok(())
@@ -131,5 +137,5 @@ fn difference(what: &dyn Display, expected: &dyn Debug, actual: &dyn Debug) -> P
     // The oracle's word for a spell should not look like part of the difference.
     let [expected, actual] =
         [expected, actual].map(|value| format!("{value:?}").replace("Held {", "Spell {"));
-    Problem::State { what: what.to_string(), expected, actual }
+    Problem::state(what, expected, actual)
 }

@@ -3,8 +3,8 @@
 use super::calls::GrimoireVerb::{Bind, Cast, Held, Unbind};
 use super::calls::prepare;
 use super::names::name_of;
-use crate::failure::View;
-use crate::scribe::Scribe;
+use crate::judge::mode::View;
+use crate::models::writer::ScriptWriter;
 use crate::script::Key;
 
 /// A drain first fills the grimoire, unless that takes more calls than this and than the script has.
@@ -13,36 +13,36 @@ const FILLERS: [&str; 3] = ["xx", "yy", "zz"];
 
 /// Evicts every spell in turn, so that a wrong order, power or binding shows in the answers.
 /// Bound spells are unbound before the others go if `release_first`, and else after.
-pub(super) fn drain(scribe: &mut Scribe, release_first: bool) {
-    scribe.write(Held.bare());
-    let room = scribe.state.capacity() - scribe.state.count();
-    if room > MAX_FILL.max(scribe.calls.len()) {
-        return cast_all(scribe);
+pub(super) fn drain(script: &mut ScriptWriter, release_first: bool) {
+    script.write(Held.bare());
+    let room = script.state.capacity() - script.state.count();
+    if room > MAX_FILL.max(script.calls.len()) {
+        return cast_all(script);
     }
-    let mut bound = scribe.state.keys();
-    bound.retain(|name| scribe.state.peek(name).is_some_and(|spell| spell.bound));
-    (0..room).for_each(|_| plug(scribe, 1));
+    let mut bound = script.state.keys();
+    bound.retain(|name| script.state.peek(name).is_some_and(|spell| spell.bound));
+    (0..room).for_each(|_| plug(script, 1));
     if !release_first {
-        evict_unbound(scribe);
+        evict_unbound(script);
     }
-    scribe.write_all(bound.into_iter().map(|name| Unbind.on(name)));
-    evict_unbound(scribe);
-    scribe.write(Held.bare());
+    script.write_all(bound.into_iter().map(|name| Unbind.on(name)));
+    evict_unbound(script);
+    script.write(Held.bare());
 }
 
-pub(super) fn spend(scribe: &mut Scribe, name: Key) {
-    if let Some(spell) = scribe.state.peek(&name) {
-        scribe.write_all([prepare(name.clone(), spell.power, 1), Cast.on(name)]);
+pub(super) fn spend(script: &mut ScriptWriter, name: Key) {
+    if let Some(spell) = script.state.peek(&name) {
+        script.write_all([prepare(name.clone(), spell.power, 1), Cast.on(name)]);
     }
 }
 
 /// Shows every spell's charges.
-pub(super) fn cast_all(scribe: &mut Scribe) {
-    scribe.write_all(scribe.state.keys().into_iter().map(|name| Cast.on(name)));
+pub(super) fn cast_all(script: &mut ScriptWriter) {
+    script.write_all(script.state.keys().into_iter().map(|name| Cast.on(name)));
 }
 
-/// Unbinds and evicts up to three spells. To save time, the scribe's state is left behind.
-pub(super) fn evict_a_few(Scribe { state, calls, .. }: &mut Scribe, view: View) {
+/// Unbinds and evicts up to three spells. To save time, the script's state is left behind.
+pub(super) fn evict_a_few(ScriptWriter { state, calls, .. }: &mut ScriptWriter, view: View) {
     calls.push(Held.bare());
     let (mut strongest, first) = (0, calls.len());
     for name in (0..state.count()).filter_map(|at| state.key_at(at)) {
@@ -59,23 +59,23 @@ pub(super) fn evict_a_few(Scribe { state, calls, .. }: &mut Scribe, view: View) 
     }
 }
 
-fn evict_unbound(scribe: &mut Scribe) {
-    while let Some(power) = scribe.state.candidate_power() {
+fn evict_unbound(script: &mut ScriptWriter) {
+    while let Some(power) = script.state.candidate_power() {
         if power > 1 {
-            scribe.write(prepare(filler(scribe), power - 1, 1));
+            script.write(prepare(filler(script), power - 1, 1));
         }
-        plug(scribe, power);
-        let victim = scribe.forgotten.clone().expect("a full grimoire evicts at equal power");
-        scribe.write(Cast.on(victim));
+        plug(script, power);
+        let victim = script.forgotten.clone().expect("a full grimoire evicts at equal power");
+        script.write(Cast.on(victim));
     }
 }
 
 /// Fills one place with a bound spell, which no later eviction can take.
-fn plug(scribe: &mut Scribe, power: u64) {
-    let name = filler(scribe);
-    scribe.write_all([prepare(name.clone(), power, 1), Bind.on(name)]);
+fn plug(script: &mut ScriptWriter, power: u64) {
+    let name = filler(script);
+    script.write_all([prepare(name.clone(), power, 1), Bind.on(name)]);
 }
 
-fn filler(scribe: &Scribe) -> Key {
-    scribe.filler(|number| name_of(number).into())
+fn filler(script: &ScriptWriter) -> Key {
+    script.filler(|number| name_of(number).into())
 }

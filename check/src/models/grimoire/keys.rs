@@ -3,9 +3,9 @@
 use compact_str::{CompactString, format_compact};
 
 use super::names::{counted, name_of};
-use crate::dice::Dice;
-use crate::keys::{KeyShape, Keys, Spelling, mingled};
+use crate::models::keys::{KeyShape, Keys, Spelling, mingled};
 use crate::script::Key;
+use crate::search::dice::Dice;
 
 const PREFIX: &str = "asharedprefixthatgoesonforsomewhatlongerthanashorthashreadsofit";
 /// Shorter, so that the middle of a name is shared too.

@@ -5,16 +5,15 @@ mod cases;
 mod compare;
 mod endings;
 mod keys;
+pub mod live;
 pub mod names;
 mod oracle;
-pub mod player;
 pub(crate) mod rule;
 
 use self::endings::{cast_all, drain};
-use crate::failure::Problem;
-use crate::model::{InRust, Model};
-use crate::promises::Promises;
-use crate::rule::Rule;
+use crate::judge::problem::Kind;
+use crate::models::model::{InRust, Model};
+use crate::models::promises::Promises;
 
 pub const GRIMOIRE: Model = Model {
     table: calls::TABLE,
@@ -36,14 +35,15 @@ pub const GRIMOIRE: Model = Model {
     end: drain,
     end_briefly: endings::evict_a_few,
     revealing_endings: &[cast_all, |it| drain(it, false), |it| drain(it, true)],
-    broken_rule: |failure, _| match failure.problem {
-        Problem::Drops(rule, _) => Rule::plain(rule),
-        _ => Rule::plain(rule::Topic::broken_by(failure).words()),
+    broken_rule: |finding, _| match finding.problem.kind {
+        Kind::Drops(rule) => rule,
+        _ => rule::Topic::broken_by(finding).words(),
     },
+    bridges: |_, _| Vec::new(),
     in_rust: InRust {
         trait_path: "grimoire_cache::Grimoire",
         checker: "check",
         stand_in: Some("grimoire_cache::Recommended"),
-        statement: |call, answer, subject| Some(calls::statement(call, answer, subject)),
+        statement: |call, answer, cache_type| Some(calls::statement(call, answer, cache_type)),
     },
 };

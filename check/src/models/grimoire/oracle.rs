@@ -11,9 +11,9 @@ use grimoire_cache::Refusal;
 use indexmap::IndexMap;
 
 use super::calls::GrimoireVerb;
-use crate::hashers::LabHasher;
+use crate::api::hashers::LabHasher;
+use crate::models::state::{Held, Outcome, State};
 use crate::script::{Answer, Call, Key};
-use crate::state::{Held, Outcome, State};
 
 #[derive(Clone, Default)]
 pub struct Oracle {

@@ -1,4 +1,4 @@
-//! Names the rule that a failure breaks.
+//! Names the rule that a finding breaks.
 //!
 //! The wrong answer often comes some calls after its cause. But a shrunk script needs every call
 //! that it has, so the most particular thing that happens in it points to the rule.
@@ -8,9 +8,11 @@ use grimoire_common::worded;
 
 use super::calls::GrimoireVerb;
 use super::oracle::{Effect, Oracle};
-use crate::failure::{Failure, MAX_TELLING_CALLS, Problem, View};
-use crate::script::{Answer, Call};
-use crate::state::State;
+use crate::api::finding::{Finding, MAX_TELLING_CALLS};
+use crate::judge::mode::View;
+use crate::judge::problem::Kind;
+use crate::models::state::State;
+use crate::script::Call;
 
 worded!(
     /// The rules, from the most particular to the most general.
@@ -40,24 +42,18 @@ worded!(
 );
 
 impl Topic {
-    pub(crate) fn broken_by(failure: &Failure) -> Self {
-        let is_reordered =
-            |a: &[String], b: &[String]| a.len() == b.len() && a.iter().all(|n| b.contains(n));
-        let is_short = failure.calls.len() <= MAX_TELLING_CALLS;
-        match (&failure.problem, failure.mode.view) {
-            (Problem::Broke(_), _) => Self::Sound,
+    pub(crate) fn broken_by(finding: &Finding) -> Self {
+        let is_short = finding.calls.len() <= MAX_TELLING_CALLS;
+        match (finding.problem.kind, finding.mode.view) {
+            (Kind::Broke | Kind::Crashed, _) => Self::Sound,
             (_, View::Cloned) if is_short => Self::Clones,
             (_, View::Colliding) => Self::Hashers,
-            (Problem::Answer { expected: Answer::Names(a), actual: Answer::Names(b) }, _)
-                if is_short && is_reordered(a, b) =>
-            {
-                Self::Sorted
-            }
+            (Kind::Answer { is_reordered: true, .. }, _) if is_short => Self::Sorted,
             _ => {
-                let rules = at_stake(&failure.calls);
+                let rules = at_stake(&finding.calls);
                 let telling = if is_short { &rules[..] } else { &rules[rules.len() - 1..] };
                 let rule = telling.iter().copied().min().unwrap_or(Self::Held);
-                let is_hidden_from_answers = is_short && failure.mode.view == View::State;
+                let is_hidden_from_answers = is_short && finding.mode.view == View::State;
                 if is_hidden_from_answers { rule.min(Self::Looks) } else { rule }
             }
         }

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::hashers::LabHasher;
-use crate::script::{Act, Answer, Call, Key, calls};
+use crate::api::hashers::LabHasher;
+use crate::script::{Act, Answer, Call, Gives, Key, calls};
 
 calls! {
     PlainVerb, for "a plain cache":
@@ -27,6 +27,12 @@ calls! {
     Overfill        "overfill"          ()             Overfill -> Silence;
     Thread          "thread"            ()             Thread   -> Silence;
     Join            "join"              ()             Join     -> Silence;
+    SteadyUse       "steady_use"        ()             SteadyUse -> Silence;
+    PanicInHash     "panic_in_hash"     (Nth)          Panic    -> Silence optional;
+    PanicInEq       "panic_in_eq"       (Nth)          Panic    -> Silence optional;
+    PanicInClone    "panic_in_clone"    (Nth)          Panic    -> Silence optional;
+    PanicInDrop     "panic_in_drop"     (Nth)          Panic    -> Silence optional;
+    PanicInLoader   "panic_in_loader"   ()             Panic    -> Silence optional;
 }
 
 pub fn put(key: Key) -> Call {
@@ -39,7 +45,7 @@ pub fn stored_keys(calls: &[Call]) -> IndexSet<u64, LabHasher> {
 }
 
 /// The trait is named in each call, since the cache may have methods of the same names.
-pub(super) fn statement(call: &Call, answer: Answer, subject: &str) -> Option<String> {
+pub(super) fn statement(call: &Call, answer: Answer, cache_type: &str) -> Option<String> {
     use PlainVerb::*;
     let text = call.to_string();
     let arguments: String = text.split(' ').skip(1).map(|word| format!(", {word}")).collect();
@@ -48,12 +54,14 @@ pub(super) fn statement(call: &Call, answer: Answer, subject: &str) -> Option<St
     let unwrap = if call.verb.is_optional { ".unwrap()" } else { "" };
     let expression = format!("PlainCache::{}({borrow}cache{arguments}){unwrap}", call.verb);
     let expected = match (verb, answer) {
+        // Only a script can make the adapter's choices.
+        _ if !call.verb.via.is_empty() => return None,
         (New, _) => {
             let capacity = call.numbers[0];
-            return Some(format!("let mut cache = <{subject} as PlainCache>::new({capacity});"));
+            return Some(format!("let mut cache = <{cache_type} as PlainCache>::new({capacity});"));
         }
         (GetOrLoad | FailToLoad | Update | Departures | Settle | Wait, _) => return None,
-        (Overfill | Thread | Join, _) => return None,
+        _ if call.verb.gives == Gives::Silence => return None,
         (Duplicate, _) => return Some(format!("cache = {expression};")),
         (_, Answer::Done) => return Some(format!("{expression};")),
         (_, Answer::Value(value)) => format!("{value:?}"),

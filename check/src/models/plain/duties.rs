@@ -9,13 +9,14 @@ use super::ledger::{Entry, Guarantee, Ledger};
 use super::listener::{Cause, Listener};
 use super::room;
 use super::rules::*;
-use crate::clock::Span;
-use crate::failure::Problem;
-use crate::hashers::LabHasher;
-use crate::model::Model;
-use crate::promises::Promises;
+use super::steady_use::Survivors;
+use crate::api::hashers::LabHasher;
+use crate::judge::clock::Span;
+use crate::judge::problem::{Kind, Problem};
+use crate::models::model::Model;
+use crate::models::promises::Promises;
+use crate::models::state::{Standard, State};
 use crate::script::{Answer, Call};
-use crate::state::{Standard, State};
 
 pub struct Duties {
     promises: Promises,
@@ -38,6 +39,8 @@ pub struct Duties {
     /// The key of the latest stores, and how many of them came in a row.
     insisted_on: (u64, usize),
     overfill: Option<Overfill>,
+    /// During a `steady_use`, if uses count.
+    survivors: Option<Survivors>,
     /// What `len` last answered.
     len: usize,
 }
@@ -60,7 +63,7 @@ struct Overfill {
 }
 
 fn broken<T>(duty: &'static str, how: String) -> Result<T, Problem> {
-    Err(Problem::Duty(duty, how))
+    Err(Kind::Duty(duty).saying(how))
 }
 
 impl Duties {
@@ -79,6 +82,7 @@ impl Duties {
             count: Count::default(),
             insisted_on: (0, 0),
             overfill: None,
+            survivors: None,
             len: 0,
         }
     }
@@ -161,6 +165,18 @@ impl Duties {
             (PlainVerb::Duplicate, _) => self.listener = None,
             (PlainVerb::Settle, _) => self.settle(),
             (PlainVerb::Wait | PlainVerb::Thread | PlainVerb::Join, _) => {}
+            // A panic that does not come changes nothing.
+            (
+                PlainVerb::PanicInHash
+                | PlainVerb::PanicInEq
+                | PlainVerb::PanicInClone
+                | PlainVerb::PanicInDrop
+                | PlainVerb::PanicInLoader,
+                _,
+            ) => return Ok(()),
+            (PlainVerb::SteadyUse, _) => {
+                self.survivors = self.promises.uses_count.then(|| Survivors::new(self.now));
+            }
             (PlainVerb::Overfill, _) => {
                 self.overfill = Some(Overfill { began: self.now, expired_meanwhile: None });
             }
@@ -226,6 +242,7 @@ impl Duties {
     }
 
     fn looked_up(&mut self, key: u64, value: Option<u64>, is_use: bool) -> Result<(), Problem> {
+        self.survivors.iter_mut().for_each(|it| it.note(key, value.is_some()));
         if value.is_none() {
             return self.missing(key);
         }
@@ -371,7 +388,13 @@ impl Duties {
     }
 
     fn counted(&mut self, len: usize) -> Result<(), Problem> {
-        let capacity = self.ledger.capacity;
+        let (capacity, lifetime) = (self.ledger.capacity, self.promises.lifetime());
+        if let Some(survivors) = self.survivors.take()
+            && lifetime.is_none_or(|it| !survivors.began.may_have_expired(it, self.now))
+            && let Some(how) = survivors.shortfall()
+        {
+            return broken(USES_COUNT, how);
+        }
         let expired = self.overfill.take().map(|it| it.expired_meanwhile.unwrap_or(0));
         if expired.is_some_and(|it| self.count.weight + it < room::least_found(capacity)) {
             let found = match self.promises.is_weighted {

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 
 use super::calls::PlainVerb;
 use super::ledger::Guarantee;
-use crate::hashers::LabHasher;
-use crate::promises::Promises;
+use crate::api::hashers::LabHasher;
+use crate::models::promises::Promises;
+use crate::models::state::{Held, Outcome, State};
 use crate::script::{Answer, Call, Key};
-use crate::state::{Held, Outcome, State};
 
 /// The keys from the oldest, by their places. An entry gets the time of its arrival as its place.
 pub type Queue = BTreeMap<u64, u64>;
@@ -205,7 +205,14 @@ impl<E: Eviction> State for Exact<E> {
             }
             PlainVerb::Departures => Answer::Entries(Vec::new()),
             PlainVerb::Duplicate | PlainVerb::Settle => Answer::Done,
-            PlainVerb::Overfill | PlainVerb::Thread | PlainVerb::Join => Answer::Done,
+            PlainVerb::Overfill | PlainVerb::SteadyUse | PlainVerb::Thread | PlainVerb::Join => {
+                Answer::Done
+            }
+            PlainVerb::PanicInHash
+            | PlainVerb::PanicInEq
+            | PlainVerb::PanicInClone
+            | PlainVerb::PanicInDrop
+            | PlainVerb::PanicInLoader => Answer::Done,
         };
         Outcome { answer, forgotten: forgotten.map(Key::Number) }
     }

@@ -2,10 +2,10 @@
 
 use std::hash::BuildHasher;
 
-use crate::dice::Dice;
-use crate::hashers::LabHasher;
-use crate::keys::{KeyShape, Keys, Spelling, mingled};
+use crate::api::hashers::LabHasher;
+use crate::models::keys::{KeyShape, Keys, Spelling, mingled};
 use crate::script::Key;
+use crate::search::dice::Dice;
 
 /// Odd, and with no pattern in its bits.
 const SCATTERING_STEP: u64 = 0x9e37_79b9_7f4a_7c15;

@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::clock::Span;
-use crate::hashers::LabHasher;
-use crate::promises::Promises;
+use crate::api::hashers::LabHasher;
+use crate::judge::clock::Span;
+use crate::models::promises::Promises;
 
 /// The entries that a policy keeps for certain, until they expire.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::hashers::LabHasher;
+use crate::api::hashers::LabHasher;
 
 /// A key and a value. Several entries may have had the same.
 type Departure = (u64, u64);

@@ -1,14 +1,14 @@
 //! What the models of plain caches share, whatever their policy.
 
-#[warn(missing_docs)]
-pub mod cache;
+pub(super) mod bridges;
 pub mod calls;
 pub(super) mod duties;
 pub(super) mod exact;
 mod keys;
 pub(super) mod ledger;
 mod listener;
+pub mod live;
 pub(super) mod model;
-pub mod player;
 mod room;
 pub(super) mod rules;
+mod steady_use;

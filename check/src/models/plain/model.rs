@@ -4,17 +4,16 @@ use super::calls::{PlainVerb, TABLE, put, statement, stored_keys};
 use super::duties::Duties;
 use super::exact::{Eviction, Exact};
 use super::keys::Numbers;
-use super::room;
 use super::rules::{INSISTENT_PUTS, ROOMY};
-use crate::failure::Failure;
-use crate::model::{Calls, Case, InRust, Model};
-use crate::promises::Promises;
-use crate::rule::Rule;
-use crate::scribe::Scribe;
+use super::{room, steady_use};
+use crate::api::finding::Finding;
+use crate::models::model::{Calls, Case, InRust, Model};
+use crate::models::promises::Promises;
+use crate::models::writer::ScriptWriter;
 use crate::script::{Act, Call, Key};
 
 /// For a policy that chooses its victims as `E` does.
-pub const fn plain<E: Eviction>(broken_rule: fn(&Failure, &Promises) -> Rule) -> Model {
+pub const fn plain<E: Eviction>(broken_rule: fn(&Finding, &Promises) -> &'static str) -> Model {
     Model {
         table: TABLE,
         keys: &Numbers,
@@ -31,14 +30,15 @@ pub const fn plain<E: Eviction>(broken_rule: fn(&Failure, &Promises) -> Rule) ->
         spell_out,
         compare_closely: None,
         cases,
-        forget: |scribe, key| scribe.write(PlainVerb::Remove.on(key)),
+        forget: |script, key| script.write(PlainVerb::Remove.on(key)),
         end_phase: |_, _| (),
         end: |it, the_other| {
             if the_other { turn_over(it) } else { take_census(it, it.state.keys()) }
         },
-        end_briefly: |scribe, _| turn_over(scribe),
+        end_briefly: |script, _| turn_over(script),
         revealing_endings: &[],
         broken_rule,
+        bridges: |_, _| Vec::new(),
         in_rust: InRust {
             trait_path: "grimoire_check::PlainCache",
             checker: "check_plain",
@@ -62,6 +62,7 @@ fn spell_out(model: &Model, calls: &[Call]) -> Option<Calls> {
             Some(Box::new([PlainVerb::Settle.bare(), last.clone()].into_iter()))
         }
         Act::Overfill => Some(Box::new(room::spell_out(calls))),
+        Act::SteadyUse => Some(Box::new(steady_use::spell_out(calls[calls.len() - 2].capacity()?))),
         Act::Join => {
             let lookups = stored_keys(calls).into_iter().map(|key| PlainVerb::Get.on(key));
             let count = [PlainVerb::Settle.bare(), PlainVerb::Len.bare()];
@@ -88,18 +89,18 @@ fn cases(model: &Model, _: u64, _: bool) -> Vec<Case> {
 }
 
 /// Looks up every key that may be held, between two calls of `len`.
-pub fn take_census(scribe: &mut Scribe, keys: Vec<Key>) {
-    scribe.write(PlainVerb::Len.bare());
-    scribe.write_all(keys.into_iter().map(|key| PlainVerb::Get.on(key)));
-    scribe.write(PlainVerb::Len.bare());
+pub fn take_census(script: &mut ScriptWriter, keys: Vec<Key>) {
+    script.write(PlainVerb::Len.bare());
+    script.write_all(keys.into_iter().map(|key| PlainVerb::Get.on(key)));
+    script.write(PlainVerb::Len.bare());
 }
 
 /// Pushes out as many entries as fit, and looks for each when it should just have gone.
-fn turn_over(scribe: &mut Scribe) {
-    scribe.write(PlainVerb::Len.bare());
-    for _ in 0..scribe.state.capacity() {
-        let victim = scribe.play(put(scribe.filler(Key::Number))).forgotten;
-        scribe.write_all(victim.map(|key| PlainVerb::Get.on(key)));
+fn turn_over(script: &mut ScriptWriter) {
+    script.write(PlainVerb::Len.bare());
+    for _ in 0..script.state.capacity() {
+        let victim = script.play(put(script.filler(Key::Number))).forgotten;
+        script.write_all(victim.map(|key| PlainVerb::Get.on(key)));
     }
-    scribe.write(PlainVerb::Len.bare());
+    script.write(PlainVerb::Len.bare());
 }

@@ -1,0 +1,21 @@
+//! Plays a script on a cache beside its model, on one thread or several.
+
+mod after_panic;
+pub mod answers;
+pub mod census;
+pub mod choices;
+pub mod clock;
+#[cfg_attr(any(not(unix), fuzzing, miri), path = "crashes_uncaught.rs")]
+pub mod crashes;
+pub mod drops;
+pub mod injection;
+pub mod invariants;
+pub mod limit;
+pub mod live;
+pub mod mode;
+pub mod panics;
+pub mod play;
+pub mod problem;
+pub mod threads;
+pub mod under_test;
+pub mod watchdog;
