@@ -174,6 +174,20 @@ fn any_cache_is_held_to_its_duties() {
 }
 
 #[test]
+fn no_remedy_is_named_unless_the_script_passes_with_it() {
+    for finding in [
+        PLAN.check_plain::<Lru<PUT_AGAIN_KEEPS_VALUE>>(),
+        PLAN.check_plain::<Lru<REMOVE_ONLY_LOOKS>>(),
+        PLAN.check_plain::<Lru<KEEPS_NOTHING>>(),
+        PLAN.check_plain::<Any<LEN_FORGETS_REMOVALS>>(),
+        PLAN.check_plain::<Any<LEN_STOPS_AT_5>>(),
+    ] {
+        let text = finding.unwrap_err().to_string();
+        assert!(!text.contains("\nIf "), "{text}");
+    }
+}
+
+#[test]
 fn an_endless_loop_is_a_finding() {
     is_caught::<Lru<RESIZE_LOOPS>>(5, &["resize 2\n", "did not return", "check_plain_script"]);
 }

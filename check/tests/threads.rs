@@ -231,7 +231,13 @@ fn no_habit_is_accused_on_a_quiet_machine_or_a_busy_one() {
 #[test]
 fn a_lost_update_is_shown_in_columns_with_a_test_that_loops() {
     let text = is_found::<UPDATE_TAKES_NO_TURN>("No update is lost");
-    for part in ["    thread ", "→ saw ", "    for _ in 0..", "check_shared_script::<Toy<3>>"] {
+    for part in [
+        "    thread ",
+        "→ saw ",
+        "… its closure begins",
+        "    for _ in 0..",
+        "check_shared_script::<Toy<3>>",
+    ] {
         assert!(text.contains(part), "{text}");
     }
     is_found::<FIRST_UPDATE_TAKES_NO_TURN>("saw no value");

@@ -36,7 +36,6 @@ impl PlainCache for Adapter {
             Cache::with(capacity as u64, ByValue, LabHasher::default(), listener.clone());
         if via(&["with", "reserve"]) == "reserve" {
             cache.reserve(capacity.min(1000));
-            assert!(cache.memory_used().total() >= capacity.min(1000) * 2 * size_of::<Tracked>());
         }
         assert_eq!(cache.capacity(), capacity as u64);
         Self(cache, listener)
@@ -91,6 +90,7 @@ impl PlainCache for Adapter {
         cache.validate(false);
         assert_eq!(cache.is_empty(), self.len() == 0);
         assert_eq!(cache.weight(), cache.iter().map(|it| u64::from(weight_of(it.1.get()))).sum());
+        assert!(cache.memory_used().total() >= cache.len() * 2 * size_of::<Tracked>());
         assert!(format!("{cache:?}").starts_with("Cache"));
         Ok(())
     }

@@ -62,6 +62,8 @@ grimoire_common::worded!(Fault {
     TogglesOf16Bits: "the bind after 65,536 changes of a spell's binding does not protect it",
     TogglesAreAUse: "the 65,536th change of a spell's binding is a use",
     EighthSwingListsBound: "on the eighth swing from 8 spells to 1,000, a bound spell can be evicted",
+    TogglesWearASmallBook: "up to capacity 8, the 80,000th change of a spell's binding loses a place",
+    MissesCostACharge: "a name that was missed 30,000 times in a row is stored with a charge fewer",
 });
 
 impl Fault {

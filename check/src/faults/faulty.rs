@@ -56,6 +56,8 @@ struct Counts {
     uses_since_eviction: u64,
     refusals_in_a_row: u64,
     misses_in_a_row: u64,
+    /// The name that was last missed, and how often in a row.
+    same_miss: (CompactString, u64),
     bound: usize,
     most_spells: usize,
     has_emptied: bool,
@@ -324,6 +326,8 @@ impl<O: Order> Grimoire for Faulty<O> {
         let book = self.0.get_mut();
         book.ends_long_cycle(Verb::Prepare);
         let charges = if book.has(ChargesSigned) { charges.min(i64::MAX as u64) } else { charges };
+        let was_missed = book.counts.same_miss.1 >= 30_000 && book.counts.same_miss.0 == name;
+        let charges = (charges - u64::from(was_missed)).max(1);
         if book.has(PowerTableOf16Bits) {
             let fits = book.counts.powers.len() < 1 << 16;
             book.counts.powers.entry(power).or_insert(fits);
@@ -351,6 +355,11 @@ impl<O: Order> Grimoire for Faulty<O> {
         let book = self.0.get_mut();
         let found = book.find(name);
         book.counts.misses_in_a_row = found.map_or(book.counts.misses_in_a_row + 1, |_| 0);
+        if book.has(MissesCostACharge) {
+            let (last, times) = &book.counts.same_miss;
+            let times = if found.is_none() && *last == name { times + 1 } else { 0 };
+            book.counts.same_miss = (name.into(), times);
+        }
         if book.has(PurgesAfterMisses) && book.counts.misses_in_a_row == 1 << 20 {
             book.forget(book.order.lowest()?);
         }
@@ -394,6 +403,8 @@ impl<O: Order> Grimoire for Faulty<O> {
         book.counts.bound -= usize::from(binds > 0 && book.has(BoundSetOf16Bits));
         let left = if book.has(BindingsAreCounted) { binds.saturating_sub(1) } else { 0 };
         book.set_binds(at, left, book.has(UnbindingIsAUse) && binds > 0);
+        let is_worn = book.capacity <= 8 && book.slots[at].toggles >= 80_000;
+        book.counts.has_lost_a_place |= book.has(TogglesWearASmallBook) && is_worn;
         true
     }
 

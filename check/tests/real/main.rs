@@ -136,7 +136,7 @@ fn a_loader_runs_on_a_miss_only_and_its_value_is_stored() {
 
 #[test]
 fn what_was_not_declared_is_told_how_to_be() {
-    is_found::<Toy<{ ANY | EVICTS_LATE }, DECLARES_NOTHING>>(5, "finish that work in `settle`");
+    is_found::<Toy<{ ANY | EVICTS_LATE }, DECLARES_NOTHING>>(5, "once `settle` has finished");
     is_found::<Toy<{ ANY | ROUNDS_UP }, DECLARES_NOTHING>>(5, "say how many in `most_held`");
     let finding = Plan::new().check_plain::<Toy<{ EXPIRES | REAL_CLOCK }, DECLARES_NOTHING>>();
     assert!(finding.unwrap_err().to_string().contains("declare EXPIRY"));

@@ -26,7 +26,7 @@ use crate::search::dice::Dice;
 
 /// Enough calls to deal the motifs of the deck to every tier. Each call on a key makes the deck larger.
 pub(crate) fn lap(verbs: &Verbs) -> u64 {
-    12_000_000 * verbs.iter().filter(|verb| verb.takes_a_key()).count().max(4) as u64
+    15_000_000 * verbs.iter().filter(|verb| verb.takes_a_key()).count().max(4) as u64
 }
 
 /// In a script that only swings, however large the cache is.
