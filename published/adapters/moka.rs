@@ -1,6 +1,6 @@
 //! moka's `sync::Cache`, from version 0.12.
 
-use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, SharedCache, Tracked};
+use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, SharedCache, Tracked, via};
 use moka::sync::Cache;
 
 use crate::heard::Heard;
@@ -77,7 +77,13 @@ impl<const SETUP: u8> PlainCache for Moka<SETUP> {
         key: u64,
         load: &mut dyn FnMut() -> Option<u64>,
     ) -> Result<Option<u64>, NotOffered> {
-        let value = self.0.optionally_get_with(Tracked::new(key), || load().map(Tracked::new));
+        let (key, mut load) = (Tracked::new(key), || load().map(Tracked::new));
+        let value = match via(&["optionally_get_with", "by_ref", "try_get_with", "entry"]) {
+            "optionally_get_with" => self.0.optionally_get_with(key, load),
+            "by_ref" => self.0.optionally_get_with_by_ref(&key, load),
+            "try_get_with" => self.0.try_get_with(key, || load().ok_or(())).ok(),
+            _ => self.0.entry(key).or_optionally_insert_with(load).map(|it| it.into_value()),
+        };
         Ok(value.map(|value| value.get()))
     }
 
@@ -87,8 +93,15 @@ impl<const SETUP: u8> PlainCache for Moka<SETUP> {
         key: u64,
         change: &mut dyn FnMut(Option<u64>) -> u64,
     ) -> Result<(), NotOffered> {
+        use moka::{Entry, ops::compute::Op};
+
         let entry = self.0.entry(Tracked::new(key));
-        entry.and_upsert_with(|old| Tracked::new(change(old.map(|it| it.value().get()))));
+        let mut change =
+            |old: Option<Entry<_, Tracked>>| Tracked::new(change(old.map(|it| it.value().get())));
+        match via(&["and_upsert_with", "and_compute_with"]) {
+            "and_upsert_with" => drop(entry.and_upsert_with(change)),
+            _ => drop(entry.and_compute_with(|old| Op::Put(change(old)))),
+        }
         Ok(())
     }
 

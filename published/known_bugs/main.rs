@@ -1,6 +1,7 @@
 //! Checks one cache of the version that it is built with, and exits with 1 on a finding.
 //!
-//! Usage: known-bugs CACHE SEED [SECONDS]. With no time, it plays the default plan of its build.
+//! Usage: known-bugs CACHE SCRIPT [SEED [SECONDS]]. With a seed, it writes a finding's script to the file
+//! SCRIPT, and with no time it plays the default plan of its build. With no seed, it plays that script.
 
 #![allow(dead_code, unused_imports, unused_macros, reason = "one cache is built at a time")]
 
@@ -35,23 +36,28 @@ mod races;
 #[path = "../../published/adapters/setup.rs"]
 mod setup;
 
+use std::error::Error;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use grimoire_check::{Coverage, Finding, Plan, Tracked};
+use grimoire_check::{Coverage, Finding, Plan, Tracked, check_plain_script, check_shared_script};
 
 use self::setup::{FEWER_CALLS, TIME_TO_IDLE, TIME_TO_LIVE};
 
 type Check = fn(&Plan) -> Result<Coverage, Finding>;
+type Replay = fn(&str) -> Result<(), Box<dyn Error + Send + Sync>>;
+
+/// A race or a random hasher shows only in some plays of a script.
+const TIME_FOR_A_SCRIPT: Duration = Duration::from_secs(2);
 
 macro_rules! checks {
-    ($check:ident: $($feature:literal $name:literal => $cache:ty;)*) => {
-        &[$(#[cfg(feature = $feature)] ($name, Plan::$check::<$cache>)),*]
+    ($check:ident, $replay:ident: $($feature:literal $name:literal => $cache:ty;)*) => {
+        &[$(#[cfg(feature = $feature)] ($name, Plan::$check::<$cache>, $replay::<$cache>)),*]
     };
 }
 
-const ON_ONE_THREAD: &[(&str, Check)] = checks! {
-    check_plain:
+const ON_ONE_THREAD: &[(&str, Check, Replay)] = checks! {
+    check_plain, check_plain_script:
     "cached" "cached-ttl" => cached_crate::Ttl;
     "cached0" "cached-sized" => plain::SizedCache;
     "caches" "caches-adaptive" => caches_crate::Adaptive;
@@ -72,8 +78,8 @@ const ON_ONE_THREAD: &[(&str, Check)] = checks! {
     "quick_cache" "quick_cache-load" => quick_cache_crate::QuickCache<0>;
 };
 
-const ON_THREADS: &[(&str, Check)] = checks! {
-    check_shared:
+const ON_THREADS: &[(&str, Check, Replay)] = checks! {
+    check_shared, check_shared_script:
     "moka-future" "moka-update" => races::Future;
     "moka9" "moka-load" => races::Loading;
     "quick_cache" "quick_cache-waiter" => quick_cache_crate::QuickCache<{ quick_cache_crate::FROM_TWO }>;
@@ -81,16 +87,16 @@ const ON_THREADS: &[(&str, Check)] = checks! {
 
 fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    let [name, seed, seconds @ ..] = &arguments[..] else { panic!("expected CACHE SEED") };
+    let [name, script, plan @ ..] = &arguments[..] else { panic!("expected CACHE SCRIPT") };
     let mut checks = ON_ONE_THREAD.iter().chain(ON_THREADS);
-    let (_, check) = checks.find(|(it, _)| it == name).expect("it is built with that cache");
-    let time = seconds.first().map(|it| Duration::from_secs_f64(it.parse().unwrap()));
-    match check(&time.into_iter().fold(Plan::new().seed(seed.parse().unwrap()), Plan::time)) {
-        Ok(coverage) => println!("{coverage}"),
-        Err(finding) => {
-            println!("{finding}");
-            return ExitCode::FAILURE;
-        }
-    }
-    ExitCode::SUCCESS
+    let (_, check, replay) = checks.find(|it| it.0 == name).expect("it is built with that cache");
+    let finding = if let [seed, seconds @ ..] = plan {
+        let time = seconds.iter().map(|it| Duration::from_secs_f64(it.parse().unwrap()));
+        let finding = check(&time.fold(Plan::new().seed(seed.parse().unwrap()), Plan::time)).err();
+        finding.inspect(|it| std::fs::write(script, it.script()).unwrap()).map(Into::into)
+    } else {
+        let (script, start) = (std::fs::read_to_string(script).unwrap(), Instant::now());
+        (0..).take_while(|_| start.elapsed() < TIME_FOR_A_SCRIPT).find_map(|_| replay(&script).err())
+    };
+    finding.inspect(|it| println!("{it}")).map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE)
 }

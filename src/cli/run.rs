@@ -22,7 +22,7 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn run(self, registry: &Registry) -> Result<Status> {
-        let mut players = Vec::from_iter(
+        let mut caches = Vec::from_iter(
             self.choices(registry)?
                 .into_iter()
                 .map(|it| (it.contender.model, (it.contender.start)())),
@@ -37,12 +37,12 @@ impl Run {
                     .error("`run` has one thread; `check --script` plays a script with several"));
             }
             // The first call that answers tells which kind of cache the script is for.
-            let refusal = players[0].0.admits(&call);
-            players.retain(|(model, _)| model.admits(&call).is_ok());
-            if players.is_empty() {
+            let refusal = caches[0].0.admits(&call);
+            caches.retain(|(model, _)| model.admits(&call).is_ok());
+            if caches.is_empty() {
                 refusal.map_err(|cause| lines.error(cause))?;
             }
-            for answer in players.iter_mut().map(|(_, player)| player.answer(&call)) {
+            for answer in caches.iter_mut().map(|(_, cache)| cache.answer(&call)) {
                 if call.verb.gives != Gives::Silence {
                     writeln!(out, "{answer}")?;
                 }

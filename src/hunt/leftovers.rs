@@ -123,9 +123,9 @@ impl<'a> Leftovers<'a> {
     fn play(&self, calls: &[Call], times: isize, limit: Limit) -> Option<isize> {
         let (Contender { model, start, .. }, calls) = (self.contender.clone(), calls.to_vec());
         let play_once = move |pulse: &Pulse| {
-            let (mut player, scripted) = (start(), turns(&model, &calls));
+            let (mut cache, scripted) = (start(), turns(&model, &calls));
             for call in scripted.map(|turn| turn.call.into_owned()).chain(model.tidying()) {
-                player.answer(&call);
+                cache.answer(&call);
                 pulse.beat();
             }
         };

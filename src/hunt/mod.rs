@@ -64,6 +64,18 @@ impl Scope {
             first: known::patterns(model),
         }
     }
+
+    /// Just so many patterns, which are the same for every cache of one kind, so that their results
+    /// can be compared. They have no optional call.
+    pub fn fixed(model: &Model, seed: u64, time: Duration, patterns: usize) -> Self {
+        let (mut scope, mut rng) = (Self::timed(model, seed, time), Pcg64Mcg::seed_from_u64(seed));
+        let mut verbs = Verbs::all(model.table);
+        verbs.0.retain(|verb| !verb.is_optional);
+        scope
+            .first
+            .resize_with(patterns.max(scope.first.len()), || Pattern::draw(&mut rng, &verbs));
+        Self { max_patterns: scope.first.len() as u64, ..scope }
+    }
 }
 
 /// What a hunt found, and for each cliff a script that shows it. The error says how the contender

@@ -82,8 +82,8 @@ impl<'a> Costs<'a> {
         patience: u64,
         deadline: Option<Instant>,
     ) -> Result<(), OutOfTime> {
-        let mut player = (contender.start)();
-        player.answer(&self.work.new);
+        let mut cache = (contender.start)();
+        cache.answer(&self.work.new);
         let allowance = meter.allowance * patience;
         let (mut credit, mut played) = (allowance, 0);
         let (mut peak, mut stolen_before): (Peak, _) = ((0, 0), (meter.stolen)());
@@ -91,7 +91,7 @@ impl<'a> Costs<'a> {
         for (call, least) in self.work.calls.iter().zip(&mut self.least) {
             // A cache that grows does so in the allocator, so while it fills that time counts too.
             let start = (played < self.work.capacity).then(Instant::now);
-            let cost = (meter.cost_of)(&mut || drop(black_box(player.answer(call))));
+            let cost = (meter.cost_of)(&mut || drop(black_box(cache.answer(call))));
             let mut own_cost = start.map_or(cost, |it| cost.max(it.elapsed().as_nanos() as u64));
             *least = cost.min(*least);
             played += 1;
@@ -173,16 +173,16 @@ pub fn heap_by_calls(
     deadline: Option<Instant>,
 ) -> Result<[(u64, f64); 3], OutOfTime> {
     let mut heap = Heap::default();
-    let mut player = heap.count(|| (contender.start)());
-    heap.count(|| player.answer(&work.new));
+    let mut cache = heap.count(|| (contender.start)());
+    heap.count(|| cache.answer(&work.new));
     let (mut points, mut played) = ([(0, 0.0); 3], 0);
     for (point, share) in points.iter_mut().zip([16, 4, 1]) {
         let end = work.calls.len() / share;
         for batch in work.calls[played..end].chunks(1024) {
             OutOfTime::check(deadline)?;
-            heap.count(|| batch.iter().for_each(|call| drop(player.answer(call))));
+            heap.count(|| batch.iter().for_each(|call| drop(cache.answer(call))));
             // What an adapter's listener has collected is no leak.
-            heap.count(|| contender.model.tidying().for_each(|call| drop(player.answer(&call))));
+            heap.count(|| contender.model.tidying().for_each(|call| drop(cache.answer(&call))));
         }
         (*point, played) = ((end as u64, heap.peak as f64), end);
     }

@@ -6,13 +6,15 @@ use grimoire_check::{Contender, Plan};
 
 use crate::caches::{Entry, Origin};
 use crate::hunt::{Scope, hunt};
-use crate::results::{Check, Hunt, Withheld};
+use crate::results::{Check, CliffKind, Hunt, Withheld};
 
 /// The contenders are checked side by side, and so are they hunted. These are the times for all.
 const CHECK_TIME: Duration = Duration::from_secs(20);
-const HUNT_TIME: Duration = Duration::from_secs(12);
+const HUNT_TIME: Duration = Duration::from_secs(40);
 const QUICK_CHECK_TIME: Duration = Duration::from_secs(2);
 const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
+/// Everyone is hunted with the same patterns. The time only ends a hunt that would hold up the run.
+const PATTERNS: usize = 24;
 
 /// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
 /// only with an optional call is checked again without it. No race makes such a call. If threads leave
@@ -56,10 +58,14 @@ pub(super) fn hunt_cliffs(
     seed: u64,
     quick: bool,
 ) -> (Check, Option<Hunt>) {
-    let scope =
-        Scope::timed(&contender.model, seed, if quick { QUICK_HUNT_TIME } else { HUNT_TIME });
-    let max_patterns = if quick { scope.first.len() as u64 } else { u64::MAX };
-    let scope = Scope { max_patterns, max_cliffs_of_a_kind: 1, ..scope };
+    let (time, patterns) = if quick { (QUICK_HUNT_TIME, 0) } else { (HUNT_TIME, PATTERNS) };
+    // A cache whose every call is slow would take minutes over the rest.
+    let until = Some(CliffKind::Slow).filter(|_| !quick);
+    let scope = Scope {
+        max_cliffs_of_a_kind: 1,
+        until,
+        ..Scope::fixed(&contender.model, seed, time, patterns)
+    };
     match check.passed.as_ref().map(|_| hunt(contender, scope)).transpose() {
         Ok(outcome) => (check.clone(), outcome.map(|(hunt, _)| hunt)),
         Err(how) => {

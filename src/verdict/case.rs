@@ -38,9 +38,10 @@ pub struct Hunted<'a> {
     /// Its pause, or else its worst cliff.
     pub cliff: Option<&'a Cliff>,
     pub is_cut_short: bool,
+    pub patterns: u64,
     /// The hunt got far enough to tell.
     pub has_no_pause: bool,
-    pub best_without: Option<&'a str>,
+    pub best_without: Option<&'a Hunt>,
     pub have_all_cliffs: bool,
 }
 
@@ -89,7 +90,7 @@ impl<'a> AgainstCrates<'a> {
 impl<'a> Hunted<'a> {
     pub(super) fn of_first(results: &'a Results, ranked: &[&str]) -> Self {
         let hunt_of = |name: &&str| results.hunts.iter().find(|hunt| hunt.contender == *name);
-        let Some(Hunt { cliffs, is_cut_short, .. }) = hunt_of(&ranked[0]) else {
+        let Some(Hunt { cliffs, is_cut_short, patterns, .. }) = hunt_of(&ranked[0]) else {
             return Self::default();
         };
         let pause = cliffs.iter().find(|cliff| cliff.kind == CliffKind::Pause);
@@ -98,8 +99,9 @@ impl<'a> Hunted<'a> {
         Self {
             cliff: pause.or(cliffs.iter().max_by(|a, b| a.growth.total_cmp(&b.growth))),
             is_cut_short: *is_cut_short,
+            patterns: *patterns,
             has_no_pause: pause.is_none() && !is_cut_short,
-            best_without: clean.map(|hunt| &*hunt.contender),
+            best_without: clean,
             have_all_cliffs: hunts.all(|it| it.is_some_and(|it| !it.cliffs.is_empty())),
         }
     }

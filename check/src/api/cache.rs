@@ -15,14 +15,19 @@ use crate::script::NotOffered;
 /// methods for one call, let [`via`](crate::via) choose among them.
 ///
 /// ```
-/// use grimoire_check::{PlainCache, Plan};
+/// use grimoire_check::{PlainCache, Plan, via};
 ///
 /// struct Mine(grimoire_cache::Cache<u64, u64>);
 ///
 /// impl PlainCache for Mine {
 ///     fn new(capacity: usize) -> Self { Self(grimoire_cache::Cache::new(capacity)) }
 ///     fn put(&mut self, key: u64, value: u64) { self.0.put(key, value); }
-///     fn get(&mut self, key: u64) -> Option<u64> { self.0.get(&key).copied() }
+///     fn get(&mut self, key: u64) -> Option<u64> {
+///         match via(&["get", "get_mut"]) {
+///             "get" => self.0.get(&key).copied(),
+///             _ => self.0.get_mut(&key).copied(),
+///         }
+///     }
 ///     fn remove(&mut self, key: u64) -> Option<u64> { self.0.remove(&key) }
 ///     fn len(&self) -> usize { self.0.len() }
 /// }

@@ -35,6 +35,13 @@ impl<K: Clone + Eq + Hash, V, S: BuildHasher + Default> Lru<K, V, S> {
     where
         K: Borrow<Q>,
     {
+        self.get_mut(key).map(|value| &*value)
+    }
+
+    pub fn get_mut<Q: Eq + Hash + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
+    where
+        K: Borrow<Q>,
+    {
         let (value, last_use) = self.entries.get_mut(key)?;
         let key = self.by_last_use.remove(last_use)?;
         self.clock += 1;
@@ -58,5 +65,16 @@ impl<K: Clone + Eq + Hash, V, S: BuildHasher + Default> Lru<K, V, S> {
 
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
+    }
+
+    /// Checks that the two maps agree. It is for tests, and looks at every entry.
+    pub fn validate(&self) -> Result<(), &'static str> {
+        if self.entries.len() != self.by_last_use.len() {
+            Err("the maps differ in length")
+        } else if self.entries.iter().any(|(key, (_, at))| self.by_last_use.get(at) != Some(key)) {
+            Err("an entry is not listed at its last use")
+        } else {
+            Ok(())
+        }
     }
 }

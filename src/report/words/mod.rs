@@ -4,6 +4,8 @@ pub mod caveats;
 mod crossovers;
 pub mod headline;
 
+use grimoire_common::words::plural;
+
 pub use self::crossovers::crossovers;
 use super::units::bytes;
 use super::{cliffs, curve};
@@ -53,7 +55,10 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
 }
 
 pub fn no_pause(name: &str, hunted: Hunted<'_>) -> Option<String> {
-    hunted.has_no_pause.then(|| format!("The hunt found no pause in {name}."))
+    let patterns = plural(hunted.patterns, "pattern");
+    hunted
+        .has_no_pause
+        .then(|| format!("The hunt found no pause in {name}, in {patterns} of calls."))
 }
 
 pub fn cliff(name: &str, hunted: Hunted<'_>) -> Option<String> {
@@ -64,7 +69,11 @@ pub fn cliff(name: &str, hunted: Hunted<'_>) -> Option<String> {
             .then(|| format!("The hunt for cliffs ran out of time; {more}."));
     };
     let instead = match hunted.best_without {
-        Some(clean) => format!(" The best contender with none found is {clean}."),
+        Some(clean) => format!(
+            " The best contender with none found is {}, in {}.",
+            clean.contender,
+            plural(clean.patterns, "pattern")
+        ),
         None if hunted.have_all_cliffs => " Every contender has one.".into(),
         None => String::new(),
     };

@@ -1,6 +1,6 @@
 //! The one adapter, for the test, the fuzz target, the benchmark and the command.
 
-use grimoire_check::{LabHasher, Number, PlainCache};
+use grimoire_check::{LabHasher, Number, PlainCache, via};
 
 /// `N` is `Tracked` to find what leaks, and `u64` to be timed.
 pub struct Mine<N>(my_cache::Lru<N, N, LabHasher>);
@@ -15,7 +15,11 @@ impl<N: Number> PlainCache for Mine<N> {
     }
 
     fn get(&mut self, key: u64) -> Option<u64> {
-        self.0.get(&key).map(N::get)
+        // List every method that does the same. A script chooses, and a benchmark times the first.
+        match via(&["get", "get_mut"]) {
+            "get" => self.0.get(&key).map(N::get),
+            _ => self.0.get_mut(&key).map(|value| value.get()),
+        }
     }
 
     fn remove(&mut self, key: u64) -> Option<u64> {
@@ -24,5 +28,10 @@ impl<N: Number> PlainCache for Mine<N> {
 
     fn len(&self) -> usize {
         self.0.len()
+    }
+
+    fn invariants(&self) -> Result<(), String> {
+        assert_eq!(self.0.is_empty(), self.len() == 0);
+        Ok(self.0.validate()?)
     }
 }
