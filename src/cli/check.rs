@@ -26,19 +26,19 @@ use crate::pick::room::ensure_address_space;
 /// libFuzzer's own default is 4096.
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;
 /// A finding of this many calls will take all the time for shrinking, so it is announced first.
-const LONG_FAILURE: usize = 5000;
+const LONG_FINDING: usize = 5000;
 const TIME_FOR_A_RACE: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub(super) struct Check {
     /// Check a program that reads calls and flushes answers, as `grimoire run -` does
-    #[arg(long, value_name = "COMMAND", group = "subject", value_parser = parse_command)]
+    #[arg(long, value_name = "COMMAND", group = "cache", value_parser = parse_command)]
     exec: Option<String>,
     /// Check the `class Grimoire` of a .ts or .js file; needs Node 22.18 or later
-    #[arg(long, value_name = "FILE", group = "subject")]
+    #[arg(long, value_name = "FILE", group = "cache")]
     class: Option<PathBuf>,
     /// Check one implementation, or one seeded fault [default: the whole roster]
-    #[arg(long = "impl", value_name = "NAME", group = "subject")]
+    #[arg(long = "impl", value_name = "NAME", group = "cache")]
     implementation: Option<String>,
     /// Where the swarm scripts start
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -270,7 +270,7 @@ impl Check {
 
     fn work(&self, name: &str, cache: &mut dyn CacheUnderTest, job: &Job) -> Outcome {
         job.play(cache).unwrap_or_else(|finding| {
-            if finding.calls().len() >= LONG_FAILURE {
+            if finding.calls().len() >= LONG_FINDING {
                 let (at, time) = (count(finding.calls().len()), self.shrink_seconds);
                 remark(format_args!(
                     "{name} goes wrong at call {at} of {}. Shrinking for up to {time:?}.",

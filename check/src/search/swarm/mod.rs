@@ -89,7 +89,7 @@ const TIERS: [Tier; 17] = [
     Tier { sizes: 5..=46,           lengths: 1_048_576..=1_060_000, shape: Shape::Long,   share: 30, opens_after: 5_000_000 },
     Tier { sizes: 3..=254,          lengths: 1..=30,                shape: Shape::Room,   share: 4,  opens_after: 5000 },
     Tier { sizes: 2..=30,           lengths: 255..=4200,            shape: Shape::Run,    share: 4,  opens_after: 30_000 },
-    Tier { sizes: 2..=14,           lengths: 65_535..=66_000,       shape: Shape::Run,    share: 14, opens_after: 400_000 },
+    Tier { sizes: 3..=14,           lengths: 65_540..=66_000,       shape: Shape::Run,    share: 14, opens_after: 400_000 },
     Tier { sizes: 256..=400,        lengths: 0..=0,                 shape: Shape::Uses,   share: 5,  opens_after: 10_000 },
     Tier { sizes: 1..=62,           lengths: 1..=30,                shape: Shape::Panics, share: 8,  opens_after: 8000 },
 ];
@@ -169,13 +169,13 @@ impl Swarm {
         deck.into_iter().nth(tally.motifs - 1)
     }
 
-    /// Each round of the runs is in another order.
-    fn next_run(&self, tier: usize) -> Run {
+    /// Also returns the number of its round. Each round has all the runs, in another order.
+    fn next_run(&self, tier: usize) -> (Run, usize) {
         let runs = |round: usize| {
             deck::runs(&self.verbs, Dice::new(self.seed, !(round * TIERS.len() + tier) as u64))
         };
         let (turn, count) = (self.tallies[tier].scripts, runs(0).len());
-        runs(turn / count).swap_remove(turn % count)
+        (runs(turn / count).swap_remove(turn % count), turn / count)
     }
 
     pub(crate) fn next_script(&mut self) -> Script {
@@ -183,11 +183,12 @@ impl Swarm {
         let (tier, turn) = (&TIERS[at], self.tallies[at].scripts);
         let mut dice = Dice::new(self.seed, (turn * TIERS.len() + at) as u64);
         let dealt = (tier.shape == Shape::Long).then(|| self.deal(at)).flatten();
-        let run = (tier.shape == Shape::Run).then(|| self.next_run(at));
+        let (run, round) = (tier.shape == Shape::Run).then(|| self.next_run(at)).unzip();
         let mut steps = dealt.iter().chain(run.iter().map(|run| &run.steps)).flatten();
         let is_whole = steps.any(|step| step.verb.is_whole());
-        let size =
-            dice.across(&tier.sizes, turn).min(if is_whole { FEW_ENTRIES } else { self.max_size });
+        // Sizes go up by the round, so that every run gets the smallest cache first.
+        let size = dice.across(&tier.sizes, round.unwrap_or(turn));
+        let size = size.min(if is_whole { FEW_ENTRIES } else { self.max_size });
         // A cache that needs some capacity gets as many different ones above that.
         let least = self.model.least_capacity;
         let size = if size < least { least + size % 8 } else { size };
