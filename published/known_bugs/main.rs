@@ -96,7 +96,9 @@ fn main() -> ExitCode {
         finding.inspect(|it| std::fs::write(script, it.script()).unwrap()).map(Into::into)
     } else {
         let (script, start) = (std::fs::read_to_string(script).unwrap(), Instant::now());
-        (0..).take_while(|_| start.elapsed() < TIME_FOR_A_SCRIPT).find_map(|_| replay(&script).err())
+        (0..)
+            .take_while(|_| start.elapsed() < TIME_FOR_A_SCRIPT)
+            .find_map(|_| replay(&script).err())
     };
     finding.inspect(|it| println!("{it}")).map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE)
 }

@@ -56,7 +56,8 @@ fn a_program_is_held_to_its_flags_and_told_of_those_that_it_may_need() {
 
     let folder = folder.with("s", "new 2\nput 1 1\nwait_ms 30\nget 1");
     let script = "check --plain --exec 'sh serve lru' --script s --expire-after-write";
-    has(&folder.run(&format!("{script} 20ms"), 1).out, "correct --expire-after-write");
+    let text = folder.run(&format!("{script} 20ms"), 1).out;
+    assert!(text.contains("served after its time") && !text.contains("then passes"), "{text}");
     folder.run(&format!("{script} 1h"), 0);
 }
 
