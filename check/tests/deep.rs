@@ -26,12 +26,14 @@ const EVICTION_LOOKS_BACK: u8 = 10;
 const POP_FOLLOWS_A_WILD_POINTER: u8 = 11;
 const RESIZE_RECURSES: u8 = 12;
 const CLEAR_FREES_TWICE: u8 = 13;
+const A_PANIC_LEAVES_A_LOAD_PENDING: u8 = 14;
 
 /// The oldest entry first.
 struct Toy<const FAULT: u8, const IS_LRU: bool = true> {
     entries: Vec<(Tracked, Tracked)>,
     capacity: usize,
     hidden_count: usize,
+    is_loading: bool,
     /// The key of the latest calls that missed or removed, and how many those were.
     run: (u64, usize),
 }
@@ -57,7 +59,7 @@ impl<const FAULT: u8, const IS_LRU: bool> PlainCache for Toy<FAULT, IS_LRU> {
     const POLICY: Policy = if IS_LRU { Policy::Lru } else { Policy::Any };
 
     fn new(capacity: usize) -> Self {
-        Self { entries: Vec::new(), capacity, hidden_count: 0, run: (0, 0) }
+        Self { entries: Vec::new(), capacity, hidden_count: 0, is_loading: false, run: (0, 0) }
     }
 
     fn put(&mut self, key: u64, mut value: u64) {
@@ -155,7 +157,11 @@ impl<const FAULT: u8, const IS_LRU: bool> PlainCache for Toy<FAULT, IS_LRU> {
             (FAULT == LOAD_RESERVES_A_VALUE).then(|| (Tracked::new(key), Tracked::new(999)));
         let len = self.len();
         self.entries.extend(reserved);
+        if std::mem::replace(&mut self.is_loading, true) && FAULT == A_PANIC_LEAVES_A_LOAD_PENDING {
+            std::thread::sleep(std::time::Duration::MAX);
+        }
         let loaded = load();
+        self.is_loading = false;
         self.entries.truncate(len);
         Ok(loaded.inspect(|&value| self.put(key, value)))
     }
@@ -215,6 +221,12 @@ fn a_sound_cache_passes_even_if_a_panic_poisons_its_lock() {
     let text = PLAN.check_plain::<Shared<SOUND>>().unwrap().to_string();
     assert!(text.contains("no `invariants`") && text.contains("a loader panicked"), "{text}");
     PLAN.check_same::<Toy<SECOND_CHOICE_MATTERS>, Toy<SECOND_CHOICE_MATTERS>>().unwrap();
+}
+
+#[test]
+fn a_hang_after_a_panic_is_told_and_is_no_finding() {
+    let text = PLAN.check_plain::<Toy<A_PANIC_LEAVES_A_LOAD_PENDING>>().unwrap().to_string();
+    assert!(text.contains("a call hung after") && !text.contains("large script"), "{text}");
 }
 
 #[test]

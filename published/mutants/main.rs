@@ -40,9 +40,10 @@ tests!(quick_cache: quick_cache, "quick_cache.rs");
 tests!(schnellru: schnellru, "schnellru.rs");
 
 /// A plain cache has no priorities or pins, so these are checked through the Grimoire that `Cache` holds up.
+/// By its name it runs last, since an endless loop in a Grimoire is not caught.
 #[cfg(feature = "grimoire-cache")]
 #[test]
-fn check_as_a_grimoire() {
+fn then_check_as_a_grimoire() {
     use ::grimoire_cache::Tournament;
     use grimoire_check::{Colliding, Contender, LabHasher, Plan};
 

@@ -39,6 +39,8 @@ macro_rules! coverage {
             /// In how many scripts a key, a value or a loader panicked, if any could have.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             pub(crate) panics: Option<u64>,
+            #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+            pub(crate) hangs_after_panic: bool,
             /// `None` unless threads shared it.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             threads: Option<Threads>,
@@ -264,6 +266,12 @@ impl fmt::Display for Coverage {
                 plural(scripts, "script")
             )?,
             None => {}
+        }
+        if self.hangs_after_panic {
+            write!(
+                f,
+                "\na call hung after the last of those panics; that is allowed, but no more panics were tried"
+            )?;
         }
         if self.abandoned_scripts > 0 {
             let scripts = plural(self.abandoned_scripts, "large script");

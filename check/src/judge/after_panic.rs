@@ -1,7 +1,7 @@
 //! What a cache still owes once a key, a value or a loader has panicked inside it.
 //!
-//! It may have lost or leaked entries, and its later calls may panic, as with a poisoned lock. So only
-//! the values that it serves are judged here, and its drops by `drops`.
+//! It may have lost or leaked entries, and its later calls may panic or hang, as with a poisoned lock.
+//! So only the values that it serves are judged here, and its drops by `drops`.
 
 use std::collections::{HashMap, HashSet};
 

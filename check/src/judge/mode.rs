@@ -73,6 +73,8 @@ pub struct Reach {
     pub invariants: usize,
     /// Whether the script made a key, a value or a loader panic.
     pub has_panicked: bool,
+    /// A call after that panic did not return, which ended the script.
+    pub hangs_after_panic: bool,
 }
 
 impl Reach {

@@ -55,6 +55,15 @@ pub(crate) fn play(
         },
     );
     let at = place.load(Ordering::Relaxed);
+    // A panic may leave a lock taken, which is no worse than a poisoned one.
+    if outcome.is_err() && calls[..=at].iter().any(|call| call.verb.act == Act::Panic) {
+        return Ok(Reach {
+            calls: at,
+            has_panicked: true,
+            hangs_after_panic: true,
+            ..Reach::default()
+        });
+    }
     outcome.unwrap_or_else(stalled).map_err(|problem| Finding::new(&calls[..=at], mode, problem))
 }
 

@@ -120,6 +120,9 @@ pub(crate) fn play_swarm(
         }
         if reach.calls == script.calls.len() {
             coverage.add_extent(reach.most_held, script.extent);
+        } else if reach.hangs_after_panic {
+            coverage.hangs_after_panic = true;
+            swarm.stop_panics();
         } else if !limit.is_reached(0) {
             coverage.abandoned_scripts += 1;
             swarm.keep_sizes_below(reach.most_held / 8);

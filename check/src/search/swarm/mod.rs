@@ -145,6 +145,11 @@ impl Swarm {
         self.max_size = size.max(100);
     }
 
+    /// For a cache that hung after one, since each such script takes seconds and leaves a thread behind.
+    pub(crate) fn stop_panics(&mut self) {
+        self.model.promises.survives_panics = false;
+    }
+
     /// The open tier that is furthest behind its share.
     fn next_tier(&self) -> usize {
         let calls: usize = self.tallies.iter().map(|tally| tally.calls).sum();
