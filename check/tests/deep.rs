@@ -27,6 +27,7 @@ const POP_FOLLOWS_A_WILD_POINTER: u8 = 11;
 const RESIZE_RECURSES: u8 = 12;
 const CLEAR_FREES_TWICE: u8 = 13;
 const A_PANIC_LEAVES_A_LOAD_PENDING: u8 = 14;
+const CLEAR_MISSES_A_NEW_TABLE: u8 = 15;
 
 /// The oldest entry first.
 struct Toy<const FAULT: u8, const IS_LRU: bool = true> {
@@ -141,7 +142,8 @@ impl<const FAULT: u8, const IS_LRU: bool> PlainCache for Toy<FAULT, IS_LRU> {
             self.entries.clear();
             drop(std::hint::black_box(unsafe { ptr::read(&self.entries) }));
         }
-        self.entries.clear();
+        let has_just_grown = self.len() == 129 && self.entries.capacity() == 256;
+        self.entries.truncate(usize::from(FAULT == CLEAR_MISSES_A_NEW_TABLE && has_just_grown));
         Ok(())
     }
 
@@ -261,8 +263,14 @@ fn uses_must_count_under_any_policy() {
 #[test]
 fn long_runs_on_one_key_are_reached() {
     let plan = Plan::new().calls(30_000_000).shrink_time(std::time::Duration::ZERO);
-    is_found::<MISSES_SPOIL_THE_VALUE, true>(plan, usize::MAX, "more calls");
+    is_found::<MISSES_SPOIL_THE_VALUE, true>(plan, usize::MAX, "expected: 0\n  actual:   1");
     is_found::<TIRES_OF_PUT_AND_REMOVE, true>(plan, usize::MAX, "");
+}
+
+#[test]
+fn the_whole_cache_is_called_on_just_after_it_has_grown() {
+    let plan = Plan::new().calls(2_000_000).shrink_time(std::time::Duration::ZERO);
+    is_found::<CLEAR_MISSES_A_NEW_TABLE, true>(plan, usize::MAX, "");
 }
 
 #[test]

@@ -134,14 +134,19 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Gives `new` the capacity of the first `resize`, which may then be dropped.
+    /// Gives `new` the capacity of the first `resize`, which may then be dropped. If that resize had to
+    /// evict, the last store before it may do so in its place.
     pub(super) fn start_at_a_resize(&mut self) -> Progress {
-        if let Some(resize) = self.calls().iter().position(|call| call.verb.act == Act::Resize) {
-            let start = self.calls()[resize].capacity().map(Call::new);
-            self.attempt_mapped(|at, call| match at {
-                0 => start.clone(),
-                _ => (at != resize).then(|| call.clone()),
-            })?;
+        let Some(resize) = self.calls().iter().position(|call| call.verb.act == Act::Resize) else {
+            return Ok(());
+        };
+        let mut calls = self.without(resize..resize + 1);
+        calls[0] = Call::new(self.calls()[resize].capacity().unwrap_or(0));
+        if !self.attempt(calls.clone())?
+            && let Some(store) = calls[..resize].iter().rposition(|it| it.verb.act == Act::Store)
+        {
+            calls[store..resize].rotate_left(1);
+            self.attempt(calls)?;
         }
         Ok(())
     }

@@ -71,10 +71,12 @@ enum Shape {
     Uses,
     /// As `Short`, with panics in keys, values and loaders.
     Panics,
+    /// Calls on the whole cache, just as its storage may have grown.
+    Growth,
 }
 
 #[rustfmt::skip]
-const TIERS: [Tier; 17] = [
+const TIERS: [Tier; 18] = [
     Tier { sizes: 0..=6,            lengths: 1..=30,                shape: Shape::Short,  share: 1,  opens_after: 0 },
     Tier { sizes: 2..=94,           lengths: 3..=500,               shape: Shape::Short,  share: 2,  opens_after: 2000 },
     Tier { sizes: 15..=2046,        lengths: 15..=4000,             shape: Shape::Short,  share: 3,  opens_after: 20_000 },
@@ -92,6 +94,7 @@ const TIERS: [Tier; 17] = [
     Tier { sizes: 3..=14,           lengths: 65_540..=66_000,       shape: Shape::Run,    share: 14, opens_after: 400_000 },
     Tier { sizes: 256..=400,        lengths: 0..=0,                 shape: Shape::Uses,   share: 5,  opens_after: 10_000 },
     Tier { sizes: 1..=62,           lengths: 1..=30,                shape: Shape::Panics, share: 8,  opens_after: 8000 },
+    Tier { sizes: 7..=510,          lengths: 0..=0,                 shape: Shape::Growth, share: 5,  opens_after: 12_000 },
 ];
 
 pub(crate) struct Script {
@@ -159,6 +162,7 @@ impl Swarm {
             Shape::Room => may_hide_lost_room,
             Shape::Uses => may_hide_lost_room && promises.uses_count,
             Shape::Panics => owes_drops && promises.survives_panics,
+            Shape::Growth => self.verbs.iter().any(|verb| verb.is_whole() && verb.is_optional),
             _ => true,
         });
         let share =
@@ -229,12 +233,13 @@ impl Swarm {
             (_, Some(run)) => long_run(&mut generator, tier, &run),
             (Shape::Long, _) => long_phase(&mut generator, tier, dealt, tally.is_due_a_mix()),
             (Shape::Swings, _) => long_swings(&mut generator, tier),
+            (Shape::Growth, _) => generator.growth(),
             _ => phases(&mut generator, tier),
         }
         let length = generator.script.calls.len();
         let script = end(generator, mode, |cost| match tier.shape {
             Shape::Room => 1,
-            Shape::Panics => usize::MAX,
+            Shape::Panics | Shape::Growth => usize::MAX,
             _ => 2 * cost.div_ceil(length),
         });
         tally.add(Script { is_large: tier.shape != Shape::Short && size > 100, ..script })
@@ -406,9 +411,9 @@ mod tests {
             let deck = deck::shuffled(&swarm.verbs, Dice::new(0, 0));
             let wanted =
                 [3, 2, 1].map(|most| deck.iter().filter(|it| deck::length(it) <= most).count());
-            let [.., thousands, many_thousands, million, _, _, _, _, _] =
-                swarm.tallies.map(|tally| tally.motifs);
-            let dealt = [thousands, many_thousands, million];
+            let long =
+                TIERS.iter().zip(swarm.tallies).filter(|(tier, _)| tier.shape == Shape::Long);
+            let dealt = Vec::from_iter(long.map(|(_, tally)| tally.motifs));
             assert!(
                 dealt.iter().zip(wanted).all(|(&dealt, wanted)| dealt >= wanted),
                 "{dealt:?} of {wanted:?}"

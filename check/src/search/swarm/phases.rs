@@ -233,6 +233,32 @@ impl Generator<'_> {
             let verb = self.dice.pick(&named);
             self.take(Step::sure(verb, Who::Favourite));
         }
+        // A full cache that has lost room looks right until it has to fill a free place.
+        let mut keys = self.shuffled_keys().into_iter();
+        if let Some(other) = keys.find(|key| *key != self.favourite) {
+            (self.model.forget)(&mut self.script, other);
+            self.take(Step::sure(self.verbs.store(), Who::New));
+        }
+    }
+
+    /// Storage commonly grows at a power of two, at 7/8 or 3/4 of one, or when the capacity is raised. A
+    /// cache that moves its entries in steps is then between two tables for a few calls.
+    pub(super) fn growth(&mut self) {
+        let (size, arrival) = (self.world.size, Step::sure(self.verbs.store(), Who::New));
+        let power = 1 << size.ilog2();
+        let edge = self.dice.pick(&[size, size, power, power, power / 8 * 7, power / 4 * 3]);
+        (0..edge).for_each(|_| self.take(arrival));
+        if edge == size {
+            let more = 1 + self.dice.size(self.world.capacity);
+            self.resize(self.world.capacity + more);
+        }
+        let whole = Vec::from_iter(self.verbs.iter().copied().filter(|verb| verb.is_whole()));
+        for _ in 0..=self.dice.below(3) {
+            (0..self.dice.pick(&[0, 1, 1, 1, 2, 3])).for_each(|_| self.take(arrival));
+            let verb = self.dice.pick(&whole);
+            self.take(Step::usual(verb, Who::Usual));
+        }
+        self.take(arrival);
     }
 
     /// From some call on, the calls are now and then told to panic in one callback. Most such plans come
