@@ -28,6 +28,7 @@ const RESIZE_RECURSES: u8 = 12;
 const CLEAR_FREES_TWICE: u8 = 13;
 const A_PANIC_LEAVES_A_LOAD_PENDING: u8 = 14;
 const CLEAR_MISSES_A_NEW_TABLE: u8 = 15;
+const RESIZE_HANGS: u8 = 16;
 
 /// The oldest entry first.
 struct Toy<const FAULT: u8, const IS_LRU: bool = true> {
@@ -128,6 +129,9 @@ impl<const FAULT: u8, const IS_LRU: bool> PlainCache for Toy<FAULT, IS_LRU> {
     }
 
     fn resize(&mut self, capacity: usize) -> Result<(), NotOffered> {
+        if FAULT == RESIZE_HANGS {
+            std::thread::park();
+        }
         self.capacity = capacity;
         let depth = if FAULT == RESIZE_RECURSES { self.depth() } else { 0 };
         self.entries.drain(..depth + self.len().saturating_sub(capacity));
@@ -229,6 +233,13 @@ fn a_sound_cache_passes_even_if_a_panic_poisons_its_lock() {
 fn a_hang_after_a_panic_is_told_and_is_no_finding() {
     let text = PLAN.check_plain::<Toy<A_PANIC_LEAVES_A_LOAD_PENDING>>().unwrap().to_string();
     assert!(text.contains("a call hung after") && !text.contains("large script"), "{text}");
+}
+
+#[test]
+fn a_planted_panic_that_never_came_excuses_no_hang() {
+    let script = "new 1\npanic_in_clone 1\nlen\nresize 2";
+    let text = check_plain_script::<Toy<RESIZE_HANGS>>(script).unwrap_err().to_string();
+    assert!(text.contains("did not return"), "{text}");
 }
 
 #[test]
@@ -338,7 +349,10 @@ fn a_crash_leaves_a_script_and_a_test() {
     for (test, parts) in [
         ("wild_pointer", &["shrunk to 4 calls", "pop_oldest via pop_last\\n", "SIGSEGV"][..]),
         ("recursion", &["shrunk to 4 calls", "overflowed its stack", "check_plain_script::<"]),
-        ("double_free", &["shrunk to 5 calls", "crashed its process", "#[test]"]),
+        (
+            "double_free",
+            &["shrunk to 5 calls", "crashed its process", "set GLIBC_TUNABLES=", "#[test]"],
+        ),
         ("only_once", &["no script crashed it"]),
     ] {
         let mut command = Command::new(std::env::current_exe().unwrap());

@@ -13,6 +13,9 @@ mod lru {
     pub struct Lru<K: Number>(lru::LruCache<K, Tracked>);
 
     impl<K: Number> PlainCache for Lru<K> {
+        /// If a hash panics while the table rehashes, these versions free entries that are still linked.
+        const SURVIVES_PANICS: bool = false;
+
         fn new(capacity: usize) -> Self {
             Self(lru::LruCache::new(capacity))
         }

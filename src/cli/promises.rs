@@ -25,7 +25,7 @@ pub(super) struct PlainFlags {
     /// Its capacity is a budget, and an entry weighs its value modulo 2^32
     #[arg(long, requires = "plain")]
     weighted: bool,
-    /// It evicts in order of arrival or at random, so keys in use need not outlast others
+    /// It ignores gets of a new entry by design, as FIFO, random eviction and the original 2Q do
     #[arg(long, requires = "plain")]
     ignores_uses: bool,
     /// An entry expires this long after it was stored, such as 50ms

@@ -48,7 +48,7 @@ pub trait PlainCache: Sized + 'static {
     const EXPIRY: Expiry = Expiry::Never;
 
     /// Whether keys in steady use must outlast keys that were put once. Set it to false for a cache
-    /// that evicts in order of arrival or at random.
+    /// that ignores gets of a new entry by design, as FIFO, random eviction and the original 2Q do.
     const USES_COUNT: bool = true;
     /// Whether a script may make a [`Tracked`](crate::Tracked) or a loader panic. The cache may then lose
     /// or leak entries, but must drop nothing twice, use nothing after its drop, and serve no wrong

@@ -14,9 +14,9 @@ const MARK: &str = "\u{1}via ";
 /// In an adapter: which of several calls that do the same to make.
 ///
 /// The script chooses, and a finding records the choice, as in `get 1 via get_mut`. It may be asked
-/// several times in one call, and gives the first choice from the 33rd time on. Outside a check it
-/// always gives the first, so a benchmark times that one. Large caches get it most often too, so put
-/// the usual, cheap call first.
+/// several times in one call, and gives the first choice from the 33rd time on. Outside a check and in
+/// `invariants` it always gives the first, so a benchmark times that one. Large caches get it most often
+/// too, so put the usual, cheap call first.
 ///
 /// ```
 /// use grimoire_check::via;
@@ -32,6 +32,7 @@ const MARK: &str = "\u{1}via ";
 /// # Panics
 /// If `calls` is empty.
 #[inline]
+#[track_caller]
 pub fn via(calls: &[&'static str]) -> &'static str {
     assert!(!calls.is_empty(), "`via` needs a call to choose");
     if IS_IN_A_CALL.get() { choose(calls) } else { calls[0] }
@@ -89,7 +90,7 @@ impl Choices {
     }
 
     /// Takes a line of a process that played the script, and tells whether that was about a choice.
-    #[cfg_attr(any(not(unix), fuzzing, miri), allow(dead_code))]
+    #[cfg_attr(any(not(unix), miri), allow(dead_code))]
     pub(crate) fn take_line(&self, line: &str) -> bool {
         let choice = line.strip_prefix(MARK).and_then(|rest| {
             let [at, is_first, name] = Vec::from_iter(rest.split(' '))[..] else { return None };

@@ -12,8 +12,8 @@ use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{LazyLock, OnceLock};
 use std::{env, mem, ptr};
 
 use super::choices::Choices;
@@ -25,13 +25,12 @@ use crate::script::Call;
 
 /// With any value, each script gets a process. After a crash, its value is the id of this process.
 const VARIABLE: &str = "GRIMOIRE_ISOLATE";
-/// What else the second run is given, unless the user has set it.
-const SETTINGS: [(&str, &str); 2] = [
-    // A child could wait for ever on a lock that another test's thread held at the fork.
-    ("RUST_TEST_THREADS", "1"),
-    // glibc then overwrites freed memory, so that a use after free shows in a short script.
-    ("GLIBC_TUNABLES", "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"),
-];
+/// glibc then overwrites freed memory, so that a use after free shows in a short script.
+const OVERWRITING: (&str, &str) =
+    ("GLIBC_TUNABLES", "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0");
+/// What else the second run is given, unless the user has set it. With more test threads, a child could
+/// wait for ever on a lock that another test held at the fork.
+const SETTINGS: [(&str, &str); 2] = [("RUST_TEST_THREADS", "1"), OVERWRITING];
 const SIGNALS: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGTRAP, libc::SIGFPE, libc::SIGABRT];
 const RESTARTING: &str = "\nA cache crashed during its check. This program now starts again, and \
@@ -45,30 +44,50 @@ const MOST_LAST_WORDS: usize = 8;
 static GUARDS: AtomicUsize = AtomicUsize::new(0);
 static RESTART: OnceLock<Restart> = OnceLock::new();
 static HAS_CRASHED_AGAIN: AtomicBool = AtomicBool::new(false);
+static IS_ISOLATING: OnceLock<bool> = OnceLock::new();
 
-/// Whether each script gets a process. If not, the signal handler is set the first time.
-static IS_ISOLATING: LazyLock<bool> = LazyLock::new(|| {
-    let value = env::var_os(VARIABLE).filter(|value| !value.is_empty());
-    match &value {
-        // SAFETY: it is given a plain function.
-        Some(id) if *id == *std::process::id().to_string() => {
-            _ = unsafe { libc::atexit(never_pass) }
-        }
-        Some(_) => {}
-        None => Restart::prepare(),
-    }
-    value.is_some()
-});
-
+/// Whether each script gets a process. If not, the first call sets the signal handler.
 pub(crate) fn is_isolating() -> bool {
-    *IS_ISOLATING
+    *IS_ISOLATING.get_or_init(|| {
+        let value = env::var_os(VARIABLE).filter(|value| !value.is_empty());
+        match &value {
+            // SAFETY: it is given a plain function.
+            Some(id) if *id == *std::process::id().to_string() => {
+                _ = unsafe { libc::atexit(never_pass) }
+            }
+            Some(_) => {}
+            None => Restart::prepare(),
+        }
+        value.is_some()
+    })
+}
+
+/// A fuzzer has signal handlers of its own, which save the input.
+pub(crate) fn leave_to_the_fuzzer() {
+    IS_ISOLATING.get_or_init(|| false);
+}
+
+/// Lines on how this run differs from a plain one, where that may bear on a finding.
+pub(crate) fn caveats(kind: Kind) -> String {
+    let (name, value) = OVERWRITING;
+    if kind == Kind::Hung && is_isolating() {
+        "The script ran in a forked process, which lacks the threads that other tests have started. If \
+         the cache needs such a thread, as of a shared runtime, run this test alone.\n"
+            .into()
+    } else if env::var_os(name).is_some_and(|it| it == value) {
+        format!(
+            "This run overwrites freed memory. If the script passes for you, set {name}={value}\n"
+        )
+    } else {
+        String::new()
+    }
 }
 
 /// While one lives, a crash on any thread is put down to a cache: a damaged heap shows anywhere.
 pub(crate) struct Guard(());
 
 pub(crate) fn guard() -> Guard {
-    LazyLock::force(&IS_ISOLATING);
+    is_isolating();
     GUARDS.fetch_add(1, Ordering::Relaxed);
     Guard(())
 }

@@ -1,7 +1,8 @@
-//! Stands for `crashes` where there is no `fork`, and under a fuzzer, which handles crashes itself.
+//! Stands for `crashes` where there is no `fork`.
 
 use super::choices::Choices;
 use super::mode::{Mode, Reach};
+use super::problem::Kind;
 use crate::api::finding::Finding;
 use crate::script::Call;
 
@@ -13,6 +14,12 @@ pub(crate) fn guard() -> Guard {
 
 pub(crate) fn is_isolating() -> bool {
     false
+}
+
+pub(crate) fn leave_to_the_fuzzer() {}
+
+pub(crate) fn caveats(_: Kind) -> String {
+    String::new()
 }
 
 pub(crate) fn survive(

@@ -1,6 +1,8 @@
 //! The panics that a script plants in the code that a cache calls: its keys, values and loaders.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Code of a user's that a cache runs.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +23,16 @@ enum Fuse {
     Fired,
 }
 
-thread_local!(static FUSE: Cell<Fuse> = const { Cell::new(Fuse::None) });
+thread_local! {
+    static FUSE: Cell<Fuse> = const { Cell::new(Fuse::None) };
+    static HAS_FIRED: RefCell<Arc<AtomicBool>> = RefCell::default();
+}
+
+/// Begins a script on this thread. The flag tells another thread of a panic, even if this one then hangs.
+pub(crate) fn begin(has_fired: &Arc<AtomicBool>) {
+    FUSE.set(Fuse::None);
+    HAS_FIRED.set(Arc::clone(has_fired));
+}
 
 pub(crate) fn plan(callback: Callback, nth: u64) {
     FUSE.set(Fuse::Planned(callback, nth));
@@ -51,6 +62,7 @@ pub(crate) fn enter(running: Callback) {
         Fuse::Lit(callback, nth @ 2..) => FUSE.set(Fuse::Lit(callback, nth - 1)),
         Fuse::Lit(..) => {
             FUSE.set(Fuse::Fired);
+            HAS_FIRED.with_borrow(|it| it.store(true, Ordering::Relaxed));
             std::panic::resume_unwind(Box::new("a panic that the script asked for"));
         }
         _ => {}

@@ -5,7 +5,7 @@ pub mod answers;
 pub mod census;
 pub mod choices;
 pub mod clock;
-#[cfg_attr(any(not(unix), fuzzing, miri), path = "crashes_uncaught.rs")]
+#[cfg_attr(any(not(unix), miri), path = "crashes_uncaught.rs")]
 pub mod crashes;
 pub mod drops;
 pub mod injection;

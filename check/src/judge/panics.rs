@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 static IS_ECHOING: AtomicBool = AtomicBool::new(false);
 
 /// For a process that plays one script, and may not live to tell of it.
-#[cfg_attr(any(not(unix), fuzzing, miri), allow(dead_code))]
+#[cfg_attr(any(not(unix), miri), allow(dead_code))]
 pub(crate) fn start_echoing() {
     IS_ECHOING.store(true, Ordering::Relaxed);
 }

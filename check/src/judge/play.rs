@@ -1,7 +1,7 @@
 //! Plays a script on a plain cache in this process.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::after_panic::Values;
 use super::answers::{Judge, Turn, turns};
@@ -38,7 +38,7 @@ pub(crate) fn play(
             None => Kind::Hung.saying(Vec::from_iter(pending.into_iter().map(words)).join(", ")),
         })
     };
-    let place = Arc::new(AtomicUsize::new(0));
+    let (place, has_fired) = Default::default();
     let play = Play {
         model: *model,
         start: Arc::clone(start),
@@ -46,6 +46,7 @@ pub(crate) fn play(
         mode,
         choices: Arc::clone(choices),
         place: Arc::clone(&place),
+        has_fired: Arc::clone(&has_fired),
     };
     let outcome = watched(
         move |steps| limit.call_timeout(steps),
@@ -56,7 +57,7 @@ pub(crate) fn play(
     );
     let at = place.load(Ordering::Relaxed);
     // A panic may leave a lock taken, which is no worse than a poisoned one.
-    if outcome.is_err() && calls[..=at].iter().any(|call| call.verb.act == Act::Panic) {
+    if outcome.is_err() && has_fired.load(Ordering::Relaxed) {
         return Ok(Reach {
             calls: at,
             has_panicked: true,
@@ -75,6 +76,8 @@ struct Play {
     choices: Arc<Choices>,
     /// It is kept at the call that is being played.
     place: Arc<AtomicUsize>,
+    /// Whether a planted panic has come.
+    has_fired: Arc<AtomicBool>,
 }
 
 impl Play {
@@ -82,6 +85,7 @@ impl Play {
         let Self { model, start, calls, mode, choices, .. } = self;
         let (census, mut cache) = (Census::begin(mode.closely), start());
         choices.choose_here();
+        injection::begin(&self.has_fired);
         let outcome = catching_panics(|| self.make_calls(&mut *cache, &census, limit, pulse));
         let mut reach = match outcome.unwrap_or_else(|panic| Err(Kind::Broke.saying(panic))) {
             Ok(reach) => reach,

@@ -17,6 +17,7 @@ use crate::models::state::Standard;
 use crate::script::{Act, Answer, Call};
 
 const SAME: &str = "Both caches give the same answers. The expected one is the second cache's.";
+const NO_CRASH: &str = "Neither cache crashes. `check_plain` on each tells which one did.";
 const REPEATS: &str = "A cache can be compared only if it gives the same answers each time. This one \
     differs from itself, so it needs a fixed hasher, such as grimoire_check::LabHasher, and a fixed \
     seed for whatever else it leaves to chance.";
@@ -36,7 +37,7 @@ pub fn same_as<New: PlainCache, Old: PlainCache>() -> Model {
                 born: None,
             })
         },
-        broken_rule: |_, _| SAME,
+        broken_rule: |it, _| if it.problem.kind == Kind::Crashed { NO_CRASH } else { SAME },
         in_rust: InRust { checker: "check_same", ..ANY.in_rust },
         ..ANY
     }

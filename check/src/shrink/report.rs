@@ -8,12 +8,16 @@ use super::recur::{Recurrence, Shrinking};
 use super::runs::{Run, runs};
 use super::rust_test;
 use crate::api::finding::Finding;
+use crate::judge::crashes;
 use crate::judge::mode::View;
 use crate::judge::problem::{Kind, MAX_WIDTH, Problem, abridged};
 use crate::models::model::{Model, Remedy};
+use crate::script::Act;
 
 /// The most lines of a script that are printed.
 const MAX_LINES: usize = 40;
+const PLANTED_PANIC: &str = "A `panic_in_` line makes a key, a value or a loader panic during the next \
+    call. If your cache need not survive that, set SURVIVES_PANICS to false.";
 
 pub(super) struct Details<'a> {
     pub(super) finding: &'a Finding,
@@ -86,6 +90,10 @@ impl fmt::Display for Details<'_> {
             let remedy = if type_path.is_some() { in_rust } else { for_a_program };
             writeln!(f, "If {when}, {remedy}. The script then passes.")?;
         }
+        if finding.calls.iter().any(|call| call.verb.act == Act::Panic) {
+            writeln!(f, "{PLANTED_PANIC}")?;
+        }
+        f.write_str(&crashes::caveats(*kind))?;
 
         let mut test = String::new();
         if let Some(counts @ Recurrence { failures, plays }) = *recurrence {

@@ -55,7 +55,7 @@ const SHARDS: Remedy = remedy(
     "say how many with --most-held, and pass --policy any",
 );
 const IGNORES_USES: Remedy = remedy(
-    "it evicts in order of arrival or at random",
+    "it ignores gets of a new entry by design, as FIFO, random eviction and the original 2Q do",
     "set USES_COUNT to false",
     "pass --ignores-uses",
 );

@@ -11,6 +11,7 @@ use self::decode::decode;
 use crate::api::contender::Contender;
 use crate::api::finding::Finding;
 use crate::api::hashers::LabHasher;
+use crate::judge::crashes;
 use crate::judge::limit::Limit;
 use crate::judge::under_test::{CacheUnderTest, offered};
 use crate::script::{Call, Verbs};
@@ -28,6 +29,9 @@ pub fn play_input(cache: &mut dyn CacheUnderTest, input: &[u8]) -> Result<Vec<Ca
 /// Panics with the finding if a contender goes wrong on an input. They must have one model, and may
 /// share one pass of it.
 pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
+    if cfg!(fuzzing) {
+        crashes::leave_to_the_fuzzer();
+    }
     let model = &contenders[0].model;
     let (calls, mode) = decode(input, model, &verbs_of(&contenders[0]));
     let Err(wrong) = Contender::compare_all(contenders, model, &calls, mode, Limit::default())
