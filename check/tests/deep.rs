@@ -5,6 +5,7 @@
 
 use std::process::Command;
 use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use grimoire_check::{
     NotOffered, PlainCache, Plan, Policy, SharedCache, Tracked, check_plain_script, via,
@@ -29,6 +30,9 @@ const CLEAR_FREES_TWICE: u8 = 13;
 const A_PANIC_LEAVES_A_LOAD_PENDING: u8 = 14;
 const CLEAR_MISSES_A_NEW_TABLE: u8 = 15;
 const RESIZE_HANGS: u8 = 16;
+const SPOILS_A_VALUE_BY_CHANCE: u8 = 17;
+
+static TOYS_MADE: AtomicU64 = AtomicU64::new(0);
 
 /// The oldest entry first.
 struct Toy<const FAULT: u8, const IS_LRU: bool = true> {
@@ -36,6 +40,7 @@ struct Toy<const FAULT: u8, const IS_LRU: bool = true> {
     capacity: usize,
     hidden_count: usize,
     is_loading: bool,
+    is_unlucky: bool,
     /// The key of the latest calls that missed or removed, and how many those were.
     run: (u64, usize),
 }
@@ -61,14 +66,25 @@ impl<const FAULT: u8, const IS_LRU: bool> PlainCache for Toy<FAULT, IS_LRU> {
     const POLICY: Policy = if IS_LRU { Policy::Lru } else { Policy::Any };
 
     fn new(capacity: usize) -> Self {
-        Self { entries: Vec::new(), capacity, hidden_count: 0, is_loading: false, run: (0, 0) }
+        let is_unlucky = FAULT == SPOILS_A_VALUE_BY_CHANCE
+            && TOYS_MADE.fetch_add(1, Ordering::Relaxed).is_multiple_of(7);
+        Self {
+            entries: Vec::new(),
+            capacity,
+            hidden_count: 0,
+            is_loading: false,
+            is_unlucky,
+            run: (0, 0),
+        }
     }
 
     fn put(&mut self, key: u64, mut value: u64) {
         let choices = [via(&["put", "put # anew"]), via(&["put", "put # anew"])];
         let is_spoilt = FAULT == MISSES_SPOIL_THE_VALUE && self.run.0 == key && self.run.1 > 3000;
         value ^= u64::from(
-            is_spoilt || (FAULT == SECOND_CHOICE_MATTERS && choices == ["put", "put # anew"]),
+            is_spoilt
+                || self.is_unlucky
+                || (FAULT == SECOND_CHOICE_MATTERS && choices == ["put", "put # anew"]),
         );
         match self.find(key) {
             Some(at) => drop(self.entries.remove(at)),
@@ -250,6 +266,12 @@ fn a_finding_keeps_only_the_choices_that_it_needs() {
     let race = Plan::new().calls(20_000).shrink_time(std::time::Duration::ZERO);
     let script = race.check_shared::<Shared<SECOND_CHOICE_MATTERS>>().unwrap_err().script();
     assert!(script.contains("via put via put___anew"), "{script}");
+}
+
+#[test]
+fn a_change_that_passes_by_luck_is_not_suggested() {
+    let text = PLAN.check_plain::<Toy<SPOILS_A_VALUE_BY_CHANCE>>().unwrap_err().to_string();
+    assert!(!text.contains("The script then passes"), "{text}");
 }
 
 #[test]

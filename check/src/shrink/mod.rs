@@ -25,6 +25,9 @@ use crate::script::{Act, has_threads};
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
 const TIME_FOR_BRIDGES: Duration = Duration::from_secs(5);
+/// A cache with a random hasher may pass one play by luck.
+const PLAYS_OF_A_BRIDGE: usize = 200;
+const TIME_FOR_PLAYS: Duration = Duration::from_millis(500);
 
 /// The finding, as plain as the time allows, with its report.
 pub fn shrunk(cache: &mut dyn CacheUnderTest, mut finding: Finding, time: Duration) -> Finding {
@@ -60,8 +63,13 @@ pub fn shrunk(cache: &mut dyn CacheUnderTest, mut finding: Finding, time: Durati
 fn remedy(cache: &mut dyn CacheUnderTest, finding: &Finding) -> Option<Remedy> {
     let (model, limit) = (cache.model(), Limit::strictly_until(Instant::now() + TIME_FOR_BRIDGES));
     let holds = |Bridge { model, calls, .. }: &Bridge| {
-        let reach = cache.compare_as(model, calls, finding.mode, limit);
-        reach.is_ok_and(|reach| reach.calls == calls.len())
+        let start = Instant::now();
+        let mut plays =
+            (0..PLAYS_OF_A_BRIDGE).take_while(|&it| it == 0 || start.elapsed() < TIME_FOR_PLAYS);
+        plays.all(|_| {
+            let reach = cache.compare_as(model, calls, finding.mode, limit);
+            reach.is_ok_and(|reach| reach.calls == calls.len())
+        })
     };
     (model.bridges)(&model, finding).into_iter().find(holds).map(|bridge| bridge.remedy)
 }
