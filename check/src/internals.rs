@@ -3,6 +3,7 @@
 pub use crate::faults::fault::Fault;
 pub use crate::faults::table::{Catches, FaultTable, fault_table};
 pub use crate::judge::answers::{Judge, turns};
+pub use crate::judge::crashes::is_isolating;
 pub use crate::judge::limit::Limit;
 pub use crate::judge::mode::{Mode, Reach};
 pub use crate::judge::panics::catching_panics;

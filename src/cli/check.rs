@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::internals::{
     CacheUnderTest, Call, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Verb, has_threads,
-    play_input, replay, shrunk, to_text,
+    is_isolating, play_input, replay, shrunk, to_text,
 };
 use grimoire_check::{Contender, Finding, Plan};
 use grimoire_common::threads::on_threads;
@@ -229,7 +229,8 @@ impl Check {
         }
         // A thread each, since they share the time.
         ensure_address_space(chosen.len())?;
-        let outcomes = on_threads(chosen.len(), &chosen, |&(mut contender)| {
+        let threads = if is_isolating() { 1 } else { chosen.len() };
+        let outcomes = on_threads(threads, &chosen, |&(mut contender)| {
             self.work(contender.name(), &mut contender, &job)
         });
         let outcomes = chosen.iter().zip(outcomes);

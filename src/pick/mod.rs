@@ -55,9 +55,7 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     let Job { mut field, work, threads, quick, goal, seed, budget, start, .. } = job;
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
-    let checked = on_threads(everyone.len(), &everyone, |it| {
-        trials::check(it, threads.is_some(), seed, quick)
-    });
+    let checked = trials::check_all(&everyone, threads.is_some(), seed, quick)?;
     progress("hunting cliffs");
     let hunted = on_threads(checked.len(), &checked, |it| trials::hunt_cliffs(it, seed, quick));
     let (checks, hunts): (Vec<_>, Vec<_>) = hunted.into_iter().unzip();

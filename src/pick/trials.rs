@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use grimoire_check::internals::is_isolating;
 use grimoire_check::{Contender, Plan};
+use grimoire_common::threads::on_threads;
 
 use crate::caches::{Entry, Origin};
 use crate::hunt::{Scope, hunt};
@@ -16,6 +18,28 @@ const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
 /// Everyone is hunted with the same patterns. The time only ends a hunt that would hold up the run.
 const PATTERNS: usize = 24;
 
+/// A run that follows a crash has a slower allocator, so it ends here with its findings.
+pub(super) fn check_all(
+    entries: &[&Entry],
+    is_shared: bool,
+    seed: u64,
+    quick: bool,
+) -> Result<Vec<(Check, Contender)>, String> {
+    let threads = if is_isolating() { 1 } else { entries.len() };
+    let checked = on_threads(threads, entries, |it| check(it, is_shared, seed, quick));
+    if !is_isolating() {
+        return Ok(checked);
+    }
+    let findings = checked.iter().flat_map(|(Check { contender, finding, withheld, .. }, _)| {
+        let findings = finding.iter().chain(withheld.iter().map(|it| &it.finding));
+        findings.map(move |finding| format!("\n\n{contender} is WRONG. {finding}"))
+    });
+    Err(format!(
+        "nothing is timed after a crash, or with GRIMOIRE_ISOLATE set.{}",
+        String::from_iter(findings)
+    ))
+}
+
 /// Also returns the contender as it passed. Our user cannot mend a published crate, so one that fails
 /// only with an optional call is checked again without it. No race makes such a call. If threads leave
 /// it with a wrong `len`, which no module calls, it is checked again on threads in all else.
@@ -25,6 +49,8 @@ pub fn check(entry: &Entry, on_threads: bool, seed: u64, quick: bool) -> (Check,
     let plan = if quick { plan.smaller_world().shrink_time(time) } else { plan };
     let (mut contender, mut withheld) = (entry.contender.clone(), Vec::new());
     contender.model.promises.sharing.take_if(|_| !on_threads);
+    // No race plants a panic, and a crate that crashed after one would end every run.
+    contender.model.promises.survives_panics &= entry.origin != Origin::Published;
     let outcome = loop {
         let outcome = plan.check_contender(&contender);
         let Err(finding) = &outcome else { break outcome };

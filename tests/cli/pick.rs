@@ -54,6 +54,16 @@ fn bad_input_leaves_the_last_report_whole() {
     assert_eq!(folder.0.path().read_dir().unwrap().count(), 4);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_that_isolates_its_scripts_times_nothing() {
+    let folder = Folder::new();
+    let mut pick = folder.command("pick --quick --impl slab --workload mixed --capacity 4");
+    let output = pick.env("GRIMOIRE_ISOLATE", "1").output().unwrap();
+    has(&String::from_utf8_lossy(&output.stderr), "nothing is timed after a crash");
+    assert_eq!(output.status.code(), Some(2));
+}
+
 #[test]
 fn the_reference_report_is_current_and_its_winner_is_recommended() {
     let folder = Folder::new().with("results.json", REFERENCE);

@@ -46,8 +46,9 @@ static RESTART: OnceLock<Restart> = OnceLock::new();
 static HAS_CRASHED_AGAIN: AtomicBool = AtomicBool::new(false);
 static IS_ISOLATING: OnceLock<bool> = OnceLock::new();
 
-/// Whether each script gets a process. If not, the first call sets the signal handler.
-pub(crate) fn is_isolating() -> bool {
+/// Whether each script gets a process. If so, checks must take turns, since a child would wait for ever on
+/// a lock that another check held at the fork. If not, the first call sets the signal handler.
+pub fn is_isolating() -> bool {
     *IS_ISOLATING.get_or_init(|| {
         let value = env::var_os(VARIABLE).filter(|value| !value.is_empty());
         match &value {

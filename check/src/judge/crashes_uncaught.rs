@@ -12,7 +12,7 @@ pub(crate) fn guard() -> Guard {
     Guard
 }
 
-pub(crate) fn is_isolating() -> bool {
+pub fn is_isolating() -> bool {
     false
 }
 

@@ -209,3 +209,30 @@ fn size_lru_evicts_nothing_for_a_value_that_has_grown() {
     }
     assert!(cache.size() > 45 * 10_000);
 }
+
+#[test]
+#[cfg(all(unix, not(debug_assertions)))]
+fn schnellru_crashes_after_a_hash_has_panicked_while_it_grew() {
+    use std::os::unix::process::ExitStatusExt;
+    let mut test = std::process::Command::new(std::env::current_exe().unwrap());
+    let status = test.args(["--ignored", "crash_schnellru"]).output().unwrap().status;
+    assert!(status.signal().is_some(), "{status}");
+}
+
+#[test]
+#[ignore = "it crashes"]
+fn crash_schnellru() {
+    static HASHES: AtomicUsize = AtomicUsize::new(0);
+    #[derive(PartialEq)]
+    struct Key(u64);
+    impl std::hash::Hash for Key {
+        fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+            assert_ne!(HASHES.fetch_add(1, Relaxed), 5);
+            hasher.write_u64(self.0);
+        }
+    }
+    let mut cache = schnellru::LruMap::new(schnellru::ByLength::new(16));
+    for key in [1, 2, 3, 4, 4] {
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| cache.insert(Key(key), ())));
+    }
+}
