@@ -61,7 +61,7 @@ fn a_run_that_isolates_its_scripts_times_nothing() {
     let mut pick = folder.command("pick --quick --impl slab --workload mixed --capacity 4");
     let output = pick.env("GRIMOIRE_ISOLATE", "1").output().unwrap();
     has(&String::from_utf8_lossy(&output.stderr), "nothing is timed after a crash");
-    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(output.status.code(), Some(1));
 }
 
 #[test]
