@@ -195,7 +195,10 @@ fn what_may_be_worse_is_no_pass_and_says_what_to_run_again() {
     let noisy = each_run(|run, name, cell| {
         if name == "slab" && cell["workload"] == "zipf" && cell["capacity"] == 200_000 {
             let times = run["ns_per_call"].as_array_mut().unwrap().chunks_mut(3);
-            for (times, factor) in times.zip([2.0, 0.02, 200.0].into_iter().cycle()) {
+            // Twice as slow, with half of the instances a hundred times below that and half above.
+            let instances = times.len();
+            for (at, times) in times.enumerate() {
+                let factor = 2.0 * 100_f64.powi((2 * at + 1).cmp(&instances) as i32);
                 times.iter_mut().for_each(|time| *time = (factor * time.as_f64().unwrap()).into());
             }
         }
