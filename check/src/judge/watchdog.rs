@@ -62,6 +62,8 @@ pub fn watched<T: Send + 'static>(
         // Nobody listens if it was given up.
         let _ = sender.send(work(&own_pulse));
     });
+    // No thread can start while a crash on another one restarts the program. That ends this wait too.
+    let worker = worker.inspect_err(|_| thread::sleep(Duration::from_secs(1)));
     let worker = worker.expect("the system can start a thread");
 
     let (mut step, mut waited) = (0, Duration::ZERO);
