@@ -6,10 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use grimoire_check::internals::{
     CacheUnderTest, Call, LEAST_CALLS, Limit, MAX_FOREIGN_NUMBER, Model, Verb, has_threads,
-    is_isolating, play_input, replay, shrunk, to_text,
+    play_input, replay, shrunk, to_text,
 };
 use grimoire_check::{Contender, Finding, Plan};
-use grimoire_common::threads::on_threads;
 use grimoire_common::words::{count, plural};
 
 use super::output::{Status, remark, say, with_progress};
@@ -22,6 +21,7 @@ use crate::files::{self, Lines, label, replace_files};
 use crate::heap::Heap;
 use crate::hunt::leftovers::Leftovers;
 use crate::pick::room::ensure_address_space;
+use crate::pick::trials::run_checks;
 
 /// libFuzzer's own default is 4096.
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;
@@ -227,10 +227,8 @@ impl Check {
         if chosen.is_empty() {
             refusal?;
         }
-        // A thread each, since they share the time.
         ensure_address_space(chosen.len())?;
-        let threads = if is_isolating() { 1 } else { chosen.len() };
-        let outcomes = on_threads(threads, &chosen, |&(mut contender)| {
+        let outcomes = run_checks(&chosen, |&(mut contender)| {
             self.work(contender.name(), &mut contender, &job)
         });
         let outcomes = chosen.iter().zip(outcomes);

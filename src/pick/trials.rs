@@ -18,6 +18,11 @@ const QUICK_HUNT_TIME: Duration = Duration::from_secs(4);
 /// Everyone is hunted with the same patterns. The time only ends a hunt that would hold up the run.
 const PATTERNS: usize = 24;
 
+/// Gives each check a thread, since they share their time. Checks that fork must take turns instead.
+pub fn run_checks<T: Sync, U: Send>(items: &[T], check: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    on_threads(if is_isolating() { 1 } else { items.len() }, items, check)
+}
+
 /// A run that follows a crash has a slower allocator, so it ends here with its findings.
 pub(super) fn check_all(
     entries: &[&Entry],
@@ -25,8 +30,7 @@ pub(super) fn check_all(
     seed: u64,
     quick: bool,
 ) -> Result<Vec<(Check, Contender)>, String> {
-    let threads = if is_isolating() { 1 } else { entries.len() };
-    let checked = on_threads(threads, entries, |it| check(it, is_shared, seed, quick));
+    let checked = run_checks(entries, |it| check(it, is_shared, seed, quick));
     if !is_isolating() {
         return Ok(checked);
     }

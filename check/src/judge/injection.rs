@@ -28,9 +28,8 @@ thread_local! {
     static HAS_FIRED: RefCell<Arc<AtomicBool>> = RefCell::default();
 }
 
-/// Begins a script on this thread. The flag tells another thread of a panic, even if this one then hangs.
-pub(crate) fn begin(has_fired: &Arc<AtomicBool>) {
-    FUSE.set(Fuse::None);
+/// The flag tells another thread of a panic on this one, even if this one then hangs.
+pub(crate) fn report_to(has_fired: &Arc<AtomicBool>) {
     HAS_FIRED.set(Arc::clone(has_fired));
 }
 

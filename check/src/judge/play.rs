@@ -85,7 +85,7 @@ impl Play {
         let Self { model, start, calls, mode, choices, .. } = self;
         let (census, mut cache) = (Census::begin(mode.closely), start());
         choices.choose_here();
-        injection::begin(&self.has_fired);
+        injection::report_to(&self.has_fired);
         let outcome = catching_panics(|| self.make_calls(&mut *cache, &census, limit, pulse));
         let mut reach = match outcome.unwrap_or_else(|panic| Err(Kind::Broke.saying(panic))) {
             Ok(reach) => reach,
