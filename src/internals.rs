@@ -14,7 +14,7 @@ pub use crate::heap::Heap;
 pub use crate::race::calls::{CAPACITIES, schedule};
 pub use crate::race::cell::CellPlan;
 pub use crate::race::feed::Feed;
-pub use crate::race::{Runner, Settings};
+pub use crate::race::{CutOff, Runner, Settings};
 pub use crate::report::Report;
 pub use crate::report::changes::Changes;
 pub use crate::report::grid::Grid;

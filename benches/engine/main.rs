@@ -8,7 +8,7 @@ mod speed;
 use std::time::Duration;
 
 use grimoire_lab::CountingAllocator;
-use grimoire_lab::internals::{Goal, Settings, unsettled_cells};
+use grimoire_lab::internals::{CutOff, Goal, Settings, unsettled_cells};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -16,7 +16,7 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 const SETTINGS: Settings<'static> = Settings {
     seed: 1,
     goal: Goal::Throughput,
-    budget: Duration::MAX,
+    cut_off: CutOff::AfterTotal(Duration::MAX),
     time: Duration::from_secs(20),
     unsettled: unsettled_cells,
     progress: &|_| {},

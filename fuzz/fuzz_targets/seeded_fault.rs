@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod tuning;
+
 use std::sync::LazyLock;
 
 use grimoire_check::Contender;

@@ -17,13 +17,11 @@ use crate::results::Described;
 pub struct Entry {
     pub contender: Contender,
     pub origin: Origin,
-    /// The generated workloads stop it here.
-    pub max_capacity: usize,
-    /// On a Grimoire's calls, if they have one power and only cast and prepare.
+    /// Runs a plain LRU cache on a Grimoire's workload, if that only casts and prepares at one power.
     pub on_one_power: Option<StartPlay<Call>>,
-    /// It is known to hold more than its capacity at times.
+    /// The cache is known to hold more than its capacity at times.
     pub evicts_late: bool,
-    /// A plain cache of the registry has one, and has modules.
+    /// Only the built-in plain caches have a listing, and modules to paste.
     pub(super) listing: Option<&'static Listing>,
 }
 
@@ -32,7 +30,7 @@ pub enum Origin {
     /// The type that `grimoire_cache::Recommended` names. It is the default, and runs twice in a race.
     Recommended,
     Ours,
-    /// Our code on someone else's crate. It is no type that a user can name.
+    /// Our Grimoire on someone else's crate. Users cannot depend on this type.
     OnACrate,
     /// Someone else's crate, as it comes.
     Published,
@@ -44,18 +42,10 @@ pub enum Origin {
 
 impl Entry {
     pub fn new(origin: Origin, contender: Contender) -> Self {
-        let max_capacity = usize::MAX;
-        Self {
-            contender,
-            origin,
-            max_capacity,
-            on_one_power: None,
-            evicts_late: false,
-            listing: None,
-        }
+        Self { contender, origin, on_one_power: None, evicts_late: false, listing: None }
     }
 
-    /// It is checked as `C`, and timed as `N` beside a user's cache, which takes only numbers.
+    /// The cache is checked as `C`. It is timed as `N` beside a user's cache, which takes only numbers.
     pub(super) fn plain<C: PlainCache, N: PlainCache>(
         origin: Origin,
         listing: &'static Listing,
@@ -82,10 +72,6 @@ impl Entry {
             move |calls: &[Call]| calls.iter().fold(0, |sum, it| fold(sum, answer(&mut cache, it)))
         });
         Self { on_one_power: Some(start), ..self }
-    }
-
-    pub(super) fn up_to(self, max_capacity: usize) -> Self {
-        Self { max_capacity, ..self }
     }
 
     pub fn name(&self) -> &str {
@@ -132,7 +118,7 @@ impl Entry {
         }
     }
 
-    /// Whether it is a plain cache of the registry that is raced unasked.
+    /// Whether it is a plain cache of the registry that is raced by default.
     pub fn is_usual(&self, in_bytes: bool, on_threads: bool) -> bool {
         self.modules().any(|it| (it.in_bytes, it.is_shared) == (in_bytes, on_threads))
             && self.listing.is_some_and(|listing| in_bytes || !listing.is_for_bytes)
@@ -146,7 +132,7 @@ impl Entry {
         Some(path.map_or(package.to_owned(), |path| package.replace("PATH/TO/CLONE", &path)))
     }
 
-    /// Whether it does not change with our code.
+    /// Whether its code is someone else's, and so stays the same when ours changes.
     pub fn is_published(&self) -> bool {
         matches!(self.origin, Origin::OnACrate | Origin::Published)
     }

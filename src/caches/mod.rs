@@ -1,4 +1,4 @@
-//! The one registry. A line in `built_in` has a cache checked, hunted, replayed, raced and pasted.
+//! The registry of caches. One line in `built_in` is enough to have a cache checked, timed and recommended.
 
 pub mod adapter;
 pub mod clru;
@@ -10,15 +10,13 @@ pub mod lru;
 pub mod module;
 #[cfg(feature = "moka")]
 mod moka;
-mod priority_queue;
 pub mod quick_cache;
 pub mod schnellru;
 pub mod stand_ins;
 
-use ::grimoire_cache::{BTree, Linear, Slab, Tournament};
 use anyhow::{Context, Result, ensure};
 use compact_str::CompactString;
-use grimoire_check::{Colliding, Contender, LabHasher, Tracked};
+use grimoire_check::{Contender, Tracked};
 
 use self::adapter::ByLowBits;
 use self::entry::Origin::{OnACrate, Ours, Published, Recommended};
@@ -26,24 +24,10 @@ pub use self::entry::{Entry, Origin};
 use self::grimoire_cache::{Cache, GdsfCache, LearningCache, WeightedCache};
 use self::locked::Locked;
 
-macro_rules! hashed {
-    ($name:literal, $type:ident, $about:literal) => {
-        Contender::new::<$type<LabHasher>>($name, $about)
-            .adopted_as(concat!("grimoire_cache::", stringify!($type)))
-            .with_colliding::<$type<Colliding>>()
-    };
-}
-
-/// In a race on a log, the first that takes part runs twice.
+/// Every built-in cache. In a race on a log, the first cache that takes part is the one that runs twice.
 #[rustfmt::skip]
 pub fn built_in() -> Vec<Entry> {
-    let linear = Contender::new::<Linear>("linear", "a vector and a scan").adopted_as("grimoire_cache::Linear");
-    vec![
-        Entry::new(Ours, linear).up_to(256),
-        Entry::new(Ours, hashed!("btree", BTree, "a hash map and a B-tree index")),
-        Entry::new(Ours, hashed!("slab", Slab, "a slab with a linked list for each power")),
-        Entry::new(Recommended, hashed!("tournament", Tournament, "dense entries, a list for one power and a tournament tree for the rest")),
-        Entry::new(OnACrate, Contender::new::<priority_queue::Queue>("priority-queue", "a Grimoire on the priority-queue crate")),
+    grimoire_contenders::grimoires().into_iter().map(grimoire).chain([
         Entry::plain::<Cache<Tracked>, Cache>(Ours, &grimoire_cache::CACHE),
         Entry::plain::<WeightedCache<Tracked, ByLowBits>, WeightedCache>(Ours, &grimoire_cache::WEIGHTED_CACHE),
         Entry::plain::<GdsfCache<Tracked, ByLowBits>, GdsfCache>(Ours, &grimoire_cache::GDSF_CACHE),
@@ -61,10 +45,20 @@ pub fn built_in() -> Vec<Entry> {
         Entry::shared::<quick_cache::QuickCacheSync<Tracked>, quick_cache::QuickCacheSync>(Published, &quick_cache::SYNC),
         #[cfg(feature = "moka")]
         Entry { evicts_late: true, ..Entry::shared::<moka::Moka<Tracked>, moka::Moka>(Published, &moka::LISTING) },
-    ]
+    ]).collect()
 }
 
-/// The built-in caches, and those of one run.
+fn grimoire(contender: Contender) -> Entry {
+    let recommended = std::any::type_name::<::grimoire_cache::Recommended>();
+    let origin = match contender.type_path.strip_prefix("grimoire_cache") {
+        Some(name) if recommended.ends_with(name) => Recommended,
+        Some(_) => Ours,
+        None => OnACrate,
+    };
+    Entry::new(origin, contender)
+}
+
+/// The built-in caches, and those that a user's program adds.
 pub struct Registry(Vec<Entry>);
 
 impl Registry {
@@ -79,12 +73,12 @@ impl Registry {
         Ok(Self(entries))
     }
 
-    /// All but the seeded ones.
+    /// Every cache but those with a planted fault.
     pub fn listed(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.0.iter().filter(|entry| entry.origin != Origin::Seeded)
     }
 
-    /// Those that are checked and hunted when none is named: all that our user can mend.
+    /// The caches that `check` and `hunt` try by default: those whose code the user can fix.
     pub fn roster(&self) -> impl Iterator<Item = &Entry> {
         // A lock around one of ours adds nothing to find.
         let is_ours_again = |entry: &Entry| entry.origin == Ours && entry.is_shared();
@@ -98,7 +92,7 @@ impl Registry {
             let names = Vec::from_iter(self.listed().map(Entry::name)).join(", ");
             let is_left_out = name.eq_ignore_ascii_case("moka");
             let hint = if is_left_out { ". Add the feature `moka` of grimoire-lab" } else { "" };
-            format!("no implementation {name:?}; there are {names}{hint}")
+            format!("no implementation {name:?}; the names are {names}{hint}")
         })
     }
 
@@ -115,6 +109,7 @@ impl Registry {
 
 #[cfg(test)]
 mod tests {
+    use ::grimoire_cache::Slab;
     use grimoire_check::Plan;
 
     use super::*;
@@ -138,10 +133,9 @@ mod tests {
     }
 
     #[test]
-    fn the_recommended_entry_is_the_librarys_recommended_type() {
-        let entry = built_in().into_iter().find(|entry| entry.origin == Recommended).unwrap();
-        let type_name = entry.contender.type_path.trim_start_matches("grimoire_cache");
-        assert!(std::any::type_name::<::grimoire_cache::Recommended>().ends_with(type_name));
+    fn each_grimoire_has_its_origin() {
+        let origins = Vec::from_iter(built_in()[..5].iter().map(|entry| entry.origin));
+        assert_eq!(origins, [Ours, Ours, Ours, Recommended, OnACrate]);
     }
 
     #[test]

@@ -1,3 +1,5 @@
+//! `grimoire compare`: fails if a later run of `pick` is worse than an earlier run.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -12,19 +14,19 @@ use crate::verdict::change::{Thresholds, compare};
 pub(super) struct Compare {
     /// The earlier results.json, or its folder
     old: PathBuf,
-    /// The later one
+    /// The later results.json, or its folder
     new: PathBuf,
-    /// A contender that did not change [default: the published crates]
+    /// The baseline: a contender whose code did not change between the runs [default: the published crates]
     #[arg(long, value_name = "NAME")]
     anchor: Option<String>,
-    /// The slowdown over all cells that is let pass; 1.5 times this in one workload, 3 times at one
-    /// capacity, and 6 times in one cell
+    /// The overall slowdown that still passes. One workload may slow by 1.5 times this, one capacity by 3
+    /// times, and one workload at one capacity by 6 times
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_share)]
     time_threshold: f64,
-    /// The same for p99.9 latency
+    /// The overall rise in p99.9 latency that still passes, with the same multiples
     #[arg(long, value_name = "PERCENT", default_value = "75", value_parser = parse_share)]
     latency_threshold: f64,
-    /// The growth in memory that is let pass, anywhere
+    /// The growth in memory that still passes, in any workload and at any capacity
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_share)]
     memory_threshold: f64,
     /// Pass even if something that the earlier run measured is gone
@@ -56,10 +58,12 @@ impl Compare {
             remark(
                 "warning: a quick run has few capacities and wide intervals, so it can miss a change",
             );
+        } else if old.provenance.stops_when_settled || new.provenance.stops_when_settled {
+            remark("note: for narrower intervals and fewer doubts, make both runs with --thorough");
         }
         if old.provenance.compiler != new.provenance.compiler {
             remark(
-                "warning: the runs are from different compilers, which can move the anchors too",
+                "warning: the runs are from different compilers, which can change the baseline crates' speed too",
             );
         }
         let changes = Changes::new(comparison, self.allow_missing);

@@ -1,3 +1,5 @@
+//! `grimoire pick`: reads the flags, chooses the work and writes the report.
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -17,24 +19,29 @@ use crate::pick::field::{Field, Roster};
 use crate::pick::question::Question;
 use crate::pick::recording::Recording;
 use crate::pick::room::ensure_address_space;
+use crate::pick::trials::Effort;
 use crate::pick::work::{Cells, Work};
 use crate::pick::{Job, pick};
+use crate::race::{CutOff, SLOWEST_CALL};
 use crate::results::{Check, Goal};
 use crate::workload::Recipe;
 use grimoire_trace::{Capacity, Options};
 
 #[derive(Args)]
 pub(super) struct Pick {
-    /// Fewer capacities, rounds and checks: seconds, not minutes
+    /// Try fewer capacities, with shorter checks: a rough verdict within half a minute
     #[arg(long)]
     quick: bool,
+    /// Go on measuring after the winner is clear, for up to three minutes. Use this for runs that you will `compare`
+    #[arg(long, conflicts_with = "quick")]
+    thorough: bool,
     /// The folder for index.html, results.json, summary.md, throughput.svg and cache.rs
     #[arg(long, value_name = "DIR", default_value = "reports/latest")]
     out: PathBuf,
-    /// Measure on a trace, in one file or several: plain, gzip, zstd or xz
+    /// Measure on a log of requests, in one file or several. Files may be compressed with gzip, zstd or xz
     #[arg(long, value_name = "FILE", num_args = 1.., group = "work")]
     trace: Vec<PathBuf>,
-    /// Measure on a script
+    /// Measure on a script of calls to a Grimoire
     #[arg(long, value_name = "FILE", group = "work")]
     script: Option<PathBuf>,
     /// Measure on these generated workloads [default: all but scan; for plain caches, hits, ninety, churn and
@@ -53,24 +60,24 @@ pub(super) struct Pick {
     /// Race the caches that threads can share, on 1 to N threads
     #[arg(long, value_name = "N", conflicts_with = "script", value_parser = parse_threads)]
     threads: Option<usize>,
-    /// What a miss costs, on a trace or for plain caches, as in 2ms [default: 100us, with the break-even]
+    /// The time that one miss costs your service, as in 2ms. It is used to rank plain caches [default: 100us]
     #[arg(long, value_name = "DURATION", value_parser = parse_miss_cost)]
     miss_cost: Option<Duration>,
-    /// How fast a miss fetches its bytes, as in 100MB/s or 1Gbit/s [default: they cost nothing]
+    /// How fast a miss downloads its object, as in 100MB/s or 1Gbit/s [default: size adds no cost]
     #[arg(long, value_name = "SPEED", requires = "trace", value_parser = parse_bandwidth)]
     bandwidth: Option<f64>,
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
-    /// Only these Grimoires, or these plain caches beside the usual ones [default: those that you entered, or
-    /// else the Grimoires]
+    /// Rank only these Grimoires, or add these plain caches to the built-in ones [default: the caches that
+    /// your program entered, or else all Grimoires]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
     implementations: Vec<String>,
-    /// For the generated workloads and the swarm scripts
+    /// The seed for the generated workloads and the random test scripts
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Cut off a contender that has had this many seconds in one instance and is 8 times slower than the
-    /// best [default: 1 for Grimoires on a recording or in a quick run, else 10]
+    /// Stop timing a contender that is 8 times slower than the best once one sample has taken this many seconds
+    /// [default: 10 for plain caches; 1 for Grimoires on a log or script; else stop at 5 µs a call]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     budget: Option<Duration>,
     #[command(flatten, next_help_heading = READING)]
@@ -92,7 +99,7 @@ impl Pick {
         let inputs = Vec::from_iter(self.trace.iter().chain(&self.script));
         FILES.iter().try_for_each(|name| ensure_writable(&self.out.join(name), &inputs))?;
 
-        let Self { threads, quick, goal, seed, miss_cost, .. } = self;
+        let Self { threads, goal, seed, miss_cost, .. } = self;
         // Reading a log takes threads too, and about as many as eight contenders.
         ensure_address_space(8)?;
         let log = self.log()?;
@@ -119,7 +126,7 @@ impl Pick {
             ensure_no_module_of_the_users(&self.out)?;
         }
         let needs = match (threads, &work) {
-            (Some(_), _) => "Contender::shared",
+            (Some(_), _) => "to enter it with Contender::shared",
             (_, Work::PlainLog(_) | Work::LogWithPowers(_)) => {
                 "a --trace with no powers or charges"
             }
@@ -128,26 +135,30 @@ impl Pick {
         for name in roster.wanted().into_iter().map(|it| it.name()) {
             if field.everyone().all(|it| it.name() != name) {
                 remark(format_args!(
-                    "note: {name} is not raced: that takes {needs}, and a capacity in entries that it accepts"
+                    "note: {name} is not raced. To race it, you need {needs}, and a capacity in entries that it accepts"
                 ));
             }
         }
-        let is_patient = match work {
-            Work::Plain(_) | Work::PlainLog(_) => true,
-            Work::Generated(_) => !quick,
-            Work::Script(_) | Work::LogWithPowers(_) => false,
+        let cut_off = self.budget.map(CutOff::AfterTotal).unwrap_or(match work {
+            Work::Generated(_) => CutOff::AfterSlowCalls(SLOWEST_CALL),
+            Work::Script(_) | Work::LogWithPowers(_) => CutOff::AfterTotal(Duration::from_secs(1)),
+            Work::Plain(_) | Work::PlainLog(_) => CutOff::AfterTotal(Duration::from_secs(10)),
+        });
+        let effort = match (self.quick, self.thorough) {
+            (true, _) => Effort::Quick,
+            (_, true) => Effort::Thorough,
+            _ => Effort::UntilSettled,
         };
-        let budget = self.budget.unwrap_or(Duration::from_secs(if is_patient { 10 } else { 1 }));
         let job = Job {
             field,
             work,
             threads,
-            quick,
+            effort,
             goal,
             seed,
             miss_cost,
             bytes_per_second: self.bandwidth,
-            budget,
+            cut_off,
             start,
         };
         let outcome = with_progress("", |progress| pick(job, progress));
@@ -190,7 +201,7 @@ impl Pick {
         if !log.trace.is_plain_lru() {
             ensure!(
                 !on_threads,
-                "no published cache for threads takes powers or charges, so --threads has no race on this trace"
+                "--threads cannot be used on this trace, since no thread-safe cache here takes powers or charges"
             );
             return Ok((roster.grimoires(one_power), Work::LogWithPowers(log)));
         }
@@ -273,7 +284,7 @@ fn parse_bandwidth(text: &str) -> Result<f64, &'static str> {
 fn parse_miss_cost(text: &str) -> Result<Duration, String> {
     let cost = humantime::parse_duration(text).map_err(|error| error.to_string())?;
     let is_possible = cost <= Duration::from_secs(86_400);
-    is_possible.then_some(cost).ok_or("expected a day at most".to_owned())
+    is_possible.then_some(cost).ok_or("a miss can cost one day at most".to_owned())
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Who takes part in a run.
+//! Chooses the caches that take part in a run of `pick`.
 
 use anyhow::{Result, bail};
 
@@ -37,7 +37,7 @@ impl Roster<'_> {
         if let Some(entry) = self.named.iter().find(|it| on_threads && !it.is_shared()) {
             let name = entry.name();
             bail!(
-                "{name} is for one thread; --threads races what is entered with Contender::shared"
+                "{name} is for one thread; --threads needs a cache that was entered with Contender::shared"
             );
         }
         let wanted = self.wanted();
@@ -55,6 +55,7 @@ impl Roster<'_> {
     pub fn grimoires(&self, one_power: bool) -> Field {
         let mut grimoires = self.named.clone();
         grimoires.retain(Entry::plays_workloads);
+        grimoires.sort_by_key(|own| self.registry.listed().position(|it| it.name() == own.name()));
         if grimoires.is_empty() {
             grimoires.extend(self.registry.listed().filter(|it| it.plays_workloads()).cloned());
         }

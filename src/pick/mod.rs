@@ -1,4 +1,4 @@
-//! The main job: check and hunt, and then replay and race what passed.
+//! `pick`: checks the contenders for bugs and slow calls, and then replays and times those that passed.
 
 pub mod field;
 mod plain;
@@ -19,44 +19,45 @@ use self::field::Field;
 use self::plain::Plain;
 use self::question::stored;
 use self::recording::Recording;
+use self::trials::Effort;
 use self::work::{Cells, Work};
 use crate::clock;
-use crate::race::{self, Settings};
+use crate::race::{self, CutOff, Settings};
 use crate::results::{FORMAT_VERSION, Goal, Log, Results};
 use crate::verdict::choice::Choice;
-use crate::verdict::unsettled_cells;
+use crate::verdict::{cells_that_decide, unsettled_cells};
 
 /// No cell gets further instances after this much of a run. A quick run promises half a minute, and
-/// a full one three minutes.
+/// any other run three minutes.
 const END: Duration = Duration::from_secs(160);
 const QUICK_END: Duration = Duration::from_secs(16);
 
-const SEVERAL_TTLS: &str = "the log has several times to live, and the figures assume that you pass \
-                            each to `insert_for`. `get_or_load` uses the commonest";
+const SEVERAL_TTLS: &str = "the log has several TTLs, and the figures assume that you pass each entry's TTL \
+                            to `insert_for`. `get_or_load` uses the most common TTL";
 
 pub struct Job {
     pub field: Field,
     pub work: Work,
     /// How many share each cache.
     pub threads: Option<usize>,
-    pub quick: bool,
+    pub effort: Effort,
     pub goal: Goal,
     pub seed: u64,
     pub miss_cost: Option<Duration>,
     pub bytes_per_second: Option<f64>,
-    /// The time in one instance after which a far slower contender is cut off.
-    pub budget: Duration,
+    pub cut_off: CutOff,
     /// When the command started.
     pub start: Instant,
 }
 
 /// The error says why there is no verdict: no contender passed, or one went wrong later.
 pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
-    let Job { mut field, work, threads, quick, goal, seed, budget, start, .. } = job;
+    let Job { mut field, work, threads, effort, goal, seed, cut_off, start, .. } = job;
+    let quick = effort == Effort::Quick;
     progress("checking the contenders");
     let everyone = Vec::from_iter(field.everyone());
     let checked = trials::check_all(&everyone, threads.is_some(), seed, quick)?;
-    progress("hunting cliffs");
+    progress("searching for slow calls, pauses and leaks");
     let hunted = on_threads(checked.len(), &checked, |it| trials::hunt_cliffs(it, seed, quick));
     let (checks, hunts): (Vec<_>, Vec<_>) = hunted.into_iter().unzip();
     field.retain(|entry| {
@@ -72,7 +73,11 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     let settings = |share: f64| {
         let time =
             if quick { QUICK_END } else { END }.saturating_sub(start.elapsed()).mul_f64(share);
-        Settings { seed, goal, budget, time, unsettled: unsettled_cells, progress }
+        let unsettled = match effort {
+            Effort::UntilSettled => cells_that_decide,
+            Effort::Quick | Effort::Thorough => unsettled_cells,
+        };
+        Settings { seed, goal, cut_off, time, unsettled, progress }
     };
     let grimoires = |Cells { workloads, capacities }: &Cells| {
         race::calls::run(
@@ -101,7 +106,7 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
     let results = |races, log: Option<Log>, recording: Option<&Recording>| Results {
         format_version: FORMAT_VERSION,
         goal,
-        provenance: provenance::of(seed, quick),
+        provenance: provenance::of(seed, effort),
         timer_overhead_ns: clock::timer_overhead_ns(),
         checks,
         hunts: hunts.into_iter().flatten().collect(),

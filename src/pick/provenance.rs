@@ -1,13 +1,14 @@
-//! Where a run came from.
+//! Records the commit, compiler, machine and command line of a run.
 
 use std::path::Path;
 
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
+use super::trials::Effort;
 use crate::files::file_name;
 use crate::results::Provenance;
 
-pub(super) fn of(seed: u64, quick: bool) -> Provenance {
+pub(super) fn of(seed: u64, effort: Effort) -> Provenance {
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
     let cpu =
@@ -21,7 +22,8 @@ pub(super) fn of(seed: u64, quick: bool) -> Provenance {
         system: format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH),
         seed,
         command: command(),
-        quick,
+        quick: effort == Effort::Quick,
+        stops_when_settled: effort == Effort::UntilSettled,
         debug_build: cfg!(debug_assertions),
     }
 }

@@ -1,4 +1,4 @@
-//! The check and the hunt that everyone gets before a race.
+//! Before any timing, checks each contender for wrong answers and searches it for slow calls and leaks.
 
 use std::time::Duration;
 
@@ -9,6 +9,17 @@ use grimoire_common::threads::on_threads;
 use crate::caches::{Entry, Origin};
 use crate::hunt::{Scope, hunt};
 use crate::results::{Check, CliffKind, Hunt, Withheld};
+
+/// How long a run measures.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// Few capacities, and short checks.
+    Quick,
+    /// Until more samples could not change the verdict.
+    UntilSettled,
+    /// Until every cell is settled too, or the time is up.
+    Thorough,
+}
 
 /// The contenders are checked side by side, and so are they hunted. These are the times for all.
 const CHECK_TIME: Duration = Duration::from_secs(20);
@@ -39,7 +50,7 @@ pub(super) fn check_all(
         findings.map(move |finding| format!("\n\n{contender} is WRONG. {finding}"))
     });
     Err(format!(
-        "nothing is timed after a crash, or with GRIMOIRE_ISOLATE set.{}",
+        "nothing is timed after a crash, or when GRIMOIRE_ISOLATE is set.{}",
         String::from_iter(findings)
     ))
 }
@@ -99,7 +110,7 @@ pub(super) fn hunt_cliffs(
     match check.passed.as_ref().map(|_| hunt(contender, scope)).transpose() {
         Ok(outcome) => (check.clone(), outcome.map(|(hunt, _)| hunt)),
         Err(how) => {
-            let finding = Some(format!("It broke while it was hunted: {how}"));
+            let finding = Some(format!("It failed during the search for slow calls and leaks: {how}"));
             (Check { passed: None, finding, ..check.clone() }, None)
         }
     }

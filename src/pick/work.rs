@@ -1,4 +1,4 @@
-//! What `pick` measures on, and at which capacities.
+//! Chooses the workloads and the capacities that `pick` measures.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ const OTHER_INSTANCES: u64 = 7;
 /// The capacity of a race on threads, and that of a quick one.
 const SHARED_CAPACITIES: [usize; 2] = [50_000, 12_000];
 /// A race of plain caches keeps its generated requests, several for each place of each cell. So it
-/// goes no further than this unasked.
+/// goes no further than this by default.
 const LARGEST_PLAIN_CAPACITY: usize = 50_000;
 const MAX_PLAIN_PLACES: usize = 2_000_000;
 const BYTES_PER_PLAIN_PLACE: u64 = 2000;
@@ -73,16 +73,10 @@ impl Cells {
                 "the generated workloads take a capacity from 1 to the limit of {MAX_GENERATED_CAPACITY}, not {capacity}"
             );
         }
-        let mut capacities =
+        let capacities =
             capacities(given, || if quick { QUICK_CAPACITIES.into() } else { CAPACITIES.into() })?;
-        capacities.retain(|&capacity| {
-            contenders.iter().any(|contender| capacity <= contender.max_capacity)
-        });
-        let Some(&largest) = capacities.last() else {
-            bail!("every chosen contender is too slow for these capacities");
-        };
-        let instances = contenders.iter().filter(|it| largest <= it.max_capacity).count() as u64;
-        let bytes = largest as u64 * (instances + OTHER_INSTANCES) * BYTES_PER_SPELL;
+        let largest = capacities[capacities.len() - 1];
+        let bytes = largest as u64 * (contenders.len() as u64 + OTHER_INSTANCES) * BYTES_PER_SPELL;
         ensure_room(bytes, format!("capacity {}", count(largest)))?;
 
         let named = Recipe::VARIANTS.iter().copied().filter(|it| recipes.contains(it));
@@ -104,7 +98,7 @@ impl Cells {
             let plain =
                 Recipe::VARIANTS.iter().filter(|it| it.is_plain_lru()).map(Recipe::to_string);
             bail!(
-                "{recipe} needs a Grimoire; a plain cache takes {}",
+                "the workload {recipe} needs a Grimoire; the workloads for a plain cache are {}",
                 Vec::from_iter(plain).join(", ")
             );
         }
@@ -124,7 +118,7 @@ impl Cells {
             .saturating_mul(recipes.len());
         ensure!(
             capacities[0] >= least && places <= MAX_PLAIN_PLACES,
-            "for these caches, the generated workloads take capacities from {least}, which add up to {} at most over all workloads",
+            "for these caches, each capacity must be at least {least}, and the sum of the capacities times the number of workloads must be at most {}",
             count(MAX_PLAIN_PLACES)
         );
         ensure_room(places as u64 * BYTES_PER_PLAIN_PLACE, "this generated work".to_owned())?;
@@ -137,7 +131,7 @@ impl Cells {
     /// With `given` capacities, each replaces the number in every `new`.
     pub fn script(path: &Path, calls: Vec<Call>, given: &[usize]) -> Result<Self> {
         calls.iter().try_for_each(|call| GRIMOIRE.admits(call)).map_err(|cause| {
-            anyhow!("{}: pick times the scripts of Grimoires only: {cause}", label(path))
+            anyhow!("{}: --script takes only a Grimoire's calls: {cause}", label(path))
         })?;
         ensure!(
             !calls.iter().all(Call::is_new),

@@ -1,4 +1,4 @@
-//! Grimoires on workloads, with the published caches beside them.
+//! Times the Grimoires on workloads, with the published LRU crates beside them where those can run.
 
 use grimoire_check::internals::Call;
 
@@ -8,7 +8,7 @@ use super::heat::Schedule;
 use super::runner::{Runner, Settings};
 use crate::caches::{Entry, Origin};
 use crate::entrant::Entrant;
-use crate::results::{Described, Goal, Race, RaceName, Skip};
+use crate::results::{Described, Goal, Race, RaceName};
 use crate::workload::{Stream, Workload};
 
 /// The capacities of a full run, and of `cargo bench`. Powers of two flatter whatever doubles, so
@@ -53,12 +53,13 @@ pub fn schedule(
         }),
         round,
         rounds: if round > 8 * ROUND_STEPS { 1 } else { 3 },
-        budget: settings.budget,
+        cut_off: settings.cut_off,
         threads: None,
     }
 }
 
-/// There must be a contender, and all of them must play every workload.
+/// There must be a contender, and each must be a Grimoire. The recommended one runs twice as a
+/// control, or else the last.
 pub fn run(
     contenders: &[Entry],
     alternatives: &[Entry],
@@ -72,9 +73,7 @@ pub fn run(
     };
     let ranked: Vec<Entrant<Call>> =
         contenders.iter().filter_map(|it| entrant(it, false)).collect();
-    let twin = (0..contenders.len()).rev().max_by_key(|&at| {
-        (contenders[at].origin == Origin::Recommended, contenders[at].max_capacity)
-    });
+    let twin = (0..contenders.len()).max_by_key(|&at| contenders[at].origin == Origin::Recommended);
     let described = workloads.iter().map(|(described, _)| described.clone()).collect();
     let mut runner = Runner::new(RaceName::Grimoires, &ranked, twin.unwrap_or(0), described);
 
@@ -95,14 +94,10 @@ pub fn run(
             });
             let plan = CellPlan { field, schedule, feed, entries: stream.most_held() };
 
-            let cell = runner.add(name, capacity as u64, plan);
-            cell.shares = Some(shares);
-            // Only the time budget can tell what is too slow for a user's own work.
-            for (run, contender) in cell.runs.iter_mut().zip(contenders) {
-                let is_too_slow = workload.pass().is_none() && capacity > contender.max_capacity;
-                run.skipped = is_too_slow.then_some(Skip::TooSlow);
-            }
+            runner.add(name, capacity as u64, plan).shares = Some(shares);
         }
     }
-    runner.run(settings)
+    let race = runner.run(settings)?;
+    let was_timed = race.cells.iter().flat_map(|cell| &cell.runs).any(|run| run.skipped.is_none());
+    was_timed.then_some(race).ok_or("every contender is too slow at these capacities".to_owned())
 }

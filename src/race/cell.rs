@@ -1,19 +1,19 @@
-//! Measures one cell, a sample at a time.
+//! Measures one workload at one capacity (a *cell*). Each sample comes from fresh instances.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::feed::Feed;
-use super::heat::{Finish, Lane, Schedule, heat};
+use super::heat::{Finish, Starter, Schedule, heat};
 use super::instance::Sample;
 use crate::entrant::Entrant;
 use crate::heap::Heap;
 use crate::results::{Cell, Latency, Memory, Run, Skip};
 use crate::stats::median;
 
-/// Timing each call of a warm-up is dear, and two instances tell a stall from a pause.
+/// Timing each call of a warm-up is costly. Two instances tell the machine's stall from the cache's pause.
 const WATCHED_WARM_UPS: u64 = 2;
-/// The twin plays the work of an instance that never comes.
+/// The twin is the control copy of one entrant. Its seeds are this far from those of the others.
 const TWIN_OFFSET: u64 = 1001;
 
 /// Who plays what in a cell.
@@ -50,19 +50,19 @@ impl<T: Sync> Sampler<T> {
         let capacity = usize::try_from(cell.capacity).unwrap_or(usize::MAX);
         cell.twin.skipped = cell.twin.skipped.or(cell.runs[self.original].skipped);
 
-        let twin = Lane { entrant: &field[self.original], feed: 1, is_ranked: false };
+        let twin = Starter { entrant: &field[self.original], feed: 1, is_ranked: false };
         let ranked = cell.runs.len();
-        let lane = |(at, entrant)| Lane { entrant, feed: 0, is_ranked: at < ranked };
-        let lanes = field.iter().enumerate().map(lane).chain([twin]);
+        let starter = |(at, entrant)| Starter { entrant, feed: 0, is_ranked: at < ranked };
+        let starters = field.iter().enumerate().map(starter).chain([twin]);
         let records = cell.all_runs_mut().zip(&mut self.samples);
-        let (lanes, records): (Vec<_>, Vec<_>) =
-            lanes.zip(records).filter(|(_, (run, _))| run.skipped.is_none()).unzip();
+        let (starters, records): (Vec<_>, Vec<_>) =
+            starters.zip(records).filter(|(_, (run, _))| run.skipped.is_none()).unzip();
 
         let mut feeds = [self.heats, self.heats + TWIN_OFFSET].map(feed);
         let schedule = Schedule { watches_warm_up: self.heats < WATCHED_WARM_UPS, ..*schedule };
         // Not from the run's seed: a lucky order would then come again in every run.
         let order = RandomState::new().hash_one(self.heats);
-        let new_samples = heat(&lanes, capacity, schedule, &mut feeds, order)?;
+        let new_samples = heat(&starters, capacity, schedule, &mut feeds, order)?;
         self.heats += 1;
 
         for ((run, samples), new) in records.into_iter().zip(new_samples) {

@@ -1,4 +1,4 @@
-//! Has several threads play one batch, in its order.
+//! Shares one batch of requests among several threads, and keeps the requests nearly in order.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};

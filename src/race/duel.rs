@@ -1,4 +1,4 @@
-//! The duel's searches, raced as the Grimoires are.
+//! Times the duel's two searches against each other, by the same method as the caches.
 
 use std::hint::black_box;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use grimoire_duel::Fighter;
 
 use super::cell::CellPlan;
 use super::feed::{Cycle, Feed};
-use super::heat::Schedule;
+use super::heat::{CutOff, Schedule};
 use super::runner::{Runner, Settings};
 use crate::clock;
 use crate::duel::{SEARCHES, bosses, shops, solve_each};
@@ -37,7 +37,7 @@ pub fn run(settings: Settings<'_>) -> Result<Race, String> {
             profile: 4,
             round,
             rounds: 5,
-            budget: Duration::MAX,
+            cut_off: CutOff::AfterTotal(Duration::MAX),
             threads: None,
         };
         let bosses: Rc<[_]> = bosses(shop, settings.seed).take(7 * round).collect();

@@ -1,4 +1,4 @@
-//! Where the items that entrants play come from.
+//! The sources of the calls or requests on which entrants are timed.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Plays the same work on fresh instances of several entrants in turn, and checks that they agree.
+//! Times one fresh instance of every entrant on the same batches, and checks that their answers agree.
 
 use std::time::Duration;
 
@@ -14,7 +14,20 @@ use crate::results::CUT_OFF_FACTOR;
 const FIRST_BATCH_STEPS: usize = 1024;
 const MAX_BATCH_STEPS: usize = 1 << 16;
 
-/// How much work an instance plays, in the steps that its feed counts in.
+/// The default limit on the mean time of a call in generated work. A linear scan reaches it at a few
+/// thousand entries, and would take minutes to fill the largest capacity.
+pub const SLOWEST_CALL: Duration = Duration::from_micros(5);
+
+/// When an entrant that is [`CUT_OFF_FACTOR`] times slower than the fastest stops being timed.
+#[derive(Clone, Copy, Debug)]
+pub enum CutOff {
+    /// Once one instance has used this much time, measured against the fastest ranked entrant.
+    AfterTotal(Duration),
+    /// Once its mean call took longer than this in two batches in a row, so that one stall is not enough.
+    AfterSlowCalls(Duration),
+}
+
+/// How much work an instance gets. A step is one request, or one line of a script.
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
     pub warm_up: usize,
@@ -25,19 +38,17 @@ pub struct Schedule {
     /// Steps in each round of throughput.
     pub round: usize,
     pub rounds: usize,
-    /// The time after which a far slower entrant is cut off.
-    pub budget: Duration,
+    pub cut_off: CutOff,
     /// `None` plays on this thread, with no sharing.
     pub threads: Option<usize>,
 }
 
-/// One entrant's part in a heat.
-pub struct Lane<'a, T> {
+/// An entrant as it takes part in one heat.
+pub struct Starter<'a, T> {
     pub entrant: &'a Entrant<T>,
     /// Which of the feeds it plays. A twin needs one of its own: on the same calls it would teach
     /// the processor's branch predictor the answers, to its original's gain.
     pub feed: usize,
-    /// Only a ranked entrant sets the pace by which the others are cut off.
     pub is_ranked: bool,
 }
 
@@ -49,10 +60,10 @@ pub enum Finish {
     },
 }
 
-/// How each lane finished. `seed` decides the order in which the
-/// instances are made, and in which they play each batch. The error names two that disagreed.
+/// Returns how each starter finished. `seed` decides the order in which the instances are made, and in
+/// which they get each batch. The error names two entrants that disagreed.
 pub fn heat<T: Sync>(
-    field: &[Lane<'_, T>],
+    field: &[Starter<'_, T>],
     capacity: usize,
     schedule: Schedule,
     feeds: &mut [Box<dyn Feed<T>>],
@@ -77,7 +88,7 @@ pub fn heat<T: Sync>(
             // For each feed, the first checksum and who gave it.
             let mut first: Vec<Option<(u64, &str)>> = vec![None; feeds.len()];
             for (place, instance) in &mut running {
-                let Lane { entrant, feed, .. } = field[*place];
+                let Starter { entrant, feed, .. } = field[*place];
                 let (checksum, name) =
                     (instance.play(&batches[feed], stage, &*feeds[feed]), &*entrant.described.name);
                 if !entrant.must_agree || schedule.threads.is_some() {
@@ -90,9 +101,14 @@ pub fn heat<T: Sync>(
                     ));
                 }
             }
-            let ranked = running.iter().filter(|(place, _)| field[*place].is_ranked);
-            let limit = time_limit(ranked.map(|(_, instance)| instance.spent), schedule.budget);
-            for (place, slow) in running.extract_if(.., |(_, instance)| instance.spent > limit) {
+            let (cost, allowed, ranked_only): (fn(&Instance<T>) -> Duration, _, _) =
+                match schedule.cut_off {
+                    CutOff::AfterTotal(total) => (|it| it.spent, total, true),
+                    CutOff::AfterSlowCalls(call) => (Instance::recent_call, call, false),
+                };
+            let pacers = running.iter().filter(|(at, _)| field[*at].is_ranked || !ranked_only);
+            let limit = time_limit(pacers.map(|(_, instance)| cost(instance)), allowed);
+            for (place, slow) in running.extract_if(.., |(_, instance)| cost(instance) > limit) {
                 finished.push((place, Finish::CutOff { ns_per_call: slow.rough_ns_per_call() }));
             }
             steps -= steps.min(batch_steps);
@@ -108,9 +124,9 @@ pub fn heat<T: Sync>(
     Ok(finished.into_iter().map(|(_, finish)| finish).collect())
 }
 
-/// An instance is cut off once it is both over the budget and far behind the fastest that is ranked.
-fn time_limit(spent: impl Iterator<Item = Duration>, budget: Duration) -> Duration {
-    budget.max(spent.min().unwrap_or_default().mul_f64(CUT_OFF_FACTOR))
+/// An instance is cut off once it is both over the time that is `allowed` and far behind the fastest.
+fn time_limit(costs: impl Iterator<Item = Duration>, allowed: Duration) -> Duration {
+    allowed.max(costs.min().unwrap_or_default().mul_f64(CUT_OFF_FACTOR))
 }
 
 impl Schedule {
@@ -125,6 +141,7 @@ impl Schedule {
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
+    use std::sync::atomic::{AtomicUsize, Ordering};
     use std::sync::{Arc, Mutex};
 
     use super::*;
@@ -137,7 +154,7 @@ mod tests {
         profile: 1,
         round: 1,
         rounds: 40,
-        budget: Duration::MAX,
+        cut_off: CutOff::AfterTotal(Duration::MAX),
         threads: None,
     };
 
@@ -150,7 +167,7 @@ mod tests {
 
     fn run(field: &[Entrant<()>]) -> Result<Vec<Finish>, String> {
         let field =
-            Vec::from_iter(field.iter().map(|entrant| Lane { entrant, feed: 0, is_ranked: true }));
+            Vec::from_iter(field.iter().map(|entrant| Starter { entrant, feed: 0, is_ranked: true }));
         heat(&field, 1, SCHEDULE, &mut [Box::new(Cycle::new(&[()].into()))], 1)
     }
 
@@ -171,21 +188,33 @@ mod tests {
         assert!(samples.unwrap().iter().all(has_every_round));
     }
 
-    #[test]
-    fn an_unranked_entrant_has_no_ranked_one_cut_off() {
-        let slow = entrant("slow", || {
-            std::thread::sleep(Duration::from_millis(1));
+    /// Races a ranked entrant, which sleeps in the batches that `naps` names, beside a fast unranked one.
+    fn is_cut_off(cut_off: CutOff, naps: fn(usize) -> bool) -> bool {
+        let batches = Arc::new(AtomicUsize::new(0));
+        let slow = entrant("slow", move || {
+            if naps(batches.fetch_add(1, Ordering::Relaxed)) {
+                std::thread::sleep(Duration::from_millis(20));
+            }
             0
         });
-        let (fast, schedule) =
-            (entrant("fast", || 0), Schedule { budget: Duration::ZERO, ..SCHEDULE });
-        let field = [(&slow, true), (&fast, false)].map(|(entrant, is_ranked)| Lane {
-            entrant,
-            feed: 0,
-            is_ranked,
-        });
+        let fast = entrant("fast", || 0);
+        let field = [(&slow, true), (&fast, false)];
+        let field = field.map(|(entrant, is_ranked)| Starter { entrant, feed: 0, is_ranked });
+        let schedule = Schedule { cut_off, rounds: 4, ..SCHEDULE };
         let finished = heat(&field, 1, schedule, &mut [Box::new(Cycle::new(&[()].into()))], 1);
-        assert!(matches!(finished.unwrap()[0], Finish::Sampled(_)));
+        matches!(finished.unwrap()[0], Finish::CutOff { .. })
+    }
+
+    #[test]
+    fn an_unranked_entrant_does_not_use_up_a_ranked_ones_total() {
+        assert!(!is_cut_off(CutOff::AfterTotal(Duration::ZERO), |_| true));
+    }
+
+    #[test]
+    fn slow_calls_cut_an_entrant_off_and_single_stalls_do_not() {
+        let cut_off = CutOff::AfterSlowCalls(Duration::from_millis(19));
+        assert!(is_cut_off(cut_off, |batch| batch >= 3));
+        assert!(!is_cut_off(cut_off, |batch| batch % 3 == 0));
     }
 
     #[test]

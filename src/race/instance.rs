@@ -1,4 +1,4 @@
-//! One live instance of an entrant, and the sample that is taken from it.
+//! One running instance of an entrant, and the times and memory that are measured on it.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -48,6 +48,8 @@ pub struct Instance<T> {
     pub spent: Duration,
     /// The items that were played in that time.
     items: usize,
+    /// The mean time of a call in each of the last two batches.
+    recent_calls: [Duration; 2],
     round_time: Duration,
     round_items: usize,
     /// Those of them that its threads played one after another.
@@ -106,11 +108,12 @@ impl<T: Sync> Instance<T> {
                 Driver::Threads(handles.map(meter).map(Alone).collect())
             }
         };
-        let (spent, round_time) = Default::default();
+        let (spent, recent_calls, round_time) = Default::default();
         Self {
             driver,
             spent,
             items: 0,
+            recent_calls,
             round_time,
             round_items: 0,
             items_apart: 0,
@@ -146,11 +149,17 @@ impl<T: Sync> Instance<T> {
         };
         self.spent += time;
         self.items += items;
+        self.recent_calls = [self.recent_calls[1], time.div_f64(items.max(1) as f64)];
         if stage == Stage::Round {
             self.round_time += time;
             self.round_items += items;
         }
         checksum
+    }
+
+    /// The mean time of a call, in the faster of the last two batches.
+    pub fn recent_call(&self) -> Duration {
+        self.recent_calls[0].min(self.recent_calls[1])
     }
 
     pub fn rough_ns_per_call(&self) -> f64 {

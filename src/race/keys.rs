@@ -1,4 +1,4 @@
-//! Plain caches, on keys as a service has them.
+//! Times plain key-value caches on the keys of a log or of a generated workload.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -165,7 +165,7 @@ fn every_instance_gets_other_keys_and_as_many() {
     let settings = Settings {
         seed: 1,
         goal: crate::results::Goal::Throughput,
-        budget: Duration::MAX,
+        cut_off: super::CutOff::AfterTotal(Duration::MAX),
         time: Duration::ZERO,
         unsettled: |_, _| Vec::new(),
         progress: &|_| {},

@@ -10,4 +10,5 @@ mod instance;
 pub mod keys;
 mod runner;
 
+pub use self::heat::{CutOff, SLOWEST_CALL};
 pub use self::runner::{Runner, Settings};

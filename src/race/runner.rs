@@ -1,4 +1,4 @@
-//! Takes samples in the cells of a race, until it is settled or the time is up.
+//! Takes samples of each workload at each capacity, until the ranking is settled or the time is up.
 
 use std::time::{Duration, Instant};
 
@@ -6,6 +6,7 @@ use grimoire_check::internals::catching_panics;
 use grimoire_trace::Progress;
 
 use super::cell::{CellPlan, Sampler};
+use super::heat::CutOff;
 use crate::entrant::Entrant;
 use crate::results::{Cell, Described, Goal, Race, RaceName, Run};
 
@@ -18,11 +19,10 @@ const MOST_INSTANCES: usize = 48;
 pub struct Settings<'a> {
     pub seed: u64,
     pub goal: Goal,
-    /// The time in one instance after which a far slower contender is cut off.
-    pub budget: Duration,
+    pub cut_off: CutOff,
     /// After this long, no cell gets more than the least number of instances.
     pub time: Duration,
-    /// Says in which cells, by their places, more samples could change the verdict.
+    /// Returns the indices of the cells that need more samples.
     pub unsettled: fn(&Race, Goal) -> Vec<usize>,
     pub progress: Progress<'a>,
 }
@@ -111,7 +111,7 @@ impl<T: Sync> Runner<T> {
         progress(&format!("{place}, instance {}", cell.instances() + 1));
         let outcome = catching_panics(|| sampler.sample(cell));
         sampler.spent += start.elapsed();
-        let outcome = outcome.map_err(|how| format!("a contender broke on {place}: {how}"))?;
+        let outcome = outcome.map_err(|how| format!("a contender panicked on {place}: {how}"))?;
         outcome.map_err(|disagreement| format!("on {place}, {disagreement}"))
     }
 }

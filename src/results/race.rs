@@ -124,9 +124,9 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skip {
-    /// Beyond the capacity at which the registry stops it.
+    /// Not tried at this capacity. Only stored runs of earlier releases have this.
     TooSlow,
-    /// Over the time budget, and far behind.
+    /// Tried, and stopped because it was far slower than the others.
     CutOff,
 }
 

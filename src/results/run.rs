@@ -106,6 +106,9 @@ pub struct Provenance {
     pub seed: u64,
     pub command: String,
     pub quick: bool,
+    /// The run had neither `--quick` nor `--thorough`, so single cells may have few samples.
+    #[serde(default)]
+    pub stops_when_settled: bool,
     pub debug_build: bool,
 }
 

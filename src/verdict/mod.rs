@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use self::case::{Case, Hunted};
 use self::choice::Choice;
-pub use self::ranking::{CellRanking, Outcome, Ranking, unsettled_cells};
+pub use self::ranking::{CellRanking, Outcome, Ranking, cells_that_decide, unsettled_cells};
 use crate::results::{Goal, Race, RaceName, Results};
 
 /// What is serialized of it is the `verdict` of `results.json`.

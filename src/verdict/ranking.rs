@@ -1,10 +1,10 @@
-//! The ranking rule, for contenders that all give the same answers.
+//! Ranks contenders that all give the same answers, and says when the ranking is settled.
 
 use serde::Serialize;
 
 use super::ratio::{RISK, Ratio, Ratios};
 use crate::results::CUT_OFF_FACTOR;
-use crate::results::{Cell, Goal, Race};
+use crate::results::{Cell, Goal, Race, RaceName};
 use crate::stats::geometric_mean;
 
 /// Measuring stops for a lead only when it is this sure. Looking again and again at the usual
@@ -152,8 +152,20 @@ fn standing<'a>(name: &'a str, cells: &[CellRanking<'a>]) -> Option<Standing<'a>
     Some(Standing { name, score, worst, skipped, deficit: None, leads: true })
 }
 
-/// The cells in which more instances could change what the report says.
+/// The cells in which more instances could change the verdict. Among plain caches, the verdict is for
+/// the last cell.
+pub fn cells_that_decide(race: &Race, goal: Goal) -> Vec<usize> {
+    let is_plain = matches!(race.name, RaceName::Keys | RaceName::Threads);
+    unsettled(race, goal, |at| is_plain && at + 1 == race.cells.len())
+}
+
+/// The cells in which more instances could change anything that the report says.
 pub fn unsettled_cells(race: &Race, goal: Goal) -> Vec<usize> {
+    unsettled(race, goal, |_| true)
+}
+
+/// All cells while the overall winner is open. After that, the open cells among those that matter alone.
+fn unsettled(race: &Race, goal: Goal, matters_alone: impl Fn(usize) -> bool) -> Vec<usize> {
     let Some(ranking) = Ranking::new(race, goal) else { return Vec::new() };
     let is_close = |cells: &[&Cell], a, b, narrow| {
         let ratio = |risk| ranking.ratios.over(cells, a, b, risk);
@@ -171,5 +183,5 @@ pub fn unsettled_cells(race: &Race, goal: Goal) -> Vec<usize> {
                 is_close(&[cell], next.name, first.name, NARROW_IN_CELL)
             })
     };
-    (0..all.len()).filter(|&at| is_open || wants_more(all[at])).collect()
+    (0..all.len()).filter(|&at| is_open || (matters_alone(at) && wants_more(all[at]))).collect()
 }

@@ -38,7 +38,8 @@ fn bad_input_leaves_the_last_report_whole() {
     folder.refuses("pick --out . --trace empty", "the trace has no requests");
     folder.refuses("pick --out . --script empty", "the script has no calls");
     folder.refuses("pick --out . --capacity 99999999999", "to the limit of");
-    folder.refuses("pick --out . --impl linear --capacity 99999", "too slow");
+    let too_slow = "pick --out . --quick --impl linear --workload churn --capacity 99999";
+    has(&folder.run(too_slow, 1).err, "every contender is too slow");
     folder.refuses("pick --out . --key id", "need --trace");
     folder.refuses("pick --out . --max-size 1MiB", "need --trace");
     folder.refuses("pick --out . --capacity 1MiB", "needs --trace");

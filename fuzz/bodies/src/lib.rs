@@ -1,5 +1,5 @@
-//! The bodies of the fuzz targets, apart from libFuzzer so that `cargo test` needs no C++ compiler to
-//! run them. Each takes any bytes, and panics if it finds a fault.
+//! The bodies of the fuzz targets that need the whole lab. They do not link libFuzzer, so `cargo test`
+//! can run them without a C++ compiler. Each body takes any bytes, and panics if it finds a bug.
 
 mod duel;
 
@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use grimoire_check::Contender;
 use grimoire_check::internals::{follow_the_rules, to_text};
 use grimoire_lab::internals::{
-    Changes, Entry, Origin, Report, Results, Sheet, Thresholds, Trend, Verdict, built_in, compare,
+    Changes, Origin, Report, Results, Sheet, Thresholds, Trend, Verdict, built_in, compare,
     read_all,
 };
 use grimoire_trace::files::Lines;
@@ -17,24 +17,16 @@ use strum::VariantArray;
 
 pub use self::duel::duel;
 
-fn contenders(is_chosen: fn(&Entry) -> bool) -> Vec<Contender> {
-    built_in().into_iter().filter(is_chosen).map(|entry| entry.contender).collect()
-}
-
-/// Every Grimoire agrees with the oracle.
-pub fn differential(input: &[u8]) {
-    static ALL: LazyLock<Vec<Contender>> = LazyLock::new(|| contenders(Entry::plays_workloads));
-    follow_the_rules(&ALL, input);
-}
-
-/// Each plain cache of ours keeps to its policy, by the check that users' caches get.
+/// Each of our plain caches must follow its eviction policy, by the same check that users' caches get.
 pub fn plain(input: &[u8]) {
-    static ALL: LazyLock<Vec<Contender>> =
-        LazyLock::new(|| contenders(|it| it.origin == Origin::Ours && it.takes(false)));
+    static ALL: LazyLock<Vec<Contender>> = LazyLock::new(|| {
+        let ours = built_in().into_iter().filter(|it| it.origin == Origin::Ours && it.takes(false));
+        ours.map(|entry| entry.contender).collect()
+    });
     ALL.chunks(1).for_each(|cache| follow_the_rules(cache, input));
 }
 
-/// A script that reads, reads the same once it is written out.
+/// A script that parses must parse to the same calls after it is written out.
 pub fn script(input: &[u8]) {
     if let Ok(calls) = read_all(Lines::new("", input)) {
         assert_eq!(read_all(Lines::new("", to_text(&calls).as_bytes())).ok(), Some(calls));

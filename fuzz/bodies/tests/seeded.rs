@@ -1,4 +1,4 @@
-//! The fuzz targets, on their seed corpus and on seeded random inputs.
+//! Runs the fuzz targets on their seed corpus and on seeded random inputs.
 
 #[path = "../../../impls/grimoire/tests/model/caches/mod.rs"]
 mod caches;
@@ -6,6 +6,7 @@ mod caches;
 use std::fs;
 use std::path::Path;
 
+use grimoire_check::internals::follow_the_rules;
 use grimoire_fuzz_bodies as bodies;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -21,7 +22,7 @@ fn seeds(target: &str) -> Vec<Vec<u8>> {
 }
 
 /// For a target that decodes any bytes.
-fn with_random_bytes(name: &str, target: fn(&[u8]), inputs: usize) {
+fn with_random_bytes(name: &str, target: impl Fn(&[u8]), inputs: usize) {
     seeds(name).iter().for_each(|seed| target(seed));
     let mut rng = Pcg64Mcg::seed_from_u64(1);
     for _ in 0..inputs {
@@ -53,7 +54,8 @@ fn with_damaged_seeds(name: &str, target: fn(&[u8])) {
 
 #[test]
 fn the_differential_targets_pass_on_random_bytes() {
-    with_random_bytes("differential", bodies::differential, 300);
+    let grimoires = grimoire_contenders::grimoires();
+    with_random_bytes("differential", |input| follow_the_rules(&grimoires, input), 300);
     with_random_bytes("plain", bodies::plain, 300);
     with_random_bytes("duel", bodies::duel, 3000);
     // Its random inputs are among the tests of `grimoire-cache`.

@@ -1,4 +1,4 @@
-//! What a differential fuzz target does with an input.
+//! Runs one input of a fuzz target: decodes it into a script, and compares each cache with its model.
 
 mod decode;
 
@@ -19,15 +19,15 @@ use crate::shrink::{SHRINK_TIME, shrunk};
 
 const ORIGIN: &str = "a fuzzer's input";
 
-/// Decodes an input, and holds a cache against its model on it. It returns the script that passed.
+/// Decodes an input, and compares a cache with its model on those calls. Returns the script that passed.
 pub fn play_input(cache: &mut dyn CacheUnderTest, input: &[u8]) -> Result<Vec<Call>, Finding> {
     let (calls, mode) = decode(input, &cache.model(), &offered(cache, Limit::default())?);
     cache.compare(&calls, mode, Limit::default()).map_err(|it| it.found_by(ORIGIN))?;
     Ok(calls)
 }
 
-/// Panics with the finding if a contender goes wrong on an input. They must have one model, and may
-/// share one pass of it.
+/// Panics with the finding if a contender goes wrong on an input. The contenders must all have the
+/// same model.
 pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
     if cfg!(fuzzing) {
         crashes::leave_to_the_fuzzer();
@@ -38,17 +38,17 @@ pub fn follow_the_rules(contenders: &[Contender], input: &[u8]) {
     else {
         return;
     };
-    // One that fails only in some plays is still named, if it is alone.
+    // A lone contender is named even if its failure does not repeat.
     let alone = (contenders.len() == 1).then(|| wrong.clone().found_by(ORIGIN));
     for mut contender in contenders {
         if let Some(finding) = alone.clone().or_else(|| play_input(&mut contender, input).err()) {
             accuse(contender, finding);
         }
     }
-    panic!("a contender is WRONG, but not when played again: {wrong:?}");
+    panic!("a contender is WRONG, but the failure did not repeat: {wrong:?}");
 }
 
-/// They are looked for once, since that costs as much as ten inputs.
+/// The calls that a contender offers. They are found once, since that costs as much as ten inputs.
 fn verbs_of(mut contender: &Contender) -> Verbs {
     thread_local!(static BY_NAME: RefCell<HashMap<String, Verbs>> = RefCell::default());
     if let Some(verbs) = BY_NAME.with_borrow(|known| known.get(contender.name()).cloned()) {
@@ -61,6 +61,7 @@ fn verbs_of(mut contender: &Contender) -> Verbs {
 }
 
 fn accuse(mut contender: &Contender, finding: Finding) -> ! {
+    eprintln!("{} failed. Shrinking its script, for up to {SHRINK_TIME:?}.", contender.name());
     let finding = shrunk(&mut contender, finding, SHRINK_TIME);
     panic!("{} is WRONG. {finding}{}", contender.name(), save(&finding))
 }
@@ -76,7 +77,7 @@ fn save(finding: &Finding) -> String {
     let digest = LabHasher::default().hash_one(&script);
     let path = PathBuf::from(format!("{prefix}script-{digest:016x}.txt"));
     match std::fs::write(&path, script) {
-        Ok(()) => format!("\nThe script is {}", path.display()),
+        Ok(()) => format!("\nThe script is saved in {}", path.display()),
         Err(cause) => format!("\nThe script cannot be written to {}: {cause}", path.display()),
     }
 }

@@ -1,6 +1,6 @@
-//! A Grimoire as one would write it on the priority-queue crate.
+//! A Grimoire built on the priority-queue crate.
 //!
-//! `compare` takes it for an anchor, so the calls that are timed use no code of the library.
+//! `compare` uses this Grimoire as a fixed baseline, so its timed calls use no code of `grimoire-cache`.
 
 use std::cmp::Reverse;
 
@@ -104,7 +104,7 @@ impl Grimoire for Queue {
         self.edit(name, |rank| {
             rank.charges -= 1;
             left = Some(rank.charges);
-            // One that is about to go need not move first.
+            // A spell that is about to be removed need not move in the queue first.
             if rank.charges > 0 {
                 rank.last_used = now;
             }
