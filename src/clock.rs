@@ -1,4 +1,4 @@
-//! The one timer for batches.
+//! The timer for batches of calls. On Linux, it leaves out time that other processes took.
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};

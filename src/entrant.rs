@@ -1,4 +1,4 @@
-//! Whatever can be raced: a cache of the registry, or one of the duel's searches.
+//! An *entrant* is anything that the lab can time: a cache, or one of the duel's searches.
 
 use std::sync::Arc;
 

@@ -5,8 +5,9 @@
 //! your own beside the lab's contenders, with `run_with` or `bench_with`. To test or fuzz one,
 //! `grimoire-check` is enough and builds faster; its items are also here.
 //!
-//! The default features are `bench`, for `bench_with`; `logs`, for `replay` and `pick --trace`;
-//! `compression`, for files in gzip, zstd and xz; and `moka`, which adds that crate to the races.
+//! The feature `bench` adds `bench_with`. The default features are `logs`, for `replay` and
+//! `pick --trace`; `compression`, for files in gzip, zstd and xz; and `moka`, which adds that crate
+//! to the caches that are compared.
 
 // What `internals` hands to our own benchmarks is no part of the API.
 #![allow(missing_docs)]

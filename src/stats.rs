@@ -1,4 +1,4 @@
-//! Averages, and estimates that know their own error.
+//! Medians, geometric means, and robust means with confidence intervals.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 

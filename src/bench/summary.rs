@@ -11,8 +11,9 @@ use maud::html;
 use crate::files::{make_folder, replace_files};
 use crate::race::SLOWEST_CALL;
 use crate::report::grid::Grid;
+use crate::report::page::{GRIMOIRE_TERMS, whole};
+use crate::report::printable;
 use crate::report::units::figure;
-use crate::report::{GRIMOIRE_TERMS, printable, whole_page};
 use crate::results::Described;
 use crate::stats::geometric_mean;
 
@@ -115,7 +116,7 @@ fn page(measured: &[Measured], folder: &Path) -> String {
             a href="report/index.html" { "Criterion's own report" } " has the details."
         }
     };
-    whole_page("throughput by capacity", &body)
+    whole("throughput by capacity", &body)
 }
 
 #[test]

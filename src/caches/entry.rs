@@ -1,4 +1,4 @@
-//! A cache in the registry, and the work that it can be timed on.
+//! One cache in the registry, and the kinds of workload that it can be timed on.
 
 use std::path::Path;
 

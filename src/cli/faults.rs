@@ -1,3 +1,5 @@
+//! `grimoire faults`: measures how well the check and the hunt find faults that were planted on purpose.
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,10 +15,10 @@ pub(super) struct Faults {
     /// How many seeds to try
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=100))]
     seeds: u8,
-    /// Only list the faults' names, which --impl accepts
+    /// Only list the planted faults. --impl accepts these names in other commands
     #[arg(long)]
     list: bool,
-    /// The seeded cliffs, each hunted for 30 seconds at most, in place of the faults
+    /// Search for planted slow calls, pauses and leaks instead of wrong answers, for up to 30 seconds each
     #[arg(long)]
     cliffs: bool,
 }
@@ -32,7 +34,7 @@ impl Faults {
                 .try_for_each(|fault| say(format_args!("{:26}{}", fault.name(), fault.words())))?;
             return Ok(Status::Fine);
         }
-        let table = with_progress("hunting seeded faults", |_| {
+        let table = with_progress("searching for planted faults", |_| {
             fault_table(self.seeds.into(), Duration::from_secs(5))
         });
         say([tables::faults(&table).terminal(), tables::faults_summary(&table)].join("\n\n"))?;

@@ -1,4 +1,4 @@
-//! A comparison of two runs, for a terminal, a pull request or a program.
+//! Shows a comparison of two runs as text, as Markdown for a pull request, or as JSON.
 
 use grimoire_common::words::{count, plural};
 use serde_json::{Value, json};
@@ -41,7 +41,7 @@ impl<'a> Changes<'a> {
         match allow_missing {
             true => notes.extend(comparison.missing.iter().cloned()),
             false => failures.extend(
-                comparison.missing.iter().map(|m| format!("{m} --allow-missing accepts that.")),
+                comparison.missing.iter().map(|m| format!("{m} Pass --allow-missing to accept that.")),
             ),
         }
         Self { comparison, failures, doubts, notes }
@@ -54,7 +54,7 @@ impl<'a> Changes<'a> {
     fn method(&self) -> String {
         let Comparison { anchors, machine, .. } = &self.comparison;
         format!(
-            "Times are relative to {}, which took {} as long as before. All intervals hold together at 99%. Below the whole, only what changed is shown.",
+            "To cancel out the machine's speed, times are relative to {}, which took {} as long as before. With 99% confidence, every interval holds at once. A single workload or capacity is listed only if it changed.",
             anchors.join(", "),
             times(*machine),
         )
@@ -170,7 +170,7 @@ fn doubt(
     let narrower =
         if flags.is_empty() || is_on_a_log { String::new() } else { format!(", with{flags}") };
     format!(
-        "{contender} may be worse in {}{place}, but the runs are too noisy to tell. Run both `pick`s again on a quiet machine{narrower}.",
+        "{contender} may be worse in {}{place}, but the runs are too noisy to tell. Run `pick --thorough` again for both, on a quiet machine{narrower}.",
         goal.label()
     )
 }

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::grid::Grid;
-use super::units::{figure, tick};
+use super::units::{figure, round_tick, tick};
 
 /// Okabe and Ito's colours, which stay apart under colour blindness, and two more.
 const PALETTE: [RGBColor; 10] = [
@@ -25,8 +25,8 @@ const PALETTE: [RGBColor; 10] = [
 const INK: RGBColor = RGBColor(0x44, 0x44, 0x44);
 const GRID: RGBColor = RGBColor(0xe4, 0xe4, 0xe4);
 const LEGEND_WIDTH: i32 = 150;
-/// How many fit side by side under a small chart.
-const LABEL_CHARACTERS: usize = 45;
+/// The width of a chart that each character of the labels on its x axis needs.
+const PIXELS_PER_CHARACTER: usize = 9;
 
 fn rgb(index: usize) -> RGBColor {
     PALETTE[index % PALETTE.len()]
@@ -126,7 +126,7 @@ impl Chart<'_> {
     ) -> anyhow::Result<()> {
         let font = |size| ("sans-serif", size).into_font().color(&INK);
         let mut builder = ChartBuilder::on(area);
-        builder.margin(8).margin_right(20);
+        builder.margin(8).margin_right(24);
         if let Some(title) = title {
             area.fill(&WHITE)?;
             builder.caption(title, font(20)).margin_right(LEGEND_WIDTH);
@@ -149,7 +149,8 @@ impl Chart<'_> {
         let (left, right) = (x_of(0) - 0.5, x_of(self.sizes.len().saturating_sub(1)) + 0.5);
         let ticks = (left.ceil() as u32..=right as u32).map(f64::from);
         let widest = ticks.clone().map(|x| label(x).chars().count()).max().unwrap_or(1);
-        let step = ticks.clone().count().div_ceil((LABEL_CHARACTERS / widest.max(1)).clamp(1, 9));
+        let labels = area.dim_in_pixel().0 as usize / PIXELS_PER_CHARACTER / widest.max(1);
+        let step = ticks.clone().count().div_ceil(labels.clamp(1, 9));
         let x_axis = Axis {
             range: left..right,
             ticks: ticks.step_by(step.max(1)).collect(),
@@ -169,7 +170,7 @@ impl Chart<'_> {
             .x_desc(self.x_title)
             .y_desc(self.y_title)
             .x_label_formatter(&|&x| label(x))
-            .y_label_formatter(&|&value| tick(value))
+            .y_label_formatter(&|&value| round_tick(value))
             .draw()?;
         if let Some(Mark { size, value, label, target }) = &self.mark {
             let (x, value) = (scaled(*size), *value);

@@ -83,7 +83,7 @@ pub fn throughput(race: &Race, workload: &str) -> Markup {
 pub fn latency(race: &Race, workload: &str) -> Markup {
     let cells = race.cells_of(workload);
     let titles =
-        ["p50", "p99", "p99.9", "longest", "longest while filling", "longest with the machine's"];
+        ["p50", "p99", "p99.9", "longest", "longest while filling", "longest in any sample"];
     let table = tables::runs("capacity", titles, &cells, |_, run| {
         run.latency.map(|l| {
             [l.p50_ns, l.p99_ns, l.p999_ns, l.longest_ns, l.longest_warming_ns, l.longest_seen_ns]
@@ -98,7 +98,7 @@ pub fn memory(race: &Race, workload: &str) -> Markup {
     let cells = race.cells_of(workload);
     let table = tables::runs(
         "capacity",
-        ["bytes a spell", "peak bytes", "allocations a call"],
+        ["bytes per entry", "peak bytes", "allocations per call"],
         &cells,
         |_, run| {
             run.memory.map(|m| {
@@ -116,7 +116,7 @@ pub fn memory(race: &Race, workload: &str) -> Markup {
     };
     framed(
         workload,
-        &Chart { logarithmic: false, ..chart(race, &cells, "bytes for each spell", point) },
+        &Chart { logarithmic: false, ..chart(race, &cells, "bytes per entry", point) },
         &table,
     )
 }
@@ -137,7 +137,7 @@ pub fn duel(race: &Race) -> Markup {
         Chart { x_title: "loadouts in the shop", ..chart(race, &cells, "bosses a second", bosses) };
     // Not the colours of the Grimoires.
     chart.series.iter_mut().for_each(|series| series.colour += 4);
-    framed("both answers for a new boss", &chart, &table)
+    framed("Searches for a new boss", &chart, &table)
 }
 
 /// One chart for all workloads, with its title.

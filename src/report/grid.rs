@@ -1,4 +1,4 @@
-//! Rows and columns of plain text, drawn for a terminal, in Markdown or in HTML.
+//! A table of plain text, which can be shown in a terminal, in Markdown or in HTML.
 
 use comfy_table::{CellAlignment, presets};
 use maud::{Markup, Render, html};

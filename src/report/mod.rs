@@ -1,4 +1,4 @@
-//! Draws a verdict, and decides nothing: in the terminal, as a page, and in Markdown.
+//! Shows a verdict in the terminal, as an HTML page and in Markdown. Nothing here decides the verdict.
 
 mod advice;
 pub mod answer;
@@ -10,7 +10,7 @@ pub mod curve;
 pub mod duel_map;
 mod figures;
 pub mod grid;
-mod page;
+pub mod page;
 mod ranking;
 mod scaling;
 pub mod sizing;
@@ -49,7 +49,9 @@ pub fn printable(text: &str) -> String {
 /// Whether a `summary.md` has just this text as its module.
 pub fn shows_module(summary: &str, module: &str) -> bool {
     let block = Block::Module(module.to_owned(), maud::Markup::default());
-    block.markdown().is_some_and(|block| summary.contains(&format!("{block}\n|")))
+    // The words before the code differ between releases.
+    let code = block.markdown().and_then(|block| Some(block.split_once(":\n")?.1.to_owned()));
+    code.is_some_and(|code| summary.contains(&format!(":\n{code}\n|")))
 }
 
 impl<'a> Report<'a> {
@@ -98,7 +100,7 @@ impl<'a> Report<'a> {
             format!("**{}** {}", markdown(headline), blocks.join("\n"))
         });
         let origin = format!(
-            "Workloads: {}. Commit {}, {}, on {} of {}. To repeat:",
+            "Workloads: {}. Commit {}, {}, on {} of {}. To repeat this run:",
             Vec::from_iter(races[0].workloads.iter().map(|it| &*it.name)).join(", "),
             from.commit,
             from.compiler,

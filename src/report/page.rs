@@ -1,4 +1,4 @@
-//! `index.html`: one file, with no script and nothing to fetch.
+//! Writes `index.html` as one file, which needs no JavaScript and no network.
 
 use grimoire_common::words::{count, plural};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -10,6 +10,10 @@ use super::{cliffs, figures, tables};
 use crate::results::{Check, Race, Results, Withheld};
 use crate::verdict::ratio::{RISK, Ratios};
 use crate::verdict::{Ranking, Verdict};
+
+pub const GRIMOIRE_TERMS: &str = "In a Grimoire, a spell is an entry, a cast is a lookup and a prepare is an \
+    insert. A spell's power is its priority, its charges are the lookups that it has left, and a bound spell is \
+    pinned. A place is one unit of capacity.";
 
 pub fn page(verdict: &Verdict<'_>, sections: &[Section]) -> String {
     let (results, race) = (verdict.results, &verdict.results.races[0]);
@@ -28,7 +32,7 @@ pub fn page(verdict: &Verdict<'_>, sections: &[Section]) -> String {
     whole(&sections[0].headline, &body)
 }
 
-pub(super) fn whole(title: &str, body: &Markup) -> String {
+pub fn whole(title: &str, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -50,7 +54,7 @@ fn evidence(results: &Results) -> Markup {
         let outcome = match (passed, &*without) {
             (None, _) => "FAILED".to_owned(),
             (_, "") => "passed".to_owned(),
-            _ => format!("pardoned for {without}"),
+            _ => format!("passed, but for a bug with {without}"),
         };
         let counts = passed.as_ref().map(|it| {
             [it.cases() as u64, it.states(), it.scripts(), it.calls(), it.most_spells() as u64]
@@ -69,24 +73,24 @@ fn evidence(results: &Results) -> Markup {
             @for it in withheld { details {
                 summary {
                     (contender) " fails with " (it.call)
-                    @if it.call == Withheld::THREADS { ", and is ranked all the same." } @else { ", which no race calls." }
+                    @if it.call == Withheld::THREADS { ", and is ranked all the same." } @else { ", a call that none of the timed workloads makes." }
                 }
                 pre { (it.finding) }
             } }
         }
         details {
-            summary { "How far each check got" }
+            summary { "What each check covered" }
             @for check in &results.checks { @if let Some(coverage) = &check.passed {
                 pre { (check.contender) "\n" (coverage.to_string()) }
             } }
         }
         p.note {
-            "A contender's hidden state is not enumerated, so this is no proof."
-            @if results.races[0].threads().is_none() { " Every timed run also folded its answers into a checksum, and those of one policy agreed." }
+            "The checks try many sequences of calls, but they do not prove that a contender is correct."
+            @if results.races[0].threads().is_none() { " During the timed runs, too, all contenders with the same eviction policy gave the same answers." }
         }
         @if let Some(faults) = &results.faults {
-            h3 { "Seeded faults" }
-            p { (tables::faults_summary(faults)) " “Calls” is the median until a fault is caught, and “shrunk” is the length of the script that shows it." }
+            h3 { "Planted faults" }
+            p { (tables::faults_summary(faults)) " “Calls” is the median number of calls until a fault is caught, and “shrunk” is the length of the script that shows it." }
             (tables::faults(faults))
         }
     }
@@ -97,7 +101,7 @@ fn duel(ranking: &Ranking<'_>) -> Option<Markup> {
     let summary = duel_summary(race, ranking)?;
     Some(html! {
         h2 { "The duel" }
-        p { "The lab's second subject finds the cheapest loadout that beats a boss, and the dearest that loses. " (summary) " Both gave the same answers throughout." }
+        p { "The lab also times two searches for a game. Each finds the cheapest equipment that beats a boss, and the most expensive equipment that still loses. " (summary) " The two searches always gave the same answers." }
         div.grid { (figures::duel(race)) }
     })
 }
@@ -109,15 +113,15 @@ fn method(results: &Results, race: &Race) -> Markup {
     html! {
         h2 { "This run" }
         p {
-            "The ranking rule is in docs/method.md. " (race.twin_of) " ran twice, as a control. "
+            "The ranking rule is in docs/method.md. " (race.twin_of) " was timed twice, as a control for noise. "
             @if let Some(twins) = control {
-                "Its twin came to " (times(twins.value)) " its figure (" (interval(twins)) ")."
+                "The second copy measured " (times(twins.value)) " the first (" (interval(twins)) ")."
             }
             @if results.format_version > 1 {
                 " Each cell was measured on at least " (plural(fewest, "fresh instance")) " of every contender."
             }
             @if race.threads().is_none() { " Only one thread was measured." }
-            " The figures hold for this machine and this work."
+            " The figures hold for this build, this machine and these workloads."
         }
         dl {
             dt { "version" } dd { (from.version) ", commit " (from.commit) }
@@ -136,12 +140,14 @@ fn duel_summary(race: &Race, ranking: &Ranking<'_>) -> Option<String> {
     let lead = ranking.ratios.over(&[standard.cell], plain.name, fast.name, RISK)?;
     let prepare = |name| race.cells.first()?.run_of(name)?.prepare_ns.map(duration);
     Some(format!(
-        "For a new boss on the standard shop, {} answers {} as fast as {} ({}). Preparing that shop, once, takes it {} against {}.",
+        "For a new boss on the standard shop, {} answers {} as fast as {} ({}). Setting up for that shop, which is done once, takes {} for {} and {} for {}.",
         fast.name,
         times(lead.value),
         plain.name,
         interval(lead),
         prepare(fast.name)?,
+        fast.name,
         prepare(plain.name)?,
+        plain.name,
     ))
 }

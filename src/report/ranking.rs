@@ -1,10 +1,11 @@
-//! The section for a race whose contenders all give the same answers, so that the goal alone decides.
+//! The report's section on the Grimoires. They all get the same hits, so speed or memory alone ranks them.
 
 use grimoire_common::words::count;
 use maud::{Markup, html};
 
 use super::blocks::{Block, Section};
 use super::chart::colour;
+use super::page::GRIMOIRE_TERMS;
 use super::units::{interval, percent, times};
 use super::words::{self, caveats, headline};
 use super::{curve, figures, tables};
@@ -12,7 +13,7 @@ use crate::results::{Goal, Point, Race, Skip};
 use crate::verdict::case::Case;
 use crate::verdict::{CellRanking, Ranking, Verdict};
 
-/// It is an aside if the verdict is about plain caches.
+/// If the verdict is about plain caches, this section comes second and recommends nothing.
 pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     let (results, ranking, is_aside) = (verdict.results, &case.ranking, verdict.choice.is_some());
     let (race, best) = (ranking.ratios.race, ranking.best().name);
@@ -42,19 +43,19 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     if !is_aside && !is_about_a_log {
         blocks.push(Block::Page(html! { div.grid.lead { (figures::framed_overview(race)) } }));
     }
-    let note = |text: &str| Block::Page(html! { p.note { (text) } });
+    let label = results.goal.label();
     blocks.extend([
+        Block::Caption(format!("In every table, lower is better. Each ratio is the row's {label} over another's. The score compares a contender with the best in each cell, so 1.00 would be best everywhere.")),
         Block::Table(tables::standings(ranking)),
-        note("A score of 1 would be best in every cell; 2 is twice as bad on average. A ratio above 1 is worse."),
     ]);
     blocks.extend(tables::alternatives(race, ranking).map(Block::Table));
     if let Some(crates) = tables::against_crates(ranking) {
         blocks.extend([
+            Block::Caption(format!("The published crates run only the workloads that need no priorities or pins. Below 1, the crate is faster than {best}.")),
             Block::Table(crates),
-            note("On plain LRU work. Below 1, the crate is faster."),
         ]);
     }
-    blocks.push(Block::Page(html! { h3 { "The case against it" } }));
+    blocks.push(Block::Page(html! { h3 { "The case against " (best) } }));
     blocks.push(Block::Points(caveats));
     if let Some(code) = adoption(race, best).filter(|_| !is_aside) {
         let block = Block::adoption(code);
@@ -103,7 +104,7 @@ fn winners(race: &Race, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     let crossovers = words::crossovers(race, ranking);
     html! {
         h2 { "Who wins where" }
-        p { "The best " (goal.label()) " at each capacity, and its lead over the next. A lead whose interval includes 1, or that is under 2%, is a tie, or unclear if the interval is wide." }
+        p { "The best " (goal.label()) " at each capacity, and the winner's lead over the runner-up. It is a tie if the lead is under 2% or its 99% interval includes 1. It is unclear if that interval is too wide to tell." }
         div.scroll { table.map {
             thead { tr { th { "capacity" } @for &capacity in &capacities { th { (count(capacity)) } } } }
             tbody { @for workload in &race.workloads { tr {
@@ -113,8 +114,8 @@ fn winners(race: &Race, ranking: &Ranking<'_>, goal: Goal) -> Markup {
                 }
             } } }
         } }
-        @if crossovers.is_empty() { p { "No crossovers: the lead does not change hands with the capacity." } }
-        @else { h3 { "Crossovers" } ul { @for crossover in &crossovers { li { (crossover) } } } }
+        @if crossovers.is_empty() { p { "No workload has different winners at different capacities." } }
+        @else { h3 { "Where the winner changes with the capacity" } ul { @for crossover in &crossovers { li { (crossover) } } } }
     }
 }
 
@@ -124,7 +125,7 @@ fn winner(race: &Race, ranked: &CellRanking<'_>) -> Markup {
         race.contenders.iter().position(|contender| contender.name == winners[0]).unwrap_or(0);
     let is_unclear = ranked.is_unclear();
     let cut_off = ranked.cell.runs.iter().filter(|run| run.skipped == Some(Skip::CutOff));
-    let notes = html! { @for run in cut_off { small { (run.contender) " cut off" } } };
+    let notes = html! { @for run in cut_off { small { (run.contender) " too slow" } } };
     html! {
         @if winners.len() > 1 { td.tie { (if is_unclear { "unclear" } else { "tie" }) small { (winners.join(", ")) } (notes) } }
         @else { td style={ "--colour:" (colour(index)) } {
@@ -143,11 +144,11 @@ fn charts(race: &Race, timer_overhead_ns: u64) -> Markup {
     };
     html! {
         h2 { "Throughput" }
-        p { "Higher is better. A point is the median round, and its whisker is the 99% interval of its ratio to the twin. A line ends where its contender became too slow to run." }
+        p { "Higher is better. A point is the median of the timed rounds, and its whisker is a 99% interval. A line ends at the last capacity where its contender was fast enough to finish." }
         (grid(figures::throughput))
         h2 { "Latency" }
         p {
-            "Lower is better. A point is p99.9, and its whisker is as for throughput. Every figure includes the timer's own "
+            "Lower is better. A point is the time that 99.9% of calls stay within, and its whisker is a 99% interval. Every figure includes the timer's overhead of "
             (timer_overhead_ns) " ns."
         }
         (grid(figures::latency))
@@ -155,9 +156,10 @@ fn charts(race: &Race, timer_overhead_ns: u64) -> Markup {
         @if Ranking::new(race, Goal::Memory).is_some() {
             p { "Lower is better. A point is the memory in steady state, and its whisker runs up to the peak." }
             (grid(figures::memory))
-        } @else { p { "Not measured: the program's allocator is not the counting one." } }
+        } @else { p { "Memory was not measured, since the program's global allocator is not CountingAllocator." } }
         h2 { "Workloads" }
+        p.note { (GRIMOIRE_TERMS) }
         ul { @for it in &race.workloads { li { strong { (it.name) } ": " (it.about) } } }
-        details { summary { "What their calls do, in steady state" } (tables::shares(race)) }
+        details { summary { "The mix of calls in each workload, once the cache is full" } (tables::shares(race)) }
     }
 }

@@ -1,4 +1,4 @@
-//! The tables that more than one report shows, and the page's evidence.
+//! Builds the report's tables: the ranking, the published crates, the planted faults and the raw figures.
 
 use grimoire_check::internals::{Catches, FaultTable};
 use grimoire_common::words::{count, plural};
@@ -22,7 +22,7 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
             (standing.name.to_owned(), ranking.won_and_unclear(standing.name));
         let (worst, cell) = match standing.worst {
             _ if standing.skipped > 0 => {
-                ("–".to_owned(), format!("too slow for {}", plural(standing.skipped, "cell")))
+                ("–".to_owned(), format!("too slow in {}", plural(standing.skipped, "cell")))
             }
             Some((1.0, _)) => (times(1.0), "best in all".to_owned()),
             Some((factor, cell)) => (times(factor), cell.place()),
@@ -34,12 +34,13 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
             .map(|figure| if standing.skipped > 0 { "–".to_owned() } else { figure });
         vec![name, score, count(won), count(unclear), worst, cell, deficit]
     });
+    let against = format!("relative to {}", ranking.best().name);
     let header =
-        ["contender", "score", "won or tied", "unclear", "worst", "worst cell", "against the best"];
+        ["contender", "score", "cells won or tied", "unclear", "worst ratio", "worst cell", &against];
     Grid::new(header, rows)
 }
 
-/// How many times as fast the winner is as each plain crate, on the work that those can do: first
+/// Each plain crate's time over the winner's, on the work that the crates can do: first
 /// where most calls hit, and then on each other workload. `None` if no crate ran.
 pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
     let (race, best) = (ranking.ratios.race, ranking.best().name);
@@ -79,15 +80,15 @@ pub fn against_crates(ranking: &Ranking<'_>) -> Option<Grid> {
     let rows = crates
         .iter()
         .map(|&name| row(name, &[name]))
-        .chain([row("the best in each cell", &crates)]);
-    let title = format!("{best}, times as fast as");
-    let header = [&*title].into_iter().chain(columns.keys().copied()).chain(["worst cell"]);
+        .chain([row("the fastest crate in each cell", &crates)]);
+    let title = format!("time relative to {best}");
+    let header = [&*title].into_iter().chain(columns.keys().copied()).chain(["best cell"]);
     (!plain.is_empty()).then(|| Grid::new(header, rows))
 }
 
 /// `None` if no alternative ran.
 pub fn alternatives(race: &Race, ranking: &Ranking<'_>) -> Option<Grid> {
-    let (best, against) = (ranking.best().name, format!("against {}", ranking.best().name));
+    let (best, against) = (ranking.best().name, format!("relative to {}", ranking.best().name));
     let rows = race.alternatives.iter().filter_map(|Described { name, .. }| {
         let ratio = ranking.ratios.overall(name, best)?;
         let cells = race.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
@@ -95,7 +96,7 @@ pub fn alternatives(race: &Race, ranking: &Ranking<'_>) -> Option<Grid> {
     });
     let rows: Vec<_> = rows.collect();
     (!rows.is_empty())
-        .then(|| Grid::new(["alternative, not ranked", "cells", &against, "interval"], rows))
+        .then(|| Grid::new(["not ranked", "cells", &against, "99% interval"], rows))
 }
 
 pub fn faults(table: &FaultTable) -> Grid {
@@ -111,7 +112,7 @@ pub fn faults(table: &FaultTable) -> Grid {
         [&[row.slip.clone()][..], &columns(&row.swarm), &columns(&row.textbook)].concat()
     });
     Grid::new(
-        ["seeded fault", "caught", "calls", "shrunk", "textbook: caught", "calls", "shrunk"],
+        ["planted fault", "caught", "calls", "shrunk", "textbook: caught", "calls", "shrunk"],
         rows,
     )
 }
@@ -120,7 +121,7 @@ pub fn faults_summary(table: &FaultTable) -> String {
     let always = table.rows.iter().filter(|row| row.swarm.caught == table.seeds).count();
     let ever = table.rows.iter().filter(|row| row.textbook.caught > 0).count();
     format!(
-        "Of {} deliberately wrong Grimoires, the swarm scripts caught {always} with every seed ({} tried), within {} calls. A textbook random tester caught {ever} with any seed, within {}.",
+        "Of {} deliberately wrong Grimoires, the lab's random scripts caught {always} with every seed ({} tried), within {} calls. A textbook random tester caught {ever} with at least one seed, within {} calls.",
         table.rows.len(),
         table.seeds,
         count(table.swarm_calls),
@@ -169,8 +170,8 @@ pub fn runs<const N: usize>(
         .flat_map(|cell| cell.runs.iter().chain(&cell.alternatives).map(move |run| (*cell, run)));
     let rows = runs.map(|(cell, run)| {
         let missing = match run.skipped {
-            Some(Skip::TooSlow) => "skipped",
-            Some(Skip::CutOff) => "cut off",
+            Some(Skip::TooSlow) => "not tried",
+            Some(Skip::CutOff) => "too slow",
             None => "–",
         };
         let columns = columns(cell, run).unwrap_or_else(|| {

@@ -1,4 +1,4 @@
-//! Figures as people read them.
+//! Formats times, ratios, sizes and percentages for people to read.
 
 use grimoire_common::words::count;
 
@@ -51,14 +51,16 @@ pub fn percent(part: u64, whole: u64, decimals: usize) -> String {
     }
 }
 
-/// Short enough for an axis: 65,536 is 64Ki, and 15,000 is 15k.
+/// A capacity on an axis. It is written in full, since most capacities are not round.
 pub fn tick(value: f64) -> String {
-    let units = [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1_048_576.0, "Mi"), (1024.0, "Ki")];
-    match units.iter().find(|(unit, _)| value >= *unit && value % unit == 0.0) {
-        Some((unit, suffix)) => format!("{}{suffix}", value / unit),
-        None if value >= 1000.0 => count(value as u64),
-        None => ((value * 1e6).round() / 1e6).to_string(),
-    }
+    count(value.round() as u64)
+}
+
+/// A round figure on an axis: 20,000 is 20k.
+pub fn round_tick(value: f64) -> String {
+    let units = [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, "")];
+    let (unit, suffix) = units.into_iter().find(|it| value >= it.0).unwrap_or((1.0, ""));
+    format!("{}{suffix}", (value / unit * 1e6).round() / 1e6)
 }
 
 pub fn tick_in_bytes(value: f64) -> String {

@@ -1,4 +1,4 @@
-//! A replay of a trace.
+//! The stored hits and memory of replaying a log at one capacity.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What a race measured.
+//! The stored measurements of contenders that were timed side by side.
 
 use grimoire_common::words::{count, plural};
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! All that one run of `pick` found.
+//! The results of one run of `pick`: its checks, its measurements and where it ran.
 
 use std::collections::BTreeMap;
 
@@ -88,11 +88,11 @@ pub struct Log {
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Goal {
-    /// The median time for each call
+    /// The median time of a call
     Throughput,
     /// The time that 99.9% of calls stay within
     Latency,
-    /// Bytes for each spell or, for a plain cache, in all
+    /// A Grimoire's bytes per entry, or a plain cache's total bytes
     Memory,
 }
 
@@ -154,18 +154,18 @@ pub struct Cliff {
     pub points: Vec<(u64, f64)>,
 }
 
-/// What grows.
+/// A cliff is a cost that grows where it should stay level.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumMessage, VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum CliffKind {
-    /// The mean cost of a call, about as the capacity does.
+    /// The mean time of a call grows about in proportion to the capacity.
     Slow,
-    /// The longest call once full, while the mean does not.
+    /// The longest call to a full cache grows with the capacity, though the mean does not.
     Pause,
-    /// The heap, with the number of calls.
+    /// Memory grows with the number of calls, at a fixed capacity.
     Leak,
 }
 

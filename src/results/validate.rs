@@ -1,4 +1,4 @@
-//! The one place that distrusts a stored run.
+//! Checks a `results.json` when it is read, so that no other code has to distrust it.
 
 use std::collections::HashSet;
 

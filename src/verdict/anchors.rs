@@ -12,14 +12,14 @@ use crate::stats::{Estimate, geometric_mean, median};
 
 /// What shows how the machine differed between the runs.
 #[derive(Clone, Copy)]
-pub(super) enum Yardstick<'a> {
+pub(super) enum Baseline<'a> {
     /// The one that is named, or else the usual ones.
     Anchor(Option<&'a str>),
     /// The factor that another race's anchors showed.
     Machine(f64),
 }
 
-pub(super) struct Scale<'a> {
+pub(super) struct MachineDrift<'a> {
     pub(super) anchors: Vec<&'a str>,
     /// Whether the anchors are built from our code.
     are_ours: bool,
@@ -41,16 +41,16 @@ pub(super) fn is_in_both((old, new): &Pair<'_>, contender: &str, goal: Goal) -> 
         .all(|cell| cell.run_of(contender).is_some_and(|run| goal.figure(run).is_some()))
 }
 
-impl<'a> Scale<'a> {
+impl<'a> MachineDrift<'a> {
     pub(super) fn new(
         old: &'a Race,
         new: &'a Race,
         pairs: &[Pair<'_>],
-        yardstick: Yardstick<'a>,
+        baseline: Baseline<'a>,
     ) -> Result<Self> {
-        let anchors = match yardstick {
-            Yardstick::Anchor(given) => anchors(old, new, pairs, given)?,
-            Yardstick::Machine(machine) => {
+        let anchors = match baseline {
+            Baseline::Anchor(given) => anchors(old, new, pairs, given)?,
+            Baseline::Machine(machine) => {
                 return Ok(Self {
                     anchors: Vec::new(),
                     are_ours: false,
@@ -156,7 +156,7 @@ fn anchors<'a>(
     if !published.is_empty() {
         return Ok(published);
     } else if ours.len() < 2 {
-        bail!("the two runs need two contenders in common, one to be the anchor");
+        bail!("the two runs need two contenders in common, so that one can be the baseline");
     }
     let cells_run =
         |name| pairs.iter().filter(|&&pair| time_change(&[pair], name).is_some()).count();

@@ -1,4 +1,4 @@
-//! The case against a winner.
+//! Collects the evidence against the winner: where it loses, and what it costs by other goals.
 
 use strum::VariantArray;
 

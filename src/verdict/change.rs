@@ -1,10 +1,10 @@
-//! What changed between two runs.
+//! Compares two runs of `pick`, and finds what became slower, larger or wrong beyond noise.
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::anchors::{Scale, Yardstick, is_in_both};
+use super::anchors::{MachineDrift, Baseline, is_in_both};
 use super::gaps::{self, Pair};
 use super::hits::{self, HitChanges};
 use super::ratio::{RISK, Ratio};
@@ -115,7 +115,7 @@ pub fn compare<'a>(
     let (before, after) = (&old.provenance, &new.provenance);
     ensure!(
         !before.debug_build && !after.debug_build,
-        "a run is of a debug build, whose timings mean nothing"
+        "one of the runs is from a debug build, whose timings mean nothing"
     );
     ensure!(
         before.cpu_model() == after.cpu_model(),
@@ -146,7 +146,7 @@ fn compare_measurements<'a>(
     // The anchor that is named serves in the races that have it.
     let is_listed = anchor.is_some_and(|name| old.lists(name));
     let anchor_in =
-        |race: &Race| Yardstick::Anchor(anchor.filter(|it| !is_listed || race.lists(it)));
+        |race: &Race| Baseline::Anchor(anchor.filter(|it| !is_listed || race.lists(it)));
     // From format 4 on, plain caches are timed as modules, unless a user's own is among them.
     let are_unlike = matches!(first.1.name, RaceName::Keys | RaceName::Threads)
         && old.predates_modules() != new.predates_modules()
@@ -155,18 +155,18 @@ fn compare_measurements<'a>(
     let own = if are_unlike { none } else { thresholds };
     let mut comparison = compare_races(first.0, first.1, anchor_in(first.0), own)?;
     if are_unlike {
-        let why = "Only one of the runs timed modules, so times and memory are not compared.";
+        let why = "The runs are from releases that time plain caches differently, so times and memory are not compared.";
         (comparison.excused, comparison.doubts) = (vec![why.to_owned()], Vec::new());
     }
     for (old, new) in pairs {
-        let (mut yardstick, mut thresholds) = (anchor_in(old), thresholds);
+        let (mut baseline, mut thresholds) = (anchor_in(old), thresholds);
         if old.name == RaceName::Duel {
             // It has no anchor, and times too few single calls for a tail.
-            yardstick = Yardstick::Machine(comparison.machine);
+            baseline = Baseline::Machine(comparison.machine);
             (thresholds.time, thresholds.latency) =
                 (DUEL_LENIENCE * thresholds.time, f64::INFINITY);
         }
-        comparison.add(compare_races(old, new, yardstick, thresholds)?);
+        comparison.add(compare_races(old, new, baseline, thresholds)?);
     }
     comparison.missing.extend(gaps::of_results(old, new));
     // Format 1 has no curve of its own, and the hits of another trace say nothing.
@@ -196,7 +196,7 @@ fn add_new_cliffs(comparison: &mut Comparison<'_>, old: Option<&Hunt>, new: &Hun
     for Cliff { kind, pattern, .. } in new.cliffs.iter().filter(|cliff| !had(cliff.kind)) {
         if *kind == CliffKind::Pause && had(CliffKind::Slow) {
             comparison.excused.push(format!(
-                "{name} has a pause, which its slow calls may have hidden before: {pattern}."
+                "{name} has a pause. It may not be new, since every call was slow in the earlier run: {pattern}."
             ));
         } else if got_as_far {
             comparison.breakages.push(format!("{name} has a new cliff ({kind}): {pattern}."));
@@ -211,7 +211,7 @@ fn add_new_cliffs(comparison: &mut Comparison<'_>, old: Option<&Hunt>, new: &Hun
 fn compare_races<'a>(
     old: &'a Race,
     new: &'a Race,
-    yardstick: Yardstick<'a>,
+    baseline: Baseline<'a>,
     thresholds: Thresholds,
 ) -> Result<Comparison<'a>> {
     let is_same_work =
@@ -224,7 +224,7 @@ fn compare_races<'a>(
         old.cells.iter().filter_map(|old| Some((old, successor(old)?))).collect();
     ensure!(!pairs.is_empty(), "the two runs have no workload and capacity in common");
 
-    let scale = Scale::new(old, new, &pairs, yardstick)?;
+    let drift = MachineDrift::new(old, new, &pairs, baseline)?;
     let names = old.contenders.iter().map(|contender| &*contender.name);
     let judged = Vec::from_iter(
         names.filter(|name| new.lists(name) && !(old.is_published(name) && new.is_published(name))),
@@ -237,12 +237,12 @@ fn compare_races<'a>(
         judged.iter().flat_map(|name| Goal::VARIANTS.iter().map(move |goal| (name, goal)))
     {
         if thresholds.factor(goal, (None, None)).is_infinite()
-            || (goal == Goal::Throughput && scale.anchors.contains(&contender))
+            || (goal == Goal::Throughput && drift.anchors.contains(&contender))
         {
             continue;
         }
         for pair in pairs.iter().filter(|pair| is_in_both(pair, contender, goal)) {
-            match scale.change(pair, &pairs, contender, goal) {
+            match drift.change(pair, &pairs, contender, goal) {
                 Some(change) => figures.push(Figure { contender, goal, cell: pair.1, change }),
                 None => unanchored.push(pair.1),
             }
@@ -254,32 +254,32 @@ fn compare_races<'a>(
         .filter(|&cell| unanchored.iter().any(|&it| std::ptr::eq(it, cell)));
     missing.extend(
         gaps::some_cells(unanchored)
-            .map(|cells| format!("Times cannot be compared for lack of an anchor in {cells}.")),
+            .map(|cells| format!("Times cannot be compared in {cells}, since no baseline crate ran there.")),
     );
 
     let excused = old.everyone().filter_map(|Described { name, .. }| {
         let cut_off = pairs.iter().filter(|pair| gaps::was_cut_off_by_chance(pair, name));
         let cells = gaps::some_cells(cut_off.map(|pair| pair.0))?;
         Some(format!(
-            "{name} was far behind in {cells}, and is now cut off there, so it is not compared."
+            "{name} was already far behind in {cells}, and was too slow to finish there this time, so those cells are not compared."
         ))
     });
-    let strays = scale.strays.iter().map(|(name, gap)| {
-        format!("The anchor {name} took {:.2} times as long as the others let one expect, and is corrected for that.", gap.exp())
+    let strays = drift.strays.iter().map(|(name, gap)| {
+        format!("The baseline {name} took {:.2} times as long as the other baselines predict, and its times are corrected for that.", gap.exp())
     });
     Ok(Comparison {
-        doubts: Vec::from_iter(scale.is_split.then(|| {
-            "The anchors disagree on how the machine changed. Run both `pick`s again, or name an unchanged crate with --anchor.".to_owned()
+        doubts: Vec::from_iter(drift.is_split.then(|| {
+            "The baseline crates disagree on how the machine's speed changed. Run `pick` again for both, or name an unchanged crate with --anchor.".to_owned()
         })),
         is_on_a_log: false,
         excused: excused.chain(strays).collect(),
-        machine: scale.machine,
+        machine: drift.machine,
         cells: pairs.len(),
         figures: figures.len(),
         changes: changes(&figures, &scopes(&pairs), thresholds),
-        breakages: breakages(&pairs, &judged, scale.machine),
+        breakages: breakages(&pairs, &judged, drift.machine),
         missing,
-        anchors: scale.anchors,
+        anchors: drift.anchors,
     })
 }
 
@@ -372,7 +372,7 @@ fn noise_raises_no_alarm_and_a_quarter_more_time_does() {
         (old.contenders[2].published, new.contenders[2].published) = (true, true);
         let thresholds = Thresholds { time: 0.1, latency: 0.5, memory: 0.1 };
         let changes =
-            compare_races(&old, &new, Yardstick::Anchor(None), thresholds).unwrap().changes;
+            compare_races(&old, &new, Baseline::Anchor(None), thresholds).unwrap().changes;
         let worse = changes.iter().filter(|change| change.verdict == Trend::Worse);
         worse.map(|change| change.contender.to_owned()).max()
     };

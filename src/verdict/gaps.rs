@@ -1,4 +1,4 @@
-//! What an earlier run measured and a later one lacks, in sentences.
+//! Finds what an earlier run measured and a later run did not, and says so in sentences.
 
 use grimoire_common::words::plural;
 use indexmap::IndexMap;

@@ -1,4 +1,4 @@
-//! Measurements in, one verdict out. Every report only draws it.
+//! Turns measurements into a verdict, as plain data. The reports only show that verdict.
 
 mod anchors;
 pub mod case;

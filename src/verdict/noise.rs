@@ -1,4 +1,4 @@
-//! A cell has too few samples to tell its own noise, so it borrows from its neighbours.
+//! One workload at one capacity has too few samples to estimate its noise, so similar cells' noise is pooled in.
 
 use crate::results::Cell;
 use crate::stats::Estimate;

@@ -1,4 +1,4 @@
-//! The generated workloads.
+//! The generated workloads, such as all hits, Zipf and constant eviction.
 
 use grimoire_check::internals::GrimoireVerb::{Bind, Cast, Held, Unbind};
 use grimoire_check::internals::{Key, prepare};

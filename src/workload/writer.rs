@@ -1,4 +1,4 @@
-//! Writes a workload's calls, and counts what they do.
+//! Writes a workload's calls, and counts their hits, evictions and refusals.
 
 use compact_str::CompactString;
 use grimoire_check::internals::{

@@ -111,7 +111,7 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
                     ["btree", "slab", "tournament", "linear"].iter().any(|it| name == it)
                 })
             }),
-            "lack of an anchor in 73 cells",
+            "cannot be compared in 73 cells",
         ),
         (in_cells(|cell| cell["runs"][2]["latency"] = Value::Null), "p99.9 latency of slab"),
         (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each entry of slab"),
@@ -165,7 +165,7 @@ fn one_anchor_that_moves_far_hides_no_slowdown_and_raises_no_alarm() {
             .run("compare old new", status)
             .out
     };
-    has(&compare(|name, _| if name == "lru" { 0.3 } else { 1.0 }, 0), "The anchor lru");
+    has(&compare(|name, _| if name == "lru" { 0.3 } else { 1.0 }, 0), "The baseline lru");
     let both = |name: &str, _: &Value| match name {
         "priority-queue" => 3.0,
         "slab" => 1.3,
@@ -187,7 +187,7 @@ fn one_anchor_that_moves_far_hides_no_slowdown_and_raises_no_alarm() {
     };
     has(&compare(all_ours, 1), "tournament is slower");
     let two = |name: &str, _: &Value| if ["lru", "schnellru"].contains(&name) { 2.0 } else { 1.0 };
-    has(&compare(two, 2), "The anchors disagree");
+    has(&compare(two, 2), "The baseline crates disagree");
 }
 
 #[test]

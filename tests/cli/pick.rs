@@ -76,7 +76,7 @@ fn the_reference_report_is_current_and_its_winner_is_recommended() {
 #[test]
 fn the_readme_has_the_reference_reports_table_against_the_crates() {
     let mut blocks = include_str!("../../reports/reference/summary.md").split("\n\n");
-    let table = blocks.find(|block| block.contains("times as fast as | hit-heavy work |")).unwrap();
+    let table = blocks.find(|block| block.contains("| hit-heavy work |")).unwrap();
     has(include_str!("../../README.md"), table);
 }
 

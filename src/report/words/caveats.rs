@@ -1,4 +1,4 @@
-//! The case against the winner.
+//! The sentences on where the winner loses: to other contenders, to published crates, and by other goals.
 
 use grimoire_common::words::{count, plural};
 
@@ -20,7 +20,7 @@ fn against_plain_crates(against: &AgainstCrates<'_>, best: &str, goal: Goal) -> 
     let result = match (lead.is_lead(), lead.inverse().is_lead()) {
         (true, _) => "beats",
         (_, true) => "LOSES to",
-        _ if lead.is_unclear() => "cannot be told, for noise, from",
+        _ if lead.is_unclear() => "is too noisy to compare with",
         _ => "ties with",
     };
     let (compared, interval) = match goal {
@@ -31,11 +31,11 @@ fn against_plain_crates(against: &AgainstCrates<'_>, best: &str, goal: Goal) -> 
         ),
     };
     let losses = match losses.last() {
-        None => "No crate is seen to beat it in any of them.".to_owned(),
+        None => format!("No crate clearly beats {best} in any of those cells."),
         Some(&(factor, name, cell)) => {
             let (lost, factor) = (count(losses.len()), times(factor));
             format!(
-                "A crate beats it in {lost} of them, by up to {factor} ({name}, {}).",
+                "A crate beats {best} in {lost} of those cells, by up to {factor} ({name}, {}).",
                 cell.place()
             )
         }
@@ -60,14 +60,14 @@ pub fn lost_cells(ranking: &Ranking<'_>) -> String {
     });
     let rivals = match rivals.collect::<Vec<_>>().join("; ") {
         rivals if rivals.is_empty() => {
-            format!("no ranked contender is seen to beat {best} in any cell")
+            format!("no ranked contender clearly beats {best} in any cell")
         }
         rivals => rivals,
     };
     match ranking.won_and_unclear(best) {
-        (_, 0) => format!("Where another wins: {rivals}."),
+        (_, 0) => format!("Where {best} loses: {rivals}."),
         (_, unclear) => format!(
-            "Where another wins: {rivals}. In {}, noise leaves it open.",
+            "Where {best} loses: {rivals}. Noise leaves {} undecided.",
             plural(unclear, "cell")
         ),
     }
@@ -79,19 +79,19 @@ fn cost(cost: &Cost<'_>, winner: &str, goal: Goal) -> String {
     let label = goal.label();
     let words = match *cost {
         Cost::NotMeasured => {
-            "not measured, since the program's allocator is not the counting one".to_owned()
+            "not measured, since the program's global allocator is not CountingAllocator".to_owned()
         }
         Cost::NoRival => "there is no other contender to compare with".to_owned(),
         Cost::Against(rival, ratio) if ratio.is_lead() => {
             format!("{winner} has {} the {label} of {rival}", shown(ratio))
         }
         Cost::Against(rival, ratio) if ratio.inverse().is_lead() => {
-            format!("no cost. The next best, {rival}, has {} its {label}", shown(ratio.inverse()))
+            format!("{winner} is the best here too. The next best, {rival}, has {} the {label}", shown(ratio.inverse()))
         }
         Cost::Against(rival, ratio) if ratio.is_unclear() => {
-            format!("too noisy to tell from the best of the others, {rival} ({})", interval(ratio))
+            format!("the runs are too noisy to tell {winner} from the best of the others, {rival} ({})", interval(ratio))
         }
-        Cost::Against(rival, _) => format!("level with the best of the others, {rival}"),
+        Cost::Against(rival, _) => format!("{winner} ties with the best of the others, {rival}"),
     };
     format!("{goal:?}: {words}.")
 }
@@ -106,7 +106,7 @@ fn longest_call(race: &Race, winner: &str) -> Option<String> {
         Some(format!("{} ({})", duration(nanos as f64), cell.place()))
     };
     Some(format!(
-        "Once warm, its longest call took {}. While it filled, and its storage grew, one took {}.",
+        "The longest call to {winner} took {} once the cache was full, and {} while it was filling and growing.",
         longest(|latency| latency.longest_ns)?,
         longest(|latency| latency.longest_warming_ns)?,
     ))

@@ -1,4 +1,4 @@
-//! Where the lead changes hands as the capacity grows.
+//! The sentences on workloads whose winner changes as the capacity grows.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Which contender to ship, and by what margin.
+//! The sentences that say which contender to ship, and by what margin.
 
 use grimoire_common::words::{count, plural};
 
@@ -15,7 +15,7 @@ fn undecided(ranking: &Ranking<'_>) -> Option<String> {
             "A tie between {leaders}: in {label}, they differ by less than the noise. Ship either."
         )),
         Outcome::CannotTell => Some(format!(
-            "Cannot tell between {leaders}: the timings are too noisy. Stop other work on the machine and run again, without --quick or on fewer cells."
+            "Cannot tell between {leaders}: the timings are too noisy. Stop other work on the machine and run again, with --thorough or with fewer workloads and capacities."
         )),
     }
 }
@@ -35,7 +35,7 @@ fn reason(ranking: &Ranking<'_>) -> String {
         Some((other, lead)) if goal == Goal::Throughput => {
             format!("it is {lead} as fast as the runner-up, {other}")
         }
-        Some((other, lead)) => format!("the runner-up, {other}, has {lead} its {}", goal.label()),
+        Some((other, lead)) => format!("the runner-up, {other}, has {lead} as much {}", goal.label()),
         None => "no other contender was ranked".to_owned(),
     }
 }
@@ -67,25 +67,25 @@ pub fn aside(ranking: &Ranking<'_>) -> String {
         Outcome::CannotTell => format!("the timings are too noisy to tell between {leaders}"),
     };
     format!(
-        "A Grimoire takes only names of letters and stores no value. Among the Grimoires, {outcome}."
+        "The Grimoires are ranked apart, since their keys are names of letters and they store no values. Among the Grimoires, {outcome}."
     )
 }
 
 pub fn margin(ranking: &Ranking<'_>) -> String {
     let (best, cells) = (ranking.best().name, plural(ranking.cells.len(), "cell"));
     let wins = match ranking.won_and_unclear(best) {
-        (wins, 0) => wins.to_string(),
-        (wins, unclear) => format!("{wins}, and noise leaves {unclear} open"),
+        (wins, 0) => format!("{wins} of them"),
+        (wins, unclear) => format!("{wins} of them, and noise leaves {unclear} undecided"),
     };
     let lead = ranking.standings.get(1).and_then(|other| {
         Some(format!(
-            " Its lead over {} is {}, at 99% confidence.",
+            " The lead over {} is {} at 99% confidence. That interval holds for one build on one machine: another build or processor can move the lead by far more.",
             other.name,
             interval(other.deficit?)
         ))
     });
     format!(
-        "That is the geometric mean over {cells}, each a workload at a capacity; {best} wins or ties {wins}.{}",
+        "The ranking is a geometric mean over {cells}, where a cell is one workload at one capacity; {best} wins or ties {wins}.{}",
         lead.unwrap_or_default()
     )
 }

@@ -1,4 +1,4 @@
-//! The verdict in sentences, the same in every report.
+//! The sentences of a verdict. The terminal, the page and the summary all use the same ones.
 
 pub mod caveats;
 mod crossovers;
@@ -17,8 +17,8 @@ pub const ONE_THREAD: &str =
 
 /// What the hits on a log assume, for a cache that comes with no module.
 pub fn conditions(log: &Log) -> Vec<String> {
-    let expiry = "The hits assume that entries expire, so keep a deadline beside each value. The times do not include that.";
-    let limit = log.max_size.map(|size| format!("Store no object over {}.", bytes(size as f64)));
+    let expiry = "The hit ratio assumes that entries expire, so store an expiry time with each value and check it. The measured times do not include that check.";
+    let limit = log.max_size.map(|size| format!("The hit ratio assumes that you store no object over {}.", bytes(size as f64)));
     log.has_expiry.then(|| expiry.to_owned()).into_iter().chain(limit).collect()
 }
 
@@ -41,7 +41,7 @@ pub fn about_the_run(results: &Results) -> Vec<String> {
     }
     if results.format_version == 1 {
         let stored = results.stored_verdict.as_ref().map(stored_verdict).unwrap_or_default();
-        warnings.push(format!("This run is of format 1, which made no fresh instances, so its intervals may be too narrow.{stored}"));
+        warnings.push(format!("This run was stored in format 1, when each cache was timed on a single instance, so its intervals may be too narrow.{stored}"));
     }
     warnings
 }
@@ -51,30 +51,30 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
         [] => format!("to ship {winner}"),
         others => format!("a tie between {winner} and {}", others.join(" and ")),
     };
-    format!(" Its stored verdict is {verdict}. The noise floor is {:.1}%.", 100.0 * noise_floor)
+    format!(" The verdict that was stored with it is {verdict}. Two copies of one cache differed by {:.1}% in that run.", 100.0 * noise_floor)
 }
 
 pub fn no_pause(name: &str, hunted: Hunted<'_>) -> Option<String> {
     let patterns = plural(hunted.patterns, "pattern");
     hunted
         .has_no_pause
-        .then(|| format!("The hunt found no pause in {name}, in {patterns} of calls."))
+        .then(|| format!("A search with {patterns} of calls found no single call to {name} whose time grows with the capacity."))
 }
 
 pub fn cliff(name: &str, hunted: Hunted<'_>) -> Option<String> {
     let Some(cliff) = hunted.cliff else {
-        let more = format!("`grimoire hunt --impl {name}` looks longer");
+        let more = format!("`grimoire hunt --impl {name}` searches for longer");
         return hunted
             .is_cut_short
-            .then(|| format!("The hunt for cliffs ran out of time; {more}."));
+            .then(|| format!("The search for slow calls, pauses and leaks ran out of time; {more}."));
     };
     let instead = match hunted.best_without {
         Some(clean) => format!(
-            " The best contender with none found is {}, in {}.",
+            " The best contender in which no cliff was found is {}, after {} of calls.",
             clean.contender,
             plural(clean.patterns, "pattern")
         ),
-        None if hunted.have_all_cliffs => " Every contender has one.".into(),
+        None if hunted.have_all_cliffs => " Every other contender has a cliff too.".into(),
         None => String::new(),
     };
     Some(format!("But {name} has a cliff ({}): {}{instead}", cliff.kind, cliffs::words(cliff)))
@@ -95,7 +95,7 @@ mod tests {
         assert_eq!(crossovers(&race, &ranking), ["w: b at 1, then a tie at 2, then a at 3."]);
         assert_eq!(
             caveats::lost_cells(&ranking),
-            "Where another wins: b wins 1 cell, by up to 2.00× (w at 1)."
+            "Where a loses: b wins 1 cell, by up to 2.00× (w at 1)."
         );
     }
 
@@ -105,6 +105,6 @@ mod tests {
         let ranking = Ranking::new(&race, Goal::Throughput).unwrap();
         assert!(headline::margin(&ranking).contains("a wins or ties 0"));
         assert!(headline::for_a_trace(&ranking).contains("too noisy to tell it from b"));
-        assert!(caveats::lost_cells(&ranking).ends_with("In 1 cell, noise leaves it open."));
+        assert!(caveats::lost_cells(&ranking).ends_with("Noise leaves 1 cell undecided."));
     }
 }
