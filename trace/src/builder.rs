@@ -1,4 +1,4 @@
-//! Collects what a reader finds, within the limits, and makes a trace of it.
+//! Collects the events that a format's reader finds, enforces the size limits, and builds the trace.
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use grimoire_common::words::{count, plural};
@@ -9,34 +9,34 @@ use crate::events::Events;
 use crate::numbering::{Key, Numbering};
 use crate::omissions::Omissions;
 use crate::options::{Options, Server};
+use crate::passes::{expiry, fills, order, outcomes, server, sizes};
 use crate::progress::Progress;
-use crate::recording::Trace;
-use crate::rejection::{Rejection, Taken};
-use crate::settle::{expiry, fills, order, outcomes, server, sizes};
-use crate::sink::{About, NO_LOOKUP, Origin, Sink};
+use crate::rejection::{ReadResult, Rejection};
+use crate::sink::{Metadata, NO_LOOKUP, Origin, Sink};
+use crate::trace::Trace;
 
 const MAX_EVENTS: u64 = 200_000_000;
 
 pub(crate) struct Builder<'a> {
     events: Events,
     numbering: Numbering,
-    /// Those that are yet to be spelled out. A small file can name more keys than are allowed, and
-    /// that is best found out first.
+    /// Key ranges that are not yet expanded into events. A small file can name more keys than the
+    /// limit allows, so ranges are counted before any memory is spent on them.
     ranges: Vec<KeyRange>,
-    /// The events so far, with those in `ranges`.
+    /// The number of events so far, including those in `ranges`.
     counted: u64,
     requests: u64,
     lacks_size: Column<bool>,
     /// The file and line of the first event that has no time.
     first_timeless: Option<String>,
-    /// How many events came with a time to live.
+    /// How many events came with a TTL.
     stated_ttls: u64,
-    /// The place of each file's first event.
+    /// The index of each file's first event.
     file_starts: Vec<usize>,
     has_several_files: bool,
     omissions: Omissions,
-    about: About,
-    /// The file that is being read.
+    meta: Metadata,
+    /// The name of the file that is being read.
     label: String,
     /// The line that is being read, if there is one.
     pub(crate) line: Option<u64>,
@@ -66,7 +66,7 @@ impl<'a> Builder<'a> {
             file_starts: Vec::new(),
             has_several_files: files > 1,
             omissions: Omissions::default(),
-            about: About::default(),
+            meta: Metadata::default(),
             label: String::new(),
             line: None,
             is_partial: false,
@@ -80,12 +80,12 @@ impl<'a> Builder<'a> {
         label.clone_into(&mut self.label);
     }
 
-    /// From here on, errors are about all the files, which have this label.
+    /// After the last file, errors are about the whole trace, and call it by this label.
     pub(crate) fn end_files(&mut self, label: &str) {
         label.clone_into(&mut self.label);
     }
 
-    /// Whether no more is wanted, once a reader has handed over what it holds back.
+    /// Whether reading can stop, counting the events and requests that the reader still buffers.
     pub(crate) fn has_enough_with(&self, events: u64, requests: u64) -> bool {
         let most = self.options.enough.map_or(MAX_EVENTS, |most| MAX_EVENTS.min(most as u64));
         self.counted + events > most
@@ -103,9 +103,9 @@ impl<'a> Builder<'a> {
         anyhow!("{}: {}", self.place(rejection.line), rejection.cause)
     }
 
-    /// Counts a bad line, if such are to be skipped. The error has its file and line.
+    /// Counts a bad line under `--skip-bad-lines`, and fails otherwise. `error` names the file and line.
     pub(crate) fn bad_line(&mut self, error: &Error) -> Result<()> {
-        // If no line is good so far, the flag that the error names is the cure.
+        // If no line has been good so far, the fix is the flag that the error names, not skipping.
         let names = |flag| error.to_string().contains(flag);
         let has_cure =
             self.counted == 0 && ["--key", "--where", "--time-format"].into_iter().any(names);
@@ -116,9 +116,9 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Follows up a reader's work.
-    pub(crate) fn check(&mut self, taken: Taken) -> Result<()> {
-        match taken {
+    /// Turns a reader's rejection into an error, unless it is a bad line that may be skipped.
+    pub(crate) fn check(&mut self, result: ReadResult) -> Result<()> {
+        match result {
             Ok(()) => Ok(()),
             Err(rejection) if rejection.is_fatal => Err(self.error(rejection)),
             Err(rejection) => self.bad_line(&self.error(rejection)),
@@ -129,9 +129,9 @@ impl<'a> Builder<'a> {
         self.omissions.not_understood.kinds().into_iter().map(|(word, _)| word).collect()
     }
 
-    /// Counts as many of the events as are wanted, and says how many that is.
+    /// Counts `events` more events, or fewer if `--first` is reached. Returns how many were counted.
     #[inline]
-    fn count(&mut self, op: Op, mut events: u64) -> Result<u64, Rejection> {
+    fn count(&mut self, op: Op, mut events: u64) -> ReadResult<u64> {
         let wanted = self.options.first.unwrap_or(u64::MAX) - self.requests;
         if wanted == 0 {
             return Ok(0);
@@ -142,14 +142,16 @@ impl<'a> Builder<'a> {
         self.counted = self.counted.saturating_add(events);
         if self.counted > MAX_EVENTS {
             let limit = count(MAX_EVENTS);
-            let cause = format!("more than the limit of {limit} requests; --first N reads a part");
+            let cause = format!(
+                "more than the limit of {limit} requests; pass --first N to read only the first N"
+            );
             return Err(Rejection::fatal(cause));
         }
         Ok(events)
     }
 
     #[inline]
-    fn store(&mut self, key: Key<'_>, mut event: Event, times: u64) -> Taken {
+    fn store(&mut self, key: Key<'_>, mut event: Event, times: u64) -> ReadResult {
         let before = self.events.len();
         let wanted = self.options.enough.map_or(usize::MAX, |enough| enough.saturating_sub(before));
         let places = before..before + wanted.min(times as usize);
@@ -182,13 +184,17 @@ impl<'a> Builder<'a> {
     fn lack_of_times(&self) -> Rejection {
         let remedy = match &self.first_timeless {
             Some(place) if self.events.clock.is_some() || *place != self.place(None) => {
-                format!("{place} has none")
+                format!("{place} has no timestamp")
             }
-            _ => "pass --time COLUMN with a table, or a log that has dates and times".to_owned(),
+            _ => "name a table's time column with --time COLUMN, or use a log that has timestamps"
+                .to_owned(),
         };
-        let or_else =
-            if self.options.ttl.is_none() { ". --ignore-ttl replays without expiry" } else { "" };
-        Rejection::fatal(format!("a time to live needs times: {remedy}{or_else}"))
+        let or_else = if self.options.ttl.is_none() {
+            ". To replay without expiry, pass --ignore-ttl"
+        } else {
+            ""
+        };
+        Rejection::fatal(format!("expiry by TTL needs timestamps: {remedy}{or_else}"))
     }
 
     /// `advice` tells the user what to do about operations that are not understood.
@@ -196,19 +202,20 @@ impl<'a> Builder<'a> {
         if !self.options.skip_bad_lines {
             self.omissions.ensure_few(self.counted as usize, advice)?;
         }
-        let old_numbers = self.settle_events().map_err(|rejection| self.error(rejection))?;
-        let keys = old_numbers.iter().take_while(|_| self.about.server != Server::None);
+        let old_numbers = self.run_passes().map_err(|rejection| self.error(rejection))?;
+        let keys = old_numbers.iter().take_while(|_| self.meta.server != Server::None);
         let key_bytes = Vec::from_iter(keys.map(|&key| self.numbering.text(key).len() as u32));
-        server::settle(&mut self.events, &key_bytes, &mut self.about, self.options)?;
-        let Self { events, numbering, omissions, mut about, is_partial, .. } = self;
-        about.notes.extend(omissions.notes());
+        server::apply(&mut self.events, &key_bytes, &mut self.meta, self.options)?;
+        let Self { events, numbering, omissions, mut meta, is_partial, .. } = self;
+        meta.notes.extend(omissions.notes());
         if events.requests() == 0 {
-            bail!("{}: the trace has no requests{}", self.label, about.note_lines());
+            bail!("{}: the trace has no requests{}", self.label, meta.note_lines());
         }
         if is_partial {
-            about
-                .notes
-                .push(format!("only the first {} are read", plural(events.requests(), "request")));
+            meta.notes.push(format!(
+                "reading stopped after the first {}",
+                plural(events.requests(), "request")
+            ));
         }
         let named = if self.options.enough.is_some() { usize::MAX } else { 3 };
         Ok(Trace {
@@ -217,37 +224,37 @@ impl<'a> Builder<'a> {
             names: numbering.into_names(&old_numbers[..named.min(old_numbers.len())]),
             skipped: omissions.lines(),
             left_out: omissions.into_left_out(),
-            about,
+            meta,
             is_partial,
         })
     }
 
-    /// Works out what no single line tells. Gives the number that each key had while it was read.
-    fn settle_events(&mut self) -> Result<Vec<u32>, Rejection> {
+    /// Runs the passes over the whole trace, and renumbers the keys. Returns each key's old number.
+    fn run_passes(&mut self) -> ReadResult<Vec<u32>> {
         for KeyRange { first, len, time } in std::mem::take(&mut self.ranges) {
             for key in first..first + len {
                 self.store(Key::Integer(key), Event { time, ..Event::READ }, 1)?;
             }
         }
-        let (origin, has_expiry) = (self.about.origin, self.has_expiry());
+        let (origin, has_expiry) = (self.meta.origin, self.has_expiry());
         if self.first_timeless.is_none() {
             let is_strict = has_expiry || origin == Origin::KeyValueServer;
             if let Some(places) = order::by_time(&self.events, &self.file_starts, is_strict)? {
                 if self.has_several_files {
-                    self.about.notes.push("the files are merged in order of time".to_owned());
+                    self.meta.notes.push("the files were merged in timestamp order".to_owned());
                 }
                 self.keep(&places)?;
             }
         } else if self.has_several_files {
-            let note = "not every line has a time, so the files are replayed in the order given";
-            self.about.notes.push(note.to_owned());
+            let note = "some lines have no timestamp, so the files are replayed in the order given";
+            self.meta.notes.push(note.to_owned());
         }
-        if !self.events.outcomes.is_all_usual() || origin == Origin::KeyValueServer {
-            let Self { events, lacks_size, omissions, about, numbering, options, .. } = self;
+        if !self.events.outcomes.is_all_default() || origin == Origin::KeyValueServer {
+            let Self { events, lacks_size, omissions, meta, numbering, options, .. } = self;
             let mut is_kept = filled(events.len(), true)?;
-            about.notes.extend(outcomes::settle(events, &mut is_kept, omissions)?);
+            meta.notes.extend(outcomes::apply(events, &mut is_kept, omissions)?);
             let mut fills = fills::Fills { events, lacks_size, is_kept: &mut is_kept, origin };
-            about.notes.extend(fills.settle(numbering, about.server, options)?);
+            meta.notes.extend(fills.apply(numbering, meta.server, options)?);
             if is_kept.contains(&false) {
                 let places = (0..).zip(is_kept).filter_map(|(at, is_kept)| is_kept.then_some(at));
                 self.keep(&Vec::from_iter(places))?;
@@ -255,11 +262,11 @@ impl<'a> Builder<'a> {
         }
         let old_numbers = self.events.renumber(self.numbering.len())?;
         let (events, distinct) = (&mut self.events, old_numbers.len());
-        self.about.notes.extend(sizes::settle(events, distinct, &self.lacks_size, origin)?);
-        self.about.has_expiry = has_expiry && events.clock.is_some();
-        self.about.server = self.options.server.unwrap_or(self.about.server);
-        match has_expiry || (self.about.server == Server::Redis && self.first_timeless.is_none()) {
-            true => expiry::settle(
+        self.meta.notes.extend(sizes::apply(events, distinct, &self.lacks_size, origin)?);
+        self.meta.has_expiry = has_expiry && events.clock.is_some();
+        self.meta.server = self.options.server.unwrap_or(self.meta.server);
+        match has_expiry || (self.meta.server == Server::Redis && self.first_timeless.is_none()) {
+            true => expiry::apply(
                 events,
                 distinct,
                 self.stated_ttls,
@@ -268,12 +275,12 @@ impl<'a> Builder<'a> {
             )?,
             false => events.clock = None,
         }
-        self.about.notes.extend(expiry::note(self.stated_ttls, self.options));
+        self.meta.notes.extend(expiry::note(self.stated_ttls, self.options));
         Ok(old_numbers)
     }
 
-    /// Only the events at these places stay, in this order.
-    fn keep(&mut self, places: &[u32]) -> Taken {
+    /// Keeps only the events at these indexes, in this order.
+    fn keep(&mut self, places: &[u32]) -> ReadResult {
         self.events = self.events.select(places)?;
         self.lacks_size = self.lacks_size.select(places)?;
         Ok(())
@@ -282,14 +289,14 @@ impl<'a> Builder<'a> {
 
 impl Sink for Builder<'_> {
     #[inline]
-    fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken {
-        event.time.inspect(|&time| self.about.include(time));
+    fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> ReadResult {
+        event.time.inspect(|&time| self.meta.include(time));
         let times = self.count(event.op, times)?;
         self.store(key, event, times)
     }
 
-    fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> Taken {
-        time.inspect(|&time| self.about.include(time));
+    fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> ReadResult {
+        time.inspect(|&time| self.meta.include(time));
         let (len, ranges) = (self.count(Op::Read, len)?, self.ranges.len());
         extend(&mut self.ranges, ranges + 1, KeyRange { first, len, time })
     }
@@ -298,28 +305,28 @@ impl Sink for Builder<'_> {
         self.events.len()
     }
 
-    fn record(&mut self, place: usize, outcome: Outcome) -> Taken {
+    fn record(&mut self, place: usize, outcome: Outcome) -> ReadResult {
         match place < self.events.len() {
             true => self.events.outcomes.set(place..place + 1, outcome),
             false => Ok(()),
         }
     }
 
-    fn record_unknown(&mut self, from: usize, outcome: Outcome) -> Taken {
+    fn record_unknown(&mut self, from: usize, outcome: Outcome) -> ReadResult {
         for at in from..self.events.len() {
             if self.events.outcomes.get(at) == Outcome::Unknown
                 && self.events.ops.get(at) == Op::Read
             {
                 self.record(at, outcome)?;
-                if outcome == Outcome::Passed {
-                    self.omissions.passed.add(NO_LOOKUP, 1);
+                if outcome == Outcome::Bypassed {
+                    self.omissions.bypassed.add(NO_LOOKUP, 1);
                 }
             }
         }
         Ok(())
     }
 
-    fn set_renewed(&mut self, is_renewed: &[bool]) -> Taken {
+    fn set_renewed(&mut self, is_renewed: &[bool]) -> ReadResult {
         let Events { keys, fills, .. } = &mut self.events;
         let mut renewed = (0..keys.len()).filter(|&at| is_renewed[keys[at] as usize]);
         renewed.try_for_each(|at| fills.set(at..at + 1, false))
@@ -334,8 +341,8 @@ impl Sink for Builder<'_> {
     }
 
     fn odd_outcome(&mut self, outcome: Outcome, word: &[u8]) {
-        let Omissions { passed, strange, .. } = &mut self.omissions;
-        let tally = if outcome == Outcome::Passed { passed } else { strange };
+        let Omissions { bypassed, unrecognized, .. } = &mut self.omissions;
+        let tally = if outcome == Outcome::Bypassed { bypassed } else { unrecognized };
         tally.add(&String::from_utf8_lossy(word), 1);
     }
 
@@ -346,13 +353,13 @@ impl Sink for Builder<'_> {
         }
     }
 
-    fn settle(&mut self, line: u64, taken: Taken) -> Taken {
-        match taken.map_err(|rejection| rejection.at(line)) {
+    fn check_line(&mut self, line: u64, result: ReadResult) -> ReadResult {
+        match result.map_err(|rejection| rejection.at(line)) {
             Err(rejection) if !rejection.is_fatal && self.options.skip_bad_lines => {
                 _ = self.bad_line(&self.error(rejection));
                 Ok(())
             }
-            taken => taken,
+            result => result,
         }
     }
 
@@ -360,8 +367,8 @@ impl Sink for Builder<'_> {
         &mut self.numbering
     }
 
-    fn about(&mut self) -> &mut About {
-        &mut self.about
+    fn meta(&mut self) -> &mut Metadata {
+        &mut self.meta
     }
 
     fn wants_times(&self) -> bool {

@@ -1,54 +1,54 @@
-//! One field of every event, in as little memory as it needs.
+//! A column of a trace: one field of every event, stored in as little memory as possible.
 
 use std::ops::Range;
 
 use crate::files;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 
-/// It stays empty for as long as it would hold only its usual value.
+/// A column allocates nothing until some event has a value other than the default.
 #[derive(Clone, Debug)]
 pub(crate) struct Column<T> {
     values: Vec<T>,
-    usual: T,
+    default: T,
 }
 
 impl<T: Copy + PartialEq> Column<T> {
-    pub(crate) fn new(usual: T) -> Self {
-        Self { values: Vec::new(), usual }
+    pub(crate) fn new(default: T) -> Self {
+        Self { values: Vec::new(), default }
     }
 
     #[inline]
     pub(crate) fn get(&self, at: usize) -> T {
-        self.values.get(at).copied().unwrap_or(self.usual)
+        self.values.get(at).copied().unwrap_or(self.default)
     }
 
-    pub(crate) fn is_all_usual(&self) -> bool {
+    pub(crate) fn is_all_default(&self) -> bool {
         self.values.is_empty()
     }
 
-    /// It has every value up to the last unusual one.
+    /// The stored values. Every event past the end of this slice has the default value.
     pub(crate) fn values(&self) -> &[T] {
         &self.values
     }
 
     #[inline(always)]
-    pub(crate) fn set(&mut self, events: Range<usize>, value: T) -> Taken {
-        if value == self.usual && events.start >= self.values.len() {
+    pub(crate) fn set(&mut self, events: Range<usize>, value: T) -> ReadResult {
+        if value == self.default && events.start >= self.values.len() {
             return Ok(());
         }
         self.store(events, value)
     }
 
-    fn store(&mut self, events: Range<usize>, value: T) -> Taken {
-        extend(&mut self.values, events.end, self.usual)?;
+    fn store(&mut self, events: Range<usize>, value: T) -> ReadResult {
+        extend(&mut self.values, events.end, self.default)?;
         self.values[events].fill(value);
         Ok(())
     }
 
     /// The values of these events, in this order.
-    pub(crate) fn select(&self, events: &[u32]) -> Result<Self, Rejection> {
-        let mut selected = Self::new(self.usual);
-        if !self.is_all_usual() {
+    pub(crate) fn select(&self, events: &[u32]) -> ReadResult<Self> {
+        let mut selected = Self::new(self.default);
+        if !self.is_all_default() {
             for (to, &from) in events.iter().enumerate() {
                 selected.set(to..to + 1, self.get(from as usize))?;
             }
@@ -74,25 +74,26 @@ impl Sizes {
         u64::from(self.high.get(at)) << 32 | u64::from(self.low.get(at))
     }
 
-    pub(crate) fn select(&self, events: &[u32]) -> Result<Self, Rejection> {
+    pub(crate) fn select(&self, events: &[u32]) -> ReadResult<Self> {
         Ok(Self { low: self.low.select(events)?, high: self.high.select(events)? })
     }
 
-    /// Up to the last that is not 0.
+    /// The low 32 bits of each size. Trailing zeros may be left out.
     pub(crate) fn low_halves(&self) -> &[u32] {
         self.low.values()
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, events: Range<usize>, size: u64) -> Taken {
+    pub(crate) fn set(&mut self, events: Range<usize>, size: u64) -> ReadResult {
         self.low.set(events.clone(), size as u32)?;
         self.high.set(events, (size >> 32) as u32)
     }
 }
 
-/// Fills up to `len`, if it is shorter. It grows by half, not double, since the last step decides whether a trace fits.
+/// Pads the vector to `len`, or fails if memory is short. The capacity grows by half instead of
+/// doubling, because the last growth step decides whether a trace fits in memory.
 #[inline]
-pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, len: usize, value: T) -> Taken {
+pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, len: usize, value: T) -> ReadResult {
     if len > values.capacity() {
         let more = (len - values.len()).max(values.len() / 2).max(64);
         ensure_room(more * size_of::<T>())?;
@@ -102,15 +103,15 @@ pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, len: usize, value: T) -> Take
     Ok(())
 }
 
-/// As many copies of the value, if there is room for them.
-pub(crate) fn filled<T: Copy>(len: usize, value: T) -> Result<Vec<T>, Rejection> {
+/// Like `vec![value; len]`, but fails instead of aborting if memory is short.
+pub(crate) fn filled<T: Copy>(len: usize, value: T) -> ReadResult<Vec<T>> {
     let mut values = Vec::new();
     extend(&mut values, len, value).map(|()| values)
 }
 
-pub(crate) fn ensure_room(bytes: usize) -> Taken {
-    files::ensure_room(bytes as u64, "the trace's next part")
-        .map_err(|error| Rejection::fatal(format!("the trace does not fit: {error}")))
+pub(crate) fn ensure_room(bytes: usize) -> ReadResult {
+    files::ensure_room(bytes as u64, "its next part")
+        .map_err(|error| Rejection::fatal(format!("the trace is too large: {error}")))
 }
 
 pub(crate) fn out_of_memory() -> Rejection {

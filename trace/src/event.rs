@@ -1,32 +1,32 @@
-//! One thing that a trace does to one key.
+//! An event: one read, write or delete of one key in a trace.
 
-/// A time since 1970, or a time to live.
+/// A timestamp or a TTL, in microseconds.
 pub(crate) type Micros = u64;
 
 pub(crate) const MILLISECOND: Micros = 1000;
 pub(crate) const SECOND: Micros = 1_000_000;
-/// The time to live of an entry that does not expire.
+/// The TTL of an entry that never expires.
 pub(crate) const FOREVER: Micros = u64::MAX;
 
-/// What an event does. Only a read is a request.
+/// What an event does to its key. Only reads count as requests in a hit ratio.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Op {
-    /// The key is looked up. A miss stores it, if the event [`fills`](Event::fills).
+    /// The key is looked up. On a miss the key is inserted, if [`Event::fills`] is set.
     Read,
-    /// The key is stored.
+    /// The key is inserted, or its entry is overwritten.
     Write,
-    /// The key is forgotten.
+    /// The key is removed.
     Delete,
-    /// The key is stored only if it is not held.
+    /// The key is inserted only if it is not in the cache.
     Add,
-    /// The key is stored only if it is held.
+    /// The entry is overwritten only if the key is in the cache.
     Replace,
-    /// A held key gets a new time to live.
+    /// The key gets a new TTL, if it is in the cache.
     Expire,
 }
 
-/// When an event's time to live replaces that of a held entry.
+/// The condition under which an event's TTL replaces the TTL of a cached entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Renewal {
     Always,
@@ -39,7 +39,7 @@ pub(crate) enum Renewal {
 }
 
 impl Renewal {
-    /// The time at which the entry then expires.
+    /// Chooses between the cached entry's expiry time and the new one.
     pub(crate) fn choose(self, held: Micros, new: Micros) -> Micros {
         let renews = match self {
             Self::Always => true,
@@ -54,50 +54,51 @@ impl Renewal {
     }
 }
 
-/// What the real cache did with a read, as far as the log tells.
+/// Whether a read hit in the real cache, which is the cache that wrote the log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     Unknown,
     Hit,
     Miss,
-    /// A miss of an entry that the real cache still held.
+    /// A miss on an entry that was still in the real cache, but had expired.
     Expired,
-    /// A request that the cache never serves, such as a BYPASS. No settled trace has this or those below.
-    Passed,
+    /// A request that skipped the cache. This and the next two variants exist only during reading.
+    Bypassed,
     /// The log has a field for the outcome, and this line leaves it empty.
     Blank,
-    /// A word that is not known.
-    Strange,
+    /// The outcome field holds a word that is not recognized.
+    Unrecognized,
 }
 
 /// One access to a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Event {
-    /// What is done.
+    /// Whether the event is a read, a write or a delete.
     pub op: Op,
-    /// The key's number.
+    /// The key's number. Keys are numbered from 0, in order of first appearance.
     pub key: u32,
-    /// The entry's priority, if it is stored.
+    /// The entry's eviction priority. Entries of lower power are evicted first.
     pub power: u64,
-    /// How many hits the entry may have before it is forgotten.
+    /// How many hits the entry may serve before it is removed.
     pub charges: u64,
-    /// In bytes.
+    /// The entry's size in bytes, if the trace has sizes.
     pub size: Option<u64>,
-    /// Whether a read that misses stores its key. In a key-value server's log, a key may not exist.
+    /// Whether a read that misses inserts its key. It is false if, for example, the log of a
+    /// key-value server shows no write after the miss.
     pub fills: bool,
-    /// Whether a read keeps its key from eviction in the server. Redis's `EXISTS` does not.
+    /// Whether a read refreshes the key's recency in the server. Redis's `EXISTS` does not.
     pub(crate) is_use: bool,
-    /// Whether the last command of the same connection read this key too.
+    /// Whether the previous command on the same connection read this key too.
     pub(crate) is_repeat: bool,
     pub(crate) outcome: Outcome,
     pub(crate) time: Option<Micros>,
-    /// From a reader, the one that its line gives. From a `Trace`, the one that applies.
+    /// While reading, the TTL that the line states. In a finished `Trace`, the TTL that applies.
     pub(crate) ttl: Option<Micros>,
     pub(crate) renewal: Renewal,
 }
 
 impl Event {
-    /// What a line means unless it says more.
+    /// A plain read. It also holds the default value of every field.
     pub(crate) const READ: Self = Self {
         op: Op::Read,
         key: 0,
@@ -118,7 +119,7 @@ impl Event {
     }
 }
 
-/// The rules of time, which the lab's replay of other caches follows too.
+/// The expiry rules. `grimoire-lab` follows them too when it replays a trace on other caches.
 #[doc(hidden)]
 impl Event {
     #[inline]
@@ -131,20 +132,20 @@ impl Event {
         self.ttl.unwrap_or(FOREVER)
     }
 
-    /// When an entry that it stores anew expires.
+    /// When an entry that this event inserts will expire.
     #[inline]
     pub fn expiry(self) -> Micros {
         self.now().saturating_add(self.ttl())
     }
 
-    /// Whether what this write does depends on the entry that is held.
+    /// Whether the effect of this write depends on the entry that is already cached.
     #[inline]
     pub fn needs_a_look(self) -> bool {
         self.op != Op::Write || self.renewal != Renewal::Always
     }
 
-    /// When the entry expires after this write, given when the `held` one does. `None` if the write
-    /// changes nothing.
+    /// When the entry expires after this write. `held` is the cached entry's expiry time, if the key
+    /// is cached. Returns `None` if the write changes nothing.
     #[inline]
     pub fn expiry_over(self, held: Option<Micros>) -> Option<Micros> {
         match (self.op, held) {

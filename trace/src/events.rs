@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::column::{Column, Sizes, extend, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 
-/// In the column of times to live, for an event whose line gives none.
+/// Marks an event whose line states no TTL, in the column of TTLs.
 pub(crate) const UNSTATED: Micros = FOREVER - 1;
 
 #[derive(Debug)]
@@ -16,13 +16,14 @@ pub(crate) struct Events {
     pub(crate) powers: Column<u64>,
     pub(crate) charges: Column<u64>,
     pub(crate) sizes: Option<Sizes>,
-    /// Where the sizes include a server's bookkeeping, these are the sizes without it.
+    /// If `sizes` includes a server's overhead for each entry, these are the sizes without it.
     pub(crate) payloads: Option<Sizes>,
     pub(crate) fills: Column<bool>,
     pub(crate) uses: Column<bool>,
     pub(crate) repeats: Column<bool>,
     pub(crate) outcomes: Column<Outcome>,
-    /// In a settled trace there is none unless entries expire or the server is Redis, and its times never run back.
+    /// A finished trace has a clock only if entries expire or the server is Redis. Its times never
+    /// decrease.
     pub(crate) clock: Option<Clock>,
 }
 
@@ -58,12 +59,12 @@ impl Events {
         self.len() - self.ops.values().iter().filter(|&&op| op != Op::Read).count()
     }
 
-    /// The places of the reads.
+    /// The indexes of the reads.
     pub(crate) fn reads(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.len()).filter(|&at| self.ops.get(at) == Op::Read)
     }
 
-    /// The bytes that a request gets, by which the byte hit ratio goes.
+    /// The bytes that each request receives. The byte hit ratio is computed from these.
     pub(crate) fn sent(&self) -> Option<&Sizes> {
         self.payloads.as_ref().or(self.sizes.as_ref())
     }
@@ -87,9 +88,9 @@ impl Events {
         }
     }
 
-    /// Adds copies of the event, at places that start at the end.
+    /// Appends one copy of the event for each index in `places`, which must start at `len()`.
     #[inline]
-    pub(crate) fn push(&mut self, places: Range<usize>, event: Event) -> Taken {
+    pub(crate) fn push(&mut self, places: Range<usize>, event: Event) -> ReadResult {
         extend(&mut self.keys, places.end, event.key)?;
         self.ops.set(places.clone(), event.op)?;
         self.powers.set(places.clone(), event.power)?;
@@ -114,8 +115,8 @@ impl Events {
         Ok(())
     }
 
-    /// The events at these places, in this order.
-    pub(crate) fn select(&self, places: &[u32]) -> Result<Self, Rejection> {
+    /// The events at these indexes, in this order.
+    pub(crate) fn select(&self, places: &[u32]) -> ReadResult<Self> {
         let mut keys = filled(places.len(), 0)?;
         keys.iter_mut().zip(places).for_each(|(key, &at)| *key = self.keys[at as usize]);
         let clock = self.clock.as_ref().map(|Clock { times, ttls, renewals }| {
@@ -140,8 +141,8 @@ impl Events {
         })
     }
 
-    /// Numbers the keys, all below `bound`, in order of first appearance. Gives each one's old number.
-    pub(crate) fn renumber(&mut self, bound: usize) -> Result<Vec<u32>, Rejection> {
+    /// Renumbers the keys, all below `bound`, in order of first appearance. Returns their old numbers.
+    pub(crate) fn renumber(&mut self, bound: usize) -> ReadResult<Vec<u32>> {
         const UNSEEN: u32 = u32::MAX;
         let (mut old_numbers, mut seen) = (filled(bound, 0)?, 0);
         let mut is_in_order = true;

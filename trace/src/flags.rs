@@ -1,4 +1,4 @@
-//! Reads the values of the options from a command line.
+//! Parsers for the values of the command-line flags in `Options`.
 
 use std::fmt::Display;
 
@@ -6,7 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use grimoire_common::words::number;
 use strum::{EnumMessage, VariantArray};
 
-/// Reads one of an enum's variants, by its name. Their doc comments are the help.
+/// Parses an enum's variant from its name. The variants' doc comments become the `--help` text.
 pub fn one_of<T: VariantArray + EnumMessage + Display + Copy + Send + Sync>()
 -> impl TypedValueParser<Value = T> {
     let values = T::VARIANTS.iter().map(|it| {

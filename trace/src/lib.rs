@@ -1,6 +1,7 @@
-//! Reads a cache's trace or a server's log, and tells the hit ratio at any capacity.
+//! Reads a cache trace or a server's log, and computes its hit ratio at any cache capacity.
 //!
-//! [`Trace`] reads a file in one of the [`Format`]s. [`Curve`] answers questions about it.
+//! [`Trace`] reads a file in one of the supported [`Format`]s. [`Curve`] replays the trace on a
+//! simulated cache, at given capacities or in search of a target hit ratio.
 //!
 //! ```
 //! use grimoire_trace::{Capacity, Curve, Options, Trace};
@@ -30,30 +31,30 @@ mod formats;
 mod numbering;
 mod omissions;
 mod options;
+mod passes;
 mod patterns;
 mod progress;
 #[cfg(feature = "logs")]
 mod reading;
-mod recording;
 mod rejection;
-mod settle;
 mod sink;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod trace;
 
-// These serve `grimoire-lab`, and may change in any release.
+// These modules exist for `grimoire-lab`, and may change in any release.
 #[doc(hidden)]
 pub mod files;
 #[cfg(feature = "flags")]
 #[doc(hidden)]
 pub mod flags;
 
-/// Its message names the file, the line and the cause.
+/// The error type. An error about a line of a log names the file, the line and the cause.
 pub use anyhow::Error;
 
-pub use crate::curve::answers::Curve;
 pub use crate::curve::point::{Point, Rules};
+pub use crate::curve::queries::Curve;
 pub use crate::curve::recorded::Disagreement;
 pub use crate::curve::search::Sizing;
 pub use crate::curve::size_limit::SizeLimit;
@@ -61,4 +62,4 @@ pub use crate::curve::stores::Store;
 pub use crate::event::{Event, Op};
 pub use crate::options::{Capacity, Format, Options, Server, TimeUnit, Unwritten};
 pub use crate::progress::Progress;
-pub use crate::recording::Trace;
+pub use crate::trace::Trace;

@@ -10,25 +10,25 @@ use smallvec::SmallVec;
 
 use crate::column::{ensure_room, out_of_memory};
 use crate::patterns::Patterns;
-use crate::rejection::Rejection;
+use crate::rejection::{ReadResult, Rejection};
 
 const MAX_KEY_BYTES: u64 = 4 << 30;
-/// A long key is a small allocation, which cannot fail gracefully. So each time that this much
-/// has gone to them, there must be room for twice as much again.
+/// A long key gets a small heap allocation of its own, which aborts if it fails. So each time long
+/// keys have taken this many bytes, we check that twice as many bytes are still available.
 const HEAP_BETWEEN_CHECKS: usize = 32 << 20;
 
 /// A key's text.
 pub(crate) type Name = SmallVec<[u8; 16]>;
 
-/// It stands between the parts of a key of several columns. No line of text holds it.
+/// Separates the parts of a key that is made of several columns. No line of text contains this byte.
 pub(crate) const PART_SEPARATOR: u8 = 0;
 
-/// A format has texts or integers, never both.
+/// The keys of one trace are all text or all integers.
 #[derive(Clone, Copy)]
 pub(crate) enum Key<'a> {
     Text(&'a [u8]),
     Integer(u64),
-    /// One that has come before, by its number.
+    /// A key that already has this number.
     Numbered(u32),
 }
 
@@ -37,10 +37,10 @@ pub(crate) struct Numbering {
     /// A key's number is its position.
     texts: IndexSet<Name, RandomState>,
     integers: HashMap<u64, u32, RandomState>,
-    /// Of the distinct texts together.
+    /// The total length of the distinct text keys.
     bytes: u64,
     unchecked_heap: usize,
-    /// Of the keys so far. Most logs never need them.
+    /// The patterns of the keys so far. They are computed on demand, since most logs never need them.
     patterns: OnceCell<Patterns>,
 }
 
@@ -58,24 +58,24 @@ impl Numbering {
         }
     }
 
-    /// Looks up keys that are about to be numbered. With no work between the lookups, their waits
-    /// for memory overlap.
+    /// Warms the CPU cache for keys that are about to be numbered. With no work between the lookups,
+    /// their memory accesses overlap.
     pub(crate) fn prefetch(&self, integers: impl Iterator<Item = u64>) {
         black_box(integers.filter(|integer| self.integers.contains_key(integer)).count());
     }
 
     #[inline]
-    pub(crate) fn number(&mut self, key: Key<'_>) -> Result<u32, Rejection> {
+    pub(crate) fn number(&mut self, key: Key<'_>) -> ReadResult<u32> {
         self.get(key).map_or_else(|| self.add(key), Ok)
     }
 
-    fn add(&mut self, key: Key<'_>) -> Result<u32, Rejection> {
+    fn add(&mut self, key: Key<'_>) -> ReadResult<u32> {
         let number = self.len();
         self.patterns.take();
         match key {
             Key::Integer(integer) => {
                 if number == self.integers.capacity() {
-                    // A table twice the size, with its spare places.
+                    // The table will double in size, and it keeps some slots empty.
                     ensure_room(number * 40)?;
                     self.integers.try_reserve(1).map_err(|_| out_of_memory())?;
                 }
@@ -87,14 +87,14 @@ impl Numbering {
         Ok(number as u32)
     }
 
-    fn add_text(&mut self, text: &[u8]) -> Result<(), Rejection> {
+    fn add_text(&mut self, text: &[u8]) -> ReadResult<()> {
         self.bytes += text.len() as u64;
         if self.bytes > MAX_KEY_BYTES {
             return Err(Rejection::fatal("the distinct keys exceed the limit of 4 GiB"));
         }
         let len = self.texts.len();
         if len == self.texts.capacity() {
-            // As many entries again, and an index twice the size beside the old.
+            // The entries will double, and a new index of twice the size is built beside the old one.
             ensure_room(
                 len * (size_of::<(u64, Name)>() + 24)
                     + 2 * HEAP_BETWEEN_CHECKS * usize::from(len > 100_000),
@@ -111,7 +111,7 @@ impl Numbering {
         Ok(())
     }
 
-    /// It is empty for an integer.
+    /// The text of the key with this number. It is empty for an integer key.
     pub(crate) fn text(&self, number: u32) -> &[u8] {
         self.texts.get_index(number as usize).map_or(&[], |text| text)
     }

@@ -1,4 +1,4 @@
-//! The lines that gave no event, and whether a figure can be trusted without them.
+//! Counts the lines that produced no event, and refuses a log if too many were not understood.
 
 use std::collections::BTreeMap;
 
@@ -13,13 +13,13 @@ pub(crate) struct Omissions {
     pub(crate) empty: u64,
     pub(crate) left_out: Tally,
     pub(crate) not_understood: Tally,
-    /// The file and line of the first of those.
+    /// The file and line of the first operation that was not understood.
     pub(crate) first_not_understood: Option<String>,
-    /// The words of the outcomes that are `Passed`, and of those that are `Strange`.
-    pub(crate) passed: Tally,
-    pub(crate) strange: Tally,
+    /// The outcome words that mean a bypass of the cache, and those that were not recognized.
+    pub(crate) bypassed: Tally,
+    pub(crate) unrecognized: Tally,
     pub(crate) bad: u64,
-    /// Its error.
+    /// The error message of the first bad line.
     pub(crate) first_bad: Option<String>,
 }
 
@@ -27,10 +27,11 @@ impl Omissions {
     /// Fails if the lines that are not understood exceed 1% of the events.
     pub(crate) fn ensure_few(&self, events: usize, advice: &str) -> Result<()> {
         let lines = self.not_understood.total();
-        let or_skip = if events > 0 { "--skip-bad-lines leaves them out." } else { "" };
+        let or_skip =
+            if events > 0 { "To leave those lines out, pass --skip-bad-lines." } else { "" };
         ensure!(
             100 * lines <= events as u64,
-            "{}: unknown operations on {}, beside {}: {}.\n{advice}{or_skip}",
+            "{}: unknown operations on {}, which is over 1% of the {} that could be read: {}.\n{advice}{or_skip}",
             self.first_not_understood.as_deref().unwrap_or_default(),
             plural(lines, "line"),
             plural(events, "event"),
@@ -48,13 +49,15 @@ impl Omissions {
             .first_bad
             .as_ref()
             .map(|first| format!("skipped {}. The first: {first}", plural(self.bad, "bad line")));
-        let kinds =
-            [("left out", &self.left_out), ("not understood, and left out", &self.not_understood)];
+        let kinds = [
+            ("lines left out", &self.left_out),
+            ("lines not understood, and left out", &self.not_understood),
+        ];
         let kinds = kinds.into_iter().filter(|(_, tally)| tally.total() > 0);
         bad.into_iter().chain(kinds.map(|(what, tally)| format!("{what}: {}", tally.summary())))
     }
 
-    /// All that held something, by kind.
+    /// The number of lines of each kind that were left out. Blank lines and headers are not included.
     pub(crate) fn into_left_out(self) -> BTreeMap<String, u64> {
         let mut all = self.left_out.into_map();
         let bad = (self.bad > 0).then(|| ("bad lines".to_owned(), self.bad));

@@ -1,11 +1,12 @@
-//! The pattern of a key, such as `user:*:cart`. A program treats the keys of one pattern alike.
+//! Groups keys by pattern, such as `user:*:cart`. A client is assumed to treat all keys of one
+//! pattern alike.
 
 use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-/// No more different words than this are counted.
+/// At most this many distinct words are counted, to bound the memory.
 const MOST_WORDS: usize = 1 << 20;
 
 pub(crate) struct Patterns {
@@ -31,18 +32,22 @@ impl Patterns {
         &self.names[self.of_keys[key as usize] as usize]
     }
 
-    /// Adds up the keys' `counts` by pattern. Tells for each key whether its pattern's sums `pass`.
-    pub(crate) fn judge(&self, counts: &[[u32; 2]], pass: fn([u64; 2]) -> bool) -> Vec<bool> {
-        let mut sums = vec![[0; 2]; self.names.len()];
+    /// Sums the keys' `counts` by pattern. Returns, for each key, whether its pattern's sums `pass`.
+    pub(crate) fn judge<const N: usize>(
+        &self,
+        counts: impl IntoIterator<Item = [u32; N]>,
+        pass: fn([u64; N]) -> bool,
+    ) -> Vec<bool> {
+        let mut sums = vec![[0; N]; self.names.len()];
         for (&pattern, own) in self.of_keys.iter().zip(counts) {
             let sum = &mut sums[pattern as usize];
-            *sum = [0, 1].map(|at| sum[at] + u64::from(own[at]));
+            *sum = std::array::from_fn(|at| sum[at] + u64::from(own[at]));
         }
         self.of_keys.iter().map(|&pattern| pass(sums[pattern as usize])).collect()
     }
 }
 
-/// Only `common` words stay. An identifier becomes one `*`, even if it has marks in it, as a UUID has.
+/// Keeps the `common` words. Each identifier becomes one `*`, even a UUID with its hyphens.
 fn write_pattern(key: &[u8], common: &HashSet<&[u8], RandomState>, pattern: &mut Vec<u8>) {
     pattern.clear();
     for (piece, stem) in pieces(key) {
@@ -56,7 +61,7 @@ fn write_pattern(key: &[u8], common: &HashSet<&[u8], RandomState>, pattern: &mut
     }
 }
 
-/// A word that few keys have is an identifier, such as a user's name.
+/// The words that many keys share. Any other word is an identifier, such as a user's name.
 fn common_words<'k>(
     keys: impl ExactSizeIterator<Item = &'k [u8]>,
 ) -> HashSet<&'k [u8], RandomState> {
@@ -78,13 +83,13 @@ fn is_of_a_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii()
 }
 
-/// A key's words and the marks between them, each with its stem.
+/// Splits a key into words and runs of punctuation, and gives each piece with its stem.
 fn pieces(key: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     let pieces = key.chunk_by(|before, byte| is_of_a_word(before) == is_of_a_word(byte));
     pieces.enumerate().map(|(at, piece)| (piece, stem(piece, at == 0)))
 }
 
-/// A word without the number or the hash at its end, as `user` is of `user17`.
+/// A word without the number or hash at its end: the stem of `user17` is `user`.
 fn stem(word: &[u8], is_first: bool) -> &[u8] {
     let (letters, rest) = word.split_at(word.iter().take_while(|it| !it.is_ascii_digit()).count());
     let before_hex = letters.iter().rposition(|it| !it.is_ascii_hexdigit()).map_or(0, |at| at + 1);

@@ -1,4 +1,4 @@
-//! How long work tells its caller how far it is.
+//! The callback through which a long job reports its progress.
 
-/// Long work calls this now and then, from any thread, with a few words on how far it is.
+/// A long job calls this from time to time, on any thread, with a short progress message.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);

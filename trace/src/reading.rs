@@ -1,5 +1,4 @@
-//! Reads files into a trace: it hands their lines to a format's reader, and that one's events to the
-//! builder.
+//! Reads files into a trace: lines go to the format's reader, and the reader's events go to the builder.
 
 use std::io::Read;
 use std::path::Path;
@@ -12,25 +11,25 @@ use crate::formats::reader::{Line, Reader, SAMPLE_LINES};
 use crate::formats::{archive, binary, choice};
 use crate::options::Options;
 use crate::progress::Progress;
-use crate::recording::Trace;
-use crate::rejection::Taken;
+use crate::rejection::ReadResult;
 use crate::sink::Sink;
+use crate::trace::Trace;
 
-/// The most that any format allows.
+/// The longest line that any format allows.
 const MAX_LINE_BYTES: usize = 64 << 20;
-/// A sample of long lines ends once it has this much.
+/// The sample of a file's first lines, which is used to detect its format, ends at this size.
 const SAMPLE_BYTES: usize = 4 << 20;
 
 impl Trace {
     /// Reads a file, or standard input for `-`. It may be compressed with gzip, zstd or xz.
     ///
     /// # Errors
-    /// If the file cannot be read, could be read in two ways, or is over a limit.
+    /// If the file cannot be read, is ambiguous without further options, or exceeds a size limit.
     pub fn open(path: &Path, options: &Options, progress: Progress<'_>) -> Result<Self> {
         Self::open_all(&[path], options, progress)
     }
 
-    /// Reads files of one format as one trace. If they have times, their order does not matter.
+    /// Reads several files of one format as one trace. Files with timestamps are merged by time.
     ///
     /// # Errors
     /// As for [`open`](Self::open), and if a file is given twice.
@@ -49,7 +48,7 @@ impl Trace {
         reading.finish(&files::label_all(paths, files::label))
     }
 
-    /// Reads bytes that are not compressed. `name` stands in errors, and may imply the format.
+    /// Reads uncompressed bytes. `name` appears in errors, and its extension may select the format.
     ///
     /// # Errors
     /// As for [`open`](Self::open).
@@ -65,8 +64,8 @@ impl Trace {
     }
 }
 
-/// Where only a trace's first part is read, that must be its oldest. A pipe cannot be read twice to
-/// find out. Any error shows when the files are read in earnest.
+/// If only the start of the trace is wanted, sorts the files by their first timestamp. Pipes are not
+/// sorted, because they cannot be read twice. Errors are ignored here: the real read reports them.
 fn oldest_first<'p>(mut paths: Vec<&'p Path>, options: &Options) -> Vec<&'p Path> {
     let is_partial = options.first.is_some() || options.enough.is_some();
     if is_partial && paths.len() > 1 && paths.iter().all(|path| path.is_file()) {
@@ -75,7 +74,7 @@ fn oldest_first<'p>(mut paths: Vec<&'p Path>, options: &Options) -> Vec<&'p Path
             let mut reading = Reading::new(files, &options, &|_| {});
             reading.file(&files::label(path), files::open_decompressed(path).ok()?).ok()?;
             _ = reading.with_reader(None, |reader, sink| reader.finish(sink));
-            reading.builder.about().span.map(|(first, _)| first)
+            reading.builder.meta().span.map(|(first, _)| first)
         });
     }
     paths
@@ -83,7 +82,7 @@ fn oldest_first<'p>(mut paths: Vec<&'p Path>, options: &Options) -> Vec<&'p Path
 
 struct Reading<'a> {
     builder: Builder<'a>,
-    /// For a format of text, from the first file that has any.
+    /// The reader of a text format. It is chosen by the first file that is not empty.
     reader: Option<Box<dyn Reader + 'a>>,
     has_text: bool,
     options: &'a Options,
@@ -111,11 +110,12 @@ impl<'a> Reading<'a> {
         let source = archive::refused(name, source)?;
         match self.options.format.filter(|&format| binary::is_binary(format)) {
             Some(format) => {
-                choice::ensure_suits(format, self.options).map_err(|cause| anyhow!(cause))?;
-                self.builder.about().form = vec![format.to_string()];
-                let taken = binary::read(source, format, &mut self.builder);
+                choice::ensure_options_apply(format, self.options)
+                    .map_err(|cause| anyhow!(cause))?;
+                self.builder.meta().form = vec![format.to_string()];
+                let result = binary::read(source, format, &mut self.builder);
                 self.has_enough();
-                self.builder.check(taken)
+                self.builder.check(result)
             }
             None => self.text(name, &mut Lines::new(name, source).with_limit(MAX_LINE_BYTES)),
         }
@@ -134,7 +134,7 @@ impl<'a> Reading<'a> {
         if self.reader.is_none() {
             let (format, reader) = choice::reader(name, &sample, self.options)
                 .map_err(|cause| anyhow!("{name}: {cause}"))?;
-            self.builder.about().form = vec![format.to_string()];
+            self.builder.meta().form = vec![format.to_string()];
             self.reader = Some(reader);
         }
         self.with_reader(None, |reader, sink| reader.start(name, &sample, sink))?;
@@ -165,7 +165,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// A zero byte after lines of text is damage, as a crash leaves it.
+    /// A zero byte that follows lines of text is damage, as from a crash, and not a binary format.
     fn is_binary(&self, lines: &Lines<'_>) -> bool {
         !self.has_text && lines.is_at_zero_byte() && !self.options.skip_bad_lines
     }
@@ -182,12 +182,12 @@ impl<'a> Reading<'a> {
     fn with_reader(
         &mut self,
         line: Option<u64>,
-        work: impl FnOnce(&mut dyn Reader, &mut dyn Sink) -> Taken,
+        work: impl FnOnce(&mut dyn Reader, &mut dyn Sink) -> ReadResult,
     ) -> Result<()> {
         let Some(reader) = &mut self.reader else { return Ok(()) };
         self.builder.line = line;
-        let taken = work(&mut **reader, &mut self.builder);
-        self.builder.check(taken)
+        let result = work(&mut **reader, &mut self.builder);
+        self.builder.check(result)
     }
 
     fn finish(mut self, label: &str) -> Result<Trace> {

@@ -1,14 +1,14 @@
-//! Why a line, or a whole file, was not taken.
+//! The error that a reader returns for a bad line, or for a file that it cannot read at all.
 
 pub(crate) struct Rejection {
     pub(crate) cause: String,
-    /// `None` for the line that is being read, if there is one.
+    /// The line at fault. `None` means the line that is being read, if there is one.
     pub(crate) line: Option<u64>,
-    /// Whether a limit is reached or the whole file is in doubt. `--skip-bad-lines` passes over the rest.
+    /// Whether the error is about a limit or the whole file. `--skip-bad-lines` skips only other errors.
     pub(crate) is_fatal: bool,
 }
 
-pub(crate) type Taken = Result<(), Rejection>;
+pub(crate) type ReadResult<T = ()> = Result<T, Rejection>;
 
 impl Rejection {
     pub(crate) fn fatal(cause: impl Into<String>) -> Self {

@@ -1,93 +1,93 @@
-//! Where a format's reader puts what it finds. It is all that a reader knows of the rest.
+//! `Sink`: the only interface through which a format's reader delivers events and counts skipped lines.
 
 use crate::event::{Event, Micros, Outcome};
 use crate::numbering::{Key, Numbering};
 use crate::options::{Capacity, Server};
-use crate::rejection::Taken;
+use crate::rejection::ReadResult;
 
-/// What wrote a log, which decides what its sizes and its misses mean.
+/// The kind of program that wrote a log. It decides what the log's sizes and misses mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Origin {
-    /// Every miss stores its key, with the size that its line gives.
+    /// Every miss inserts its key, with the size that its line gives.
     #[default]
     Trace,
-    /// An object has one size, of which a response may hold only a part.
+    /// Each object has one size, and a response may carry only part of the object.
     WebServer,
-    /// A key may not exist, and a read gets whatever is held.
+    /// A key may not exist at all, and a read returns the cached value whatever its size.
     KeyValueServer,
 }
 
-/// What a reader has to say of a trace as a whole.
+/// Facts about a trace as a whole.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct About {
+pub(crate) struct Metadata {
     pub(crate) origin: Origin,
-    /// The one that wrote the log, until the options have had their say.
+    /// The server that wrote the log. `--server` overrides it once reading ends.
     pub(crate) server: Server,
-    /// What that server takes of its memory when it holds nothing.
+    /// The memory that the server uses when it holds no entry.
     pub(crate) empty_bytes: u64,
-    /// The real cache's, if it is known.
+    /// The capacity of the real cache, if it is known.
     pub(crate) own_capacity: Option<Capacity>,
-    /// What a capacity in bytes stands for, in words.
-    pub(crate) on_bytes: Option<String>,
+    /// A note for the user on what a capacity in bytes means for this log.
+    pub(crate) note_on_sizes: Option<String>,
     pub(crate) has_expiry: bool,
     /// The earliest time and the latest.
     pub(crate) span: Option<(Micros, Micros)>,
-    /// Whether those are numbers of an unknown unit, which are kept as if they were seconds.
+    /// Whether the timestamps have an unknown unit. They are then stored as if they were seconds.
     pub(crate) lacks_time_unit: bool,
     /// The format, and then the choices that were made in reading it.
     pub(crate) form: Vec<String>,
     pub(crate) notes: Vec<String>,
-    /// If it is open whether some keys exist, the commonest of their prefixes.
+    /// If the log does not show whether some keys exist, the commonest patterns of those keys.
     pub(crate) keys_in_doubt: Option<String>,
     /// Whether some recorded hits may have been misses of evicted keys.
     pub(crate) may_hide_misses: bool,
 }
 
-impl About {
+impl Metadata {
     #[inline]
     pub(crate) fn include(&mut self, time: Micros) {
         let (first, last) = self.span.get_or_insert((time, time));
         (*first, *last) = (time.min(*first), time.max(*last));
     }
 
-    /// To follow a message, each on a line of its own.
+    /// The notes, each on a new line, to append to a message.
     pub(crate) fn note_lines(&self) -> String {
         self.notes.iter().map(|note| format!("\nnote: {note}")).collect()
     }
 }
 
-/// The kind under which a request is left out if the log says that it went past the cache.
+/// The label in `left_out` for a request that the log shows to have skipped the cache.
 pub(crate) const NO_LOOKUP: &str = "no cache lookup";
 
 pub(crate) trait Sink {
     /// Adds the event `times` times.
-    fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> Taken;
-    /// Adds reads of the keys from `first` on. A format that has ranges has nothing else.
-    fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> Taken;
-    /// How many events there are, which is the place of the next.
+    fn push(&mut self, key: Key<'_>, event: Event, times: u64) -> ReadResult;
+    /// Adds reads of `len` consecutive keys from `first`. A format that calls this never calls `push`.
+    fn push_range(&mut self, first: u64, len: u64, time: Option<Micros>) -> ReadResult;
+    /// The number of events so far, which is also the index of the next event.
     fn len(&self) -> usize;
-    /// Gives the read at this place an outcome that only a later line has shown.
-    fn record(&mut self, place: usize, outcome: Outcome) -> Taken;
-    /// The same for each read from this place on that has no outcome.
-    fn record_unknown(&mut self, from: usize, outcome: Outcome) -> Taken;
-    /// Says which keys are written or renewed whether or not a read has found them. No write of those is a fill.
-    fn set_renewed(&mut self, is_renewed: &[bool]) -> Taken;
+    /// Sets the outcome of the read at this index, once a later line has revealed it.
+    fn record(&mut self, place: usize, outcome: Outcome) -> ReadResult;
+    /// Sets the outcome of every read from this index on whose outcome is unknown.
+    fn record_unknown(&mut self, from: usize, outcome: Outcome) -> ReadResult;
+    /// Marks the keys that clients write or renew after hits too. A write of such a key is never a fill.
+    fn set_renewed(&mut self, is_renewed: &[bool]) -> ReadResult;
 
     /// Counts a line that holds nothing, such as a title.
     fn skip(&mut self);
-    /// Counts a line that is understood, and changes nothing in a cache.
+    /// Counts a line that is understood but does not affect a cache.
     fn leave_out(&mut self, kind: &str);
-    /// Counts the word of an outcome that is neither a hit nor a miss.
+    /// Counts an outcome word that means neither a hit nor a miss.
     fn odd_outcome(&mut self, outcome: Outcome, word: &[u8]);
-    /// Counts lines that may change a cache in a way that is not known. Many are a refusal.
+    /// Counts lines whose effect on a cache is unknown. Too many of them make the log an error.
     fn not_understood(&mut self, kind: &str, lines: u64);
-    /// Follows up the reading of an earlier line. It fails unless bad lines are to be skipped.
-    fn settle(&mut self, line: u64, taken: Taken) -> Taken;
+    /// Reports the result of reading an earlier line. An error is returned unless bad lines are skipped.
+    fn check_line(&mut self, line: u64, result: ReadResult) -> ReadResult;
 
     fn numbering(&mut self) -> &mut Numbering;
-    fn about(&mut self) -> &mut About;
-    /// Whether entries expire by `--ttl`, or several files are to be put in order. If not, a reader
-    /// need only tell how long the log is.
+    fn meta(&mut self) -> &mut Metadata;
+    /// Whether every event needs its timestamp: for `--ttl`, to merge files, or for Redis's eviction.
+    /// If not, a reader need only report the time that the log spans.
     fn wants_times(&self) -> bool;
     /// Whether no more events are wanted.
     fn has_enough(&self) -> bool;

@@ -1,11 +1,11 @@
-//! Counts of lines by their kind, in bounded memory.
+//! Counts lines by kind, in bounded memory.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use grimoire_common::words::count;
 
-/// This many kinds are counted apart, and this many are named.
+/// The most kinds that are counted separately, and the most that a summary names.
 const COUNTED_KINDS: usize = 1000;
 const NAMED_KINDS: usize = 8;
 pub(crate) const MAX_KIND_CHARS: usize = 60;
@@ -30,14 +30,14 @@ impl Tally {
         self.0.values().sum()
     }
 
-    /// The commonest first.
+    /// Each kind with its count, the commonest first.
     pub(crate) fn kinds(&self) -> Vec<(&str, u64)> {
         let mut kinds = Vec::from_iter(self.0.iter().map(|(kind, &lines)| (&**kind, lines)));
         kinds.sort_by_key(|&(kind, lines)| (kind == OTHERS, Reverse(lines)));
         kinds
     }
 
-    /// The commonest kinds with their counts, and the rest as one.
+    /// Lists the commonest kinds with their counts, and sums the rest as "others".
     pub(crate) fn summary(&self) -> String {
         let mut kinds = self.kinds();
         if kinds.len() > NAMED_KINDS {

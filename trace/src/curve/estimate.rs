@@ -1,46 +1,47 @@
-//! Quick guesses at a long trace's hits. They tell a search where to look, and are never its answer.
+//! Estimates a long trace's hits from samples. An estimate guides a search, but is never reported.
 
 use anyhow::Result;
 
-use super::answers::Curve;
 use super::point::Rules;
+use super::queries::Curve;
 use crate::event::Op;
-use crate::recording::Trace;
+use crate::trace::Trace;
 
-/// Each of the two short traces that stand in for a long one has about this many events.
+/// Each of the two samples of a long trace has about this many events.
 const EVENTS: usize = 200_000;
 const STRETCHES: usize = 4;
 const SIZES_LOOKED_AT: usize = 1009;
-/// A sample's cache needs about this many entries to behave like the whole.
+/// A scaled-down cache needs about this many entries to behave like the full-size cache.
 const LEAST_ENTRIES: u64 = 100;
 
-/// The places of the events of one key in `one_in`.
+/// The indexes of the events of a sample of the keys: one key in `one_in`.
 ///
-/// On a cache as many times smaller, they miss as many times less (Waldspurger and others, 2017).
-/// The hits do not scale, since they depend much on whether the few hottest keys were drawn.
+/// On a cache `one_in` times smaller, the sample gets `one_in` times fewer misses (Waldspurger and
+/// others, 2017). Hits do not scale that way, since they depend on whether the hottest keys were
+/// sampled.
 fn drawn(trace: &Trace, one_in: u64) -> impl Iterator<Item = usize> {
     let below = u32::MAX / one_in as u32;
     let is_drawn = move |key: u32| key.wrapping_add(1).wrapping_mul(0x9e37_79b9) <= below;
     (0..trace.len()).filter(move |&at| is_drawn(trace.events.keys[at]))
 }
 
-/// A sample of the keys stands in for a large cache. A small one remembers little, so a few
-/// stretches of the trace do.
+/// A large cache is estimated from a sample of the keys. A small cache depends only on recent
+/// requests, so it is estimated from a few runs of consecutive events.
 pub(super) struct Estimate<'a> {
     curve: &'a Curve<'a>,
     one_in: u64,
-    sample: Part,
-    stretches: Part,
+    sample: Subtrace,
+    stretches: Subtrace,
 }
 
 /// Some of the events of a curve's trace.
-struct Part {
+struct Subtrace {
     trace: Trace,
-    /// Those of its requests that belong to the curve's warm-up.
+    /// How many of these requests belong to the full trace's warm-up.
     warm_up: usize,
 }
 
-/// The place of the first request after the warm-up.
+/// The index of the first request after the warm-up.
 fn counted_from(curve: &Curve<'_>) -> usize {
     curve.trace.events.reads().nth(curve.warm_up).unwrap_or(0)
 }
@@ -61,12 +62,12 @@ impl<'a> Estimate<'a> {
         Ok(Some(Self {
             curve,
             one_in,
-            sample: Part::of(curve, drawn(trace, one_in))?,
-            stretches: Part::of(curve, stretches)?,
+            sample: Subtrace::of(curve, drawn(trace, one_in))?,
+            stretches: Subtrace::of(curve, stretches)?,
         }))
     }
 
-    /// About how many entries a cache holds. Objects that it refuses have no say in that.
+    /// About how many entries the cache holds, judging by the mean size of the objects that it admits.
     fn entries(&self, rules: Rules) -> u64 {
         let trace = self.curve.trace;
         let places = (0..trace.len()).step_by(trace.len() / SIZES_LOOKED_AT);
@@ -97,7 +98,7 @@ impl<'a> Estimate<'a> {
     }
 }
 
-impl Part {
+impl Subtrace {
     fn of(curve: &Curve<'_>, places: impl Iterator<Item = usize>) -> Result<Self> {
         let (trace, counted_from) = (curve.trace, counted_from(curve));
         let places = Vec::from_iter(places.map(|at| at as u32));
@@ -106,14 +107,15 @@ impl Part {
         Ok(Self { trace: trace.part(&places)?, warm_up })
     }
 
-    /// On caches that are `smaller` by this factor.
+    /// The misses under each of the rules, with the capacity divided by `smaller`.
     fn misses(&self, rules: &[Rules], smaller: u64) -> Result<Vec<u64>> {
         if rules.is_empty() {
             return Ok(Vec::new());
         }
         let warm_up = self.warm_up;
         let rules = rules.iter().map(|&it| Rules { room: it.room / smaller, warm_up, ..it });
-        let points = Curve::new(&self.trace, warm_up, &|_| {})?.under(&Vec::from_iter(rules))?;
+        let points =
+            Curve::new(&self.trace, warm_up, &|_| {})?.replay_all(&Vec::from_iter(rules))?;
         Ok(points.iter().map(|point| point.requests - point.hits).collect())
     }
 }

@@ -1,16 +1,17 @@
-//! The capacity past which more memory buys little.
+//! Finds the knee of a hit ratio curve: the capacity beyond which more memory gains little.
 
 use anyhow::Result;
 
-use super::answers::Curve;
 use super::point::Point;
+use super::queries::Curve;
 
 /// The capacities between two points of a curve are tried in this many steps.
 const STEPS: u64 = 5;
 
 impl Curve<'_> {
-    /// About the smallest capacity that comes within one point of the ceiling. The `curve` is a whole
-    /// one, in one unit. `None` if the log is too short to show its ceiling.
+    /// About the smallest capacity whose hit ratio is within one percentage point of an unlimited
+    /// cache's. `curve` comes from `whole` or `whole_in_bytes`. Returns `None` if the log is too
+    /// short to tell.
     pub fn knee(&self, curve: &[Point]) -> Result<Option<Point>> {
         let Some(ceiling) = curve.last().filter(|last| !last.is_too_short) else { return Ok(None) };
         let is_near = |it: &Point| {

@@ -1,14 +1,14 @@
-//! The requests for each key, linked in time. With them, a pass needs no table of keys.
+//! Links each request to the previous and next request for its key, so that a pass needs no key table.
 
 use std::thread;
 
-/// For a key that does not come again.
+/// The `next` of a request whose key is never requested again.
 pub(super) const NEVER: u32 = u32::MAX;
 
 pub(super) struct Links {
-    /// For each request, the time of the next one for its key.
+    /// For each request, the index of the next request for its key.
     pub(super) next: Vec<u32>,
-    /// For each request, the time just after the one before it for its key, or 0 for its first.
+    /// For each request, 1 plus the index of the previous request for its key, or 0 if there is none.
     pub(super) since: Vec<u32>,
 }
 

@@ -1,9 +1,8 @@
-//! LRU for a trace of one power. Its keys are small numbers, so a key's node needs no search.
+//! A fast LRU cache for replays without priorities. Keys are small integers, so they index an array.
 
 use super::stores::Store;
 
-/// The held keys are a ring through an extra node, which is older than the oldest and newer than the
-/// newest.
+/// The cached keys form a circular doubly linked list, through a sentinel node at the end of `nodes`.
 pub(super) struct Lru {
     nodes: Vec<Node>,
     /// What is left of the capacity.

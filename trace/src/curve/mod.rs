@@ -1,22 +1,22 @@
-//! A trace's hit ratios: at given capacities, as a curve, or at the size that reaches a target.
+//! Computes a trace's hit ratios: at given capacities, as a curve, or at the capacity that reaches a
+//! target.
 
-pub(crate) mod answers;
 pub(crate) mod point;
+pub(crate) mod queries;
 pub(crate) mod recorded;
 pub(crate) mod search;
 pub(crate) mod size_limit;
 pub(crate) mod stores;
 
 mod estimate;
-mod headroom;
 mod knee;
 mod links;
 mod lru;
 #[cfg(test)]
 mod model;
 mod optimum;
+mod redis_lru;
 mod replay;
-mod sampled;
 mod size_range;
 mod sweep;
 #[cfg(test)]

@@ -1,5 +1,5 @@
-//! The rules for sizes and expiry on a plain vector, written apart from the replay and held against
-//! it on random logs.
+//! A simple reference model of the size and expiry rules, which is compared with the replay on random
+//! logs.
 
 use std::collections::HashMap;
 
@@ -87,7 +87,7 @@ fn model(log: &[Line], capacity: Capacity, max_size: u64, usual_ttl: Option<u64>
 fn the_replay_agrees_with_the_model_on_random_logs() {
     for seed in 0..400 {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
-        // A quarter of the logs are plain reads of fixed sizes, which take the quicker way.
+        // A quarter of the logs are plain reads of fixed sizes, which take the fast path in `sweep.rs`.
         let [has_writes, sizes_change, has_ttls, has_usual_ttl] =
             [(); 4].map(|()| seed % 4 > 0 && rng.random());
         let (keys, max_size) = (rng.random_range(1..30), if rng.random() { 20 } else { u64::MAX });
@@ -124,16 +124,10 @@ fn the_replay_agrees_with_the_model_on_random_logs() {
                 evictions: point.evictions,
                 peak_bytes: point.peak_bytes.unwrap(),
             };
-            assert_eq!(
-                counts,
-                model(&log, capacity, max_size, has_usual_ttl.then_some(25)),
-                "seed {seed}, {capacity:?}"
-            );
-            assert_eq!(
-                point,
-                curve.replay_with_powers(curve.rules(capacity), |_, _| {}),
-                "seed {seed}"
-            );
+            let expected = model(&log, capacity, max_size, has_usual_ttl.then_some(25));
+            assert_eq!(counts, expected, "seed {seed}, {capacity:?}");
+            let with_powers = curve.replay_with_powers(curve.rules(capacity), |_, _| {});
+            assert_eq!(point, with_powers, "seed {seed}");
         }
     }
 }

@@ -1,43 +1,46 @@
-//! A capacity, the rules that go with it, and what a trace gets there.
+//! `Rules`, the settings of one replay, and `Point`, its result.
 
 use crate::options::Capacity;
-use crate::recording::Trace;
+use crate::trace::Trace;
 
-/// What happens at one capacity, from an empty cache.
+/// The result of replaying a trace at one capacity, starting from an empty cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Point {
-    /// In entries or in bytes.
+    /// The capacity of the cache, in entries or in bytes.
     pub capacity: u64,
     /// Whether the capacity is in bytes.
     pub in_bytes: bool,
-    /// The reads that were counted.
+    /// The number of reads, not counting the warm-up.
     pub requests: u64,
-    /// The reads that found their key.
+    /// The number of those reads that hit.
     pub hits: u64,
-    /// The misses of a key that had not appeared before.
+    /// The misses on a key that had not appeared before in the trace (compulsory misses).
     pub first_read_misses: u64,
-    /// The misses of an entry that was still held, and had expired.
+    /// The misses on an entry that had expired, and had not been evicted.
     pub expired_misses: u64,
-    /// The misses of a key that had been evicted before its time. More memory cures these.
+    /// The misses on a key that was evicted before it expired. A larger cache would avoid these.
     pub evicted_misses: u64,
-    /// The entries that made room for others.
+    /// The number of entries that were evicted.
     pub evictions: u64,
-    /// The entries that were not stored: too large, of no size, or too weak.
+    /// The inserts that were refused because the entry was too large, had size 0, or had too low a
+    /// priority.
     pub refusals: u64,
-    /// The sizes of all requests, if the trace has sizes.
+    /// The total size of all requests, if the trace has sizes.
     pub bytes: Option<u64>,
-    /// The sizes of the hits.
+    /// The total size of the requests that hit.
     pub hit_bytes: Option<u64>,
-    /// The most entries that were held at once.
+    /// The most entries that the cache held at one time.
     pub peak_entries: u64,
-    /// The most bytes that were held at once, if the trace has sizes.
+    /// The most bytes that the cache held at one time, if the trace has sizes.
     pub peak_bytes: Option<u64>,
-    /// The hits of Belady's optimum, after [`Curve::add_headroom`](crate::Curve::add_headroom).
+    /// The hits of Belady's optimal policy. [`Curve::add_headroom`](crate::Curve::add_headroom) sets
+    /// this.
     pub optimal_hits: Option<u64>,
-    /// The real cache's hits of the same requests, whatever its capacity was, if the log tells them.
+    /// The hits that the log records for the same requests, at whatever capacity the real cache had.
     pub recorded_hits: Option<u64>,
-    /// Whether the real cache was warm and this one never filled, so that the hits are too few.
+    /// Whether the log is too short to warm up a cache of this capacity. The real cache was already
+    /// warm, so `hits` is then an underestimate.
     pub is_too_short: bool,
 }
 
@@ -51,7 +54,7 @@ impl Point {
         if self.in_bytes { Capacity::Bytes(capacity) } else { Capacity::Entries(capacity) }
     }
 
-    /// The hits that so many requests would get at this ratio.
+    /// The hits that this many requests would get at this point's hit ratio.
     pub(super) fn hits_of(&self, requests: u64) -> u64 {
         (u128::from(self.hits) * u128::from(requests) / u128::from(self.requests.max(1))) as u64
     }
@@ -72,19 +75,19 @@ impl Point {
     }
 }
 
-/// All that one replay is given, beside the trace.
+/// The settings of one replay: the capacity, the limit on an entry's size, and the warm-up.
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
     pub(super) capacity: u64,
-    /// What the entries may take of that. A server needs some for itself.
+    /// The part of the capacity that entries may use. A server needs the rest for itself.
     pub(super) room: u64,
     pub(super) in_bytes: bool,
     pub(super) max_size: u64,
-    /// How many requests are played but not counted.
+    /// How many requests are replayed but not counted.
     pub(super) warm_up: usize,
-    /// Whether the size of a read counts where its key is held.
+    /// Whether a read's size matters when its key is already cached.
     pub(super) reads_tell_sizes: bool,
-    /// Whether a miss fills where the log leaves it open if the key exists.
+    /// Whether to assume that a key exists if the log does not show whether it does.
     pub(super) keys_in_doubt_exist: bool,
 }
 
@@ -95,7 +98,7 @@ impl Rules {
         size <= self.max_size && (1..=self.room).contains(&self.weight(size))
     }
 
-    /// What it takes of the capacity.
+    /// How much of the capacity an entry of this size uses.
     #[inline]
     pub(super) fn weight(self, size: u64) -> u64 {
         if self.in_bytes { size } else { 1 }

@@ -1,36 +1,38 @@
-//! Holds the replay against what the log says that the real cache did.
+//! Compares the replay with the hits that the log records for the real cache.
 
 use anyhow::Result;
 
-use super::answers::Curve;
 use super::point::{Point, Rules};
+use super::queries::Curve;
 use crate::event::{Outcome, SECOND};
 use crate::options::{Capacity, Server};
 
-/// A cache is smaller than the real one if more requests than this in a thousand are for keys that it
-/// has evicted and the real one held. memcached keeps some for far longer than LRU does, and gets the second.
+/// A simulated cache counts as smaller than the real one if more than this many requests in 1,000 are
+/// for keys that only the real cache kept. The second figure is for memcached, which keeps some keys
+/// far longer than LRU.
 const LOST_PER_THOUSAND: [u64; 2] = [5, 15];
 
-/// At the real cache's own size, the replay is over three points from the recorded hit ratio.
+/// At the real cache's capacity, the replay's hit ratio is over three percentage points from the log's.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Disagreement {
-    /// The replay. Unless the size is known, it is of the size that suits the real cache's hits best.
+    /// The replay's result. If the real capacity is unknown, this is at the capacity that best fits
+    /// the log.
     pub point: Point,
     /// Whether the real cache's size was given.
     pub is_size_known: bool,
 }
 
 impl Disagreement {
-    /// The hits in a hundred requests by which the two may differ.
+    /// By how many percentage points the two hit ratios may differ and still agree.
     pub const POINTS: u64 = 3;
 }
 
 impl Curve<'_> {
-    /// Adds what the log tells of the same requests.
-    pub(super) fn beside_the_real_cache(&self, point: Point) -> Point {
+    /// Adds the hits that the log records for the same requests.
+    pub(super) fn with_recorded_hits(&self, point: Point) -> Point {
         let events = &self.trace.events;
-        if events.outcomes.is_all_usual() {
+        if events.outcomes.is_all_default() {
             return point;
         }
         let warm_up = events.requests() - point.requests as usize;
@@ -39,7 +41,7 @@ impl Curve<'_> {
             hits += u64::from(outcome == Outcome::Hit);
             unknown += u64::from(outcome == Outcome::Unknown);
         }
-        // Warmth can only turn first reads into hits.
+        // A cold start loses hits only on first reads, so it matters only if there are many.
         let is_cold = self.warming.is_some() && warm_up == 0;
         Point {
             recorded_hits: (100 * unknown <= point.requests).then_some(hits),
@@ -48,34 +50,37 @@ impl Curve<'_> {
         }
     }
 
-    /// About how long an unused entry stays in the cache of this point.
+    /// About how many seconds an unused entry stays in the cache, at this point's capacity.
     #[doc(hidden)]
     pub fn seconds_until_evicted(&self, point: &Point) -> f64 {
-        let (first, last) = self.trace.about.span.unwrap_or_default();
+        let (first, last) = self.trace.meta.span.unwrap_or_default();
         let per_request = (last - first) as f64 / SECOND as f64 / self.trace.requests() as f64;
         per_request * point.requests as f64 * point.peak_entries as f64 / point.evictions as f64
     }
 
-    /// `None` if the replay agrees with the real cache, or the log cannot tell.
+    /// Compares the replay with the log's recorded hits. Returns `None` if they agree, or the log
+    /// cannot tell.
     ///
-    /// Where the real cache's `own` capacity is not given, its hits show the least that it can be.
+    /// `own` is the real cache's capacity. Without it, the smallest capacity that explains the hits
+    /// is used.
     pub fn disagreement(&self, own: Option<Capacity>) -> Result<Option<Disagreement>> {
-        if self.trace.events.outcomes.is_all_usual() {
+        if self.trace.events.outcomes.is_all_default() {
             return Ok(None);
         }
-        let (own, mut found) = (own.or(self.trace.about.own_capacity), None);
-        // A limit on sizes may be the real cache's, or only an idea.
+        let (own, mut found) = (own.or(self.trace.meta.own_capacity), None);
+        // The real cache may or may not have had the `--max-size` limit, so agreement either way is
+        // enough.
         for max_size in
             [u64::MAX].into_iter().chain(Some(self.max_size).filter(|&it| it < u64::MAX))
         {
             let rules = |capacity| Rules { max_size, ..self.rules(capacity) };
             let ample = Capacity::Entries(self.trace.distinct as u64);
-            let point = self.under(&[rules(own.unwrap_or(ample))])?[0];
+            let point = self.replay_all(&[rules(own.unwrap_or(ample))])?[0];
             found = match excess(&point) {
-                // Two runs of Redis lose different keys, so its hits do not show its size.
-                Some(true) if own.is_none() && self.is_sampled() => None,
-                Some(true) if own.is_none() => self.least_that_suits(point, rules),
-                Some(false) if self.trace.about.may_hide_misses && point.evictions > 0 => None,
+                // Redis evicts at random, so the keys that hit do not reveal its capacity.
+                Some(true) if own.is_none() && self.uses_redis_lru() => None,
+                Some(true) if own.is_none() => self.smallest_matching(point, rules),
+                Some(false) if self.trace.meta.may_hide_misses && point.evictions > 0 => None,
                 Some(is_above) => (is_above || !point.is_too_short).then_some(point),
                 None => None,
             };
@@ -86,7 +91,7 @@ impl Curve<'_> {
         Ok(found.map(|point| Disagreement { point, is_size_known: own.is_some() }))
     }
 
-    /// An LRU cache first misses keys again just after the log has shown as many as it holds.
+    /// Guesses the real capacity. An LRU cache starts to miss on known keys just after it has filled up.
     fn likely_capacity(&self) -> Option<u64> {
         let (events, mut seen) = (&self.trace.events, 0);
         let mut misses_again =
@@ -97,9 +102,10 @@ impl Curve<'_> {
         misses_again.nth(10)
     }
 
-    /// Given a point that has too many hits, looks for a smaller cache that has not, and still keeps what
-    /// the real one kept. If there is none, it gives the point that shows so.
-    fn least_that_suits(
+    /// Given a point with too many hits, searches for a smaller cache that matches the recorded hit
+    /// ratio and still keeps what the real cache kept. Returns `None` on success, or else the point
+    /// that disagrees.
+    fn smallest_matching(
         &self,
         mut too_good: Point,
         rules: impl Fn(Capacity) -> Rules,
@@ -118,7 +124,7 @@ impl Curve<'_> {
                     was_evicted && matches!(read.outcome, Outcome::Hit | Outcome::Expired),
                 );
             });
-            let point = self.beside_the_real_cache(point);
+            let point = self.with_recorded_hits(point);
             match (excess(&point) == Some(true), 1000 * lost > most_lost * point.requests) {
                 (false, false) => return None,
                 (false, true) => too_small = middle,
@@ -130,7 +136,7 @@ impl Curve<'_> {
     }
 }
 
-/// Whether the replay is well above the real cache, or well below it. `None` if it is neither.
+/// `Some(true)` if the replay has far more hits than the log records, and `Some(false)` if far fewer.
 fn excess(point: &Point) -> Option<bool> {
     let recorded = point.recorded_hits?;
     let is_far = 100 * point.hits.abs_diff(recorded) > Disagreement::POINTS * point.requests;

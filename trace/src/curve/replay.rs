@@ -1,4 +1,4 @@
-//! Plays a trace on a real cache, by the rules for sizes and expiry, and counts.
+//! Replays a trace on a `Store`, applies the rules for sizes and expiry, and counts hits and misses.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,27 +9,27 @@ use super::point::{Point, Rules};
 use super::stores::Store;
 use crate::event::{Event, FOREVER, Micros, Op, Outcome};
 use crate::options::Server;
-use crate::recording::Trace;
+use crate::trace::Trace;
 
-/// A number for each key. It takes no memory, and reads as its `usual` value, where a trace has no
-/// use for it.
+/// One value for each key. If a trace does not need it, it allocates nothing and always gives the
+/// default.
 struct ByKey<T> {
     values: Vec<T>,
-    usual: T,
+    default: T,
 }
 
 impl<T: Copy> ByKey<T> {
-    fn new(trace: &Trace, is_needed: bool, usual: T) -> Self {
-        Self { values: vec![usual; if is_needed { trace.distinct } else { 0 }], usual }
+    fn new(trace: &Trace, is_needed: bool, default: T) -> Self {
+        Self { values: vec![default; if is_needed { trace.distinct } else { 0 }], default }
     }
 
     fn get(&self, key: u32) -> T {
-        self.values.get(key as usize).copied().unwrap_or(self.usual)
+        self.values.get(key as usize).copied().unwrap_or(self.default)
     }
 
     /// Returns the old value.
     fn set(&mut self, key: u32, value: T) -> T {
-        self.values.get_mut(key as usize).map_or(self.usual, |old| std::mem::replace(old, value))
+        self.values.get_mut(key as usize).map_or(self.default, |old| std::mem::replace(old, value))
     }
 }
 
@@ -38,7 +38,7 @@ enum State {
     Absent,
     Held,
     Evicted,
-    /// It had expired, and the server took its room back.
+    /// The entry had expired, and the server freed its memory.
     Reclaimed,
 }
 
@@ -58,25 +58,26 @@ struct Replay<S> {
     sizes: ByKey<u64>,
     expiries: ByKey<Micros>,
     charges: ByKey<u64>,
-    /// For a server that frees expired entries unasked: every time at which a key was set to expire.
+    /// For a server that frees expired entries by itself: every expiry time that was set, with its key.
     deadlines: Option<BinaryHeap<Reverse<(Micros, u32)>>>,
     /// Whether a read that is larger than the held copy misses.
     needs_every_byte: bool,
     held_entries: u64,
     held_bytes: u128,
-    /// Counts from the end of the warm-up, but for the peaks.
+    /// The counts since the end of the warm-up. The peaks cover the whole replay.
     point: Point,
 }
 
 impl Rules {
-    /// The hits of a store that starts empty. The trace is that of the curve which gave these rules.
+    /// Replays the trace on an empty `store`, and returns the hits. Pass the trace that these rules
+    /// came from.
     pub fn hits(self, trace: &Trace, store: impl Store) -> u64 {
-        play(trace, store, self, |_, _| {}).hits
+        run(trace, store, self, |_, _| {}).hits
     }
 }
 
-/// After each read, `watch` gets it and the counts so far.
-pub(super) fn play(
+/// Replays the trace. After each read, `watch` is called with that read and the counts so far.
+pub(super) fn run(
     trace: &Trace,
     store: impl Store,
     rules: Rules,
@@ -88,7 +89,7 @@ pub(super) fn play(
         states: ByKey::new(trace, true, State::Absent),
         sizes: ByKey::new(trace, trace.has_sizes(), 0),
         expiries: ByKey::new(trace, trace.has_expiry(), FOREVER),
-        charges: ByKey::new(trace, !trace.events.charges.is_all_usual(), u64::MAX),
+        charges: ByKey::new(trace, !trace.events.charges.is_all_default(), u64::MAX),
         deadlines: matches!(trace.server(), Server::Redis | Server::Memcached)
             .then(BinaryHeap::new),
         needs_every_byte: rules.in_bytes && rules.reads_tell_sizes && trace.needs_every_byte(),
@@ -138,7 +139,7 @@ impl<S: Store> Replay<S> {
         }
     }
 
-    /// Whether it hits.
+    /// Returns whether the read hits.
     #[inline(always)]
     fn read(&mut self, event: Event, is_first: bool) -> bool {
         let (key, size, found) = (event.key, event.size.unwrap_or(0), self.find(event));
@@ -156,7 +157,7 @@ impl<S: Store> Replay<S> {
             }
             return false;
         }
-        // A larger read has hit, so the entry must be that large.
+        // A read larger than the cached size has hit, so the entry must really be that large.
         if self.rules.reads_tell_sizes && size > self.sizes.get(key) && self.rules.admits(size) {
             match self.rules.in_bytes {
                 true => self.store(event, self.expiries.get(key)),
@@ -172,7 +173,7 @@ impl<S: Store> Replay<S> {
     }
 
     fn write(&mut self, event: Event) {
-        // Looking is a use, which must not keep an expired entry from eviction.
+        // A lookup refreshes recency, so do not look up an expired entry.
         let is_held =
             event.needs_a_look() && !self.is_past_expiry(event) && self.store.find(event.key);
         match event.expiry_over(is_held.then(|| self.expiries.get(event.key))) {
@@ -182,7 +183,7 @@ impl<S: Store> Replay<S> {
         }
     }
 
-    /// The old copy goes, even if the new one is not stored.
+    /// Inserts the entry. Any old copy is removed, even if the new one is refused.
     #[inline(always)]
     fn store(&mut self, event: Event, expiry: Micros) {
         if self.deadlines.is_some() {
@@ -196,7 +197,8 @@ impl<S: Store> Replay<S> {
                 .insert(key, self.rules.weight(size), power, |victim| victims.push(victim));
         if !is_stored {
             self.point.refusals += 1;
-            // One that was evicted is still missing for lack of room, unless it can never be stored.
+            // An evicted key stays `Evicted`, since more capacity would help, unless it can never be
+            // admitted.
             if self.states.get(key) != State::Evicted || !self.rules.admits(size) {
                 self.forget(key);
             }

@@ -2,38 +2,40 @@
 
 use anyhow::{Result, ensure};
 
-use super::answers::{Curve, NO_SIZES};
 use super::estimate::Estimate;
 use super::point::{Point, Rules};
+use super::queries::{Curve, NO_SIZES};
 use crate::options::Capacity;
 
 /// A search of a short trace replays about this many events.
 const EVENTS_PER_SEARCH: usize = 300_000_000;
-/// The capacities that are tried or estimated lie no further apart than this.
+/// Neighbouring capacities in a search differ by at most this factor.
 const WIDEST_STEP: f64 = 1.05;
-/// Budgets nearer to each other than this are as good as equal, for a first look.
+/// In the first pass, capacities in bytes differ by at least this factor.
 const FINEST_STEP_IN_BYTES: f64 = 1.01;
-/// On a long trace whose hits may dip, the answer is narrowed to one part in this many.
+/// On a long trace whose hits may dip as the capacity grows, the result is precise to one part in
+/// this many.
 const ROUGH_PARTS: u64 = 1000;
-/// An estimate may lack this many hits in a hundred requests.
+/// An estimated hit ratio may be too low by this many percentage points.
 const ESTIMATES_ERROR: u64 = 5;
 const TRIES_AT_ONCE: usize = 8;
 
-/// What a search for a hit ratio found.
+/// The result of a search for the capacity that reaches a target hit ratio.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sizing {
     /// Whether any capacity reaches the target.
     pub is_reached: bool,
-    /// The smallest capacity that does, or else the one with the most hits. It is an exact replay.
+    /// An exact replay at the smallest capacity that reaches the target, or else at the one with the
+    /// most hits.
     pub point: Point,
-    /// `None` if the answer is exact. Else hits need not rise with the capacity, and the capacities
-    /// that were looked at first are this factor apart.
+    /// `None` if the capacity is certainly the smallest. Otherwise a larger cache may get fewer hits
+    /// on this trace, and the search first tried capacities that are this factor apart.
     pub step: Option<f64>,
 }
 
 impl Curve<'_> {
-    /// The smallest capacity in entries that gets this many hits in a million requests.
+    /// Finds the smallest capacity in entries that gets `per_million` hits in a million requests.
     pub fn reaching(&self, per_million: u64) -> Result<Sizing> {
         let most = self.largest_warm(false)?.unwrap_or(self.trace.distinct as u64);
         let search = self.search(Capacity::Entries, 1, most, per_million);
@@ -41,19 +43,19 @@ impl Curve<'_> {
             true => search.rising()?,
             false => search.upwards(1.0)?,
         };
-        self.ensure_beyond_doubt(&[sizing.point]).map(|()| sizing)
+        self.ensure_unambiguous(&[sizing.point]).map(|()| sizing)
     }
 
-    /// The same for a budget in bytes. It fails if the trace has no sizes.
+    /// Like [`reaching`](Self::reaching), for a capacity in bytes. Fails if the trace has no sizes.
     pub fn reaching_in_bytes(&self, per_million: u64) -> Result<Sizing> {
-        self.ensure_beyond_doubt(&[])?;
+        self.ensure_unambiguous(&[])?;
         ensure!(self.trace.has_sizes(), "--in-bytes {NO_SIZES}");
         let [least, total] = [self.sizes.least.max(1), self.sizes.total]
             .map(|it| it.saturating_add(self.trace.empty_bytes()));
         let most = self.largest_warm(true)?.unwrap_or(total);
         let search = self.search(Capacity::Bytes, least, most, per_million);
         let sizing = search.upwards(FINEST_STEP_IN_BYTES)?;
-        self.ensure_beyond_doubt(&[sizing.point]).map(|()| sizing)
+        self.ensure_unambiguous(&[sizing.point]).map(|()| sizing)
     }
 
     fn search(
@@ -73,10 +75,10 @@ struct Search<'a> {
     curve: &'a Curve<'a>,
     unit: fn(u64) -> Capacity,
     least: u64,
-    /// It has room for every key, or is the largest that the log is long enough for.
+    /// The capacity that holds every key, or else the largest that the log is long enough to warm up.
     most: u64,
     requests: u64,
-    /// In hits of those requests.
+    /// The target, as a number of hits out of `requests`.
     wanted: u64,
 }
 
@@ -85,7 +87,7 @@ struct Search<'a> {
 #[derive(Clone, Copy)]
 struct Best {
     point: Point,
-    /// The next smaller one.
+    /// The next smaller point that was tried.
     below: Option<Point>,
 }
 
@@ -94,7 +96,8 @@ impl Search<'_> {
         self.hits(point) >= self.wanted
     }
 
-    /// A larger cache may take longer to warm up, and so count fewer requests.
+    /// Scales the hits to `requests`. A larger cache takes longer to warm up, and so counts fewer
+    /// requests.
     fn hits(&self, point: &Point) -> u64 {
         point.hits_of(self.requests)
     }
@@ -104,7 +107,7 @@ impl Search<'_> {
     }
 
     fn replay(&self, capacities: &[u64]) -> Result<Vec<Point>> {
-        self.curve.under(&self.rules(capacities))
+        self.curve.replay_all(&self.rules(capacities))
     }
 
     fn grid(&self, step: f64) -> Vec<u64> {
@@ -115,7 +118,7 @@ impl Search<'_> {
         std::iter::successors(Some(self.least), next).collect()
     }
 
-    /// For hits that never fall as the capacity rises.
+    /// The search for a trace whose hits never fall as the capacity grows.
     fn rising(&self) -> Result<Sizing> {
         let found = match Estimate::of(self.curve)? {
             Some(estimate) => self.around(self.guess(&estimate)?, Vec::new())?,
@@ -124,7 +127,8 @@ impl Search<'_> {
         self.sizing(found, 1.0, false)
     }
 
-    /// Looks at capacities from the least up, since a larger one may fall short where a smaller does not.
+    /// Tries capacities from the smallest up, since a larger cache may miss a target that a smaller
+    /// one reaches.
     fn upwards(&self, finest_step: f64) -> Result<Sizing> {
         if let Some(estimate) = Estimate::of(self.curve)? {
             let mut best = self.around(self.guess(&estimate)?, Vec::new())?;
@@ -191,9 +195,10 @@ impl Search<'_> {
         Ok(best)
     }
 
-    /// Hits can fall where a budget first has room for an object, which an estimate does not show.
-    /// These are the budgets just under such sizes that may reach the target, rising, and below the
-    /// point if that does. There is at most one for each step of the grid.
+    /// Hits can drop at the capacity that first admits a large object, and an estimate does not show
+    /// that. Returns, in ascending order, the capacities just below such object sizes that may reach
+    /// the target: at most one for each grid step, and only those below `point` if `point` reaches
+    /// the target.
     fn peaks_before(&self, point: Point, estimate: &Estimate<'_>) -> Result<Vec<u64>> {
         let Some(sizes) = self.curve.trace.events.sizes.as_ref().filter(|_| point.in_bytes) else {
             return Ok(Vec::new());
@@ -241,8 +246,8 @@ impl Search<'_> {
         }
     }
 
-    /// A capacity that reaches the target, while one less does not. If it `is_rough`, a little more
-    /// than one may lie between them.
+    /// Narrows down to a capacity that reaches the target while the next smaller one does not. With
+    /// `is_rough`, it stops once the gap is within one part in `ROUGH_PARTS`.
     fn narrow(&self, mut best: Best, is_rough: bool) -> Result<Point> {
         // The rounds in a row that did not halve the gap.
         let mut slow_rounds = 0;
@@ -254,7 +259,7 @@ impl Search<'_> {
             if gap <= 1 || (is_rough && gap <= enough.capacity / ROUGH_PARTS) {
                 return Ok(enough);
             }
-            // Close round where a straight line meets the target, while that serves. Else in thirds.
+            // Try both sides of the linear interpolation. If that stops working, split the gap in thirds.
             let share = (self.wanted - low_hits) as f64 / (self.hits(&enough) - low_hits) as f64;
             let shares =
                 if slow_rounds < 2 { [share - 0.03, share + 0.03] } else { [1.0 / 3.0, 2.0 / 3.0] };

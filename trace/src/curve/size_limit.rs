@@ -1,33 +1,34 @@
-//! The search for a limit on the size of an entry that gets more hits from the same budget.
+//! Searches for a maximum entry size that raises the hit ratio at the same capacity in bytes.
 
 use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::answers::Curve;
 use super::estimate::Estimate;
 use super::point::{Point, Rules};
+use super::queries::Curve;
 
-/// A size limit is worth naming if it gains this many hits in a hundred requests.
+/// A size limit is reported only if it raises the hit ratio by this many percentage points.
 const WORTHWHILE_GAIN: u64 = 2;
-/// On a long trace, only this many of the likeliest limits are replayed.
+/// On a long trace, only this many of the most promising limits are replayed.
 const CONFIRMED_LIMITS: usize = 2;
 
-/// A limit on the size of an entry that gets more hits from the same budget.
+/// A maximum entry size that raises the hit ratio at the same capacity in bytes.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SizeLimit {
-    /// In bytes.
+    /// The size of the largest entry to admit, in bytes.
     pub max_size: u64,
-    /// What the budget gets as it is.
+    /// The result without the limit.
     pub without: Point,
-    /// What it gets with the limit.
+    /// The result with the limit.
     pub with: Point,
 }
 
 impl Curve<'_> {
-    /// Among the points that are budgets in bytes, the one that gains most from a limit on the size
-    /// of an entry, if that is two points of hit ratio or more. The limits tried are powers of two.
+    /// Finds the maximum entry size that helps most at any of the points whose capacity is in bytes.
+    /// Only powers of two are tried. Returns `None` unless the hit ratio gains two percentage points
+    /// or more.
     pub fn best_size_limit(&self, points: &[Point]) -> Result<Option<SizeLimit>> {
         let is_worthwhile =
             |gain: u64, point: &Point| 100 * gain >= WORTHWHILE_GAIN * point.requests;
@@ -50,7 +51,7 @@ impl Curve<'_> {
                 .sort_by_key(|&(hits, (_, it))| Reverse(hits as i64 - it.hits_of(requests) as i64));
             tries = ranked.into_iter().take(CONFIRMED_LIMITS).map(|(_, it)| it).collect();
         }
-        let limited = self.under(&Vec::from_iter(tries.iter().map(|&(rules, _)| rules)))?;
+        let limited = self.replay_all(&Vec::from_iter(tries.iter().map(|&(rules, _)| rules)))?;
         let limits = tries.into_iter().zip(limited);
         let limits = limits.map(|((Rules { max_size, .. }, without), with)| SizeLimit {
             max_size,

@@ -1,14 +1,14 @@
-//! What a trace's sizes come to.
+//! The smallest, largest and total size of a trace's entries.
 
-use crate::recording::Trace;
+use crate::trace::Trace;
 
-/// What is known of a trace's sizes. It is all 0 if there are none.
+/// Every field is 0 or false if the trace has no sizes.
 #[derive(Default)]
 pub(super) struct SizeRange {
-    /// Of those above 0.
+    /// The smallest size above 0.
     pub(super) least: u64,
     pub(super) most: u64,
-    /// The sum of each key's largest size: a budget with room for everything.
+    /// The sum of each key's largest size, which is the capacity that holds everything.
     pub(super) total: u64,
     pub(super) changes: bool,
 }

@@ -1,24 +1,25 @@
-//! The caches that a trace is replayed on.
+//! `Store`: the trait that a cache implements so that a trace can be replayed on it.
 
 use std::hash::BuildHasher;
 
 use grimoire_cache::WeightedCache;
 use grimoire_cache::cache::{Priority, Weight};
 
-/// A cache to replay a trace on. It holds only keys: the replay keeps their sizes and deadlines.
+/// A cache to replay a trace on. It holds only keys: the replay tracks their sizes and expiry times.
 pub trait Store {
-    /// Before each event, in microseconds. It is 0 unless entries expire or the server is Redis.
+    /// Called before each event, with its time in microseconds. That is 0 unless entries expire or
+    /// the server is Redis.
     fn set_time(&mut self, _now: u64) {}
-    /// Whether the key is held. This is a use.
+    /// Looks the key up, and returns whether it is cached. The lookup counts as an access for eviction.
     fn find(&mut self, key: u32) -> bool;
-    /// The same, but it is no use if the cache can help it.
+    /// Like `find`, but does not count as an access, if the cache supports that.
     fn holds(&mut self, key: u32) -> bool {
         self.find(key)
     }
-    /// Whether it was stored. A cache with no priorities ignores `power`, and need not tell which
-    /// keys it `evicted`.
+    /// Inserts the key, and returns whether the cache admitted it. A cache without priorities ignores
+    /// `power`, and need not report its victims to `evicted`.
     fn insert(&mut self, key: u32, weight: u64, power: u64, evicted: impl FnMut(u32)) -> bool;
-    /// Forgets the key, if it is held.
+    /// Removes the key, if it is cached.
     fn remove(&mut self, key: u32);
 }
 

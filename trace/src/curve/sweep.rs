@@ -1,4 +1,4 @@
-//! LRU at one capacity with no table of keys, for a trace of plain reads whose sizes never change.
+//! Simulates LRU at one capacity with no key table, for a trace of plain reads whose sizes never change.
 //!
 //! An LRU cache holds the keys of the latest requests. So its contents are a window on the trace:
 //! those requests in it that are the last for their key. Both ends of the window only move forward,
@@ -7,12 +7,12 @@
 use super::links::Links;
 use super::point::{Point, Rules};
 use crate::column::Sizes;
-use crate::recording::Trace;
+use crate::trace::Trace;
 
 /// Every size must be under 4 GiB.
 ///
-/// Whether a request hits, and whether an old one is still held, cannot be predicted. So both are
-/// numbers to multiply by, and not branches.
+/// The CPU cannot predict whether a request hits, or whether an old request is still cached. So both
+/// are computed as 0 or 1 and multiplied, instead of branched on.
 pub(super) fn sweep(trace: &Trace, links: &Links, rules: Rules) -> Point {
     let sizes = trace.events.sizes.as_ref().map_or(&[][..], Sizes::low_halves);
     let size_at = |at: usize| sizes.get(at).map_or(0, |&size| u64::from(size));

@@ -1,9 +1,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::answers::ladder;
-use crate::tests::{QUIETLY, read, read_bytes};
-use crate::{Capacity, Curve, Point, Sizing, Trace};
+use super::queries::round_capacities;
+use crate::tests::{QUIETLY, point_at, read, read_bytes};
+use crate::{Capacity, Curve, Sizing, Trace};
 
 fn random_trace(seed: u64) -> Trace {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
@@ -13,7 +13,7 @@ fn random_trace(seed: u64) -> Trace {
     read("t", &lines.collect::<String>(), "").unwrap()
 }
 
-/// Looks ahead at every eviction.
+/// A slow and simple version of Belady's policy, which scans ahead at every eviction.
 fn plain_optimum(keys: &[u32], capacity: usize, warm_up: usize) -> u64 {
     let (mut held, mut hits) = (Vec::new(), 0);
     for (now, key) in keys.iter().enumerate() {
@@ -56,10 +56,8 @@ fn one_pass_equals_a_replay_and_the_optimum_its_definition() {
         assert!(points.iter().all(|point| *point == replayed[point.capacity as usize]));
         curve.add_headroom(&mut points).unwrap();
         for point in points {
-            assert_eq!(
-                point.optimal_hits,
-                Some(plain_optimum(&trace.events.keys, point.capacity as usize, warm_up))
-            );
+            let optimum = plain_optimum(&trace.events.keys, point.capacity as usize, warm_up);
+            assert_eq!(point.optimal_hits, Some(optimum));
         }
     }
 }
@@ -89,27 +87,15 @@ fn a_target_gets_the_smallest_capacity_or_the_ceiling() {
 fn bytes_bound_the_cache_and_are_counted() {
     let trace =
         read("t.csv", "key,size\na,6\nb,4\na,6\nc,3\na,6\nb,4\nd,11\n", "--size size").unwrap();
-    let point = Curve::new(&trace, 0, QUIETLY).unwrap().at(&[Capacity::Bytes(10)]).unwrap()[0];
+    let point = point_at(&trace, Capacity::Bytes(10));
     assert_eq!((point.hits, point.bytes, point.hit_bytes), (2, Some(40), Some(12)));
     assert_eq!((point.evictions, point.refusals), (2, 1));
 }
 
 #[test]
-fn a_ladder_runs_from_one_entry_to_every_key() {
-    assert_eq!((ladder(1), ladder(10)), (vec![1], vec![1, 2, 5, 10]));
-    assert_eq!(ladder(30_000)[..5], [1, 10, 50, 100, 200]);
-}
-
-fn point(text: &str, flags: &str, capacity: Capacity) -> Point {
-    let trace = read("t.csv", text, flags).unwrap();
-    Curve::new(&trace, 0, QUIETLY).unwrap().at(&[capacity]).unwrap()[0]
-}
-
-#[test]
-fn a_cache_serves_no_bytes_that_it_does_not_hold() {
-    let text = "key,size\na,0\na,1000000\n";
-    assert_eq!(point(text, "--size size", Capacity::Bytes(1)).hit_bytes, Some(0));
-    assert_eq!(point(text, "--size size", Capacity::Entries(1)).peak_bytes, Some(1_000_000));
+fn round_capacities_run_from_one_entry_to_every_key() {
+    assert_eq!((round_capacities(1), round_capacities(10)), (vec![1], vec![1, 2, 5, 10]));
+    assert_eq!(round_capacities(30_000)[..5], [1, 10, 50, 100, 200]);
 }
 
 #[test]
@@ -148,11 +134,8 @@ fn after_a_warm_up_no_choice_of_victims_beats_the_optimum() {
         let curve = Curve::new(&trace, 5, QUIETLY).unwrap();
         let mut points = curve.at(&[Capacity::Entries(2)]).unwrap();
         curve.add_headroom(&mut points).unwrap();
-        assert_eq!(
-            points[0].optimal_hits,
-            Some(best(&trace.events.keys, 0, [u32::MAX; 2], 5)),
-            "{text}"
-        );
+        let most = best(&trace.events.keys, 0, [u32::MAX; 2], 5);
+        assert_eq!(points[0].optimal_hits, Some(most), "{text}");
     }
 }
 

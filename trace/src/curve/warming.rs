@@ -1,17 +1,18 @@
-//! When a cache that starts empty is warm.
+//! Finds the request at which a cache of a given capacity, starting empty, has warmed up.
 
 use super::point::Point;
 
-/// Until it is full, a cache of any size holds what one with room for every key does.
+/// Until it is full, a cache of any capacity holds the same entries as an unlimited cache.
 pub(super) struct Warming {
-    /// The counts of that cache, at even steps.
+    /// The counts of the unlimited cache, at evenly spaced requests.
     pub(super) checkpoints: Vec<Point>,
-    /// The requests after which all that the real cache began with has expired, if that is soon enough.
+    /// The number of requests after which all the real cache's initial entries have expired, if that
+    /// is early enough.
     pub(super) expired_by: Option<usize>,
 }
 
 impl Warming {
-    /// The requests after which a cache with this room is warm. `None` if the log is too short.
+    /// The number of requests that warm up a cache of this capacity, or `None` if the log is too short.
     pub(super) fn end(&self, room: u64, in_bytes: bool) -> Option<usize> {
         let first_full = self.checkpoints.partition_point(|it| held(it, in_bytes) < room);
         let full_by = self.checkpoints.get(first_full).map(|it| it.requests as usize);

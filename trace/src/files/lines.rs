@@ -1,4 +1,4 @@
-//! Users' files as numbered lines. Every reader of text starts here.
+//! Reads a text file as numbered lines. Every reader of a text format is built on this.
 
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
@@ -11,7 +11,7 @@ use super::source::{label, open_decompressed};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// A text with any line ends, in UTF-8 or, after a byte-order mark, UTF-16.
+/// Reads lines that end in LF, CRLF or CR. The text is UTF-8, or UTF-16 with a byte-order mark.
 pub struct Lines<'a> {
     reader: BufReader<Box<dyn Read + 'a>>,
     label: String,
@@ -19,7 +19,7 @@ pub struct Lines<'a> {
     number: u64,
     line: Vec<u8>,
     after_carriage_return: bool,
-    /// After an error in one line only: whether the rest of that line is yet to be read.
+    /// Set after an error that affects only one line: whether the rest of that line is still unread.
     bad_line: Option<bool>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Lines<'a> {
         Ok(Self::new(&label(path), open_decompressed(path)?))
     }
 
-    /// With another limit on the length of a line.
+    /// Sets the maximum length of a line, which is 1 MiB by default.
     pub fn with_limit(self, max_line_bytes: usize) -> Self {
         Self { max_line_bytes, ..self }
     }
@@ -55,7 +55,9 @@ impl<'a> Lines<'a> {
         loop {
             let buffer = match self.reader.fill_buf() {
                 Ok(buffer) => buffer,
-                Err(cause) => return Err(self.error(format!("damaged or cut off ({cause})"))),
+                Err(cause) => {
+                    return Err(self.error(format!("the file is damaged or cut off ({cause})")));
+                }
             };
             if buffer.is_empty() {
                 return Ok(!self.line.is_empty());
@@ -78,15 +80,17 @@ impl<'a> Lines<'a> {
                 return Err(self.error(format!("the line is longer than the limit of {limit} MiB")));
             }
             match ending {
-                Some(0) => return Err(self.error("a zero byte: this is a binary file, not text")),
+                Some(0) => {
+                    return Err(self.error("found a zero byte, so this is a binary file, not text"));
+                }
                 Some(_) => return Ok(true),
                 None => {}
             }
         }
     }
 
-    /// Whether the last error was in one line only, so that `skip_rest_of_line` can go on.
-    pub fn is_at_bad_line(&self) -> bool {
+    /// Whether the last error affects only one line, so that reading can go on after `skip_rest_of_line`.
+    pub(crate) fn is_at_bad_line(&self) -> bool {
         self.bad_line.is_some()
     }
 
@@ -94,7 +98,7 @@ impl<'a> Lines<'a> {
         self.is_at_bad_line() && self.line.len() <= self.max_line_bytes
     }
 
-    pub fn skip_rest_of_line(&mut self) -> Result<()> {
+    pub(crate) fn skip_rest_of_line(&mut self) -> Result<()> {
         let number = self.number;
         // The rest is read as lines of its own, each ending at a zero byte or at the limit.
         while self.bad_line.take() == Some(true) {
@@ -106,13 +110,13 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
-    /// The current line, without its end. Where files were joined, any line may start with a
-    /// byte-order mark, which is dropped.
+    /// The current line, without its line ending. A byte-order mark is dropped from any line, because
+    /// concatenated files can have one in the middle.
     pub fn line(&self) -> &[u8] {
         self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line)
     }
 
-    /// Whether the next line can be had without waiting for the source.
+    /// Whether a complete next line is already buffered, so that `advance` will not block.
     pub fn next_is_ready(&self) -> bool {
         let buffer = self.reader.buffer();
         let skipped = usize::from(self.after_carriage_return && buffer.starts_with(b"\n"));
@@ -129,7 +133,7 @@ impl<'a> Lines<'a> {
         anyhow!("{}, line {}: {cause}", self.label, self.number)
     }
 
-    /// An error in the text as a whole.
+    /// An error about the whole file.
     pub fn file_error(&self, cause: impl Display) -> Error {
         anyhow!("{}: {cause}", self.label)
     }
@@ -163,7 +167,7 @@ mod tests {
     #[test]
     fn binary_and_endless_lines_are_refused() {
         let error = lines(b"a\nb\0").unwrap_err().to_string();
-        assert_eq!(error, "file, line 2: a zero byte: this is a binary file, not text");
+        assert_eq!(error, "file, line 2: found a zero byte, so this is a binary file, not text");
         let error = Lines::new("file", std::io::repeat(b'a')).advance().unwrap_err();
         assert!(error.to_string().contains("limit of 1 MiB"));
     }

@@ -1,4 +1,5 @@
-//! Whether a job fits in memory, asked before it is too late to say no.
+//! Checks that memory is available before a large allocation, so that a shortage is an error, not a
+//! crash.
 
 use std::cell::Cell;
 use std::fmt::Display;
@@ -7,10 +8,10 @@ use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
-/// Less than this is taken for granted.
+/// Allocations below this size are assumed to succeed.
 const SMALL: u64 = 32 << 20;
 
-/// Fails, with the figure, unless `bytes` more can be had. `what` is the thing that needs them.
+/// Fails unless `bytes` more of memory are available. The error names `what` as needing them.
 pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
     if bytes < SMALL {
         return Ok(());
@@ -30,11 +31,11 @@ pub fn ensure_room(bytes: u64, what: impl Display) -> Result<()> {
 }
 
 thread_local! {
-    /// Whether an allocation of this thread is one of `can_reserve`, which may fail.
+    /// True while `can_reserve` makes its trial allocation on this thread, which is allowed to fail.
     pub static IS_PROBING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Reserving touches no page, and meets any limit on the address space.
+/// Tries to reserve the bytes. This touches no page, but does detect a limit on the address space.
 pub fn can_reserve(bytes: u64) -> bool {
     let mut probe = Vec::<u8>::new();
     IS_PROBING.set(true);
@@ -44,7 +45,7 @@ pub fn can_reserve(bytes: u64) -> bool {
     fits
 }
 
-/// A cgroup's usage counts file caches, which would give way, so only its processes' is taken.
+/// A cgroup's usage includes the page cache, which can be reclaimed, so only its RSS is subtracted.
 fn free_in_own_cgroup(system: &mut System) -> Option<u64> {
     let own = sysinfo::get_current_pid().ok()?;
     let only_own = ProcessesToUpdate::Some(&[own]);

@@ -1,4 +1,4 @@
-//! Users' files: opening them, reading them by lines, and asking whether they fit in memory.
+//! Opens input files, reads them by lines, and checks that their contents fit in memory.
 
 mod lines;
 mod memory;

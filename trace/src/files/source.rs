@@ -1,4 +1,4 @@
-//! A file's bytes, decompressed.
+//! Opens a file or standard input, and decompresses gzip, zstd and xz.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -16,12 +16,12 @@ pub fn label(path: &Path) -> String {
     path.to_string_lossy().replace(char::is_control, "\u{fffd}")
 }
 
-/// The same, without its folders.
+/// Like `label`, but without the directories.
 pub fn file_name(path: &Path) -> String {
     label(path.file_name().map_or(path, Path::new))
 }
 
-/// What to call files that are read as one, given what to call each.
+/// What to call several files in a message, as in "a.log and 2 more files".
 pub fn label_all(paths: &[impl AsRef<Path>], label: fn(&Path) -> String) -> String {
     match paths {
         [] => "no file".to_owned(),
@@ -32,7 +32,7 @@ pub fn label_all(paths: &[impl AsRef<Path>], label: fn(&Path) -> String) -> Stri
     }
 }
 
-/// Two globs may name one file, and every request in it would then hit once.
+/// Fails if a file is listed twice, as by overlapping globs. Its repeated requests would count as hits.
 pub(crate) fn ensure_distinct(paths: &[impl AsRef<Path>]) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths.iter().map(AsRef::as_ref) {
@@ -50,7 +50,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", label(path)))?))
 }
 
-/// The same, decompressed if it is gzip, zstd or xz.
+/// Like `open`, but decompresses gzip, zstd and xz.
 pub fn open_decompressed(path: &Path) -> Result<Box<dyn Read>> {
     decompressed(open(path)?).with_context(|| format!("cannot read {}", label(path)))
 }
@@ -85,7 +85,7 @@ fn decoder(compression: Compression, source: impl Read + 'static) -> io::Result<
         Compression::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)),
         Compression::Zstd => {
             let mut decoder = zstd::Decoder::new(source)?;
-            // As large as `zstd --long` can make it.
+            // Accept the largest window that `zstd --long` can write.
             decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
             Box::new(decoder)
         }
@@ -94,5 +94,5 @@ fn decoder(compression: Compression, source: impl Read + 'static) -> io::Result<
 
 #[cfg(not(feature = "compression"))]
 fn decoder(_: Compression, _: impl Read) -> io::Result<Box<dyn Read>> {
-    Err(io::Error::other("it is compressed, and this build lacks the feature `compression`"))
+    Err(io::Error::other("the file is compressed, and this build lacks the feature `compression`"))
 }

@@ -1,9 +1,9 @@
-//! The ARC paper's form: `first count x y` stands for the keys `first..first + count`.
+//! Reads the ARC paper's trace format, in which `first count x y` means reads of `first..first + count`.
 
 use grimoire_common::words::{number, quoted};
 
 use super::reader::Reader;
-use crate::rejection::Taken;
+use crate::rejection::ReadResult;
 use crate::sink::Sink;
 
 const MAX_COUNT: u64 = 65_536;
@@ -11,7 +11,7 @@ const MAX_COUNT: u64 = 65_536;
 pub(super) struct Arc;
 
 impl Reader for Arc {
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let line = line.trim_ascii();
         if line.starts_with(b"#") {
             sink.skip();

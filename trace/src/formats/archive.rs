@@ -1,4 +1,4 @@
-//! Refuses archives. Any bytes read as binary records, so one would otherwise give a hit ratio.
+//! Refuses archives. Any bytes parse as binary records, so an archive could otherwise yield a hit ratio.
 
 use std::io::{Cursor, Read};
 
@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 
 const TAR_MAGIC_AT: usize = 257;
 
-/// The same bytes, unless their start or their name says that they must be unpacked first.
+/// Fails if the file's name or first bytes show that it is an archive. Otherwise returns all its bytes.
 pub(crate) fn refused(name: &str, mut source: impl Read) -> Result<impl Read> {
     let mut head = Vec::new();
     if let Err(cause) = source.by_ref().take(TAR_MAGIC_AT as u64 + 8).read_to_end(&mut head) {
-        bail!("{name}: damaged or cut off ({cause})");
+        bail!("{name}: the file is damaged or cut off ({cause})");
     }
     let lower = name.to_lowercase();
     let is_named = |endings: &str| endings.split(' ').any(|ending| lower.ends_with(ending));

@@ -1,4 +1,4 @@
-//! Formats of fixed-size records.
+//! Reads the binary formats, whose records have a fixed size.
 
 use std::io::Read;
 
@@ -7,19 +7,20 @@ use grimoire_common::words::count;
 use crate::event::{Event, SECOND};
 use crate::numbering::Key;
 use crate::options::Format;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 
-/// Few enough that their places in the table of keys stay in the processor's cache.
+/// A batch is small enough that its slots in the key table stay in the CPU cache.
 const RECORDS_AT_ONCE: usize = 512;
 
-pub(crate) const ADVICE: &str = "If it is a trace, pass --format oracle-general, be32 or be64";
+pub(crate) const ADVICE: &str =
+    "If the file is a binary trace, pass --format oracle-general, be32 or be64";
 
 pub(crate) fn is_binary(format: Format) -> bool {
     matches!(format, Format::OracleGeneral | Format::Be32 | Format::Be64)
 }
 
-pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> Taken {
+pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> ReadResult {
     match format {
         Format::Be32 => {
             each_record(source, sink, |bytes| (u32::from_be_bytes(*bytes).into(), Event::READ))
@@ -27,7 +28,7 @@ pub(crate) fn read(source: impl Read, format: Format, sink: &mut impl Sink) -> T
         Format::Be64 => {
             each_record(source, sink, |bytes| (u64::from_be_bytes(*bytes), Event::READ))
         }
-        // A time in seconds, the key, the size, and the place of the key's next request.
+        // The fields are a time in seconds, the key, the size, and the index of the key's next request.
         _ => each_record(source, sink, |bytes: &[u8; 24]| {
             let word = |at: usize| u64::from(u32::from_le_bytes(bytes.as_chunks().0[at]));
             let time = Some(word(0) * SECOND);
@@ -41,12 +42,12 @@ fn each_record<const N: usize>(
     mut source: impl Read,
     sink: &mut impl Sink,
     decode: impl Fn(&[u8; N]) -> (u64, Event),
-) -> Taken {
+) -> ReadResult {
     let (mut bytes, mut number, keeps_times) = (Vec::new(), 1_u64, sink.wants_times());
     loop {
         bytes.clear();
         let read = source.by_ref().take((N * RECORDS_AT_ONCE) as u64).read_to_end(&mut bytes);
-        // Any bytes are records, so the wrong format would read without an error.
+        // Any bytes parse as records, so a text file would otherwise be read without an error.
         if number == 1 && is_text(&bytes) {
             return Err(Rejection::fatal("this is text, not binary records"));
         }
@@ -54,7 +55,7 @@ fn each_record<const N: usize>(
         sink.numbering().prefetch(records.iter().map(|record| decode(record).0));
         for (key, event) in records.iter().map(&decode) {
             if !sink.has_enough() {
-                event.time.inspect(|&time| sink.about().include(time));
+                event.time.inspect(|&time| sink.meta().include(time));
             }
             let time = event.time.filter(|_| keeps_times);
             sink.push(Key::Integer(key), Event { time, ..event }, 1)?;
@@ -63,12 +64,15 @@ fn each_record<const N: usize>(
         match read {
             _ if sink.has_enough() => return Ok(()),
             Err(cause) => {
-                let cause = format!("damaged or cut off at record {} ({cause})", count(number));
+                let cause =
+                    format!("the file is damaged or cut off at record {} ({cause})", count(number));
                 return Err(Rejection::fatal(cause));
             }
             Ok(_) if !rest.is_empty() => {
-                let cause =
-                    format!("record {} is cut off; are they {N} bytes each?", count(number));
+                let cause = format!(
+                    "record {} is cut off; is this a file of {N}-byte records?",
+                    count(number)
+                );
                 return Err(Rejection::fatal(cause));
             }
             Ok(0) => return Ok(()),

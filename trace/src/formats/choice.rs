@@ -1,4 +1,4 @@
-//! Which format a file has, and its reader.
+//! Detects a file's format, and creates the reader for that format.
 
 use std::path::Path;
 
@@ -7,17 +7,17 @@ use super::web::{access_log, log_format, w3c};
 use super::{arc, jsonl, keys, memcached, redis, table, twitter};
 use crate::options::{Format, Options};
 
-/// For a file of text, with this name and these first lines.
+/// Chooses the reader for a text file, from the options, the file's name and its first lines.
 pub(crate) fn reader<'a>(
     name: &str,
     sample: &[Line],
     options: &'a Options,
 ) -> Result<(Format, Box<dyn Reader + 'a>), String> {
     let format = format(name, sample, options);
-    ensure_suits(format, options)?;
+    ensure_options_apply(format, options)?;
     let reader: Box<dyn Reader> = match format {
         Format::Keys => Box::new(keys::Keys::new(options.format.is_some())),
-        Format::Csv => Box::new(table::users::UsersTable::new(options)),
+        Format::Csv => Box::new(table::csv::CsvTable::new(options)),
         Format::Msr => Box::new(table::msr::Msr::default()),
         Format::Arc => Box::new(arc::Arc),
         Format::Jsonl => Box::new(jsonl::JsonLines::new(options)),
@@ -58,7 +58,7 @@ fn by_extension(path: &Path) -> Option<Format> {
     }
 }
 
-/// Only these formats have lines that nothing else has.
+/// Detects the formats whose lines cannot be mistaken for another format's.
 fn by_content(sample: &[Line]) -> Option<Format> {
     type Sign = (Format, fn(&[u8]) -> bool);
     const SIGNS: [Sign; 5] = [
@@ -83,24 +83,30 @@ fn has_layout(options: &Options) -> bool {
     options.delimiter.is_some() || options.header.is_some()
 }
 
-/// An option that would do nothing is a mistake about the file.
-pub(crate) fn ensure_suits(format: Format, options: &Options) -> Result<(), String> {
+/// Fails if an option does not apply to this format. The user probably expected another format.
+pub(crate) fn ensure_options_apply(format: Format, options: &Options) -> Result<(), String> {
     use Format::{AccessLog, Csv, Jsonl, Memcached, Redis, Twitter, W3c};
     let has_words = options.has_verbs() || !options.ignored_fields.is_empty();
     let has_time_layout = options.time_unit.is_some() || options.time_format.is_some();
     let with_columns = &[Csv, Jsonl, AccessLog, W3c][..];
     let uses = [
-        ("--delimiter, --header and --no-header go", has_layout(options), &[Csv][..]),
-        ("columns and their words go", has_columns(options) || has_words, with_columns),
-        ("--time-unit and --time-format go", has_time_layout, with_columns),
-        ("--cached goes", options.cached.is_some(), with_columns),
-        ("--log-format goes", options.log_format.is_some(), &[AccessLog]),
-        ("--unwritten goes", options.unwritten.is_some(), &[Redis, Memcached, Twitter]),
+        ("--delimiter, --header and --no-header apply", has_layout(options), &[Csv][..]),
+        (
+            "flags that name columns or operations apply",
+            has_columns(options) || has_words,
+            with_columns,
+        ),
+        ("--time-unit and --time-format apply", has_time_layout, with_columns),
+        ("--cached applies", options.cached.is_some(), with_columns),
+        ("--log-format applies", options.log_format.is_some(), &[AccessLog]),
+        ("--unwritten applies", options.unwritten.is_some(), &[Redis, Memcached, Twitter]),
     ];
     match uses.into_iter().find(|(_, is_given, formats)| *is_given && !formats.contains(&format)) {
         Some((what, _, formats)) => {
             let formats = Vec::from_iter(formats.iter().map(Format::to_string)).join(", ");
-            Err(format!("this is read as --format {format}, and {what} with --format {formats}"))
+            Err(format!(
+                "the file is read as --format {format}, but {what} only to --format {formats}"
+            ))
         }
         None => Ok(()),
     }

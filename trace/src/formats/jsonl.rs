@@ -1,4 +1,5 @@
-//! A JSON object a line. Its fields are the columns, with those of nested objects after a dot.
+//! Reads JSON lines. Each field is a column, and a nested field is named by its path, as in
+//! `request.uri`.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,19 +11,19 @@ use serde_json::value::RawValue;
 
 use super::reader::Reader;
 use super::records::columns::{ends_in, failed_filter};
-use super::records::events::Records;
-use super::records::usual;
+use super::records::events::{Records, Source};
+use super::records::{common_names, verbs};
 use crate::options::Options;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 
-/// Raw values, so that a key keeps all its digits.
+/// Values stay unparsed, so that a numeric key keeps all its digits.
 type Object<'a> = IndexMap<Cow<'a, str>, &'a RawValue, RandomState>;
 /// An object's values, by column.
 type Values<'a> = Vec<Option<&'a RawValue>>;
 
-/// Deeper than this, and past this many columns, only a field that was asked for is looked at. Past
-/// the second limit, so is one with a usual name.
+/// Beyond `MAX_DEPTH` or `MAX_USUAL_COLUMNS`, only fields that a flag names are read. Between the two
+/// column limits, fields with a recognized name, such as `size`, are read too.
 const MAX_DEPTH: usize = 8;
 const MAX_COLUMNS: usize = 200;
 const MAX_USUAL_COLUMNS: usize = 400;
@@ -32,12 +33,12 @@ pub(super) struct JsonLines<'a> {
     records: Records<'a>,
     /// In order of first appearance.
     names: Vec<String>,
-    /// By their names in lower case.
+    /// The index of each column, by its name in lower case.
     places: HashMap<String, usize, RandomState>,
-    /// The fields that were asked for, and that no object has had so far.
+    /// The fields that flags name, and that no object has had so far.
     unseen: Vec<&'a str>,
-    /// `tracing` adds the fields of the request that made the lookup, such as its method, under `span`.
-    /// They are the lookup's own only if the whole key is there.
+    /// Whether to detect columns under `span`. `tracing` puts the enclosing request's fields there,
+    /// such as its method. They describe the cache lookup only if the whole key is under `span` too.
     reads_span: bool,
     options: &'a Options,
 }
@@ -46,14 +47,8 @@ impl<'a> JsonLines<'a> {
     pub(super) fn new(options: &'a Options) -> Self {
         let (names, places) = Default::default();
         let unseen = options.column_names().collect();
-        Self {
-            records: Records::of_json(options),
-            names,
-            places,
-            unseen,
-            reads_span: false,
-            options,
-        }
+        let records = Records::new(Source::Json, options);
+        Self { records, names, places, unseen, reads_span: false, options }
     }
 
     fn add_column(&mut self, name: &str) -> usize {
@@ -69,13 +64,13 @@ impl<'a> JsonLines<'a> {
         }
     }
 
-    /// The column that the user means by this name, which may be the last of a nested field's.
+    /// The column that a name refers to. The name may be only the last part of a nested field's path.
     fn meant(&self, name: &str) -> Option<usize> {
         let is_meant = |path: &String| ends_in(path.as_bytes(), name.as_bytes());
         self.place(name).or_else(|| self.names.iter().position(is_meant))
     }
 
-    /// The kind under which the object is left out, if it fails a filter. It then tells nothing of the columns.
+    /// If the object fails a `--where` filter, returns the label under which it is counted as left out.
     fn filtered(&self, values: &Values<'_>) -> Option<String> {
         let filters = &self.options.filters;
         filters.iter().find_map(|(name, _)| {
@@ -92,7 +87,7 @@ impl<'a> JsonLines<'a> {
         }
     }
 
-    /// Only while no column is known.
+    /// Whether every part of the key is under `span`. Call this only while no column is known.
     fn has_key_in_span(&mut self, object: Object<'_>) -> bool {
         self.reads_span = false;
         self.flatten(object, &mut String::new(), 0, &mut Values::new());
@@ -104,7 +99,7 @@ impl<'a> JsonLines<'a> {
         has
     }
 
-    /// Puts the object's values in their places. `path` leads to it.
+    /// Stores each of the object's values at its column's index. `path` is the path to the object.
     fn flatten<'v>(
         &mut self,
         object: Object<'v>,
@@ -137,22 +132,27 @@ impl<'a> JsonLines<'a> {
 
     fn admit(&mut self, path: &str) -> Option<usize> {
         let is_meant = |name: &&str| ends_in(path.as_bytes(), name.as_bytes());
-        // A field that was asked for has its column before it first comes.
+        // A field that a flag names already has a column, even before it first appears.
         if let Some(at) = self.unseen.iter().copied().find(is_meant).and_then(|it| self.place(it)) {
             self.places.insert(path.to_ascii_lowercase(), at);
             return Some(at);
         }
         let asked = self.options.column_names().find(|name| name.eq_ignore_ascii_case(path));
         let is_named = self.options.column_names().any(|it| is_meant(&it));
-        let is_usual = || is_named || usual::role(path.as_bytes()).is_some();
+        let is_usual = || is_named || common_names::role(path.as_bytes()).is_some();
         let has_room =
             self.names.len() < MAX_COLUMNS || (self.names.len() < MAX_USUAL_COLUMNS && is_usual());
         let has_room = has_room && (is_named || self.reads_span || !path.starts_with("span."));
         (has_room || asked.is_some()).then(|| self.add_column(asked.unwrap_or(path)))
     }
 
-    /// An object without the key is a stray, and tells nothing of the columns.
-    fn learn_columns(&mut self, known: usize, values: &Values<'_>, sink: &mut dyn Sink) -> Taken {
+    /// Registers new columns. An object without the key is a bad line, and its columns are discarded.
+    fn learn_columns(
+        &mut self,
+        known: usize,
+        values: &Values<'_>,
+        sink: &mut dyn Sink,
+    ) -> ReadResult {
         let has = |name: &str| {
             self.meant(name).is_some_and(|at| values.get(at).is_some_and(Option::is_some))
         };
@@ -174,7 +174,7 @@ impl<'a> JsonLines<'a> {
                 ""
             };
             let of_tracing = if has("target") && has("level") {
-                "\nIf only some events are lookups, choose those, as in --where target=cache. For a key in the span, pass --key span.NAME."
+                "\nIf only some events are cache lookups, select them, as in --where target=cache. If the key is a field of the span, pass --key span.NAME."
             } else {
                 ""
             };
@@ -193,12 +193,15 @@ impl<'a> JsonLines<'a> {
         let present = self.names.iter().zip(values).filter(|(_, value)| value.is_some());
         let fields =
             Vec::from_iter(present.take(LISTED_FIELDS).map(|(name, _)| quoted(name))).join(", ");
-        format!("{} is missing, or is no string or number; the fields are {fields}", quoted(name))
+        format!(
+            "{} is missing, or is not a string or number; the fields are {fields}",
+            quoted(name)
+        )
     }
 }
 
 impl Reader for JsonLines<'_> {
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let line = escaped_to_utf_8(line);
         let object: Object<'_> = serde_json::from_str(&line).map_err(|cause| {
             let (found, column) = (quoted(line.trim()), cause.column());
@@ -228,7 +231,9 @@ impl Reader for JsonLines<'_> {
         for &at in self.records.key_columns() {
             match &cells[at] {
                 Cell::Many(keys) if records.is_some_and(|len| len != keys.len()) => {
-                    return Err("the key's arrays differ in length".to_owned().into());
+                    return Err("the key is made of arrays that differ in length"
+                        .to_owned()
+                        .into());
                 }
                 Cell::Many(keys) if keys.iter().all(Option::is_some) => records = Some(keys.len()),
                 Cell::One(_) => {}
@@ -242,7 +247,7 @@ impl Reader for JsonLines<'_> {
         (0..records).try_for_each(|nth| self.records.read(|at| cells[at].get(nth, records), sink))
     }
 
-    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+    fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
         if let Some(name) =
             self.unseen.first().filter(|_| !sink.has_enough() && !self.names.is_empty())
         {
@@ -260,11 +265,11 @@ impl Reader for JsonLines<'_> {
     }
 
     fn advice(&self, unknown: &[&str]) -> String {
-        self.records.advice(unknown)
+        verbs::advice(unknown)
     }
 }
 
-/// nginx lets any byte over 127 into its JSON. One that is not UTF-8 becomes `%` and its two digits.
+/// nginx writes bytes over 127 into its JSON unescaped. Those that are invalid UTF-8 become `%XX`.
 fn escaped_to_utf_8(line: &[u8]) -> Cow<'_, str> {
     let pieces = line.utf8_chunks().flat_map(|chunk| {
         let escapes = chunk.invalid().iter().map(|byte| format!("%{byte:02X}"));
@@ -273,7 +278,8 @@ fn escaped_to_utf_8(line: &[u8]) -> Cow<'_, str> {
     str::from_utf8(line).map_or_else(|_| pieces.collect(), Cow::Borrowed)
 }
 
-/// An object with an array of keys is a record for each. Another array of that length goes with it.
+/// A field's value. An array of keys yields one record for each key, and any other array of the same
+/// length gives each of those records its own value.
 enum Cell<'a> {
     Nothing,
     One(Cow<'a, str>),
@@ -302,7 +308,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// A string's text, or a number or a truth as it is written.
+/// The contents of a string, or a number or boolean as it is written.
 fn text(value: &RawValue) -> Option<Cow<'_, str>> {
     match value.get().as_bytes().first()? {
         b'"' => serde_json::from_str(value.get())

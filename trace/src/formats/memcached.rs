@@ -1,4 +1,5 @@
-//! The output of memcached's `watch`: `ts=1700000000.5 gid=7 type=item_get key=a status=found cfd=20`.
+//! Reads the output of memcached's `watch`, as in
+//! `ts=1700000000.5 gid=7 type=item_get key=a status=found cfd=20`.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +10,12 @@ use super::text::{is_among, parsed};
 use crate::event::{Event, MILLISECOND, Micros, Op, Outcome, Renewal, SECOND};
 use crate::numbering::Key;
 use crate::options::Server;
-use crate::rejection::Taken;
+use crate::rejection::ReadResult;
 use crate::sink::{Origin, Sink};
 
-/// A store looks its key up first, and that is logged like a client's read. No client can answer a
-/// miss within the first of these times. The second serves once the server is known to do this.
+/// memcached looks a key up before it stores it, and logs that lookup like a client's read. No client
+/// can write within the first of these delays after a miss, so such a lookup is the server's own.
+/// Once the log has shown such lookups, the second delay is used.
 const SURELY_ITS_OWN: Micros = 15;
 const LIKELY_ITS_OWN: Micros = MILLISECOND;
 const OWN_LOOKUPS: &str = "lookups by a write";
@@ -22,7 +24,7 @@ pub(super) fn is_line(line: &[u8]) -> bool {
     line.starts_with(b"ts=") && memchr::memmem::find(line, b" gid=").is_some()
 }
 
-/// What one of memcached's commands that write does.
+/// The event for a memcached write command, or `None` for any other command.
 pub(super) fn write(command: &[u8]) -> Option<Event> {
     const WRITES: [(Event, &str); 4] = [
         (Event::of(Op::Write), "set"),
@@ -35,7 +37,7 @@ pub(super) fn write(command: &[u8]) -> Option<Event> {
 
 #[derive(Default)]
 pub(super) struct Watch {
-    /// For each connection, its last line if that was a lookup.
+    /// For each connection, its last line if that was a lookup. The next line shows whose lookup it was.
     lookups: BTreeMap<u32, Lookup>,
     logs_own_lookups: bool,
 }
@@ -44,18 +46,15 @@ struct Lookup {
     key: Vec<u8>,
     read: Event,
     was_flushed: bool,
-    /// Whether the connection's line before it looked up the same key.
+    /// Whether the connection's previous line looked up the same key.
     is_repeat: bool,
 }
 
 impl Lookup {
-    fn hand_on(self, sink: &mut dyn Sink) -> Taken {
+    fn emit(self, sink: &mut dyn Sink) -> ReadResult {
         if self.was_flushed {
-            sink.push(
-                Key::Text(&self.key),
-                Event { time: self.read.time, ..Event::of(Op::Delete) },
-                1,
-            )?;
+            let delete = Event { time: self.read.time, ..Event::of(Op::Delete) };
+            sink.push(Key::Text(&self.key), delete, 1)?;
         }
         sink.push(Key::Text(&self.key), self.read, 1)
     }
@@ -77,7 +76,7 @@ impl<'a> Entry<'a> {
         })
     }
 
-    /// The microseconds come as a number, with no zeros in front.
+    /// memcached prints the microseconds with no leading zeros, so `1.5` is 1 s and 5 µs.
     fn time(self) -> Result<Micros, String> {
         let mut parts = self.need("ts")?.splitn(2, |&byte| byte == b'.');
         let seconds = number(parts.next().unwrap_or_default(), "the time", 0, u32::MAX.into())?;
@@ -85,7 +84,7 @@ impl<'a> Entry<'a> {
             + number(parts.next().unwrap_or(b"0"), "the microseconds", 0, SECOND - 1)?)
     }
 
-    /// Of the key and the value. Old versions give none.
+    /// The size of the key plus the value. Old versions of memcached log no size.
     fn size(self, key: &[u8]) -> Result<Option<u64>, String> {
         let escapes = memchr::memchr_iter(b'%', key).count();
         let key_bytes = key.len().saturating_sub(2 * escapes) as u64;
@@ -93,14 +92,14 @@ impl<'a> Entry<'a> {
         Ok(size.transpose()?.map(|size| size + key_bytes))
     }
 
-    /// What a line of `item_store` does in any cache. `None` if it is not known.
+    /// The event for an `item_store` line, or `None` if its command or status is not recognized.
     fn store(self, key: &[u8]) -> Result<Option<Event>, String> {
         let Some(event) = write(self.need("cmd")?) else { return Ok(None) };
         let unchanged = Event { renewal: Renewal::Never, ..Event::of(Op::Expire) };
         let ttl = self.need("ttl")?;
         let ttl =
-            parsed::<i64>(ttl).ok_or_else(|| format!("the TTL {} is no number", quoted(ttl)))?;
-        // A time that has passed wraps round.
+            parsed::<i64>(ttl).ok_or_else(|| format!("the TTL {} is not a number", quoted(ttl)))?;
+        // For an expiry time in the past, the logged TTL wraps around to a huge number.
         let ttl = if (0..=i32::MAX.into()).contains(&ttl) {
             Some(ttl as u64 * SECOND).filter(|&it| it > 0)
         } else {
@@ -108,10 +107,10 @@ impl<'a> Entry<'a> {
         };
         Ok(match self.need("status")? {
             b"stored" => Some(Event { size: self.size(key)?, ttl, ..event }),
-            // An append that failed tells only the size of its own part.
+            // A failed append logs only the size of the appended part.
             b"not_stored" | b"not_found" if event.renewal == Renewal::Never => Some(event),
             b"not_stored" | b"not_found" => Some(Event { size: self.size(key)?, ttl, ..event }),
-            // A set that fails takes the old value with it.
+            // A failed set also removes the old value.
             b"too_large" | b"no_memory" if event.op == Op::Write => Some(Event::of(Op::Delete)),
             b"exists" | b"too_large" | b"no_memory" => Some(unchanged),
             _ => None,
@@ -129,12 +128,12 @@ impl Watch {
 }
 
 impl Reader for Watch {
-    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
-        (sink.about().origin, sink.about().server) = (Origin::KeyValueServer, Server::Memcached);
+    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> ReadResult {
+        (sink.meta().origin, sink.meta().server) = (Origin::KeyValueServer, Server::Memcached);
         Ok(())
     }
 
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let entry = Entry(line.trim_ascii());
         if entry.0 == b"OK" {
             sink.skip();
@@ -170,7 +169,7 @@ impl Reader for Watch {
             return Ok(());
         };
         if kind == b"deleted" {
-            // It names no connection, and always follows a lookup of its own that found the key.
+            // A `deleted` line names no connection. It always follows the server's own lookup of the key.
             let found = self
                 .lookups
                 .iter()
@@ -187,7 +186,7 @@ impl Reader for Watch {
             Some(lookup) if event.op != Op::Read && self.is_own(&lookup, key, time) => {
                 sink.leave_out(OWN_LOOKUPS);
             }
-            Some(lookup) => lookup.hand_on(sink)?,
+            Some(lookup) => lookup.emit(sink)?,
             None => {}
         }
         if event.op != Op::Read {
@@ -199,8 +198,8 @@ impl Reader for Watch {
         Ok(())
     }
 
-    fn end(&mut self, sink: &mut dyn Sink) -> Taken {
-        std::mem::take(&mut self.lookups).into_values().try_for_each(|lookup| lookup.hand_on(sink))
+    fn end(&mut self, sink: &mut dyn Sink) -> ReadResult {
+        std::mem::take(&mut self.lookups).into_values().try_for_each(|lookup| lookup.emit(sink))
     }
 
     fn held_back(&self) -> HeldBack {

@@ -1,4 +1,4 @@
-//! A reader for each format. Each turns lines into events, and hands those to a `Sink`.
+//! One reader for each trace format. A reader turns lines into events, and passes them to a `Sink`.
 
 pub(crate) mod archive;
 pub(crate) mod binary;
@@ -11,7 +11,7 @@ mod keys;
 mod memcached;
 mod records;
 mod redis;
-mod remarks;
+mod summary_rows;
 mod table;
 mod text;
 mod time;

@@ -1,9 +1,9 @@
-//! Small questions about a field's text.
+//! Helpers that classify and parse the text of one field.
 
 use grimoire_common::words::number;
 use regex::bytes::Regex;
 
-/// For a pattern of our own.
+/// Compiles a regular expression that is written in this crate, and so is known to be valid.
 pub(super) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
@@ -13,36 +13,32 @@ pub(super) fn is_number(text: &[u8]) -> bool {
         && parsed::<f64>(text).is_some()
 }
 
-/// As a time or a date does too.
+/// True for a number, and also for a time or a date.
 pub(super) fn starts_as_number(field: &[u8]) -> bool {
     unquoted(field).first().is_some_and(u8::is_ascii_digit) || is_number(field)
 }
 
-/// Whether it is blank, or a mark for a missing value.
+/// Whether the field is blank, or a placeholder such as `-` or `null`.
 pub(super) fn is_missing(field: &[u8]) -> bool {
     field.is_empty() || is_among(field, "- na n/a nan null none")
 }
 
-/// Neither a number nor a mark for a missing one.
+/// Whether the field is neither a number nor a missing value.
 pub(super) fn is_word(field: &[u8]) -> bool {
     !starts_as_number(field) && !is_missing(field)
 }
 
-/// Whether the text is one of the `words`, which have a space between them, in any letter case.
+/// Whether the text equals one of the space-separated `words`, ignoring case.
 pub(super) fn is_among(text: &[u8], words: &str) -> bool {
     words.as_bytes().split(|&byte| byte == b' ').any(|word| text.eq_ignore_ascii_case(word))
-}
-
-/// Whether the text holds one of the `parts`, which have a space between them.
-pub(super) fn holds_any(text: &str, parts: &str) -> bool {
-    parts.split(' ').any(|part| text.contains(part))
 }
 
 pub(super) fn parsed<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
-/// Data frames write whole numbers as "2.0" and "1e+05". "1.000" may be a thousand, and is refused.
+/// Parses a whole number. Data frames write those as "2.0" or "1e+05", so both are accepted. "1.000"
+/// is refused, because it may mean a thousand.
 pub(super) fn whole(field: &[u8], what: &str, least: u64) -> Result<u64, String> {
     let field = unquoted(field);
     number(field.strip_suffix(b".0").unwrap_or(field), what, least, u64::MAX).or_else(|cause| {
@@ -53,7 +49,7 @@ pub(super) fn whole(field: &[u8], what: &str, least: u64) -> Result<u64, String>
     })
 }
 
-/// A whole number as a spreadsheet shows it, as in `7,615`.
+/// Parses a whole number with thousands separators, as in `7,615`.
 pub(super) fn with_separators(field: &[u8]) -> Option<u64> {
     let groups = Vec::from_iter(field.split(|&byte| byte == b','));
     let is_grouped =
@@ -61,12 +57,13 @@ pub(super) fn with_separators(field: &[u8]) -> Option<u64> {
     parsed(&groups.concat()).filter(|_| is_grouped && !field.starts_with(b"0"))
 }
 
-/// For all but keys in a tab-separated table, which some programs quote all the same.
+/// Strips enclosing quotes. Some programs quote the fields of a tab-separated table, which has no
+/// quoting.
 pub(super) fn unquoted(field: &[u8]) -> &[u8] {
     field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field)
 }
 
-/// As it is typed in a shell, after a flag.
+/// Quotes the text, if necessary, so that a user can paste it into a shell.
 pub(super) fn typed(text: impl AsRef<[u8]>) -> String {
     let text = String::from_utf8_lossy(text.as_ref());
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/=".contains(c);

@@ -1,4 +1,4 @@
-//! Times, and times to live, as logs write them.
+//! Parses the timestamps and TTLs that logs contain.
 
 use chrono::format::{Parsed, StrftimeItems, parse};
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime};
@@ -8,14 +8,14 @@ use super::text::{is_missing, is_number, parsed};
 use crate::event::{Micros, SECOND};
 use crate::options::TimeUnit;
 
-/// In the year 5138.
+/// This many seconds after 1970 is in the year 5138.
 const MAX_SECONDS: f64 = 1e11;
-/// A number that lies in these years, in one of the units, is a time since 1970 in that unit.
+/// A number that falls in these years, when read in some unit, is taken as a Unix time in that unit.
 const YEARS_1990_TO_2100: std::ops::Range<f64> = 6.3e8..4.1e9;
-/// Over 31 years. Such a number is the time at which an entry expires.
+/// About 31 years. A larger "TTL" is probably an absolute expiry time.
 const MAX_TTL: Micros = 1_000_000_000 * SECOND;
 
-/// Here a unit is given as this number.
+/// How many of this unit make a second. The functions below take a unit in this form.
 pub(super) fn in_a_second(unit: TimeUnit) -> f64 {
     match unit {
         TimeUnit::Days => 1.0 / 86_400.0,
@@ -26,7 +26,7 @@ pub(super) fn in_a_second(unit: TimeUnit) -> f64 {
     }
 }
 
-/// The unit in which this number is a time since 1970, if there is one.
+/// The unit in which this number is a plausible Unix time, if there is one.
 fn unit_by_size(number: f64) -> Option<f64> {
     // .NET counts ticks from the year 1, which look like nanoseconds in 1990.
     let of_dotnet = (6.3e17..6.7e17).contains(&number).then_some(1e7);
@@ -34,18 +34,18 @@ fn unit_by_size(number: f64) -> Option<f64> {
         .or([1.0, 1e3, 1e6, 1e9].into_iter().find(|it| YEARS_1990_TO_2100.contains(&(number / it))))
 }
 
-/// A number, which may have a fraction.
+/// Converts a number in the given unit, which may have a fraction, to microseconds.
 fn amount(text: &[u8], unit: f64, what: &str) -> Result<Micros, String> {
     let Some(number) = parsed::<f64>(text).filter(|&number| number >= 0.0) else {
         return Err(format!("{what} must be a number, not {}", quoted(text)));
     };
     if number / unit >= MAX_SECONDS {
         return Err(format!(
-            "{what} {} is too large for its unit, which --time-unit sets. If it spells a date, pass --time-format",
+            "{what} {} is too large for its unit, which --time-unit sets. If its digits are a date, pass --time-format",
             quoted(text)
         ));
     }
-    // There are too many nanoseconds for a float.
+    // A float cannot hold a Unix time in nanoseconds exactly.
     if unit == 1e9
         && let Some(nanoseconds) = parsed::<u64>(text)
     {
@@ -62,7 +62,7 @@ pub(super) fn is_zero(text: &[u8]) -> bool {
     parsed(text) == Some(0.0)
 }
 
-/// A blank, a dash, 0 or Redis's -1 gives none.
+/// Parses a TTL. A blank, a dash, 0 and Redis's -1 all mean that there is no TTL.
 pub(super) fn ttl(text: &[u8], unit: f64) -> Result<Option<Micros>, String> {
     if is_missing(text) || text == b"-1" {
         return Ok(None);
@@ -71,13 +71,16 @@ pub(super) fn ttl(text: &[u8], unit: f64) -> Result<Option<Micros>, String> {
         Ok(0) => Ok(None),
         Ok(ttl @ ..MAX_TTL) => Ok(Some(ttl)),
         Err(cause) if !is_number(text) || text.starts_with(b"-") => Err(cause),
-        _ => Err(format!("the TTL {} is over 31 years; is it the time of expiry?", quoted(text))),
+        _ => Err(format!(
+            "the TTL {} is over 31 years; does the column hold expiry times instead of TTLs?",
+            quoted(text)
+        )),
     }
 }
 
-/// A number, RFC 3339, or `10/Oct/2000:13:55:36 -0700`. A time with no zone is taken as UTC.
+/// Parses a number, RFC 3339, or `10/Oct/2000:13:55:36 -0700`. A time with no zone is taken as UTC.
 ///
-/// It also tells whether the unit is known. If not, the number is taken as seconds.
+/// Also returns whether the unit is known. A number of unknown unit is taken as seconds.
 pub(super) fn instant(text: &[u8], unit: Option<f64>) -> Result<(Micros, bool), String> {
     const OF_WEB_LOGS: [&str; 2] = ["%d/%b/%Y:%H:%M:%S%.f %z", "%d/%b/%Y:%H:%M:%S%.f"];
     if is_number(text) {
@@ -95,17 +98,17 @@ pub(super) fn instant(text: &[u8], unit: Option<f64>) -> Result<(Micros, bool), 
     };
     let cause = || {
         format!(
-            "the time {} is no number or RFC 3339; --time-format gives its layout",
+            "the time {} is neither a number nor RFC 3339; give its layout with --time-format",
             quoted(text)
         )
     };
     Ok((time.ok_or_else(cause)?, true))
 }
 
-/// By a layout of `strftime`. With no year in it, the time is the one that is nearest to the `last`.
+/// Parses by a `strftime` layout. If the layout has no year, the year that is nearest to `last` is used.
 pub(super) fn in_layout(text: &[u8], layout: &str, last: Micros) -> Result<Micros, String> {
     const A_LEAP_YEAR: i32 = 2000;
-    let misfit = |cause| format!("the time {} does not fit --time-format: {cause}", quoted(text));
+    let misfit = |cause| format!("the time {} does not match --time-format: {cause}", quoted(text));
     let mut fields = Parsed::new();
     parse(&mut fields, &String::from_utf8_lossy(text), StrftimeItems::new(layout))
         .map_err(misfit)?;
@@ -128,7 +131,7 @@ pub(super) fn in_layout(text: &[u8], layout: &str, last: Micros) -> Result<Micro
     time.try_into().map_err(|_| format!("the time {} is before 1970", quoted(text)))
 }
 
-/// Whether it is too early to be a date, and so counts from some other start.
+/// Whether the time is too small to be a Unix time, and so counts from some other starting point.
 pub(super) fn is_relative(time: Micros) -> bool {
     ((time / SECOND) as f64) < YEARS_1990_TO_2100.start
 }

@@ -1,6 +1,6 @@
-//! Twitter's cache traces: time, key, key size, value size, client, operation, TTL.
+//! Reads Twitter's cache traces: time, key, key size, value size, client, operation, TTL.
 //!
-//! Nothing is quoted, and a key may hold commas and quotes. So the key is what is left between the
+//! Nothing is quoted, and a key may contain commas and quotes. So the key is everything between the
 //! first field and the last five.
 
 use grimoire_common::words::quoted;
@@ -10,18 +10,18 @@ use super::text::{is_among, unquoted, whole};
 use super::{memcached, time};
 use crate::event::{Event, Op, Outcome};
 use crate::numbering::Key;
-use crate::rejection::Taken;
+use crate::rejection::ReadResult;
 use crate::sink::{Origin, Sink};
 
 pub(super) struct Twitter;
 
 impl Reader for Twitter {
-    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
-        sink.about().origin = Origin::KeyValueServer;
+    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> ReadResult {
+        sink.meta().origin = Origin::KeyValueServer;
         Ok(())
     }
 
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let Some([time, key, key_size, value_size, _, op, ttl]) = fields(line.trim_ascii())? else {
             sink.skip();
             return Ok(());
@@ -52,9 +52,9 @@ impl Reader for Twitter {
     }
 }
 
-/// `None` for an empty row.
+/// Splits a line into its seven fields. Returns `None` for an empty row.
 fn fields(line: &[u8]) -> Result<Option<[&[u8]; 7]>, String> {
-    // A spreadsheet may have saved it with another delimiter, which is then the first one.
+    // A spreadsheet may have saved the file with another delimiter, so use the first one in the line.
     let delimiter = line.iter().copied().find(|byte| b",;\t|".contains(byte)).unwrap_or(b',');
     let is_delimiter = |&byte: &u8| byte == delimiter;
     let Some(last) = line.iter().rposition(|byte| !is_delimiter(byte)) else { return Ok(None) };
@@ -69,7 +69,7 @@ fn fields(line: &[u8]) -> Result<Option<[&[u8]; 7]>, String> {
     else {
         let found = quoted(line);
         return Err(format!(
-            "expected the seven columns of Twitter's traces, found {found}; is it cut off?"
+            "expected the seven columns of Twitter's traces, found {found}; is the line cut off?"
         ));
     };
     (fields[0], fields[1]) = (time, key);

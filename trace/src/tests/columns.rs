@@ -1,4 +1,4 @@
-//! Columns that are read unasked, and those whose meaning is open.
+//! Tests of automatic column detection, and of the errors for ambiguous columns.
 
 use super::{ample, counts, read, sizes};
 
@@ -72,62 +72,40 @@ fn times_come_in_any_unit() {
 }
 
 #[test]
-fn an_open_meaning_is_refused_with_flags_that_work() {
+fn an_ambiguous_column_is_refused_with_flags_that_work() {
     let latencies = format!("key,time_ms,ttl\n{}", "a,30,9\na,5,9\n".repeat(9));
-    for (file, text, readings) in [
+    for (text, readings) in [
         (
-            "t.csv",
             "key,Request count,Count\na,1,1\nb,1,3",
             &[("--repeat Count", 4), ("--repeat none", 2)][..],
         ),
-        ("t.csv", "key,op\na,2a\na,28", &[("--reads 28 --writes 2a", 1), ("--op none", 2)]),
-        ("t.csv", "key,op\na,Get it\na,", &[("--reads ',Get it'", 2)]),
+        ("key,op\na,2a\na,28", &[("--reads 28 --writes 2a", 1), ("--op none", 2)]),
+        ("key,op\na,Get it\na,", &[("--reads ',Get it'", 2)]),
+        ("key,action\na,look\na,set", &[("--op action --reads look", 1), ("--op none", 2)]),
+        ("key,op,the cmd,cmd\na,get,,set\na,get,,get", &[("--op op", 2), ("--op cmd", 1)]),
         (
-            "t.csv",
-            "key,action\na,look\na,set",
-            &[("--op action --reads look", 1), ("--op none", 2)],
-        ),
-        ("t.csv", "key,op,the cmd,cmd\na,get,,set\na,get,,get", &[("--op op", 2), ("--op cmd", 1)]),
-        (
-            "t.csv",
             "key,what\na,GetObject\na,DeleteObject",
             &[("--op what --reads GetObject --deletes DeleteObject", 1)],
         ),
-        ("t.csv", "key,x\na,GET\na,DEL", &[("--op x", 1), ("--op none", 2)]),
+        ("key,x\na,GET\na,DEL", &[("--op x", 1), ("--op none", 2)]),
+        ("ts_s,key,ip_ttl\n1,a,64", &[("--ttl-column ip_ttl", 1), ("--ttl-column none", 1)]),
+        ("key,scheme\n/,http\n/,https", &[("--key scheme,key", 2), ("--ignore-field scheme", 2)]),
+        ("key,args\n/,\n/,v=2", &[("--key args,key", 2), ("--ignore-field args", 2)]),
+        ("{\"key\":\"/\"}\n{\"key\":\"/\",\"range\":\"0-9\"}", &[("--ignore-field range", 2)]),
+        ("key,hit,x_amz_cf_pop\na,0,x\na,0,y", &[("--where x_amz_cf_pop=x", 1)]),
+        ("key,hit,pod\na,0,x\na,0,y", &[("--where pod=x", 1), ("--ignore-field pod", 2)]),
+        ("key,status\na,active", &[("--status none", 1)]),
+        ("key,size\na,XL", &[("--size none", 1)]),
+        ("key,ttl\na,60", &[("--ignore-ttl", 1)]),
+        ("t,key,expires\n1,a,1700000000", &[("--ttl-column none", 1)]),
+        (&latencies, &[("--time time_ms", 18)]),
+        ("host,key\na.example,/\nb.example,/", &[("--key host,key", 2), ("--one-site", 2)]),
         (
-            "t.csv",
-            "ts_s,key,ip_ttl\n1,a,64",
-            &[("--ttl-column ip_ttl", 1), ("--ttl-column none", 1)],
-        ),
-        (
-            "t.csv",
-            "key,scheme\n/,http\n/,https",
-            &[("--key scheme,key", 2), ("--ignore-field scheme", 2)],
-        ),
-        ("t.csv", "key,args\n/,\n/,v=2", &[("--key args,key", 2), ("--ignore-field args", 2)]),
-        (
-            "t.jsonl",
-            "{\"key\":\"/\"}\n{\"key\":\"/\",\"range\":\"0-9\"}",
-            &[("--ignore-field range", 2)],
-        ),
-        ("t.csv", "key,hit,x_amz_cf_pop\na,0,x\na,0,y", &[("--where x_amz_cf_pop=x", 1)]),
-        ("t.csv", "key,hit,pod\na,0,x\na,0,y", &[("--where pod=x", 1), ("--ignore-field pod", 2)]),
-        ("t.csv", "key,status\na,active", &[("--status none", 1)]),
-        ("t.csv", "key,size\na,XL", &[("--size none", 1)]),
-        ("t.csv", "key,ttl\na,60", &[("--ignore-ttl", 1)]),
-        ("t.csv", "t,key,expires\n1,a,1700000000", &[("--ttl-column none", 1)]),
-        ("t.csv", &latencies, &[("--time time_ms", 18)]),
-        (
-            "t.csv",
-            "host,key\na.example,/\nb.example,/",
-            &[("--key host,key", 2), ("--one-site", 2)],
-        ),
-        (
-            "t.jsonl",
             "{\"key\":1,\"method\":\"GET\"}\n{\"key\":1,\"op\":\"set\"}",
             &[("--op method", 2), ("--op op", 1)],
         ),
     ] {
+        let file = if text.starts_with('{') { "t.jsonl" } else { "t.csv" };
         let error = read(file, text, "").unwrap_err();
         for &(flags, requests) in readings {
             assert!(error.contains(flags), "{error}");
@@ -184,7 +162,7 @@ fn a_log_tells_its_length_by_any_layout_of_its_times() {
         (["45720.5", "45720.75"], "--time-unit d", "over 6.0 hours"),
         (["1700000000000", "1700000001500"], "", "over 1.5 s"),
         (["639028224000000000", "639028224020000000"], "", "over 2 s"),
-        (["3", "10"], "", "over 7 of a unit of time that is not known"),
+        (["3", "10"], "", "over 7 time units (unit unknown)"),
         (
             ["1.3.2025 23:00 +0100", "1.3.2025 22:30 +0000"],
             "--time-format '%d.%m.%Y %H:%M %z'",

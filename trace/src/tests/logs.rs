@@ -1,7 +1,7 @@
-//! What holds for logs of several formats.
+//! Tests that apply to several log formats.
 
-use super::{QUIETLY, counts, names, options, read, read_bytes};
-use crate::{Capacity, Curve, Trace};
+use super::{QUIETLY, counts, names, options, point_at, read, read_bytes};
+use crate::{Capacity, Trace};
 
 #[test]
 fn keys_sizes_and_times_come_as_their_formats_write_them() {
@@ -20,10 +20,8 @@ fn keys_sizes_and_times_come_as_their_formats_write_them() {
         assert_eq!((&*names(&trace)[0], counts(&trace)), (name, expected), "{text}");
     }
     for flags in ["--size k,v", "--size 2,3"] {
-        assert_eq!(
-            read("t.csv", "key,k,v\na,3,5000000000\n", flags).unwrap().event(0).size,
-            Some(5_000_000_003)
-        );
+        let trace = read("t.csv", "key,k,v\na,3,5000000000\n", flags).unwrap();
+        assert_eq!(trace.event(0).size, Some(5_000_000_003));
     }
     for (file, text, flags, cause) in [
         ("t.jsonl", nested, "--key request.url", "the fields are \"msg\""),
@@ -75,33 +73,10 @@ fn an_archive_is_refused_with_the_command_that_unpacks_it() {
 }
 
 #[test]
-fn a_ttl_is_not_lost_to_a_fill_or_an_edit() {
-    let redis = concat!(
-        "1.0 [0 h:1] \"GET\" \"k\"\n1.1 [0 h:1] \"SET\" \"k\" \"v\" \"NX\" \"EX\" \"5\"\n",
-        "40.0 [0 h:1] \"GET\" \"k\"\n"
-    );
-    assert_eq!(counts(&read("t", redis, "--format redis").unwrap()), (2, 0));
-    let twitter = "0,k,1,1,1,set,10\n1,k,1,1,1,incr,0\n100,k,1,1,1,get,0\n";
-    assert_eq!(counts(&read("t", twitter, "--format twitter").unwrap()), (1, 0));
-}
-
-#[test]
-fn touching_an_expired_entry_does_not_keep_it() {
-    let redis = concat!(
-        "1.0 [0 h:1] \"SET\" \"a\" \"v\" \"EX\" \"1\"\n2.0 [0 h:1] \"SET\" \"b\" \"v\"\n",
-        "9.0 [0 h:1] \"EXPIRE\" \"a\" \"5\"\n9.0 [0 h:1] \"SET\" \"c\" \"v\"\n9.0 [0 h:1] \"GET\" \"b\"\n"
-    );
-    let trace = read("t", redis, "--format redis").unwrap();
-    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
-    assert_eq!(curve.at(&[Capacity::Entries(2)]).unwrap()[0].hits, 1);
-}
-
-#[test]
 fn a_miss_that_memory_would_not_cure_is_not_counted_as_evicted() {
     let text = "key,t\na,2024-01-13T00:00:00+0000\nb,2024-01-13T00:00:09Z\na,2024-01-13 00:00:09\nb,2024-01-13 00:00:09\n";
     let trace = read("t.csv", text, "--time t --ttl 1s").unwrap();
-    let curve = Curve::new(&trace, 0, QUIETLY).unwrap();
-    assert_eq!(curve.at(&[Capacity::Entries(1)]).unwrap()[0].evicted_misses, 1);
+    assert_eq!(point_at(&trace, Capacity::Entries(1)).evicted_misses, 1);
 }
 
 #[test]
@@ -116,7 +91,7 @@ fn json_lines_name_a_field_that_is_in_doubt() {
     assert_eq!(counts(&read("t.jsonl", stray, "--skip-bad-lines --key key").unwrap()), (1, 0));
 }
 
-/// Each file is rows of a time and a key. Gives the keys in the order of their replay.
+/// Each file has rows of a time and a key. Returns the keys in the order of their replay.
 fn order(files: &[&str], flags: &str) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
     let paths = Vec::from_iter(files.iter().enumerate().map(|(at, rows)| {

@@ -1,4 +1,4 @@
-//! memcached's `watch`.
+//! Tests of the reader for memcached's `watch` output.
 
 use super::{ample, read, sizes};
 use crate::Trace;
@@ -43,7 +43,7 @@ fn reads_and_writes_do_what_memcached_does() {
         ("1.0 stored set 5; 2.0 exists cas 99; 7.0 expired", (1, 0, 0)),
         ("1.0 stored set 0; 2.0 too_large set 0; 3.0 not_found", (1, 0, 0)),
         ("1.0 stored set 0; 2.0 flushed", (1, 0, 0)),
-        // A store's own lookup is no request.
+        // The server's own lookup before a store is not a request.
         ("1.0 not_found; 1.90 not_found; 1.92 stored set 0; 2.0 found", (2, 1, 1)),
         ("1.0 not_found; 1.90 stored set 0; 2.0 found", (2, 1, 1)),
     ] {

@@ -1,3 +1,5 @@
+//! Tests of reading traces, and helpers that all the tests share.
+
 mod columns;
 mod logs;
 mod memcached;
@@ -10,7 +12,7 @@ use super::*;
 
 pub(super) const QUIETLY: Progress<'static> = &|_| {};
 
-/// They are written as the command's flags are, in a shell.
+/// Parses options that are written as the command's flags are, in a shell.
 fn options(flags: &str) -> Options {
     let command = Options::augment_args(Command::new("replay")).no_binary_name(true);
     Options::from_arg_matches(&command.try_get_matches_from(shlex::split(flags).unwrap()).unwrap())
@@ -33,12 +35,16 @@ const LOG: &str = concat!(
     "h - - [1/Jan/2024:00:00:03 +0000] \"GET /a?x=1 HTTP/2.0\" 200 7 \"http://cut\n",
 );
 
-/// With room for every key.
-fn ample(trace: &Trace) -> Point {
-    Curve::new(trace, 0, QUIETLY).unwrap().at(&[Capacity::Entries(999)]).unwrap()[0]
+pub(super) fn point_at(trace: &Trace, capacity: Capacity) -> Point {
+    Curve::new(trace, 0, QUIETLY).unwrap().at(&[capacity]).unwrap()[0]
 }
 
-/// The requests and the hits there.
+/// The result on a cache that is large enough for every key.
+fn ample(trace: &Trace) -> Point {
+    point_at(trace, Capacity::Entries(999))
+}
+
+/// The requests and the hits on that cache.
 fn counts(trace: &Trace) -> (u64, u64) {
     (ample(trace).requests, ample(trace).hits)
 }
@@ -75,6 +81,8 @@ fn operations_repeats_and_ranges_count_as_they_should() {
             "--format twitter",
             (2, 1),
         ),
+        // An increment keeps the TTL.
+        ("t", "0,k,1,1,1,set,10\n1,k,1,1,1,incr,0\n100,k,1,1,1,get,0", "--format twitter", (1, 0)),
         ("t", msr, "--format msr", (7, 1)),
         ("t", "1;w;0;\"Read\";0;512;5\n2;W;0;Read;0;512;5", "--format msr", (2, 1)),
         ("t", redis, "--format redis", (4, 1)),
@@ -94,15 +102,10 @@ fn binary_records_read_whole_or_not_at_all() {
         ([7, 8, 7].map(oracle).concat(), "--format oracle-general", Some(9)),
     ] {
         let trace = read_bytes("t", &bytes, format).unwrap();
-        assert_eq!(
-            (&trace.events.keys[..], trace.name(1), trace.event(1).size),
-            (&[0, 1, 0][..], &b"8"[..], size)
-        );
-        assert!(
-            read_bytes("t", &bytes[..bytes.len() - 1], format)
-                .unwrap_err()
-                .contains("record 3 is cut off")
-        );
+        assert_eq!(trace.events.keys, [0, 1, 0]);
+        assert_eq!((trace.name(1), trace.event(1).size), (&b"8"[..], size));
+        let error = read_bytes("t", &bytes[..bytes.len() - 1], format).unwrap_err();
+        assert!(error.contains("record 3 is cut off"), "{error}");
     }
     assert!(read("t", &"123\n".repeat(50), "--format be32").unwrap_err().contains("this is text"));
 }
@@ -156,7 +159,7 @@ fn too_many_requests_are_refused_before_any_is_stored() {
 }
 
 #[test]
-fn every_form_and_habit_gives_the_same_requests() {
+fn every_format_and_layout_gives_the_same_requests() {
     for (file, text, flags) in [
         ("t", "7\n8\n7\n", ""),
         ("t.trace.gz", "\u{feff}7 \r\n*\r\n\r\n8\r\n7", ""),
@@ -215,7 +218,7 @@ fn power_and_charges_come_from_their_columns() {
     assert_eq!(trace.event(1), Event { key: 1, power: 6, charges: 3, ..Event::READ });
     assert_eq!(
         trace.to_string(),
-        "form csv, split at ',', with a header, key in column \"key\", power in column \"Power\", \
+        "format csv, split at ',', with a header, key in column \"key\", power in column \"Power\", \
          charges in column \"n\"; 2 requests, 2 distinct keys, 2 lines skipped"
     );
 }
@@ -226,12 +229,12 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("t", "", "", "t: the trace has no requests"),
         ("t.csv", "key\n", "", "t.csv: the trace has no requests"),
         ("t.csv", ",,\n", "", "t.csv: the trace has no requests"),
-        ("t", "a\n\u{1}\u{2}\n", "", "line 2: a control character"),
-        ("t", "1,7\n2,8\n", "", "line 1: this looks like a row of a table"),
-        ("t", "7 1 0 0\n8 1 0 1\n", "", "line 1: this looks like a row of a table"),
-        ("t", "lbn\n7\n8\n", "", "line 1: this looks like a title or a header"),
-        ("t", "My trace\nx\ny\n", "", "line 1: this looks like a title or a header"),
-        ("t", "7\n", "--format keys --key 1", "with --format csv"),
+        ("t", "a\n\u{1}\u{2}\n", "", "line 2: found a control character"),
+        ("t", "1,7\n2,8\n", "", "line 1: this line looks like a row of a table"),
+        ("t", "7 1 0 0\n8 1 0 1\n", "", "line 1: this line looks like a row of a table"),
+        ("t", "lbn\n7\n8\n", "", "line 1: this line looks like a title or a header"),
+        ("t", "My trace\nx\ny\n", "", "line 1: this line looks like a title or a header"),
+        ("t", "7\n", "--format keys --key 1", "only to --format csv"),
         ("t.csv", "time,lbn\n1,7\n", "", "--key COLUMN; the columns are \"time\", \"lbn\""),
         (
             "t.csv",
@@ -255,25 +258,30 @@ fn what_is_wrong_or_ambiguous_is_named() {
             "--key 1",
             "line 1: cannot tell whether this row is a header",
         ),
-        ("t.csv", "key,key\n1,7\n", "", "two columns are \"key\""),
+        ("t.csv", "key,key\n1,7\n", "", "two columns are named \"key\""),
         ("t.csv", "a,x\nb,y\n", "--key 2", "pass --header or --no-header"),
-        ("t.csv", "key,op\r\n1,r\r\n2", "", "line 3: 1 column where the table has 2"),
+        ("t.csv", "key,op\r\n1,r\r\n2", "", "line 3: this row has 1 column where the table has 2"),
         (
             "t.csv",
             "key,op\n1,r\n2,r\n3,r,x",
             "",
-            "line 4: 3 columns where the table has 2; does a field",
+            "line 4: this row has 3 columns where the table has 2; does a field",
         ),
         ("t.csv", "time:key\n1:7\n", "--key key", "--delimiter"),
         ("t.csv", "key,op\n1,frob\n", "--op op", "line 2: unknown operations on 1 line"),
         ("t.csv", "key,n\na,4\nb,3\nTotal,14\n,\n", "", "line 4: this last row looks like a total"),
         ("t.csv", "key\na\nb\nTotal\nAverage\n", "", "line 4: this last row looks like a total"),
-        ("t.csv", "time,key\ns,id\n1,a\n2,b\n", "", "line 2: this looks like a row of units"),
-        ("t.csv", "user,key\n(name),(path)\nann,a\n", "", "line 2: this looks like a row of units"),
-        ("t.csv", "key,n\nname,ms\na,-3\nb,4\n", "", "line 2: this looks like a row of units"),
-        ("t", "url\n/a\n/b\n", "", "line 1: this looks like a title or a header"),
-        ("t", "a\nb\na\nb\nTotal: 4\n", "", "line 5: this looks like a total"),
-        ("t", LOG, "--key 7 --delimiter space", "this is read as --format access-log"),
+        ("t.csv", "time,key\ns,id\n1,a\n2,b\n", "", "line 2: this row looks like a row of units"),
+        (
+            "t.csv",
+            "user,key\n(name),(path)\nann,a\n",
+            "",
+            "line 2: this row looks like a row of units",
+        ),
+        ("t.csv", "key,n\nname,ms\na,-3\nb,4\n", "", "line 2: this row looks like a row of units"),
+        ("t", "url\n/a\n/b\n", "", "line 1: this line looks like a title or a header"),
+        ("t", "a\nb\na\nb\nTotal: 4\n", "", "line 5: this line looks like a total"),
+        ("t", LOG, "--key 7 --delimiter space", "the file is read as --format access-log"),
         (
             "t",
             "h - - [t] \"GET /a",
@@ -327,10 +335,8 @@ fn compressed_files_read_whole_or_not_at_all() {
         assert_eq!(requests(&whole).unwrap(), 5000);
         assert_eq!(requests(&whole.repeat(2)).unwrap(), 10_000, "{name} joined to itself");
         for kept in [whole.len() / 2, whole.len() - 1] {
-            assert!(
-                requests(&whole[..kept]).unwrap_err().to_string().contains("cut off"),
-                "{name}"
-            );
+            let error = requests(&whole[..kept]).unwrap_err().to_string();
+            assert!(error.contains("cut off"), "{name}: {error}");
         }
     }
 }

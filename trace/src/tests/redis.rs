@@ -1,8 +1,8 @@
-//! Redis's `MONITOR`.
+//! Tests of the reader for Redis's `MONITOR` output.
 
 use rand::{RngExt, SeedableRng};
 
-use super::{QUIETLY, ample, read};
+use super::{QUIETLY, ample, point_at, read};
 use crate::{Capacity, Curve, Op, Trace};
 
 /// Commands are split at `;`. Each starts with its time, and then `other` for another database or
@@ -39,6 +39,7 @@ fn strings_and_expiry_do_what_redis_does() {
         ("0 SET a v; 2 SET a v XX EX 1; 3 GET a", (0, 1)),
         ("0 SET a v NX EX 5; 4 SET a v NX EX 5; 4 SETNX a v; 5 GET a", (0, 1)),
         ("0 SET a v NX GET EX 5; 5 GET a", (0, 1)),
+        ("1 GET a; 1.1 SET a v NX EX 5; 40 GET a", (0, 1)),
         ("0 SET a v EX 1; 2 SETNX a v; 9 GET a", (1, 0)),
         ("0 SET a v EX 5; 1 GETSET a w; 9 SET a v GET", (2, 0)),
         ("0 SET a v; 1 EXPIRE a 2; 1 EXPIRE b 2; 3 MGET a b", (0, 1)),
@@ -69,6 +70,12 @@ fn strings_and_expiry_do_what_redis_does() {
         ["--ignore-ttl", "--ttl 3s --ignore-ttl", "--ttl 5s --ignore-ttl", "--ttl 9s --ignore-ttl"];
     assert_eq!(flags.map(|flags| hits(commands, flags)), [(2, 0), (0, 2), (1, 1), (2, 0)]);
     assert!(redis(commands, "--ttl 9s").unwrap_err().contains("--ignore-ttl"));
+}
+
+#[test]
+fn touching_an_expired_entry_does_not_keep_it() {
+    let trace = redis("1 SET a v EX 1; 2 SET b v; 9 EXPIRE a 5; 9 SET c v; 9 GET b", "").unwrap();
+    assert_eq!(point_at(&trace, Capacity::Entries(2)).hits, 1);
 }
 
 #[test]
@@ -151,10 +158,10 @@ fn reads_of_one_key_in_a_row_miss_together() {
 }
 
 #[test]
-fn a_second_look_after_each_miss_gets_a_warning() {
+fn a_repeated_read_after_each_miss_gets_a_warning() {
     let rounds = (0..100).map(|key| format!("0 GET {key}; 0 GET {key}; 0 SET {key} v"));
     let account = redis(&Vec::from_iter(rounds).join(";"), "").unwrap().account("t");
-    assert!(account.contains("100 reads look at a key"), "{account}");
+    assert!(account.contains("100 reads repeat their client's"), "{account}");
 }
 
 #[test]
@@ -179,9 +186,7 @@ fn bytes_mean_maxmemory_and_info_corrects_them() {
     let writes = (0..2000).map(|key| format!("0 SET {key:05} {}", "v".repeat(1024)));
     let log = Vec::from_iter(writes).join(";") + ";0 GET 00000";
     let held = |flags: &str| {
-        let trace = redis(&log, flags).unwrap();
-        Curve::new(&trace, 0, QUIETLY).unwrap().at(&[Capacity::Bytes(2_000_000)]).unwrap()[0]
-            .peak_entries
+        point_at(&redis(&log, flags).unwrap(), Capacity::Bytes(2_000_000)).peak_entries
     };
     let info = tempfile::NamedTempFile::new().unwrap();
     let text = "used_memory:3000000\r\nused_memory_startup:1000000\r\nmaxmemory:0\r\ndb0:keys=1000,expires=0";
@@ -192,11 +197,7 @@ fn bytes_mean_maxmemory_and_info_corrects_them() {
     for policy in ["allkeys-lru", "volatile-lru", "allkeys-lfu"] {
         std::fs::write(&info, format!("{text}\r\nmaxmemory_policy:{policy}")).unwrap();
         let account = redis(&log, flags[2]).unwrap().account("t");
-        assert_eq!(
-            account.contains("the server's policy is"),
-            policy != "allkeys-lru",
-            "{account}"
-        );
+        assert_eq!(account.contains("eviction policy is"), policy != "allkeys-lru", "{account}");
     }
 }
 
@@ -221,11 +222,8 @@ fn what_redis_refuses_changes_nothing() {
         "ZADD z x m",
     ] {
         let trace = redis(&format!("0 SET a v; 0 {refused}; 9 GET a"), "").unwrap();
-        assert_eq!(
-            (trace.events().len(), trace.left_out()["refused by Redis"]),
-            (2, 1),
-            "{refused}"
-        );
+        assert_eq!(trace.events().len(), 2, "{refused}");
+        assert_eq!(trace.left_out()["refused by Redis"], 1, "{refused}");
     }
 }
 

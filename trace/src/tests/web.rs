@@ -1,4 +1,4 @@
-//! Web servers' logs.
+//! Tests of the readers for web servers' logs.
 
 use super::{ample, counts, names, read, sizes};
 
@@ -120,7 +120,7 @@ fn an_outcome_is_a_whole_word_of_three_kinds() {
             let trace =
                 read("t.tsv", &format!("key\tx-cache\na\tMISS\na\tHIT\na\t{word}"), "").unwrap();
             assert_eq!((ample(&trace).requests, ample(&trace).recorded_hits), expected, "{word}");
-            assert_eq!(trace.account("").contains("not known"), word == "architecture");
+            assert_eq!(trace.account("").contains("not recognized"), word == "architecture");
         }
     }
 }
@@ -150,11 +150,8 @@ fn the_log_format_that_a_refusal_shows_keeps_the_sites_apart() {
             .map(|it| format!("GET / 200 1 {}", tail.replace('X', it)));
         let log = access_log(&lines.join(";"));
         let error = read("t", &log, "").unwrap_err();
-        assert_eq!(
-            counts(&read("t", &log, error.lines().last().unwrap()).unwrap()),
-            (3, 1),
-            "{error}"
-        );
+        let suggested = error.lines().last().unwrap();
+        assert_eq!(counts(&read("t", &log, suggested).unwrap()), (3, 1), "{error}");
         assert_eq!(counts(&read("t", &log, "--one-site").unwrap()), (3, 2));
     }
     let referrers =
@@ -184,20 +181,12 @@ fn any_layout_is_read_by_its_log_format() {
         let flags =
             format!("--ttl 9s --time-unit s --log-format {}", shlex::try_quote(layout).unwrap());
         let trace = read("t", line, &flags).unwrap_or_else(|error| panic!("{layout}: {error}"));
-        assert_eq!(
-            (names(&trace), sizes(&trace)),
-            (vec!["h/a?x=1".to_owned()], vec![5]),
-            "{layout}"
-        );
+        assert_eq!(names(&trace), ["h/a?x=1"], "{layout}");
+        assert_eq!(sizes(&trace), [5], "{layout}");
     }
-    assert_eq!(
-        names(&read("t", "k /a", "--log-format '$cache_key $uri' --key cache_key").unwrap()),
-        ["k"]
-    );
+    let by_variable = read("t", "k /a", "--log-format '$cache_key $uri' --key cache_key").unwrap();
+    assert_eq!(names(&by_variable), ["k"]);
     assert!(read("t", "/a", "--log-format ' - '").unwrap_err().contains("single quotes"));
-    assert!(
-        read("t", "/a", "--log-format '$uri $status'")
-            .unwrap_err()
-            .contains("line 1: this line does not fit")
-    );
+    let error = read("t", "/a", "--log-format '$uri $status'").unwrap_err();
+    assert!(error.contains("line 1: this line does not match"), "{error}");
 }

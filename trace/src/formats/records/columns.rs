@@ -1,50 +1,51 @@
-//! Which of a record's fields holds what.
+//! Decides which column of a record holds the key, the operation, the size and so on.
 
 use grimoire_common::words::quoted;
 use indexmap::IndexMap;
 
-use super::usual::{self, Part, Role};
+use super::common_names::{self, Part, Role};
 use crate::formats::text::{is_among, typed, unquoted};
 use crate::options::{Options, is_none};
 
-/// Gives a record's field by its place, or `None` if the record lacks it.
+/// Returns a record's field by its index, or `None` if the record lacks that field.
 pub(crate) trait Fields<'f>: Fn(usize) -> Option<&'f [u8]> + Copy {}
 impl<'f, F: Fn(usize) -> Option<&'f [u8]> + Copy> Fields<'f> for F {}
 
-/// The first record's field names, or its cells.
+/// The names of the columns or, for a table with no header, the cells of its first row.
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
     pub(crate) names: &'a [Vec<u8>],
-    /// If not, a column can be given only by its number.
+    /// Whether `names` is a header. If not, a column can be given only by its number.
     pub(crate) are_header: bool,
 }
 
-/// Places count from 0.
+/// The index of each column that has a meaning, counting from 0.
 #[derive(Clone, Default)]
 pub(super) struct Columns {
-    /// Together they are the key.
+    /// The columns that are joined to make the key.
     pub(super) keys: Vec<usize>,
     pub(super) op: Option<usize>,
     pub(super) status: Option<usize>,
     pub(super) outcome: Option<usize>,
-    /// Whether `true` there is a miss.
+    /// Whether `true` in the outcome column means a miss.
     pub(super) tells_misses: bool,
     pub(super) repeat: Option<usize>,
-    /// Their sum is the size. Each comes with its unit in bytes.
+    /// The columns that are added to make the size, each with its unit in bytes.
     pub(super) sizes: Vec<(usize, u64)>,
     pub(super) power: Option<usize>,
     pub(super) charges: Option<usize>,
     pub(super) time: Option<usize>,
-    /// For a time of day.
+    /// The date, for a time column that holds only the time of day.
     pub(super) date: Option<usize>,
     pub(super) ttl: Option<usize>,
-    /// It may hold a method and a target, as in `GET /a HTTP/1.1`.
+    /// A column that may hold an HTTP request line, as in `GET /a HTTP/1.1`.
     pub(super) request: Option<usize>,
-    /// A record that lacks it, or has it false, went past the cache.
+    /// A column that says whether the cache was consulted. If it is false or missing, the cache was
+    /// skipped.
     pub(super) lookup: Option<usize>,
-    /// Each with the values that a record may have there.
+    /// The `--where` columns, each with the values that it accepts.
     pub(super) filters: Vec<(usize, Vec<String>)>,
-    /// The rest are not read, but watched for a sign that they should be.
+    /// The remaining columns are not read, but are watched for signs that they should be.
     pub(super) maybe_ops: Vec<usize>,
     pub(super) maybe_statuses: Vec<usize>,
     pub(super) maybe_sizes: Vec<usize>,
@@ -53,7 +54,7 @@ pub(super) struct Columns {
 }
 
 impl Names<'_> {
-    /// The columns of this name or, if there are none, the nested fields whose last name it is.
+    /// The columns with this name or, if there are none, the nested fields whose path ends in it.
     fn called(self, name: &str) -> Vec<usize> {
         let those = |is_called: fn(&[u8], &[u8]) -> bool| {
             let is_called =
@@ -75,9 +76,9 @@ impl Names<'_> {
         match (column.trim().parse::<usize>(), &self.called(column)[..]) {
             (Ok(number), _) if (1..=width).contains(&number) => Ok(number - 1),
             (Err(_), &[at]) => Ok(at),
-            (Err(_), [_, _, ..]) => {
-                Err(format!("two columns are {column:?}; give its whole name or its number"))
-            }
+            (Err(_), [_, _, ..]) => Err(format!(
+                "two columns are named {column:?}; give the full name or the number of the one you mean"
+            )),
             _ if width == 1 => {
                 Err(format!("no column {column:?}; the only column is {}", self.listed()))
             }
@@ -104,7 +105,7 @@ impl Names<'_> {
         }
     }
 
-    /// How to give this column to a flag.
+    /// The text that selects this column in a flag: its name if that is unambiguous, or else its number.
     pub(super) fn typed(self, at: usize) -> String {
         let name = String::from_utf8_lossy(unquoted(&self.names[at]));
         let is_clear = self.called(&name) == [at] && !is_none(&name) && !name.starts_with('-');
@@ -116,16 +117,16 @@ impl Names<'_> {
     }
 }
 
-/// Whether the name is the last of a nested field's, as `key` is of `fields.key`.
+/// Whether a nested field's path ends in this name, as `fields.key` ends in `key`.
 pub(crate) fn ends_in(path: &[u8], name: &[u8]) -> bool {
     let dot = path.len().checked_sub(name.len() + 1);
     dot.is_some_and(|dot| path[dot] == b'.' && path[dot + 1..].eq_ignore_ascii_case(name))
 }
 
-/// Finds columns by their usual names, among those that were not asked for.
+/// Detects columns by their common names, among the columns that no flag names.
 struct Chooser<'a> {
     names: Names<'a>,
-    /// With each one's place, the surest first.
+    /// The rank, role and index of each recognized column, the best match first.
     roles: Vec<(usize, Role, usize)>,
 }
 
@@ -134,7 +135,7 @@ impl Chooser<'_> {
         self.roles.iter().filter(|it| it.1 == role).map(|it| it.2).collect()
     }
 
-    /// Two that are as likely as each other are refused, with the `flag` that chooses.
+    /// The best match for a role. A tie is an error, which tells the user to choose with `flag`.
     fn surest(&self, role: Role, flag: &str) -> Result<Option<usize>, String> {
         let mut found = self.roles.iter().filter(|it| it.1 == role);
         match (found.next(), found.next()) {
@@ -158,7 +159,7 @@ impl Chooser<'_> {
         }
     }
 
-    /// One that only its exact name implies.
+    /// The column that a flag gives or, failing that, the column with exactly this `name`.
     fn exact(&self, given: &Option<String>, name: Option<&str>) -> Result<Option<usize>, String> {
         let is_there = |name: &str| self.names.names.iter().any(|it| is_among(unquoted(it), name));
         let implied = name.filter(|name| self.names.are_header && is_there(name));
@@ -177,13 +178,14 @@ impl Chooser<'_> {
                 size => Vec::from_iter(size),
             },
         };
-        let unit =
-            |at: usize| usual::size_unit(&self.names.names[at]).filter(|_| self.names.are_header);
+        let unit = |at: usize| {
+            common_names::size_unit(&self.names.names[at]).filter(|_| self.names.are_header)
+        };
         Ok(places.into_iter().map(|at| (at, unit(at).unwrap_or(1))).collect())
     }
 }
 
-/// The kind under which a record is left out, unless this field has one of the `wanted` values.
+/// Unless the field has one of the `wanted` values, returns the label under which the record is left out.
 pub(crate) fn failed_filter<'w>(
     name: &[u8],
     value: Option<&[u8]>,
@@ -194,7 +196,7 @@ pub(crate) fn failed_filter<'w>(
     fails.then(|| String::from_utf8_lossy(&[name, value].join(&b'=')).into_owned())
 }
 
-/// Whether a size of this name leaves out the key's.
+/// Whether the column's name, such as `value_size`, shows that the size does not include the key.
 fn is_of_value(name: &[u8]) -> bool {
     name.to_ascii_lowercase().windows(3).any(|part| part == b"val")
 }
@@ -202,7 +204,7 @@ fn is_of_value(name: &[u8]) -> bool {
 pub(super) fn either(names: Names<'_>, flag: &str, one: usize, other: usize) -> String {
     let (one, other) = (names.typed(one), names.typed(other));
     let neither = if flag == "--key" { String::new() } else { format!(", or {flag} none") };
-    format!("two columns could be meant; pass {flag} {one}, or {flag} {other}{neither}")
+    format!("two columns could be the {flag} column; pass {flag} {one}, or {flag} {other}{neither}")
 }
 
 impl Columns {
@@ -211,8 +213,9 @@ impl Columns {
         let mut asked = Vec::from_iter(options.columns().filter_map(|it| names.find(it).ok()));
         asked.extend(&keys);
         let free = (0..names.names.len()).filter(|at| names.are_header && !asked.contains(at));
-        let roles = free
-            .filter_map(|at| usual::role(&names.names[at]).map(|(role, rank)| (rank, role, at)));
+        let roles = free.filter_map(|at| {
+            common_names::role(&names.names[at]).map(|(role, rank)| (rank, role, at))
+        });
         let mut chooser = Chooser { names, roles: roles.collect() };
         chooser.roles.sort_by_key(|&(rank, _, at)| (rank, at));
 
@@ -223,11 +226,11 @@ impl Columns {
         {
             let column = names.typed(*at);
             return Err(format!(
-                "if {column} is how long an entry lives, pass --ttl-column {column}; if not, --ttl-column none"
+                "if column {column} holds the entries' TTLs, pass --ttl-column {column}; if not, pass --ttl-column none"
             ));
         }
         let date = chooser.all(Role::Date).first().copied();
-        // Which of two times is meant hardly matters unless entries expire.
+        // Unless entries expire, it hardly matters which of two time columns is used.
         let time = match chooser.column(&options.time, Role::Time, "--time") {
             Err(_) if options.time.is_none() && options.ttl.is_none() && ttl.is_none() => {
                 chooser.all(Role::Time).first().copied()
@@ -257,7 +260,7 @@ impl Columns {
             status: chooser.column(&options.status, Role::Status, "--status")?,
             outcome,
             tells_misses: outcome
-                .is_some_and(|at| names.are_header && usual::is_of_misses(&names.names[at])),
+                .is_some_and(|at| names.are_header && common_names::is_of_misses(&names.names[at])),
             repeat: chooser.exact(&options.repeat, None)?,
             sizes: chooser.sizes(&options.size)?,
             power: chooser.exact(&options.power, Some("power"))?,
@@ -272,7 +275,7 @@ impl Columns {
         })
     }
 
-    /// The kind under which a record is left out, if it fails a filter.
+    /// If the record fails a `--where` filter, returns the label under which it is counted as left out.
     pub(super) fn filtered<'f>(&self, names: Names<'_>, value: impl Fields<'f>) -> Option<String> {
         self.filters.iter().find_map(|(at, wanted)| {
             failed_filter(&names.names[*at], value(*at), wanted.iter().map(String::as_str))
@@ -283,7 +286,7 @@ impl Columns {
         self.in_use().any(|(_, _, used)| used == at) || self.request == Some(at)
     }
 
-    /// What each holds, its flag, and its place.
+    /// For each column that is read: what it holds, its flag, and its index.
     pub(super) fn in_use(&self) -> impl Iterator<Item = (&'static str, &'static str, usize)> {
         let single = [
             ("operation", "--op", self.op),

@@ -1,27 +1,27 @@
-//! Turns records into events.
+//! Turns records, which are rows with named fields, into events.
 
 use grimoire_common::words::quoted;
 
 use super::columns::{Columns, Fields, Names, either};
+use super::common_names::Part;
 use super::key_parts::KeyParts;
 use super::times::Times;
-use super::unread::Unread;
-use super::usual::Part;
+use super::unread::UnreadColumns;
 use super::verbs::{self, Verb};
 use super::{http, outcomes};
 use crate::event::{Event, Micros, Op, Outcome};
 use crate::formats::text::{is_missing, parsed, unquoted, whole, with_separators};
 use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::{Options, Server};
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::{NO_LOOKUP, Origin, Sink};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+pub(crate) enum Source {
     Table,
     /// A later record may have more fields.
     Json,
-    /// Its columns are the server's choice, and a client may send it any method.
+    /// The server chose the columns, and clients may send any HTTP method.
     WebServer,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Records<'a> {
     are_header: bool,
     columns: Columns,
     times: Times,
-    unread: Unread,
+    unread: UnreadColumns,
     key_parts: KeyParts,
     has_expiry: bool,
     has_host: bool,
@@ -40,32 +40,20 @@ pub(crate) struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    fn new(source: Source, options: &'a Options) -> Self {
+    pub(crate) fn new(source: Source, options: &'a Options) -> Self {
         Self {
             source,
             names: Vec::new(),
             are_header: true,
             columns: Columns::default(),
             times: Times::default(),
-            unread: Unread::default(),
+            unread: UnreadColumns::default(),
             key_parts: KeyParts::default(),
             has_expiry: options.ttl.is_some(),
             has_host: true,
             key: Vec::new(),
             options,
         }
-    }
-
-    pub(crate) fn of_table(options: &'a Options) -> Self {
-        Self::new(Source::Table, options)
-    }
-
-    pub(crate) fn of_json(options: &'a Options) -> Self {
-        Self::new(Source::Json, options)
-    }
-
-    pub(crate) fn of_web_server(options: &'a Options) -> Self {
-        Self::new(Source::WebServer, options)
     }
 
     pub(crate) fn with_host(self, has_host: bool) -> Self {
@@ -76,7 +64,7 @@ impl<'a> Records<'a> {
         Names { names: &self.names, are_header: self.are_header }
     }
 
-    /// For the records that follow. JSON's names may only be added to.
+    /// Sets the column names for the records that follow. For JSON, names can only be added.
     pub(crate) fn name_columns(
         &mut self,
         names: Vec<Vec<u8>>,
@@ -87,13 +75,13 @@ impl<'a> Records<'a> {
         let named = Names { names: &names, are_header };
         let mut columns = Columns::choose(named, self.options)?;
         if self.source == Source::Json {
-            // What earlier records were read by must stay.
+            // The columns that earlier records were read by must not change.
             let old = &self.columns;
             (columns.time, columns.outcome) =
                 (old.time.or(columns.time), old.outcome.or(columns.outcome));
             (columns.op, columns.status) = (columns.op.or(old.op), columns.status.or(old.status));
             let (lookup, outcome) = ((old.lookup, columns.lookup), (old.outcome, columns.outcome));
-            for (field, lacking) in [(lookup, Outcome::Passed), (outcome, Outcome::Blank)] {
+            for (field, lacking) in [(lookup, Outcome::Bypassed), (outcome, Outcome::Blank)] {
                 if let (None, Some(_)) = field {
                     self.unread.mark_those_before(lacking, sink).map_err(|it| it.cause)?;
                 }
@@ -105,11 +93,11 @@ impl<'a> Records<'a> {
             }
         }
         if self.source == Source::WebServer {
-            // A reader that has found a host has put it into the key in the first column.
+            // A reader that found a host has already put it into the key, which is column 0.
             let has_host = self.has_host && columns.keys.contains(&0);
             columns.key_parts.retain(|&(_, part)| part != Part::Host || !has_host);
             columns.request = None;
-            sink.about().origin = Origin::WebServer;
+            sink.meta().origin = Origin::WebServer;
         }
         if self.source != Source::Json {
             self.unread.ensure_only_reads(&self.columns, self.names(), self.options)?;
@@ -125,12 +113,12 @@ impl<'a> Records<'a> {
         &self.columns.keys
     }
 
-    /// How many fields a record needs, to reach the last that is read.
+    /// How many fields a record needs in order to include every column that is read.
     pub(crate) fn least_width(&self) -> usize {
         self.columns.in_use().map(|(_, _, at)| at + 1).max().unwrap_or(0)
     }
 
-    pub(crate) fn read<'f>(&mut self, field: impl Fields<'f>, sink: &mut dyn Sink) -> Taken {
+    pub(crate) fn read<'f>(&mut self, field: impl Fields<'f>, sink: &mut dyn Sink) -> ReadResult {
         let value = |at: usize| field(at).map(unquoted);
         let Self { unread, columns, options, .. } = self;
         let names = Names { names: &self.names, are_header: self.are_header };
@@ -138,8 +126,8 @@ impl<'a> Records<'a> {
             sink.leave_out(&kind);
             return Ok(());
         }
-        Unread::ensure_single(columns, names, value)?;
-        Unread::find_status(columns, value);
+        UnreadColumns::ensure_single(columns, names, value)?;
+        UnreadColumns::find_status(columns, value);
         unread.find_outcome(columns, names, value, options, sink)?;
         if self.source != Source::WebServer {
             unread.find_operation(columns, value, options);
@@ -155,7 +143,7 @@ impl<'a> Records<'a> {
         let Some(event) = self.operation(method, value, sink)? else { return Ok(()) };
         self.join_key(|at| target.filter(|_| Some(at) == request).or_else(|| field(at)))?;
         let names = Names { names: &self.names, are_header: self.are_header };
-        let is_web = sink.about().origin == Origin::WebServer || self.key.starts_with(b"/");
+        let is_web = sink.meta().origin == Origin::WebServer || self.key.starts_with(b"/");
         self.key_parts.watch(&self.columns, names, value, &self.key, is_web)?;
         let Columns { power, charges, repeat, ttl, .. } = self.columns;
         // A delete has no use for a power or charges, and often leaves them blank.
@@ -167,8 +155,9 @@ impl<'a> Records<'a> {
             .and_then(value)
             .filter(|_| !self.options.ignore_ttl || self.options.ttl_column.is_some());
         let ttl = ttl.map_or(Ok(None), |field| self.times.ttl(field));
-        let ttl =
-            ttl.map_err(|cause| self.blame("--ttl-column", &self.options.ttl_column, cause))?;
+        let ttl = ttl.map_err(|cause| {
+            self.with_flag_hint("--ttl-column", &self.options.ttl_column, cause)
+        })?;
         self.has_expiry |= ttl.is_some() && !self.options.ignore_ttl;
         let event = Event {
             size: if event.op == Op::Delete { None } else { self.size(value)? },
@@ -188,12 +177,12 @@ impl<'a> Records<'a> {
         sink.push(Key::Text(&self.key), event, times)
     }
 
-    /// An error in a column that was read unasked says how to turn that off.
-    fn blame(&self, flag: &str, given: &Option<String>, cause: String) -> String {
+    /// If the error is in a column that was detected automatically, adds how to turn that column off.
+    fn with_flag_hint(&self, flag: &str, given: &Option<String>, cause: String) -> String {
         match self.columns.in_use().find(|it| it.1 == flag) {
             Some((_, _, at)) if given.is_none() && self.source != Source::WebServer => {
                 format!(
-                    "{cause}\nIf {} means something else, pass {flag} none.",
+                    "{cause}\nIf column {} means something else, pass {flag} none.",
                     quoted(&self.names[at])
                 )
             }
@@ -201,21 +190,22 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// `None` for a record that is left out. The `method` is that of its request line.
+    /// The record's operation, or `None` if the record is left out. `method` comes from its request line.
     fn operation<'f>(
         &self,
         method: Option<&'f [u8]>,
         value: impl Fields<'f>,
         sink: &mut dyn Sink,
-    ) -> Result<Option<Event>, Rejection> {
+    ) -> ReadResult<Option<Event>> {
         let status = self.columns.status.and_then(value).filter(|field| !field.is_empty());
         let status = status.map(|field| {
-            let cause = || format!("{} is no status of HTTP", quoted(field));
-            http::status(field).ok_or_else(|| self.blame("--status", &self.options.status, cause()))
+            let cause = || format!("{} is not an HTTP status code", quoted(field));
+            http::status(field)
+                .ok_or_else(|| self.with_flag_hint("--status", &self.options.status, cause()))
         });
         let status = status.transpose()?;
         if status.is_some() {
-            sink.about().origin = Origin::WebServer;
+            sink.meta().origin = Origin::WebServer;
         }
         let word = self.columns.op.and_then(value).or(method).unwrap_or(b"get");
         let is_web = self.source == Source::WebServer || status.is_some();
@@ -234,7 +224,7 @@ impl<'a> Records<'a> {
         Ok(None)
     }
 
-    fn join_key<'f>(&mut self, field: impl Fields<'f>) -> Taken {
+    fn join_key<'f>(&mut self, field: impl Fields<'f>) -> ReadResult {
         self.key.clear();
         for &at in &self.columns.keys {
             self.key.extend_from_slice(field(at).unwrap_or_default());
@@ -247,7 +237,7 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    /// A dash is no bytes, as in an access log. A blank is a size that is not known.
+    /// A dash means 0 bytes, as in an access log. A blank means that the size is unknown.
     fn size<'f>(&self, value: impl Fields<'f>) -> Result<Option<u64>, String> {
         let mut sum = None;
         for &(at, unit) in &self.columns.sizes {
@@ -263,7 +253,7 @@ impl<'a> Records<'a> {
                 // In a larger unit, the comma of `1,500` may be a decimal mark.
                 field => whole(field, "the size", 0)
                     .or_else(|cause| with_separators(field).filter(|_| unit == 1).ok_or(cause))
-                    .map_err(|cause| self.blame("--size", &self.options.size, cause))?,
+                    .map_err(|cause| self.with_flag_hint("--size", &self.options.size, cause))?,
             };
             sum = Some(size.saturating_add(sum.unwrap_or(0)));
         }
@@ -273,8 +263,8 @@ impl<'a> Records<'a> {
     fn outcome<'f>(&self, value: impl Fields<'f>, sink: &mut dyn Sink) -> Outcome {
         let is_looked_up = |at| value(at).is_some_and(|it| outcomes::outcome(it) == Outcome::Hit);
         if !self.columns.lookup.is_none_or(is_looked_up) {
-            sink.odd_outcome(Outcome::Passed, NO_LOOKUP.as_bytes());
-            return Outcome::Passed;
+            sink.odd_outcome(Outcome::Bypassed, NO_LOOKUP.as_bytes());
+            return Outcome::Bypassed;
         }
         let Some(at) = self.columns.outcome else { return Outcome::Unknown };
         let field = value(at).unwrap_or_default();
@@ -284,18 +274,18 @@ impl<'a> Records<'a> {
             Some(false) => Outcome::Hit,
             None => outcomes::outcome(field),
         };
-        if matches!(outcome, Outcome::Passed | Outcome::Strange) {
+        if matches!(outcome, Outcome::Bypassed | Outcome::Unrecognized) {
             sink.odd_outcome(outcome, field);
         }
         let may_be_nginx =
             self.source == Source::WebServer || self.names[at].ends_with(b"upstream_cache_status");
-        if may_be_nginx && sink.about().server == Server::None && outcomes::is_of_nginx(field) {
-            sink.about().server = Server::Nginx;
+        if may_be_nginx && sink.meta().server == Server::None && outcomes::is_of_nginx(field) {
+            sink.meta().server = Server::Nginx;
         }
         outcome
     }
 
-    /// A time that cannot be read is an error only where it matters.
+    /// The record's timestamp. One that cannot be parsed is an error only if timestamps are needed.
     fn time<'f>(
         &mut self,
         value: impl Fields<'f>,
@@ -317,8 +307,8 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// Says which columns were read, and refuses what only all the records show to be in doubt.
-    pub(crate) fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+    /// Records which columns were read, and fails on ambiguities that only the whole file reveals.
+    pub(crate) fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
         self.times.end(sink);
         self.key_parts.finish()?;
         let Self { columns, options, .. } = &*self;
@@ -331,20 +321,20 @@ impl<'a> Records<'a> {
             && self.times.look_like_durations()
         {
             return Err(Rejection::fatal(format!(
-                "{} goes up and down like the time that a request took. If it is when the request \
-                 came, pass --time {}; if not, --time none",
+                "column {} goes up and down, so it looks like a duration and not a timestamp. If it is the \
+                 time of each request, pass --time {}; if not, pass --time none",
                 quoted(&self.names[at]),
                 self.names().typed(at)
             )));
         } else if let Some(at) = columns.time.filter(|_| self.has_expiry && self.times.lack_unit) {
             return Err(Rejection::fatal(format!(
-                "entries expire, and neither the name {} nor the size of its numbers tells their unit. \
-                 Pass --time-unit d, s, ms, us or ns; a spreadsheet counts in days. For digits that spell \
-                 a date, pass --time-format, as in '%Y%m%d%H%M%S'",
+                "entries expire, but the unit of the timestamps in column {} is unknown. Pass --time-unit \
+                 d, s, ms, us or ns; spreadsheets count in days. If the digits are a date, pass \
+                 --time-format, as in '%Y%m%d%H%M%S'",
                 self.names().typed(at)
             )));
         } else if options.cached.is_some() && columns.status.is_none() && options.status.is_none() {
-            return Err(Rejection::fatal("--cached needs statuses: pass --status COLUMN"));
+            return Err(Rejection::fatal("--cached needs HTTP status codes: pass --status COLUMN"));
         } else if options.has_verbs() && columns.op.is_none() && options.op.is_none() {
             return Err(Rejection::fatal("--reads, --writes and --deletes need --op COLUMN"));
         }
@@ -354,21 +344,17 @@ impl<'a> Records<'a> {
         {
             let column = self.names().typed(at);
             let note = format!(
-                "no figure counts the values' bytes; if {column} holds them, pass --size {column}"
+                "no figure includes the size of the values; if column {column} holds that size, pass --size {column}"
             );
-            sink.about().notes.push(note);
+            sink.meta().notes.push(note);
         }
         let shown = columns
             .in_use()
             .filter(|it| self.source != Source::WebServer && (uses_times || it.0 != "time"));
-        sink.about().form.extend(shown.map(|(what, _, at)| match self.are_header {
+        sink.meta().form.extend(shown.map(|(what, _, at)| match self.are_header {
             true => format!("{what} in column {}", quoted(&self.names[at])),
             false => format!("{what} in column {}", at + 1),
         }));
         Ok(())
-    }
-
-    pub(crate) fn advice(&self, unknown: &[&str]) -> String {
-        verbs::advice(unknown)
     }
 }

@@ -1,11 +1,11 @@
-//! Request lines and statuses.
+//! Parses HTTP request lines and status codes.
 
 use crate::event::Op;
 use crate::formats::text::parsed;
 use crate::options::Options;
 
 const CACHED: [u16; 7] = [200, 203, 206, 301, 302, 304, 308];
-/// A purge that gets one of these did not happen.
+/// A purge that gets one of these status codes was refused.
 const FORBIDDEN: [u16; 3] = [401, 403, 405];
 
 /// The method and the target of a request line. The protocol may be missing.
@@ -21,7 +21,7 @@ pub(super) fn is_request_line(field: &[u8]) -> bool {
     field.rsplit(|&byte| byte == b' ').next().is_some_and(|last| last.starts_with(b"HTTP/"))
 }
 
-/// From `200`, `200 OK` or Squid's `TCP_MISS/200`. It is 0 where no response was sent.
+/// Parses `200`, `200 OK` or Squid's `TCP_MISS/200`. The status is 0 if no response was sent.
 pub(super) fn status(field: &[u8]) -> Option<u16> {
     let field =
         field.rsplit(|&byte| byte == b'/').next().filter(|it| it.len() == 3).unwrap_or(field);
@@ -32,7 +32,7 @@ pub(super) fn status(field: &[u8]) -> Option<u16> {
     }
 }
 
-/// Whether it is a status that is common enough to tell a column of statuses from one of other numbers.
+/// Whether the field is a common status code. This tells a status column from other numeric columns.
 pub(super) fn is_common_status(field: &[u8]) -> bool {
     matches!(
         status(field),
@@ -40,7 +40,7 @@ pub(super) fn is_common_status(field: &[u8]) -> bool {
     )
 }
 
-/// Whether a request that got this status did anything in a cache.
+/// Whether a request with this status code had any effect on a cache.
 pub(super) fn reaches_cache(op: Op, status: u16, options: &Options) -> bool {
     match op {
         Op::Read => options.cached.as_deref().unwrap_or(&CACHED).contains(&status),

@@ -1,19 +1,20 @@
-//! Fields that may be part of the real key, or may tell one cache from another.
+//! Asks the user about fields, such as a host, that may belong in the key or may identify separate
+//! caches.
 
 use grimoire_common::words::quoted;
 
 use super::columns::{Columns, Fields, Names};
-use super::usual::{PARTS, Part};
+use super::common_names::{PARTS, Part};
 use crate::formats::text::{is_missing, typed};
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 
-/// A question waits for this many records, so that all can be asked at once.
+/// After the first question arises, this many more records are read, to ask all questions in one error.
 const RECORDS_TO_WAIT: u32 = 1000;
 
-/// Watches them, since a field that never varies changes nothing.
+/// Watches those fields. The user is asked only about a field whose value varies.
 #[derive(Default)]
 pub(super) struct KeyParts {
-    /// The name of each field that has had a value, with the first. That is `None` once it has varied.
+    /// The name and first value of each field. The value becomes `None` once the field has varied.
     seen: Vec<(Vec<u8>, Option<Vec<u8>>)>,
     questions: Vec<String>,
     waited: u32,
@@ -28,11 +29,12 @@ impl KeyParts {
         value: impl Fields<'f>,
         key: &[u8],
         is_web: bool,
-    ) -> Taken {
+    ) -> ReadResult {
         for &(at, part) in &columns.key_parts {
             let may_matter =
                 is_web || (columns.outcome.is_some() && matches!(part, Part::Host | Part::Cache));
-            // To have no query or range is a value too. One that the key has already counts as none.
+            // A missing query or range counts as a value too. One that is already in the key counts
+            // as missing.
             let is_optional = matches!(part, Part::Query | Part::Range);
             let is_in_key = |it: &[u8]| memchr::memmem::find(key, it).is_some();
             let value = value(at).filter(|it| !(is_missing(it) || (is_optional && is_in_key(it))));
@@ -59,7 +61,7 @@ impl KeyParts {
         if self.waited > RECORDS_TO_WAIT { self.finish() } else { Ok(()) }
     }
 
-    pub(super) fn finish(&self) -> Taken {
+    pub(super) fn finish(&self) -> ReadResult {
         if self.questions.is_empty() {
             Ok(())
         } else {
@@ -81,16 +83,19 @@ fn question(
     let one = typed([&names.names[at][..], values[0]].join(&b'='));
     let readings = match part {
         Part::Host => format!(
-            "If they are different sites, pass --key {key}\nIf they serve the same objects, or are clients, pass --one-site"
+            "If they are different sites, pass --key {key}\nIf they serve the same objects, or are the names of clients, pass --one-site"
         ),
         Part::Cache => format!(
-            "To replay one of them, pass --where {one}\nFor all of them, with their capacities added up, pass --key {key}\n\
+            "To replay only one cache, pass --where {one}\nTo replay all the caches, with their capacities added up, pass --key {key}\n\
              If they share one cache, pass --ignore-field {name}"
         ),
         _ => format!(
-            "If the cache keeps them apart, pass --key {key}\nIf it does not, pass --ignore-field {name}"
+            "If the cache stores them as separate entries, pass --key {key}\nIf it does not, pass --ignore-field {name}"
         ),
     };
     let [first, second] = values.map(quoted);
-    format!("{} names several {things}: {first} and {second}. {readings}", quoted(&names.names[at]))
+    format!(
+        "column {} holds several {things}: {first} and {second}. {readings}",
+        quoted(&names.names[at])
+    )
 }

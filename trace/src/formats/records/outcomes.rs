@@ -1,13 +1,13 @@
-//! The words with which caches log what they did.
+//! Interprets the words, such as `HIT` or `TCP_MISS`, with which caches log the outcome of a request.
 
 use crate::event::Outcome;
 use crate::formats::text::{is_among, is_missing};
 
-/// A hit is a response that did not wait for the origin. A term such as `TCP_REFRESH_HIT` or
-/// `hit-for-pass` has the outcome of the first row that has one of its words.
+/// A hit is a response that did not wait for the origin server. A compound term such as
+/// `TCP_REFRESH_HIT` or `hit-for-pass` gets the outcome of the first row that has one of its words.
 const WORDS: [(Outcome, &str); 4] = [
     (
-        Outcome::Passed,
+        Outcome::Bypassed,
         "bypass bypassed pass hitpass pipe dynamic uncacheable nocache nostore private none unknown ignored \
          denied tunnel synth redirect error exceeded generated",
     ),
@@ -16,13 +16,13 @@ const WORDS: [(Outcome, &str); 4] = [
     (Outcome::Hit, "hit stale updating fresh found cached"),
 ];
 
-/// Whether it is one that only nginx, and those who copy it, write so.
+/// Whether the field is one of nginx's cache statuses, in nginx's upper-case spelling.
 pub(super) fn is_of_nginx(field: &[u8]) -> bool {
     is_among(field, "HIT MISS EXPIRED BYPASS STALE UPDATING REVALIDATED")
         && field.iter().all(u8::is_ascii_uppercase)
 }
 
-/// Whether the field tells an outcome so plainly that its column needs no name.
+/// Whether the field is so clearly an outcome that its column can be detected without a known name.
 pub(super) fn is_plain(field: &[u8]) -> bool {
     let (first, rest) = field.split_at(memchr::memchr(b' ', field).unwrap_or(field.len()));
     // As in `[HIT]`, `Cache: HIT` and `0.01|HIT`.
@@ -47,17 +47,17 @@ pub(crate) fn outcome(field: &[u8]) -> Outcome {
     } else if is_missing(field) && !is_among(field, "none") {
         return Outcome::Blank;
     } else if is_among(field, "no-cache no_cache no-store no_store") {
-        return Outcome::Passed;
+        return Outcome::Bypassed;
     }
-    // Where several caches are listed, the last is nearest to the client.
+    // If several caches are listed, the last one is nearest to the client.
     let last = outside_quotes(field, b',').last().unwrap_or(field);
     let terms = last.split(|byte| b" ;(".contains(byte)).filter(|it| !it.is_empty());
     let terms =
         terms.take_while(|it| !is_among(it, "from")).take(if last.contains(&b';') { 2 } else { 4 });
-    // A word on its own is surer than one in what may be a cache's name, such as `shield-ams`.
+    // Prefer a standalone word to a word inside what may be a cache's name, such as `shield-ams`.
     let of_word = |word| of_words(std::iter::once(word));
     let of_terms = || terms.clone().find_map(of_word).or_else(|| terms.clone().find_map(of_term));
-    of_cache_status(last).or_else(of_terms).unwrap_or(Outcome::Strange)
+    of_cache_status(last).or_else(of_terms).unwrap_or(Outcome::Unrecognized)
 }
 
 fn of_term(term: &[u8]) -> Option<Outcome> {
@@ -77,15 +77,15 @@ fn of_cache_status(member: &[u8]) -> Option<Outcome> {
         .skip(1)
         .filter_map(|parameter| match parameter {
             b"hit" | b"hit=?1" => Some(Outcome::Hit),
-            b"fwd=bypass" | b"fwd=method" | b"fwd=request" => Some(Outcome::Passed),
+            b"fwd=bypass" | b"fwd=method" | b"fwd=request" => Some(Outcome::Bypassed),
             b"fwd=stale" => Some(Outcome::Expired),
             _ => parameter.starts_with(b"fwd=").then_some(Outcome::Miss),
         })
         .last()
 }
 
-/// Splits at a separator that is not in quotes. A comma must have a space after it, or stand in a plain
-/// list, since a key that is not quoted may hold one.
+/// Splits at each separator that is not in quotes. In a text with `=` parameters, a comma splits only
+/// if a space follows it, because an unquoted key may contain commas.
 fn outside_quotes(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
     let (mut at, mut in_quotes, is_plain) = (0, false, !text.contains(&b'='));
     let splits = move |&byte: &u8| {

@@ -1,32 +1,31 @@
-//! A record's time and its time to live.
+//! Reads a record's timestamp and TTL.
 
 use super::columns::{Columns, Names};
-use super::usual;
+use super::common_names;
 use crate::event::Micros;
 use crate::formats::time;
 use crate::options::Options;
 use crate::sink::Sink;
 
-/// Where only the length of the log is wanted, one time in this many is read.
+/// If only the log's time span is needed, one timestamp in this many is parsed.
 const SKIMMED: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Times {
-    /// How many of each there are in a second.
+    /// The units of the two columns, each as a count per second.
     time_unit: Option<f64>,
     ttl_unit: Option<f64>,
     format: Option<String>,
     is_max_age: bool,
-    /// Whether a number has come whose unit nothing tells.
+    /// Whether some numeric timestamp had an unknown unit.
     pub(super) lack_unit: bool,
     /// The date and time of this record.
     text: Vec<u8>,
-    /// The last that were read, with what they gave. A busy log has many lines in a second.
+    /// The last text that was parsed, and its result. A busy log repeats a timestamp on many lines.
     last_text: Vec<u8>,
     last: Micros,
     skimmed: u64,
-    /// Of the times that count from some start of their own, how many there were, and how many of
-    /// those were before the last.
+    /// How many timestamps were too small to be Unix times, and how many of those went backward.
     relative: u64,
     backward: u64,
 }
@@ -34,10 +33,10 @@ pub(super) struct Times {
 impl Times {
     pub(super) fn set_units(&mut self, columns: &Columns, names: Names<'_>, options: &Options) {
         let name = |at: Option<usize>| Some(&names.names[at.filter(|_| names.are_header)?][..]);
-        let by_name = |at| name(at).and_then(usual::time_unit);
+        let by_name = |at| name(at).and_then(common_names::time_unit);
         self.time_unit = options.time_unit.map(time::in_a_second).or(by_name(columns.time));
         self.ttl_unit = by_name(columns.ttl);
-        self.is_max_age = name(columns.ttl).is_some_and(usual::is_max_age);
+        self.is_max_age = name(columns.ttl).is_some_and(common_names::is_max_age);
         self.format.clone_from(&options.time_format);
         self.last_text.clear();
     }
@@ -71,7 +70,7 @@ impl Times {
         Ok(self.last)
     }
 
-    /// Takes a time for no more than the length of the log. `end` must follow the last.
+    /// Uses a timestamp only to find the log's time span. Call `end` after the last record.
     pub(super) fn skim(&mut self, date: Option<&[u8]>, time: &[u8], sink: &mut dyn Sink) {
         self.take(date, time);
         self.skimmed += 1;
@@ -84,9 +83,9 @@ impl Times {
         if self.skimmed > 0
             && let Ok(time) = self.read()
         {
-            sink.about().include(time);
+            sink.meta().include(time);
         }
-        sink.about().lacks_time_unit = self.lack_unit;
+        sink.meta().lacks_time_unit = self.lack_unit;
     }
 
     pub(super) fn ttl(&self, field: &[u8]) -> Result<Option<Micros>, String> {
@@ -94,7 +93,7 @@ impl Times {
         Ok(time::ttl(field, self.ttl_unit.unwrap_or(1.0))?.or(at_once))
     }
 
-    /// Whether they go up and down as the time that a request took does.
+    /// Whether the times go up and down, as request durations do.
     pub(super) fn look_like_durations(&self) -> bool {
         self.relative >= 10 && 4 * self.backward > self.relative
     }

@@ -1,4 +1,4 @@
-//! Watches the columns that are not read, for a sign that they should be.
+//! Watches the columns that are not read, in case one of them holds operations, statuses or outcomes.
 
 use grimoire_common::words::quoted;
 
@@ -7,31 +7,31 @@ use super::{http, outcomes, verbs};
 use crate::event::Outcome;
 use crate::formats::text::parsed;
 use crate::options::Options;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 use crate::tally::Tally;
 
-/// Past this many records, HIT or MISS is looked for only in columns that stay blank or say PASS.
+/// After this many records, HIT or MISS is looked for only in columns that have been blank or PASS.
 const SEARCHED_RECORDS: u64 = 1000;
 
 #[derive(Default)]
-pub(super) struct Unread {
+pub(super) struct UnreadColumns {
     /// The columns that have had no value so far.
     unseen: Vec<usize>,
     /// How many columns there are.
     width: usize,
-    /// Those that may hold operations, each with what it has held.
+    /// The columns that may hold operations, each with a count of its values.
     suspects: Vec<(usize, Tally)>,
     maybe_outcomes: Vec<usize>,
-    /// How many records were searched for an outcome, and the place of the first one's event.
+    /// How many records were searched for an outcome column, and the index of the first one's event.
     searched: u64,
     first_event: usize,
-    /// Once that search has found a column: how many hits, and how many misses, it has told.
+    /// Once an outcome column is found, the hits and the misses that it has shown.
     told: Option<[usize; 2]>,
 }
 
-impl Unread {
-    /// For a table that has columns of its own.
+impl UnreadColumns {
+    /// Starts again, for a new file or header.
     pub(super) fn start(&mut self, sink: &dyn Sink) {
         *self = Self { first_event: sink.len(), ..Self::default() };
     }
@@ -46,20 +46,22 @@ impl Unread {
         columns: &Columns,
         names: Names<'_>,
         value: impl Fields<'f>,
-    ) -> Taken {
+    ) -> ReadResult {
         let is_several =
             |&&at: &&usize| value(at).and_then(parsed::<f64>).is_some_and(|it| it != 1.0);
         let Some(&at) = columns.counts.iter().find(is_several) else { return Ok(()) };
         Err(Rejection::fatal(format!(
-            "if {} says how many times in a row this happened, pass --repeat {}. If each row is one \
-             request, pass --repeat none. Totals have lost their order, and cannot be replayed",
+            "if column {} says how many consecutive times each row happened, pass --repeat {}. If each row \
+             is one request, pass --repeat none. Totals for each key cannot be replayed, since the order of \
+             the requests is lost",
             quoted(&names.names[at]),
             names.typed(at)
         )))
     }
 
-    /// A column such as `type` is the operation if its first value is one. Else it is a suspect, and so
-    /// is any other whose first value looks like one.
+    /// A column with a name such as `type` becomes the operation column if its first value is an
+    /// operation. Otherwise it is watched, as is any other column whose first value looks like an
+    /// operation.
     pub(super) fn find_operation<'f>(
         &mut self,
         columns: &mut Columns,
@@ -83,8 +85,9 @@ impl Unread {
         }
     }
 
-    /// Fails if over 1% of a suspect's words look like writes or deletes, which were taken for reads.
-    /// Unless its name suggests them, most of its words must look like operations.
+    /// Fails if over 1% of a watched column's values look like writes or deletes, since those rows
+    /// were counted as reads. Unless the column's name suggests operations, most values must look
+    /// like one.
     pub(super) fn ensure_only_reads(
         &self,
         columns: &Columns,
@@ -105,8 +108,8 @@ impl Unread {
                     words.filter(|word| verbs::meaning(word.as_bytes(), false, options).is_none());
                 let (column, guess) = (names.typed(*at), verbs::guess(&Vec::from_iter(unknown)));
                 return Err(format!(
-                    "column {column} holds {}.\nIf those are operations, a guess is --op {column} {}\n\
-                     Or take every row as a read with --op none.",
+                    "column {column} holds {}.\nIf those are operations, the flags are probably --op {column} {}\n\
+                     To count every row as a read, pass --op none.",
                     held.summary(),
                     guess.unwrap_or_default()
                 ));
@@ -115,8 +118,8 @@ impl Unread {
         Ok(())
     }
 
-    /// A column such as `response` is the status from its first common one on, unless it has held
-    /// something else before.
+    /// A column with a name such as `response` becomes the status column at its first common status
+    /// code, unless it has held anything but status codes before.
     pub(super) fn find_status<'f>(columns: &mut Columns, value: impl Fields<'f>) {
         let Columns { status, maybe_statuses, .. } = columns;
         maybe_statuses.retain(|&at| {
@@ -134,7 +137,7 @@ impl Unread {
         value: impl Fields<'f>,
         options: &Options,
         sink: &mut dyn Sink,
-    ) -> Taken {
+    ) -> ReadResult {
         if columns.outcome.is_some() || options.outcome.is_some() {
             return Ok(());
         }
@@ -153,13 +156,13 @@ impl Unread {
         if self.searched >= SEARCHED_RECORDS {
             let tells_nothing = |it: &[u8]| {
                 matches!(it, b"" | b"-")
-                    || matches!(outcomes::outcome(it), Outcome::Blank | Outcome::Passed)
+                    || matches!(outcomes::outcome(it), Outcome::Blank | Outcome::Bypassed)
             };
             self.maybe_outcomes.retain(|&at| value(at).is_some_and(tells_nothing));
         }
         let Some(at) = found else { return Ok(()) };
         (columns.outcome, self.told) = (Some(at), Some([0; 2]));
-        // Squid logs both in one field.
+        // Squid logs the outcome and the status in one field.
         match value(at).and_then(http::status) {
             Some(_) if options.status.is_none() => columns.status = columns.status.or(Some(at)),
             None if columns.status == Some(at) => columns.status = None,
@@ -175,20 +178,21 @@ impl Unread {
         }
     }
 
-    /// One word, such as a search for "miss", must not decide which requests are left out.
+    /// Fails if a detected outcome column has almost no hits or misses. One stray word, such as a
+    /// user's search for "miss", must not decide which requests are left out.
     pub(super) fn ensure_no_stray(
         &self,
         columns: &Columns,
         names: Names<'_>,
         sink: &dyn Sink,
-    ) -> Taken {
+    ) -> ReadResult {
         match (self.told, columns.outcome) {
             (Some([0, told] | [told, 0]), Some(at))
                 if 100 * told.max(1) < sink.len() - self.first_event =>
             {
                 Err(Rejection::fatal(format!(
-                    "column {column} looks like the cache's outcome, but under 1% of its values are a hit or a miss. \
-                     If it is the outcome, pass --outcome {column}; if not, --outcome none",
+                    "column {column} seems to say whether the cache hit, but under 1% of its values mean a hit or a miss. \
+                     If it does say that, pass --outcome {column}; if not, pass --outcome none",
                     column = names.typed(at)
                 )))
             }
@@ -196,8 +200,8 @@ impl Unread {
         }
     }
 
-    /// For the records that came before the first with some field.
-    pub(super) fn mark_those_before(&self, outcome: Outcome, sink: &mut dyn Sink) -> Taken {
+    /// Sets the outcome of the records that were read before the outcome column first appeared.
+    pub(super) fn mark_those_before(&self, outcome: Outcome, sink: &mut dyn Sink) -> ReadResult {
         sink.record_unknown(self.first_event, outcome)
     }
 }

@@ -1,22 +1,22 @@
-//! The words in a column of operations.
+//! Interprets the words in a column of operations, such as `get`, `set` and `del`.
 
-use super::usual;
+use super::common_names;
 use crate::event::{Event, Op, Renewal};
-use crate::formats::text::{holds_any, is_among, typed};
+use crate::formats::text::{is_among, typed};
 use crate::options::Options;
 
 /// What a word means.
 #[derive(Clone, Copy)]
 pub(super) enum Verb {
     Does(Event),
-    /// A method of HTTP that a cache passes on.
+    /// An HTTP method that a cache forwards to the origin server.
     PassesThrough,
 }
 
 const VERBS: [(Verb, &str); 5] = [
     (Verb::Does(Event::READ), "get gets read r head"),
     (Verb::Does(Event::of(Op::Write)), "set put write w add insert update replace cas"),
-    // As in memcached, these leave a held entry its time to live.
+    // As in memcached, these keep the TTL of a cached entry.
     (
         Verb::Does(Event { renewal: Renewal::Never, ..Event::of(Op::Write) }),
         "append prepend incr decr",
@@ -42,7 +42,7 @@ fn built_in(word: &[u8]) -> Option<Verb> {
     VERBS.iter().find(|(_, words)| is_among(word, words)).map(|&(verb, _)| verb)
 }
 
-/// A `post` in small letters may as well be an article.
+/// Whether the word is certainly an operation. A lower-case `post` could also mean an article.
 pub(super) fn is_surely_one(word: &[u8], options: &Options) -> bool {
     match meaning(word, false, options) {
         Some(Verb::PassesThrough) => word.iter().all(u8::is_ascii_uppercase),
@@ -50,14 +50,13 @@ pub(super) fn is_surely_one(word: &[u8], options: &Options) -> bool {
     }
 }
 
-/// What a word such as `DEL`, `GetObject` or `cache_set` seems to do. A POST is much like a write.
+/// Guesses the operation of a word such as `DEL`, `GetObject` or `cache_set`. A POST counts as a write.
 pub(super) fn likely_op(text: &[u8]) -> Option<Op> {
     let is_name =
         text.len() < 40 && text.iter().all(|it| it.is_ascii_alphabetic() || b"._-".contains(it));
-    let words = is_name.then(|| usual::words(text))?;
-    words.iter().filter(|word| word.len() > 1 || words.len() == 1).find_map(|word| match built_in(
-        word.as_bytes(),
-    )? {
+    let words = is_name.then(|| common_names::words(text))?;
+    let mut words = words.iter().filter(|word| word.len() > 1 || words.len() == 1);
+    words.find_map(|word| match built_in(word.as_bytes())? {
         Verb::Does(event) => Some(event.op),
         Verb::PassesThrough => text.iter().all(u8::is_ascii_uppercase).then_some(Op::Write),
     })
@@ -67,19 +66,20 @@ pub(super) fn looks_like_no_read(text: &[u8]) -> bool {
     likely_op(text).is_some_and(|op| op != Op::Read)
 }
 
-/// The flags for each reading of a column that has these unknown words.
-pub(super) fn advice(unknown: &[&str]) -> String {
+/// Advice on which flags to pass for an operation column that has these unknown words.
+pub(crate) fn advice(unknown: &[&str]) -> String {
     match guess(unknown) {
         Some(flags) => format!(
-            "Say which are --reads, --writes and --deletes; a guess is {flags}\nOr take every row as a read with --op none. "
+            "Classify them with --reads, --writes and --deletes, probably as {flags}\nTo count every row as a read, pass --op none. "
         ),
         None => {
-            "If the column holds no operations, --op none takes every row as a read. ".to_owned()
+            "If the column does not hold operations, pass --op none to count every row as a read. "
+                .to_owned()
         }
     }
 }
 
-/// Flags that give each of the words a meaning, unless they are too many to type.
+/// Flags that classify each unknown word by a guess, or `None` if the words are impractical to type.
 pub(super) fn guess(unknown: &[&str]) -> Option<String> {
     const MOST_WORDS: usize = 30;
     let can_be_typed = |word: &&str| word.len() < 60 && !word.contains([',', '\u{fffd}']);
@@ -95,7 +95,7 @@ pub(super) fn guess(unknown: &[&str]) -> Option<String> {
 fn likeliest_flag(word: &str) -> &'static str {
     const SCSI_WRITES: &str = "0a 2a 8a aa";
     let word = word.to_lowercase();
-    let has = |parts: &str| holds_any(&word, parts);
+    let has = |parts: &str| parts.split(' ').any(|part| word.contains(part));
     if has("del remov evict invalid purge") {
         "--deletes"
     } else if has("put set writ insert updat stor")

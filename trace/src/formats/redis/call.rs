@@ -1,4 +1,4 @@
-//! Reads the arguments of a command.
+//! Parses the arguments of a Redis command.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use super::step::{Action, End, Part};
 use crate::event::{FOREVER, MILLISECOND, Micros, SECOND};
 use crate::formats::text::{is_among, parsed};
 
-/// Each is followed by a value, or by its digest.
+/// The options that make a command conditional. Each is followed by a value, or by a value's digest.
 const COMPARISONS: &str = "IFEQ IFNE IFDEQ IFDNE";
 
 /// A command's arguments, and its time.
@@ -19,7 +19,7 @@ pub(super) struct Call<'a> {
     pub(super) now: Micros,
 }
 
-/// Arguments, by their places. Each gives `None` for one that is missing or malformed.
+/// Accessors for an argument by its index. Each returns `None` if the argument is missing or malformed.
 impl Call<'_> {
     pub(super) fn number<T: std::str::FromStr>(self, at: usize) -> Option<T> {
         parsed(self.arguments.get(at)?)
@@ -29,7 +29,7 @@ impl Call<'_> {
         self.number(at).filter(|score: &f64| !score.is_nan())
     }
 
-    /// A score, or after a `(` the one that is next `inwards`.
+    /// A bound of a score range. An exclusive bound, marked by `(`, is moved one step `inwards`.
     pub(super) fn bound(self, at: usize, inwards: fn(f64) -> f64) -> Option<f64> {
         let open = self.arguments.get(at)?.strip_prefix(b"(");
         open.map_or(self.score(at), |score| parsed(score).map(inwards))
@@ -59,23 +59,24 @@ impl Call<'_> {
         self.arguments.get(at).is_some_and(|argument| is_among(argument, words))
     }
 
-    /// Only the arguments before this place.
+    /// The same call with only the arguments before this index.
     pub(super) fn before(self, end: usize) -> Self {
         Self { arguments: &self.arguments[..end], ..self }
     }
 
-    /// The places of the groups of `width` arguments that follow their number.
+    /// The argument at `at` is a count. Returns the indexes of that many groups of `width` arguments
+    /// after it.
     pub(super) fn counted(self, at: usize, width: usize) -> Option<Range<usize>> {
         let groups = self.number::<u32>(at).filter(|&groups| groups > 0)? as usize;
         Some(at + 1..at + 1 + groups * width).filter(|places| places.end <= self.arguments.len())
     }
 
-    /// The same after the word `FIELDS`.
+    /// Like `counted`, for the count that follows the word `FIELDS`.
     pub(super) fn fields(self, width: usize) -> Option<Range<usize>> {
         self.counted((1..self.arguments.len()).find(|&at| self.is(at, "FIELDS"))? + 1, width)
     }
 
-    /// As in `IFEQ value`.
+    /// Parses a condition such as `IFEQ value`.
     pub(super) fn comparison(self, at: usize) -> Option<Action> {
         let id = Some(self.part(at + 1)?.id).filter(|_| self.is(at, "IFEQ IFNE"));
         self.is(at, COMPARISONS).then_some(Action::If { id, is_equal: self.is(at, "IFEQ IFDEQ") })
@@ -86,7 +87,7 @@ impl Call<'_> {
         self.arguments.iter().skip(from).any(|argument| is_among(argument, words))
     }
 
-    /// It is 0 for a time that has passed. `unit` is `EX`, `PX`, `EXAT` or `PXAT`.
+    /// Parses a TTL, which is 0 for a time in the past. `unit` is `EX`, `PX`, `EXAT` or `PXAT`.
     pub(super) fn ttl(self, unit: &[u8], at: usize) -> Option<Micros> {
         let scale = if is_among(unit, "EX EXAT") { SECOND / MILLISECOND } else { 1 };
         let milliseconds = self.number::<i64>(at)?.checked_mul(scale as i64)?.max(0) as u64;
@@ -98,7 +99,9 @@ impl Call<'_> {
         self.ttl(unit, at).filter(|_| self.number::<i64>(at) > Some(0))
     }
 
-    /// The time to live among options that are otherwise all `flags`. It may be given only once.
+    /// Parses the options from `at` on, and returns the TTL among them, if any. The outer `None`
+    /// means that Redis refuses them: an option is not one of `flags`, or TTLs are given in two
+    /// different units.
     pub(super) fn options(self, mut at: usize, flags: &str) -> Option<Option<Micros>> {
         let mut given: Option<(&[u8], Micros)> = None;
         while let Some(option) = self.arguments.get(at) {
@@ -115,7 +118,7 @@ impl Call<'_> {
         Some(given.map(|(_, ttl)| ttl))
     }
 
-    /// The options of `GETEX`.
+    /// Parses the options of `GETEX`, and returns the new TTL, if any.
     pub(super) fn new_ttl(self) -> Option<Option<Micros>> {
         match (self.options(1, "PERSIST")?, self.has(1, "PERSIST")) {
             (Some(_), true) => None,

@@ -1,4 +1,4 @@
-//! The table of Redis's commands: what each asks of its keys.
+//! The table of Redis commands, which translates each command into actions on its keys.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -10,20 +10,20 @@ use super::step::{Action, Edit, End, Kind, Part};
 use crate::event::{FOREVER, Micros, Op, Renewal};
 use crate::formats::text::is_among;
 
-/// Each with the place of its key among the arguments. So is the `to` of an action.
+/// Each action with the argument index of its key. The `to` of an action is an argument index too.
 pub(super) type Actions = Vec<(usize, Action)>;
 
-/// `None` if Redis refuses these arguments. `MONITOR` shows the command all the same.
+/// Returns `None` if Redis refuses these arguments. `MONITOR` shows refused commands too.
 type Meaning = fn(Call<'_>) -> Option<Actions>;
 
-/// Those that touch no entry. What a script or a transaction does is shown on lines of its own.
+/// Commands that touch no entry. `MONITOR` shows the commands inside a script or transaction separately.
 const KEYLESS: &str = "ACL ASKING AUTH BGREWRITEAOF BGSAVE CLIENT CLUSTER COMMAND CONFIG DBSIZE DEBUG DISCARD \
     ECHO EVAL EVAL_RO EVALSHA EVALSHA_RO EXEC FCALL FCALL_RO FUNCTION HELLO INFO KEYS LASTSAVE LATENCY MEMORY \
     MODULE MONITOR MULTI OBJECT PING PSUBSCRIBE PUBLISH PUBSUB PUNSUBSCRIBE QUIT RANDOMKEY READONLY READWRITE \
     REPLCONF RESET ROLE SAVE SCAN SCRIPT SELECT SLOWLOG SPUBLISH SSUBSCRIBE SUBSCRIBE SUNSUBSCRIBE TIME \
     UNSUBSCRIBE UNWATCH WAIT WAITAOF WATCH CLUSTERSCAN COMMANDLOG HOTKEYS LOLWUT";
 
-/// Those that Redis counts as a hit or a miss of their one key.
+/// Commands that Redis counts as a hit or a miss on their single key.
 const READS: &str = "GET GETRANGE SUBSTR STRLEN GETBIT BITCOUNT BITPOS BITFIELD_RO DIGEST DUMP JSON.GET \
     HTTL HPTTL HEXPIRETIME HPEXPIRETIME \
     HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HRANDFIELD HSCAN LRANGE LINDEX LLEN LPOS \
@@ -47,10 +47,8 @@ const COMMANDS: &[(&str, Meaning)] = &[
         _ => Some(vec![(0, it.comparison(1)?), (0, Action::Delete)]),
     }),
     ("DELIFEQ", |it| {
-        Some(vec![
-            (0, Action::If { id: Some(it.part(1)?.id), is_equal: true }),
-            (0, Action::Delete),
-        ])
+        let if_equal = Action::If { id: Some(it.part(1)?.id), is_equal: true };
+        Some(vec![(0, if_equal), (0, Action::Delete)])
     }),
     ("EXPIRE", |it| it.expire("EX")),
     ("PEXPIRE", |it| it.expire("PX")),
@@ -70,17 +68,14 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("MSETNX", |it| it.set_pairs(Op::Add)),
     ("MSETEX", |it| {
         let pairs = it.counted(0, 2)?;
-        pairs
-            .clone()
-            .step_by(2)
-            .map(|at| Some((at, it.set_by(at + 1, pairs.end, "NX XX KEEPTTL")?)))
-            .collect()
+        let set = |at| Some((at, it.set_by(at + 1, pairs.end, "NX XX KEEPTTL")?));
+        pairs.clone().step_by(2).map(set).collect()
     }),
     ("JSON.SET", |it| match (it.is(1, "$ ."), condition(it.has(3, "NX"), it.has(3, "XX"))?) {
         (true, op) => {
             one(Action::Set { op, string: it.part(2)?, ttl: None, renewal: Renewal::Never })
         }
-        (false, _) => edit(Kind::String, Edit::Reach(0)),
+        (false, _) => edit(Kind::String, Edit::GrowTo(0)),
     }),
     ("INCREX", |it| it.count_and_expire()),
     ("GETSET", |it| Some(vec![(0, Action::ReadOld), (0, it.set(1, Op::Write, None)?)])),
@@ -90,8 +85,8 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("INCRBY DECRBY", |it| it.number::<i64>(1).and(edit(Kind::String, Edit::Count(it.part(1)?)))),
     ("INCRBYFLOAT", |it| it.score(1).and(edit(Kind::String, Edit::Count(it.part(1)?)))),
     ("APPEND", |it| edit(Kind::String, Edit::Append(it.bytes(1)?))),
-    ("SETRANGE", |it| edit(Kind::String, Edit::Reach(it.bytes(2)?.checked_add(it.number(1)?)?))),
-    ("SETBIT", |it| edit(Kind::String, Edit::Reach(it.number::<u32>(1)? / 8 + 1))),
+    ("SETRANGE", |it| edit(Kind::String, Edit::GrowTo(it.bytes(2)?.checked_add(it.number(1)?)?))),
+    ("SETBIT", |it| edit(Kind::String, Edit::GrowTo(it.number::<u32>(1)? / 8 + 1))),
     // Hashes
     ("HSET HMSET", |it| it.edits(Kind::Hash, 1, 2, |at| put(it.pair(at, at + 1)?, Op::Write))),
     ("HSETNX", |it| edit(Kind::Hash, put(it.pair(1, 2)?, Op::Add)?)),
@@ -123,10 +118,8 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("LTRIM", |it| edit(Kind::List, Edit::Trim { first: it.number(1)?, last: it.number(2)? })),
     ("LREM", |it| {
         let count = it.number::<i32>(1)?;
-        let (most, end) = (
-            if count == 0 { u32::MAX } else { count.unsigned_abs() },
-            if count < 0 { End::Right } else { End::Left },
-        );
+        let most = if count == 0 { u32::MAX } else { count.unsigned_abs() };
+        let end = if count < 0 { End::Right } else { End::Left };
         edit(Kind::List, Edit::Remove { id: it.part(2)?.id, most, end })
     }),
     ("BLPOP", |it| it.wait(Kind::List, End::Left)),
@@ -134,9 +127,9 @@ const COMMANDS: &[(&str, Meaning)] = &[
     ("LMPOP ZMPOP", |it| it.pop_any(0)),
     ("BLMPOP BZMPOP", |it| it.pop_any(1)),
     ("RPOPLPUSH BRPOPLPUSH", |it| {
-        it.bytes(1).and(one(Action::Shift { to: 1, from_end: End::Right, to_end: End::Left }))
+        it.bytes(1).and(one(Action::Move { to: 1, from_end: End::Right, to_end: End::Left }))
     }),
-    ("LMOVE BLMOVE", |it| one(Action::Shift { to: 1, from_end: it.end(2)?, to_end: it.end(3)? })),
+    ("LMOVE BLMOVE", |it| one(Action::Move { to: 1, from_end: it.end(2)?, to_end: it.end(3)? })),
     // Sets
     ("SADD", |it| it.edits(Kind::Set, 1, 1, |at| put(it.part(at)?, Op::Write))),
     ("SREM", |it| it.remove_each(Kind::Set)),
@@ -164,7 +157,7 @@ const COMMANDS: &[(&str, Meaning)] = &[
     }),
 ];
 
-/// By the command's name in capitals.
+/// Looks a command up by its name in upper case.
 pub(super) fn meaning(command: &str) -> Option<Meaning> {
     static BY_NAME: LazyLock<HashMap<&str, Meaning, RandomState>> = LazyLock::new(|| {
         let rows = COMMANDS.iter();
@@ -190,13 +183,13 @@ fn remove(id: u64) -> Edit {
     Edit::Remove { id, most: 1, end: End::Left }
 }
 
-/// Commands of the same shape.
+/// Translations that several commands share.
 impl Call<'_> {
     fn each_key(self, action: Action) -> Option<Actions> {
         Some((0..self.arguments.len().max(1)).map(|at| (at, action)).collect())
     }
 
-    /// An edit for each group of `step` arguments. There must be one at least.
+    /// One edit for each group of `step` arguments. There must be at least one group.
     fn edits(
         self,
         kind: Kind,
@@ -217,19 +210,17 @@ impl Call<'_> {
     }
 
     fn pop(self, kind: Kind, end: End) -> Option<Actions> {
-        edit(
-            kind,
-            Edit::Pop { end, count: if self.arguments.len() > 1 { self.number(1)? } else { 1 } },
-        )
+        let count = if self.arguments.len() > 1 { self.number(1)? } else { 1 };
+        edit(kind, Edit::Pop { end, count })
     }
 
-    /// The last argument is the time that it waits.
+    /// A blocking pop. The last argument is its timeout.
     fn wait(self, kind: Kind, end: End) -> Option<Actions> {
         let keys = self.arguments.len().checked_sub(1).filter(|&keys| keys > 0)?;
         self.score(keys).and(Some((0..keys).map(|at| (at, Action::Await(kind, end, 1))).collect()))
     }
 
-    /// The keys follow their number, and are followed by an end and any count.
+    /// A pop such as `LMPOP`: the number of keys, the keys, the end to pop from, and an optional count.
     fn pop_any(self, number: usize) -> Option<Actions> {
         let keys =
             self.counted(number, 1).filter(|keys| self.is(keys.end, "LEFT RIGHT MIN MAX"))?;
@@ -252,7 +243,7 @@ impl Call<'_> {
         keys.map(|at| Some((at, self.set(at + 1, op, None)?))).collect()
     }
 
-    /// By the options from this place on, which are a time to live and `flags`.
+    /// A `SET` whose options start at index `options`. They may be a TTL and any of `flags`.
     fn set_by(self, value: usize, options: usize, flags: &str) -> Option<Action> {
         let ttl = self.options(options, flags)?;
         let renewal = match (self.has(options, "KEEPTTL"), ttl) {
@@ -284,15 +275,11 @@ impl Call<'_> {
         };
         let renewal = if self.has(1, "ENX") { Renewal::IfUnset } else { Renewal::Always };
         let count = Action::Edit(Kind::String, Edit::Count(Part { id: 0, bytes: 1 }));
-        Some(
-            [(0, count)]
-                .into_iter()
-                .chain(ttl.map(|ttl| (0, Action::Expire { ttl, renewal })))
-                .collect(),
-        )
+        let expire = ttl.map(|ttl| (0, Action::Expire { ttl, renewal }));
+        Some([(0, count)].into_iter().chain(expire).collect())
     }
 
-    /// The arguments of `EXPIRE` after its key.
+    /// Parses the TTL and the conditions of `EXPIRE`.
     fn expiry(self, unit: &str) -> Option<(Micros, Renewal)> {
         let ttl = self
             .ttl(unit.as_bytes(), 1)
@@ -301,7 +288,7 @@ impl Call<'_> {
             [false, false, false, false] => Renewal::Always,
             [true, false, false, false] => Renewal::IfUnset,
             [false, true, false, false] => Renewal::IfSet,
-            // A key with no time to live counts as one that expires last.
+            // A key with no TTL counts as expiring later than any other.
             [false, _, true, false] => Renewal::IfLater,
             [false, false, false, true] => Renewal::IfSooner,
             [false, true, false, true] => Renewal::IfSetAndSooner,

@@ -1,4 +1,4 @@
-//! What the server held, as far as its log shows. It plays the steps, and gives their events.
+//! A model of the Redis server's contents. It runs the logged commands in order, and emits their events.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,14 +10,14 @@ use crate::column::{ensure_room, extend, filled};
 use crate::event::{Event, FOREVER, Micros, Op, Outcome, Renewal};
 use crate::numbering::Key;
 use crate::options::{Options, Server, Unwritten};
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::ReadResult;
 use crate::sink::Sink;
 use crate::tally::Tally;
 
-/// The log does not show evictions, so a key that is held here may be gone from the server.
+/// The log does not show evictions, so a key that is `Held` here may be gone from the real server.
 #[derive(Clone, Default)]
 enum State {
-    /// It may be from before the recording.
+    /// The key may have existed before the recording began.
     #[default]
     Unknown,
     Absent,
@@ -26,7 +26,7 @@ enum State {
 
 #[derive(Clone)]
 struct Entry {
-    /// `None` for one from before the recording, until the log writes a part of it.
+    /// `None` for a value from before the recording, until the log writes a part of it.
     value: Option<Value>,
     /// Whether the log has shown all of the value.
     is_whole: bool,
@@ -37,7 +37,7 @@ impl Entry {
     const FROM_BEFORE: Self = Self { value: None, is_whole: false, deadline: FOREVER };
     const NEW: Self = Self { is_whole: true, ..Self::FROM_BEFORE };
 
-    /// A hash also goes with its last field.
+    /// When the entry expires. A hash also expires when its last field does.
     fn end(&self) -> Micros {
         let of_fields = self.value.as_ref().filter(|_| self.is_whole).map(Value::deadline);
         self.deadline.min(of_fields.unwrap_or(FOREVER))
@@ -49,9 +49,9 @@ pub(super) struct Keyspace<'a> {
     /// Whether the log writes each key anywhere.
     is_written: Vec<bool>,
     unwritten: Option<Unwritten>,
-    /// The patterns of the keys that are read, if it is open whether they exist.
+    /// The patterns of the keys that are read although the log does not show whether they exist.
     in_doubt: Tally,
-    /// For each database, the keys that have been named since it was last flushed.
+    /// For each database, the keys that commands have used since it was last flushed.
     named: BTreeMap<u32, Vec<u32>>,
     is_named: Vec<bool>,
     flushed: BTreeSet<u32>,
@@ -61,13 +61,13 @@ pub(super) struct Keyspace<'a> {
     counts_bookkeeping: bool,
     /// For each connection, the key of its last command if that was a read.
     just_read: Vec<Option<u32>>,
-    /// For each client, the keys of its pop that may have blocked.
+    /// For each client, one step for each key of its pending blocking pop.
     waiting: BTreeMap<u32, Vec<Step>>,
     sink: &'a mut dyn Sink,
 }
 
-/// The steps must be in order of time.
-pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Taken {
+/// Runs the steps, which must be in timestamp order, and passes their events to the sink.
+pub(super) fn run(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> ReadResult {
     let keys = sink.numbering().len();
     ensure_room(keys * size_of::<State>())?;
     let mut keyspace = Keyspace {
@@ -95,19 +95,19 @@ pub(super) fn play(steps: &[Step], options: &Options, sink: &mut dyn Sink) -> Ta
             matches!(action, Action::Read | Action::Peek).then_some(key);
     }
     let Keyspace { in_doubt, updates, misses, sink, .. } = keyspace;
-    sink.about().notes.extend(misses.note());
+    sink.meta().notes.extend(misses.note());
     updates.finish(sink)?;
-    sink.about().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
+    sink.meta().keys_in_doubt = (in_doubt.total() > 0).then(|| in_doubt.summary());
     Ok(())
 }
 
-fn written_keys(steps: &[Step], keys: usize) -> Result<Vec<bool>, Rejection> {
+fn written_keys(steps: &[Step], keys: usize) -> ReadResult<Vec<bool>> {
     let mut is_written = filled(keys, false)?;
     for &Step { key, action, .. } in steps {
         match action {
             Action::Set { op, .. } => is_written[key as usize] |= op != Op::Replace,
             Action::Edit(_, edit) => is_written[key as usize] |= edit.creates_key(),
-            Action::Rename { to, .. } | Action::Shift { to, .. } => {
+            Action::Rename { to, .. } | Action::Move { to, .. } => {
                 is_written[to as usize] |= is_written[key as usize];
             }
             _ => {}
@@ -117,8 +117,8 @@ fn written_keys(steps: &[Step], keys: usize) -> Result<Vec<bool>, Rejection> {
 }
 
 impl Keyspace<'_> {
-    /// The steps are all that one command asks of one key.
-    fn command(&mut self, steps: &[Step]) -> Taken {
+    /// Runs the steps that one command performs on one key.
+    fn command(&mut self, steps: &[Step]) -> ReadResult {
         let step = &steps[0];
         if let Action::Flush { all_databases } = step.action {
             return self.flush(step, all_databases);
@@ -127,7 +127,7 @@ impl Keyspace<'_> {
         match step.action {
             Action::Read | Action::Peek | Action::ReadOld => {
                 self.read(step)?;
-                // What a command does after its read, it does only to a value of its kind.
+                // The rest of a command, after its read, applies only to a value of the right type.
                 let kind = self.value(step.key).map_or(Kind::String, |value| value.kind);
                 match steps.get(1).map(|next| next.action) {
                     Some(next) if kind == Kind::String || matches!(next, Action::Edit(..)) => {
@@ -177,7 +177,7 @@ impl Keyspace<'_> {
                         self.updates.renew(step.key);
                     }
                     if entry.value.as_ref().is_some_and(|value| value.deadline() != FOREVER) {
-                        return self.tell_end(step);
+                        return self.emit_expiry(step);
                     }
                 }
                 self.emit(step, Event { ttl: Some(ttl), renewal, ..Event::of(Op::Expire) })
@@ -187,13 +187,14 @@ impl Keyspace<'_> {
                 self.waiting.entry(step.client).or_default().push(*step);
                 Ok(())
             }
-            Action::Shift { to, from_end, to_end } => self.shift(step, to, from_end, to_end),
+            Action::Move { to, from_end, to_end } => self.move_element(step, to, from_end, to_end),
             Action::Delete | Action::Flush { .. } => self.delete(step),
         }
     }
 
-    /// By a client's next command, its pop has taken from the first of its keys that had anything.
-    fn end_wait(&mut self, next: &Step) -> Taken {
+    /// A client's next command shows that its blocking pop is over. The pop took from its first
+    /// non-empty key.
+    fn end_wait(&mut self, next: &Step) -> ReadResult {
         let is_same_pop =
             |pop: &Vec<Step>| pop[0].time == next.time && matches!(next.action, Action::Await(..));
         if self.waiting.get(&next.client).is_none_or(is_same_pop) {
@@ -209,7 +210,7 @@ impl Keyspace<'_> {
         }
     }
 
-    /// Brings the key's state up to the step's time.
+    /// Applies any flush or expiry that has happened to the key by the time of the step.
     fn visit(&mut self, &Step { key, database, time, .. }: &Step) {
         if !std::mem::replace(&mut self.is_named[key as usize], true) {
             self.named.entry(database).or_default().push(key);
@@ -247,16 +248,16 @@ impl Keyspace<'_> {
         Some(value.bytes + bookkeeping + self.key_bytes(key))
     }
 
-    fn emit(&mut self, step: &Step, event: Event) -> Taken {
+    fn emit(&mut self, step: &Step, event: Event) -> ReadResult {
         self.sink.push(Key::Numbered(step.key), Event { time: Some(step.time), ..event }, 1)
     }
 
-    fn refused(&mut self) -> Taken {
+    fn refused(&mut self) -> ReadResult {
         self.sink.leave_out(REFUSED);
         Ok(())
     }
 
-    fn read(&mut self, step: &Step) -> Taken {
+    fn read(&mut self, step: &Step) -> ReadResult {
         let (key, is_of_a_write) = (step.key as usize, matches!(step.action, Action::ReadOld));
         let outcome = match (&self.states[key], self.unwritten) {
             (State::Held(_), _) => Outcome::Hit,
@@ -281,14 +282,15 @@ impl Keyspace<'_> {
             self.updates.read(step.key);
         }
         let is_repeat = self.just_read[step.client as usize] == Some(step.key);
-        // A write that gives the old value back is no answer to a miss.
+        // A write that returns the old value, such as `GETSET`, is not a fill.
         let fills = !is_of_a_write;
         self.emit(step, Event { outcome, size, is_use, is_repeat, fills, ..Event::READ })
     }
 
-    /// Reads that a write answers have missed. So what was held had been evicted, unless the client
-    /// only changes a part of what it has read.
-    fn answer_reads(&mut self, step: &Step) -> Result<bool, Rejection> {
+    /// Marks as misses the reads that this write fills, and returns whether there were any. The key
+    /// must then have been evicted, unless the client is only changing a part of the value that it
+    /// read.
+    fn answer_reads(&mut self, step: &Step) -> ReadResult<bool> {
         let (places, had_value) = self.misses.answered_by(step);
         // A client may delete a value in order to write it anew.
         let is_rewrite = had_value || self.value(step.key).is_some();
@@ -305,7 +307,7 @@ impl Keyspace<'_> {
         Ok(!places.is_empty())
     }
 
-    fn edit(&mut self, steps: &[Step], kind: Kind) -> Taken {
+    fn edit(&mut self, steps: &[Step], kind: Kind) -> ReadResult {
         let step = &steps[0];
         let edits = steps.iter().filter_map(|step| match step.action {
             Action::Edit(_, edit) => Some(edit),
@@ -316,7 +318,7 @@ impl Keyspace<'_> {
         if value.is_some_and(|value| value.kind != kind) {
             return self.refused();
         }
-        // A list that is fetched again would otherwise be twice as long.
+        // Detect a list that is being refilled after a miss. Appending to it would double its length.
         let starts_anew = match step.action {
             Action::Edit(_, Edit::Push { part, end, .. }) => {
                 let far_end = if end == End::Left { End::Right } else { End::Left };
@@ -325,7 +327,7 @@ impl Keyspace<'_> {
             }
             _ => false,
         };
-        // A client adds to a counter whether or not it found one.
+        // A client increments a counter whether or not its read hit, so an increment is not a fill.
         let adds = matches!(step.action, Action::Edit(_, Edit::Count(_) | Edit::Increase { .. }))
             && value.is_some();
         let (state, missed) = (step.key as usize, creates && !adds && self.answer_reads(step)?);
@@ -345,22 +347,22 @@ impl Keyspace<'_> {
         }
         let (op, size) = (if creates { Op::Write } else { Op::Replace }, self.size(step.key));
         self.emit(step, Event { size, renewal: Renewal::Never, ..Event::of(op) })?;
-        if self.held(step.key).map(Entry::end) == old_end { Ok(()) } else { self.tell_end(step) }
+        if self.held(step.key).map(Entry::end) == old_end { Ok(()) } else { self.emit_expiry(step) }
     }
 
-    /// For a hash whose fields have a say in when it expires.
-    fn tell_end(&mut self, step: &Step) -> Taken {
+    /// Emits the entry's new TTL, for a hash whose expiry depends on the TTLs of its fields.
+    fn emit_expiry(&mut self, step: &Step) -> ReadResult {
         let end = self.held(step.key).map_or(FOREVER, Entry::end);
         let ttl = if end == FOREVER { FOREVER } else { end.saturating_sub(step.time) };
         self.emit(step, Event { ttl: Some(ttl), ..Event::of(Op::Expire) })
     }
 
-    fn delete(&mut self, step: &Step) -> Taken {
+    fn delete(&mut self, step: &Step) -> ReadResult {
         self.states[step.key as usize] = State::Absent;
         self.emit(step, Event::of(Op::Delete))
     }
 
-    fn rename(&mut self, step: &Step, to: u32, overwrites: bool) -> Taken {
+    fn rename(&mut self, step: &Step, to: u32, overwrites: bool) -> ReadResult {
         let target = Step { key: to, ..*step };
         self.visit(&target);
         let is_blocked = step.key == to || (!overwrites && self.held(to).is_some());
@@ -382,20 +384,18 @@ impl Keyspace<'_> {
         self.emit(&target, Event { size, ttl, ..Event::of(Op::Write) })
     }
 
-    fn shift(&mut self, step: &Step, to: u32, from_end: End, to_end: End) -> Taken {
+    fn move_element(&mut self, step: &Step, to: u32, from_end: End, to_end: End) -> ReadResult {
         let Some(part) = self.value(step.key).and_then(|list| list.at(from_end)) else {
             return self.refused();
         };
-        let push = (to, Edit::Push { part, end: to_end, creates: true });
-        // In this order a list that is turned round is never empty.
-        [push, (step.key, Edit::Pop { end: from_end, count: 1 })].into_iter().try_for_each(
-            |(key, edit)| {
-                self.command(&[Step { key, action: Action::Edit(Kind::List, edit), ..*step }])
-            },
-        )
+        // Push before popping, so that a list that is rotated onto itself is never empty.
+        let push = Action::Edit(Kind::List, Edit::Push { part, end: to_end, creates: true });
+        self.command(&[Step { key: to, action: push, ..*step }])?;
+        let pop = Action::Edit(Kind::List, Edit::Pop { end: from_end, count: 1 });
+        self.command(&[Step { action: pop, ..*step }])
     }
 
-    fn flush(&mut self, step: &Step, all_databases: bool) -> Taken {
+    fn flush(&mut self, step: &Step, all_databases: bool) -> ReadResult {
         self.are_all_flushed |= all_databases;
         self.flushed.insert(step.database);
         let keys: Vec<u32> = match all_databases {
@@ -409,5 +409,5 @@ impl Keyspace<'_> {
     }
 }
 
-/// The kind under which a command is left out if the server did nothing for it.
+/// The label in `left_out` for a command that had no effect on the server.
 pub(super) const REFUSED: &str = "refused by Redis";

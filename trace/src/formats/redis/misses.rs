@@ -1,4 +1,4 @@
-//! Which reads the server missed, as shown by their client going on to write the key.
+//! Infers which reads missed in Redis: a read missed if its client then writes the same key.
 
 use std::collections::HashMap;
 
@@ -9,26 +9,28 @@ use smallvec::SmallVec;
 use super::step::{Action, Step};
 use crate::column::filled;
 use crate::event::{Micros, SECOND};
-use crate::rejection::Rejection;
-use crate::settle::fills::LONGEST_FETCH;
+use crate::passes::fills::LONGEST_FETCH;
+use crate::rejection::ReadResult;
 
-/// Whether a miss is often answered out of its turn: by another connection, as behind a pool, or after
-/// further reads and writes, as where workers share one. An updater may seem to do so by chance, but
-/// then it follows the reads of keys that it has written as often as those of new keys.
+/// Whether fills often come out of turn (see `Misses`): on another connection, as with a pool, or
+/// after other reads and writes, as when workers share a connection. A client that updates keys can
+/// look like that by chance, but it follows reads of already written keys as often as reads of new
+/// keys.
 ///
-/// `None` if too few new keys are written to tell, unless a write follows every read of an old one.
-pub(super) fn are_out_of_turn(steps: &[Step], keys: usize) -> Result<Option<bool>, Rejection> {
+/// Returns `None` if too few new keys are written to tell, unless a write follows every read of an
+/// old key.
+pub(super) fn are_out_of_turn(steps: &[Step], keys: usize) -> ReadResult<Option<bool>> {
     const LEAST_KEYS: u64 = 20;
     #[derive(Clone, Copy, Default)]
     struct Key {
         is_written: bool,
-        /// Its client, turn and time, unless a write has come since.
+        /// The client, turn and time of the key's last read, unless a write has come since.
         last_read: Option<(u32, u64, Micros)>,
     }
     #[derive(Default)]
     struct Counts {
         reads: u64,
-        /// The writes that followed a read, and those of them that came at once and out of turn.
+        /// The writes that followed a read, and how many of those came within a second but out of turn.
         writes: u64,
         out_of_turn: u64,
     }
@@ -66,30 +68,31 @@ pub(super) fn are_out_of_turn(steps: &[Step], keys: usize) -> Result<Option<bool
         .or(all_are_answered.then_some(true)))
 }
 
-/// A client works in turns: it reads some keys, and writes those that were missing.
+/// Matches writes to the reads that they fill. A client works in turns: in each turn it reads some
+/// keys, and then writes those that were missing.
 #[derive(Default)]
 pub(super) struct Misses {
     clients: HashMap<u32, Client, RandomState>,
-    /// By client and key.
+    /// The reads that no write has filled yet, by client and key.
     unanswered: HashMap<(u32, u32), Reads, RandomState>,
-    /// When those that are too old are next dropped.
+    /// When to next drop the reads that are too old to be filled.
     next_sweep: Micros,
     /// For each connection, the key of its last read.
     last_reads: Vec<Option<u32>>,
     reads: u64,
-    /// Those that only look again, as `GET` does after `EXISTS` or after taking a lock.
-    second_looks: u64,
+    /// The reads that repeat the connection's previous read, as a `GET` after `EXISTS` does.
+    repeated_reads: u64,
 }
 
 #[derive(Default)]
 struct Client {
     turn: u64,
-    /// `None` if it has written since.
+    /// The key of the client's last read, or `None` if the client has written since.
     last_read: Option<u32>,
 }
 
 impl Client {
-    /// Whether it has just read the same key.
+    /// Notes a read, and returns whether the client has just read the same key.
     fn read(&mut self, key: u32) -> bool {
         self.turn += u64::from(self.last_read.is_none());
         self.last_read.replace(key) == Some(key)
@@ -97,16 +100,16 @@ impl Client {
 }
 
 struct Reads {
-    /// Among the trace's events.
+    /// The indexes of the reads among the trace's events.
     places: SmallVec<[u32; 2]>,
     time: Micros,
-    /// `None` for a key that the log has not written. Its fetch may need other keys first, and so
-    /// outlast the turn.
+    /// `None` for a key that the log has not written. Computing its value may need other keys first,
+    /// so its fill may come in a later turn.
     turn: Option<u64>,
 }
 
 impl Misses {
-    /// A read at this place, which counts as a hit unless a write shows otherwise.
+    /// Notes the read at event index `place`. It counts as a hit unless a later write shows otherwise.
     pub(super) fn read(&mut self, step: &Step, place: Option<u32>, is_written: bool) {
         let client = self.clients.entry(step.asker).or_default();
         let is_repeat = client.read(step.key);
@@ -114,10 +117,10 @@ impl Misses {
         self.last_reads.resize(self.last_reads.len().max(connection + 1), None);
         let looks_again = self.last_reads[connection].replace(step.key) == Some(step.key);
         self.reads += 1;
-        self.second_looks += u64::from(looks_again);
+        self.repeated_reads += u64::from(looks_again);
         let earlier = self.unanswered.remove(&(step.asker, step.key));
         if let Some(place) = place {
-            // Reads in a row share their fate. A client that waits for a key asks again and again.
+            // Consecutive reads of a key hit or miss together. A client that waits for a key polls it.
             let is_in_a_row = looks_again || (is_repeat && !is_written);
             let earlier = earlier.filter(|it| is_in_a_row && step.time - it.time <= SECOND);
             let mut places = earlier.map(|it| it.places).unwrap_or_default();
@@ -131,16 +134,19 @@ impl Misses {
         }
     }
 
-    /// A trial in `servers/` holds the figure.
+    /// A warning about repeated reads. The trials in `servers/` check the figure in it, and match its
+    /// text.
     pub(super) fn note(&self) -> Option<String> {
-        (self.second_looks >= 100 && 10 * self.second_looks > self.reads).then(|| format!(
-            "{} look at a key that their client has just read. If it does so only after a hit, or only after a miss, \
-             another server gets more or fewer reads. In trials of that, the replay was up to 6 points off, and it can be more",
-            plural(self.second_looks, "read")
+        (self.repeated_reads >= 100 && 10 * self.repeated_reads > self.reads).then(|| format!(
+            "{} repeat their client's previous read of the same key. If clients repeat a read only after a hit, or only \
+             after a miss, a server with another size or TTL gets more or fewer reads than this log has. In tests of such \
+             clients on real servers, the replay's hit ratio was up to 6 points off, and the error can be larger",
+            plural(self.repeated_reads, "read")
         ))
     }
 
-    /// The places of the reads that this write answers, and whether they were of a value that the log had written.
+    /// The indexes of the reads that this write fills, and whether the log had written the value that
+    /// they read.
     pub(super) fn answered_by(&mut self, step: &Step) -> (SmallVec<[u32; 2]>, bool) {
         let client = self.clients.entry(step.asker).or_default();
         client.last_read = None;

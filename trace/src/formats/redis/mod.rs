@@ -1,5 +1,5 @@
-//! The output of Redis's `MONITOR`. It shows commands and no answers, so a model of the server works
-//! out what each one did.
+//! Reads the output of Redis's `MONITOR`. That log shows commands but no replies, so a model of the
+//! server works out what each command did.
 
 mod call;
 mod commands;

@@ -1,4 +1,4 @@
-//! Lines of `MONITOR`: `1700000000.1 [0 10.0.0.1:5000] "GET" "key"`.
+//! Parses the lines of Redis's `MONITOR`, as in `1700000000.1 [0 10.0.0.1:5000] "GET" "key"`.
 
 use foldhash::fast::RandomState;
 use grimoire_common::words::{number, quoted};
@@ -16,7 +16,7 @@ use crate::formats::text::is_number;
 use crate::formats::time;
 use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::{Options, Server};
-use crate::rejection::Taken;
+use crate::rejection::ReadResult;
 use crate::sink::{Origin, Sink};
 
 pub(crate) fn is_line(line: &[u8]) -> bool {
@@ -33,14 +33,14 @@ fn parts(line: &[u8]) -> Option<[&[u8]; 4]> {
     (is_number(time) && is_number(database)).then_some([time, database, client, command])
 }
 
-/// It holds back every step, since what one did depends on those before it in time.
+/// Buffers every step until the end, because a command's effect depends on all earlier commands.
 pub(crate) struct Monitor<'a> {
     steps: Vec<Step>,
     held_back: HeldBack,
     clients: IndexSet<Vec<u8>, RandomState>,
-    /// The one whose script runs, for the lines that name `lua` as their client.
+    /// The last real client. Lines whose client is `lua` belong to this client's script.
     last_client: u32,
-    /// Dragonfly prints the microseconds with no zeros in front, and then a 6.
+    /// Dragonfly prints the microseconds with no leading zeros, followed by a 6.
     is_dragonfly: bool,
     options: &'a Options,
 }
@@ -61,7 +61,7 @@ impl<'a> Monitor<'a> {
 }
 
 impl Reader for Monitor<'_> {
-    fn start(&mut self, _: &str, sample: &[Line], _: &mut dyn Sink) -> Taken {
+    fn start(&mut self, _: &str, sample: &[Line], _: &mut dyn Sink) -> ReadResult {
         let times = sample.iter().filter_map(|(_, line)| Some(parts(line.trim_ascii())?[0]));
         let fractions =
             Vec::from_iter(times.filter_map(|it| it.rsplit(|&byte| byte == b'.').next()));
@@ -71,7 +71,7 @@ impl Reader for Monitor<'_> {
         Ok(())
     }
 
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let line = line.trim_ascii();
         if line == b"OK" || line == b"+OK" {
             sink.skip();
@@ -110,19 +110,12 @@ impl Reader for Monitor<'_> {
                 sink.numbering().number(Key::Text(elsewhere.as_ref().unwrap_or(key)))
             };
             let own_key = if let Action::Flush { .. } = action { 0 } else { key(at)? };
-            if let Action::Rename { to, .. } | Action::Shift { to, .. } = &mut action {
+            if let Action::Rename { to, .. } | Action::Move { to, .. } = &mut action {
                 *to = key(*to as usize)?;
             }
             let continues = actions.get(nth + 1).is_some_and(|&(next, _)| next == at);
-            let step = Step {
-                time,
-                client: self.last_client,
-                asker: self.last_client,
-                database,
-                key: own_key,
-                action,
-                continues,
-            };
+            let (client, asker) = (self.last_client, self.last_client);
+            let step = Step { time, client, asker, database, key: own_key, action, continues };
             let len = self.steps.len();
             extend(&mut self.steps, len + 1, step)?;
             self.held_back.events += u64::from(!continues);
@@ -132,8 +125,8 @@ impl Reader for Monitor<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
-        (sink.about().origin, sink.about().server) = (Origin::KeyValueServer, Server::Redis);
+    fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
+        (sink.meta().origin, sink.meta().server) = (Origin::KeyValueServer, Server::Redis);
         let mut steps = std::mem::take(&mut self.steps);
         if !steps.is_sorted_by_key(|step| step.time) {
             ensure_room(size_of_val(&steps[..]) / 2)?;
@@ -142,12 +135,12 @@ impl Reader for Monitor<'_> {
         // All the clients of a Unix socket have one name.
         let share_a_name = || self.clients.iter().any(|name| name.starts_with(b"unix:"));
         if misses::are_out_of_turn(&steps, sink.numbering().len())?.unwrap_or_else(share_a_name) {
-            // All that is asked of a key is then as if from one client.
+            // Treat all commands on a key as if one client had sent them.
             steps.iter_mut().for_each(|step| step.asker = step.key);
-            let note = "workers share their connections, so any client's write counts as the answer to a miss";
-            sink.about().notes.push(note.to_owned());
+            let note = "the clients seem to share or pool their connections, so a read counts as a miss if any connection then writes its key";
+            sink.meta().notes.push(note.to_owned());
         }
-        keyspace::play(&steps, self.options, sink)
+        keyspace::run(&steps, self.options, sink)
     }
 
     fn held_back(&self) -> HeldBack {
@@ -170,7 +163,8 @@ fn words(mut rest: &[u8]) -> Option<Vec<Vec<u8>>> {
     Some(words)
 }
 
-/// Undoes the escapes of Redis's `sdscatrepr`, up to the closing quote. Also gives what follows that.
+/// Undoes the escapes of Redis's `sdscatrepr`, up to the closing quote. Also returns the rest of the
+/// text.
 fn unescaped(mut text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     let hex = |digits: &[u8]| u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
     let mut bytes = Vec::new();

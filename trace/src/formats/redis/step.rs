@@ -1,4 +1,4 @@
-//! What a command asks of one key.
+//! A step: one action that a Redis command performs on one key.
 
 use crate::event::{Micros, Op, Renewal};
 
@@ -6,37 +6,38 @@ use crate::event::{Micros, Op, Renewal};
 pub(super) struct Step {
     pub(super) time: Micros,
     pub(super) client: u32,
-    /// Whose write shows that a read missed. It is the client, unless connections are pooled.
+    /// The client whose later write shows that a read missed. It equals `client` unless connections
+    /// are pooled.
     pub(super) asker: u32,
     pub(super) database: u32,
-    /// It means nothing for a flush.
+    /// Unused for a flush.
     pub(super) key: u32,
     pub(super) action: Action,
-    /// Whether the next step is of the same command and key.
+    /// Whether the next step belongs to the same command and key.
     pub(super) continues: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Action {
     Read,
-    /// A read that does not keep the key from eviction.
+    /// A read that does not refresh the key's recency.
     Peek,
-    /// A write gives the old value back. That says nothing of whether there was one.
+    /// The read inside a write that returns the old value, such as `GETSET`.
     ReadOld,
-    /// The command goes on only if the string has this id or, if not `is_equal`, another. For a digest
-    /// there is no id, and the condition is taken to hold.
+    /// The command continues only if comparing the string's hash with `id` gives `is_equal`. A
+    /// comparison with a digest has no `id`, and is assumed to succeed.
     If {
         id: Option<u64>,
         is_equal: bool,
     },
-    /// A string takes the place of any value. `op` is a write, an add or a replace.
+    /// A string replaces any value. `op` is a write, an add or a replace.
     Set {
         op: Op,
         string: Part,
         ttl: Option<Micros>,
         renewal: Renewal,
     },
-    /// A part of the value changes, and the key keeps its time to live.
+    /// A part of the value changes, and the key keeps its TTL.
     Edit(Kind, Edit),
     Expire {
         ttl: Micros,
@@ -47,10 +48,11 @@ pub(super) enum Action {
         to: u32,
         overwrites: bool,
     },
-    /// The client waits until this or another of its command's keys has parts, and pops up to so many.
+    /// A blocking pop: the client waits until one of the command's keys is non-empty, and pops up to
+    /// this many.
     Await(Kind, End, u32),
-    /// An element goes from an end of this list to an end of another.
-    Shift {
+    /// An element moves from one end of this list to one end of another list.
+    Move {
         to: u32,
         from_end: End,
         to_end: End,
@@ -78,7 +80,7 @@ pub(super) enum End {
 /// A field, a member or an element.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
-    /// The hash of what tells it from the others.
+    /// A hash of the field's name, or of the member or element itself.
     pub(super) id: u64,
     pub(super) bytes: u32,
 }
@@ -86,21 +88,22 @@ pub(super) struct Part {
 #[derive(Clone, Copy)]
 pub(super) enum Edit {
     Append(u32),
-    /// The string is at least this long.
-    Reach(u32),
-    /// `op` says whether the part must be absent or there. A hash's score is when the field expires, or 0.
+    /// The string grows to at least this length.
+    GrowTo(u32),
+    /// `op` says whether the part must be absent or present. In a hash, `score` is the field's expiry
+    /// time, or 0.
     Put {
         part: Part,
         score: f64,
         op: Op,
     },
-    /// A hash's field gets a time at which it expires.
+    /// A hash's field gets an expiry time.
     Expire {
         id: u64,
         deadline: Micros,
         renewal: Renewal,
     },
-    /// A counter in a string or a hash changes. Only a new one takes more room.
+    /// A counter in a string or a hash changes. Only a new counter takes more memory.
     Count(Part),
     Increase {
         part: Part,
@@ -111,7 +114,7 @@ pub(super) enum Edit {
         end: End,
         creates: bool,
     },
-    /// Up to this many parts with this id go, from this end of a list.
+    /// Removes up to `most` parts with this id, starting from this end of a list.
     Remove {
         id: u64,
         most: u32,
@@ -121,7 +124,8 @@ pub(super) enum Edit {
         end: End,
         count: u32,
     },
-    /// A list keeps these positions, and a sorted set loses them. Negative ones count from the right.
+    /// A list keeps this range of positions, and a sorted set removes it. Negative positions count
+    /// from the end.
     Trim {
         first: i64,
         last: i64,
@@ -140,7 +144,7 @@ pub(super) enum Edit {
 impl Edit {
     pub(super) fn creates_key(self) -> bool {
         match self {
-            Self::Append(_) | Self::Reach(_) | Self::Count(_) | Self::Increase { .. } => true,
+            Self::Append(_) | Self::GrowTo(_) | Self::Count(_) | Self::Increase { .. } => true,
             Self::Put { op, .. } => op != Op::Replace,
             Self::Push { creates, .. } => creates,
             _ => false,

@@ -1,4 +1,4 @@
-//! A value under a key, in enough detail to know its size and when it is empty.
+//! A model of a Redis value, in just enough detail to know its size and when it becomes empty.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -8,17 +8,17 @@ use indexmap::IndexMap;
 use super::step::{Edit, End, Kind, Part};
 use crate::event::{FOREVER, Micros, Op};
 
-/// Redis packs a hash or a sorted set into one allocation until it has more parts than this, or a
-/// longer one.
+/// Redis packs a hash or a sorted set into one allocation until it exceeds this many parts, or a part
+/// exceeds this many bytes.
 const MOST_PACKED: (usize, u32) = (128, 64);
 
 #[derive(Clone)]
 pub(super) struct Value {
     pub(super) kind: Kind,
     pub(super) bytes: u64,
-    /// That of a string, until a part of it changes.
+    /// The hash of a string's contents. It is `None` once a part of the string changes.
     pub(super) id: Option<u64>,
-    /// A string has none.
+    /// `None` for a string.
     parts: Option<Box<Parts>>,
 }
 
@@ -27,12 +27,12 @@ struct Parts {
     list: VecDeque<Part>,
     /// The bytes and the rank of each field or member, by its id.
     members: IndexMap<u64, (u32, Rank), FixedState>,
-    /// A sorted set's ids, or those of a hash's fields that expire.
+    /// In order of rank: the ids of a sorted set's members, or of a hash's fields that expire.
     ranked: BTreeSet<(Rank, u64)>,
     is_unpacked: bool,
 }
 
-/// A score's bits, turned so that they sort as the scores do. Turning them again gives the score.
+/// A score's bits, transformed so that they sort as the scores do. `turned` is its own inverse.
 type Rank = i64;
 
 fn turned(bits: i64) -> i64 {
@@ -56,7 +56,7 @@ impl Value {
         Self { bytes: bytes.into(), id: Some(id), ..Self::new(Kind::String) }
     }
 
-    /// About what Redis 7.0 takes for the structure that holds the parts: so much, and so much a part.
+    /// Estimates Redis 7.0's overhead for the collection: a fixed amount, plus an amount for each part.
     pub(super) fn bookkeeping(&self) -> u64 {
         let Some(parts) = &self.parts else { return 0 };
         let (fixed, each) = match (self.kind, parts.is_unpacked) {
@@ -83,12 +83,12 @@ impl Value {
         }
     }
 
-    /// Redis deletes such a key.
+    /// Whether the value is a collection with no parts left. Redis then deletes the key.
     pub(super) fn is_empty(&self) -> bool {
         self.parts.as_ref().is_some_and(|parts| parts.list.is_empty() && parts.members.is_empty())
     }
 
-    /// A list's element.
+    /// The element at this end of a list.
     pub(super) fn at(&self, end: End) -> Option<Part> {
         let list = &self.parts.as_ref()?.list;
         if end == End::Left { list.front() } else { list.back() }.copied()
@@ -99,7 +99,7 @@ impl Value {
         let Self { kind, bytes, parts, .. } = self;
         match (edit, parts) {
             (Edit::Append(more), _) => *bytes += u64::from(more),
-            (Edit::Reach(least) | Edit::Count(Part { bytes: least, .. }), None) => {
+            (Edit::GrowTo(least) | Edit::Count(Part { bytes: least, .. }), None) => {
                 *bytes = u64::from(least).max(*bytes)
             }
             (_, Some(parts)) if *kind == Kind::List => edit_list(&mut parts.list, bytes, edit),
@@ -109,7 +109,7 @@ impl Value {
     }
 }
 
-/// The positions from `first` to `last` among `len`, as Redis counts them.
+/// The range from `first` to `last` among `len` elements. Negative positions count from the end.
 fn span(first: i64, last: i64, len: usize) -> std::ops::Range<usize> {
     let from_left = |at: i64| if at < 0 { at + len as i64 } else { at };
     let start = from_left(first).clamp(0, len as i64);
@@ -169,13 +169,11 @@ impl Parts {
                 let Some(&(bytes, rank)) = self.members.get(&id) else { return };
                 let new = renewal
                     .choose(if rank == 0 { FOREVER } else { score(rank) as Micros }, deadline);
-                (
-                    vec![id],
-                    Some((Part { id, bytes }, if new == FOREVER { 0.0 } else { new as f64 })),
-                )
+                let score = if new == FOREVER { 0.0 } else { new as f64 };
+                (vec![id], Some((Part { id, bytes }, score)))
             }
             Edit::Remove { id, .. } => (vec![id], None),
-            // Which members a set gives up is chance.
+            // `SPOP` removes random members, so any choice will do.
             Edit::Pop { count, .. } if !is_sorted => {
                 (self.members.keys().rev().take(count as usize).copied().collect(), None)
             }

@@ -1,6 +1,6 @@
-//! Tables, a row a line.
+//! Reads delimited tables, which have one row on each line.
 
+pub(super) mod csv;
 pub(super) mod msr;
 mod shape;
 pub(super) mod splitter;
-pub(super) mod users;

@@ -1,9 +1,9 @@
-//! What the first rows of a user's table tell of it. Where they could mean two things, it asks.
+//! Detects a table's delimiter, title and header from its first rows. An ambiguous table is an error.
 
 use super::splitter::Splitter;
 use crate::formats::reader::Line;
 use crate::formats::records::columns::Names;
-use crate::formats::remarks::Row;
+use crate::formats::summary_rows::Row;
 use crate::formats::text::{is_among, is_number, is_word, starts_as_number, unquoted};
 use crate::options::Options;
 
@@ -13,8 +13,8 @@ pub(super) struct Layout {
     pub(super) has_header: bool,
 }
 
-/// `None` if every row is empty. The error has the row that it is about, and `hint` if the delimiter
-/// may be at fault.
+/// Returns `None` if every row is empty. An error has the index of the row at fault, and ends with
+/// `hint` if a wrong delimiter may be the cause.
 pub(super) fn layout(
     rows: &[Row],
     options: &Options,
@@ -42,13 +42,13 @@ pub(super) fn layout(
         && options.delimiter.is_none()
         && rows[top..].iter().flatten().all(|field| field.contains(&b' '))
     {
-        let question = "is this a table split at spaces? Pass --delimiter space if so, and --delimiter , if not";
+        let question = "are the columns separated by spaces? If so, pass --delimiter space; if not, pass --delimiter ','";
         return Err((top, question.to_owned()));
     }
     Ok(Some(Layout { top, has_header }))
 }
 
-/// The one that splits the most lines into the same number of columns, and into the most.
+/// The delimiter that splits the most lines into the same number of columns. More columns break a tie.
 pub(super) fn likeliest_delimiter(sample: &[Line]) -> Option<u8> {
     let fit = |&delimiter: &u8| {
         let mut splitter = Splitter::new(delimiter);
@@ -58,7 +58,7 @@ pub(super) fn likeliest_delimiter(sample: &[Line]) -> Option<u8> {
         let fits = widths.iter().map(|&width| (rows(width), width));
         fits.filter(|&(rows, width)| width > 1 && 2 * rows >= widths.len()).max()
     };
-    // Of equal fits, the last wins: a comma may be a decimal mark where a semicolon is not.
+    // The last of equally good delimiters wins, because a comma may be a decimal mark in a `;` table.
     b"|,;\t".iter().copied().max_by_key(fit).filter(|best| fit(best).is_some())
 }
 
@@ -72,7 +72,7 @@ fn top_row(rows: &[Row], options: &Options) -> Option<usize> {
     let names_key = |row: &Row| row.iter().any(|field| is_key(unquoted(field)));
     let widest = rows.iter().map(filled).max()?;
     let is_title = |row: &Row| filled(row) == 1 && widest > 1 && !row.iter().any(|f| is_number(f));
-    // A cell further down may happen to hold the column's name, so no request may be above it.
+    // A data cell may happen to equal the column's name, so only titles may come above the header.
     let is_above_table = |row: &Row, header: &Row| {
         filled(row) < filled(header)
             || row.first().is_some_and(|first| first.starts_with(b"#"))
@@ -92,8 +92,8 @@ fn top_row(rows: &[Row], options: &Options) -> Option<usize> {
     }
 }
 
-/// A header has a word above a column of numbers, and a request has a number. A table with no
-/// numbers does not tell.
+/// A header has a word above a column of numbers, and a data row has a number. A first row that has
+/// both, or neither, is ambiguous.
 fn starts_with_header(rows: &[Row]) -> Result<bool, String> {
     let below = || rows[1..].iter().filter(|row| row.iter().any(|field| !field.is_empty()));
     let numeric = |at: usize| {

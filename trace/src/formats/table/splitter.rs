@@ -1,4 +1,4 @@
-//! A line into fields.
+//! Splits one line of a table into fields.
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
@@ -47,7 +47,7 @@ impl Splitter {
         Ok(())
     }
 
-    /// The line's fields, or none if it cannot be split.
+    /// The line's fields. The result is empty if the line cannot be split.
     pub(crate) fn row(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
         self.split(line).map_or(Vec::new(), |()| self.fields().map(<[u8]>::to_vec).collect())
     }
@@ -69,15 +69,16 @@ impl Splitter {
         let (found, delimiter) =
             (grimoire_common::words::plural(self.width, "column"), char::from(self.delimiter));
         let question = match self.width < wanted {
-            true => "is it cut off?".to_owned(),
+            true => "is the line cut off?".to_owned(),
             false => format!("does a field hold a {delimiter:?}?"),
         };
-        Err(format!("{found} where the table has {wanted}; {question}"))
+        Err(format!("this row has {found} where the table has {wanted}; {question}"))
     }
 }
 
-/// csv-core opens a quote only at the very start of a field, and people type `1, "a"`. Where the
-/// delimiter is a space, this also makes one of a run, with which Squid pads its columns.
+/// Removes the spaces before each field. csv-core recognizes a quote only as a field's first byte,
+/// but people type `1, "a"`. If the delimiter is a space, this also collapses runs of spaces, as in
+/// Squid's logs.
 fn without_leading_space(line: &[u8], delimiter: u8, tidied: &mut Vec<u8>) {
     tidied.clear();
     let (mut at_start, mut is_quoted_field, mut in_quotes) = (true, false, false);

@@ -1,5 +1,5 @@
-//! Apache's and nginx's common and combined formats, with or without a virtual host in front, and
-//! with any fields after them.
+//! Reads the common and combined log formats of Apache and nginx. A virtual host may come first, and
+//! any extra fields may follow.
 
 use std::sync::LazyLock;
 
@@ -8,32 +8,32 @@ use regex::bytes::{Regex, RegexSet};
 
 use super::request;
 use crate::formats::reader::{Line, Reader};
-use crate::formats::records::events::Records;
+use crate::formats::records::events::{Records, Source};
 use crate::formats::records::http;
 use crate::formats::text::{pattern, typed, unquoted};
 use crate::options::Options;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 
-/// Who asked, the time, the request, the status and the size. What follows may be cut off. A user's
-/// name may hold spaces and brackets, and old servers did not escape quotes in a request.
+/// Matches the client, the time, the request, the status and the size. The rest may be cut off. A
+/// user name may contain spaces and brackets, and old servers did not escape quotes in a request.
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?-u)^(\S+ \S+ .*?) ?\[([^\[\]]+)\] "((?:\\.|[^\\])*?)" (\d{3}|-) (\d+|-)(?:\s|$)"#)
 });
-/// The referrer and the browser of the combined format. The client chooses what they say.
+/// The referrer and user agent of the combined format. They are skipped, since clients control them.
 static COMBINED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?-u)^"(?:\\.|[^"\\])*" "(?:\\.|[^"\\])*(?:"|$)"#));
-/// A field after those, which may have a label, as in `host="a.example"`.
+/// An extra field after those, which may have a label, as in `host="a.example"`.
 static EXTRA: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)(?:\w+=)?"(?:\\.|[^"\\])*"|\S+"#));
-/// A name, or any name or address with a port.
+/// A host name, or any name or address with a port.
 static VIRTUAL_HOST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i-u)^([\w.-]*[a-z][\w.-]*|([\w.-]+|\[[\da-f:]+\]):\d+)$"));
-/// How a part of the key shows in a field that could hold anything: a host is a name with a dot.
+/// Patterns for extra fields that may belong in the cache key: a host, a byte range and a scheme.
 static KEY_PARTS: LazyLock<RegexSet> = LazyLock::new(|| {
     let looks = [r"^([\w-]+\.)+[a-z]{2,}(:\d+)?$", r"^bytes[= ]\d", r"^https?$"];
     RegexSet::new(looks.map(|look| format!("(?i-u){look}"))).expect("the patterns are valid")
 });
-/// In the order of those.
+/// The nginx variable for each pattern in `KEY_PARTS`.
 const VARIABLES: [&str; 3] = ["host", "http_range", "scheme"];
 
 const NAMES: [&str; 5] = ["key", "request_method", "status", "body_bytes_sent", "time_local"];
@@ -45,17 +45,19 @@ pub(crate) fn is_line(line: &[u8]) -> bool {
 
 pub(crate) struct AccessLog<'a> {
     records: Records<'a>,
-    /// For each of the fields that are not read, the first part of a key that it held.
+    /// For each extra field, the first value that matched `KEY_PARTS`.
     firsts: [Option<Vec<u8>>; MAX_EXTRAS],
     options: &'a Options,
 }
 
 impl<'a> AccessLog<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
-        Self { records: Records::of_web_server(options), firsts: Default::default(), options }
+        let records = Records::new(Source::WebServer, options);
+        Self { records, firsts: Default::default(), options }
     }
 
-    /// The place of a field that has now held a second value, its variable, and the first value.
+    /// Finds an extra field that may belong in the key and has varied. Returns its index, nginx
+    /// variable and first value.
     fn varied(
         &mut self,
         extras: &[&[u8]],
@@ -76,26 +78,23 @@ impl<'a> AccessLog<'a> {
 }
 
 impl Reader for AccessLog<'_> {
-    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
+    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> ReadResult {
         let names = NAMES.into_iter().chain([""; MAX_EXTRAS]).map(|name| name.as_bytes().to_vec());
         self.records.name_columns(names.collect(), true, sink).map_err(Rejection::fatal)
     }
 
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let line = line.trim_ascii();
         let Some((head, [who, time, request, status, size])) =
             LINE.captures(line).map(|it| it.extract())
         else {
-            let advice = "For another layout, pass nginx's own string to --log-format";
-            return Err(format!(
-                "expected a line of an access log, found {}. {advice}",
-                quoted(line)
-            )
-            .into());
+            let advice = "For another layout, pass nginx's log_format string to --log-format";
+            let found = quoted(line);
+            return Err(format!("expected a line of an access log, found {found}. {advice}").into());
         };
         let (host, tail) = (virtual_host(who), &line[head.len()..]);
         let combined = COMBINED.find(tail).map_or(0, |found| found.end());
-        // The first is the field between the user and the time, if there is one.
+        // The first extra field is the one between the user and the time, if there is one.
         let after_user = who.split(|&byte| byte == b' ').skip(3).last().filter(|_| host.is_none());
         let mut extras = vec![after_user.unwrap_or_default()];
         extras.extend(
@@ -109,8 +108,8 @@ impl Reader for AccessLog<'_> {
                 format!("--ignore-field {name}")
             };
             return Err(Rejection::fatal(format!(
-                "a field that is not read looks like ${name}, and varies: {first} and {}. If the cache \
-                 serves those alike, pass {ignore}. If it keeps them apart, pass\n{}--log-format {}",
+                "an extra field looks like ${name}, and its value varies: {first} and {}. If the field is not \
+                 part of the cache key, pass {ignore}. If it is part of the key, pass\n{}--log-format {}",
                 quoted(value(extras[at])),
                 if name == "host" { String::new() } else { format!("--key {name},key ") },
                 typed(layout(&extras, (at, name), host.is_some(), combined > 0))
@@ -123,7 +122,7 @@ impl Reader for AccessLog<'_> {
         self.records.read(|at| named.get(at).copied().unwrap_or_else(|| extra(at)), sink)
     }
 
-    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+    fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
         self.records.finish(sink)
     }
 }
@@ -139,7 +138,7 @@ fn value(extra: &[u8]) -> &[u8] {
     unquoted(labelled(extra).1)
 }
 
-/// The `log_format` of a line with these extra fields, of which one has a place and a name.
+/// Builds the `log_format` string for a line with these extra fields, naming the field at `place`.
 fn layout(
     extras: &[&[u8]],
     (place, name): (usize, &str),
@@ -161,9 +160,10 @@ fn layout(
     )
 }
 
-/// A line starts with the client, an identity that is nearly always a dash, and the user. Apache puts
-/// a virtual host in front of them, and lighttpd in the identity's place. What else may stand in front,
-/// such as a time or a forwarded address, is no host. A proxy's list of clients has commas.
+/// Finds the virtual host. A line starts with the client, an identity that is nearly always a dash,
+/// and the user. Apache puts the host before them, and lighttpd puts it in place of the identity. A
+/// time or a forwarded address may also come first, but is not a host. A proxy's list of clients has
+/// commas.
 fn virtual_host(who: &[u8]) -> Option<&[u8]> {
     let mut words = who.split(|&byte| byte == b' ');
     let [first, second, third] = [words.next()?, words.next()?, words.next()?];

@@ -1,4 +1,4 @@
-//! An access log of any layout, by nginx's own `log_format` string.
+//! Reads an access log of any layout, which the user describes with nginx's `log_format` string.
 
 use std::sync::LazyLock;
 
@@ -8,24 +8,24 @@ use regex::bytes::{CaptureLocations, Regex};
 use super::request;
 use super::rewrites::Rewrites;
 use crate::formats::reader::{Line, Reader};
-use crate::formats::records::events::Records;
+use crate::formats::records::common_names::{self, Role};
+use crate::formats::records::events::{Records, Source};
 use crate::formats::records::http;
-use crate::formats::records::usual::{self, Role};
 use crate::options::Options;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 
 static VARIABLE: LazyLock<regex::Regex> = LazyLock::new(|| {
     regex::Regex::new(r"(?-u)\$(?:(\w+)|\{(\w+)\})").expect("the pattern is valid")
 });
 
-/// As little as will do, with no escape cut in two.
+/// Matches as little as possible, without splitting a backslash escape.
 const ANYTHING: &str = r"(?:\\.|[^\\])*?";
 
-/// The surest first.
+/// The variables that may hold the host, the most reliable first.
 const HOSTS: &str = "host http_host http_x_forwarded_host ssl_server_name server_name";
 
-/// The variables that mean something here, and what each can hold. Any other is passed over.
+/// The variables that are interpreted, each with the pattern of its values. Others are ignored.
 const KNOWN: [(&str, &str); 10] = [
     ("request", r"[A-Z]+ \S+ HTTP/[\d.]+|(?:\\.|[^\\])*?"),
     ("request_method", r"[\w-]*"),
@@ -49,7 +49,7 @@ pub(crate) struct LogFormat<'a> {
     host: Option<usize>,
     path: Option<usize>,
     query: Option<usize>,
-    /// For a key that is made of `$uri`.
+    /// Set if the key is made from `$uri`, which may hide rewritten paths.
     rewrites: Option<Rewrites>,
 }
 
@@ -67,14 +67,16 @@ impl<'a> LogFormat<'a> {
             let is_time = name.starts_with("time_");
             pattern += &format!("({})", known.map_or(ANYTHING, |&(_, pattern)| pattern));
             let is_asked = options.column_names().any(|it| it.eq_ignore_ascii_case(name));
-            let is_watched =
-                matches!(usual::role(name.as_bytes()), Some((Role::KeyPart(_) | Role::Outcome, _)));
+            let is_watched = matches!(
+                common_names::role(name.as_bytes()),
+                Some((Role::KeyPart(_) | Role::Outcome, _))
+            );
             let is_named = (known.is_some() || is_time || is_asked || is_watched)
                 && !names.iter().any(|it| it == name);
             names.push(if is_named { name } else { "" }.to_owned());
             done = span.end;
         }
-        // Whatever follows the layout is passed over.
+        // Anything that follows the layout on a line is ignored.
         pattern +=
             &if done < layout.len() { literal(&layout[done..]) } else { r"(?:\s|$)".to_owned() };
         let pattern = Regex::new(&pattern).map_err(|_| "--log-format is too long")?;
@@ -96,15 +98,13 @@ impl<'a> LogFormat<'a> {
         if first_of(&["request_method"]).is_some() {
             names[1].clear();
         }
-        let (records, found) = (
-            Records::of_web_server(options).with_host(host.is_some()),
-            pattern.capture_locations(),
-        );
+        let records = Records::new(Source::WebServer, options).with_host(host.is_some());
+        let found = pattern.capture_locations();
         Ok(Self { records, pattern, found, names, request, host, path, query, rewrites })
     }
 }
 
-/// The pattern for this text, in which any white space matches any other.
+/// A regular expression for this literal text, in which any run of white space matches any other.
 fn literal(text: &str) -> String {
     let chunks =
         text.as_bytes().chunk_by(|a, b| a.is_ascii_whitespace() && b.is_ascii_whitespace());
@@ -115,7 +115,8 @@ fn literal(text: &str) -> String {
     chunks.map(pattern).collect()
 }
 
-/// People paste the whole of `log_format main '…' '…';`, or its quoted parts.
+/// Extracts the layout if the user pasted a whole `log_format main '…' '…';` directive, or its quoted
+/// parts.
 fn without_directive(typed: &str) -> String {
     let typed = typed.trim();
     let is_quoted = typed.starts_with("log_format") || typed.starts_with('\'');
@@ -128,15 +129,15 @@ fn without_directive(typed: &str) -> String {
 }
 
 impl Reader for LogFormat<'_> {
-    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> Taken {
+    fn start(&mut self, _: &str, _: &[Line], sink: &mut dyn Sink) -> ReadResult {
         let names = self.names.iter().map(|name| name.as_bytes().to_vec());
         self.records.name_columns(names.collect(), true, sink).map_err(Rejection::fatal)
     }
 
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let line = line.trim_ascii_start();
         if self.pattern.captures_read(&mut self.found, line).is_none() {
-            return Err(format!("this line does not fit --log-format: {}", quoted(line)).into());
+            return Err(format!("this line does not match --log-format: {}", quoted(line)).into());
         }
         let variable =
             |at: usize| self.found.get(at - 1).map(|(start, end)| line[start..end].trim_ascii());
@@ -148,12 +149,12 @@ impl Reader for LogFormat<'_> {
         if let Some((rewrites, key)) = self.rewrites.as_mut().zip(key.as_ref()) {
             rewrites.add(key, variable);
         }
-        // With neither, the user has named the key.
+        // If the layout has neither a request nor a path, `--key` names the key.
         let key = key.as_deref().or(self.request.or(self.path).is_none().then_some(b""));
         self.records.read(|at| [key, method].get(at).copied().unwrap_or_else(|| variable(at)), sink)
     }
 
-    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+    fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
         self.rewrites.as_ref().map_or(Ok(()), Rewrites::ensure_none)?;
         self.records.finish(sink)
     }

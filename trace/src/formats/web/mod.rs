@@ -1,4 +1,4 @@
-//! Web servers' logs. Each reader hands on records whose first field is the key.
+//! Readers for web servers' logs. Each produces records whose first field is the cache key.
 
 pub(super) mod access_log;
 pub(super) mod log_format;

@@ -1,6 +1,6 @@
-//! The parts of a request that make its key.
+//! Builds a cache key from the host, path and query of a request.
 
-/// A dash is a part that is missing. Without a path there is no key.
+/// A dash means that a part is missing. A request without a path has no key.
 pub(super) fn key(
     host: Option<&[u8]>,
     path: Option<&[u8]>,

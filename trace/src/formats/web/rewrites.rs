@@ -1,18 +1,19 @@
-//! nginx's `$uri` is the path after rewrites. Behind a front controller, every page has the same.
+//! Detects a log whose keys hide rewrites. nginx's `$uri` is the path after rewrites, so behind a
+//! front controller such as `index.php`, every page has the same `$uri`.
 
 use grimoire_common::words::{count, quoted};
 
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::tally::{MAX_KIND_CHARS, Tally};
 
 const LEAST_REQUESTS: u64 = 3;
 
 pub(super) struct Rewrites {
-    /// The place of nginx's cache status.
+    /// The index of the field with nginx's cache status.
     status: Option<usize>,
     lines: u64,
     requests: Tally,
-    /// Those for which nginx had no file. An entry that has expired is no MISS.
+    /// The requests with the status MISS. nginx logs an expired entry as EXPIRED, so it is not counted.
     misses: Tally,
 }
 
@@ -23,7 +24,7 @@ impl Rewrites {
 
     pub(super) fn add<'l>(&mut self, key: &[u8], variable: impl Fn(usize) -> Option<&'l [u8]>) {
         self.lines += 1;
-        // A script has a short path, and a tally would take long ones that begin alike for one.
+        // Skip long paths. A script's path is short, and `Tally` merges long paths with the same prefix.
         let Some(key) = str::from_utf8(key).ok().filter(|key| key.len() < MAX_KIND_CHARS) else {
             return;
         };
@@ -33,9 +34,9 @@ impl Rewrites {
         }
     }
 
-    /// Fails if one key has a quarter of the requests, and yet keeps missing. If the log has no cache
-    /// status, it is enough that the key names a script.
-    pub(super) fn ensure_none(&self) -> Taken {
+    /// Fails if one key has a quarter of the requests and yet keeps missing. If the log has no cache
+    /// status, it is enough that the key looks like a script.
+    pub(super) fn ensure_none(&self) -> ReadResult {
         let Some(&(key, requests)) = self.requests.kinds().first() else { return Ok(()) };
         let misses = self.misses.kinds().iter().find(|it| it.0 == key).map_or(0, |it| it.1);
         let is_many_pages = match self.status {
@@ -46,8 +47,8 @@ impl Rewrites {
             return Ok(());
         }
         Err(Rejection::fatal(format!(
-            "$uri is the path after rewrites, and {} requests have {}, which may be many pages. Log \
-             $request_uri. If it is one object, pass --key key",
+            "$uri is the path after rewrites, and {} requests have the path {}, which may stand for many \
+             pages. Log $request_uri instead. If that path really is one object, pass --key key",
             count(requests),
             quoted(key)
         )))

@@ -1,11 +1,11 @@
-//! The W3C extended log format, as IIS and CloudFront write it. A `#Fields:` line names the columns.
+//! Reads the W3C extended log format of IIS and CloudFront, in which a `#Fields:` line names the columns.
 
 use super::request;
 use crate::formats::reader::Reader;
-use crate::formats::records::events::Records;
+use crate::formats::records::events::{Records, Source};
 use crate::formats::table::splitter::Splitter;
 use crate::options::Options;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 
 pub(crate) struct W3c<'a> {
@@ -17,7 +17,7 @@ pub(crate) struct W3c<'a> {
     one_site: bool,
 }
 
-/// How many columns there are, and the places of those that make the key.
+/// The number of columns, and the indexes of the columns that make the key.
 #[derive(Clone, Copy)]
 struct Fields {
     width: usize,
@@ -29,7 +29,7 @@ struct Fields {
 impl<'a> W3c<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
         Self {
-            records: Records::of_web_server(options),
+            records: Records::new(Source::WebServer, options),
             fields: None,
             at_spaces: Splitter::new(b' '),
             at_tabs: Splitter::new(b'\t'),
@@ -38,7 +38,7 @@ impl<'a> W3c<'a> {
         }
     }
 
-    fn name_fields(&mut self, names: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn name_fields(&mut self, names: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let names =
             Vec::from_iter(names.split(u8::is_ascii_whitespace).filter(|name| !name.is_empty()));
         let place = |wanted: &str| names.iter().position(|name| *name == wanted.as_bytes());
@@ -46,7 +46,7 @@ impl<'a> W3c<'a> {
         self.fields = Some(Fields {
             width: names.len(),
             host: place("cs(host)").or(place("cs-host")).filter(|_| !self.one_site),
-            stem: stem.ok_or(Rejection::fatal("the fields have no cs-uri-stem"))?,
+            stem: stem.ok_or(Rejection::fatal("the #Fields: line has no cs-uri-stem"))?,
             query: place("cs-uri-query"),
         });
         let names = [&b"key"[..]].into_iter().chain(names).map(<[u8]>::to_vec);
@@ -55,7 +55,7 @@ impl<'a> W3c<'a> {
 }
 
 impl Reader for W3c<'_> {
-    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, _: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let line = line.trim_ascii();
         if let Some(directive) = line.strip_prefix(b"#") {
             sink.skip();
@@ -65,12 +65,12 @@ impl Reader for W3c<'_> {
                 .map_or(Ok(()), |names| self.name_fields(names, sink));
         }
         let Fields { width, host, stem, query } =
-            self.fields.ok_or("a line before any #Fields: line".to_owned())?;
+            self.fields.ok_or("this line comes before any #Fields: line".to_owned())?;
         let split = |row: &mut Splitter| row.split(line).and_then(|()| row.expect_width(width));
         let row = if line.contains(&b'\t') { &mut self.at_tabs } else { &mut self.at_spaces };
         let row = match split(row) {
             Ok(()) => &*row,
-            // The format allows quoted fields, but IIS writes a client's quotes as they come.
+            // The format allows quoted fields, but IIS does not escape the quotes that a client sends.
             Err(_) if split(&mut self.as_iis).is_ok() => &self.as_iis,
             Err(cause) => return Err(cause.into()),
         };
@@ -79,7 +79,7 @@ impl Reader for W3c<'_> {
         self.records.read(|at| at.checked_sub(1).map(|at| row.field(at)).or(key.as_deref()), sink)
     }
 
-    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+    fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
         self.records.finish(sink)
     }
 }

@@ -1,18 +1,18 @@
-//! The order in which events are replayed.
+//! Sorts a trace's events by timestamp, and merges its files.
 
 use crate::column::filled;
 use crate::events::Events;
-use crate::rejection::Rejection;
+use crate::rejection::ReadResult;
 
-/// The events' places in order of time, or `None` if they are in it already.
+/// The events' indexes in timestamp order, or `None` if they are already in that order.
 ///
-/// Unless `is_strict`, each file keeps its own order, and only the files are merged. Within one
-/// instant a file keeps its order, and the file that began first comes first.
+/// Unless `is_strict`, the files are merged but each keeps its own order. Events with equal
+/// timestamps keep their order in the file, and the file that starts earlier goes first.
 pub(crate) fn by_time(
     events: &Events,
     file_starts: &[usize],
     is_strict: bool,
-) -> Result<Option<Vec<u32>>, Rejection> {
+) -> ReadResult<Option<Vec<u32>>> {
     let Some(clock) = &events.clock else { return Ok(None) };
     let (times, len) = (&clock.times, events.len());
     let ends = file_starts.iter().skip(1).chain([&len]);
@@ -30,7 +30,7 @@ pub(crate) fn by_time(
     if files.is_sorted_by_key(|file| file.start) && in_turn.clone().is_sorted() {
         return Ok(None);
     }
-    // An event's turn breaks ties, so the sort needs no memory of its own.
+    // The original position breaks ties, so an unstable sort, which allocates nothing, is enough.
     let mut timed = filled(len, (0, 0, 0))?;
     for (turn, (time, at)) in in_turn.enumerate() {
         timed[turn] = (time, turn as u32, at);

@@ -1,4 +1,4 @@
-//! A trace's hit ratios at given capacities, and as a curve.
+//! `Curve`: replays a trace at given capacities, or at a range of capacities, to get its hit ratios.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,8 +12,8 @@ use grimoire_common::words::{count, plural};
 use super::links::Links;
 use super::lru::Lru;
 use super::point::{Point, Rules};
-use super::replay::play;
-use super::sampled::Sampled;
+use super::redis_lru::RedisLru;
+use super::replay::run;
 use super::size_range::SizeRange;
 use super::sweep::sweep;
 use super::warming::Warming;
@@ -21,21 +21,22 @@ use crate::event::{Event, Op};
 use crate::files::ensure_room;
 use crate::options::{Capacity, Server};
 use crate::progress::Progress;
-use crate::recording::Trace;
+use crate::trace::Trace;
 
-/// What a replay takes for each entry, with its growth, and at most for each key.
+/// A replay's memory for each cached entry, allowing for growth, and at most for each key in the trace.
 const REPLAY_BYTES: u64 = 130;
 const REPLAY_KEY_BYTES: u64 = 41;
-/// With no more, Redis's draws would make the answer a matter of luck, so it is that of plain LRU.
+/// With this few keys, Redis's random sampling would make the result noisy, so exact LRU is used.
 const FEW_KEYS: usize = 64;
 pub(super) const NO_SIZES: &str = "needs sizes: pass --size COLUMN, or a format that has them";
 
-/// The questions that can be asked of a trace.
+/// Computes a trace's hit ratio at any capacity, by replaying the trace on a simulated cache.
 ///
-/// The answers are those of a cache that evicts the entry of lowest power and, among those, the one
-/// used longest ago. Under a budget in bytes, a read hits only if it is no larger than the held copy.
-/// An entry that has expired misses. It takes room until it is read, replaced or evicted, except in
-/// Redis and memcached, which free it unasked.
+/// The cache is LRU. If entries have powers (priorities), it evicts the least recently used entry of
+/// the lowest power. Under a capacity in bytes, a read that is larger than the cached copy misses,
+/// except in a server's log. A read of an expired entry misses. That entry takes up space until it is
+/// read, replaced or evicted, except in Redis and memcached, which free expired entries by
+/// themselves.
 pub struct Curve<'a> {
     pub(super) trace: &'a Trace,
     pub(super) warm_up: usize,
@@ -50,15 +51,16 @@ pub struct Curve<'a> {
 }
 
 impl<'a> Curve<'a> {
-    /// The first `warm_up` requests are played but not counted. It fails if that leaves none.
+    /// The first `warm_up` requests are replayed but not counted. Fails if that leaves no request to
+    /// count.
     pub fn new(trace: &'a Trace, warm_up: usize, progress: Progress<'a>) -> Result<Self> {
         let requests = trace.requests();
         ensure!(
             warm_up < requests,
-            "--warm-up leaves none of the trace's {}",
+            "--warm-up leaves none of the trace's {} to be counted",
             plural(requests, "request")
         );
-        ensure_room(8 * trace.distinct as u64, "the trace's curve")?;
+        ensure_room(8 * trace.distinct as u64, "computing the hit ratio curve")?;
         let (is_plain_lru, sizes) = (trace.is_plain_lru(), SizeRange::of(trace));
         Ok(Self {
             trace,
@@ -74,13 +76,14 @@ impl<'a> Curve<'a> {
         })
     }
 
-    /// Stores no entry that is larger. It fails if the trace has no sizes.
+    /// Makes the cache refuse entries larger than `max_size` bytes. Fails if the trace has no sizes.
     pub fn with_max_size(self, max_size: u64) -> Result<Self> {
         ensure!(self.trace.has_sizes(), "--max-size {NO_SIZES}");
         Ok(Self { max_size, ceiling: OnceLock::new(), ..self })
     }
 
-    /// For a cache that is asked by key alone: a read hits whatever is held, and that keeps its size.
+    /// Simulates a cache that looks up by key alone: a read of a cached key hits, and never changes
+    /// its size.
     #[doc(hidden)]
     pub fn by_key_alone(self) -> Self {
         Self { reads_tell_sizes: false, ceiling: OnceLock::new(), ..self }
@@ -108,24 +111,24 @@ impl<'a> Curve<'a> {
         }
     }
 
-    /// Whether it evicts as Redis does.
-    pub(super) fn is_sampled(&self) -> bool {
-        let Trace { events, distinct, about, .. } = self.trace;
-        about.server == Server::Redis && events.clock.is_some() && *distinct > FEW_KEYS
+    /// Whether the replay uses Redis's approximate LRU.
+    pub(super) fn uses_redis_lru(&self) -> bool {
+        let Trace { events, distinct, meta, .. } = self.trace;
+        meta.server == Server::Redis && events.clock.is_some() && *distinct > FEW_KEYS
     }
 
-    /// Whether there is nothing but reads at one power, every miss fills, and nothing expires.
+    /// Whether the trace has only reads of one power, every miss inserts its key, and nothing expires.
     fn has_only_plain_reads(&self) -> bool {
         let events = &self.trace.events;
         self.is_plain_lru
-            && events.ops.is_all_usual()
-            && events.fills.is_all_usual()
-            && events.uses.is_all_usual()
-            && !self.is_sampled()
+            && events.ops.is_all_default()
+            && events.fills.is_all_default()
+            && events.uses.is_all_default()
+            && !self.uses_redis_lru()
             && !self.trace.has_expiry()
     }
 
-    /// Whether, under a capacity in entries, it is the LRU cache of the textbooks.
+    /// Whether the replay, under a capacity in entries, is textbook LRU.
     pub(super) fn is_textbook(&self) -> bool {
         self.has_only_plain_reads() && self.max_size >= self.sizes.most
     }
@@ -142,8 +145,8 @@ impl<'a> Curve<'a> {
     pub(super) fn links(&self) -> Result<&Links> {
         let (keys, distinct) = (&self.trace.events.keys, self.trace.distinct);
         if self.links.get().is_none() {
-            ensure_room(8 * (keys.len() + distinct) as u64, "the trace's curve")?;
-            (self.progress)("linking the requests for each key");
+            ensure_room(8 * (keys.len() + distinct) as u64, "computing the hit ratio curve")?;
+            (self.progress)("indexing the requests for each key");
         }
         Ok(self.links.get_or_init(|| Links::of(keys, distinct)))
     }
@@ -151,38 +154,41 @@ impl<'a> Curve<'a> {
     /// Replays the trace at each capacity.
     ///
     /// # Errors
-    /// If a capacity in bytes has no sizes to go by, or memory is short. And if an answer depends on
-    /// [`Options::unwritten`](crate::Options::unwritten), which was not given.
+    /// If a capacity is in bytes and the trace has no sizes, if memory is short, or if the result
+    /// depends on [`Options::unwritten`](crate::Options::unwritten) and that option was not set.
     pub fn at(&self, capacities: &[Capacity]) -> Result<Vec<Point>> {
-        let points = self.under(&Vec::from_iter(capacities.iter().map(|&it| self.rules(it))));
-        self.ensure_beyond_doubt(points.as_deref().unwrap_or_default()).and(points)
+        let points = self.replay_all(&Vec::from_iter(capacities.iter().map(|&it| self.rules(it))));
+        self.ensure_unambiguous(points.as_deref().unwrap_or_default()).and(points)
     }
 
-    /// The replay with room for every key.
+    /// Replays the trace on a cache large enough for every key, so that nothing is evicted.
     pub fn ceiling(&self) -> Result<Point> {
         if let Some(&known) = self.ceiling.get() {
             return Ok(known);
         }
-        let point = self.under(&[self.rules(Capacity::Entries(self.trace.distinct as u64))])?[0];
+        let point =
+            self.replay_all(&[self.rules(Capacity::Entries(self.trace.distinct as u64))])?[0];
         Ok(*self.ceiling.get_or_init(|| point))
     }
 
-    /// Fails if the ceiling or a point would move by over one hit in a hundred, were the keys in doubt
-    /// to exist. The ceiling makes the question the same in entries and in bytes.
-    pub(super) fn ensure_beyond_doubt(&self, points: &[Point]) -> Result<()> {
-        let Some(prefixes) = &self.trace.about.keys_in_doubt else { return Ok(()) };
+    /// Fails if a hit ratio depends, by over one percentage point, on whether the never-written keys
+    /// exist. The ceiling is checked too, so that capacities in entries and in bytes raise the same
+    /// error.
+    pub(super) fn ensure_unambiguous(&self, points: &[Point]) -> Result<()> {
+        let Some(prefixes) = &self.trace.meta.keys_in_doubt else { return Ok(()) };
         let points = &[points, &[self.ceiling()?]].concat();
         let other =
             |point: &Point| Rules { keys_in_doubt_exist: true, ..self.rules(point.bound()) };
-        let pairs = self.under(&Vec::from_iter(points.iter().map(other)))?.into_iter().zip(points);
+        let pairs =
+            self.replay_all(&Vec::from_iter(points.iter().map(other)))?.into_iter().zip(points);
         match pairs.max_by_key(|(held, absent)| held.hits.abs_diff(absent.hits)) {
             Some((held, absent)) if 100 * held.hits.abs_diff(absent.hits) > held.requests => {
                 let ratio = |point: &Point| 100.0 * point.hits as f64 / point.requests as f64;
                 bail!(
                     "the log reads keys that it never writes, and MONITOR does not show whether they \
-                     exist. The commonest, with their reads: {prefixes}.\n\
-                     At capacity {}{}, {:.2}% of requests hit if the server held them before the recording: pass --unwritten held\n\
-                     And {:.2}% hit if they do not exist: pass --unwritten absent",
+                     exist. The most common key patterns, with their numbers of reads: {prefixes}.\n\
+                     At capacity {}{}, {:.2}% of requests hit if the server had those keys before the recording; for that, pass --unwritten held\n\
+                     If those keys do not exist, {:.2}% of requests hit; for that, pass --unwritten absent",
                     count(held.capacity),
                     if held.in_bytes { "B" } else { "" },
                     ratio(&held),
@@ -193,7 +199,7 @@ impl<'a> Curve<'a> {
         }
     }
 
-    pub(super) fn under(&self, rules: &[Rules]) -> Result<Vec<Point>> {
+    pub(super) fn replay_all(&self, rules: &[Rules]) -> Result<Vec<Point>> {
         ensure!(
             self.trace.has_sizes() || rules.iter().all(|rules| !rules.in_bytes),
             "a capacity in bytes {NO_SIZES}"
@@ -205,19 +211,19 @@ impl<'a> Curve<'a> {
             let links = self.links()?;
             self.each(rules, "replaying", 0, |rules| sweep(self.trace, links, rules))
         } else {
-            // `Lru` takes nothing for an entry beyond what it takes for each key.
+            // `Lru` needs memory for each key in the trace, but no more for each cached entry.
             let bytes = self.replay_bytes(if self.is_plain_lru { &[] } else { rules });
             self.each(rules, "replaying", bytes, |rules| self.replay(rules, |_, _| {}))
         };
-        Ok(points?.into_iter().map(|point| self.beside_the_real_cache(point)).collect())
+        Ok(points?.into_iter().map(|point| self.with_recorded_hits(point)).collect())
     }
 
     pub(super) fn replay(&self, rules: Rules, watch: impl FnMut(Event, &Point)) -> Point {
         match self.is_plain_lru {
-            true if self.is_sampled() => {
-                play(self.trace, Sampled::new(rules.room, self.trace.distinct), rules, watch)
+            true if self.uses_redis_lru() => {
+                run(self.trace, RedisLru::new(rules.room, self.trace.distinct), rules, watch)
             }
-            true => play(self.trace, Lru::new(rules.room, self.trace.distinct), rules, watch),
+            true => run(self.trace, Lru::new(rules.room, self.trace.distinct), rules, watch),
             false => self.replay_with_powers(rules, watch),
         }
     }
@@ -228,7 +234,7 @@ impl<'a> Curve<'a> {
         watch: impl FnMut(Event, &Point),
     ) -> Point {
         let store = WeightedCache::with_hasher(rules.room, FixedState::default());
-        play(self.trace, store, rules, watch)
+        run(self.trace, store, rules, watch)
     }
 
     /// The memory that the largest of these replays takes.
@@ -239,7 +245,7 @@ impl<'a> Curve<'a> {
             + distinct * REPLAY_KEY_BYTES
     }
 
-    /// On all cores if each can have `bytes` of memory, and else on one.
+    /// Runs `work` for each of the rules: on all cores if each can get `bytes` of memory, or else on one.
     pub(super) fn each<T: Send>(
         &self,
         rules: &[Rules],
@@ -263,14 +269,15 @@ impl<'a> Curve<'a> {
         }))
     }
 
-    /// From a cache of one entry to one that holds every key.
+    /// Replays the trace at round capacities, from one entry up to a cache that holds every key.
     pub fn whole(&self) -> Result<Vec<Point>> {
         self.at(&Vec::from_iter(
-            ladder(self.trace.distinct as u64).into_iter().map(Capacity::Entries),
+            round_capacities(self.trace.distinct as u64).into_iter().map(Capacity::Entries),
         ))
     }
 
-    /// Budgets that double, up to one that holds every key. There are none if the trace has no sizes.
+    /// Replays the trace at capacities in bytes that double until every key fits. The result is empty
+    /// if the trace has no sizes.
     pub fn whole_in_bytes(&self) -> Result<Vec<Point>> {
         let SizeRange { least, total, .. } = self.sizes;
         let [least, most] =
@@ -279,15 +286,16 @@ impl<'a> Curve<'a> {
         self.at(&Vec::from_iter(doublings.chain((total > 0).then_some(most)).map(Capacity::Bytes)))
     }
 
-    /// The rules of this point, by which another cache can be [played](Rules::hits). `None` if the
-    /// trace has powers or charges.
+    /// The settings of this point's replay, with which [`Rules::hits`] can replay another cache.
+    /// Returns `None` if the trace has powers or charges.
     pub fn rules_at(&self, point: &Point) -> Option<Rules> {
         self.is_plain_lru.then(|| self.rules(point.bound()))
     }
 }
 
-/// Round capacities up to `distinct`: three in each of the top three decades, one in the others.
-pub(super) fn ladder(distinct: u64) -> Vec<u64> {
+/// Round capacities up to `distinct`: the powers of ten and, from a thousandth of `distinct` upwards,
+/// also 2 and 5 times each power.
+pub(super) fn round_capacities(distinct: u64) -> Vec<u64> {
     let decades =
         std::iter::successors(Some(1), |decade| Some(decade * 10).filter(|&next| next < distinct));
     let steps =

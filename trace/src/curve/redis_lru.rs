@@ -1,7 +1,8 @@
-//! Redis's `allkeys-lru`, which is only roughly LRU.
+//! Simulates Redis's `allkeys-lru` eviction, which only approximates LRU.
 //!
-//! For each eviction it draws a few keys into a pool of candidates, and evicts the one that seemed
-//! longest unused. It tells that in whole seconds, so a cache that turns over faster evicts at random.
+//! For each eviction, Redis samples a few keys into a pool of candidates, and evicts the one idle
+//! longest. Idle time is in whole seconds, so a cache that turns over within a second evicts at
+//! random.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -14,11 +15,11 @@ const SAMPLES: usize = 5;
 const POOL: usize = 16;
 const NOT_HELD: u32 = u32::MAX;
 
-pub(super) struct Sampled {
+pub(super) struct RedisLru {
     held: Vec<Entry>,
-    /// Each key's among those that are held.
+    /// Each key's index in `held`.
     places: Vec<u32>,
-    /// Keys with the seconds that each had been unused when it was drawn. The longest is last.
+    /// The candidate keys, each with its idle seconds when it was sampled. The longest idle is last.
     pool: Vec<(u32, u32)>,
     /// What is left of the capacity.
     room: u64,
@@ -33,13 +34,13 @@ struct Entry {
     weight: u64,
 }
 
-impl Sampled {
+impl RedisLru {
     pub(super) fn new(room: u64, distinct: usize) -> Self {
         let (places, random) = (vec![NOT_HELD; distinct], Pcg64Mcg::seed_from_u64(1));
         Self { held: Vec::new(), places, pool: Vec::new(), room, second: 0, random }
     }
 
-    /// It may have gone since it was drawn.
+    /// The next key to evict. It may have been removed since it was sampled.
     fn candidate(&mut self) -> u32 {
         for _ in 0..SAMPLES {
             let entry = self.held[self.random.random_range(0..self.held.len() as u32) as usize];
@@ -56,7 +57,7 @@ impl Sampled {
     }
 }
 
-impl Store for Sampled {
+impl Store for RedisLru {
     fn set_time(&mut self, now: Micros) {
         self.second = (now / SECOND) as u32;
     }

@@ -1,26 +1,27 @@
-//! The size of an entry where its line gives none, or only a part of it.
+//! Fills in the size of each event whose line gives no size, or the size of only part of an object.
 
 use grimoire_common::words::{count, plural};
 
 use crate::column::{Column, filled};
 use crate::event::{Op, Outcome};
 use crate::events::Events;
-use crate::rejection::Rejection;
+use crate::rejection::ReadResult;
 use crate::sink::Origin;
 
-/// A web server's object has the largest size that its key ever has. Elsewhere a missing size is the
-/// key's latest, or its first. A key with none has the median, and the note says how many did.
-pub(crate) fn settle(
+/// In a web log, an object gets the largest size logged for its key. In other logs, a missing size is
+/// the key's previous size, or else its first. A key with no size gets the median, and a note says
+/// so.
+pub(crate) fn apply(
     events: &mut Events,
     distinct: usize,
     lacks_size: &Column<bool>,
     origin: Origin,
-) -> Result<Option<String>, Rejection> {
+) -> ReadResult<Option<String>> {
     let is_web = origin == Origin::WebServer;
     let Events { keys, ops, fills, outcomes, sizes: Some(sizes), .. } = events else {
         return Ok(None);
     };
-    if lacks_size.is_all_usual() && !is_web {
+    if lacks_size.is_all_default() && !is_web {
         return Ok(None);
     }
     let mut known: Vec<Option<u64>> = filled(distinct, None)?;
@@ -45,7 +46,7 @@ pub(crate) fn settle(
         } else if known.is_none() && may_store {
             (*known, guessed) = (Some(median), guessed + 1);
         }
-        // A key that may or may not exist needs a size, to find out whether that matters.
+        // A key that may not exist needs a size too, so that a replay can test whether it matters.
         let is_in_doubt = ops.get(at) == Op::Read && outcomes.get(at) == Outcome::Unknown;
         sizes.set(at..at + 1, known.unwrap_or(median * u64::from(is_in_doubt)))?;
     }
@@ -53,7 +54,7 @@ pub(crate) fn settle(
         let (guessed, keys, median) =
             (count(guessed), plural(distinct, "key"), plural(median, "byte"));
         format!(
-            "the log gives no size for {guessed} of its {keys}; each counts as the median, {median}"
+            "the log gives no size for {guessed} of its {keys}; each such key is given the median size, {median}"
         )
     }))
 }

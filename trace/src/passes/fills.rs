@@ -1,7 +1,8 @@
-//! Fills: the writes with which a client answers a miss of the real cache.
+//! Finds the fills in a log. A fill is the write that a client makes after a miss, to cache what it
+//! fetched.
 //!
-//! A cache of another size, or with another time to live, misses at other times. So a fill is no write
-//! of its own. It tells the size and time to live with which the replay stores the key where it misses.
+//! A cache with another size or TTL misses at other times, so a fill is not replayed as a write. It
+//! only supplies the size and TTL with which the replay inserts the key on its own misses.
 
 use grimoire_common::words::plural;
 
@@ -10,29 +11,29 @@ use crate::event::{Event, FOREVER, MILLISECOND, Micros, Op, Outcome, Renewal, SE
 use crate::events::{Events, UNSTATED};
 use crate::numbering::Numbering;
 use crate::options::{Options, Server};
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::ReadResult;
 use crate::sink::Origin;
 
-/// A write that comes later than this does not answer a read.
+/// A write that comes more than this long after a miss is not a fill.
 pub(crate) const LONGEST_FETCH: Micros = 60 * SECOND;
-/// Fewer hits that a write follows show no habit.
+/// A key pattern counts as rewritten after hits only if that happens at least this many times.
 const LEAST_WRITTEN_HITS: u64 = 20;
 
-/// Whether an entry with this time to live may as well be stored so much earlier.
+/// Whether the delay is so short, relative to the TTL, that the entry can be inserted at the miss.
 fn is_negligible(delay: Micros, ttl: Micros) -> bool {
     delay <= (ttl / 100).clamp(10 * MILLISECOND, SECOND)
 }
 
-/// What has become of a key's latest misses. All but the count are places of events.
+/// The state of a key's latest misses. Every field but `misses` is the index of an event.
 #[derive(Clone, Copy, Default)]
 struct Fetch {
-    /// Those that no write has answered. In a stampede, several clients miss and each one writes.
+    /// The misses that no write has filled yet. In a stampede, several clients miss and each one writes.
     misses: u32,
-    /// The last miss and, once that is answered, the event that stores the key.
+    /// The last miss. Once that miss is filled, the event that inserts the key.
     place: u32,
-    /// The last write that answered one.
+    /// The last fill.
     answer: Option<u32>,
-    /// A client deletes a list before it fills it.
+    /// A delete between the miss and the fill. Clients often delete a list before they refill it.
     delete: Option<u32>,
 }
 
@@ -44,17 +45,17 @@ pub(crate) struct Fills<'a> {
 }
 
 impl Fills<'_> {
-    /// Gives a note, if there are any fills.
-    pub(crate) fn settle(
+    /// Merges each fill into the read that missed. Returns a note for the user if there were any fills.
+    pub(crate) fn apply(
         &mut self,
         numbering: &Numbering,
         server: Server,
         options: &Options,
-    ) -> Result<Option<String>, Rejection> {
+    ) -> ReadResult<Option<String>> {
         let Events { ops, powers, charges, .. } = &*self.events;
-        let can_fold = !ops.is_all_usual() && powers.is_all_usual() && charges.is_all_usual();
+        let can_fold = !ops.is_all_default() && powers.is_all_default() && charges.is_all_default();
         let (keys, may_be_answered) = (numbering.len(), self.events.fills.clone());
-        // Redis's log shows no hits, so its reader has judged this in its own way.
+        // Redis's log shows no outcomes, so its reader has already decided this, in `redis/updates.rs`.
         let are_always_written = match can_fold && server != Server::Redis {
             true => self.are_always_written(numbering)?,
             false => Vec::new(),
@@ -63,7 +64,7 @@ impl Fills<'_> {
             self.find_unseen(numbering)?;
         }
         let (mut fetches, mut fills) = (filled(keys * usize::from(can_fold), Fetch::default())?, 0);
-        // A write whose time to live comes after it is likely to get that of the last such one.
+        // If a write's TTL is set by a later `EXPIRE`, guess that it equals the last TTL set that way.
         let (mut slow_fills, mut likely) = (0, FOREVER);
         let asked = options.ttl.map_or(FOREVER, |ttl| ttl.as_micros() as Micros);
         for at in (0..self.events.len()).take_while(|_| can_fold) {
@@ -104,7 +105,7 @@ impl Fills<'_> {
                     (fetch.misses, fetch.answer, fills) =
                         (fetch.misses - 1, Some(at as u32), fills + 1);
                 }
-                // The further parts of a value, and its time to live, may come in commands of their own.
+                // Further parts of the value, and its TTL, may follow in separate commands.
                 Op::Write if goes_on && event.renewal == Renewal::Never => {
                     self.fold(at, place, None)?
                 }
@@ -129,20 +130,22 @@ impl Fills<'_> {
                 _ => *fetch = Fetch::default(),
             }
         }
-        let note = "of the real cache, so the replay stores those keys only where it misses too";
-        let of_slow = ". Fetches take much of the TTL here. Where the real cache hit, the replay fills at once, \
-                       so it can be some points too high";
+        let note = "filled a key after a miss in the real cache. The replay skips such writes, \
+                    and inserts the key whenever it misses itself";
+        let of_slow = ". In this log, fetching a value takes a large part of the TTL. Where the real \
+                       cache hit and the replay misses, the replay inserts the key with no delay, so its \
+                       hit ratio can be several points too high";
         let of_slow = if 2 * slow_fills > fills { of_slow } else { "" };
-        Ok((fills > 0)
-            .then(|| format!("{} answered a miss {note}{of_slow}", plural(fills, "write"))))
+        Ok((fills > 0).then(|| format!("{} {note}{of_slow}", plural(fills, "write"))))
     }
 
-    /// A key-value server stores nothing by itself, and a key may not exist. Where it hit, its client
-    /// would have answered a miss. So did one whose miss is followed by a hit.
+    /// Decides which reads in a key-value server's log insert their key if the replay misses. The
+    /// server inserts nothing by itself, and a key may not exist. A read inserts if it hit in the
+    /// real cache, or if the key's next read did, since either shows that the value exists.
     ///
-    /// If clients read the keys of a pattern again after their misses too, as with `GET` and `TTL`, the reads are one
-    /// lookup. Only the last fills.
-    fn find_unseen(&mut self, numbering: &Numbering) -> Taken {
+    /// If clients read the keys of a pattern twice even after a miss, as with `GET` and then `TTL`,
+    /// the reads count as one lookup, and only the last read inserts.
+    fn find_unseen(&mut self, numbering: &Numbering) -> ReadResult {
         let keys = numbering.len();
         let (mut next_reads, mut counts) = (filled(keys, None)?, filled(keys, [0; 2])?);
         let mut repeated = Vec::new();
@@ -153,7 +156,7 @@ impl Fills<'_> {
             let next = std::mem::replace(next, is_read.then_some(at as u32)).map(|it| it as usize);
             let is_hit = |at| self.events.outcomes.get(at) == Outcome::Hit;
             let is_repeat = |next| {
-                // Behind a pool, a peek may come by another connection.
+                // With a connection pool, a `TTL` or `EXISTS` may arrive on another connection.
                 (self.events.repeats.get(next) || (event.is_use && !self.events.uses.get(next)))
                     && is_negligible(self.delay(at as u32, next), 0)
             };
@@ -172,7 +175,7 @@ impl Fills<'_> {
         let is_habit = |[misses, repeated]: [u64; 2]| 10 * repeated >= misses;
         // Most logs repeat no miss, and need no patterns.
         if counts.iter().any(|it| it[1] > 0) || counts.iter().all(|it| it[0] == 0) {
-            let are_one_lookup = numbering.patterns().judge(&counts, is_habit);
+            let are_one_lookup = numbering.patterns().judge(counts, is_habit);
             let Events { keys, fills, .. } = &mut *self.events;
             let places = repeated.into_iter().map(|at| at as usize);
             for at in places.filter(|&at| are_one_lookup[keys[at] as usize]) {
@@ -182,9 +185,9 @@ impl Fills<'_> {
         Ok(())
     }
 
-    /// For each key, whether a write follows most hits of its pattern, as with sessions. Its client
-    /// would then have written after a miss anyway.
-    fn are_always_written(&self, numbering: &Numbering) -> Result<Vec<bool>, Rejection> {
+    /// For each key, whether most hits on keys of its pattern are followed by a write, as with
+    /// sessions. Such a write is not a fill, because the client makes it after a hit too.
+    fn are_always_written(&self, numbering: &Numbering) -> ReadResult<Vec<bool>> {
         let (events, keys) = (&*self.events, numbering.len());
         let (mut last_hits, mut counts) = (filled(keys, None)?, filled(keys, [0; 2])?);
         for (at, &key) in events.keys.iter().enumerate() {
@@ -200,10 +203,10 @@ impl Fills<'_> {
         let is_habit =
             |[hits, written]: [u64; 2]| written >= LEAST_WRITTEN_HITS && 2 * written > hits;
         let is_any = counts.iter().any(|it| it[1] > 0);
-        Ok(if is_any { numbering.patterns().judge(&counts, is_habit) } else { Vec::new() })
+        Ok(if is_any { numbering.patterns().judge(counts, is_habit) } else { Vec::new() })
     }
 
-    /// Without times, an event counts as a millisecond.
+    /// The time between two events. Without timestamps, events count as a millisecond apart.
     fn delay(&self, from: u32, to: usize) -> Micros {
         let time = |at: usize| match &self.events.clock {
             Some(clock) => clock.times.get(at),
@@ -212,8 +215,8 @@ impl Fills<'_> {
         time(to).saturating_sub(time(from as usize))
     }
 
-    /// The event at `place` takes over the size of the one that goes, and any new time to live.
-    fn fold(&mut self, from: usize, place: usize, ttl: Option<Micros>) -> Taken {
+    /// Drops the event at `from`, and moves its size, and the `ttl` if given, to the event at `place`.
+    fn fold(&mut self, from: usize, place: usize, ttl: Option<Micros>) -> ReadResult {
         let (Events { sizes, clock, .. }, place) = (&mut *self.events, place..place + 1);
         if let Some(sizes) = sizes.as_mut().filter(|_| !self.lacks_size.get(from)) {
             sizes.set(place.clone(), sizes.get(from))?;
@@ -224,7 +227,7 @@ impl Fills<'_> {
     }
 }
 
-/// The time to live that its line gives, if that ends.
+/// The TTL that the event's line states, if it is finite.
 fn stated(event: Event) -> Option<Micros> {
     event.ttl.filter(|&ttl| ttl < UNSTATED)
 }

@@ -1,4 +1,4 @@
-//! A user's own table. Its first rows tell the delimiter, the header and the columns.
+//! Reads a CSV or TSV table. The delimiter, the header and the columns are detected from its first rows.
 
 use std::path::Path;
 
@@ -8,15 +8,16 @@ use super::shape::{self, Layout};
 use super::splitter::Splitter;
 use crate::files::file_name;
 use crate::formats::reader::{Line, Reader, SAMPLE_LINES};
-use crate::formats::records::events::Records;
-use crate::formats::remarks::{Row, is_numeric, is_total, is_units};
+use crate::formats::records::events::{Records, Source};
+use crate::formats::records::verbs;
+use crate::formats::summary_rows::{Row, is_numeric, is_total, is_units};
 use crate::formats::text::{is_word, unquoted};
 use crate::numbering::{Key, PART_SEPARATOR};
 use crate::options::Options;
-use crate::rejection::{Rejection, Taken};
+use crate::rejection::{ReadResult, Rejection};
 use crate::sink::Sink;
 
-pub(crate) struct UsersTable<'a> {
+pub(crate) struct CsvTable<'a> {
     records: Records<'a>,
     /// `None` for a file whose first rows are all empty.
     file: Option<File>,
@@ -30,13 +31,14 @@ struct File {
     last_heading: u64,
     header: Option<Row>,
     width: usize,
-    /// Whether a row need only reach the last column that is read.
+    /// Whether rows may differ in length, so long as each includes every column that is read.
     is_ragged: bool,
     /// Added to an error that a wrong guess of the delimiter could cause.
     hint: String,
-    /// The first row's cause, if it is no request.
+    /// Why the first data row does not look like a request, if it does not.
     first_is_no_request: Option<&'static str>,
-    /// A first row with a stray word. It was counted, and is an error unless its column has another.
+    /// A first row with a word in a numeric column. It was counted, but becomes an error at the end
+    /// of the file unless a later row has a word in that column too.
     stray_first: Option<Line>,
     /// The columns that have held only numbers or times.
     numeric: Vec<usize>,
@@ -44,16 +46,16 @@ struct File {
     footer: Vec<(Line, &'static str)>,
 }
 
-const STRAY_WORD: &str = "has a word where the others have numbers";
+const STRAY_WORD: &str = "has a word where the other rows have numbers";
 
-impl<'a> UsersTable<'a> {
+impl<'a> CsvTable<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
-        Self { records: Records::of_table(options), file: None, options }
+        Self { records: Records::new(Source::Table, options), file: None, options }
     }
 }
 
-impl Reader for UsersTable<'_> {
-    fn start(&mut self, name: &str, sample: &[Line], sink: &mut dyn Sink) -> Taken {
+impl Reader for CsvTable<'_> {
+    fn start(&mut self, name: &str, sample: &[Line], sink: &mut dyn Sink) -> ReadResult {
         let delimiter = self.options.delimiter.or_else(|| shape::likeliest_delimiter(sample));
         let delimiter = delimiter.unwrap_or(if is_tsv(name) { b'\t' } else { b',' });
         let mut row = Splitter::new(delimiter);
@@ -61,7 +63,7 @@ impl Reader for UsersTable<'_> {
         let rows: Vec<Row> = sample.iter().map(|(_, line)| row.row(line)).collect();
         let split = format!("split at {:?}", char::from(delimiter));
         let hint = match self.options.delimiter {
-            None => format!(" It was {split}; --delimiter sets that."),
+            None => format!(" Rows were {split}; to change that, pass --delimiter."),
             Some(_) => String::new(),
         };
         let refusal = |(at, cause): (usize, String)| Rejection::fatal(cause).at(sample[at].0);
@@ -73,7 +75,7 @@ impl Reader for UsersTable<'_> {
         };
         let named = self.records.name_columns(rows[top].clone(), has_header, sink);
         named.map_err(|cause| refusal((top, cause)))?;
-        let form = &mut sink.about().form;
+        let form = &mut sink.meta().form;
         form.truncate(1);
         form.extend([split, if has_header { "with a header" } else { "no header" }.to_owned()]);
 
@@ -105,7 +107,7 @@ impl Reader for UsersTable<'_> {
         Ok(())
     }
 
-    fn line(&mut self, number: u64, line: &[u8], sink: &mut dyn Sink) -> Taken {
+    fn line(&mut self, number: u64, line: &[u8], sink: &mut dyn Sink) -> ReadResult {
         let Some(file) = &mut self.file else {
             return match line.iter().any(u8::is_ascii_alphanumeric) {
                 true => Err("none of the first lines is a row of a table".to_owned().into()),
@@ -118,7 +120,7 @@ impl Reader for UsersTable<'_> {
             return Ok(());
         } else if let Some(cause) = file.first_is_no_request.take() {
             if cause != STRAY_WORD || self.options.skip_bad_lines {
-                return Err(format!("this {cause}: {}", quoted(line)).into());
+                return Err(format!("this row {cause}: {}", quoted(line)).into());
             }
             file.stray_first = Some((number, line.to_vec()));
         } else if let Some(cause) = file.looks_like_a_footer(self.records.key_columns(), sink) {
@@ -128,8 +130,8 @@ impl Reader for UsersTable<'_> {
         if !file.footer.is_empty() {
             for ((number, line), _) in std::mem::take(&mut file.footer) {
                 file.row.split(&line)?;
-                let taken = file.read(&mut self.records, sink);
-                sink.settle(number, taken)?;
+                let result = file.read(&mut self.records, sink);
+                sink.check_line(number, result)?;
                 file.forget_columns_with_words();
             }
             file.row.split(line)?;
@@ -140,31 +142,38 @@ impl Reader for UsersTable<'_> {
         file.read(&mut self.records, sink)
     }
 
-    fn end(&mut self, sink: &mut dyn Sink) -> Taken {
+    fn end(&mut self, sink: &mut dyn Sink) -> ReadResult {
         let Some(mut file) = self.file.take() else { return Ok(()) };
         if let Some((number, line)) = file.stray_first.take()
             && file.row.split(&line).is_ok()
             && file.has_stray_word()
         {
-            sink.settle(number, Err(format!("this {STRAY_WORD}: {}", quoted(line)).into()))?;
+            sink.check_line(
+                number,
+                Err(format!("this row {STRAY_WORD}: {}", quoted(line)).into()),
+            )?;
         }
         for ((number, line), cause) in file.footer {
-            sink.settle(number, Err(format!("this last row {cause}: {}", quoted(line)).into()))?;
+            sink.check_line(
+                number,
+                Err(format!("this last row {cause}: {}", quoted(line)).into()),
+            )?;
         }
         Ok(())
     }
 
-    fn finish(&mut self, sink: &mut dyn Sink) -> Taken {
+    fn finish(&mut self, sink: &mut dyn Sink) -> ReadResult {
         self.records.finish(sink)
     }
 
     fn advice(&self, unknown: &[&str]) -> String {
-        self.records.advice(unknown)
+        verbs::advice(unknown)
     }
 }
 
 impl File {
-    /// A header comes again where files were joined. In a single column it may be a key.
+    /// Whether the row is empty, or repeats the header as in concatenated files. In a table of one
+    /// column, a repeated header may be a key.
     fn holds_nothing(&self) -> bool {
         let is_header = |header: &Row| self.width > 1 && self.row.fields().eq(header);
         self.header.as_ref().is_some_and(is_header) || self.row.fields().all(<[u8]>::is_empty)
@@ -179,7 +188,7 @@ impl File {
         numeric.retain(|&at| at >= row.width || !is_word(row.field(at)));
     }
 
-    /// A row whose key has come before is a request.
+    /// Why the row may be a footer, if it may. A row whose key has appeared before is always a request.
     fn looks_like_a_footer(&self, keys: &[usize], sink: &mut dyn Sink) -> Option<&'static str> {
         let label = unquoted(self.row.fields().find(|cell| !cell.is_empty())?);
         let mut is_new = |key: &[u8]| sink.numbering().get(Key::Text(key)).is_none();
@@ -196,7 +205,7 @@ impl File {
         }
     }
 
-    fn read(&self, records: &mut Records<'_>, sink: &mut dyn Sink) -> Taken {
+    fn read(&self, records: &mut Records<'_>, sink: &mut dyn Sink) -> ReadResult {
         let row = &self.row;
         if !self.is_ragged || row.width < records.least_width() {
             row.expect_width(self.width).map_err(|cause| cause + &self.hint)?;

@@ -1,4 +1,4 @@
-//! The names that logs usually give their columns.
+//! Recognizes what a column holds from the names that logs commonly use.
 
 use crate::formats::text::is_among;
 
@@ -6,16 +6,16 @@ use crate::formats::text::is_among;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     Op,
-    /// A name such as `type`. It is the operation only if it turns out to hold one.
+    /// A name such as `type`. The column is used only if its values turn out to be operations.
     MaybeOp,
     Status,
-    /// A name such as `response`. It is the status only if it turns out to hold one.
+    /// A name such as `response`. The column is used only if its values turn out to be status codes.
     MaybeStatus,
     Outcome,
     /// Whether the request was looked up in the cache at all.
     Lookup,
     Size,
-    /// A name such as `page_size`, which may be that of anything.
+    /// A name such as `page_size`, which may or may not be the size of the cached value.
     MaybeSize,
     KeySize,
     Time,
@@ -27,8 +27,8 @@ pub(crate) enum Role {
     KeyPart(Part),
 }
 
-/// For each role, the surest names come first. They are in lower case, with no marks between their
-/// words and no unit after them.
+/// For each role, the most reliable names come first. Names are in lower case, with no punctuation
+/// and no unit suffix.
 const NAMES: [(Role, &str); 21] = [
     (Role::Op, "op operation optype operationtype opcode iotype rw cmd command verb"),
     (Role::Op, "method requestmethod reqmethod httpmethod csmethod clientrequestmethod"),
@@ -68,7 +68,7 @@ const NAMES: [(Role, &str); 21] = [
     (Role::Lookup, "cachelookup"),
 ];
 
-/// A field that may be part of the real key, or may tell one cache from another.
+/// A field that may belong in the cache key, or may identify separate caches.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Part {
     Host,
@@ -78,7 +78,7 @@ pub(crate) enum Part {
     Cache,
 }
 
-/// Each with what it names, and its usual names.
+/// Each such field, with a plural noun for messages, and its common names.
 pub(super) const PARTS: [(Part, &str, &str); 5] = [
     (
         Part::Host,
@@ -104,7 +104,7 @@ pub(super) const PARTS: [(Part, &str, &str); 5] = [
     ),
 ];
 
-/// Any other name goes by its last word.
+/// Any other name is classified by its last word.
 const ENDINGS: [(Role, &str); 4] = [
     (Role::KeyPart(Part::Cache), "colo datacenter"),
     (Role::MaybeOp, "op operation cmd command method action"),
@@ -112,11 +112,11 @@ const ENDINGS: [(Role, &str); 4] = [
     (Role::MaybeSize, "size bytes"),
 ];
 
-/// A size with one of these words, in its name or above it, is not that of the object.
+/// A size whose name or path has one of these words is not the size of the cached object.
 const OTHER_SIZES: &str =
     "cs req request received recv rx upload page pagination query params header headers";
 
-/// How many of each there are in a second.
+/// Each unit of time, as a count per second, with its spellings.
 const TIME_UNITS: [(f64, &str); 7] = [
     (1.0 / 86_400.0, "days"),
     (1.0 / 3600.0, "h hours"),
@@ -130,8 +130,8 @@ const TIME_UNITS: [(f64, &str); 7] = [
 const SIZE_UNITS: [(u64, &str); 5] =
     [(1, "b bytes"), (1000, "kb"), (1 << 10, "kib"), (1_000_000, "mb"), (1 << 20, "mib")];
 
-/// The role that a name suggests, and its rank among such names: the lower, the surer. A nested
-/// field goes by its last name, and ranks below those at the top.
+/// The role that a column's name suggests, and a rank: a lower rank is a better match. A nested field
+/// is classified by the last part of its path, and is a worse match than any top-level field.
 pub(crate) fn role(name: &[u8]) -> Option<(Role, usize)> {
     let name = String::from_utf8_lossy(name);
     let (above, last) = name.rsplit_once('.').unwrap_or(("", &name));
@@ -183,7 +183,7 @@ fn has(words: &[String], those: &str) -> bool {
     words.iter().any(|word| is_among(word.as_bytes(), those))
 }
 
-/// The unit that a name ends in, as `timestamp_ms` does: how many there are in a second.
+/// The unit that a name such as `timestamp_ms` ends in, as a count per second.
 pub(super) fn time_unit(name: &[u8]) -> Option<f64> {
     // nginx's `msec` is in seconds.
     let words = words(name);
@@ -193,7 +193,7 @@ pub(super) fn time_unit(name: &[u8]) -> Option<f64> {
     )
 }
 
-/// The same for sizes, in bytes.
+/// The unit that a name such as `size_kb` ends in, in bytes.
 pub(super) fn size_unit(name: &[u8]) -> Option<u64> {
     unit(&SIZE_UNITS, words(name).get(1..)?.last()?)
 }
@@ -202,7 +202,7 @@ fn unit<T: Copy>(units: &[(T, &str)], word: &str) -> Option<T> {
     units.iter().find(|(_, words)| is_among(word.as_bytes(), words)).map(|&(unit, _)| unit)
 }
 
-/// In lower case. A word ends at a mark, or where a capital follows a small letter.
+/// Splits a name into lower-case words, at punctuation and at camelCase boundaries.
 pub(super) fn words(name: &[u8]) -> Vec<String> {
     // These units are one word each.
     let name = String::from_utf8_lossy(name).replace("kB", "kb").replace("iB", "ib");

@@ -1,4 +1,5 @@
-//! Passes over all of a trace's events, which work out what no single line tells.
+//! Passes over the whole trace, after reading. They infer what no single line shows, such as order
+//! and TTLs.
 
 pub(crate) mod expiry;
 pub(crate) mod fills;

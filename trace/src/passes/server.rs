@@ -1,4 +1,4 @@
-//! What a real server adds to the rules: its bookkeeping, and a clock of whole seconds.
+//! Adjusts a trace for a real server: its memory overhead for each entry, and its one-second clock.
 
 use anyhow::{Result, anyhow, ensure};
 use bytesize::ByteSize;
@@ -8,30 +8,30 @@ use crate::column::{Column, Sizes};
 use crate::event::{Event, FOREVER, Op, SECOND};
 use crate::events::Events;
 use crate::options::{Options, Server};
-use crate::rejection::Taken;
-use crate::sink::{About, Origin};
+use crate::rejection::ReadResult;
+use crate::sink::{Metadata, Origin};
 
-/// What Redis 7.0 takes with no keys: 0.85 MiB at its start, and then a client's buffers and statistics.
+/// The memory that Redis 7.0 uses with no keys: 0.85 MiB at startup, plus client buffers and statistics.
 const REDIS_WHEN_EMPTY: u64 = 970_000;
-/// A node in one of Redis's hash tables, with its share of the buckets. A time to live takes another.
+/// A node in a Redis hash table, with its share of the buckets. A key with a TTL takes a second node.
 const REDIS_NODE: u64 = 42;
-/// memcached's header with the CAS value, and the ends of the key and the value.
+/// memcached's item header with its CAS value, plus the terminators of the key and the value.
 const MEMCACHED_ITEM: u64 = 59;
-/// nginx's own header, and typical headers of a response.
+/// nginx's cache file header, plus typical response headers.
 const NGINX_HEADERS: u64 = 600;
 const DISK_BLOCK: u64 = 4096;
 
-/// Turns each size into what the entry takes of the server's limit.
-pub(crate) fn settle(
+/// Replaces each size with the bytes that the entry counts against the server's limit.
+pub(crate) fn apply(
     events: &mut Events,
     key_bytes: &[u32],
-    about: &mut About,
+    meta: &mut Metadata,
     options: &Options,
 ) -> Result<()> {
-    let (server, has_keys) = (about.server, about.origin == Origin::KeyValueServer);
+    let (server, has_keys) = (meta.server, meta.origin == Origin::KeyValueServer);
     ensure!(
         options.redis_info.is_none() || server == Server::Redis,
-        "--redis-info goes with --server redis"
+        "--redis-info applies only to a Redis log, or with --server redis"
     );
     if matches!(server, Server::Memcached | Server::Nginx) {
         tick_in_seconds(events, server).map_err(|it| anyhow!(it.cause))?;
@@ -40,7 +40,8 @@ pub(crate) fn settle(
         events.uses = Column::new(true);
     }
     if events.sizes.is_none() || server == Server::None {
-        about.on_bytes = events.sizes.as_ref().and(plain_words(about.origin)).map(str::to_owned);
+        meta.note_on_sizes =
+            events.sizes.as_ref().and(note_without_server(meta.origin)).map(str::to_owned);
         return Ok(());
     }
     let taken = |event: Event| {
@@ -78,51 +79,52 @@ pub(crate) fn settle(
     events.payloads = events.sizes.replace(sizes);
 
     if server == Server::Redis {
-        about.empty_bytes = info.as_ref().map_or(REDIS_WHEN_EMPTY, |info| info.empty_bytes);
+        meta.empty_bytes = info.as_ref().map_or(REDIS_WHEN_EMPTY, |info| info.empty_bytes);
     }
     let words = match server {
         Server::Redis => format!(
-            "Bytes mean Redis's maxmemory. It takes {:.2} when empty, and about {extra} bytes an entry \
-             beyond the key and the value, {}.",
-            ByteSize(about.empty_bytes),
+            "A capacity in bytes means Redis's maxmemory. The replay assumes that an empty server uses {:.2}, \
+             and that each entry takes about {extra} bytes more than its key and value, {}.",
+            ByteSize(meta.empty_bytes),
             match info {
-                Some(_) => "as its INFO shows",
-                None => "as Redis 7.0 does. For your server's own figures, pass --redis-info FILE",
+                Some(_) => "as the --redis-info file shows",
+                None => "as in Redis 7.0. For your server's own figures, pass --redis-info FILE",
             }
         ),
         Server::Memcached => format!(
-            "Bytes mean memcached's -m. An entry takes a chunk of a slab, which is about {extra} bytes \
-             more than its key and value."
+            "A capacity in bytes means memcached's -m limit. Each entry takes a whole slab chunk, which \
+             averages about {extra} bytes more than its key and value."
         ),
         _ => format!(
-            "Bytes mean nginx's max_size. An object takes the largest response that the log gives it, \
-             and about {extra} bytes more for headers and whole blocks of disk. If the log has only \
-             ranges, compressed responses or 304s for it, that is a lower bound. It is assumed that \
-             inactive= removes nothing sooner. For another cache, pass --server none."
+            "A capacity in bytes means nginx's max_size. Each object counts as its largest response in the \
+             log, plus about {extra} bytes for headers and rounding to disk blocks. That size is a lower bound \
+             if the log has only ranges, compressed responses or 304s for the object. It is assumed that \
+             nginx's inactive= setting removes nothing early. If the cache is not nginx, pass --server none."
         ),
     };
-    about.on_bytes = Some(words);
+    meta.note_on_sizes = Some(words);
     if let Some(info) = info {
-        about.own_capacity = Some(info.capacity);
-        about.notes.extend(info.note);
+        meta.own_capacity = Some(info.capacity);
+        meta.notes.extend(info.note);
     }
     Ok(())
 }
 
-fn plain_words(origin: Origin) -> Option<&'static str> {
+fn note_without_server(origin: Origin) -> Option<&'static str> {
     match origin {
         Origin::Trace => None,
         Origin::WebServer => Some(
-            "An object counts as the largest response that the log gives it. Ranges, compression and 304s make that a lower bound. For nginx's max_size, pass --server nginx to replay.",
+            "Each object counts as its largest response in the log. With ranges, compression or 304s, that size is a lower bound. To size nginx's max_size, pass --server nginx to replay.",
         ),
         Origin::KeyValueServer => Some(
-            "An entry counts as the bytes of its key and value, as in a cache inside your program. A server's own bookkeeping is left out.",
+            "Each entry counts as the bytes of its key and value, as in an in-process cache. A server's overhead for each entry is not included.",
         ),
     }
 }
 
-/// nginx ticks with the wall clock. memcached does so at a moment that its log does not tell.
-fn tick_in_seconds(events: &mut Events, server: Server) -> Taken {
+/// Rounds times down to whole seconds. nginx's second starts with the wall clock's. memcached's log
+/// does not show when its second starts, so the first event's time is used.
+fn tick_in_seconds(events: &mut Events, server: Server) -> ReadResult {
     let Some(clock) = &mut events.clock else { return Ok(()) };
     let phase = if server == Server::Nginx { 0 } else { clock.times.get(0) % SECOND };
     (0..events.keys.len()).try_for_each(|at| {
@@ -131,7 +133,7 @@ fn tick_in_seconds(events: &mut Events, server: Server) -> Taken {
     })
 }
 
-/// A short string shares one allocation with its object.
+/// The memory of one Redis entry. A value of up to 44 bytes shares one allocation with its object.
 fn in_redis(key: u64, value: u64, has_ttl: bool) -> u64 {
     let string = |len: u64| {
         let header = [(32, 1), (256, 3), (65_536, 5)].iter().find(|it| len < it.0);
@@ -141,12 +143,12 @@ fn in_redis(key: u64, value: u64, has_ttl: bool) -> u64 {
     string(key) + value + REDIS_NODE * (1 + u64::from(has_ttl))
 }
 
-/// jemalloc has sizes 16 bytes apart, and from 128 on four in each doubling.
+/// jemalloc's size classes are 16 bytes apart up to 128, and then there are four in each doubling.
 fn allocated(bytes: u64) -> u64 {
     if bytes <= 8 { 8 } else { bytes.next_multiple_of((bytes.next_power_of_two() / 8).max(16)) }
 }
 
-/// Each class of chunks is a quarter larger than the last. An item over half a page takes several.
+/// Each slab class is 25% larger than the one before. An item over half a page spans several chunks.
 fn in_slab(bytes: u64) -> u64 {
     let classes = std::iter::successors(Some(96_u64), |it| Some((it * 5 / 4).next_multiple_of(8)));
     classes.take_while(|&it| it < 512 << 10).find(|&it| it >= bytes).unwrap_or(bytes)

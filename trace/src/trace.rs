@@ -1,4 +1,4 @@
-//! A trace in memory.
+//! `Trace`: the events of a log, held in memory.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,25 +12,25 @@ use crate::events::Events;
 use crate::numbering::{Name, PART_SEPARATOR};
 use crate::options::{Capacity, Server};
 use crate::rejection::Rejection;
-use crate::sink::{About, Origin};
+use crate::sink::{Metadata, Origin};
 
-/// The events of a recording. Keys are numbered in order of first appearance.
+/// The events of a log, in the order of replay. Keys are numbered in order of first appearance.
 #[derive(Debug)]
 pub struct Trace {
     pub(crate) events: Events,
     pub(crate) distinct: usize,
-    /// The first keys, by number: a few, or all of them if only a part of the file was wanted.
+    /// The text of the keys, by number: the first three, or all of them if `Options::enough` was set.
     pub(crate) names: Vec<Name>,
-    /// The lines that gave no event.
+    /// The number of lines that produced no event.
     pub(crate) skipped: u64,
     pub(crate) left_out: BTreeMap<String, u64>,
-    pub(crate) about: About,
-    /// Whether the file may go on past these events.
+    pub(crate) meta: Metadata,
+    /// Whether reading stopped early, so that the file may have more events.
     pub(crate) is_partial: bool,
 }
 
 impl Trace {
-    /// A read of each key.
+    /// A trace that consists of one read for each of these keys.
     #[doc(hidden)]
     pub fn of_reads<'a>(keys: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut names = IndexSet::<_>::new();
@@ -41,7 +41,7 @@ impl Trace {
             names: names.into_iter().map(Name::from_slice).collect(),
             skipped: 0,
             left_out: BTreeMap::new(),
-            about: About::default(),
+            meta: Metadata::default(),
             is_partial: false,
         }
     }
@@ -71,12 +71,12 @@ impl Trace {
         self.events.get(at)
     }
 
-    /// Whether entries have a time to live.
+    /// Whether entries expire by a TTL.
     pub fn has_expiry(&self) -> bool {
-        self.about.has_expiry
+        self.meta.has_expiry
     }
 
-    /// A capacity that is as good as any larger one, for a cache that allocates ahead.
+    /// A capacity large enough to act as unlimited, for a cache that allocates its memory up front.
     #[doc(hidden)]
     pub fn ample_capacity(&self) -> usize {
         4 * self.distinct + 1000
@@ -87,58 +87,58 @@ impl Trace {
         self.events.sizes.is_some()
     }
 
-    /// Whether, under a budget in bytes, a read that is larger than the held copy misses.
+    /// Whether, under a capacity in bytes, a read misses if it is larger than the cached copy.
     #[doc(hidden)]
     pub fn needs_every_byte(&self) -> bool {
-        self.about.origin == Origin::Trace
+        self.meta.origin == Origin::Trace
     }
 
-    /// What to know of the way that it was read, before trusting a figure.
+    /// Warnings and assumptions from reading the log. Show them with any figure from this trace.
     pub fn notes(&self) -> &[String] {
-        &self.about.notes
+        &self.meta.notes
     }
 
-    /// What to know besides, before trusting a figure in bytes.
+    /// What the sizes include and leave out. Show it with any figure in bytes.
     pub fn note_on_sizes(&self) -> Option<&str> {
-        self.about.on_bytes.as_deref()
+        self.meta.note_on_sizes.as_deref()
     }
 
-    /// The server whose rules the replay follows.
+    /// The server whose memory use and eviction the replay simulates.
     pub fn server(&self) -> Server {
-        self.about.server
+        self.meta.server
     }
 
-    /// Whether it is the log of a server that is a cache, and not of a program that might want one.
+    /// Whether a cache server wrote the log, as opposed to an application.
     #[doc(hidden)]
     pub fn is_of_a_cache_server(&self) -> bool {
-        self.about.server != Server::None
-            || (self.about.origin != Origin::Trace && !self.events.outcomes.is_all_usual())
+        self.meta.server != Server::None
+            || (self.meta.origin != Origin::Trace && !self.events.outcomes.is_all_default())
     }
 
-    /// The real cache's, if the options tell it.
+    /// The capacity of the cache that wrote the log, if `--redis-info` gave it.
     pub fn own_capacity(&self) -> Option<Capacity> {
-        self.about.own_capacity
+        self.meta.own_capacity
     }
 
-    /// What the server takes of a capacity in bytes when it holds nothing.
+    /// The bytes of its memory limit that the server uses even when it holds no entry.
     pub fn empty_bytes(&self) -> u64 {
-        self.about.empty_bytes
+        self.meta.empty_bytes
     }
 
-    /// The same in the unit of a capacity. It takes none of the entries.
+    /// The part of a capacity that entries cannot use: `empty_bytes` for bytes, and 0 for entries.
     #[doc(hidden)]
     pub fn reserved(&self, in_bytes: bool) -> u64 {
         if in_bytes { self.empty_bytes() } else { 0 }
     }
 
-    /// How long it is, as in "over 80 s", or that it has no times.
+    /// The time that the trace spans, as a phrase: "over 80 s" or "with no timestamps".
     #[doc(hidden)]
     pub fn length(&self) -> String {
-        let Some((first, last)) = self.about.span else { return "with no times".to_owned() };
+        let Some((first, last)) = self.meta.span else { return "with no timestamps".to_owned() };
         let seconds = (last - first) as f64 / SECOND as f64;
         match seconds {
-            _ if self.about.lacks_time_unit => {
-                format!("over {seconds} of a unit of time that is not known")
+            _ if self.meta.lacks_time_unit => {
+                format!("over {seconds} time units (unit unknown)")
             }
             ..120.0 => format!("over {} s", (seconds * 1e3).round() / 1e3),
             ..7200.0 => format!("over {:.1} minutes", seconds / 60.0),
@@ -147,23 +147,23 @@ impl Trace {
         }
     }
 
-    /// The lines that held something and gave no event, counted by their kind.
+    /// The number of lines that were left out, by kind. Blank lines and headers are not included.
     pub fn left_out(&self) -> &BTreeMap<String, u64> {
         &self.left_out
     }
 
-    /// Whether a plain LRU cache can play it: there is one power, and no charges run out.
+    /// Whether a plain LRU cache can replay the trace: all entries have one power and unlimited charges.
     #[doc(hidden)]
     pub fn is_plain_lru(&self) -> bool {
         let Events { powers, charges, .. } = &self.events;
-        let events = self.events().take(if powers.is_all_usual() { 0 } else { usize::MAX });
+        let events = self.events().take(if powers.is_all_default() { 0 } else { usize::MAX });
         let mut powers = events.filter(|event| event.op != Op::Delete).map(|event| event.power);
         let first = powers.next();
-        charges.is_all_usual() && powers.all(|power| Some(power) == first)
+        charges.is_all_default() && powers.all(|power| Some(power) == first)
     }
 
-    /// So many events, as a trace of their own. They come in stretches from all over what follows the
-    /// first `warm_up` requests.
+    /// A shorter trace of about `events` events. It is made of evenly spaced runs of consecutive
+    /// events, taken from after the first `warm_up` requests.
     #[doc(hidden)]
     pub fn typical_part(&self, events: usize, warm_up: usize) -> Result<Self> {
         const STRETCHES: usize = 20;
@@ -177,7 +177,7 @@ impl Trace {
         self.part(&Vec::from_iter(stretches.flatten().map(|at| at as u32)))
     }
 
-    /// The events at these places, which must rise, as a trace of their own.
+    /// A new trace of the events at these indexes, which must be in ascending order.
     pub(crate) fn part(&self, places: &[u32]) -> Result<Self> {
         let failure = |rejection: Rejection| anyhow!(rejection.cause);
         let mut events = self.events.select(places).map_err(failure)?;
@@ -188,37 +188,37 @@ impl Trace {
             distinct: old_numbers.len(),
             names: names.collect(),
             left_out: BTreeMap::new(),
-            about: self.about.clone(),
+            meta: self.meta.clone(),
             ..*self
         })
     }
 
-    /// A key's text. Past the first few, the trace must have been read with `enough`.
+    /// A key's text. Beyond the first three keys, the trace must have been read with `Options::enough`.
     #[doc(hidden)]
     pub fn name(&self, key: u32) -> &[u8] {
         &self.names[key as usize]
     }
 
-    /// What was read, in lines for the user: enough to see a wrong column or a lost line.
+    /// A summary of what was read, in which a user can spot a wrong column or lost lines.
     pub fn account(&self, label: &str) -> String {
         let shown = |name: &Name| {
             Vec::from_iter(name.split(|&byte| byte == PART_SEPARATOR).take(9).map(quoted)).join("+")
         };
         let first = Vec::from_iter(self.names.iter().take(3).map(shown)).join(", ");
-        let (length, notes) = (self.length(), self.about.note_lines());
+        let (length, notes) = (self.length(), self.meta.note_lines());
         format!("Read {label}, {length}: {self}.\nThe first keys: {first}{notes}")
     }
 }
 
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (form, requests) = (self.about.form.join(", "), plural(self.requests(), "request"));
+        let (form, requests) = (self.meta.form.join(", "), plural(self.requests(), "request"));
         let extent = if self.is_partial { "only its first " } else { "" };
-        write!(f, "form {form}; {extent}{requests}, ")?;
+        write!(f, "format {form}; {extent}{requests}, ")?;
         let kinds: [(&[Op], _); 3] = [
             (&[Op::Write, Op::Add, Op::Replace], "write"),
             (&[Op::Delete], "delete"),
-            (&[Op::Expire], "new TTL"),
+            (&[Op::Expire], "TTL update"),
         ];
         for (ops, noun) in kinds {
             match self.events.ops.values().iter().filter(|op| ops.contains(op)).count() {
