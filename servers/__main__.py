@@ -1,8 +1,8 @@
-"""`python3 servers GRIMOIRE`: holds `replay` to real Redis, memcached and nginx.
+"""`python3 servers GRIMOIRE`: tests the predictions of `replay` against real Redis, memcached and nginx.
 
-In each trial one seeded client sends the same requests to several servers on loopback, which differ in
-memory or TTL. `replay` gets the log of the first, and must predict what each of them counted. It may be
-one point off or, where a trial shows a limit of the replay, as much further as its answer says.
+In each trial, a seeded client sends the same requests to several servers on loopback, which differ in
+memory or TTL. `replay` reads the first server's log, and must predict every server's hit ratio within one
+percentage point. In a trial of a known limitation, it may also be off by as much as its own warning states.
 """
 
 import argparse
@@ -34,25 +34,25 @@ def replay(grimoire: Path, logs: list[Path], options: list[str]) -> dict:
 
 
 def judge(count: Count, answer: dict, is_logged: bool, is_further_off: bool) -> tuple[float, float, list[str]]:
-    """Gives the real hit ratio, the predicted one, and what is wrong."""
+    """Returns the real hit ratio, the predicted hit ratio, and a list of failures."""
     real = 100 * count.hits / count.requests
     ours, recorded = (100 * answer.get(field, 0) / answer["requests"] for field in ["hits", "recorded_hits"])
     notes = " ".join(answer["notes"])
     stated = re.search(r"up to (\d+) points", notes) if is_further_off else None
-    # The right ratio from the wrong lines would be luck. A warm replay leaves the first requests out.
+    # The number of requests must match too, unless the replay says that it leaves out a warm-up.
     miscount = 100 * abs(answer["requests"] - count.requests) / count.requests
     may_miscount = "was warm" in notes or (is_further_off and not is_logged and "more or fewer reads" in notes)
     faults = {
-        "too far": abs(ours - real) > TOLERANCE_IN_POINTS + (int(stated[1]) if stated else 0),
-        f"from {answer['requests']:,} requests": miscount > TOLERANCE_IN_POINTS and not may_miscount,
-        f"{recorded:.2f}% recorded": is_logged and abs(recorded - real) > TOLERANCE_IN_POINTS,
-        "said to disagree": answer.get("disagrees", False) and not is_further_off,
+        "the prediction is too far off": abs(ours - real) > TOLERANCE_IN_POINTS + (int(stated[1]) if stated else 0),
+        f"replay counted {answer['requests']:,} requests": miscount > TOLERANCE_IN_POINTS and not may_miscount,
+        f"replay read {recorded:.2f}% hits from the log": is_logged and abs(recorded - real) > TOLERANCE_IN_POINTS,
+        "replay reported a disagreement": answer.get("disagrees", False) and not is_further_off,
     }
     return real, ours, [f"{count.about}: {fault}" for fault, is_there in faults.items() if is_there]
 
 
 def run(number: int, grimoire: Path, seed: int) -> tuple[str, bool]:
-    """Gives the trial's row of the table, and whether every prediction holds."""
+    """Returns the trial's row of the table, and whether every prediction holds."""
     trial = TRIALS[number]
     with tempfile.TemporaryDirectory() as folder:
         recording = trial.record(Path(folder), Random(seed * 1000 + number))
@@ -71,9 +71,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grimoire", type=Path, help="the built command, as in target/release/grimoire")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", default="", help="run the trials whose server or work has this text")
+    parser.add_argument("--only", default="", help="run the trials whose server or workload contains this text")
     arguments = parser.parse_args()
-    print("| server | the work | the servers | their hit ratios, % | `replay` |\n|---|---|---|--:|--:|")
+    print("| server | workload | server settings | real hit ratios, % | predicted, % |\n|---|---|---|--:|--:|")
     all_hold = True
     with ProcessPoolExecutor(TRIALS_AT_ONCE) as pool:
         chosen = [number for number, it in enumerate(TRIALS) if arguments.only in f"{it.server} {it.about}"]

@@ -57,8 +57,8 @@ def record(
         for settings in servers:
             ports.append(free_port())
             arguments = ["-l", LOOPBACK, "-p", str(ports[-1]), "-u", getpass.getuser(), "-m", str(settings.mebibytes)]
-            # With the usual buffers, a busy machine makes the server drop lines.
-            # Version 1.6.18 also takes the second of those for the size of its only slab class.
+            # With the default log buffers, a busy machine makes the server drop lines.
+            # Version 1.6.18 also misreads worker_logbuf_size as the size of its only slab class, so list the classes.
             arguments += ["-o", f"watcher_logbuf_size=16384,worker_logbuf_size=16384,slab_sizes={USUAL_SLABS}"]
             stack.enter_context(serving("memcached", arguments, ports[-1], folder))
         clients, watcher = list(map(Client, ports, servers)), Client(ports[0], servers[0])

@@ -1,4 +1,4 @@
-"""Trials of nginx's `proxy_cache`. Its own count is the cache status that it sends its client."""
+"""Trials of nginx's `proxy_cache`. The real hits are counted from the cache status in each response."""
 
 import getpass
 import http.client
@@ -73,7 +73,7 @@ class Work:
     seconds: float = 0
     hosts: int = 1
     has_busy_manager: bool = False
-    # Each is a share of the requests.
+    # Each of these is a fraction of the requests.
     revalidations: float = 0
     errors: float = 0
     private: float = 0

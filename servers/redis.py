@@ -15,7 +15,7 @@ from typing import Any
 from trial import LOOPBACK, Count, Recording, Trial, batches, connect, find, free_port, paced
 from trial import running, serving, wait_until, zipf
 
-# Redis tells the time of a key's last use in whole seconds, so its keys must stay for several.
+# Redis tracks idle time in whole seconds, so a trial must last long enough for keys to stay several seconds.
 SECONDS = 20
 
 
@@ -32,7 +32,7 @@ class Client:
         self.others: list[Client] = []
 
     def another(self) -> "Client":
-        """On the Unix socket. It stays connected, so that INFO shows its buffers."""
+        """Opens another client, on the Unix socket. It stays connected, so that INFO includes its buffers."""
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(str(self.unix_socket))
         self.others.append(other := Client(connection, self.settings, self.unix_socket))
@@ -61,7 +61,7 @@ class Client:
 
 @dataclass
 class Work:
-    """`serve` gets a client of each server, and a call that starts the log and the counts."""
+    """`serve` gets a client of each server, and a function that starts the log and the counts."""
 
     serve: Callable[[list[Client], Random, Callable[[], None]], None]
     servers: list[Settings]
@@ -216,7 +216,7 @@ DEL K L;UNLINK K;PEXPIRE K t;PEXPIRE K t XX LT;PEXPIRE K t GT;PEXPIRE K t NX;PEX
 PERSIST K;RENAME K L;RENAMENX K L;HSET K m m;HSET K m;HSETNX K m m;HINCRBY K m n;HDEL K m m m
 LPUSH K m m;RPUSH K m;RPUSHX K m;LPOP K;RPOP K 2;LTRIM K n n;LREM K 0 m;SADD K m m;SREM K m m;SPOP K 9
 ZADD K n m;ZADD K XX n m;ZADD K m m;ZINCRBY K n m;ZREM K m m;ZPOPMIN K;ZREMRANGEBYSCORE K -inf n;ZREMRANGEBYRANK K n n"""
-# Each with the command whose presence shows that the server has them.
+# Newer commands. Each group is used only if the server knows the command that is its key.
 NEWER = {
     "LMPOP": "LMPOP 2 K L LEFT COUNT 2;ZMPOP 1 K MIN;MSETNX K m",
     "HPEXPIRE": """HPEXPIRE K t FIELDS 2 m m;HPEXPIRE K t GT FIELDS 1 m;HEXPIRE K 0 FIELDS 1 m;HPERSIST K FIELDS 1 m

@@ -1,4 +1,4 @@
-"""What the trials of all servers share."""
+"""Types and helpers that all the trials share. A trial compares `replay` with real servers on one workload."""
 
 import itertools
 import os
@@ -20,7 +20,7 @@ PATIENCE_IN_SECONDS = 30
 
 @dataclass
 class Count:
-    """What one server counted, and the options that describe that server to `replay`."""
+    """One server's own count of requests and hits, and the options that describe that server to `replay`."""
 
     about: str
     options: list[str]
@@ -30,7 +30,7 @@ class Count:
 
 @dataclass
 class Recording:
-    """The first server's logs, and the counts of all that got the same requests."""
+    """The first server's logs, and the counts of every server that got the same requests."""
 
     logs: list[Path]
     counts: list[Count]
@@ -41,7 +41,7 @@ class Trial:
     server: str
     about: str
     record: Callable[[Path, Random], Recording]
-    # Whether it shows a limit of the replay. It is then held to what the answer says of that.
+    # Whether the trial shows a known limitation. The error must then be within the bound that `replay` states.
     is_further_off: bool = False
 
 
@@ -55,7 +55,7 @@ def batches(keys: list[int], size: int) -> list[list[int]]:
 
 
 def paced(steps: list[T], seconds: float) -> Iterator[T]:
-    """The steps, spread over this long. A delay is not made up for."""
+    """Yields the steps evenly over this many seconds. It does not speed up after a delay."""
     batch = max(1, len(steps) // 1000)
     for start in range(0, len(steps), batch):
         due = time.monotonic() + seconds * batch / len(steps)
@@ -67,7 +67,7 @@ def wait_until(is_done: Callable[[], bool], what: str) -> None:
     deadline = time.monotonic() + PATIENCE_IN_SECONDS
     while not is_done():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"waited in vain for {what}")
+            raise TimeoutError(f"timed out waiting for {what}")
         time.sleep(0.02)
 
 
@@ -83,7 +83,7 @@ def connect(port: int) -> socket.socket:
 
 
 def find(program: str) -> str | None:
-    # Debian keeps nginx where only root looks.
+    # Debian installs nginx in /usr/sbin, which is only on root's PATH.
     return shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
 
 

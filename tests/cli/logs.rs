@@ -1,4 +1,4 @@
-//! `replay` and `pick` on servers' logs.
+//! Tests of `replay` and `pick` on servers' logs.
 
 use std::fs::File;
 
@@ -45,7 +45,8 @@ fn a_log_that_is_too_short_says_so_and_its_target_fails() {
     );
 }
 
-/// A service with an LRU cache of 300 entries. Its log begins after `unlogged` requests.
+/// Simulates a service with an LRU cache of 300 entries, and returns its logged hits. The log begins
+/// after `unlogged` requests.
 fn serve(unlogged: u32, ttl: u32, mut log: impl FnMut(u32, &str, bool)) -> u64 {
     let mut rng = Pcg64Mcg::seed_from_u64(1);
     let (mut cache, mut hits) = (lru::LruCache::new(300.try_into().unwrap()), 0);
