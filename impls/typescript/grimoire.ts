@@ -1,11 +1,11 @@
-/** A bounded cache of spells: a map by name, and a binary heap of the unbound ones. */
+/** A Grimoire in TypeScript: a map from names to spells, and a binary min-heap of the unbound spells. */
 
 interface Spell {
   readonly name: string;
   power: number;
   charges: number;
   lastUsed: number;
-  /** Its index in the heap, or BOUND. */
+  /** The spell's index in the heap, or BOUND if the spell is bound and so is not in the heap. */
   place: number;
 }
 
@@ -19,7 +19,7 @@ function goesBefore(a: Spell, b: Spell): boolean {
 export class Grimoire {
   readonly #capacity: number;
   readonly #spells = new Map<string, Spell>();
-  /** The candidate is at the root. */
+  /** The root is the next spell to evict. */
   readonly #heap: Spell[] = [];
   #clock = 0;
 
@@ -46,7 +46,7 @@ export class Grimoire {
     return true;
   }
 
-  /** The charges left, or -1 if the spell is not held. */
+  /** Spends a charge and returns how many are left, or -1 if the spell is not stored. */
   cast(name: string): number {
     const spell = this.#spells.get(name);
     if (!spell) return -1;

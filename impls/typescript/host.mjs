@@ -1,6 +1,6 @@
-// Serves the `class Grimoire` of a .ts or .js file over the script protocol:
+// Loads the `class Grimoire` of a .ts or .js file, reads calls from standard input, and prints each result:
 //     node host.mjs FILE
-// `grimoire check --class FILE` runs a copy of this file that is built into it.
+// `grimoire check --class FILE` runs a copy of this file that is embedded in the `grimoire` binary.
 
 import { Console } from "node:console";
 import { readFileSync, realpathSync } from "node:fs";
@@ -23,17 +23,17 @@ function isModule(source, url) {
 /** @type {(file: string | undefined) => Promise<GrimoireClass>} */
 async function loadClass(file) {
   if (!module.registerHooks || !process.features.typescript) {
-    throw new Error(`Node 22.18 or later is needed, but not 23.0 to 23.5, and this is ${process.version}`);
+    throw new Error(`Node 22.18 or later is needed (except 23.0 to 23.5), but this is Node ${process.version}`);
   }
   if (!file) throw new Error("usage: node host.mjs FILE");
   const url = pathToFileURL(realpathSync(file)).href;
 
-  // One more line at its end hands the class over, whether the file exports it or not.
+  // This line is appended to the file, so that the class is reachable even if the file does not export it.
   const handOver = `\n;globalThis.declaredGrimoire = typeof Grimoire === "function" && Grimoire;`;
   module.registerHooks({
     load(wanted, context, nextLoad) {
       if (wanted !== url) return nextLoad(wanted, context);
-      // The file's own syntax tells its kind, even beside a package.json that says "commonjs".
+      // The file's syntax decides whether it is an ES module, even if a package.json says "commonjs".
       const source = readFileSync(file, "utf8");
       const kind = isModule(source, url) ? "module" : "commonjs";
       const format = /\.[cm]?ts$/.test(url) ? `${kind}-typescript` : kind;
@@ -66,14 +66,14 @@ function serve(Class) {
       else if (verb === "cast" || verb === "bind" || verb === "unbind") answer = book[verb](name);
       else if (verb === "held") answer = book.held();
       else throw new Error(`unknown verb ${word}`);
-      // One write for all the lines that arrived together.
+      // The answers to all lines that arrived together are sent in one write.
       if (answers === "") setImmediate(flush);
       answers += `${typeof answer === "bigint" ? answer : JSON.stringify(answer)}\n`;
     })
     .on("close", () => setImmediate(() => process.stdout.write("", () => process.exit())));
 }
 
-// Standard output is for answers alone.
+// Standard output carries only the answers, so the class's console output goes to standard error.
 globalThis.console = new Console(process.stderr);
 serve(
   await loadClass(process.argv[2]).catch((error) => {

@@ -1,23 +1,25 @@
+//! The error type of this crate.
+
 use std::fmt;
 
-/// What is wrong with a shop, a loadout, or the size of a job.
+/// An invalid shop, an invalid loadout, or an input that exceeds a size limit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// The shop sells no weapon.
     NoWeapon,
-    /// The items break this rule of a loadout.
+    /// The items are not a valid loadout. The string says which rule they break.
     Illegal(String),
-    /// The job is past a limit.
+    /// The input exceeds a size limit.
     TooLarge {
-        /// What there is too much of.
+        /// The quantity that exceeds the limit, such as "items in a shop".
         what: &'static str,
-        /// The most that there may be.
+        /// The largest allowed value of that quantity.
         limit: u64,
     },
 }
 
-pub(crate) fn within(amount: u64, limit: u64, what: &'static str) -> Result<(), Error> {
+pub(crate) fn check_limit(amount: u64, limit: u64, what: &'static str) -> Result<(), Error> {
     if amount <= limit { Ok(()) } else { Err(Error::TooLarge { what, limit }) }
 }
 
@@ -26,7 +28,9 @@ impl fmt::Display for Error {
         match self {
             Self::NoWeapon => f.write_str("the shop has no weapon"),
             Self::Illegal(rule) => write!(f, "illegal loadout: {rule}"),
-            Self::TooLarge { what, limit } => write!(f, "too large: the limit is {limit} {what}"),
+            Self::TooLarge { what, limit } => {
+                write!(f, "the input is too large: the limit is {limit} {what}")
+            }
         }
     }
 }

@@ -1,25 +1,27 @@
-use crate::error::{Error, within};
+//! The search that tries every loadout.
+
+use crate::error::{Error, check_limit};
 use crate::loadout::Totals;
 use crate::{Answers, Fighter, Kind, Loadout, Search, Shop};
 
-/// Every loadout in turn: one closed-form pass, with the sets of rings summed beforehand. It
-/// skips the fight where the cost could improve neither answer.
+/// A [`Search`] that tries every loadout. It sums each set of rings in advance, decides each fight in
+/// O(1) time, and skips the fight if the loadout's cost could improve neither answer.
 ///
-/// It takes up to 1,000,000,000 loadouts, of up to 5,000,000 sets of rings.
+/// It accepts a shop with at most 1,000,000,000 loadouts and at most 5,000,000 sets of rings.
 #[derive(Clone, Debug)]
 pub struct Exhaustive {
     shop: Shop,
-    /// Each armor, and none.
+    /// One loadout for each armor, and one for wearing no armor.
     armors: Vec<Loadout>,
     ring_sets: Vec<Loadout>,
-    /// Of `ring_sets`, packed for the inner loop.
+    /// The totals of `ring_sets`, stored contiguously to speed up the inner loop.
     ring_totals: Vec<Totals>,
 }
 
 impl Search for Exhaustive {
     fn new(shop: &Shop) -> Result<Self, Error> {
-        within(shop.count_loadouts(), 1_000_000_000, "loadouts in an exhaustive search")?;
-        within(shop.count_ring_sets(), 5_000_000, "sets of rings in an exhaustive search")?;
+        check_limit(shop.count_loadouts(), 1_000_000_000, "loadouts in an exhaustive search")?;
+        check_limit(shop.count_ring_sets(), 5_000_000, "sets of rings in an exhaustive search")?;
         let mut by_size = vec![Vec::new(); shop.ring_slots() + 1];
         by_size[0].push(Loadout::EMPTY);
         for ring in shop.range(Kind::Ring) {

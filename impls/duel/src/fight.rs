@@ -1,24 +1,25 @@
-//! A fight. The player strikes first, and a blow takes damage less armor, but at least 1.
+//! Decides a fight between the player and a boss. They take turns, and the player strikes first. Each
+//! blow costs the defender the attacker's damage minus the defender's armor, but at least 1 hit point.
 
-use crate::error::{Error, within};
+use crate::error::{Error, check_limit};
 
-/// The longest fight that is played blow by blow.
+/// The maximum number of rounds that [`by_blows`] simulates.
 pub const MAX_ROUNDS: u64 = 100_000;
 
-/// One side of a fight.
+/// The stats of the player or of the boss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fighter {
-    /// A fighter with none falls to the first blow.
+    /// The fighter's hit points. A fighter that starts with 0 loses at the first blow that it receives.
     pub hit_points: u64,
-    /// What its blows take from a fighter without armor.
+    /// The hit points that each of this fighter's blows takes from an opponent without armor.
     pub damage: u64,
-    /// What it keeps off from each blow.
+    /// The amount that is subtracted from the damage of each blow that this fighter receives.
     pub armor: u64,
 }
 
 impl Fighter {
-    /// A fighter with these stats.
+    /// Creates a fighter with these stats.
     pub const fn new(hit_points: u64, damage: u64, armor: u64) -> Self {
         Self { hit_points, damage, armor }
     }
@@ -28,7 +29,7 @@ impl Fighter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// Whether the boss falls first.
+    /// Whether the player wins the fight.
     pub player_wins: bool,
     /// How many blows the player strikes.
     pub rounds: u64,
@@ -36,20 +37,20 @@ pub struct Outcome {
     pub hit_points_left: u64,
 }
 
-/// The hit points after a round, never below 0.
+/// Both fighters' hit points after one round. They never go below 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Round {
-    /// After the player's blow.
+    /// The boss's hit points after the player's blow.
     pub boss: u64,
-    /// After the boss's blow, if it lived to strike.
+    /// The player's hit points after the boss's blow. A boss that has just lost does not strike.
     pub player: u64,
 }
 
-/// Plays the fight, and returns its rounds too. O(rounds).
+/// Simulates the fight blow by blow, and returns the outcome and every round. O(rounds).
 ///
 /// # Errors
-/// If it lasts more than [`MAX_ROUNDS`].
+/// Fails if the fight lasts more than [`MAX_ROUNDS`] rounds.
 pub fn by_blows(player: Fighter, boss: Fighter) -> Result<(Outcome, Vec<Round>), Error> {
     let strike = |attacker: Fighter, defender: Fighter, hit_points: u64| {
         let harm =
@@ -65,7 +66,7 @@ pub fn by_blows(player: Fighter, boss: Fighter) -> Result<(Outcome, Vec<Round>),
         }
         log.push(now);
         let rounds = log.len() as u64;
-        within(rounds, MAX_ROUNDS, "rounds in a fight that is played out")?;
+        check_limit(rounds, MAX_ROUNDS, "rounds in a fight that is simulated blow by blow")?;
         if now.boss == 0 || now.player == 0 {
             let hit_points_left = now.boss.max(now.player);
             return Ok((Outcome { player_wins: now.boss == 0, rounds, hit_points_left }, log));
@@ -73,7 +74,7 @@ pub fn by_blows(player: Fighter, boss: Fighter) -> Result<(Outcome, Vec<Round>),
     }
 }
 
-/// Counts the blows that each side needs. O(1).
+/// Computes the outcome from the number of blows that each fighter needs to win. O(1).
 ///
 /// ```
 /// use grimoire_duel::{Fighter, fight};
@@ -88,7 +89,7 @@ pub fn by_counting(player: Fighter, boss: Fighter) -> Outcome {
     };
     let (to_boss, to_player) = (harm(player, boss), harm(boss, player));
     let boss_survives = boss.hit_points.saturating_sub(1) / to_boss;
-    // A tie is the player's, who strikes first: the boss strikes only after a blow that it survives.
+    // The player strikes first and so wins a tie: the boss strikes once for each blow that it survives.
     let harm_taken = boss_survives.saturating_mul(to_player);
     if harm_taken < player.hit_points.max(1) {
         let hit_points_left = player.hit_points - harm_taken;

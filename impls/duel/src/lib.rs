@@ -1,8 +1,10 @@
-//! The duel of Advent of Code 2015, day 21: a fight, a shop, and two questions about loadouts.
+//! Solvers for the puzzle of Advent of Code 2015, day 21. A player buys a *loadout* (a weapon, armor
+//! and rings) from a shop, and then fights a boss. The puzzle asks for the cheapest loadout that wins,
+//! and for the most expensive (*dearest*) loadout that loses.
 //!
-//! Each job is done twice, plainly and cleverly, and the two always agree:
+//! Each problem has a simple and a fast implementation, which always give the same result:
 //!
-//! | | plain | clever |
+//! | | simple | fast |
 //! |---|---|---|
 //! | a fight | [`fight::by_blows`] | [`fight::by_counting`] |
 //! | a [`Search`] | [`Exhaustive`] | [`Frontier`] |

@@ -1,19 +1,21 @@
+//! A set of items from a shop, and the rules that make such a set a valid loadout.
+
 use std::cmp::Ordering;
 
 use crate::{Error, Fighter, Item, Kind, Shop};
 
 const MAX_ITEMS: usize = 2 + Shop::MAX_RING_SLOTS;
 
-/// Items from one shop, and their totals. [`Shop::items_of`] names them.
+/// A set of items from one shop, with their total cost, damage and armor. [`Shop::items_of`] lists the items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Loadout {
     totals: Totals,
     len: u8,
-    /// Indices into the shop, ascending. The rest are 0.
+    /// The first `len` elements are indices into the shop's items, in ascending order. The rest are 0.
     picks: [u16; MAX_ITEMS],
 }
 
-/// The shop's limits keep these from overflowing.
+/// The summed stats of some items. The limits on a `Shop` ensure that the sums cannot overflow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Totals {
     pub(crate) cost: u64,
@@ -47,17 +49,17 @@ impl Loadout {
     pub(crate) const EMPTY: Self =
         Self { totals: Totals { cost: 0, damage: 0, armor: 0 }, len: 0, picks: [0; MAX_ITEMS] };
 
-    /// What the items cost together.
+    /// Returns the total cost of the items.
     pub fn cost(&self) -> u64 {
         self.totals.cost
     }
 
-    /// The damage that they give.
+    /// Returns the total damage of the items.
     pub fn damage(&self) -> u64 {
         self.totals.damage
     }
 
-    /// The armor that they give.
+    /// Returns the total armor of the items.
     pub fn armor(&self) -> u64 {
         self.totals.armor
     }
@@ -76,7 +78,7 @@ impl Loadout {
         self.picks[..usize::from(self.len)].iter().map(|&pick| pick.into())
     }
 
-    /// With the shop's item at `index` too.
+    /// Returns this loadout with the shop's item at `index` added.
     #[inline]
     pub(crate) fn with(mut self, shop: &Shop, index: usize) -> Self {
         let mut at = usize::from(self.len);
@@ -92,26 +94,28 @@ impl Loadout {
         }
     }
 
-    /// Between equal costs: fewer items first, then items earlier in the shop. Adding one item
-    /// to both loadouts never changes this order, which lets a search discard the later one.
+    /// Orders two loadouts of equal cost: the one with fewer items comes first, and then the one whose
+    /// items are earlier in the shop. Adding the same item to both never changes this order, so a
+    /// search can discard the later loadout.
     pub(crate) fn tie_break(&self, other: &Self) -> Ordering {
         (self.len, &self.picks).cmp(&(other.len, &other.picks))
     }
 }
 
 impl Shop {
-    /// The loadout of the [`items`](Self::items) at these indices.
+    /// Builds a loadout from these indices into [`items`](Self::items).
     ///
     /// # Errors
-    /// The rule that they break.
+    /// Fails if an index is repeated or out of range, or if the items are not one weapon, at most one
+    /// armor and at most one ring for each ring slot.
     pub fn loadout(&self, indices: &[usize]) -> Result<Loadout, Error> {
         for (at, &index) in indices.iter().enumerate() {
             let item = self
                 .items()
                 .get(index)
-                .ok_or_else(|| Error::Illegal(format!("no item {index}")))?;
+                .ok_or_else(|| Error::Illegal(format!("the shop has no item {index}")))?;
             if indices[..at].contains(&index) {
-                return Err(Error::Illegal(format!("{:?} is there twice", item.name)));
+                return Err(Error::Illegal(format!("{:?} is listed twice", item.name)));
             }
         }
         for (kind, allowed, rule) in [
@@ -124,7 +128,7 @@ impl Shop {
                 items.filter(|item| item.kind == kind).map(|item| &item.name).collect();
             if !allowed.contains(&names.len()) {
                 return Err(Error::Illegal(format!(
-                    "it takes {rule}, and has {}: {names:?}",
+                    "it must have {rule}, but has {}: {names:?}",
                     names.len()
                 )));
             }
@@ -132,7 +136,7 @@ impl Shop {
         Ok(indices.iter().fold(Loadout::EMPTY, |loadout, &index| loadout.with(self, index)))
     }
 
-    /// The items of a loadout from this shop, in the shop's order.
+    /// Returns the items of a loadout from this shop, in the shop's order.
     pub fn items_of(&self, loadout: &Loadout) -> impl Iterator<Item = &Item> {
         loadout.picks().filter_map(|index| self.items().get(index))
     }

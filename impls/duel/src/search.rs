@@ -1,28 +1,31 @@
+//! The trait that both searches implement.
+
 use crate::{Error, Fighter, Loadout, Shop};
 
-/// A way to answer both questions, prepared once for a shop.
+/// An algorithm that finds the cheapest winning loadout and the most expensive losing loadout. It is
+/// built once for a shop, and can then be used for many bosses.
 ///
-/// Of loadouts with equal cost, the one with fewer items is chosen, and then the one whose items
-/// come first in [`Shop::items`].
+/// Among loadouts of equal cost, a search chooses the one with the fewest items, and then the one whose
+/// items come first in [`Shop::items`].
 pub trait Search {
-    /// Prepares for a shop.
+    /// Does the precomputation for a shop.
     ///
     /// # Errors
-    /// If the shop is past this search's limits.
+    /// Fails if the shop exceeds this search's size limits.
     fn new(shop: &Shop) -> Result<Self, Error>
     where
         Self: Sized;
 
-    /// The answers for a player with these hit points.
+    /// Finds both loadouts for a player with these hit points who fights this boss.
     fn solve(&self, hit_points: u64, boss: Fighter) -> Answers;
 }
 
-/// The two answers for one boss.
+/// The two loadouts that a [`Search`] finds for one boss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Answers {
-    /// `None` if no loadout wins.
+    /// The cheapest loadout that beats the boss, or `None` if every loadout loses.
     pub cheapest_win: Option<Loadout>,
-    /// `None` if no loadout loses.
+    /// The most expensive loadout that loses to the boss, or `None` if every loadout wins.
     pub dearest_loss: Option<Loadout>,
 }

@@ -1,37 +1,39 @@
+//! The shop and the items that it sells.
+
 use std::ops::Range;
 
-use crate::error::{Error, within};
+use crate::error::{Error, check_limit};
 
-/// Where an item is worn.
+/// Whether an item is a weapon, an armor or a ring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Kind {
-    /// A loadout has exactly one.
+    /// A weapon. A loadout has exactly one weapon.
     Weapon,
-    /// A loadout has at most one.
+    /// An armor. A loadout has at most one armor.
     Armor,
-    /// A loadout has at most one for each ring slot.
+    /// A ring. A loadout has at most one ring for each ring slot.
     Ring,
 }
 
-/// Something that a shop sells, once.
+/// An item in a shop. A loadout can include each item only once.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Item {
-    /// Where it is worn.
+    /// Whether the item is a weapon, an armor or a ring.
     pub kind: Kind,
-    /// What it is called.
+    /// The item's name.
     pub name: String,
-    /// Its price.
+    /// The item's price.
     pub cost: u64,
-    /// The damage that it adds.
+    /// The damage that the item adds to the player's stats.
     pub damage: u64,
-    /// The armor that it adds.
+    /// The armor that the item adds to the player's stats.
     pub armor: u64,
 }
 
 impl Item {
-    /// An item with these stats.
+    /// Creates an item with these stats.
     pub fn new(kind: Kind, name: impl Into<String>, cost: u64, damage: u64, armor: u64) -> Self {
         Self { kind, name: name.into(), cost, damage, armor }
     }
@@ -42,36 +44,36 @@ impl Item {
 pub struct Shop {
     /// Weapons, then armors, then rings.
     items: Vec<Item>,
-    /// No more than there are rings.
+    /// This is never more than the number of rings in the shop.
     ring_slots: usize,
 }
 
 impl Shop {
-    /// The most items in a shop.
+    /// The maximum number of items in a shop.
     pub const MAX_ITEMS: usize = 10_000;
-    /// The most rings that can be worn at once.
+    /// The maximum number of rings that a player can wear at once.
     pub const MAX_RING_SLOTS: usize = 16;
-    /// The largest cost, damage or armor of an item. No loadout's total can overflow.
+    /// The maximum cost, damage or armor of one item. This limit keeps a loadout's totals from overflowing.
     pub const MAX_STAT: u64 = 10_u64.pow(18);
     /// The puzzle's number of ring slots.
     pub const STANDARD_RING_SLOTS: usize = 2;
 
-    /// A shop of these items. Within a kind, they keep their order.
+    /// Creates a shop. The items are sorted by kind, and items of the same kind keep their order.
     ///
     /// # Errors
-    /// If there is no weapon, or a limit above is passed.
+    /// Fails if there is no weapon, or if one of the `MAX_` limits of this type is exceeded.
     pub fn new(mut items: Vec<Item>, ring_slots: usize) -> Result<Self, Error> {
-        within(items.len() as u64, Self::MAX_ITEMS as u64, "items in a shop")?;
+        check_limit(items.len() as u64, Self::MAX_ITEMS as u64, "items in a shop")?;
         let largest = items.iter().map(|item| item.cost.max(item.damage).max(item.armor)).max();
-        within(largest.unwrap_or(0), Self::MAX_STAT, "for an item's cost, damage or armor")?;
+        check_limit(largest.unwrap_or(0), Self::MAX_STAT, "for an item's cost, damage or armor")?;
         items.sort_by_key(|item| item.kind);
         let mut shop = Self { items, ring_slots };
         shop.ring_slots = ring_slots.min(shop.range(Kind::Ring).len());
-        within(shop.ring_slots as u64, Self::MAX_RING_SLOTS as u64, "ring slots")?;
+        check_limit(shop.ring_slots as u64, Self::MAX_RING_SLOTS as u64, "ring slots")?;
         if shop.range(Kind::Weapon).is_empty() { Err(Error::NoWeapon) } else { Ok(shop) }
     }
 
-    /// The puzzle's shop.
+    /// Returns the shop from the Advent of Code puzzle.
     pub fn standard() -> Self {
         use Kind::{Armor, Ring, Weapon};
         let items = [
@@ -97,17 +99,17 @@ impl Shop {
         Self { items: items.into(), ring_slots: Self::STANDARD_RING_SLOTS }
     }
 
-    /// Weapons, then armors, then rings.
+    /// Returns all items: first the weapons, then the armors, then the rings.
     pub fn items(&self) -> &[Item] {
         &self.items
     }
 
-    /// How many rings can be worn: no more than the shop has.
+    /// Returns how many rings a player can wear, which is never more than the number of rings in the shop.
     pub fn ring_slots(&self) -> usize {
         self.ring_slots
     }
 
-    /// How many loadouts there are, or `u64::MAX` if more.
+    /// Returns the number of valid loadouts, saturating at `u64::MAX`.
     pub fn count_loadouts(&self) -> u64 {
         let [weapons, armors] =
             [Kind::Weapon, Kind::Armor].map(|kind| self.range(kind).len() as u64);
@@ -115,7 +117,7 @@ impl Shop {
     }
 
     pub(crate) fn count_ring_sets(&self) -> u64 {
-        // Pascal's triangle, a row for each ring.
+        // This builds one row of Pascal's triangle for each ring, so `sets[k]` counts the sets of k rings.
         let mut sets = vec![0_u64; self.ring_slots + 1];
         sets[0] = 1;
         for _ in self.range(Kind::Ring) {

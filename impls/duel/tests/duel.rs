@@ -1,4 +1,4 @@
-//! The puzzle's rules and published answers (Advent of Code 2015, day 21).
+//! Tests the fights and both searches against the rules and published answers of Advent of Code 2015, day 21.
 
 use grimoire_duel::Kind::{Armor, Ring, Weapon};
 use grimoire_duel::{
@@ -100,7 +100,7 @@ fn the_largest_stats_do_not_overflow() {
 #[test]
 fn a_shop_past_a_limit_is_refused() {
     let limit = |error| if let Error::TooLarge { limit, .. } = error { limit } else { 0 };
-    // Every set of rings has totals of its own, and none is better than another.
+    // Every set of these rings has a different total, and no set dominates another, so nothing is pruned.
     let ring = |bit: u32| Item::new(Ring, "", 1 << bit, 1 << bit, 0);
     let items: Vec<_> = (0..50).map(ring).chain([Item::new(Weapon, "", 1, 1, 1)]).collect();
     let shop = Shop::new(items.clone(), 16).unwrap();
@@ -123,11 +123,11 @@ fn an_illegal_loadout_is_named() {
     let legal = shop.loadout(&[13, 0, 10, 5]).unwrap();
     assert_eq!((legal.cost(), legal.damage(), legal.armor()), (66, 5, 2));
     for (indices, rule) in [
-        (&[5][..], "exactly one weapon, and has 0"),
-        (&[0, 1], "exactly one weapon, and has 2: [\"Dagger\", \"Shortsword\"]"),
+        (&[5][..], "exactly one weapon, but has 0"),
+        (&[0, 1], "exactly one weapon, but has 2: [\"Dagger\", \"Shortsword\"]"),
         (&[0, 5, 6], "at most one armor"),
         (&[0, 10, 11, 12], "at most 2 rings"),
-        (&[0, 10, 10], "\"Damage +1\" is there twice"),
+        (&[0, 10, 10], "\"Damage +1\" is listed twice"),
         (&[16], "no item 16"),
     ] {
         assert!(shop.loadout(indices).unwrap_err().to_string().contains(rule), "{rule}");
@@ -136,8 +136,8 @@ fn an_illegal_loadout_is_named() {
 
 #[test]
 fn every_total_has_its_lowest_cost() {
-    let ways = cheapest_for_each_total(&Shop::standard()).unwrap();
+    let loadouts = cheapest_for_each_total(&Shop::standard()).unwrap();
     let cost =
-        |total| ways.iter().find(|way| (way.damage(), way.armor()) == total).map(Loadout::cost);
+        |total| loadouts.iter().find(|it| (it.damage(), it.armor()) == total).map(Loadout::cost);
     assert_eq!([(4, 0), (9, 2), (13, 5), (13, 6)].map(cost), [Some(8), Some(121), Some(326), None]);
 }

@@ -1,5 +1,5 @@
-//! A web server's cache of rendered assets. It has a budget in bytes, keeps longer what is dear
-//! to render, pins the error page, and comes back warm after a restart.
+//! A web server's cache of rendered assets. The cache has a budget in bytes, gives a higher priority to
+//! assets that are slow to render, pins the error page, and is saved and restored across a restart.
 //!
 //! `cargo run -p grimoire-cache --features serde --example asset_server`
 
@@ -11,11 +11,12 @@ use grimoire_cache::cache::{Priority, Weight};
 type Assets = WeightedCache<String, Vec<u8>>;
 
 const BUDGET: u64 = 100_000;
-/// What the cache and the two heap blocks take beyond their contents, roughly.
+/// The approximate bytes per entry that the cache and the two heap allocations use beyond the path and
+/// the body.
 const OVERHEAD: usize = 128;
 const ERROR_PAGE: &str = "/error.html";
 
-/// The body, and the milliseconds that it took to render.
+/// Returns the body, and the milliseconds that it took to render.
 fn render(path: &str) -> (Vec<u8>, u64) {
     let (size, millis) = match path.rsplit('.').next() {
         Some("png") => (40_000, 30),
@@ -36,7 +37,7 @@ fn serve(assets: &mut Assets, path: &str) {
             let evicted: Vec<String> = displaced.evicted.into_iter().map(|old| old.key).collect();
             println!("{path}: rendered, evicting {evicted:?}");
         }
-        // The body comes back, so the request is served all the same.
+        // A refused insert returns the body, so the request can still be served.
         Err(refused) => println!("{path}: {} bytes, not kept: {refused}", refused.value.len()),
     }
 }
@@ -49,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         serve(&mut assets, path);
     }
 
-    // A server would write these bytes to a file as it shuts down, and start empty if they fail.
+    // A real server would write these bytes to a file at shutdown, and start empty if it cannot restore them.
     let saved = postcard::to_allocvec(&assets)?;
     let mut assets: Assets = postcard::from_bytes(&saved)?;
     println!("restarted with {} of {} bytes in use", assets.total_weight(), assets.budget());

@@ -1,3 +1,5 @@
+//! The Grimoire that keeps its eviction order in a B-tree.
+
 use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,7 +13,8 @@ use crate::methods::grimoire_from_methods;
 use crate::name::with_key;
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
-/// A hash map, and a B-tree of the unbound spells by power and last use.
+/// A [`Grimoire`] made of a hash map and a B-tree. The B-tree orders the unbound spells by power and
+/// then by last use.
 ///
 /// Every call that changes a spell is O(log n).
 ///
@@ -25,7 +28,7 @@ use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 #[derive(Clone, Debug)]
 pub struct BTree<S = DefaultHashBuilder> {
     entries: HashTable<Entry>,
-    /// Exactly the unbound spells; the first is the candidate.
+    /// Holds every unbound spell and no other. Its first element is the next spell to evict.
     unbound: BTreeSet<Rank>,
     capacity: usize,
     clock: u64,
@@ -37,11 +40,12 @@ struct Entry {
     name: Name,
     spell: Spell,
     last_used: u64,
-    /// Kept so that the table never calls the hasher, which could panic in the middle of a change.
+    /// The hash is stored so that the table never calls the hasher, which could panic in the middle of
+    /// a change.
     hash: u64,
 }
 
-/// The hash and the unique `last_used` find the entry again, so the index needs no name.
+/// A spell's key in the B-tree. The hash and the unique `last_used` identify the entry, so no name is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     power: u64,
@@ -55,7 +59,7 @@ impl Entry {
         Rank { power: self.spell.power, last_used: self.last_used, hash: self.hash }
     }
 
-    /// Changes the entry, and keeps the index in step.
+    /// Changes the entry, and updates its place in the B-tree.
     #[inline]
     fn update(&mut self, unbound: &mut BTreeSet<Rank>, change: impl FnOnce(&mut Self)) {
         if !self.spell.bound {
@@ -69,7 +73,7 @@ impl Entry {
 }
 
 impl<S: BuildHasher> BTree<S> {
-    /// As [`new`](BTree::new), with a hasher of your choice.
+    /// Works like [`new`](Self::new), but uses the given hasher.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
         Self { entries: HashTable::new(), unbound: BTreeSet::new(), capacity, clock: 0, hasher }
     }

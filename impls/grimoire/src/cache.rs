@@ -1,27 +1,28 @@
-//! General caches with priorities, an LRU tie-break and pinning: [`Cache`] and [`WeightedCache`].
-//! [`LearningCache`] and [`GdsfCache`] choose for themselves what to keep, for more hits.
+//! Caches for keys and values of any type. [`Cache`] and [`WeightedCache`] evict by priority and then
+//! in LRU order, and let you pin entries. [`LearningCache`] and [`GdsfCache`] rank the entries
+//! themselves, to get a higher hit ratio.
 //!
 //! # The stored form
-//! With the `serde` feature, the first two can be saved, and a restored cache evicts exactly as the
-//! original would. The form does not depend on the engine or the hasher, and every later release
-//! will read it. In JSON:
+//! With the `serde` feature, a `Cache` or a `WeightedCache` can be saved, and the restored cache evicts
+//! exactly as the original would have. The format does not depend on the cache's internals or on its
+//! hasher, and every later release will be able to read it. In JSON it looks like this:
 //!
 //! ```json
 //! {"version": 1, "capacity": 2, "entries": [{"key": "a", "value": 7, "priority": 0, "pinned": false}]}
 //! ```
 //!
-//! The fields are in that order, and the entries run from the least recently used to the most. A
-//! [`WeightedCache`] has `budget` in place of `capacity`, and `weight` as each entry's last field.
-//! `version` is a `u32`, and the other numbers are `u64`. Another version, a repeated key, or more
-//! entries than fit is an error.
+//! The fields are always in that order, and the entries are listed from the least recently used to the
+//! most recently used. A [`WeightedCache`] has `budget` in place of `capacity`, and `weight` as each
+//! entry's last field. `version` is a `u32`, and the other numbers are `u64`. Restoring fails if the
+//! version is unknown, if a key appears twice, or if the entries exceed the capacity or budget.
 
 mod budget;
 mod gdsf;
 mod index;
 mod insert;
 mod iter;
-mod lane;
 mod learning;
+mod lru_list;
 mod numbers;
 mod order;
 mod outcome;
@@ -45,7 +46,7 @@ pub use self::iter::{
 };
 pub use self::learning::{Learning, LearningCache};
 pub use self::numbers::{Cost, Priority, Weight};
-use self::order::Standing;
+use self::order::Placement;
 pub use self::outcome::{Displaced, Evicted, Inserted, Reason, Refused};
 pub(crate) use self::record::Position;
 use self::store::Store;
@@ -54,11 +55,12 @@ pub use self::weighted::{Priorities, WeightedCache};
 use crate::DefaultHashBuilder;
 use crate::invariant::ensure;
 
-/// A bounded map that evicts the unpinned entry of lowest priority and, among those, the one
-/// used longest ago.
+/// A bounded map that evicts the unpinned entry of lowest priority, and the least recently used among
+/// entries of equal priority.
 ///
-/// Storing a value is a use, and so is a lookup whose name starts with `get`. Nothing else is.
-/// With one priority and no pins, it is a plain LRU cache.
+/// Storing a value counts as a *use* of the entry, and so does every lookup method whose name starts
+/// with `get`. No other method changes how recently an entry was used. If all entries have the same
+/// priority and none is pinned, this is a plain LRU cache.
 ///
 /// ```
 /// use grimoire_cache::Cache;
@@ -69,27 +71,27 @@ use crate::invariant::ensure;
 /// pages.offer("leaf", 20, Priority(1))?;
 /// assert_eq!(pages.get("leaf"), Some(&20));
 ///
-/// // The leaf is more recent, but priority comes first.
+/// // "leaf" was used more recently than "index", but is evicted for its lower priority.
 /// let Inserted::Evicted(old) = pages.offer("other", 30, Priority(1))? else { panic!() };
 /// assert_eq!((old.key, old.value), ("leaf", 20));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// # With priorities, a full cache can refuse
-/// An entry never makes room for one of lower priority, however old it is. [`put`](Self::put) stores
-/// at priority 0 and does not tell of a refusal. So use `put` only where no entry has a priority or a
-/// pin, and otherwise [`offer`](Self::offer).
+/// # With priorities, a full cache can refuse an insert
+/// An entry is never evicted for a new entry of lower priority, however long it has been unused.
+/// [`put`](Self::put) inserts at priority 0 and does not report a refusal. So use `put` only if no
+/// entry has a priority or a pin, and use [`offer`](Self::offer) otherwise.
 ///
 /// # Costs
-/// Costs are for the worst case, not amortised, and count a hash lookup as O(1). What is O(log n)
-/// is O(1) in a plain LRU cache. The storage grows in steps, so no insert copies or rehashes all
-/// entries. It does ask the allocator for large blocks, and frees the old ones.
-/// [`reserve`](Self::reserve) pays for all that ahead.
+/// The time given for each method is for the worst case, is not amortised, and counts a hash lookup as
+/// O(1). A method that is marked O(log n) takes O(1) time in a plain LRU cache. The storage grows
+/// incrementally, so no insert copies or rehashes all the entries. An insert may still allocate a large
+/// block or free one. [`reserve`](Self::reserve) does all that work in advance.
 ///
 /// Storing more than 1,750,000,000 entries panics.
 ///
-/// As in std's maps, a key must not change its hash or equality while it is held. If one does,
-/// answers may be wrong and calls may panic.
+/// As in std's maps, a key's hash and equality must not change while the key is in the cache. If they
+/// do, calls may return wrong results or panic.
 #[derive(Clone)]
 pub struct Cache<K, V, S = DefaultHashBuilder> {
     pub(crate) store: Store<K, V>,
@@ -98,29 +100,29 @@ pub struct Cache<K, V, S = DefaultHashBuilder> {
 }
 
 impl<K, V> Cache<K, V> {
-    /// An empty cache for at most `capacity` entries. O(1): nothing is allocated ahead.
+    /// Creates an empty cache for at most `capacity` entries. Nothing is allocated in advance. O(1).
     pub fn new(capacity: usize) -> Self {
         Self::with_hasher(capacity, DefaultHashBuilder::default())
     }
 }
 
 impl<K, V, S> Cache<K, V, S> {
-    /// As [`new`](Cache::new), with a hasher of your choice.
+    /// Works like [`new`](Self::new), but uses the given hasher.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
         Self { store: Store::new(), capacity, hasher }
     }
 
-    /// How many entries are held. O(1).
+    /// Returns the number of entries. O(1).
     pub fn len(&self) -> usize {
         self.store.items.len()
     }
 
-    /// Whether no entry is held. O(1).
+    /// Returns whether the cache has no entries. O(1).
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The most entries that can be held. O(1).
+    /// Returns the maximum number of entries. O(1).
     pub fn capacity(&self) -> usize {
         self.capacity
     }
@@ -130,15 +132,15 @@ impl<K, V, S> Cache<K, V, S> {
         self.len() >= self.capacity
     }
 
-    /// The cache must not be full, and the key not held. Returns its position.
+    /// Adds an entry and returns its position. The cache must not be full, and must not contain the key.
     #[inline(never)]
     pub(crate) fn append(&mut self, hash: Hash32, item: (K, V), priority: u64) -> Position {
-        self.store.push(hash, item, Standing::unpinned(priority), || self.capacity)
+        self.store.push(hash, item, Placement::unpinned(priority), || self.capacity)
     }
 }
 
 impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
-    /// The value of a key. A use. O(log n).
+    /// Returns a key's value. This counts as a use of the entry. O(log n).
     #[inline(always)]
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
     where
@@ -147,7 +149,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.get_mut(key).map(|value| &*value)
     }
 
-    /// The value of a key, to change. A use. O(log n).
+    /// Returns a mutable reference to a key's value. This counts as a use of the entry. O(log n).
     #[inline(always)]
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
@@ -161,7 +163,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         )
     }
 
-    /// The value of a key. Not a use. O(1).
+    /// Returns a key's value. This does not count as a use of the entry. O(1).
     #[inline]
     pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
     where
@@ -170,7 +172,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         Some(self.store.value(self.search(key).ok()?))
     }
 
-    /// The value of a key, to change. Not a use. O(1).
+    /// Returns a mutable reference to a key's value. This does not count as a use of the entry. O(1).
     #[inline]
     pub fn peek_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
@@ -179,7 +181,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         Some(self.store.value_mut(self.search(key).ok()?))
     }
 
-    /// Whether a key is held. Not a use. O(1).
+    /// Returns whether the key is in the cache. This does not count as a use of the entry. O(1).
     #[inline]
     pub fn contains_key<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
@@ -188,7 +190,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.search(key).is_ok()
     }
 
-    /// The priority of a key. Not a use. O(1).
+    /// Returns a key's priority. This does not count as a use of the entry. O(1).
     #[inline]
     pub fn priority<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<u64>
     where
@@ -197,8 +199,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         Some(self.store.priority(self.search(key).ok()?))
     }
 
-    /// Changes an entry's priority, and tells whether it is held. Not a use: among its new equals,
-    /// the entry is as old as it was. O(log n).
+    /// Changes an entry's priority, and returns whether the key is in the cache. This does not count as
+    /// a use, so the entry keeps the time of its last use. O(log n).
     #[inline]
     pub fn set_priority<Q: Hash + Eq + ?Sized>(&mut self, key: &Q, priority: u64) -> bool
     where
@@ -207,7 +209,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.search(key).map(|position| self.store.order.set_priority(position, priority)).is_ok()
     }
 
-    /// Whether a key is pinned. Not a use. O(1).
+    /// Returns whether a key is pinned. This does not count as a use of the entry. O(1).
     #[inline]
     pub fn is_pinned<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<bool>
     where
@@ -216,8 +218,9 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         Some(self.store.is_pinned(self.search(key).ok()?))
     }
 
-    /// Keeps an entry from being evicted, and tells whether it is held. A pin is a flag, not a
-    /// count. Not a use. O(log n).
+    /// Protects an entry from eviction, and returns whether the key is in the cache. Pins are not
+    /// counted, so one `unpin` undoes any number of `pin` calls. This does not count as a use of the
+    /// entry. O(log n).
     ///
     /// ```
     /// # use grimoire_cache::cache::Priority;
@@ -236,8 +239,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.search(key).map(|position| self.store.set_pinned(position, true)).is_ok()
     }
 
-    /// Returns an entry to its old place in the order, and tells whether it is held. Not a use.
-    /// O(log n).
+    /// Lets a pinned entry be evicted again, and returns whether the key is in the cache. This does not
+    /// count as a use, so the entry keeps the time of its last use. O(log n).
     #[inline]
     pub fn unpin<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool
     where
@@ -246,19 +249,19 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.search(key).map(|position| self.store.set_pinned(position, false)).is_ok()
     }
 
-    /// Takes an entry out, pinned or not. O(log n).
+    /// Removes an entry, even a pinned one, and returns its value. O(log n).
     #[inline]
     pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
     {
         let (key, value) = self.remove_entry(key)?;
-        // Before the result is built: what is being returned leaks if a drop panics.
+        // The key is dropped before the result is built, because a return value leaks if a drop panics.
         drop(key);
         Some(value)
     }
 
-    /// As [`remove`](Self::remove), with the key that was stored. O(log n).
+    /// Works like [`remove`](Self::remove), but also returns the stored key. O(log n).
     #[inline]
     pub fn remove_entry<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<(K, V)>
     where
@@ -267,16 +270,16 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         Some(self.store.remove(self.search(key).ok()?))
     }
 
-    /// Checks the private structure, for tests and fuzzers. O(n).
+    /// Checks that the internal data structures are consistent, for tests and fuzzers. O(n).
     ///
     /// # Errors
-    /// The invariant that does not hold: a bug here, or a key that changed its hash.
+    /// Returns the invariant that is broken. The cause is a bug in this crate, or a key whose hash has changed.
     pub fn check_invariants(&self) -> Result<(), &'static str> {
         ensure(self.len() <= self.capacity, "the entries fit the capacity")?;
         self.store.check_invariants(|key| self.hash(key))
     }
 
-    /// The position of a key, or else its hash.
+    /// Returns the key's position, or the key's hash if the key is not in the cache.
     #[inline(always)]
     fn search<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Result<Position, Hash32>
     where
@@ -291,7 +294,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         Hash32::new(self.hasher.hash_one(key))
     }
 
-    /// As `hash`. `hash_one` is not inlined for a key of several forms, which then goes through memory.
+    /// Gives the same result as `hash`. The compiler does not inline `hash_one` for an enum key, which
+    /// would then be passed through memory.
     #[inline(always)]
     #[allow(clippy::manual_hash_one)]
     pub(crate) fn hash_inline(&self, key: &impl Hash) -> Hash32 {

@@ -1,4 +1,4 @@
-//! The trait, and the words it answers in.
+//! The `Grimoire` trait, and the types that its methods return.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -6,27 +6,29 @@ use core::fmt;
 
 use crate::name::{Key, Name};
 
-/// A bounded set of spells that forgets the weakest, least recently used one to make room.
+/// A bounded cache of spells. When it is full, it evicts the spell of lowest power, and the least
+/// recently used among equals.
 ///
-/// Only two things *use* a spell: a prepare that succeeds, and a cast that leaves it charges.
-/// The *candidate* is the unbound spell of lowest power and, among those, the one used longest
-/// ago. Bad arguments change nothing and never panic.
+/// Only two calls count as a *use* of a spell: a `prepare` that succeeds, and a `cast` that does not
+/// spend the last charge. The *candidate* is the spell that would be evicted next, which is the least
+/// recently used of the unbound spells of lowest power. A call with invalid arguments changes nothing
+/// and never panics.
 ///
-/// The [crate's front page](crate#costs) gives each method's cost in each implementation.
+/// The [crate's front page](crate#costs) gives the time complexity of each method in each implementation.
 pub trait Grimoire {
-    /// An empty grimoire for at most `capacity` spells, which may be 0. O(1): nothing is
-    /// allocated ahead.
+    /// Creates an empty grimoire for at most `capacity` spells. The capacity may be 0. Nothing is
+    /// allocated in advance.
     fn new(capacity: usize) -> Self
     where
         Self: Sized;
 
-    /// Stores a spell, and tells what that did.
+    /// Inserts or updates a spell, and reports which spell was evicted, if any.
     ///
-    /// If the name is held, its power and charges are replaced and its binding stays. Otherwise
-    /// a full grimoire forgets the candidate.
+    /// If a spell of this name is already stored, it gets the new power and charges, and stays bound or
+    /// unbound. Otherwise, a full grimoire evicts its eviction candidate.
     ///
     /// # Errors
-    /// The first [`Refusal`] that applies. Nothing has changed.
+    /// Returns the first [`Refusal`] that applies, and leaves the grimoire unchanged.
     ///
     /// ```
     /// use grimoire_cache::{Grimoire, Prepared, Recommended, Refusal};
@@ -39,14 +41,14 @@ pub trait Grimoire {
     /// ```
     fn try_prepare(&mut self, name: &str, power: u64, charges: u64) -> Result<Prepared, Refusal>;
 
-    /// [`try_prepare`](Self::try_prepare), telling only whether the spell is now held as given.
+    /// Works like [`try_prepare`](Self::try_prepare), but only returns whether the call succeeded.
     #[inline]
     fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
         self.try_prepare(name, power, charges).is_ok()
     }
 
-    /// Spends a charge and returns those left, or `None` if the spell is not held. The last
-    /// charge forgets the spell, bound or not.
+    /// Spends one of a spell's charges and returns how many are left, or `None` if the spell is not
+    /// stored. Spending the last charge removes the spell, even if it is bound.
     ///
     /// ```
     /// use grimoire_cache::{Grimoire, Recommended};
@@ -59,7 +61,8 @@ pub trait Grimoire {
     /// ```
     fn cast(&mut self, name: &str) -> Option<u64>;
 
-    /// Keeps a spell from being the candidate, and tells whether it is held. Not a use.
+    /// Protects a spell from eviction, and returns whether the spell is stored. This does not count as
+    /// a use of the spell.
     ///
     /// ```
     /// use grimoire_cache::{Grimoire, Recommended};
@@ -73,87 +76,90 @@ pub trait Grimoire {
     /// ```
     fn bind(&mut self, name: &str) -> bool;
 
-    /// Returns a spell to its old place in the order, and tells whether it is held. Not a use.
+    /// Lets a bound spell be evicted again, and returns whether the spell is stored. This does not
+    /// count as a use, so the spell keeps the time of its last use.
     fn unbind(&mut self, name: &str) -> bool;
 
-    /// Every name, alphabetically. O(n log n), plus a walk over the storage. Not a use.
+    /// Returns the names of all spells in alphabetical order. This does not count as a use of any
+    /// spell. It takes O(n log n) time, plus one pass over the allocated storage.
     fn held(&self) -> Vec<String>;
 
-    /// A look at one spell. Not a use.
+    /// Returns a spell's power, charges and binding. This does not count as a use of the spell.
     fn peek(&self, name: &str) -> Option<Spell>;
 
-    /// How many spells are held. O(1).
+    /// Returns the number of stored spells. O(1).
     fn len(&self) -> usize;
 
-    /// Whether no spell is held. O(1).
+    /// Returns whether the grimoire has no spells. O(1).
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The most spells that can be held. O(1).
+    /// Returns the maximum number of spells. O(1).
     fn capacity(&self) -> usize;
 
-    /// Checks the private structure, for tests and fuzzers. O(n log n).
+    /// Checks that the internal data structures are consistent, for tests and fuzzers. O(n log n).
     ///
     /// # Errors
-    /// The invariant that does not hold, which is always a bug in the implementation.
+    /// Returns the invariant that is broken. An error always means a bug in the implementation.
     fn check_invariants(&self) -> Result<(), &'static str> {
         Ok(())
     }
 }
 
-/// What a grimoire knows of one spell, apart from its name and its last use.
+/// The power, charges and binding of one spell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Spell {
-    /// 1 or more. Weaker spells are forgotten first.
+    /// The spell's priority, which is at least 1. Spells of lower power are evicted first.
     pub power: u64,
-    /// The casts left, 1 or more.
+    /// How many more times the spell can be cast, which is at least 1.
     pub charges: u64,
-    /// Whether the spell is kept from being the candidate.
+    /// Whether the spell is protected from eviction.
     pub bound: bool,
 }
 
 impl Spell {
-    /// An unbound spell.
+    /// Creates an unbound spell.
     pub const fn new(power: u64, charges: u64) -> Self {
         Self { power, charges, bound: false }
     }
 }
 
-/// What a successful prepare did.
+/// What a successful [`Grimoire::try_prepare`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Prepared {
-    /// There was room.
+    /// The spell was inserted without an eviction.
     Stored,
-    /// The name was held, and has a new power and new charges.
+    /// A spell of this name was already stored, and its power and charges were replaced.
     Replaced,
-    /// This spell was forgotten to make room.
+    /// The new spell was inserted, and this spell was evicted for it.
     Evicted(Name, Spell),
 }
 
-/// Why a prepare changed nothing, in the order in which the reasons are tried.
+/// Why [`Grimoire::try_prepare`] refused a spell. The reasons are checked in the order listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Refusal {
-    /// The name is not one or more of `a` to `z`.
+    /// The name is empty, or has a character other than `a` to `z`.
     BadName,
     /// The power is 0.
     ZeroPower,
-    /// The charges are 0.
+    /// The number of charges is 0.
     ZeroCharges,
-    /// The grimoire is full and no spell is unbound, as is always so at capacity 0.
+    /// The grimoire is full and all its spells are bound. At capacity 0, every valid spell is refused
+    /// for this reason.
     AllBound,
-    /// The grimoire is full and the candidate is stronger than the new spell.
+    /// The grimoire is full, and every unbound spell has a higher power than the new spell.
     TooWeak,
 }
 
 impl Refusal {
-    /// Checks the arguments of a prepare, for implementations outside this crate.
+    /// Validates the arguments of a `prepare` call. Use it to implement [`Grimoire`] outside this crate.
     ///
     /// # Errors
-    /// [`BadName`](Self::BadName), [`ZeroPower`](Self::ZeroPower) or
+    /// Returns [`BadName`](Self::BadName), [`ZeroPower`](Self::ZeroPower) or
     /// [`ZeroCharges`](Self::ZeroCharges).
     #[inline]
     pub fn check_arguments(name: &str, power: u64, charges: u64) -> Result<(), Self> {
@@ -177,11 +183,11 @@ pub(crate) fn check_arguments(key: Key<'_>, power: u64, charges: u64) -> Result<
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::BadName => "a name is one or more of the letters a to z",
+            Self::BadName => "a name must consist of one or more of the letters a to z",
             Self::ZeroPower => "power must be 1 or more",
             Self::ZeroCharges => "charges must be 1 or more",
-            Self::AllBound => "the grimoire is full and no spell is unbound",
-            Self::TooWeak => "the grimoire is full and every unbound spell is stronger",
+            Self::AllBound => "the grimoire is full and has no unbound spell to evict",
+            Self::TooWeak => "the grimoire is full and every unbound spell has a higher power",
         })
     }
 }

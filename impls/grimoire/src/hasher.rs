@@ -1,11 +1,13 @@
-/// The hasher that every type here uses unless it is given another: foldhash, with a seed for
-/// each instance.
+//! The default hasher of every cache in this crate.
+
+/// The hasher that every cache in this crate uses by default. It is foldhash, with a separate seed for
+/// each cache.
 ///
 /// # Flooding
-/// The seed keeps one fixed list of keys from colliding in every cache. It is no secret from an
-/// attacker who can time calls or see the order of iteration, and it is only as random as the
-/// platform's addresses. Colliding keys never change an answer, but they make each call O(n).
-/// If strangers choose your keys, pass std's `RandomState` to `with_hasher`:
+/// The seed stops one fixed list of keys from colliding in every cache. However, an attacker who can
+/// time calls or see the iteration order can work the seed out, and the seed is only as random as the
+/// platform's memory addresses. Colliding keys never cause a wrong result, but they make each call take
+/// O(n) time. If untrusted users choose your keys, pass std's `RandomState` to `with_hasher`:
 ///
 /// ```
 /// use grimoire_cache::Cache;

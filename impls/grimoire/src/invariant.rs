@@ -1,4 +1,6 @@
-/// The outcome of a self-check: the error says what should have held.
+//! Helpers for the `check_invariants` methods.
+
+/// The result of `check_invariants`. An error states the invariant that is broken.
 pub(crate) type Checked = Result<(), &'static str>;
 
 pub(crate) fn ensure(holds: bool, invariant: &'static str) -> Checked {

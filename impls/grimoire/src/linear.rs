@@ -1,3 +1,5 @@
+//! The Grimoire that scans a vector. It is the reference model for the other implementations.
+
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -6,7 +8,8 @@ use crate::invariant::ensure;
 use crate::name::{Key, with_key};
 use crate::{Grimoire, Name, Prepared, Refusal, Spell};
 
-/// A vector and a scan: the rules, written as plainly as they read.
+/// A [`Grimoire`] that keeps its spells in a vector and scans it. It is the simplest implementation of
+/// the rules.
 ///
 /// The other implementations are checked against this one. Every call on a spell is O(n).
 ///
@@ -32,12 +35,12 @@ struct Entry {
 }
 
 impl Linear {
-    /// An empty grimoire for at most `capacity` spells.
+    /// Creates an empty grimoire for at most `capacity` spells.
     pub const fn new(capacity: usize) -> Self {
         Self { entries: Vec::new(), capacity, clock: 0 }
     }
 
-    /// Every spell, in no particular order. O(n).
+    /// Iterates over all spells, in no particular order. O(n).
     pub fn spells(&self) -> impl Iterator<Item = (&Name, Spell)> {
         self.entries.iter().map(|entry| (&entry.name, entry.spell))
     }

@@ -1,10 +1,12 @@
-//! [`Grimoire::new`](crate::Grimoire::new) needs a hasher that has a default. So that any hasher
-//! will do, a type with a hasher has the trait's methods as its own, and the trait calls those.
+//! A macro that implements `Grimoire` by forwarding to a type's inherent methods.
+//!
+//! `Grimoire::new` needs a hasher that implements `Default`. The inherent methods do not, so they also
+//! work with a hasher that has no default.
 
 macro_rules! grimoire_from_methods {
     ($type:ident) => {
         impl $type {
-            /// An empty grimoire for at most `capacity` spells.
+            /// Creates an empty grimoire for at most `capacity` spells.
             pub fn new(capacity: usize) -> Self {
                 Grimoire::new(capacity)
             }

@@ -1,5 +1,5 @@
-//! Spell names. A short one is compared, hashed and validated as two machine words, and one of up
-//! to 48 letters as six.
+//! Spell names. A name of up to 15 letters is compared, hashed and validated as two machine words, and
+//! a name of up to 48 letters as six words.
 
 mod packed;
 
@@ -12,8 +12,8 @@ use core::hash::{Hash, Hasher};
 
 use self::packed::{Packed, SHORT, WIDE, Wide, unlikely};
 
-/// A valid spell name: one or more of `a` to `z`. Up to 15 letters need no allocation, and
-/// up to 48 take one of 56 bytes.
+/// A valid spell name, which consists of one or more of the letters `a` to `z`. A name of up to 15
+/// letters needs no allocation, and a name of 16 to 48 letters needs one allocation of 56 bytes.
 ///
 /// ```
 /// use grimoire_cache::Name;
@@ -27,7 +27,7 @@ pub struct Name(Repr);
 #[derive(Clone, PartialEq, Eq)]
 enum Repr {
     Short(Packed),
-    /// One thin box keeps a name at 16 bytes.
+    /// Both long forms are behind one thin pointer, so that a `Name` takes only 16 bytes.
     Long(Box<Long>),
 }
 
@@ -38,14 +38,14 @@ enum Long {
 }
 
 impl Name {
-    /// The name, if `text` is a valid one.
+    /// Returns `text` as a name, or `None` if it is not a valid name.
     #[inline]
     pub fn new(text: &str) -> Option<Self> {
         let key = Key::new(text);
         key.is_valid().then(|| key.to_name())
     }
 
-    /// Lends the letters to `read`, without allocating.
+    /// Calls `read` with the name as a string slice, without allocating.
     #[inline]
     pub fn with_str<T>(&self, read: impl FnOnce(&str) -> T) -> T {
         match &self.0 {
@@ -70,8 +70,8 @@ impl Name {
     }
 }
 
-/// Evaluates a body with the [`Key`] of a text. The body is compiled once for each kind of key,
-/// which keeps the code for long names out of the registers of short ones.
+/// Evaluates `$body` with the [`Key`] of a string. The body is compiled once for each kind of key, so
+/// the code for long names takes no registers from the code for short names.
 macro_rules! with_key {
     ($text:expr, |$key:ident| $body:expr) => {
         $crate::name::dispatch(
@@ -83,7 +83,8 @@ macro_rules! with_key {
 }
 pub(crate) use with_key;
 
-/// Any text, valid or not, made ready to be looked up. It hashes as the name that it matches.
+/// Any string, valid or not, in the form that lookups use. A key has the same hash as the `Name` that
+/// it matches.
 #[derive(Clone, Copy)]
 pub(crate) enum Key<'a> {
     Short(Packed),
@@ -123,7 +124,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// As `*name = self.to_name()`, but it keeps a box that it can use.
+    /// Has the effect of `*name = self.to_name()`, but reuses the name's allocation where it can.
     #[inline(always)]
     pub(crate) fn write_over(self, name: &mut Name) {
         match (self, &mut name.0) {
@@ -178,7 +179,7 @@ impl Hash for Key<'_> {
     }
 }
 
-/// Out of line, so that hashing a short name is small enough to inline.
+/// This is never inlined, so that the code that hashes a short name stays small enough to inline.
 #[inline(never)]
 fn hash_long(long: &Long, state: &mut impl Hasher) {
     match long {
@@ -197,7 +198,7 @@ impl Hash for Name {
     }
 }
 
-/// Alphabetically.
+/// Names are ordered alphabetically.
 impl Ord for Name {
     fn cmp(&self, other: &Self) -> Ordering {
         self.with_str(|text| other.with_str(|other| text.cmp(other)))
@@ -234,8 +235,8 @@ impl fmt::Display for Name {
     }
 }
 
-// Every implementation shares this type, so comparing them cannot find its faults. These tests
-// hold it against `str`.
+// Every Grimoire uses `Name`, so comparing the Grimoires with each other cannot find a bug in it. These
+// tests compare it with `str`.
 #[cfg(test)]
 mod tests {
     use alloc::format;
@@ -244,7 +245,8 @@ mod tests {
 
     use super::*;
 
-    /// Lengths on either side of each change of form, in two spellings, with each of `letters` at each position.
+    /// Returns test strings with lengths on both sides of each change of representation, and with each
+    /// of `letters` at each position.
     fn texts(letters: &[char]) -> Vec<String> {
         let mut texts = Vec::from([String::new()]);
         for plain in ["bcdefghijklmnopqrstuvwxyz".repeat(2), "a".repeat(50)] {

@@ -1,3 +1,5 @@
+//! The Grimoire that keeps one linked LRU list for each power.
+
 mod lists;
 
 use alloc::string::String;
@@ -13,11 +15,11 @@ use crate::methods::grimoire_from_methods;
 use crate::name::{Key, with_key};
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
-/// A slab of spells, linked by index into a recency list for each power.
+/// A [`Grimoire`] that stores its spells in a slab, and links them by index into one LRU list for each power.
 ///
-/// A cast is O(1), amortised: the cast that empties a list, or relinks a bound spell that an
-/// eviction set aside, pays one B-tree step for the call that led to it. Links are 32 bits wide,
-/// so storing a spell beyond the 4,294,967,295th panics.
+/// A cast takes O(1) amortised time. It needs one B-tree operation if it empties a list, or if it
+/// relinks a bound spell that an eviction took out of its list, and that cost is charged to the earlier
+/// call that caused it. Links are 32 bits wide, so storing more than 4,294,967,295 spells panics.
 ///
 /// ```
 /// use grimoire_cache::{Grimoire, Slab};
@@ -28,7 +30,7 @@ use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Slab<S = DefaultHashBuilder> {
-    /// Exactly the live nodes of `lists`, by name.
+    /// Finds each node of `lists` that holds a spell, by the spell's name.
     ids: HashTable<Id>,
     lists: Lists,
     capacity: usize,
@@ -36,7 +38,7 @@ pub struct Slab<S = DefaultHashBuilder> {
 }
 
 impl<S: BuildHasher> Slab<S> {
-    /// As [`new`](Slab::new), with a hasher of your choice.
+    /// Works like [`new`](Self::new), but uses the given hasher.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
         Self { ids: HashTable::new(), lists: Lists::default(), capacity, hasher }
     }
@@ -51,7 +53,7 @@ impl<S: BuildHasher> Slab<S> {
         with_key!(name, |key| self.find(key, self.hasher.hash_one(key)))
     }
 
-    // Out of line, this and its callers make an eviction about a quarter slower.
+    // If this function and its callers are not inlined, an eviction is about a quarter slower.
     #[inline(always)]
     fn forget(&mut self, id: Id) -> Name {
         let name = self.lists.remove(id);

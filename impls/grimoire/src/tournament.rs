@@ -1,3 +1,5 @@
+//! The Grimoire that is a thin layer over `Cache`.
+
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
@@ -8,11 +10,11 @@ use crate::methods::grimoire_from_methods;
 use crate::name::{Key, with_key};
 use crate::{DefaultHashBuilder, Grimoire, Name, Prepared, Refusal, Spell};
 
-/// A [`Cache`] of charges by name: a hash index, a list for one power, and a tournament tree for
-/// the others.
+/// A [`Grimoire`] built on a [`Cache`] that maps each name to its charges. It has a hash index, an LRU
+/// list for the spells of one power, and a tournament tree for the other spells.
 ///
-/// Every call on a spell is O(log n) in the worst case. Once it has been full, none allocates
-/// unless its name has over 15 letters.
+/// Every call on a spell takes O(log n) time in the worst case. Once the grimoire has been full, such a
+/// call allocates memory only for a name of more than 15 letters.
 ///
 /// ```
 /// use grimoire_cache::{Grimoire, Tournament};
@@ -26,7 +28,7 @@ pub struct Tournament<S = DefaultHashBuilder> {
     charges: Cache<Name, u64, S>,
 }
 
-/// Where a prepared spell went.
+/// Where `prepare` stores a spell: in its existing entry, in a free slot, or in the slot of an evicted spell.
 enum Place<'a> {
     Held,
     Free,
@@ -34,12 +36,12 @@ enum Place<'a> {
 }
 
 impl<S: BuildHasher> Tournament<S> {
-    /// As [`new`](Tournament::new), with a hasher of your choice.
+    /// Works like [`new`](Self::new), but uses the given hasher.
     pub fn with_hasher(capacity: usize, hasher: S) -> Self {
         Self { charges: Cache::with_hasher(capacity, hasher) }
     }
 
-    /// Pays now for the growth to `additional` more spells, as [`Cache::reserve`] does.
+    /// Allocates storage for `additional` more spells in advance, as [`Cache::reserve`] does.
     pub fn reserve(&mut self, additional: usize) {
         self.charges.reserve(additional);
     }
@@ -95,7 +97,8 @@ impl<S: BuildHasher> Tournament<S> {
         })
     }
 
-    /// See [`Grimoire::prepare`]. Among names of 16 to 48 letters, an eviction allocates nothing.
+    /// See [`Grimoire::prepare`]. If the new name and the evicted name both have 16 to 48 letters, the
+    /// eviction allocates nothing.
     #[inline]
     pub fn prepare(&mut self, name: &str, power: u64, charges: u64) -> bool {
         with_key!(name, |key| {

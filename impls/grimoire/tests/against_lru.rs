@@ -1,4 +1,5 @@
-//! At one priority, `Cache` answers as the lru crate does, in every method that both have.
+//! Tests that a `Cache` with a single priority gives the same results as the lru crate, in every method
+//! that both have.
 
 use grimoire_cache::Cache;
 use lru::LruCache;

@@ -1,4 +1,4 @@
-//! What all three caches with a budget promise, whatever their policy.
+//! Tests the guarantees that `WeightedCache`, `GdsfCache` and `LearningCache` share.
 
 use std::collections::BTreeMap;
 
@@ -79,7 +79,8 @@ fn a_put_that_is_refused_for_one_dear_entry_spares_all_the_cheap_ones() {
     refuses!(LearningCache);
 }
 
-/// Only the one that has not reserved moves its storage, and it does so among all kinds of calls.
+/// Compares a cache that has reserved its storage with a cache that grows incrementally between calls
+/// of all kinds.
 #[test]
 fn growth_changes_no_answer() {
     macro_rules! agree {

@@ -1,11 +1,12 @@
-//! What `Cache` promises beyond the rules that it shares with a Grimoire.
+//! Tests what the comparison with the reference model does not cover: formatting, iterators, hashers
+//! and limits.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use foldhash::fast::FixedState;
-use grimoire_cache::cache::{Inserted, Priority, Reason, Weight};
+use grimoire_cache::cache::{Priority, Reason, Weight};
 use grimoire_cache::{BTree, Cache, Slab, Tournament, WeightedCache};
 
 #[test]
@@ -15,13 +16,6 @@ fn a_refused_entry_comes_back_with_the_reason() {
     let refused = cache.offer("b".to_owned(), 2, Priority(4)).unwrap_err();
     assert_eq!((&*refused.key, refused.value, refused.reason), ("b", 2, Reason::PriorityTooLow));
     assert_eq!(refused.to_string(), "the cache is full of entries of higher priority");
-
-    assert!(cache.pin("a") && !cache.pin("b"));
-    assert_eq!(cache.offer("b".to_owned(), 2, Priority(9)).unwrap_err().reason, Reason::AllPinned);
-    assert!(cache.unpin("a") && !cache.unpin("b"));
-    assert!(
-        matches!(cache.offer("b".to_owned(), 2, Priority(9)), Ok(Inserted::Evicted(e)) if e.priority == 5)
-    );
 }
 
 #[test]
@@ -42,7 +36,7 @@ fn iteration_visits_each_entry_once_until_cleared() {
     assert_eq!((&mut cache).into_iter().next(), Some((&1, &mut 2)));
 }
 
-/// A hasher that can be made to change its mind, and has no default.
+/// A hasher whose seed can be changed while a cache uses it. It does not implement `Default`.
 #[derive(Clone)]
 struct Fickle(Rc<Cell<u64>>);
 
@@ -77,62 +71,9 @@ fn a_hasher_needs_no_default() {
 }
 
 #[test]
-fn a_weighted_offer_fits_whole_or_evicts_nothing() {
-    let mut cache = WeightedCache::new(10);
-    for (key, weight, priority) in [('a', 0, 0), ('b', 3, 0), ('c', 3, 5), ('d', 4, 0)] {
-        cache.offer(key, (), Weight(weight), Priority(priority)).unwrap();
-    }
-    cache.pin(&'d');
-    let mut refusal =
-        |key, weight| cache.offer(key, (), Weight(weight), Priority(1)).unwrap_err().reason;
-    assert_eq!(refusal('e', 11), Reason::TooHeavy);
-    assert_eq!(refusal('e', 7), Reason::AllPinned);
-    assert_eq!(refusal('e', 4), Reason::PriorityTooLow);
-    assert_eq!((cache.len(), cache.total_weight(), cache.weight(&'b')), (4, 10, Some(3)));
-
-    let displaced = cache.offer('d', (), Weight(7), Priority(1)).unwrap();
-    assert_eq!(Vec::from_iter(displaced.evicted.iter().map(|old| old.key)), ['a', 'b']);
-    assert_eq!((displaced.replaced, cache.is_pinned(&'d')), (Some(()), Some(true)));
-    assert_eq!((cache.resize(0).len(), cache.budget()), (1, 7));
-    assert_eq!(format!("{cache:?}"), "{'d': ()}");
-}
-
-#[test]
-fn weights_near_the_maximum_do_not_wrap() {
-    let mut cache = WeightedCache::new(u64::MAX);
-    assert!(
-        cache.put_weighted('a', (), Weight(u64::MAX - 1))
-            && cache.put_weighted('b', (), Weight(1))
-            && cache.put_weighted('c', (), Weight(2))
-    );
-    assert_eq!((cache.contains_key(&'a'), cache.total_weight()), (false, 3));
-}
-
-#[test]
 #[should_panic = "at most 1750000000 entries"]
 fn reserving_beyond_the_positions_is_refused_before_anything_is_allocated() {
     Cache::<u8, u8>::new(usize::MAX).reserve(usize::MAX);
-}
-
-#[test]
-fn the_order_of_eviction_is_by_priority_and_then_by_age() {
-    let mut cache = Cache::new(300);
-    for key in 0..300_u64 {
-        cache.offer(key, (), Priority(key * 7 % 5)).unwrap();
-    }
-    for key in 0..300 {
-        match key % 6 {
-            0 => assert!(cache.set_priority(&key, key % 4)),
-            1 => assert!(cache.pin(&key) && cache.set_priority(&key, 9) && cache.unpin(&key)),
-            2 => assert!(cache.pin(&key)),
-            _ => {}
-        }
-    }
-    let mut expected = Vec::from_iter((0..300).filter(|key| key % 6 != 2));
-    expected.sort_by_key(|key| [key % 4, 9].get(*key as usize % 6).copied().unwrap_or(key * 7 % 5));
-    assert_eq!(Vec::from_iter(cache.eviction_order().clone().map(|(&key, _)| key)), expected);
-    assert_eq!(Vec::from_iter(cache.resize(0).into_iter().map(|old| old.key)), expected);
-    assert_eq!((cache.capacity(), cache.check_invariants()), (50, Ok(())));
 }
 
 #[test]
@@ -144,14 +85,6 @@ fn a_weighted_cache_is_walked_and_emptied_as_a_cache_is() {
     }
     assert!(cache.keys().zip(cache.values()).eq(&cache));
     assert_eq!(format!("{:?}", cache.iter().clone()), "[('a', 10), ('b', 20)]");
+    assert_eq!(format!("{cache:?}"), "{'a': 10, 'b': 20}");
     assert_eq!(Vec::from_iter(cache), [('a', 10), ('b', 20)]);
-}
-
-#[test]
-fn a_refused_put_leaves_no_outdated_value() {
-    let mut cache = WeightedCache::new(10);
-    assert!(
-        cache.put_weighted('a', "old", Weight(4)) && !cache.put_weighted('a', "new", Weight(11))
-    );
-    assert_eq!((cache.peek(&'a'), cache.total_weight()), (None, 0));
 }

@@ -1,4 +1,4 @@
-//! Every key and value is dropped exactly once, whichever of the user's functions panics.
+//! Tests that every key and value is dropped exactly once, even if `Hash`, `Eq`, `Clone` or `Drop` panics.
 
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
@@ -11,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 
 thread_local! {
     static ALIVE: Cell<usize> = const { Cell::new(0) };
-    /// The user's function that is called when this reaches 1 panics.
+    /// Counts down at each call of a `Brittle` method. The call that finds it at 1 panics.
     static FUSE: Cell<u32> = const { Cell::new(0) };
 }
 
@@ -58,7 +58,8 @@ impl PartialEq for Brittle {
 
 impl Eq for Brittle {}
 
-/// `call` gets a verb, a key and a small number. `len` checks the cache, and counts its entries.
+/// Makes random calls that panic at random points. `call` gets a number that selects a method, a key
+/// and a small argument. `len` checks the cache's invariants and returns its length.
 fn under_panics<C>(mut cache: C, call: fn(&mut C, u8, &Brittle, u64), len: fn(&C) -> usize) {
     let (mut rng, mut panics) = (Pcg64Mcg::seed_from_u64(3), 0);
     for _ in 0..30_000 {
@@ -148,14 +149,11 @@ fn a_victim_whose_drop_panics_costs_a_replaced_key_neither_its_place_nor_its_pin
             assert!(!self.0, "it went off");
         }
     }
-    let mut cache = grimoire_cache::WeightedCache::new(10);
+    let mut cache = WeightedCache::new(10);
     assert!(cache.put_weighted(1, Explosive(false), Weight(4)) && cache.pin(&1));
-    assert!(
-        cache.put_weighted(2, Explosive(true), Weight(3))
-            && cache.put_weighted(3, Explosive(false), Weight(3))
-    );
-    let replace =
-        std::panic::AssertUnwindSafe(|| cache.put_weighted(1, Explosive(false), Weight(9)));
-    assert!(std::panic::catch_unwind(replace).is_err());
+    assert!(cache.put_weighted(2, Explosive(true), Weight(3)));
+    assert!(cache.put_weighted(3, Explosive(false), Weight(3)));
+    let replace = AssertUnwindSafe(|| cache.put_weighted(1, Explosive(false), Weight(9)));
+    assert!(catch_unwind(replace).is_err());
     assert_eq!((cache.is_pinned(&1), cache.check_invariants()), (Some(true), Ok(())));
 }

@@ -1,5 +1,6 @@
-//! `GdsfCache` against the policy as its paper has it: insert, and then evict the lowest until all fits.
-//! But if that evicts the new entry, the others stay.
+//! Compares `GdsfCache` with a reference model that follows the GDSF paper: insert the entry, and then
+//! evict the lowest priorities until the rest fits. If that would evict the new entry itself, the model
+//! evicts no other entry.
 
 use grimoire_cache::GdsfCache;
 use grimoire_cache::cache::{Cost, Weight};
@@ -15,7 +16,7 @@ struct Entry {
     priority: f64,
 }
 
-/// In order of use.
+/// The reference model. Its entries are ordered from the least to the most recently used.
 #[derive(Default)]
 struct Model {
     entries: Vec<Entry>,
@@ -90,7 +91,7 @@ fn what_was_popular_long_ago_gives_way() {
     assert_eq!((1..2000).find(|&key| cache.put_weighted(key, (), Weight(1))), Some(101));
 }
 
-/// A floor that rose to a dear entry's priority would round every later one to the same.
+/// If the floor rose to an expensive entry's priority, all later priorities would round to the same value.
 #[test]
 fn popping_a_dear_entry_costs_no_later_hits() {
     let (mut popped, mut new) = (GdsfCache::new(50 << 30), GdsfCache::new(50 << 30));
@@ -113,7 +114,7 @@ fn after_a_long_refusal_a_put_that_needs_many_evictions_waits_its_turn() {
     assert_eq!(tries, Some(10_000 / 64));
 }
 
-/// Each of these requests raises the floor as far as four billion ordinary ones.
+/// Each of these puts raises the floor as much as four billion puts of cost 1 would.
 #[test]
 fn it_still_tells_weights_apart_after_a_hundred_trillion_requests_and_in_a_larger_budget() {
     let mut cache = GdsfCache::new(1000);

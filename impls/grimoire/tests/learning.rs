@@ -1,4 +1,4 @@
-//! The hits of `LearningCache`, on work that was made to mislead it.
+//! Tests the hit ratio of `LearningCache`, mostly on workloads that are designed to mislead it.
 
 use std::hash::{BuildHasherDefault, Hasher};
 
@@ -7,7 +7,7 @@ use grimoire_cache::{LearningCache, WeightedCache};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-/// Unlike foldhash, it is the same on every platform.
+/// An identity hasher. Unlike foldhash, it gives the same hashes on every platform.
 #[derive(Default)]
 struct Identity(u64);
 
@@ -29,7 +29,7 @@ fn learning(budget: u64) -> LearningCache<u64, (), BuildHasherDefault<Identity>>
     LearningCache::with_hasher(budget, BuildHasherDefault::default())
 }
 
-/// The requests of each phase in turn, for a cache of `n`. No two phases share a key.
+/// Generates the keys of each phase in turn, for a cache of `n` entries. No two phases share a key.
 fn work(phases: &[&str], phase_len: u64, n: u64) -> Vec<u64> {
     let (mut rng, mut keys) = (Pcg64Mcg::seed_from_u64(1), Vec::new());
     for (number, &phase) in (0_u64..).zip(phases) {
@@ -53,7 +53,7 @@ fn work(phases: &[&str], phase_len: u64, n: u64) -> Vec<u64> {
     keys
 }
 
-/// The entries of a workload. A budget is a multiple of `unit`.
+/// The weights and costs of a workload's entries. A cache for `n` entries gets a budget of `n * unit`.
 #[derive(Clone, Copy)]
 struct Sizes {
     unit: u64,
@@ -68,7 +68,7 @@ const MIXED: Sizes = Sizes {
     size_is_cost: false,
 };
 
-/// In points of hit ratio.
+/// Returns the hit ratio of `LearningCache` minus that of LRU, in percentage points.
 fn lead_over_lru(keys: &[u64], n: u64, sizes: Sizes) -> f64 {
     let (mut ours, mut lru) = (learning(n * sizes.unit), WeightedCache::new(n * sizes.unit));
     let lead = keys.iter().map(|&key| {
@@ -81,7 +81,8 @@ fn lead_over_lru(keys: &[u64], n: u64, sizes: Sizes) -> f64 {
     100.0 * f64::from(lead.sum::<i32>()) / keys.len() as f64
 }
 
-/// How many cases are over 3 points behind, and the worst loss. `docs/figures.md` quotes what this prints.
+/// Returns how many cases are more than 3 points behind LRU, and the largest loss. `docs/figures.md`
+/// quotes what this prints.
 fn losses(name: &str, sizes: Sizes) -> (usize, f64) {
     let mut leads = Vec::new();
     for n in [1, 2, 4, 20, 200, 2000] {
@@ -157,7 +158,7 @@ fn a_new_value_after_a_hit_is_no_second_request() {
     }
 }
 
-/// A change of the policy changes this number. A change of platform must not.
+/// The checksum changes whenever the policy changes, but must be the same on every platform.
 #[test]
 fn its_answers_are_the_same_on_every_platform() {
     let mut cache = learning(1000);

@@ -1,4 +1,4 @@
-//! A hasher that panics, at any of its calls, leaves every implementation sound and unchanged.
+//! Tests that a panic in the hasher, at any call, leaves each Grimoire consistent and unchanged.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;

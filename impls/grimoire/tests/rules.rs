@@ -1,5 +1,6 @@
-//! The nine behaviours, as one suite that every implementation passes. The traps of the rules, random
-//! calls and colliding hashers are the checker's job, and a test of the lab's registry runs it on each of them.
+//! Runs one suite of tests for the Grimoire's rules on every implementation. Edge cases, random calls
+//! and colliding hashers are left to the checker, which a test in the lab's cache registry runs on each
+//! implementation.
 
 use std::fmt::Debug;
 
@@ -24,7 +25,7 @@ macro_rules! suite {
     };
 }
 
-/// A full grimoire of these spells, oldest first, with 9 charges each.
+/// Builds a full grimoire of these spells, inserted in order, with 9 charges each.
 fn full<G: Grimoire>(spells: &[(&str, u64)]) -> G {
     let mut book = G::new(spells.len());
     for &(name, power) in spells {
@@ -33,7 +34,7 @@ fn full<G: Grimoire>(spells: &[(&str, u64)]) -> G {
     book
 }
 
-/// The unbound spells of a full grimoire, in the order in which it forgets them.
+/// Returns the unbound spells of a full grimoire, in the order in which it evicts them.
 fn victims(mut book: impl Grimoire) -> Vec<Name> {
     let mut names = Vec::new();
     loop {

@@ -1,4 +1,4 @@
-//! The stored form. The literals here are what releases have written, and must stay readable.
+//! Tests the serde format. The literals are what earlier releases wrote, and must stay readable.
 
 use grimoire_cache::{Cache, WeightedCache};
 
@@ -52,10 +52,10 @@ fn an_inconsistent_form_is_an_error() {
     };
     for (error, cause) in [
         (error("\"key\":3", "\"key\":2"), "a key is repeated"),
-        (error("\"capacity\":3", "\"capacity\":2"), "more entries than the capacity"),
+        (error("\"capacity\":3", "\"capacity\":2"), "more entries than its capacity"),
         (error("\"version\":1", "\"version\":2"), "saved as version 2"),
         (weighted_error("\"key\":2", "\"key\":1"), "a key is repeated"),
-        (weighted_error(":5}", ":18446744073709551615}"), "more than the budget"),
+        (weighted_error(":5}", ":18446744073709551615}"), "more than its budget"),
     ] {
         assert!(error.to_string().contains(cause), "{error}");
     }

@@ -9,7 +9,7 @@ mod whole;
 use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash};
 
-pub(super) use self::policy::{Claim, Entries, Need, Policy, Weighed};
+pub(super) use self::policy::{Entries, NewRecord, Policy, SpaceNeeded, WithWeight};
 use super::Evicted;
 use super::index::Hash32;
 use super::record::Position;
@@ -17,21 +17,21 @@ use super::store::Store;
 use crate::DefaultHashBuilder;
 use crate::invariant::ensure;
 
-/// A cache with a budget, commonly in bytes. Each entry has the weight that it was stored with, and
-/// the weights never add up to more than the budget.
+/// A cache whose capacity is a *budget* of total weight, usually in bytes. Each entry keeps the weight
+/// that it was inserted with, and the weights never add up to more than the budget.
 ///
-/// Use it by one of these names, which differ in the policy `P`:
+/// Use this type through one of three aliases, which differ in the eviction policy `P`:
 ///
 /// | | evicts |
 /// |---|---|
-/// | [`LearningCache`](super::LearningCache) | what it has learned to expect the fewest hits from |
+/// | [`LearningCache`](super::LearningCache) | the entries from which it has learned to expect the fewest hits |
 /// | [`GdsfCache`](super::GdsfCache) | large entries that are seldom used |
-/// | [`WeightedCache`](super::WeightedCache) | by your priorities and pins, and then the least recently used |
+/// | [`WeightedCache`](super::WeightedCache) | the unpinned entries of lowest priority, in LRU order |
 ///
-/// An entry of weight 0 is evicted in its turn like any other, but never causes an eviction.
-/// Count a few bytes for the key and the bookkeeping, and the number of entries is bounded too.
+/// An entry of weight 0 can be evicted like any other entry, but inserting it never causes an eviction.
+/// To bound the number of entries too, add a few bytes to each weight for the key and the bookkeeping.
 ///
-/// Costs and limits are as for [`Cache`](super::Cache).
+/// The notes on costs and limits at [`Cache`](super::Cache#costs) apply to this type too.
 #[derive(Clone)]
 pub struct BudgetCache<K, V, P: Policy, S = DefaultHashBuilder> {
     pub(super) store: Entries<K, V, P>,
@@ -41,41 +41,41 @@ pub struct BudgetCache<K, V, P: Policy, S = DefaultHashBuilder> {
     hasher: S,
 }
 
-/// How many entries fill a budget, if `len` of them weigh `total`.
+/// Estimates how many entries will fill the budget, given that `len` entries weigh `total`.
 fn expected_len(len: usize, total: u64, budget: u64) -> usize {
     let expected = (len as u128 * u128::from(budget)).checked_div(total.into());
     expected.unwrap_or(budget.max(len as u64).into()).try_into().unwrap_or(usize::MAX)
 }
 
 impl<K, V, P: Policy> BudgetCache<K, V, P> {
-    /// An empty cache. O(1): nothing is allocated ahead.
+    /// Creates an empty cache. Nothing is allocated in advance. O(1).
     pub fn new(budget: u64) -> Self {
         Self::with_hasher(budget, DefaultHashBuilder::default())
     }
 }
 
 impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
-    /// As [`new`](BudgetCache::new), with a hasher of your choice.
+    /// Works like [`new`](Self::new), but uses the given hasher.
     pub fn with_hasher(budget: u64, hasher: S) -> Self {
         Self { store: Store::new(), policy: P::default(), budget, total_weight: 0, hasher }
     }
 
-    /// How many entries are held. O(1).
+    /// Returns the number of entries. O(1).
     pub fn len(&self) -> usize {
         self.store.items.len()
     }
 
-    /// Whether no entry is held. O(1).
+    /// Returns whether the cache has no entries. O(1).
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The most that the weights can add up to. O(1).
+    /// Returns the maximum total weight of the entries. O(1).
     pub fn budget(&self) -> u64 {
         self.budget
     }
 
-    /// What the weights add up to. O(1).
+    /// Returns the current total weight of the entries. O(1).
     pub fn total_weight(&self) -> u64 {
         self.total_weight
     }
@@ -84,14 +84,14 @@ impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
     fn take(&mut self, position: Position) -> Evicted<K, V> {
         let priority = P::priority(&self.store, position);
         self.policy.leaving(&mut self.store, position);
-        let (key, Weighed { value, weight, .. }) = self.store.remove(position);
+        let (key, WithWeight { value, weight, .. }) = self.store.remove(position);
         self.total_weight -= weight;
         Evicted { key, value, priority }
     }
 }
 
 impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
-    /// The value of a key. A use. O(log n).
+    /// Returns a key's value. This counts as a use of the entry. O(log n).
     #[inline(always)]
     pub fn get<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&V>
     where
@@ -100,7 +100,8 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         self.get_mut(key).map(|value| &*value)
     }
 
-    /// The value of a key, to change. Its weight stays. A use. O(log n).
+    /// Returns a mutable reference to a key's value. Changing the value does not change its weight.
+    /// This counts as a use of the entry. O(log n).
     #[inline(always)]
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
@@ -115,7 +116,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         )
     }
 
-    /// The value of a key. Not a use. O(1).
+    /// Returns a key's value. This does not count as a use of the entry. O(1).
     pub fn peek<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
     where
         K: Borrow<Q>,
@@ -123,7 +124,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         Some(&self.store.value(self.search(key).ok()?).value)
     }
 
-    /// The value of a key, to change. Its weight stays. Not a use. O(1).
+    /// Works like [`get_mut`](Self::get_mut), but does not count as a use of the entry. O(1).
     pub fn peek_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where
         K: Borrow<Q>,
@@ -131,7 +132,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         Some(&mut self.store.value_mut(self.search(key).ok()?).value)
     }
 
-    /// Whether a key is held. Not a use. O(1).
+    /// Returns whether the key is in the cache. This does not count as a use of the entry. O(1).
     pub fn contains_key<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -139,7 +140,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         self.search(key).is_ok()
     }
 
-    /// The weight of a key. Not a use. O(1).
+    /// Returns a key's weight. This does not count as a use of the entry. O(1).
     pub fn weight<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<u64>
     where
         K: Borrow<Q>,
@@ -147,18 +148,18 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         Some(self.store.value(self.search(key).ok()?).weight)
     }
 
-    /// Takes an entry out, pinned or not. O(log n).
+    /// Removes an entry, even a pinned one, and returns its value. O(log n).
     pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
     {
         let (key, value) = self.remove_entry(key)?;
-        // Before the result is built: what is being returned leaks if a drop panics.
+        // The key is dropped before the result is built, because a return value leaks if a drop panics.
         drop(key);
         Some(value)
     }
 
-    /// As [`remove`](Self::remove), with the key that was stored. O(log n).
+    /// Works like [`remove`](Self::remove), but also returns the stored key. O(log n).
     pub fn remove_entry<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<(K, V)>
     where
         K: Borrow<Q>,
@@ -167,10 +168,10 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         Some((key, value))
     }
 
-    /// Checks the private structure, for tests and fuzzers. O(n log n).
+    /// Checks that the internal data structures are consistent, for tests and fuzzers. O(n log n).
     ///
     /// # Errors
-    /// The invariant that does not hold: a bug here, or a key that changed its hash.
+    /// Returns the invariant that is broken. The cause is a bug in this crate, or a key whose hash has changed.
     pub fn check_invariants(&self) -> Result<(), &'static str> {
         let total = self.store.items.iter().map(|(_, held)| u128::from(held.weight)).sum::<u128>();
         ensure(total == self.total_weight.into(), "the total is that of the weights")?;
@@ -179,7 +180,7 @@ impl<K: Hash + Eq, V, P: Policy, S: BuildHasher> BudgetCache<K, V, P, S> {
         self.policy.check_invariants(&self.store)
     }
 
-    /// The position of a key, or else its hash.
+    /// Returns the key's position, or the key's hash if the key is not in the cache.
     #[inline(always)]
     pub(super) fn search<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Result<Position, Hash32>
     where

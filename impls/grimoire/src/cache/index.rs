@@ -1,8 +1,8 @@
-//! Finds an entry's position from its hash.
+//! The hash index, which finds an entry's position from its hash.
 //!
-//! > Position `i` is stored in the table at address `i`.
+//! > Invariant: `addresses[i]` names the table slot that stores position `i`.
 //!
-//! To grow, it builds a successor, a step at each change. Lookups know nothing of that.
+//! To grow, the index builds a larger successor, one step at each change. Lookups use only the current table.
 
 mod group;
 mod table;
@@ -10,7 +10,7 @@ mod table;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-pub(super) use self::group::Glance;
+pub(super) use self::group::FirstProbe;
 pub(crate) use self::group::Hash32;
 use self::table::{Address, Table};
 use super::record::Position;
@@ -21,19 +21,20 @@ use crate::invariant::Checked;
 pub(super) struct Index {
     pub(super) addresses: Vec<Address>,
     pub(super) table: Table,
-    /// An index of the first positions, and the room that it is for.
+    /// The index that is being built, which covers the first positions so far, and the number of
+    /// entries it is for.
     successor: Option<Box<(Index, usize)>>,
 }
 
 impl Index {
-    /// Begins a successor for `room` positions, no fewer than there are.
+    /// Starts to build a successor for `room` positions. `room` must be at least the current length.
     pub(super) fn set_room(&mut self, room: usize) {
         let addresses = Vec::with_capacity(with_slack(room));
         self.successor = Some(Box::new((Self { addresses, ..Self::default() }, room)));
         self.advance();
     }
 
-    /// Ends any growth at once.
+    /// Finishes any growth immediately.
     pub(super) fn settle(&mut self) {
         while self.successor.is_some() {
             self.advance();
@@ -52,7 +53,8 @@ impl Index {
         }
     }
 
-    /// Tells the successor that a position has another entry. The successor never has the last position.
+    /// Updates the successor after another entry has taken a position. An unfinished successor never
+    /// includes the last position.
     #[cold]
     #[inline(never)]
     fn follow(&mut self, position: Position) {
@@ -63,7 +65,7 @@ impl Index {
         self.advance();
     }
 
-    /// Adds the next position. There must be room.
+    /// Adds the next position. Storage for it must already be allocated.
     #[inline]
     pub(super) fn push(&mut self, hash: Hash32) {
         self.addresses.push(self.table.store(hash, self.addresses.len() as Position));
@@ -76,7 +78,8 @@ impl Index {
     #[inline(always)]
     pub(super) fn replace(&mut self, position: Position, hash: Hash32) {
         let address = &mut self.addresses[position as usize];
-        // The new one first: its group was just read, and need not wait for the old one's.
+        // The new hash is stored first, since the lookup just read its group and the old hash's group
+        // may miss the CPU cache.
         let old = core::mem::replace(address, self.table.store(hash, position));
         self.table.free(old);
         if self.successor.is_some() {
@@ -84,7 +87,7 @@ impl Index {
         }
     }
 
-    /// Takes a position out, and moves the last one's entry to it.
+    /// Removes the entry at a position, and moves the last entry to that position.
     #[inline]
     pub(super) fn swap_remove(&mut self, position: Position) {
         self.table.free(self.addresses.swap_remove(position as usize));
@@ -96,7 +99,7 @@ impl Index {
         }
     }
 
-    /// It keeps its room.
+    /// Removes all entries, and keeps the storage.
     pub(super) fn clear(&mut self) {
         self.settle();
         self.addresses.drain(..).for_each(|address| self.table.free(address));
@@ -107,7 +110,7 @@ impl Index {
     }
 }
 
-/// A clone has its original's room.
+/// A clone allocates as much storage as its original.
 impl Clone for Index {
     fn clone(&self) -> Self {
         let mut addresses = Vec::with_capacity(self.addresses.capacity());

@@ -1,4 +1,4 @@
-//! The ways into a [`Cache`].
+//! The insert methods of [`Cache`].
 
 use alloc::borrow::ToOwned;
 use core::borrow::Borrow;
@@ -9,17 +9,19 @@ use super::index::Hash32;
 use super::record::Position;
 use super::{Cache, Evicted, Inserted, Priority, Refused, Vacated};
 
-/// A value, or the entry that the cache did not take.
+/// The cached value, or the entry that the cache refused.
 type Filled<'a, K, V> = Result<&'a mut V, Refused<K, V>>;
 
 impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
-    /// Stores a value, and hands back whatever it displaced. A use. O(log n).
+    /// Stores a value, and returns the old value or the evicted entry, if any. This counts as a use of
+    /// the entry. O(log n).
     ///
-    /// If the key is held, its value and priority are replaced and its pin stays. Otherwise a
-    /// full cache evicts its lowest unpinned entry; an equal priority is enough for that.
+    /// If the key is already in the cache, its value and priority are replaced, and it stays pinned if
+    /// it was. Otherwise, a full cache evicts its unpinned entry of lowest priority, provided that this
+    /// priority is not higher than the new entry's.
     ///
     /// # Errors
-    /// Hands the key and value back if nothing can be evicted for them.
+    /// Returns the key and the value if the cache is full and no entry may be evicted for them.
     ///
     /// ```
     /// use grimoire_cache::Cache;
@@ -39,7 +41,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
     ) -> Result<Inserted<K, V>, Refused<K, V>> {
         Ok(match self.search(&key) {
             Ok(position) => {
-                // Before the result is built: what is being returned leaks if a drop panics.
+                // The key is dropped before the result is built, because a return value leaks if a drop panics.
                 drop(key);
                 Inserted::Replaced(self.store.set_value(position, value, priority))
             }
@@ -51,19 +53,21 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         })
     }
 
-    /// [`offer`](Self::offer) for those with no priorities and no pins: returns the key's old value, and
-    /// drops whatever else is displaced. A use. O(log n), and O(1) in a plain LRU cache.
+    /// Stores a value and returns the key's old value, for a cache that uses no priorities or pins. An
+    /// evicted entry is dropped. This counts as a use of the entry. It takes O(log n) time, and O(1) in
+    /// a plain LRU cache.
     ///
-    /// A new key gets priority 0, and a held one keeps its own. So **in a cache that is full of
-    /// higher priorities or pins, a new key is not stored, and nothing tells you.** A held key always
-    /// gets its new value.
+    /// A new key gets priority 0, and an existing key keeps its priority. So **if the cache is full of
+    /// pinned or higher-priority entries, a new key is silently not stored.** Use
+    /// [`offer`](Self::offer) to learn of that. An existing key always gets its new value.
     ///
     /// ```
     /// let mut cache = grimoire_cache::Cache::new(1);
     /// assert_eq!((cache.put('a', 1), cache.put('a', 2), cache.put('b', 3)), (None, Some(1), None));
     /// assert!(!cache.contains_key(&'a'));
     /// ```
-    // Not in a debug build, where each call would add many copies of the value to the caller's stack.
+    // A debug build must not inline this, since each call would put many copies of the value on the
+    // caller's stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put(&mut self, key: K, value: V) -> Option<V> {
         match self.search(&key) {
@@ -78,8 +82,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         }
     }
 
-    /// As [`put`](Self::put), but returns any pair that is displaced: the key with its old value,
-    /// an evicted entry, or the given pair if it was refused.
+    /// Works like [`put`](Self::put), but returns the pair that is not in the cache afterwards: the key
+    /// with its old value, an evicted entry, or the given pair if the cache refused it.
     #[inline]
     pub fn push(&mut self, key: K, value: V) -> Option<(K, V)> {
         match self.search(&key) {
@@ -94,14 +98,14 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         }
     }
 
-    /// The value of a key, made and inserted if it is not held, with one hash and one lookup.
-    /// A use. O(log n).
+    /// Returns a key's value. On a miss, it first calls `make` and inserts the result. The key is
+    /// hashed and looked up only once. This counts as a use of the entry. O(log n).
     ///
-    /// A held key keeps its priority. An entry that is evicted is dropped. If `make` panics,
-    /// nothing has changed.
+    /// An existing key keeps its priority. An evicted entry is dropped. If `make` panics, the cache is
+    /// unchanged.
     ///
     /// # Errors
-    /// Hands the key and the new value back if nothing can be evicted for them.
+    /// Returns the key and the new value if the cache is full and no entry may be evicted for them.
     ///
     /// ```
     /// let mut squares = grimoire_cache::Cache::new(100);
@@ -119,10 +123,11 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         filled
     }
 
-    /// As [`get_or_insert_with`](Self::get_or_insert_with), where making the value can fail.
+    /// Works like [`get_or_insert_with`](Self::get_or_insert_with), but `make` may fail.
     ///
     /// # Errors
-    /// The outer one is `make`'s, after which nothing has changed. The inner one is a refusal.
+    /// The outer error comes from `make`, and leaves the cache unchanged. The inner error means that
+    /// the cache refused the new entry.
     #[inline]
     pub fn try_get_or_insert_with<E>(
         &mut self,
@@ -133,11 +138,11 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         self.fill(self.search(&key), priority, || Ok((key, make()?)))
     }
 
-    /// As [`get_or_insert_with`](Self::get_or_insert_with), from a borrowed key that is copied
-    /// only on a miss.
+    /// Works like [`get_or_insert_with`](Self::get_or_insert_with), but takes a borrowed key and clones
+    /// it only on a miss.
     ///
     /// # Errors
-    /// Hands the key and the new value back if nothing can be evicted for them.
+    /// Returns the key and the new value if the cache is full and no entry may be evicted for them.
     #[inline]
     pub fn get_or_insert_ref_with<Q: Hash + Eq + ToOwned<Owned = K> + ?Sized>(
         &mut self,
@@ -153,11 +158,12 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         filled
     }
 
-    /// As [`try_get_or_insert_with`](Self::try_get_or_insert_with), from a borrowed key that is
-    /// copied only on a miss.
+    /// Works like [`try_get_or_insert_with`](Self::try_get_or_insert_with), but takes a borrowed key
+    /// and clones it only on a miss.
     ///
     /// # Errors
-    /// The outer one is `make`'s, after which nothing has changed. The inner one is a refusal.
+    /// The outer error comes from `make`, and leaves the cache unchanged. The inner error means that
+    /// the cache refused the new entry.
     ///
     /// ```
     /// let mut ports = grimoire_cache::Cache::<String, u16>::new(100);
@@ -198,8 +204,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> Cache<K, V, S> {
         core::mem::replace(self.store.touch(position), value)
     }
 
-    /// The key must not be held. An evicted entry goes to a closure, since as part of the result it
-    /// would be copied through memory even to be dropped.
+    /// Inserts a key that is not in the cache. An evicted entry is passed to a closure, because
+    /// returning it would copy it through memory even if the caller only drops it.
     #[inline(always)]
     pub(super) fn add(
         &mut self,

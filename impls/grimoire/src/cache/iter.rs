@@ -7,13 +7,13 @@ use core::iter::FusedIterator;
 use core::{fmt, slice};
 
 use super::Priorities;
-use super::budget::{Policy, Weighed};
+use super::budget::{Policy, WithWeight};
 use super::order::Victims;
-use super::stepped::{Elements, Stepped};
+use super::stepped::{Elements, SteppedVec};
 use super::store::Store;
 
-/// An iterator over the items. It yields the `$pair` for each, and prints the `$value` of those that
-/// are still to come.
+/// Defines an iterator over a cache's entries. It yields `$pair` for each entry, and its `Debug` output
+/// shows the key and `$value` of each remaining entry.
 macro_rules! over_items {
     (
         $(#[$doc:meta])* $name:ident<$($life:lifetime)? $(; $policy:ident)?>($inner:ty) -> $item:ty,
@@ -46,31 +46,31 @@ macro_rules! over_items {
 }
 
 over_items!(
-    /// The keys and values of a [`Cache`](super::Cache), in no particular order.
+    /// An iterator over the keys and values of a [`Cache`](super::Cache), in no particular order.
     Iter<'a>(Elements<'a, (K, V)>) -> (&'a K, &'a V), |key, value| (key, value), value, clone
 );
 over_items!(
-    /// The keys and changeable values of a [`Cache`](super::Cache), in no particular order.
+    /// An iterator over the keys and mutable values of a [`Cache`](super::Cache), in no particular order.
     IterMut<'a>(slice::IterMut<'a, (K, V)>) -> (&'a K, &'a mut V),
     |key, value| (&*key, value), value, as_slice
 );
 over_items!(
-    /// The keys and values taken out of a [`Cache`](super::Cache), in no particular order.
+    /// An iterator over the keys and values moved out of a [`Cache`](super::Cache), in no particular order.
     IntoIter<>(vec::IntoIter<(K, V)>) -> (K, V), |key, value| (key, value), value, as_slice
 );
 over_items!(
-    /// As [`Iter`], of a [`BudgetCache`](super::BudgetCache).
-    WeightedIter<'a; P>(Elements<'a, (K, Weighed<V, P>)>) -> (&'a K, &'a V),
+    /// The equivalent of [`Iter`] for a [`BudgetCache`](super::BudgetCache).
+    WeightedIter<'a; P>(Elements<'a, (K, WithWeight<V, P>)>) -> (&'a K, &'a V),
     |key, held| (key, &held.value), &held.value, clone
 );
 over_items!(
-    /// As [`IterMut`], of a [`BudgetCache`](super::BudgetCache).
-    WeightedIterMut<'a; P>(slice::IterMut<'a, (K, Weighed<V, P>)>) -> (&'a K, &'a mut V),
+    /// The equivalent of [`IterMut`] for a [`BudgetCache`](super::BudgetCache).
+    WeightedIterMut<'a; P>(slice::IterMut<'a, (K, WithWeight<V, P>)>) -> (&'a K, &'a mut V),
     |key, held| (&*key, &mut held.value), &held.value, as_slice
 );
 over_items!(
-    /// As [`IntoIter`], of a [`BudgetCache`](super::BudgetCache).
-    WeightedIntoIter<; P>(vec::IntoIter<(K, Weighed<V, P>)>) -> (K, V),
+    /// The equivalent of [`IntoIter`] for a [`BudgetCache`](super::BudgetCache).
+    WeightedIntoIter<; P>(vec::IntoIter<(K, WithWeight<V, P>)>) -> (K, V),
     |key, held| (key, held.value), &held.value, as_slice
 );
 
@@ -86,7 +86,7 @@ impl<K, V, P: Policy> Clone for WeightedIter<'_, K, V, P> {
     }
 }
 
-/// The traits that follow from a cache's `iter` and `iter_mut`.
+/// Implements `IntoIterator` and `Debug` for a cache that has `iter` and `iter_mut`.
 macro_rules! iterates_as {
     ($cache:ident<$($policy:ident)?>: $iter:ident, $iter_mut:ident, $into_iter:ident) => {
         impl<K, V, $($policy: Policy,)? S> IntoIterator for $cache<K, V, $($policy,)? S> {
@@ -125,9 +125,9 @@ macro_rules! iterates_as {
 }
 pub(super) use iterates_as;
 
-/// The unpinned keys and values of a [`Cache`](super::Cache), the candidate first.
+/// An iterator over the unpinned entries of a [`Cache`](super::Cache), starting with the next to be evicted.
 pub struct EvictionOrder<'a, K, V> {
-    items: &'a Stepped<(K, V)>,
+    items: &'a SteppedVec<(K, V)>,
     victims: Victims<'a>,
 }
 

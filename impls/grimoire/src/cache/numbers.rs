@@ -1,10 +1,11 @@
-//! The kinds of number that go with an entry, as types that cannot be swapped.
+//! Newtypes for an entry's priority, weight and cost, so that a caller cannot swap them by mistake.
 
-/// Entries of lower priority are evicted first, and none makes room for one of lower priority.
+/// An entry's priority. Entries of lower priority are evicted first, and an entry is never evicted for
+/// a new entry of lower priority.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Priority(pub u64);
 
-/// What an entry takes of a [`BudgetCache`](super::BudgetCache)'s budget, commonly in bytes.
+/// How much of a [`BudgetCache`](super::BudgetCache)'s budget an entry takes up, usually its size in bytes.
 ///
 /// ```compile_fail,E0308
 /// use grimoire_cache::WeightedCache;
@@ -15,6 +16,6 @@ pub struct Priority(pub u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Weight(pub u64);
 
-/// What a miss of an entry costs, in any unit that is the same for all entries of a cache.
+/// The cost of a miss on an entry, such as the time to load it. Use the same unit for all entries of a cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cost(pub u32);

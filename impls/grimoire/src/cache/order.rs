@@ -1,39 +1,40 @@
-//! The order of eviction. It knows entries only by their positions.
+//! The eviction order, by priority and then by recency. It identifies entries only by their positions.
 //!
-//! > Every unpinned record is kept by either the lane or the tree.
+//! > Invariant: every unpinned record is either in the LRU list or in the tournament tree.
 //!
-//! So the candidate is the lower of the lane's oldest and the tree's root. A record can join the
-//! lane only when it is used, since it must be the newest there. One that is unpinned, or given
-//! another priority, keeps its age and so goes to the tree.
+//! So the next entry to evict is the list's oldest entry or the tree's root, whichever ranks lower. A
+//! record can join the list only when it is used, since it must be the newest there. A record that is
+//! unpinned or given another priority keeps the time of its last use, and so goes into the tree.
 //!
-//! A hit relinks its record at once. Relinking 16 together was no faster, and slower in small caches.
+//! A hit relinks its record immediately. Relinking in batches of 16 was measured to be no faster, and
+//! slower in small caches.
 
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
 
-use super::lane::{self, Lane};
+use super::lru_list::{self, LruList};
 use super::outcome::Reason;
-use super::record::{Bid, Clock, Keeper, Position, Record, Records};
-use super::stepped::Stepped;
+use super::record::{Clock, Location, Position, Ranked, Record, Records};
+use super::stepped::SteppedVec;
 use super::tree::{self, Below, Tree};
 use crate::invariant::{Checked, ensure};
 
 #[derive(Clone, Default)]
 pub(crate) struct Order {
-    pub(super) records: Stepped<Record>,
+    pub(super) records: SteppedVec<Record>,
     clock: Clock,
-    lane: Lane,
+    list: LruList,
     tree: Tree,
 }
 
-/// What an entry comes into the order with.
+/// The priority and pin with which an entry is added to the order.
 #[derive(Clone, Copy)]
-pub(crate) struct Standing {
+pub(crate) struct Placement {
     pub(super) priority: u64,
     pub(super) is_pinned: bool,
 }
 
-impl Standing {
+impl Placement {
     #[inline]
     pub(crate) fn unpinned(priority: u64) -> Self {
         Self { priority, is_pinned: false }
@@ -41,7 +42,7 @@ impl Standing {
 }
 
 impl Records for Order {
-    type Claim = Standing;
+    type NewRecord = Placement;
 
     fn set_room(&mut self, room: usize) {
         self.records.set_room(room);
@@ -54,9 +55,9 @@ impl Records for Order {
     }
 
     #[inline]
-    fn push(&mut self, Standing { priority, is_pinned }: Standing) {
+    fn push(&mut self, Placement { priority, is_pinned }: Placement) {
         let position = self.records.len() as Position;
-        self.records.push(Record::outside_lane(self.clock.tick(Keeper::Pin), priority));
+        self.records.push(Record::outside_list(self.clock.tick(Location::Pinned), priority));
         if !is_pinned {
             self.enter(position, priority);
         }
@@ -64,7 +65,7 @@ impl Records for Order {
     }
 
     #[inline(always)]
-    fn replace(&mut self, position: Position, Standing { priority, is_pinned }: Standing) {
+    fn replace(&mut self, position: Position, Placement { priority, is_pinned }: Placement) {
         self.use_at_priority(position, priority);
         if is_pinned {
             self.set_pinned(position, true);
@@ -72,21 +73,21 @@ impl Records for Order {
     }
 
     fn swap_remove(&mut self, position: Position) {
-        if self.records[position as usize].stamp.is(Keeper::Lane) {
-            self.lane.remove(&mut self.records, position);
+        if self.records[position as usize].stamp.is(Location::List) {
+            self.list.remove(&mut self.records, position);
         }
         let removed = self.records.swap_remove(position as usize);
         let last = self.records.len() as Position;
         let moved = self.records.get(position as usize).map(|record| record.stamp);
-        let moved_is = |keeper| moved.is_some_and(|stamp| stamp.is(keeper));
-        if moved_is(Keeper::Lane) {
-            self.lane.moved(&mut self.records, position);
+        let moved_is = |location| moved.is_some_and(|stamp| stamp.is(location));
+        if moved_is(Location::List) {
+            self.list.moved(&mut self.records, position);
         }
-        if moved_is(Keeper::Tree) {
-            self.tree.mend_after_rise(&self.records, last);
+        if moved_is(Location::Tree) {
+            self.tree.update_after_rise(&self.records, last);
         }
-        if moved_is(Keeper::Tree) || removed.stamp.is(Keeper::Tree) {
-            self.tree.mend(&self.records, position);
+        if moved_is(Location::Tree) || removed.stamp.is(Location::Tree) {
+            self.tree.update(&self.records, position);
         }
     }
 
@@ -94,39 +95,39 @@ impl Records for Order {
         self.settle();
         self.records.settle().clear();
         self.tree.clear();
-        self.lane = Lane::default();
+        self.list = LruList::default();
     }
 
     fn check_invariants(&self, len: usize) -> Checked {
         ensure(self.records.len() == len, "each entry has a record")?;
-        self.lane.check_invariants(&self.records)?;
+        self.list.check_invariants(&self.records)?;
         self.tree.check_invariants(&self.records)
     }
 }
 
 impl Order {
-    /// The entry to evict, and its priority.
+    /// Returns the position and the priority of the next entry to evict.
     #[inline]
     pub(super) fn candidate(&self) -> Option<(Position, u64)> {
-        let oldest = self.lane.oldest().map(|oldest| (oldest, self.lane.priority));
-        let root = self.tree.bid(0);
+        let oldest = self.list.oldest().map(|oldest| (oldest, self.list.priority));
+        let root = self.tree.winner(0);
         if root.is_none() {
             return oldest;
         }
-        let oldest = oldest.filter(|&(at, _)| self.lane_bid(at).rank() < root.rank());
+        let oldest = oldest.filter(|&(at, _)| self.ranked_in_list(at).rank() < root.rank());
         oldest.or(Some((root.position, root.priority)))
     }
 
     #[inline]
-    fn lane_bid(&self, position: Position) -> Bid {
+    fn ranked_in_list(&self, position: Position) -> Ranked {
         let stamp = self.records[position as usize].stamp.0;
-        Bid { priority: self.lane.priority, stamp, position }
+        Ranked { priority: self.list.priority, stamp, position }
     }
 
     #[inline]
     pub(super) fn priority(&self, position: Position) -> u64 {
         let record = &self.records[position as usize];
-        if record.stamp.is(Keeper::Lane) { self.lane.priority } else { record.own_priority() }
+        if record.stamp.is(Location::List) { self.list.priority } else { record.own_priority() }
     }
 
     /// Records a use.
@@ -134,9 +135,9 @@ impl Order {
     pub(super) fn touch(&mut self, position: Position) {
         let records = self.records.at_rest_mut();
         match records.get_mut(position as usize) {
-            Some(record) if record.stamp.is(Keeper::Lane) => {
-                record.stamp = self.clock.tick(Keeper::Lane);
-                self.lane.renew(records, position);
+            Some(record) if record.stamp.is(Location::List) => {
+                record.stamp = self.clock.tick(Location::List);
+                self.list.renew(records, position);
             }
             _ => self.touch_slowly(position),
         }
@@ -146,23 +147,25 @@ impl Order {
     fn touch_slowly(&mut self, position: Position) {
         let priority = self.priority(position);
         let record = &mut self.records[position as usize];
-        if record.stamp.is(Keeper::Pin) {
-            record.stamp = self.clock.tick(Keeper::Pin);
-        } else if self.lane.takes(priority) {
+        if record.stamp.is(Location::Pinned) {
+            record.stamp = self.clock.tick(Location::Pinned);
+        } else if self.list.takes(priority) {
             self.enter(position, priority);
         } else {
-            record.stamp = self.clock.tick(Keeper::Tree);
-            self.tree.mend_after_rise(&self.records, position);
+            record.stamp = self.clock.tick(Location::Tree);
+            self.tree.update_after_rise(&self.records, position);
         }
     }
 
-    /// Gives the candidate's record to a new entry. Returns its position and its old priority.
+    /// Reuses the record of the next entry to evict for a new entry. Returns the position and the
+    /// evicted entry's priority.
     #[inline(always)]
     pub(super) fn evict_for(&mut self, priority: u64) -> Result<(Position, u64), Reason> {
-        // It is one turn of the lane, if the new entry belongs there and the tree has nothing as low.
-        if priority == self.lane.priority
-            && priority < self.tree.bid(0).priority
-            && let Some(position) = self.lane.rotate(self.records.at_rest_mut(), &mut self.clock)
+        // Rotating the list is enough if the new entry has the list's priority and every entry in the
+        // tree has a higher one.
+        if priority == self.list.priority
+            && priority < self.tree.winner(0).priority
+            && let Some(position) = self.list.rotate(self.records.at_rest_mut(), &mut self.clock)
         {
             return Ok((position, priority));
         }
@@ -186,85 +189,89 @@ impl Order {
             self.touch(position);
         } else if self.is_pinned(position) {
             self.records[position as usize] =
-                Record::outside_lane(self.clock.tick(Keeper::Pin), priority);
+                Record::outside_list(self.clock.tick(Location::Pinned), priority);
         } else {
             self.enter(position, priority);
         }
     }
 
-    /// As `use_at_priority`, and faster where most uses raise a priority in the tree.
+    /// Has the same effect as `use_at_priority`, but is faster if most uses raise the priority of an
+    /// entry in the tree.
     #[inline]
     pub(super) fn use_and_raise(&mut self, position: Position, priority: u64) {
         match self.records.at_rest_mut().get_mut(position as usize) {
-            Some(record) if record.stamp.is(Keeper::Tree) && priority >= record.own_priority() => {
-                *record = Record::outside_lane(self.clock.tick(Keeper::Tree), priority);
-                self.tree.mend_after_rise(&self.records, position);
+            Some(record)
+                if record.stamp.is(Location::Tree) && priority >= record.own_priority() =>
+            {
+                *record = Record::outside_list(self.clock.tick(Location::Tree), priority);
+                self.tree.update_after_rise(&self.records, position);
             }
             _ => self.use_at_priority(position, priority),
         }
     }
 
-    /// Makes a record the latest used, unpinned and of this priority.
+    /// Marks a record as the most recently used, unpins it and sets its priority.
     fn enter(&mut self, position: Position, priority: u64) {
         let old = self.records[position as usize].stamp;
-        if old.is(Keeper::Lane) {
-            self.lane.remove(&mut self.records, position);
+        if old.is(Location::List) {
+            self.list.remove(&mut self.records, position);
         }
-        if self.lane.takes(priority) {
-            self.lane.push(&mut self.records, position, self.clock.tick(Keeper::Lane), priority);
-            if old.is(Keeper::Tree) {
-                self.tree.mend_after_rise(&self.records, position);
+        if self.list.takes(priority) {
+            self.list.push(&mut self.records, position, self.clock.tick(Location::List), priority);
+            if old.is(Location::Tree) {
+                self.tree.update_after_rise(&self.records, position);
             }
             return;
         }
-        let stamp = self.clock.tick(Keeper::Tree);
-        self.records[position as usize] = Record::outside_lane(stamp, priority);
-        self.tree.mend(&self.records, position);
-        // Victims come from the lowest priority in use, so the lane should serve that. It is
-        // emptied for it a step at a time.
-        if let Some(oldest) = self.lane.oldest().filter(|_| priority < self.lane.priority) {
-            self.hand_over(oldest, Keeper::Tree, self.lane.priority);
+        let stamp = self.clock.tick(Location::Tree);
+        self.records[position as usize] = Record::outside_list(stamp, priority);
+        self.tree.update(&self.records, position);
+        // Evictions take the lowest priority, so the list should hold that priority. Each call that
+        // brings a lower priority moves one list entry to the tree, until the list is empty and can
+        // change its priority.
+        if let Some(oldest) = self.list.oldest().filter(|_| priority < self.list.priority) {
+            self.relocate(oldest, Location::Tree, self.list.priority);
         }
     }
 
     #[inline]
     pub(super) fn is_pinned(&self, position: Position) -> bool {
-        self.records[position as usize].stamp.is(Keeper::Pin)
+        self.records[position as usize].stamp.is(Location::Pinned)
     }
 
-    /// Not a use.
+    /// This does not count as a use of the entry.
     #[inline]
     pub(super) fn set_pinned(&mut self, position: Position, pinned: bool) {
         if self.is_pinned(position) != pinned {
-            let keeper = if pinned { Keeper::Pin } else { Keeper::Tree };
-            self.hand_over(position, keeper, self.priority(position));
+            let location = if pinned { Location::Pinned } else { Location::Tree };
+            self.relocate(position, location, self.priority(position));
         }
     }
 
-    /// Not a use.
+    /// This does not count as a use of the entry.
     pub(super) fn set_priority(&mut self, position: Position, priority: u64) {
         if self.is_pinned(position) {
-            self.hand_over(position, Keeper::Pin, priority);
+            self.relocate(position, Location::Pinned, priority);
         } else if self.priority(position) != priority {
-            self.hand_over(position, Keeper::Tree, priority);
+            self.relocate(position, Location::Tree, priority);
         }
     }
 
-    /// Changes a record's keeper and priority, but not its age.
-    fn hand_over(&mut self, position: Position, keeper: Keeper, priority: u64) {
+    /// Changes a record's location and priority, but not the time of its last use.
+    fn relocate(&mut self, position: Position, location: Location, priority: u64) {
         let old = self.records[position as usize].stamp;
-        if old.is(Keeper::Lane) {
-            self.lane.remove(&mut self.records, position);
+        if old.is(Location::List) {
+            self.list.remove(&mut self.records, position);
         }
-        self.records[position as usize] = Record::outside_lane(old.with(keeper), priority);
-        if old.is(Keeper::Tree) || keeper == Keeper::Tree {
-            self.tree.mend(&self.records, position);
+        self.records[position as usize] = Record::outside_list(old.with(location), priority);
+        if old.is(Location::Tree) || location == Location::Tree {
+            self.tree.update(&self.records, position);
         }
     }
 
     pub(super) fn victims(&self) -> Victims<'_> {
         let mut victims =
-            Victims { order: self, lane: self.lane.oldest(), open: BinaryHeap::new() };
+            Victims { order: self, list: self.list.oldest(), open: BinaryHeap::new() };
         victims.open_node(0);
         victims
     }
@@ -274,8 +281,8 @@ impl Order {
 #[derive(Clone)]
 pub(super) struct Victims<'a> {
     order: &'a Order,
-    lane: Option<Position>,
-    /// Parts of the tree that together hold all of its records that are yet to come, by rank.
+    list: Option<Position>,
+    /// A min-heap of the subtrees and records of the tree that the iterator has not yet yielded.
     open: BinaryHeap<Reverse<(u128, Part)>>,
 }
 
@@ -287,9 +294,9 @@ enum Part {
 
 impl Victims<'_> {
     fn open_node(&mut self, node: usize) {
-        let bid = self.order.tree.bid(node);
-        if !bid.is_none() {
-            self.open.push(Reverse((bid.rank(), Part::Node(node))));
+        let entry = self.order.tree.winner(node);
+        if !entry.is_none() {
+            self.open.push(Reverse((entry.rank(), Part::Node(node))));
         }
     }
 }
@@ -300,8 +307,8 @@ impl Iterator for Victims<'_> {
     fn next(&mut self) -> Option<Position> {
         let order @ Order { records, tree, .. } = self.order;
         let in_tree = self.open.peek().map_or(u128::MAX, |lowest| lowest.0.0);
-        if let Some(position) = self.lane.filter(|&at| order.lane_bid(at).rank() < in_tree) {
-            self.lane = lane::after(records, position);
+        if let Some(position) = self.list.filter(|&at| order.ranked_in_list(at).rank() < in_tree) {
+            self.list = lru_list::after(records, position);
             return Some(position);
         }
         loop {
@@ -310,10 +317,10 @@ impl Iterator for Victims<'_> {
                 Part::Node(node) => match tree.below(node, records) {
                     Below::Nodes(nodes) => nodes.for_each(|node| self.open_node(node)),
                     Below::Records(block) => {
-                        let kept = block.filter(|&at| records[at].stamp.is(Keeper::Tree));
-                        let bids = kept.map(|at| tree::bid(&records[at], at));
+                        let kept = block.filter(|&at| records[at].stamp.is(Location::Tree));
+                        let entries = kept.map(|at| tree::ranked(&records[at], at));
                         self.open
-                            .extend(bids.map(|b| Reverse((b.rank(), Part::Record(b.position)))));
+                            .extend(entries.map(|b| Reverse((b.rank(), Part::Record(b.position)))));
                     }
                 },
             }
@@ -328,52 +335,43 @@ mod tests {
     use crate::cache::Priority;
     use crate::cache::record::NOWHERE;
 
-    fn in_lane(cache: &Cache<u64, ()>) -> usize {
-        cache.store.order.records.iter().filter(|record| record.stamp.is(Keeper::Lane)).count()
+    fn in_list(cache: &Cache<u64, ()>) -> usize {
+        cache.store.order.records.iter().filter(|record| record.stamp.is(Location::List)).count()
     }
 
     #[test]
-    fn the_lane_comes_to_serve_the_lowest_priority() {
+    fn the_list_comes_to_hold_the_lowest_priority() {
         let mut cache = Cache::new(40);
         (0..10).for_each(|key| drop(cache.offer(key, (), Priority(9))));
         (10..100).for_each(|key| drop(cache.offer(key, (), Priority(1))));
-        assert_eq!((cache.store.order.lane.priority, in_lane(&cache)), (1, 30));
+        assert_eq!((cache.store.order.list.priority, in_list(&cache)), (1, 30));
 
-        // Neither a stronger entry nor a priority that stays the same takes more from it.
+        // Only the entry that is evicted for key 100 leaves the list. Calls that change nothing move no entry.
         cache.offer(100, (), Priority(2)).unwrap();
         cache.set_priority(&99, 1);
         cache.unpin(&99);
-        assert_eq!(in_lane(&cache), 29);
+        assert_eq!(in_list(&cache), 29);
 
-        // An entry that was pinned is back after its next use.
-        assert!(cache.pin(&99) && cache.unpin(&99) && in_lane(&cache) == 28);
-        assert!(cache.get(&99).is_some() && in_lane(&cache) == 29);
+        // An entry that was pinned and unpinned rejoins the list at its next use.
+        assert!(cache.pin(&99) && cache.unpin(&99) && in_list(&cache) == 28);
+        assert!(cache.get(&99).is_some() && in_list(&cache) == 29);
     }
 
     #[test]
     fn the_self_check_sees_damage() {
-        let damaged = |damage: fn(&mut Order)| {
+        let reports = |damage: fn(&mut Order), invariant| {
             let mut cache = Cache::new(40);
             (0..40).for_each(|key| drop(cache.offer(key, (), Priority(key / 20))));
             damage(&mut cache.store.order);
-            cache.check_invariants().unwrap_err()
+            assert_eq!(cache.check_invariants(), Err(invariant));
         };
-        assert_eq!(
-            damaged(|o| o.records[3].stamp.0 += 1),
-            "the lane has only the entries that it keeps"
-        );
-        assert_eq!(damaged(|o| _ = o.records.settle().pop()), "each entry has a record");
-        assert_eq!(damaged(|o| o.records[3].older = 7), "links run both ways");
-        assert_eq!(
-            damaged(|o| o.records[3].stamp = o.records[0].stamp),
-            "the lane runs from old to new"
-        );
-        assert_eq!(damaged(|o| o.records[3].newer = NOWHERE), "the lane knows its newest");
-        assert_eq!(
-            damaged(|o| o.lane = Lane::default()),
-            "the lane has all the entries that it keeps"
-        );
-        assert_eq!(damaged(|o| o.records[30].older = 0), "a node holds the lowest bid below it");
-        assert_eq!(damaged(|o| o.tree = Tree::default()), "every record is under a leaf");
+        reports(|o| o.records[3].stamp.0 += 1, "each LRU list entry is marked as listed");
+        reports(|o| _ = o.records.settle().pop(), "each entry has a record");
+        reports(|o| o.records[3].older = 7, "the LRU list's links agree in both directions");
+        reports(|o| o.records[3].stamp = o.records[0].stamp, "the LRU list runs from old to new");
+        reports(|o| o.records[3].newer = NOWHERE, "the LRU list ends at its newest entry");
+        reports(|o| o.list = LruList::default(), "each entry marked as listed is in the LRU list");
+        reports(|o| o.records[30].older = 0, "a tree node holds the lowest rank below it");
+        reports(|o| o.tree = Tree::default(), "every record is under a leaf");
     }
 }

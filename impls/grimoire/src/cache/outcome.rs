@@ -1,4 +1,4 @@
-//! What an insert hands back.
+//! The types that inserts return.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -7,11 +7,11 @@ use core::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Inserted<K, V> {
-    /// Nothing: there was room.
+    /// The entry was inserted without an eviction.
     Stored,
-    /// The key's old value.
+    /// The key was already in the cache, and this is its old value.
     Replaced(V),
-    /// Another entry.
+    /// The entry was inserted, and this entry was evicted for it.
     Evicted(Evicted<K, V>),
 }
 
@@ -19,25 +19,25 @@ pub enum Inserted<K, V> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Displaced<K, V> {
-    /// The key's old value.
+    /// The key's old value, if the key was already in the cache.
     pub replaced: Option<V>,
-    /// Other entries, in the order in which they went.
+    /// The entries that were evicted, in the order of their eviction.
     pub evicted: Vec<Evicted<K, V>>,
 }
 
-/// An entry that left the cache to make room.
+/// An entry that was evicted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Evicted<K, V> {
-    /// Its key.
+    /// The entry's key.
     pub key: K,
-    /// Its value.
+    /// The entry's value.
     pub value: V,
-    /// Its priority, or 0 in a cache that takes no priorities.
+    /// The entry's priority, or 0 if the cache does not take priorities from the caller.
     pub priority: u64,
 }
 
-/// An entry that a full cache did not take.
+/// An entry that the cache refused to insert.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Refused<K, V> {
@@ -45,28 +45,28 @@ pub struct Refused<K, V> {
     pub key: K,
     /// The value that was offered.
     pub value: V,
-    /// Why nothing could be evicted for it.
+    /// Why the cache refused the entry.
     pub reason: Reason,
 }
 
-/// Why a full cache refused an entry.
+/// Why a cache refused an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
-    /// The pinned entries leave no room, as is always so at capacity 0.
+    /// The pinned entries leave too little space. A `Cache` of capacity 0 always gives this reason.
     AllPinned,
-    /// An entry of higher priority would have to go.
+    /// An entry of higher priority would have to be evicted.
     PriorityTooLow,
-    /// It weighs more than the whole budget.
+    /// The entry weighs more than the cache's whole budget.
     TooHeavy,
 }
 
 impl<K, V> fmt::Display for Refused<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.reason {
-            Reason::AllPinned => "the cache is full, and what would have to go is pinned",
+            Reason::AllPinned => "the cache is full, and a pinned entry would have to be evicted",
             Reason::PriorityTooLow => "the cache is full of entries of higher priority",
-            Reason::TooHeavy => "the entry weighs more than the whole budget",
+            Reason::TooHeavy => "the entry weighs more than the cache's whole budget",
         })
     }
 }

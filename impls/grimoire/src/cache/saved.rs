@@ -1,5 +1,5 @@
-//! The stored form of both caches. Every later release must read it, so change it only by adding
-//! a version.
+//! The serde format of `Cache` and `WeightedCache`. Every later release must be able to read it, so
+//! change it only by adding a new version.
 
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
@@ -46,7 +46,7 @@ struct WeightedEntry<K, V> {
     weight: u64,
 }
 
-/// The least recently used first, whatever their priorities and pins.
+/// Lists the entries from the least recently used to the most recently used, ignoring priorities and pins.
 fn entries<K, V>(store: &Store<K, V>) -> impl Iterator<Item = Entry<&K, &V>> {
     let mut positions = Vec::from_iter(0..store.items.len() as Position);
     positions.sort_unstable_by_key(|&at| store.order.records[at as usize].stamp);
@@ -60,12 +60,15 @@ fn check_version<E: Error>(version: u32) -> Result<(), E> {
     if version == VERSION {
         return Ok(());
     }
-    Err(E::custom(format_args!("the cache was saved as version {version}; this reads {VERSION}")))
+    Err(E::custom(format_args!(
+        "the cache was saved as version {version}, but this release reads only version {VERSION}"
+    )))
 }
 
-const REPEATED: &str = "a key is repeated";
+const REPEATED: &str = "a key is repeated in the saved cache";
 
-/// See [the stored form](crate::cache#the-stored-form). Not a use. O(n log n).
+/// Writes [the stored form](crate::cache#the-stored-form). This does not count as a use of any entry.
+/// O(n log n).
 impl<K: Serialize, V: Serialize, S> Serialize for Cache<K, V, S> {
     fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
         let (capacity, entries) = (self.capacity() as u64, entries(&self.store).collect());
@@ -84,7 +87,7 @@ where
         check_version(version)?;
         let capacity = usize::try_from(capacity).unwrap_or(usize::MAX);
         if entries.len() > capacity.min(MAX_LEN) {
-            return Err(Error::custom("there are more entries than the capacity"));
+            return Err(Error::custom("the saved cache has more entries than its capacity"));
         }
         let mut cache = Self::with_hasher(capacity, S::default());
         cache.store.grow_to(entries.len());
@@ -98,7 +101,8 @@ where
     }
 }
 
-/// See [the stored form](crate::cache#the-stored-form). Not a use. O(n log n).
+/// Writes [the stored form](crate::cache#the-stored-form). This does not count as a use of any entry.
+/// O(n log n).
 impl<K: Serialize, V: Serialize, S> Serialize for WeightedCache<K, V, S> {
     fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
         let entries = entries(&self.store).map(|Entry { key, value: held, priority, pinned }| {
@@ -119,7 +123,7 @@ where
         let SavedWeighted { version, budget, entries } = SavedWeighted::deserialize(deserializer)?;
         check_version(version)?;
         if entries.iter().map(|entry| u128::from(entry.weight)).sum::<u128>() > budget.into() {
-            return Err(Error::custom("the entries weigh more than the budget"));
+            return Err(Error::custom("the saved cache's entries weigh more than its budget"));
         }
         let mut cache = Self::with_hasher(budget, S::default());
         for (position, WeightedEntry { key, value, priority, pinned, weight }) in (0..).zip(entries)

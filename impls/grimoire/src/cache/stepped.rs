@@ -1,9 +1,9 @@
 //! A vector that moves to larger storage in steps, so that no call copies all of it.
 //!
-//! > While a move is under way, `whole` is empty.
+//! > Invariant: `whole` is empty while a move is in progress.
 //!
-//! So the bounds check that any access needs is also the test for a move, and a vector at rest is as
-//! fast as a `Vec`. Each change takes the move a step further.
+//! So the bounds check that every access needs also detects a move, and outside a move the vector is as
+//! fast as a `Vec`. Each mutation advances the move by one step.
 
 use alloc::boxed::Box;
 use alloc::collections::{VecDeque, vec_deque};
@@ -12,24 +12,25 @@ use core::iter::Chain;
 use core::ops::{Index, IndexMut};
 use core::slice;
 
-/// How many entries a step of growth deals with.
+/// How many entries one step of incremental growth moves.
 pub(super) const STEP: usize = 32;
 
-/// Takes a vector a step towards `len` blanks, and tells whether it has them all.
+/// Appends a bounded number of `blank` elements, and returns whether the vector has reached `len`.
 pub(super) fn lay_out<T: Copy>(vector: &mut Vec<T>, len: usize, blank: T) -> bool {
     vector.reserve_exact(len - vector.len());
     vector.resize(len.min(vector.len() + 4 * STEP), blank);
     vector.len() == len
 }
 
-/// How many entries must fit in a structure for `room`, which serves on while its successor is built.
+/// The size to allocate for `room` entries in a structure that keeps taking inserts while its larger
+/// successor is built.
 pub(super) fn with_slack(room: usize) -> usize {
     room + room / (STEP / 2)
 }
 
 pub(super) type Elements<'a, T> = Chain<slice::Iter<'a, T>, vec_deque::Iter<'a, T>>;
 
-pub(crate) struct Stepped<T> {
+pub(crate) struct SteppedVec<T> {
     whole: Vec<T>,
     moving: Option<Box<Move<T>>>,
 }
@@ -40,8 +41,8 @@ struct Move<T> {
     old: VecDeque<T>,
 }
 
-impl<T> Stepped<T> {
-    /// Begins a move to storage for just `room` elements, no fewer than there are.
+impl<T> SteppedVec<T> {
+    /// Starts a move to storage for exactly `room` elements. `room` must be at least the current length.
     pub(super) fn set_room(&mut self, room: usize) {
         self.settle();
         let old = core::mem::replace(&mut self.whole, Vec::with_capacity(room));
@@ -53,7 +54,7 @@ impl<T> Stepped<T> {
         }
     }
 
-    /// Returns the move, unless it is over.
+    /// Moves up to `count` elements. Returns the move if it is still in progress.
     #[cold]
     fn advance(&mut self, count: usize) -> Option<&mut Move<T>> {
         let Move { new, old } = self.moving.as_deref_mut()?;
@@ -64,13 +65,13 @@ impl<T> Stepped<T> {
         self.moving.as_deref_mut()
     }
 
-    /// Ends any move at once.
+    /// Finishes any move immediately.
     pub(super) fn settle(&mut self) -> &mut Vec<T> {
         self.advance(usize::MAX);
         &mut self.whole
     }
 
-    /// All the elements, or none during a move.
+    /// Returns all the elements, or an empty slice during a move.
     #[inline(always)]
     pub(super) fn at_rest(&self) -> &[T] {
         &self.whole
@@ -111,7 +112,7 @@ impl<T> Stepped<T> {
         }
     }
 
-    /// There must be room.
+    /// Storage for the element must already be allocated.
     #[inline]
     pub(super) fn push(&mut self, element: T) {
         match self.moving.is_some().then(|| self.advance(STEP)).flatten() {
@@ -120,7 +121,7 @@ impl<T> Stepped<T> {
         }
     }
 
-    /// The last element moves to the place of the one that is taken out.
+    /// Removes an element, and moves the last element into its place.
     #[inline]
     pub(super) fn swap_remove(&mut self, at: usize) -> T {
         match self.moving.is_some().then(|| self.advance(STEP)).flatten() {
@@ -149,14 +150,14 @@ impl<T> Move<T> {
     }
 }
 
-impl<T> Default for Stepped<T> {
+impl<T> Default for SteppedVec<T> {
     fn default() -> Self {
         Self { whole: Vec::new(), moving: None }
     }
 }
 
-/// A clone is at rest, and has its original's room.
-impl<T: Clone> Clone for Stepped<T> {
+/// A clone has no move in progress, and has the same capacity as its original.
+impl<T: Clone> Clone for SteppedVec<T> {
     fn clone(&self) -> Self {
         let room = self.moving.as_ref().map_or(&self.whole, |it| &it.new).capacity();
         let mut whole = Vec::with_capacity(room);
@@ -165,7 +166,7 @@ impl<T: Clone> Clone for Stepped<T> {
     }
 }
 
-impl<T> Index<usize> for Stepped<T> {
+impl<T> Index<usize> for SteppedVec<T> {
     type Output = T;
 
     #[inline(always)]
@@ -174,7 +175,7 @@ impl<T> Index<usize> for Stepped<T> {
     }
 }
 
-impl<T> IndexMut<usize> for Stepped<T> {
+impl<T> IndexMut<usize> for SteppedVec<T> {
     #[inline(always)]
     fn index_mut(&mut self, at: usize) -> &mut T {
         self.get_mut(at).expect("the element is there")
@@ -188,7 +189,7 @@ mod tests {
     #[test]
     fn during_a_move_it_is_a_vector_and_no_change_moves_more_than_a_step() {
         let mut plain = Vec::from_iter(0..10_000);
-        let mut stepped = Stepped { whole: plain.clone(), moving: None };
+        let mut stepped = SteppedVec { whole: plain.clone(), moving: None };
         stepped.set_room(11_250);
         for change in 0.. {
             let Some(moving) = &stepped.moving else { break };

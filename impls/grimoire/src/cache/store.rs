@@ -1,44 +1,45 @@
-//! The engine: items, their index and their order, kept in step.
+//! The storage that all the caches share: the items (keys and values), the hash index and the eviction order.
 //!
-//! > Item `i`, the index's address `i` and the order's record `i` are of the same entry.
+//! > Invariant: item `i`, address `i` of the index and record `i` of the order belong to the same entry.
 //!
-//! The items are dense, so an empty place costs a few bytes however large the values are.
-//! Nothing here calls a hasher or drops an item in the middle of a change, so a panic in a
-//! user's code finds the store whole.
+//! The items are stored without gaps, so an empty slot of the hash table costs a few bytes however
+//! large the values are. This module never calls a hasher or drops an item in the middle of a change,
+//! so a panic in the user's code leaves the store consistent.
 //!
-//! Each part grows in steps of its own. The room grows by an eighth at least, which leaves them all
-//! the time to finish before the next growth.
+//! The items, the index and the order each grow incrementally. The *room* is the number of entries for
+//! which storage is allocated. It grows by at least an eighth, so all three finish growing before the
+//! next growth starts.
 
 use alloc::vec::Vec;
 
-use super::index::{Glance, Hash32, Index};
+use super::index::{FirstProbe, Hash32, Index};
 use super::order::Order;
 use super::outcome::{Evicted, Reason};
 use super::record::{Position, Records};
-use super::stepped::Stepped;
+use super::stepped::SteppedVec;
 use crate::invariant::{Checked, ensure};
 
-/// Well within what 32 bits can name, as a position and as a slot of the index.
+/// The maximum number of entries. Both a position and a slot of the index then fit in 32 bits.
 pub(super) const MAX_LEN: usize = 1_750_000_000;
 
-/// A clone has its original's room, so it too allocates nothing once it has been full.
+/// A clone allocates as much storage as its original, so a clone of a full cache never needs to grow.
 #[derive(Clone)]
 pub(crate) struct Store<K, V, O = Order> {
-    pub(super) items: Stepped<(K, V)>,
+    pub(super) items: SteppedVec<(K, V)>,
     pub(super) order: O,
     index: Index,
     /// How many entries fit without an allocation.
     room: usize,
-    /// How many entries `reserve` has paid for.
+    /// The number of entries for which `reserve` has allocated storage.
     reserved: usize,
 }
 
-/// The place of an evicted entry. Its address and record are already the new entry's, so the item
-/// must be overwritten before anything can panic.
+/// The slot of an evicted entry. Its address and record already belong to the new entry, so the caller
+/// must overwrite the item before anything can panic.
 pub(crate) struct Vacated<'a, K, V> {
     pub(crate) position: Position,
     pub(crate) item: &'a mut (K, V),
-    /// The evicted entry's.
+    /// The priority of the evicted entry.
     priority: u64,
 }
 
@@ -56,7 +57,7 @@ impl<K, V, O: Records> Store<K, V, O> {
         Self { items, order, index, room: 0, reserved: 0 }
     }
 
-    /// False during a move, so that the caller takes the slow way.
+    /// Returns false while the items are being moved to new storage, so that the caller takes the slow path.
     #[inline(always)]
     fn is_at(&self, position: Position, matches: impl Fn(&K) -> bool) -> bool {
         self.items.at_rest().get(position as usize).is_some_and(|(key, _)| matches(key))
@@ -64,15 +65,16 @@ impl<K, V, O: Records> Store<K, V, O> {
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: Hash32, matches: impl Fn(&K) -> bool) -> Option<Position> {
-        match self.index.table.glance(hash) {
-            Glance::Likely(position) if self.is_at(position, &matches) => Some(position),
-            Glance::Absent => None,
+        match self.index.table.first_probe(hash) {
+            FirstProbe::Likely(position) if self.is_at(position, &matches) => Some(position),
+            FirstProbe::Absent => None,
             _ => self.search(hash, matches),
         }
     }
 
-    /// As `find`, followed by a change, which should be a closure that is always inlined. If the two
-    /// ways to a position joined before the change, it would have to load and check the item again.
+    /// Finds a key and applies `change` to its position. `change` should be an `#[inline(always)]`
+    /// closure. The fast path and the slow path each call it, because after a join of the paths it
+    /// would have to load and bounds-check the item again.
     #[inline(always)]
     pub(crate) fn find_and<'a, T>(
         &'a mut self,
@@ -80,11 +82,11 @@ impl<K, V, O: Records> Store<K, V, O> {
         matches: impl Fn(&K) -> bool,
         change: impl FnOnce(&'a mut Self, Position) -> T,
     ) -> Option<T> {
-        match self.index.table.glance(hash) {
-            Glance::Likely(position) if self.is_at(position, &matches) => {
+        match self.index.table.first_probe(hash) {
+            FirstProbe::Likely(position) if self.is_at(position, &matches) => {
                 Some(change(self, position))
             }
-            Glance::Absent => None,
+            FirstProbe::Absent => None,
             _ => self.search_and(hash, matches, change),
         }
     }
@@ -121,14 +123,14 @@ impl<K, V, O: Records> Store<K, V, O> {
         self.index.addresses[position as usize].hash
     }
 
-    /// Adds an entry whose key is not held, and returns its position. If the storage must grow, it
-    /// aims at the `expected` number of entries.
+    /// Adds an entry for a new key, and returns its position. If the storage must grow, it grows
+    /// towards the `expected` number of entries.
     #[inline]
     pub(crate) fn push(
         &mut self,
         hash: Hash32,
         item: (K, V),
-        claim: O::Claim,
+        record: O::NewRecord,
         expected: impl FnOnce() -> usize,
     ) -> Position {
         let len = self.items.len();
@@ -137,32 +139,33 @@ impl<K, V, O: Records> Store<K, V, O> {
         }
         self.items.push(item);
         self.index.push(hash);
-        self.order.push(claim);
+        self.order.push(record);
         len as Position
     }
 
-    /// Gives a position to another entry, and returns the one that had it.
+    /// Puts another entry at a position, and returns the entry that was there.
     #[inline(always)]
     pub(super) fn replace(
         &mut self,
         position: Position,
         hash: Hash32,
         item: (K, V),
-        claim: O::Claim,
+        record: O::NewRecord,
     ) -> (K, V) {
-        self.order.replace(position, claim);
+        self.order.replace(position, record);
         self.index.replace(position, hash);
         core::mem::replace(&mut self.items[position as usize], item)
     }
 
-    /// The last entry moves to the position.
+    /// Removes an entry, and moves the last entry to its position.
     pub(crate) fn remove(&mut self, position: Position) -> (K, V) {
         self.order.swap_remove(position);
         self.index.swap_remove(position);
         self.items.swap_remove(position as usize)
     }
 
-    /// Empties all but the items, which the caller must take or drop. The room stays.
+    /// Clears the index and the order, and keeps their storage. The caller must take or drop the
+    /// returned items.
     fn forget(&mut self) -> &mut Vec<(K, V)> {
         self.order.clear();
         self.index.clear();
@@ -182,7 +185,7 @@ impl<K, V, O: Records> Store<K, V, O> {
         core::mem::take(self.items.settle())
     }
 
-    /// The room at most doubles, and lands on the expected number if it can.
+    /// At most doubles the storage, in steps that are chosen to end exactly at the expected number of entries.
     #[cold]
     fn grow(&mut self, expected: usize) {
         assert!(self.room < MAX_LEN, "a cache holds at most {MAX_LEN} entries");
@@ -197,7 +200,7 @@ impl<K, V, O: Records> Store<K, V, O> {
         room.max(self.room + self.room.div_ceil(8).max(1)).min(MAX_LEN)
     }
 
-    /// Grows at once, to room for `len` entries.
+    /// Grows the storage to at least `len` entries immediately, not incrementally.
     pub(super) fn grow_to(&mut self, len: usize) {
         assert!(len <= MAX_LEN, "a cache holds at most {MAX_LEN} entries");
         if len > self.room {
@@ -206,7 +209,7 @@ impl<K, V, O: Records> Store<K, V, O> {
         self.settle();
     }
 
-    /// As `grow_to`. If that is room for more entries, `expect_fewer` leaves it.
+    /// Calls `grow_to`, and records the reservation so that `expect_fewer` does not free it.
     pub(super) fn reserve(&mut self, len: usize) {
         self.grow_to(len);
         if len > self.items.len() {
@@ -214,8 +217,9 @@ impl<K, V, O: Records> Store<K, V, O> {
         }
     }
 
-    /// Frees the storage beyond the expected or reserved number of entries, if that is half or more.
-    /// So a limit that falls in small steps does not have the storage rebuilt at each.
+    /// Frees the storage beyond the expected or reserved number of entries, but only if that frees at
+    /// least half. So a capacity that is lowered in many small steps does not rebuild the storage at
+    /// each step.
     pub(super) fn expect_fewer(&mut self, expected: usize) {
         let expected = expected.max(self.reserved);
         if expected <= self.room / 2 {
@@ -223,7 +227,7 @@ impl<K, V, O: Records> Store<K, V, O> {
         }
     }
 
-    /// No fewer than there are.
+    /// Shrinks the storage to `room` entries, which must be at least the current length.
     pub(super) fn shrink_to(&mut self, room: usize) {
         if room < self.room {
             self.set_room(room);
@@ -246,7 +250,7 @@ impl<K, V, O: Records> Store<K, V, O> {
     }
 
     pub(super) fn check_invariants(&self, hash_of: impl Fn(&K) -> Hash32) -> Checked {
-        ensure(self.items.len() <= self.room, "the entries fit the room")?;
+        ensure(self.items.len() <= self.room, "the entries fit the allocated storage")?;
         let hashes = self.items.iter().map(|(key, _)| hash_of(key));
         let kept = self.index.addresses.iter().map(|address| address.hash);
         ensure(hashes.eq(kept), "a record has its key's hash")?;
@@ -255,7 +259,7 @@ impl<K, V, O: Records> Store<K, V, O> {
     }
 }
 
-/// With priorities and pins.
+/// These methods are for a store whose order has priorities and pins.
 impl<K, V> Store<K, V> {
     #[inline]
     pub(crate) fn priority(&self, position: Position) -> u64 {
@@ -272,10 +276,10 @@ impl<K, V> Store<K, V> {
         self.order.set_pinned(position, pinned);
     }
 
-    /// The value. A use.
+    /// Records a use of an entry, and returns its value.
     #[inline(always)]
     pub(crate) fn touch(&mut self, position: Position) -> &mut V {
-        // First, so that it shares the bounds check of the search.
+        // The item is indexed first, so that the compiler can reuse the lookup's bounds check.
         let (_, value) = &mut self.items[position as usize];
         self.order.touch(position);
         value
@@ -286,14 +290,14 @@ impl<K, V> Store<K, V> {
         self.order.candidate().map(|(position, _)| position)
     }
 
-    /// A use. Returns the old value.
+    /// Records a use, sets the entry's value and priority, and returns the old value.
     #[inline]
     pub(crate) fn set_value(&mut self, position: Position, value: V, priority: u64) -> V {
         self.order.use_at_priority(position, priority);
         core::mem::replace(self.value_mut(position), value)
     }
 
-    /// Gives the candidate's place to a new entry, whose key must not be held.
+    /// Evicts the lowest-ranked entry, and gives its slot to a key that is not in the cache.
     #[inline(always)]
     pub(crate) fn evict_for(
         &mut self,

@@ -1,18 +1,18 @@
-//! A tournament among the records that `Keeper::Tree` keeps.
+//! A tournament tree that finds the lowest-ranked of the records whose location is `Location::Tree`.
 //!
-//! > A leaf holds the lowest bid of its block of records, and every other node the lowest of its
-//! > children.
+//! > Invariant: a leaf holds the lowest-ranked entry of its block of records, and every other node
+//! > holds the lowest-ranked entry among its children.
 //!
-//! It is mended at every change, so no work is left for later. Most changes concern a record
-//! that wins nothing, before or after, and cost one look at its leaf.
+//! Every change updates the tree immediately, so no work is deferred. Most changes are to a record that
+//! is not the lowest in its block before or after the change, and they only read one leaf.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 use core::ops::Range;
 
-use super::record::{Bid, Keeper, Position, Record};
-use super::stepped::{STEP, Stepped, lay_out, with_slack};
+use super::record::{Location, Position, Ranked, Record};
+use super::stepped::{STEP, SteppedVec, lay_out, with_slack};
 use crate::invariant::{Checked, ensure};
 
 const BLOCK: usize = 8;
@@ -21,29 +21,29 @@ const CHILDREN: usize = 4;
 /// The root is node 0, and the children of node `i` start at `CHILDREN * i + 1`.
 #[derive(Clone, Default)]
 pub(super) struct Tree {
-    nodes: Vec<Bid>,
+    nodes: Vec<Ranked>,
     first_leaf: usize,
     successor: Option<Box<Successor>>,
 }
 
-/// A tree with more room, built a step at each new record. Once its nodes are laid out, it is
-/// mended with the tree that serves.
+/// A tree of another size, which is built one step at each insert. Once its nodes are allocated and
+/// initialised, every update of the current tree is applied to it too.
 #[derive(Clone)]
 struct Successor {
     tree: Tree,
-    /// How many of the first records have made their bids.
+    /// How many records, counted from position 0, have been added to the new tree.
     entered: Option<usize>,
 }
 
-/// What a node is the lowest of.
+/// The child nodes or the records whose minimum a node holds.
 pub(super) enum Below {
     Nodes(Range<usize>),
     Records(Range<usize>),
 }
 
 impl Tree {
-    /// Begins a successor for `room` records, no fewer than there are.
-    pub(super) fn set_room(&mut self, records: &Stepped<Record>, room: usize) {
+    /// Starts to build a successor for `room` records. `room` must be at least the current number of records.
+    pub(super) fn set_room(&mut self, records: &SteppedVec<Record>, room: usize) {
         let first_leaf = with_slack(room).div_ceil(BLOCK).saturating_sub(1).div_ceil(CHILDREN - 1);
         let successor = Successor { tree: Self { first_leaf, ..Self::default() }, entered: None };
         self.successor = (room > 0).then(|| Box::new(successor));
@@ -53,15 +53,15 @@ impl Tree {
         self.advance(records);
     }
 
-    /// Takes any growth a step further, and tells whether there was any.
+    /// Builds one more step of the successor, and returns whether there was a successor.
     #[inline]
-    pub(super) fn advance(&mut self, records: &Stepped<Record>) -> bool {
-        let has_bids = !self.bid(0).is_none();
+    pub(super) fn advance(&mut self, records: &SteppedVec<Record>) -> bool {
+        let has_entries = !self.winner(0).is_none();
         let Some(Successor { tree, entered }) = self.successor.as_deref_mut() else { return false };
-        if lay_out(&mut tree.nodes, CHILDREN * tree.first_leaf + 1, Bid::NONE) {
-            let start = if has_bids { entered.unwrap_or(0) } else { records.len() };
+        if lay_out(&mut tree.nodes, CHILDREN * tree.first_leaf + 1, Ranked::NONE) {
+            let start = if has_entries { entered.unwrap_or(0) } else { records.len() };
             let end = records.len().min(start + STEP);
-            (start..end).for_each(|at| tree.mend(records, at as Position));
+            (start..end).for_each(|at| tree.update(records, at as Position));
             *entered = Some(end);
             if end == records.len() {
                 *self = core::mem::take(tree);
@@ -72,26 +72,26 @@ impl Tree {
 
     #[cold]
     #[inline(never)]
-    fn mend_successor(&mut self, records: &Stepped<Record>, position: Position) {
+    fn update_successor(&mut self, records: &SteppedVec<Record>, position: Position) {
         if let Some(Successor { tree, entered: Some(_) }) = self.successor.as_deref_mut() {
-            tree.mend(records, position);
+            tree.update(records, position);
         }
     }
 
-    /// For no records. There must be no successor.
+    /// Empties the tree. It must have no successor.
     pub(super) fn clear(&mut self) {
-        if !self.bid(0).is_none() {
-            self.nodes.fill(Bid::NONE);
+        if !self.winner(0).is_none() {
+            self.nodes.fill(Ranked::NONE);
         }
     }
 
     #[inline]
-    pub(super) fn bid(&self, node: usize) -> Bid {
-        *self.nodes.get(node).unwrap_or(&Bid::NONE)
+    pub(super) fn winner(&self, node: usize) -> Ranked {
+        *self.nodes.get(node).unwrap_or(&Ranked::NONE)
     }
 
     #[inline]
-    pub(super) fn below(&self, node: usize, records: &Stepped<Record>) -> Below {
+    pub(super) fn below(&self, node: usize, records: &SteppedVec<Record>) -> Below {
         match node.checked_sub(self.first_leaf) {
             None => Below::Nodes(CHILDREN * node + 1..CHILDREN * (node + 1) + 1),
             Some(block) => {
@@ -101,35 +101,42 @@ impl Tree {
         }
     }
 
-    /// Follows any change at one position: of rank, of keeper, or of whether it has a record.
+    /// Updates the tree after the record at a position was added or removed, or changed its rank or location.
     #[inline]
-    pub(super) fn mend(&mut self, records: &Stepped<Record>, position: Position) {
+    pub(super) fn update(&mut self, records: &SteppedVec<Record>, position: Position) {
         let leaf = self.first_leaf + position as usize / BLOCK;
         let (winner, at) = (self.nodes[leaf], position as usize);
-        let own = records.get(at).map_or(Bid::NONE, |record| bid(record, at));
+        let own = records.get(at).map_or(Ranked::NONE, |record| ranked(record, at));
         if winner.position == position || own.rank() < winner.rank() {
             self.climb(records, leaf, position, own);
         }
         if self.successor.is_some() {
-            self.mend_successor(records, position);
+            self.update_successor(records, position);
         }
     }
 
-    /// As `mend`, where the rank can only have risen or the record has gone.
+    /// A faster `update` for a record whose rank can only have risen, or that has left the tree.
     #[inline]
-    pub(super) fn mend_after_rise(&mut self, records: &Stepped<Record>, position: Position) {
+    pub(super) fn update_after_rise(&mut self, records: &SteppedVec<Record>, position: Position) {
         let leaf = self.first_leaf + position as usize / BLOCK;
         if self.nodes[leaf].position == position {
-            self.climb(records, leaf, position, Bid::NONE);
+            self.climb(records, leaf, position, Ranked::NONE);
         }
         if self.successor.is_some() {
-            self.mend_successor(records, position);
+            self.update_successor(records, position);
         }
     }
 
-    /// Where the position had won, the contest is held again. Elsewhere the best bid so far need
-    /// only face the winner, and once it loses nothing above can change.
-    fn climb(&mut self, records: &Stepped<Record>, leaf: usize, position: Position, own: Bid) {
+    /// Propagates a change from a leaf towards the root. A node that held this position is recomputed
+    /// from its children. Any other node is only compared with the lowest entry so far, and if that
+    /// node is lower, no node above it can change.
+    fn climb(
+        &mut self,
+        records: &SteppedVec<Record>,
+        leaf: usize,
+        position: Position,
+        own: Ranked,
+    ) {
         let had_won = self.nodes[leaf].position == position;
         let (mut node, mut best) = (leaf, if had_won { self.contest(leaf, records) } else { own });
         self.nodes[node] = best;
@@ -137,7 +144,7 @@ impl Tree {
             node = place / CHILDREN;
             let winner = self.nodes[node];
             if winner.position == position {
-                // Only the siblings are read, so a level need not wait for the one below.
+                // Only the siblings are loaded, so the loads need not wait for the store to the level below.
                 let children = &self.nodes[CHILDREN * node + 1..][..CHILDREN];
                 let [a, b, c] = [1, 2, 3].map(|step| children[(place + step) % CHILDREN]);
                 best = lower(best, lower(a, lower(b, c)));
@@ -149,45 +156,46 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn contest(&self, node: usize, records: &Stepped<Record>) -> Bid {
+    fn contest(&self, node: usize, records: &SteppedVec<Record>) -> Ranked {
         match self.below(node, records) {
-            Below::Nodes(nodes) => self.nodes[nodes].iter().copied().fold(Bid::NONE, lower),
+            Below::Nodes(nodes) => self.nodes[nodes].iter().copied().fold(Ranked::NONE, lower),
             Below::Records(block) => {
                 match records.at_rest().get(block.start..block.start + BLOCK) {
                     // With a constant length, the loop unrolls.
                     Some(whole) => (0..BLOCK)
-                        .map(|at| bid(&whole[at], block.start + at))
-                        .fold(Bid::NONE, lower),
-                    None => block.map(|at| bid(&records[at], at)).fold(Bid::NONE, lower),
+                        .map(|at| ranked(&whole[at], block.start + at))
+                        .fold(Ranked::NONE, lower),
+                    None => block.map(|at| ranked(&records[at], at)).fold(Ranked::NONE, lower),
                 }
             }
         }
     }
 
-    pub(super) fn check_invariants(&self, records: &Stepped<Record>) -> Checked {
+    pub(super) fn check_invariants(&self, records: &SteppedVec<Record>) -> Checked {
         let leaves = self.nodes.len() - self.first_leaf;
         ensure(records.len() <= leaves * BLOCK, "every record is under a leaf")?;
         let is_right = |node: usize| self.nodes[node] == self.contest(node, records);
-        ensure((0..self.nodes.len()).all(is_right), "a node holds the lowest bid below it")
+        ensure((0..self.nodes.len()).all(is_right), "a tree node holds the lowest rank below it")
     }
 }
 
-/// This and `lower` have no branch, since one would be guessed wrong at every other record.
+/// This function and `lower` avoid branches, since a branch would be mispredicted for about half of the
+/// records.
 #[inline]
-pub(super) fn bid(record: &Record, at: usize) -> Bid {
-    let is_kept = record.stamp.is(Keeper::Tree);
-    Bid {
-        priority: select_unpredictable(is_kept, record.own_priority(), Bid::NONE.priority),
-        stamp: select_unpredictable(is_kept, record.stamp.0, Bid::NONE.stamp),
+pub(super) fn ranked(record: &Record, at: usize) -> Ranked {
+    let is_kept = record.stamp.is(Location::Tree);
+    Ranked {
+        priority: select_unpredictable(is_kept, record.own_priority(), Ranked::NONE.priority),
+        stamp: select_unpredictable(is_kept, record.stamp.0, Ranked::NONE.stamp),
         position: at as Position,
     }
 }
 
-/// The first, of equals. So a record that bids nothing never displaces `Bid::NONE`.
+/// Returns `first` on a tie, so a record that is not in the tree never replaces `Ranked::NONE`.
 #[inline]
-fn lower(first: Bid, second: Bid) -> Bid {
+fn lower(first: Ranked, second: Ranked) -> Ranked {
     let wins = second.rank() < first.rank();
-    Bid {
+    Ranked {
         priority: select_unpredictable(wins, second.priority, first.priority),
         stamp: select_unpredictable(wins, second.stamp, first.stamp),
         position: select_unpredictable(wins, second.position, first.position),

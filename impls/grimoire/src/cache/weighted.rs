@@ -1,4 +1,4 @@
-//! The policy of `Cache`, under a budget.
+//! `WeightedCache`, which applies the eviction policy of `Cache` to a budget of total weight.
 
 mod sums;
 
@@ -6,20 +6,21 @@ use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash};
 
-use self::sums::{Load, Sums};
-use super::budget::{Entries, Need, Policy};
+use self::sums::{EntryWeight, WeightSums};
+use super::budget::{Entries, Policy, SpaceNeeded};
 use super::index::Hash32;
-use super::order::{Order, Standing};
+use super::order::{Order, Placement};
 use super::record::Position;
 use super::{BudgetCache, Displaced, Priority, Reason, Refused, Weight};
 use crate::DefaultHashBuilder;
 use crate::invariant::{Checked, ensure};
 
-/// A [`Cache`](super::Cache) with a budget, commonly in bytes, in place of a capacity. Its methods are those of
-/// [`BudgetCache`].
+/// A cache that evicts as [`Cache`](super::Cache) does, but limits the total weight of its entries,
+/// usually in bytes, and not their number. See [`BudgetCache`] for its methods.
 ///
-/// A put gives a new key priority 0, and a held one keeps its own. So **in a cache that is full of
-/// higher priorities, a put stores no new key.** Use [`offer`](BudgetCache::offer) there.
+/// The put methods give a new key priority 0, and an existing key keeps its priority. So **if the cache
+/// is full of higher-priority entries, a put cannot store a new key.** Use
+/// [`offer`](BudgetCache::offer) to give a priority.
 ///
 /// ```
 /// use grimoire_cache::WeightedCache;
@@ -36,19 +37,19 @@ pub type WeightedCache<K, V, S = DefaultHashBuilder> = BudgetCache<K, V, Priorit
 
 /// The policy of a [`WeightedCache`].
 #[derive(Clone, Default)]
-pub struct Priorities(Sums);
+pub struct Priorities(WeightSums);
 
 #[inline(always)]
-fn load_at<K, V>(entries: &Entries<K, V, Priorities>, position: Position) -> Load {
+fn weight_at<K, V>(entries: &Entries<K, V, Priorities>, position: Position) -> EntryWeight {
     let priority = (!entries.is_pinned(position)).then(|| entries.priority(position));
-    Load { weight: entries.value(position).weight, priority }
+    EntryWeight { weight: entries.value(position).weight, priority }
 }
 
 impl Policy for Priorities {
     type Order = Order;
-    type Note = ();
-    type Terms = Option<Priority>;
-    const USUAL_TERMS: Option<Priority> = None;
+    type Metadata = ();
+    type PutOption = Option<Priority>;
+    const DEFAULT_OPTION: Option<Priority> = None;
 
     #[inline(always)]
     fn touch<'a, K, V>(
@@ -60,30 +61,30 @@ impl Policy for Priorities {
     }
 
     #[inline(always)]
-    fn claim<K, V>(
+    fn new_record<K, V>(
         &mut self,
         entries: &mut Entries<K, V, Self>,
         found: Result<Position, Hash32>,
         _: Weight,
         given: Option<Priority>,
-    ) -> (Standing, ()) {
+    ) -> (Placement, ()) {
         let priority =
             given.map_or_else(|| found.map_or(0, |own| entries.priority(own)), |it| it.0);
-        (Standing { priority, is_pinned: found.is_ok_and(|own| entries.is_pinned(own)) }, ())
+        (Placement { priority, is_pinned: found.is_ok_and(|own| entries.is_pinned(own)) }, ())
     }
 
     #[inline(always)]
     fn admit<K, V>(
         &mut self,
         _: &mut Entries<K, V, Self>,
-        claim: Standing,
-        need: Need,
+        record: Placement,
+        need: SpaceNeeded,
     ) -> Result<(), Reason> {
         if self.0.pinned > need.rest {
             return Err(Reason::AllPinned);
         }
         self.0
-            .can_free(need.excess, Priority(claim.priority))
+            .can_free(need.excess, Priority(record.priority))
             .then_some(())
             .ok_or(Reason::PriorityTooLow)
     }
@@ -97,15 +98,15 @@ impl Policy for Priorities {
     fn entered(
         &mut self,
         _: Position,
-        Standing { priority, is_pinned }: Standing,
+        Placement { priority, is_pinned }: Placement,
         Weight(weight): Weight,
     ) {
-        self.0.add(Load { weight, priority: (!is_pinned).then_some(priority) });
+        self.0.add(EntryWeight { weight, priority: (!is_pinned).then_some(priority) });
     }
 
     #[inline(always)]
     fn leaving<K, V>(&mut self, entries: &mut Entries<K, V, Self>, position: Position) {
-        self.0.subtract(load_at(entries, position));
+        self.0.subtract(weight_at(entries, position));
     }
 
     #[inline(always)]
@@ -118,23 +119,24 @@ impl Policy for Priorities {
     }
 
     fn check_invariants<K, V>(&self, entries: &Entries<K, V, Self>) -> Checked {
-        let mut sums = Sums::default();
-        (0..entries.items.len()).for_each(|at| sums.add(load_at(entries, at as Position)));
+        let mut sums = WeightSums::default();
+        (0..entries.items.len()).for_each(|at| sums.add(weight_at(entries, at as Position)));
         ensure(sums == self.0, "the sums are those of the weights")
     }
 }
 
 impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
-    /// Stores a value, evicts as many candidates as it needs, and hands back all that it
-    /// displaced. A use. O(log n), and as much again for each entry that it evicts. A refusal is
-    /// O(p) at most, for p different priorities.
+    /// Stores a value, evicts as many entries as needed to fit it, and returns those entries and the
+    /// key's old value. This counts as a use of the entry. It takes O(log n) time, plus O(log n) for
+    /// each eviction. A refusal takes at most O(p) time, where p is the number of different priorities.
     ///
-    /// If the key is held, its value, weight and priority are replaced and its pin stays.
+    /// If the key is already in the cache, its value, weight and priority are replaced, and it stays
+    /// pinned if it was.
     ///
     /// # Errors
-    /// Hands the key and value back if they cannot fit without evicting a pinned entry or one of
-    /// higher priority. The key's old entry is then dropped, pinned or not, so that its outdated
-    /// value is not served.
+    /// Returns the key and the value if they weigh more than the budget, or cannot fit without evicting
+    /// a pinned entry or an entry of higher priority. The key's old entry is then dropped, even if it
+    /// is pinned, so that the cache never serves a stale value.
     ///
     /// ```
     /// use grimoire_cache::WeightedCache;
@@ -158,14 +160,15 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Ok(Displaced { replaced, evicted })
     }
 
-    /// The value of a key, made and inserted if it is not held, with one hash and one lookup.
-    /// `make` also gives the weight. A use. It costs as [`offer`](Self::offer) does.
+    /// Returns a key's value. On a miss, it first calls `make` for a value and a weight, and inserts
+    /// them. The key is hashed and looked up only once. This counts as a use of the entry. It takes the
+    /// same time as [`offer`](Self::offer).
     ///
-    /// A held key keeps its priority. The entries that are evicted are dropped. If `make` panics,
-    /// nothing has changed.
+    /// An existing key keeps its priority. Evicted entries are dropped. If `make` panics, the cache is
+    /// unchanged.
     ///
     /// # Errors
-    /// Hands the key and the new value back if no room can be made for them.
+    /// Returns the key and the new value if the cache cannot free enough space for them.
     ///
     /// ```
     /// use grimoire_cache::WeightedCache;
@@ -192,7 +195,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Ok(&mut self.store.value_mut(position).value)
     }
 
-    /// The priority of a key. Not a use. O(1).
+    /// Returns a key's priority. This does not count as a use of the entry. O(1).
     pub fn priority<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<u64>
     where
         K: Borrow<Q>,
@@ -200,7 +203,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Some(self.store.priority(self.search(key).ok()?))
     }
 
-    /// As [`Cache::set_priority`](super::Cache::set_priority).
+    /// Changes an entry's priority, as [`Cache::set_priority`](super::Cache::set_priority) does.
     pub fn set_priority<Q: Hash + Eq + ?Sized>(&mut self, key: &Q, priority: u64) -> bool
     where
         K: Borrow<Q>,
@@ -210,7 +213,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         true
     }
 
-    /// Whether a key is pinned. Not a use. O(1).
+    /// Returns whether a key is pinned. This does not count as a use of the entry. O(1).
     pub fn is_pinned<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<bool>
     where
         K: Borrow<Q>,
@@ -218,7 +221,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         Some(self.store.is_pinned(self.search(key).ok()?))
     }
 
-    /// As [`Cache::pin`](super::Cache::pin).
+    /// Protects an entry from eviction, as [`Cache::pin`](super::Cache::pin) does.
     pub fn pin<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -226,7 +229,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         self.search(key).map(|position| self.set_pinned(position, true)).is_ok()
     }
 
-    /// As [`Cache::unpin`](super::Cache::unpin).
+    /// Lets a pinned entry be evicted again, as [`Cache::unpin`](super::Cache::unpin) does.
     pub fn unpin<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool
     where
         K: Borrow<Q>,
@@ -238,10 +241,10 @@ impl<K: Hash + Eq, V, S: BuildHasher> WeightedCache<K, V, S> {
         self.reclassify(position, |order| order.set_pinned(position, pinned));
     }
 
-    /// Changes an entry's pin or priority.
+    /// Changes an entry's pin or priority, and moves its weight to the matching total.
     fn reclassify(&mut self, position: Position, change: impl FnOnce(&mut Order)) {
-        self.policy.0.subtract(load_at(&self.store, position));
+        self.policy.0.subtract(weight_at(&self.store, position));
         change(&mut self.store.order);
-        self.policy.0.add(load_at(&self.store, position));
+        self.policy.0.add(weight_at(&self.store, position));
     }
 }

@@ -1,9 +1,10 @@
-//! Text as a fixed number of machine words, so that no branch depends on its length.
+//! Packs a string into a fixed number of machine words, so that comparing and hashing need no branch on
+//! its length.
 
 use core::hash::{Hash, Hasher};
 use core::num::NonZeroU64;
 
-/// The most bytes in a [`Packed`], and in a [`Wide`].
+/// The maximum length in bytes of a [`Packed`] and of a [`Wide`].
 pub(super) const SHORT: usize = 15;
 pub(super) const WIDE: usize = 48;
 
@@ -11,18 +12,19 @@ pub(super) const WIDE: usize = 48;
 #[cold]
 pub(super) fn unlikely() {}
 
-/// Up to 15 bytes, as four overlapping runs of four. Equal texts, and only they, pack equally.
+/// A string of up to 15 bytes, stored as four overlapping runs of four bytes. Two strings have the same
+/// packed form if and only if they are equal.
 ///
-/// The overlap means that no branch depends on a length from 4 to 15: such a branch is
-/// mispredicted often enough to cost more than the rest of a lookup. It also makes the first
-/// byte of one run redundant, and that byte holds the length, as a letter.
+/// Because the runs overlap, lengths from 4 to 15 need no branch. Such a branch is mispredicted so
+/// often that it would cost more than the rest of a lookup. The overlap also makes the first byte of
+/// one run redundant, so that byte stores the length, encoded as a letter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Packed {
     ends: u64,
     middle: NonZeroU64,
 }
 
-/// Added to a length from 1 to 15, it gives a letter.
+/// Adding this to a length from 1 to 15 gives a lowercase letter.
 const BEFORE_A: NonZeroU64 = NonZeroU64::new(b'a' as u64 - 1).unwrap();
 
 impl Packed {
@@ -51,7 +53,7 @@ impl Packed {
         let (ends, middle) = (self.ends.to_le_bytes(), self.middle.get().to_le_bytes());
         let len = usize::from(middle[0] % 16);
         if let Some(last) = len.checked_sub(4) {
-            // The run with the length goes first, so that another overwrites that byte.
+            // The run that holds the length is copied first, so that a later run overwrites the length byte.
             buffer[len.saturating_sub(8)..][..4].copy_from_slice(&middle[..4]);
             buffer[last.min(4)..][..4].copy_from_slice(&middle[4..]);
             buffer[last..][..4].copy_from_slice(&ends[4..]);
@@ -73,7 +75,7 @@ impl Hash for Packed {
     }
 }
 
-/// From 16 to 48 bytes, as three overlapping runs of 16.
+/// A string of 16 to 48 bytes, stored as three overlapping runs of 16 bytes.
 #[derive(Clone, Copy, Eq)]
 pub(crate) struct Wide {
     runs: [[u64; 2]; 3],
@@ -105,7 +107,8 @@ impl Wide {
     }
 }
 
-/// Derived, it would call `memcmp`. The length comes last, since many names share one.
+/// A derived `PartialEq` would call `memcmp`. The length is compared last, since many names have the
+/// same length.
 impl PartialEq for Wide {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
@@ -122,7 +125,7 @@ impl Hash for Wide {
         let [first, middle, [before_last, last]] = self.runs;
         state.write_u128(joined(first));
         state.write_u128(joined(middle));
-        // Texts that repeat themselves can differ in length alone.
+        // Two repetitive strings can have the same runs and differ only in length.
         state.write_u128(joined([before_last, last.wrapping_add(self.len.get())]));
     }
 }
@@ -135,7 +138,7 @@ fn joined([low, high]: [u64; 2]) -> u128 {
 #[inline(always)]
 fn are_all_letters([first, second]: [u64; 2]) -> bool {
     const EACH: u64 = u64::MAX / 0xff;
-    // One of the two results has its top bit set in the lowest byte that is not a letter.
+    // In the lowest byte that is not a letter, the subtraction or the addition sets the top bit.
     let outside = |word: u64| {
         word.wrapping_sub(EACH * b'a' as u64) | word.wrapping_add(EACH * (0x7f - b'z' as u64))
     };

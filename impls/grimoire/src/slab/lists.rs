@@ -1,8 +1,8 @@
-//! The nodes of a [`Slab`](super::Slab), and their order.
+//! The nodes of a [`Slab`](super::Slab), and their eviction order.
 //!
-//! Binding only sets a flag. A bound spell leaves its list when an eviction meets it at the old
-//! end, so it is passed over once, not on every eviction. If it is then unbound, it waits in an
-//! ordered set: being older than its whole list, it need not find its place there.
+//! Binding a spell only sets a flag. A bound spell is unlinked when an eviction finds it at the old end
+//! of its list, so only one eviction has to skip it. If that spell is later unbound, it goes into the
+//! ordered set `released`. It is older than every spell in its list, so it need not be linked back in.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
@@ -16,13 +16,13 @@ const NONE: Id = Id::MAX;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lists {
     nodes: Vec<Node>,
-    /// The first free node; the others follow through `newer`.
+    /// The first free node. The other free nodes are chained to it through `newer`.
     free: Option<Id>,
     lists: Vec<List>,
     free_lists: Vec<Id>,
-    /// Exactly the lists that are not empty.
+    /// Maps each power to its list, for the lists that are not empty.
     by_power: BTreeMap<u64, Id>,
-    /// Exactly the unbound spells that are in no list, as `Node::rank`.
+    /// The `Node::rank` of each unbound spell that is in no list.
     released: BTreeSet<(u64, u64, Id)>,
     clock: u64,
 }
@@ -31,7 +31,8 @@ pub(super) struct Lists {
 struct Node {
     /// `None` while the node is free.
     name: Option<Name>,
-    /// Kept so that the table never calls the hasher, which could panic in the middle of a change.
+    /// The hash is stored so that the table never calls the hasher, which could panic in the middle of
+    /// a change.
     hash: u64,
     power: u64,
     charges: u64,
@@ -91,7 +92,7 @@ impl Lists {
         id
     }
 
-    /// A use, with the spell's power and charges after it.
+    /// Records a use of a spell, and sets its power and charges.
     #[inline]
     pub(super) fn renew(&mut self, id: Id, power: u64, charges: u64) {
         let node = self.node_mut(id);
@@ -156,7 +157,7 @@ impl Lists {
         })
     }
 
-    /// Takes a node out of the order, wherever it stands.
+    /// Removes a node from its list, or from `released` if it is in no list.
     #[inline]
     fn detach(&mut self, id: Id) {
         let &Node { list, power, .. } = self.node(id);
@@ -207,7 +208,8 @@ impl Lists {
         &mut self.nodes[id as usize]
     }
 
-    /// The nodes from `first` on, through `newer`. Cut short, so that a cycle cannot hang it.
+    /// Follows the `newer` links from `first`. The number of steps is limited, so a cycle cannot hang
+    /// the caller.
     fn walk(&self, first: Option<Id>) -> impl Iterator<Item = Id> {
         core::iter::successors(first, |&id| link(self.node(id).newer)).take(self.nodes.len() + 1)
     }

@@ -1,4 +1,5 @@
-//! Both caches against a plain model, on seeded inputs. `cargo fuzz run cache` runs the same code.
+//! Compares `Cache` and `WeightedCache` with a reference model on seeded random inputs.
+//! `cargo fuzz run cache` runs the same comparison.
 
 mod caches;
 

@@ -1,4 +1,4 @@
-//! What concerns a [`BudgetCache`] as a whole: its size, its order, and passes over it.
+//! The methods that work on a whole [`BudgetCache`]: resizing, clearing, iterating and the eviction order.
 
 use alloc::vec::Vec;
 
@@ -11,16 +11,16 @@ use crate::cache::record::Position;
 use crate::cache::{Evicted, EvictionOrder, WeightedIntoIter, WeightedIter, WeightedIterMut};
 
 impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
-    /// Pays now for the growth to `additional` more entries. That storage stays until
-    /// [`shrink_to_fit`](Self::shrink_to_fit). Not a use. O(n).
+    /// Allocates storage for `additional` more entries in advance. The cache keeps that storage until
+    /// you call [`shrink_to_fit`](Self::shrink_to_fit). O(n).
     ///
     /// # Panics
-    /// If that is more than 1,750,000,000 entries.
+    /// Panics if storage for more than 1,750,000,000 entries would be needed.
     pub fn reserve(&mut self, additional: usize) {
         self.store.reserve(self.len().saturating_add(additional));
     }
 
-    /// Frees the storage that no entry takes. In an empty cache, the policy starts anew. Not a use. O(n).
+    /// Frees unused storage. If the cache is empty, this also resets what the policy has learned. O(n).
     pub fn shrink_to_fit(&mut self) {
         if self.is_empty() {
             self.clear();
@@ -28,10 +28,11 @@ impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
         self.store.shrink_to(self.len());
     }
 
-    /// Sets the budget, and hands back the entries that it evicted for that, in order. If the
-    /// pinned entries alone weigh more, the budget becomes their weight. Not a use. O(log n) for
-    /// each that goes, and O(n) if a smaller budget needs half the storage or less, since the rest is freed.
-    /// What [`reserve`](Self::reserve) paid for stays.
+    /// Sets the budget, and returns the entries that were evicted to fit it, in eviction order. If the
+    /// pinned entries alone weigh more than `budget`, the budget is set to their total weight.
+    ///
+    /// Each eviction takes O(log n) time. If the smaller budget needs at most half of the storage, the
+    /// call also frees the rest, which takes O(n). Storage from [`reserve`](Self::reserve) is kept.
     pub fn resize(&mut self, budget: u64) -> Vec<Evicted<K, V>> {
         let old = core::mem::replace(&mut self.budget, budget.max(self.policy.pinned_weight()));
         let evict = || (self.total_weight > self.budget).then(|| self.pop_candidate())?;
@@ -43,13 +44,13 @@ impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
         evicted
     }
 
-    /// Evicts the entry that the policy values least. O(log n).
+    /// Evicts and returns the entry that the policy would evict next. O(log n).
     pub fn pop_candidate(&mut self) -> Option<Evicted<K, V>> {
         let position = self.policy.candidate(&mut self.store)?;
         Some(self.take(position))
     }
 
-    /// As [`Cache::retain`].
+    /// Drops the entries for which `keep` returns false, as [`Cache::retain`] does.
     pub fn retain(&mut self, mut keep: impl FnMut(&K, &mut V) -> bool) {
         for position in (0..self.len()).rev() {
             let (key, held) = &mut self.store.items[position];
@@ -59,48 +60,50 @@ impl<K, V, P: Policy, S> BudgetCache<K, V, P, S> {
         }
     }
 
-    /// As [`Cache::drain`].
+    /// Removes and returns all entries, as [`Cache::drain`] does, and resets the policy.
     pub fn drain(&mut self) -> WeightedIntoIter<K, V, P> {
         (self.policy, self.total_weight) = (P::default(), 0);
         WeightedIntoIter(self.store.drain().into_iter())
     }
 
-    /// As [`Cache::clear`]. The policy starts anew.
+    /// Drops all entries, as [`Cache::clear`] does, and resets the policy.
     pub fn clear(&mut self) {
         (self.policy, self.total_weight) = (P::default(), 0);
         self.store.clear();
     }
 
-    /// Every key and value, in no particular order. Not a use. O(1) for each.
+    /// Iterates over all keys and values, in no particular order. This does not count as a use of any
+    /// entry. O(1) per entry.
     pub fn iter(&self) -> WeightedIter<'_, K, V, P> {
         WeightedIter(self.store.items.iter())
     }
 
-    /// As [`iter`](Self::iter), with values to change. Their weights stay. Not a use. O(n) in all.
+    /// Works like [`iter`](Self::iter), but the values are mutable. Changing a value does not change
+    /// its weight. O(n) in total.
     pub fn iter_mut(&mut self) -> WeightedIterMut<'_, K, V, P> {
         WeightedIterMut(self.store.items.settle().iter_mut())
     }
 
-    /// Every key, in the order of [`iter`](Self::iter). Not a use. O(1) for each.
+    /// Iterates over all keys, in the same order as [`iter`](Self::iter).
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &K> + Clone {
         self.iter().map(|(key, _)| key)
     }
 
-    /// Every value, in the order of [`iter`](Self::iter). Not a use. O(1) for each.
+    /// Iterates over all values, in the same order as [`iter`](Self::iter).
     pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + Clone {
         self.iter().map(|(_, value)| value)
     }
 }
 
-/// For `WeightedCache` and `GdsfCache`, which keep their entries in order.
+/// Only `WeightedCache` and `GdsfCache` have these methods, since they keep their entries in eviction order.
 impl<K, V, P: Policy<Order = Order>, S> BudgetCache<K, V, P, S> {
-    /// The entry that would be evicted next. Not a use. O(1).
+    /// Returns the entry that would be evicted next. This does not count as a use of the entry. O(1).
     pub fn peek_candidate(&self) -> Option<(&K, &V)> {
         let (key, held) = &self.store.items[self.store.candidate()? as usize];
         Some((key, &held.value))
     }
 
-    /// As [`Cache::eviction_order`].
+    /// Iterates over the unpinned entries in eviction order, as [`Cache::eviction_order`] does.
     pub fn eviction_order(&self) -> impl Iterator<Item = (&K, &V)> + Clone {
         EvictionOrder::of(&self.store).map(|(key, held)| (key, &held.value))
     }

@@ -1,19 +1,21 @@
-//! One cache line of the index: eleven positions, and a byte of each one's hash.
+//! A group is one cache line of the hash index. It holds eleven positions, each with a one-byte *tag*
+//! from its hash.
 //!
-//! One instruction compares sixteen such tags. The five to spare are for *marks*: the tags of entries
-//! that found the group full and went past it. So most misses end here, even if some entry did.
+//! One SIMD instruction compares sixteen tags. The five spare tags are *marks*: the tags of entries
+//! that found this group full and overflowed into a later group. So most lookups that miss can stop at
+//! this group, even if it has overflowed.
 
 use wide::{CmpEq, i8x16};
 
 use crate::cache::record::Position;
 
-/// A user's hash, mixed so that every bit of it counts. Its high bits choose the home group, and
-/// its low bits are the tag.
+/// The result of the user's hasher, mixed so that every input bit matters. The high bits choose the
+/// home group, and the low bits are the tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Hash32(pub(in crate::cache) u32);
 
 impl Hash32 {
-    /// One multiplication would leave keys of some strides in clumps under an identity hasher.
+    /// With an identity hasher, a single multiplication would cluster keys that have certain strides.
     #[inline]
     pub(crate) fn new(raw: u64) -> Self {
         let product = u128::from(raw) * 0x9e37_79b9_7f4a_7c15;
@@ -36,15 +38,15 @@ pub(super) struct Group {
     tags: i8x16,
     /// A bit for each tag that is in use.
     taken: u16,
-    /// How many went past without a mark.
+    /// How many entries overflowed from this group while all its marks were in use.
     pub(super) unmarked: u16,
     pub(super) positions: [Position; PLACES],
 }
 
-/// What a first look at a hash's home group tells.
-pub(in crate::cache) enum Glance {
+/// The result of probing only a hash's home group.
+pub(in crate::cache) enum FirstProbe {
     Absent,
-    /// It is there, unless another key has the same tag.
+    /// The key is at this position, unless another key has the same tag.
     Likely(Position),
     Unsure,
 }
@@ -56,21 +58,21 @@ impl Group {
     }
 
     #[inline(always)]
-    pub(super) fn glance(&self, hash: Hash32) -> Glance {
+    pub(super) fn first_probe(&self, hash: Hash32) -> FirstProbe {
         match self.matching(hash) {
-            bits if bits & !MARKS != 0 => Glance::Likely(self.positions[lowest(bits & !MARKS)]),
-            0 if self.unmarked == 0 => Glance::Absent,
-            _ => Glance::Unsure,
+            bits if bits & !MARKS != 0 => FirstProbe::Likely(self.positions[lowest(bits & !MARKS)]),
+            0 if self.unmarked == 0 => FirstProbe::Absent,
+            _ => FirstProbe::Unsure,
         }
     }
 
-    /// The places whose tags fit the hash.
+    /// Returns the places whose tag matches the hash.
     #[inline]
     pub(super) fn places_of(&self, hash: Hash32) -> impl Iterator<Item = usize> {
         each(self.matching(hash) & !MARKS)
     }
 
-    /// Whether an entry of this hash may have gone past.
+    /// Returns whether an entry with this hash may have overflowed from this group.
     #[inline]
     pub(super) fn may_be_passed_by(&self, hash: Hash32) -> bool {
         self.matching(hash) & MARKS != 0 || self.unmarked != 0
@@ -85,7 +87,7 @@ impl Group {
         Some(place)
     }
 
-    /// The group must be full. Fails if all marks are in use.
+    /// Records an overflow from this group, which must be full. Returns false if all marks are in use.
     pub(super) fn add_mark(&mut self, hash: Hash32) -> bool {
         let has_room = self.taken != u16::MAX;
         if has_room {
@@ -100,7 +102,7 @@ impl Group {
         self.tags.as_array_mut()[place] = hash.tag();
     }
 
-    /// Fails if no mark has the hash's tag.
+    /// Returns false if no mark has the hash's tag.
     pub(super) fn remove_mark(&mut self, hash: Hash32) -> bool {
         each(self.matching(hash) & MARKS).next().map(|mark| self.free(mark)).is_some()
     }
@@ -120,7 +122,7 @@ fn lowest(bits: u16) -> usize {
     usize::from(bits).trailing_zeros() as usize
 }
 
-/// The numbers of the bits that are set.
+/// Returns the indices of the bits that are set.
 #[inline]
 fn each(mut bits: u16) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {

@@ -1,31 +1,31 @@
-//! A hash table of positions.
+//! An open-addressing hash table that stores the entries' positions.
 //!
-//! A position is stored in the first group with a free place, from its hash's *home* group on.
-//! The invariant is:
+//! A hash selects a *home* group, and a position is stored in the first group from there that has a free place.
 //!
-//! > For each stored position that went past a group when it was full, the group has either a mark
-//! > with its tag or one in its count of the unmarked.
+//! > Invariant: if a stored position overflowed from a full group, that group either has a mark with
+//! > the position's tag or counts the position in `unmarked`.
 //!
-//! So a search ends at the first group that nothing of its tag has passed. Removal undoes all
-//! that, which leaves no tombstones and nothing to clean up.
+//! So a search can stop at the first group from which no entry with its tag can have overflowed.
+//! Removing an entry also removes its marks and counts, so the table has no tombstones and never needs
+//! cleaning up.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::group::{Glance, Group, Hash32};
+use super::group::{FirstProbe, Group, Hash32};
 use crate::cache::record::Position;
 use crate::cache::stepped::lay_out;
 use crate::invariant::{Checked, ensure};
 
-/// As many as a slot can name. The largest cache fills them to 60%.
+/// The most groups that a 32-bit slot number can address. The largest possible cache fills them to 60%.
 const MAX_GROUPS: u64 = 1 << 28;
 
-/// Where a position is stored. With this, an entry leaves or moves without a search, and without a
-/// call to the hasher.
+/// The table slot in which a position is stored. With the address, an entry can be removed or moved
+/// without a search and without calling the hasher.
 #[derive(Clone, Copy)]
 pub(in crate::cache) struct Address {
     pub(in crate::cache) hash: Hash32,
-    /// A group, above four bits for the place in it.
+    /// The group's index, with the place within the group in the four low bits.
     slot: u32,
 }
 
@@ -44,13 +44,14 @@ impl Address {
 #[derive(Clone, Default)]
 pub(in crate::cache) struct Table {
     groups: Vec<Group>,
-    /// What a group's count cannot hold. Only a hasher that collides on purpose gets here.
+    /// The overflows that do not fit in a group's 16-bit count. Only a hasher that collides on purpose
+    /// causes so many.
     unmarked_beyond: BTreeMap<usize, u32>,
 }
 
 impl Table {
-    /// Takes a new table a step towards being ready for `room` positions, and tells whether it is.
-    /// Groups are a little under half full at that many.
+    /// Initialises one more step of a new table for `room` positions, and returns whether the table is
+    /// ready. With `room` positions stored, the groups are a little under half full.
     pub(super) fn lay_out(&mut self, room: usize) -> bool {
         let groups = (3 * room as u64).div_ceil(16).min(MAX_GROUPS) as usize;
         lay_out(&mut self.groups, groups, Group::default())
@@ -66,12 +67,12 @@ impl Table {
         if group + 1 == self.groups.len() { 0 } else { group + 1 }
     }
 
-    /// It settles nearly all lookups, and has no loop.
+    /// Probes only the home group. This needs no loop, and is enough for nearly all lookups.
     #[inline(always)]
-    pub(in crate::cache) fn glance(&self, hash: Hash32) -> Glance {
+    pub(in crate::cache) fn first_probe(&self, hash: Hash32) -> FirstProbe {
         #[cfg(test)]
         tests::PROBES.set(tests::PROBES.get() + 1);
-        self.groups.get(self.home(hash)).map_or(Glance::Absent, |group| group.glance(hash))
+        self.groups.get(self.home(hash)).map_or(FirstProbe::Absent, |group| group.first_probe(hash))
     }
 
     /// The table must have a group.
@@ -90,7 +91,8 @@ impl Table {
             let found =
                 group.places_of(hash).map(|place| group.positions[place]).find(|&it| is_it(it));
             at = self.after(at);
-            // In a tiny table, every group may have been passed.
+            // In a tiny table every group may have overflowed, so the search also stops when it is back
+            // at the home group.
             if found.is_some() || !group.may_be_passed_by(hash) || at == home {
                 return found;
             }
@@ -140,7 +142,8 @@ impl Table {
         }
     }
 
-    /// Entries of one tag can stand in for each other, so any mark of that tag will do.
+    /// Removes the marks that an entry left between its home group and `end`. Marks with the same tag
+    /// are interchangeable.
     #[cold]
     fn forget_passes(&mut self, hash: Hash32, end: usize) {
         let mut at = self.home(hash);
@@ -156,14 +159,15 @@ impl Table {
         }
     }
 
-    /// For an entry that has moved.
+    /// Updates the stored position of an entry that has moved.
     #[inline]
     pub(super) fn repoint(&mut self, address: Address, position: Position) {
         let (group, place) = address.group_and_place();
         self.groups[group].positions[place] = position;
     }
 
-    /// Takes every entry out of a copy. Each must be found until then, and nothing be left after.
+    /// Removes every entry from a copy of the table. Each entry must be found before its removal, and
+    /// the copy must end up empty.
     pub(super) fn check_invariants(&self, addresses: &[Address]) -> Checked {
         let mut rest = self.clone();
         for (position, &address) in (0..).zip(addresses) {
@@ -175,11 +179,11 @@ impl Table {
                 "an address has its tag and position",
             )?;
             let found = rest.search(address.hash, |it| it == position);
-            ensure(found.is_some(), "a group notes each entry that passed it")?;
+            ensure(found.is_some(), "a group records each entry that overflowed")?;
             rest.free(address);
         }
         let is_clear = rest.groups.iter().all(Group::is_clear) && rest.unmarked_beyond.is_empty();
-        ensure(is_clear, "nothing is left but the entries")
+        ensure(is_clear, "the index has no stale slots or marks")
     }
 }
 

@@ -1,26 +1,28 @@
-//! The histories of the entries, and the *ghosts*: those of some keys that have left.
+//! The usage histories of the cached entries, and of the *ghosts*. A ghost is the remembered history of
+//! a key that was evicted, removed or refused.
 
 use super::history::History;
 use crate::cache::index::Hash32;
 use crate::cache::record::{Position, Records};
-use crate::cache::stepped::Stepped;
+use crate::cache::stepped::SteppedVec;
 use crate::invariant::{Checked, ensure};
 
 /// How many entries there are for each set of ghosts.
-const ENTRIES_A_SET: usize = 2;
+const ENTRIES_PER_SET: usize = 2;
 
-/// The first three places turn over in order. The last is seldom replaced, so it sees long gaps.
+/// A set of four ghosts. The first three slots are a FIFO queue. The last slot is seldom replaced, so
+/// it can observe long reuse intervals.
 type Set = [History; 4];
 
 #[derive(Clone, Default)]
 pub(crate) struct Histories {
-    pub(super) held: Stepped<History>,
-    /// It has sets for the most entries that were held.
-    pub(super) ghosts: Stepped<Set>,
+    pub(super) held: SteppedVec<History>,
+    /// The number of sets follows the largest number of entries that the cache has held.
+    pub(super) ghosts: SteppedVec<Set>,
 }
 
 fn sets_for(entries: usize) -> usize {
-    entries.div_ceil(ENTRIES_A_SET)
+    entries.div_ceil(ENTRIES_PER_SET)
 }
 
 #[inline(always)]
@@ -29,12 +31,14 @@ fn tag(hash: Hash32) -> u16 {
 }
 
 impl Histories {
-    /// About the most entries that were held. No entry or set of ghosts is past it.
+    /// Returns about the largest number of entries that the cache has held. Every entry and ghost set
+    /// has a lower index.
     pub(super) fn span(&self) -> usize {
-        ENTRIES_A_SET * self.ghosts.len()
+        ENTRIES_PER_SET * self.ghosts.len()
     }
 
-    /// By linear hashing: a new set takes keys from one other set only, so growth loses few ghosts.
+    /// Uses linear hashing, in which a new set takes over keys from only one other set, so growth loses
+    /// few ghosts.
     #[inline(always)]
     fn set_of(&mut self, hash: Hash32) -> Option<&mut Set> {
         let len = self.ghosts.len() as u32;
@@ -43,16 +47,16 @@ impl Histories {
         self.ghosts.get_mut(at as usize)
     }
 
-    /// Takes out the ghost of a key.
+    /// Removes and returns a key's ghost.
     #[inline(always)]
-    pub(super) fn recall(&mut self, hash: Hash32) -> Option<History> {
+    pub(super) fn take_ghost(&mut self, hash: Hash32) -> Option<History> {
         let set = self.set_of(hash)?;
         set.iter_mut().find(|it| it.extra == tag(hash) && it.uses > 0).map(core::mem::take)
     }
 
-    /// Keeps a history as a ghost, and returns the ghost that made way for it.
+    /// Stores a history as a ghost, and returns the ghost that it displaced.
     #[inline(always)]
-    pub(super) fn bury(
+    pub(super) fn add_ghost(
         &mut self,
         hash: Hash32,
         history: History,
@@ -71,7 +75,7 @@ impl Histories {
 }
 
 impl Records for Histories {
-    type Claim = History;
+    type NewRecord = History;
 
     fn set_room(&mut self, room: usize) {
         self.held.set_room(room);

@@ -1,30 +1,30 @@
-//! What is known of a key, and the coarse scales on which keys are compared.
+//! A key's usage history, and the coarse age buckets and classes by which the policy groups keys.
 
-/// Counts uses, and wraps. So a time serves only to give an age.
+/// A logical clock that counts requests. It wraps around, so only the difference of two times is meaningful.
 pub(super) type Time = u32;
 
-/// An older key is taken to be this old. The census sees to that long before an age could wrap.
+/// Ages are capped at this value. The census applies the cap long before an age could wrap around.
 pub(super) const MAX_AGE: u32 = 1 << 30;
 
 /// Ages fall into buckets, four for each doubling.
 pub(super) const BUCKETS: usize = 128;
 
-/// A key that was used once is of class 0. Any other has one of five lengths of its last gap between
-/// uses, and one of four levels of uses.
+/// A key that was used once is in class 0. Any other key is classed by the gap between its last two
+/// uses (five ranges) and by its number of uses (four levels).
 pub(super) const CLASSES: usize = 1 + GAPS * LEVELS;
 const GAPS: usize = 5;
 const LEVELS: usize = 4;
 /// The gaps of one class span this many doublings.
 const GAP_SPAN: i32 = 3;
 
-/// The binary logarithm in 256ths, nearly, plus a constant. It is read off the bits of the float, so
-/// it is the same on every platform.
+/// Approximates 256 times the binary logarithm, plus a constant. The result is taken from the bits of
+/// the float, so it is the same on every platform.
 #[inline(always)]
 pub(super) fn log(number: f32) -> u16 {
     (number.to_bits() >> 15) as u16
 }
 
-/// 4 is added, so that no bucket is narrower than one use.
+/// Returns the bucket of an age. Adding 4 to the age makes every bucket at least one request wide.
 #[inline(always)]
 pub(super) fn bucket(age: u32) -> usize {
     let quarters = |number: u32| (number as i32 as f32).to_bits() >> 21;
@@ -40,10 +40,11 @@ pub(super) fn width(bucket: usize) -> f32 {
 #[repr(C, align(8))]
 pub(crate) struct History {
     pub(super) last_use: Time,
-    /// Of an entry, the `log` of its cost for each unit of weight. Of a ghost, some bits of its hash.
+    /// For a cached entry, this is the `log` of its cost per unit of weight. For a ghost, it is 16 bits
+    /// of the key's hash.
     pub(super) extra: u16,
     pub(super) class: u8,
-    /// 0 if this is the history of no key.
+    /// The number of uses, up to 9. An empty slot has 0.
     pub(super) uses: u8,
 }
 
@@ -53,7 +54,7 @@ impl History {
         now.wrapping_sub(self.last_use)
     }
 
-    /// After another use.
+    /// Returns the history after one more use.
     #[inline(always)]
     pub(super) fn used(self, now: Time, gaps: &Gaps) -> Self {
         /// For each count of uses, the next count and its level.
@@ -66,12 +67,13 @@ impl History {
     }
 }
 
-/// Gaps between uses are long or short only against the number of entries.
+/// Classifies the gap between two uses of a key as short or long, relative to the number of entries in
+/// the cache.
 #[derive(Clone, Default)]
 pub(super) struct Gaps {
-    /// The `ilog2` of the shortest that is told apart.
+    /// The `ilog2` of the gap at which the range of the shortest gaps begins.
     shortest: i32,
-    /// By the `ilog2` of its gap, the class of a key that was used twice.
+    /// The class of a key that was used twice, indexed by the `ilog2` of its gap.
     classes: [u8; 32],
 }
 

@@ -1,4 +1,5 @@
-//! The entries' weights, added up so that a refusal need not look at any entry.
+//! The total weight of the entries of each priority. With these totals, `WeightedCache` can refuse an
+//! insert without visiting any entry.
 
 use alloc::collections::BTreeMap;
 use alloc::collections::btree_map::Entry;
@@ -7,24 +8,25 @@ use crate::cache::Priority;
 
 /// What one entry adds to the sums.
 #[derive(Clone, Copy)]
-pub(super) struct Load {
+pub(super) struct EntryWeight {
     pub(super) weight: u64,
-    /// `None` if it is pinned.
+    /// `None` if the entry is pinned.
     pub(super) priority: Option<u64>,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Sums {
+pub(super) struct WeightSums {
     pub(super) pinned: u64,
-    /// Of the unpinned entries of priority 0, so that a plain LRU cache never touches the map.
+    /// The weight of the unpinned entries of priority 0. It is kept apart so that a plain LRU cache
+    /// never uses the map.
     lowest: u64,
-    /// Of the other unpinned entries, by priority. No sum here is 0.
+    /// The weight of the other unpinned entries, by priority. A sum that falls to 0 is removed.
     higher: BTreeMap<u64, u64>,
 }
 
-impl Sums {
+impl WeightSums {
     #[inline]
-    pub(super) fn add(&mut self, Load { weight, priority }: Load) {
+    pub(super) fn add(&mut self, EntryWeight { weight, priority }: EntryWeight) {
         match priority {
             Some(0) => self.lowest += weight,
             None => self.pinned += weight,
@@ -34,7 +36,7 @@ impl Sums {
     }
 
     #[inline]
-    pub(super) fn subtract(&mut self, Load { weight, priority }: Load) {
+    pub(super) fn subtract(&mut self, EntryWeight { weight, priority }: EntryWeight) {
         match priority {
             Some(0) => self.lowest -= weight,
             None => self.pinned -= weight,
@@ -45,8 +47,8 @@ impl Sums {
         }
     }
 
-    /// Whether the unpinned entries up to a priority weigh this much. It reads only as many sums as
-    /// it needs.
+    /// Returns whether the unpinned entries with a priority of at most `up_to` weigh at least `weight`
+    /// in total.
     #[inline]
     pub(super) fn can_free(&self, weight: u64, Priority(up_to): Priority) -> bool {
         let mut sum = self.lowest;

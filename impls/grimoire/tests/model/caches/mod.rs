@@ -1,5 +1,5 @@
-//! Holds `Cache` and `WeightedCache` against a plain model, with priorities and pins, on every method
-//! that changes anything. The lab's checker has the rest: drops, and long scripts at one priority.
+//! Compares `Cache` and `WeightedCache` with a reference model, on every mutating method and with
+//! priorities and pins. The lab's checker covers drops, and long call sequences at a single priority.
 
 mod model;
 mod step;
@@ -14,7 +14,7 @@ use grimoire_cache::{Cache, WeightedCache};
 use self::model::{Entry, Gone, Model};
 use self::step::{CAPACITIES, Step, Verb, WEIGHTS, step};
 
-/// Sends all keys to three values, so that the index's groups overflow.
+/// Hashes all keys to three values, so that the index's groups overflow.
 #[derive(Default)]
 struct Colliding(u64);
 
@@ -28,7 +28,7 @@ impl Hasher for Colliding {
     }
 }
 
-/// Both caches answer as the model does.
+/// Decodes `input` into calls on one of the two caches, and panics if a result differs from the model's.
 pub fn agree_with_model(input: &[u8]) {
     let mut input = Unstructured::new(input);
     match input.arbitrary().unwrap_or(0_u8) {
@@ -44,7 +44,7 @@ fn gone(evicted: impl IntoIterator<Item = Evicted<u16, u32>>) -> Vec<Gone> {
     evicted.into_iter().map(|old| (old.key, old.value, old.priority)).collect()
 }
 
-/// Makes a call that both caches have. It is a macro since they share no trait.
+/// Makes a call that both caches offer. This is a macro because the two types share no trait.
 macro_rules! common_verbs {
     ($cache:ident, $model:ident, $verb:expr, $new:ident, $limit:expr) => {{
         let Entry { key, value, priority, .. } = $new;
@@ -94,7 +94,7 @@ macro_rules! common_verbs {
                 $cache.iter_mut().for_each(|(&key, held)| *held += u32::from(key));
                 $model.entries.iter_mut().for_each(|held| held.value += u32::from(held.key));
             }
-            // A drain that is left half done.
+            // The drain is dropped before it is finished.
             Verb::Drain if key < 3 => {
                 for (key, held) in $cache.drain().take(key.into()) {
                     assert_eq!(Some(held), $model.remove(key).map(|held| held.value));
@@ -113,7 +113,7 @@ macro_rules! common_verbs {
     }};
 }
 
-/// Compares all that either cache shows without being changed.
+/// Compares everything that can be read from a cache without changing it.
 macro_rules! assert_same_state {
     ($cache:ident, $model:ident) => {{
         let len = $model.entries.len();
@@ -155,10 +155,10 @@ fn counted(input: &mut Unstructured<'_>, hasher: impl BuildHasher + Clone + Defa
     Ok(())
 }
 
-/// Every way into a `Cache`.
+/// Calls one of the insert methods of `Cache`, and compares the result with the model's.
 fn store(cache: &mut Cache<u16, u32, impl BuildHasher>, model: &mut Model, verb: Verb, new: Entry) {
     let Entry { key, value, priority, .. } = new;
-    // At capacity 0, an entry is too heavy for the model.
+    // At capacity 0, the model reports `TooHeavy` where `Cache` reports `AllPinned`.
     let as_counted = |reason| if reason == Reason::TooHeavy { Reason::AllPinned } else { reason };
     match verb {
         Verb::Offer => {
@@ -209,7 +209,7 @@ fn weighted(
     while !input.is_empty() {
         let Step { verb, entries, limit } = step(input, last_key, &WEIGHTS)?;
         for new @ Entry { key, value, priority, weight, .. } in entries {
-            // A verb that this cache lacks stands for one of its ways in.
+            // A verb that `WeightedCache` lacks is mapped to one of its insert methods.
             match verb {
                 Verb::Offer | Verb::Push | Verb::FailToFill => {
                     let outcome = cache.offer(key, value, Weight(weight), Priority(priority));

@@ -1,8 +1,9 @@
-//! Both caches as a vector in order of use. A `Cache` is one whose weights are all 1.
+//! The reference model: a vector of entries, ordered by last use. It models a `Cache` by giving every
+//! entry weight 1.
 
 use grimoire_cache::cache::Reason;
 
-/// A key, a value and a priority.
+/// The key, value and priority of an evicted entry.
 pub(super) type Gone = (u16, u32, u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord)]
@@ -63,7 +64,8 @@ impl Model {
         self.evict_down_to(self.limit)
     }
 
-    /// The old value, and the evicted. It tries on a copy, and keeps that if all went by the rules.
+    /// Returns the old value and the evicted entries. It works on a copy, which it keeps only if the
+    /// insert is allowed.
     pub(super) fn insert(&mut self, new: Entry) -> Result<(Option<u32>, Vec<Gone>), Reason> {
         let room = self.limit.checked_sub(new.weight).ok_or(Reason::TooHeavy)?;
         let mut trial = self.clone();
@@ -79,12 +81,12 @@ impl Model {
         Ok((old.map(|old| old.value), evicted))
     }
 
-    /// An insert that leaves no old value behind if it is refused.
+    /// Works like `insert`, but a refusal also removes the key's old value.
     pub(super) fn offer(&mut self, new: Entry) -> Result<(Option<u32>, Vec<Gone>), Reason> {
         self.insert(new).inspect_err(|_| _ = self.remove(new.key))
     }
 
-    /// The held value, or else the new one.
+    /// Returns the cached value, or else inserts and returns the new value.
     pub(super) fn fill(&mut self, new: Entry) -> Result<u32, Reason> {
         match self.get(new.key) {
             Some(held) => Ok(held.value),
@@ -92,7 +94,7 @@ impl Model {
         }
     }
 
-    /// An offer that leaves a held key its priority, and gives a new one 0.
+    /// Works like `offer`, but an existing key keeps its priority and a new key gets priority 0.
     pub(super) fn put(&mut self, new: Entry) -> Result<(Option<u32>, Vec<Gone>), Reason> {
         let priority = self.peek(new.key).map_or(0, |held| held.priority);
         self.offer(Entry { priority, ..new })

@@ -1,4 +1,5 @@
-//! A few bytes as one call on a run of keys, so that a short input can fill a large cache.
+//! Decodes a few input bytes into one method call on a range of keys, so that a short input can fill a
+//! large cache.
 
 use arbitrary::{Result, Unstructured};
 
@@ -11,7 +12,7 @@ pub(super) const WEIGHTS: [u64; 8] = [1, 1, 0, 2, 5, 40, u64::MAX / 2, u64::MAX]
 pub(super) struct Step {
     pub(super) verb: Verb,
     pub(super) entries: Vec<Entry>,
-    /// For a resize.
+    /// The new capacity or budget, if the verb is `Resize`.
     pub(super) limit: u64,
 }
 
@@ -33,7 +34,7 @@ pub(super) enum Verb {
     SetPriority,
     Remove,
     PopCandidate,
-    // From here on, a verb is called once and not on a run.
+    // The verbs below are called once, and not for a range of keys.
     Resize,
     Retain,
     Clone,

@@ -1,4 +1,4 @@
-//! The index is judged by the groups that it reads, not by a clock.
+//! Tests of the hash index. They measure its cost by counting the groups that it reads, not by timing it.
 
 extern crate std;
 
@@ -18,8 +18,8 @@ fn with_room(room: usize) -> Table {
     table
 }
 
-/// A table after its keys have turned over twice. It holds those from `2 * len` to `3 * len`, each as
-/// its own position.
+/// Builds a table whose keys have all been replaced twice. It holds the keys from `2 * len` to
+/// `3 * len`, and each key's position equals the key.
 fn churned(len: u64, hash: impl Fn(u64) -> Hash32) -> Table {
     let (mut table, mut addresses) = (with_room(len as usize), Vec::new());
     for key in 0..3 * len {
@@ -31,7 +31,7 @@ fn churned(len: u64, hash: impl Fn(u64) -> Hash32) -> Table {
     table
 }
 
-/// The mean, over hits and misses, of the groups that are read and the other keys that are compared.
+/// Returns the mean cost of a lookup, over hits and misses: the groups read plus the wrong keys compared.
 fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
     let hash = |key| Hash32::new(raw_hash(key));
     let table = churned(len, hash);
@@ -48,12 +48,11 @@ fn probes(len: u64, raw_hash: impl Fn(u64) -> u64) -> f64 {
 }
 
 #[test]
-fn a_glance_settles_nearly_all_hits_and_misses() {
+fn the_first_probe_decides_nearly_all_hits_and_misses() {
     let (len, hash) = (20_000, |key| Hash32::new(FixedState::default().hash_one(key)));
     let table = churned(len, hash);
-    let is_found =
-        |&key: &u64| matches!(table.glance(hash(key)), Glance::Likely(at) if u64::from(at) == key);
-    let is_absent = |&key: &u64| matches!(table.glance(hash(key)), Glance::Absent);
+    let is_found = |&key: &u64| matches!(table.first_probe(hash(key)), FirstProbe::Likely(at) if u64::from(at) == key);
+    let is_absent = |&key: &u64| matches!(table.first_probe(hash(key)), FirstProbe::Absent);
     let settled = [(2 * len..3 * len).filter(is_found).count(), (0..len).filter(is_absent).count()];
     assert!(settled.iter().all(|&count| count as f64 > 0.97 * len as f64), "{settled:?}");
 }
@@ -83,7 +82,7 @@ fn weak_hashers_spread_too() {
     }
 }
 
-/// Under a mix that is too near to linear, about one stride in a few hundred falls into clumps.
+/// If the hash mixer is too close to linear, about one stride in a few hundred makes the keys cluster.
 #[test]
 fn no_stride_is_unlucky() {
     for stride in 1..3000 {
@@ -129,7 +128,8 @@ fn filled(tags: impl Iterator<Item = u32>) -> (Table, Vec<Address>) {
 
 #[test]
 fn a_miss_ends_at_a_passed_group_until_its_marks_run_out() {
-    let is_settled = |len, tag| matches!(filled(0..len).0.glance(Hash32(tag)), Glance::Absent);
+    let is_settled =
+        |len, tag| matches!(filled(0..len).0.first_probe(Hash32(tag)), FirstProbe::Absent);
     assert!(is_settled(16, 99));
     assert!(!is_settled(16, 15));
     assert!(!is_settled(17, 99));
@@ -152,7 +152,7 @@ fn entries_of_one_tag_leave_in_any_order() {
 fn a_search_wraps_round_and_ends_though_every_group_was_passed() {
     let (mut table, mut strays) = (with_room(16), Vec::new());
     for hash in [0x0000_0007, 0x6000_0007, 0xf000_0007].map(Hash32) {
-        // Fills the home group until one goes past it, and keeps only that one.
+        // Fills the home group until an entry overflows, and keeps only that entry.
         let mut at_home = Vec::new();
         let stray = loop {
             match table.store(hash, strays.len() as Position) {
@@ -184,7 +184,7 @@ fn the_self_check_sees_damage() {
         damage(&mut table, &mut addresses);
         table.check_invariants(&addresses).unwrap_err()
     };
-    let left_over = "nothing is left but the entries";
+    let left_over = "the index has no stale slots or marks";
     assert_eq!(damaged(|_, addresses| _ = addresses.pop()), left_over);
     assert_eq!(damaged(|table, _| table.note_pass(0, Hash32(99))), left_over);
     assert_eq!(damaged(|table, _| table.groups[3].unmarked = 1), left_over);
@@ -193,5 +193,5 @@ fn the_self_check_sees_damage() {
     assert_eq!(damaged(|table, addresses| table.repoint(addresses[0], 1)), misplaced);
     assert_eq!(damaged(|_, addresses| addresses[0].hash = Hash32(99)), misplaced);
     let unnoted = damaged(|table, _| table.forget_passes(Hash32(11), 1));
-    assert_eq!(unnoted, "a group notes each entry that passed it");
+    assert_eq!(unnoted, "a group records each entry that overflowed");
 }

@@ -1,51 +1,51 @@
-//! The O(1) way through the cache, for the entries of one priority.
+//! A doubly linked LRU list for entries of a single priority. It makes their hits and evictions O(1).
 //!
-//! > The lane is a list of exactly the records that `Keeper::Lane` keeps. Their stamps rise
-//! > from `oldest` to `newest`.
+//! > Invariant: the list holds exactly the records whose location is `Location::List`, and their stamps
+//! > increase from `oldest` to `newest`.
 //!
-//! The list ends in `NOWHERE`, which is past every record. So one comparison is both the test for
-//! an end and the bounds check.
+//! Both ends of the list link to `NOWHERE`, which is greater than any valid position. So one comparison
+//! serves as both the end-of-list test and the bounds check.
 
-use super::record::{Clock, Keeper, NOWHERE, Position, Record, Stamp};
-use super::stepped::Stepped;
+use super::record::{Clock, Location, NOWHERE, Position, Record, Stamp};
+use super::stepped::SteppedVec;
 use crate::invariant::{Checked, ensure};
 
 #[derive(Clone)]
-pub(super) struct Lane {
+pub(super) struct LruList {
     oldest: Position,
     newest: Position,
-    /// That of every member. Of no meaning while there is none.
+    /// The priority that all entries in the list share. It is meaningless while the list is empty.
     pub(super) priority: u64,
 }
 
-impl Default for Lane {
+impl Default for LruList {
     fn default() -> Self {
         Self { oldest: NOWHERE, newest: NOWHERE, priority: 0 }
     }
 }
 
-impl Lane {
+impl LruList {
     #[inline]
     pub(super) fn oldest(&self) -> Option<Position> {
         somewhere(self.oldest)
     }
 
-    /// An empty lane takes any priority.
+    /// Returns whether an entry of this priority may join the list. An empty list accepts any priority.
     #[inline]
     pub(super) fn takes(&self, priority: u64) -> bool {
         priority == self.priority || self.oldest == NOWHERE
     }
 
-    /// The stamp must be the latest.
+    /// Appends an entry as the newest. Its stamp must be later than all other stamps.
     #[inline]
     pub(super) fn push(
         &mut self,
-        records: &mut Stepped<Record>,
+        records: &mut SteppedVec<Record>,
         position: Position,
         stamp: Stamp,
         priority: u64,
     ) {
-        debug_assert!(stamp.is(Keeper::Lane) && self.takes(priority));
+        debug_assert!(stamp.is(Location::List) && self.takes(priority));
         records[position as usize] = Record { stamp, older: self.newest, newer: NOWHERE };
         self.priority = priority;
         self.set_newer(records, self.newest, position);
@@ -53,13 +53,13 @@ impl Lane {
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, records: &mut Stepped<Record>, position: Position) {
+    pub(super) fn remove(&mut self, records: &mut SteppedVec<Record>, position: Position) {
         let Record { older, newer, .. } = records[position as usize];
         self.set_newer(records, older, newer);
         self.set_older(records, newer, older);
     }
 
-    /// Makes a member the newest.
+    /// Moves an entry of the list to the newest end.
     #[inline(always)]
     pub(super) fn renew(&mut self, records: &mut [Record], position: Position) {
         let (len, record) = (records.len(), &mut records[position as usize]);
@@ -75,29 +75,30 @@ impl Lane {
         }
     }
 
-    /// As `renew` of the oldest member, with a new stamp. It does nothing unless there are two.
+    /// Moves the oldest entry to the newest end, gives it a new stamp and returns its position. It does
+    /// nothing if the list has fewer than two entries.
     #[inline(always)]
     pub(super) fn rotate(&mut self, records: &mut [Record], clock: &mut Clock) -> Option<Position> {
         let (oldest, newest) = (self.oldest, self.newest);
         let next = records.get(oldest as usize)?.newer;
         records.get_mut(next as usize)?.older = NOWHERE;
         records[oldest as usize] =
-            Record { stamp: clock.tick(Keeper::Lane), older: newest, newer: NOWHERE };
+            Record { stamp: clock.tick(Location::List), older: newest, newer: NOWHERE };
         records[newest as usize].newer = oldest;
         (self.oldest, self.newest) = (next, oldest);
         Some(oldest)
     }
 
-    /// For a member that has come to this position from another.
+    /// Repairs the neighbours' links after an entry's record has been moved to `position`.
     #[inline]
-    pub(super) fn moved(&mut self, records: &mut Stepped<Record>, position: Position) {
+    pub(super) fn moved(&mut self, records: &mut SteppedVec<Record>, position: Position) {
         let Record { older, newer, .. } = records[position as usize];
         self.set_newer(records, older, position);
         self.set_older(records, newer, position);
     }
 
     #[inline(always)]
-    fn set_newer(&mut self, records: &mut Stepped<Record>, of: Position, newer: Position) {
+    fn set_newer(&mut self, records: &mut SteppedVec<Record>, of: Position, newer: Position) {
         match records.get_mut(of as usize) {
             Some(record) => record.newer = newer,
             None => self.oldest = newer,
@@ -105,30 +106,30 @@ impl Lane {
     }
 
     #[inline(always)]
-    fn set_older(&mut self, records: &mut Stepped<Record>, of: Position, older: Position) {
+    fn set_older(&mut self, records: &mut SteppedVec<Record>, of: Position, older: Position) {
         match records.get_mut(of as usize) {
             Some(record) => record.older = older,
             None => self.newest = older,
         }
     }
 
-    pub(super) fn check_invariants(&self, records: &Stepped<Record>) -> Checked {
+    pub(super) fn check_invariants(&self, records: &SteppedVec<Record>) -> Checked {
         let (mut len, mut stamp, mut older) = (0, None, NOWHERE);
         for position in core::iter::successors(self.oldest(), |&at| after(records, at)) {
             let record = &records[position as usize];
-            ensure(record.stamp.is(Keeper::Lane), "the lane has only the entries that it keeps")?;
-            ensure(record.older == older, "links run both ways")?;
-            ensure(Some(record.stamp) > stamp, "the lane runs from old to new")?;
+            ensure(record.stamp.is(Location::List), "each LRU list entry is marked as listed")?;
+            ensure(record.older == older, "the LRU list's links agree in both directions")?;
+            ensure(Some(record.stamp) > stamp, "the LRU list runs from old to new")?;
             (len, stamp, older) = (len + 1, Some(record.stamp), position);
         }
-        ensure(older == self.newest, "the lane knows its newest")?;
-        let kept = records.iter().filter(|record| record.stamp.is(Keeper::Lane));
-        ensure(kept.count() == len, "the lane has all the entries that it keeps")
+        ensure(older == self.newest, "the LRU list ends at its newest entry")?;
+        let kept = records.iter().filter(|record| record.stamp.is(Location::List));
+        ensure(kept.count() == len, "each entry marked as listed is in the LRU list")
     }
 }
 
-/// The member after this one, unless this is the newest.
-pub(super) fn after(records: &Stepped<Record>, position: Position) -> Option<Position> {
+/// Returns the next newer entry in the list, if there is one.
+pub(super) fn after(records: &SteppedVec<Record>, position: Position) -> Option<Position> {
     somewhere(records[position as usize].newer)
 }
 

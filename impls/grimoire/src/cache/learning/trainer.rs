@@ -1,67 +1,69 @@
-//! When the cache learns.
+//! Schedules the training rounds in which `LearningCache` updates its scores.
 //!
-//! A lesson is a census of the keys that are waiting for their next use, and then a study of each
-//! class. It takes a small step at each use, so no call does much of it.
+//! A round first takes a *census*, which counts the cached keys and ghosts by class and age. It then
+//! estimates the reuse probabilities of each class. Each request does one small step of the round, so
+//! no single call is slow.
 
 use super::histories::Histories;
 use super::history::{CLASSES, Gaps, History, MAX_AGE, Time};
-use super::review::Review;
-use super::table::Table;
+use super::monitor::Monitor;
+use super::table::ReuseTable;
 use crate::cache::{Cost, Weight};
 
-/// Lessons are at most this many uses apart. So no count overflows, and with the widest stride the
-/// census still sees every key within `MAX_AGE`.
+/// Rounds are at most this many requests apart. So no count overflows, and even with the widest stride
+/// the census visits every key within `MAX_AGE` requests.
 const LONGEST_INTERVAL: u32 = 1 << 23;
 const WIDEST_STRIDE: usize = 127;
 
-/// How many places a step of the census looks at.
+/// How many positions one step of the census visits.
 const CENSUS_STEP: usize = 32;
 
-/// Reuses are counted this many at a time. One by one, each would wait for the address of its count.
+/// Reuses are counted in batches of this size. If each were counted at once, it would stall on
+/// computing the address of its counter.
 const BATCH: usize = 32;
 
 #[derive(Clone, Copy, Default)]
 enum Stage {
     #[default]
-    Rest,
+    Idle,
     Census {
         from: usize,
     },
-    Study {
+    Estimate {
         class: usize,
     },
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Lessons {
+pub(super) struct Trainer {
     pub(super) now: Time,
-    /// The last time before the next step.
-    rest_until: Time,
+    /// The next training step runs at the first request after this time.
+    idle_until: Time,
     stage: Stage,
-    table: Table,
+    table: ReuseTable,
     gaps: Gaps,
-    /// The first `uncounted` are the class and age of reuses.
+    /// The first `uncounted` elements are the class and age of reuses that are not yet in the table.
     batch: [(u8, u32); BATCH],
     uncounted: usize,
-    review: Review,
-    /// When the last lesson began.
+    monitor: Monitor,
+    /// The time at which the last round began.
     since: Time,
-    /// How many uses the table rests on. The fewer, the sooner comes the next lesson.
+    /// How many requests the table's counts are based on. The fewer they are, the sooner the next round starts.
     experience: u32,
-    /// Lessons begin at least this many uses apart, so that each use bears little of their cost.
+    /// Rounds begin at least this many requests apart, which keeps their cost per request low.
     least_interval: u32,
-    /// The share of the counts that this lesson keeps.
+    /// The share of the old counts that this round keeps.
     kept: f32,
-    /// The census looks at one place in this many, and begins one place further each time.
+    /// The census visits every `stride`th position. It starts at `offset`, which advances by one in each round.
     stride: usize,
     offset: usize,
 }
 
-impl Lessons {
-    /// Must come before each use.
+impl Trainer {
+    /// Advances the clock, and runs a training step if one is due. Call this before each request.
     #[inline(always)]
     pub(super) fn tick(&mut self, histories: &mut Histories) {
-        let is_due = self.now == self.rest_until;
+        let is_due = self.now == self.idle_until;
         self.now = self.now.wrapping_add(1);
         if is_due {
             self.step(histories);
@@ -72,7 +74,7 @@ impl Lessons {
     #[inline(always)]
     pub(super) fn note_reuse(&mut self, history: History) -> History {
         let used = history.used(self.now, &self.gaps);
-        // The age that it had while it waited for this use, as `worth` saw it.
+        // Subtracting 1 gives the age that `score` last saw while the key waited for this use.
         self.batch[self.uncounted % BATCH] = (history.class, history.age(self.now).wrapping_sub(1));
         self.uncounted += 1;
         if self.uncounted == BATCH {
@@ -85,14 +87,14 @@ impl Lessons {
     #[inline(never)]
     fn count_batch(&mut self) {
         let batch = &self.batch[..core::mem::take(&mut self.uncounted)];
-        self.review.note_reuses(batch.iter().map(|&(_, age)| age));
+        self.monitor.note_reuses(batch.iter().map(|&(_, age)| age));
         batch.iter().for_each(|&(class, age)| self.table.count_reused(class, age));
         let uses = self.now.wrapping_sub(self.since);
-        if matches!(self.stage, Stage::Rest)
+        if matches!(self.stage, Stage::Idle)
             && uses > self.least_interval
-            && self.review.is_urgent(uses)
+            && self.monitor.is_urgent(uses)
         {
-            self.rest_until = self.now;
+            self.idle_until = self.now;
         }
     }
 
@@ -103,26 +105,26 @@ impl Lessons {
 
     #[inline(always)]
     pub(super) fn note_miss(&mut self, weight: Weight, cost: Cost) {
-        self.review.note_miss(weight, cost);
+        self.monitor.note_miss(weight, cost);
     }
 
     #[inline(always)]
     pub(super) fn note_full(&mut self, total_weight: u64) {
-        self.review.full_weight = total_weight;
+        self.monitor.full_weight = total_weight;
     }
 
     #[inline(always)]
-    pub(super) fn worth(&self, history: History) -> u32 {
-        self.table.worth(history, self.now)
+    pub(super) fn score(&self, history: History) -> u32 {
+        self.table.score(history, self.now)
     }
 
     #[cold]
     #[inline(never)]
     fn step(&mut self, histories: &mut Histories) {
         let (len, span) = (histories.held.len(), histories.span());
-        self.rest_until = self.now;
+        self.idle_until = self.now;
         self.stage = match self.stage {
-            Stage::Rest => {
+            Stage::Idle => {
                 self.begin(len, span);
                 Stage::Census { from: self.offset }
             }
@@ -132,19 +134,19 @@ impl Lessons {
                 Stage::Census { from: end }
             }
             Stage::Census { .. } => {
-                let seen = self.review.lru_len(len) / self.stride as f32;
-                self.review.lru_age = self.table.age_of_newest(seen);
-                Stage::Study { class: 0 }
+                let seen = self.monitor.lru_len(len) / self.stride as f32;
+                self.monitor.lru_age = self.table.age_of_newest(seen);
+                Stage::Estimate { class: 0 }
             }
-            Stage::Study { class } if class < CLASSES => {
-                self.table.study(class, &self.gaps, self.stride, self.kept);
-                self.table.rate(class, self.review.follows_lru);
-                Stage::Study { class: class + 1 }
+            Stage::Estimate { class } if class < CLASSES => {
+                self.table.estimate(class, &self.gaps, self.stride, self.kept);
+                self.table.rate(class, self.monitor.follows_lru);
+                Stage::Estimate { class: class + 1 }
             }
-            Stage::Study { .. } => {
+            Stage::Estimate { .. } => {
                 let spent = self.now.wrapping_sub(self.since);
-                self.rest_until = self.now.wrapping_add(self.interval(span).saturating_sub(spent));
-                Stage::Rest
+                self.idle_until = self.now.wrapping_add(self.interval(span).saturating_sub(spent));
+                Stage::Idle
             }
         };
     }
@@ -154,9 +156,9 @@ impl Lessons {
         self.gaps = Gaps::new(len);
         self.count_batch();
         let uses = self.now.wrapping_sub(core::mem::replace(&mut self.since, self.now));
-        let trust = self.review.close(uses, len);
-        self.kept = trust.share_of_counts;
-        self.experience = self.experience.saturating_add(uses) / trust.divisor_of_experience;
+        let decay = self.monitor.close(uses, len);
+        self.kept = decay.share_of_counts;
+        self.experience = self.experience.saturating_add(uses) / decay.divisor_of_experience;
         self.least_interval = (span as u32 / 2).clamp(64, LONGEST_INTERVAL);
         self.stride = (span / 2048).min(WIDEST_STRIDE) | 1;
         self.offset = (self.offset + 1) % self.stride;
@@ -170,7 +172,7 @@ impl Lessons {
         }
     }
 
-    /// From the start of one lesson to the next, in uses.
+    /// Returns the number of requests from the start of one round to the start of the next.
     fn interval(&self, span: usize) -> u32 {
         let when_settled = (span as u32).saturating_mul(256).min(32_768);
         (self.experience / 8).min(when_settled).max(self.least_interval)
@@ -203,8 +205,8 @@ mod tests {
     #[test]
     fn the_clock_wraps_without_a_trace() {
         let [mut new, mut old] = [(); 2].map(|()| Cache::with_hasher(50, FixedState::default()));
-        let (lessons, late) = (&mut old.policy.lessons, Time::MAX - 10_000);
-        (lessons.now, lessons.rest_until, lessons.since) = (late, late, late);
+        let (trainer, late) = (&mut old.policy.trainer, Time::MAX - 10_000);
+        (trainer.now, trainer.idle_until, trainer.since) = (late, late, late);
         assert_eq!(hits(&mut new), hits(&mut old));
     }
 
@@ -213,13 +215,13 @@ mod tests {
         let mut cache = Cache::with_hasher(5000, FixedState::default());
         cache.extend((0..5000).map(|key| (key, ())));
         for _ in 0..1000 {
-            // As if the longest rest had passed in hits of one key.
-            let lessons = &mut cache.policy.lessons;
-            lessons.now = lessons.now.wrapping_add(LONGEST_INTERVAL);
-            lessons.rest_until = lessons.now;
+            // This simulates the longest interval between rounds, filled with hits on one key.
+            let trainer = &mut cache.policy.trainer;
+            trainer.now = trainer.now.wrapping_add(LONGEST_INTERVAL);
+            trainer.idle_until = trainer.now;
             (0..200).for_each(|_| _ = cache.get(&0));
         }
-        let ages = cache.store.order.held.iter().skip(1).map(|it| it.age(cache.policy.lessons.now));
+        let ages = cache.store.order.held.iter().skip(1).map(|it| it.age(cache.policy.trainer.now));
         assert!(
             ages.into_iter().all(|age| (MAX_AGE..MAX_AGE + 10 * LONGEST_INTERVAL).contains(&age))
         );
