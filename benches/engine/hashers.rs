@@ -1,4 +1,5 @@
-//! What weak hashers, and unlucky orders of keys, cost `Cache`.
+//! Measures how much slower `Cache` is with a weak hasher, or when it is filled in another cache's
+//! iteration order.
 
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
@@ -9,7 +10,7 @@ use grimoire_lab::internals::{Grid, median, time};
 const CAPACITIES: [u64; 3] = [1000, 20_000, 200_000];
 const ROUNDS: usize = 9;
 
-/// One `u64` times a constant, and then shifted right.
+/// A weak hasher, which multiplies one `u64` by `FACTOR` and shifts the product right by `SHIFT` bits.
 #[derive(Default)]
 struct Weak<const FACTOR: u64, const SHIFT: u32>(u64);
 
@@ -29,7 +30,7 @@ impl<const FACTOR: u64, const SHIFT: u32> Hasher for Weak<FACTOR, SHIFT> {
 
 const FX: u64 = 0x517c_c1b7_2722_0a95;
 
-/// Nanoseconds to put every key and then get it.
+/// Returns the nanoseconds that it takes to put all the keys and then look them all up.
 fn cost<S: BuildHasher + Default>(capacity: u64, keys: &[u64]) -> f64 {
     let mut cache = Cache::with_hasher(capacity as usize, S::default());
     let (hits, time) = time(|| {
@@ -68,5 +69,5 @@ pub fn report() {
         paired(&|| cost::<LabHasher>(n, &copied), &|| cost::<LabHasher>(n, &usual))
     });
     rows.push(row("filling in iteration order", copies.into()));
-    println!("{}", Grid::new(["", "cost over the usual, at worst"], rows).markdown());
+    println!("{}", Grid::new(["case", "time relative to the baseline, at worst"], rows).markdown());
 }

@@ -1,4 +1,5 @@
-//! `cargo bench --bench engine [-- speed|hashers|memory|scale]`: the engine's figures, as Markdown.
+//! `cargo bench --bench engine [-- speed|hashers|memory|scale]` measures the general-purpose caches,
+//! and prints the Markdown tables for docs/figures.md.
 
 mod hashers;
 mod memory;
@@ -32,7 +33,7 @@ fn main() {
     ];
     if let Some(unknown) = wanted.iter().find(|wanted| parts.iter().all(|(name, _)| name != wanted))
     {
-        panic!("{unknown} is no part of this benchmark");
+        panic!("unknown benchmark {unknown}; choose from speed, hashers, memory and scale");
     }
     for (name, report) in parts {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

@@ -1,4 +1,4 @@
-//! The heap of a full cache, after churn.
+//! Measures the heap memory per entry of a full cache whose entries have all been replaced twice.
 
 use grimoire_cache::{Cache, LearningCache, Tournament};
 use grimoire_check::internals::name_of;
@@ -7,7 +7,7 @@ use grimoire_lab::internals::{Grid, Heap};
 
 const CAPACITIES: [u64; 5] = [100, 1000, 4097, 15_000, 70_000];
 
-/// Bytes for each entry beyond `own`, at the end and at the peak.
+/// Measures the bytes per entry, minus the `own` bytes of the key and value, at the end and at the peak.
 fn row<C>(name: &str, own: usize, new: fn(usize) -> C, put: fn(&mut C, u64)) -> Vec<String> {
     let cells = CAPACITIES.map(|capacity| {
         let mut heap = Heap::default();
@@ -22,21 +22,22 @@ fn row<C>(name: &str, own: usize, new: fn(usize) -> C, put: fn(&mut C, u64)) -> 
 
 pub fn report() {
     let rows = [
-        row("Tournament, in all", 0, Tournament::new, |book, key| {
+        row("Tournament, total", 0, Tournament::new, |book, key| {
             _ = book.prepare(&name_of(key), 1, 1)
         }),
-        row("Cache, beyond 8 + 8 bytes", 16, Cache::new, |cache, key| _ = cache.put(key, key)),
-        row("Cache, beyond 8 + 4,096 bytes", 4104, Cache::new, |cache, key| {
+        row("Cache, overhead with 8-byte values", 16, Cache::new, |cache, key| {
+            _ = cache.put(key, key)
+        }),
+        row("Cache, overhead with 4,096-byte values", 4104, Cache::new, |cache, key| {
             _ = cache.put(key, [0_u8; 4096])
         }),
         row(
-            "LearningCache, beyond 8 + 8 bytes",
+            "LearningCache, overhead with 8-byte values",
             16,
             |capacity| LearningCache::new(capacity as u64),
             |cache, key| _ = cache.put(key, key),
         ),
     ];
-    let header =
-        ["bytes for each entry (at the peak)".to_owned()].into_iter().chain(CAPACITIES.map(count));
+    let header = ["bytes per entry (peak)".to_owned()].into_iter().chain(CAPACITIES.map(count));
     println!("{}", Grid::new(header, rows).markdown());
 }

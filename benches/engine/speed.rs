@@ -1,4 +1,4 @@
-//! Our general caches against the published crates.
+//! Compares the throughput of our general-purpose caches with that of published crates.
 
 use std::hash::BuildHasher;
 
@@ -15,7 +15,7 @@ const LRU_CRATES: &[&str] = &["schnellru", "lru", "hashlink"];
 /// Under a budget in bytes, an entry weighs from 1 to twice this.
 const MEAN_SIZE: u64 = 500;
 
-/// A row for each of ours and each workload, over all capacities.
+/// Prints one row for each of our caches and each workload, with the mean over all capacities.
 pub fn report() {
     let weighted = vec![
         entrant::<_, ours::WeightedCache<_, BySize>>("WeightedCache", true),
@@ -33,7 +33,7 @@ pub fn report() {
         rows("WeightedCache", &weighted, &["clru", "quick_cache", "GdsfCache", "LearningCache"]),
     ]
     .concat();
-    println!("{}", Grid::new(["ours", "workload", "times as fast as"], table).markdown());
+    println!("{}", Grid::new(["our cache", "workload", "times as fast as"], table).markdown());
 }
 
 fn rows(ours: &str, race: &Race, rivals: &[&str]) -> Vec<Vec<String>> {
@@ -86,7 +86,7 @@ fn learning<K: Key>() -> Vec<Entrant<Access<K>>> {
     ]
 }
 
-/// A recipe's requests, on other keys.
+/// The requests of a generated workload, with each name converted to another type of key.
 struct Rekeyed<K>(Stream, fn(&str) -> Access<K>);
 
 impl<K> Feed<Access<K>> for Rekeyed<K> {
@@ -95,7 +95,8 @@ impl<K> Feed<Access<K>> for Rekeyed<K> {
     }
 }
 
-/// The first of the field runs twice. Its capacity is `per_entry` times the workload's.
+/// Times all the caches in `field`. The first cache is timed twice, to measure the noise. Each cache's
+/// capacity is `per_entry` times the workload's capacity in entries.
 fn cache<K: Clone + Sync + 'static>(
     field: Vec<Entrant<Access<K>>>,
     per_entry: u64,

@@ -1,12 +1,11 @@
-//! cached's `TtlCache`, from version 2. It has no bound.
+//! An adapter for `TtlCache` of the cached crate, version 2 and later. That cache has no capacity limit.
 
 use cached::{Cached, CachedPeek, TtlCache};
 use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, Tracked};
 
-use crate::heard::Heard;
-use crate::setup::LIFETIME;
+use crate::setup::{EvictionLog, LIFETIME};
 
-pub struct Ttl(TtlCache<Tracked, Tracked>, Heard);
+pub struct Ttl(TtlCache<Tracked, Tracked>, EvictionLog);
 
 impl PlainCache for Ttl {
     const POLICY: Policy = Policy::AnyWhenFull;
@@ -17,10 +16,10 @@ impl PlainCache for Ttl {
     }
 
     fn new(_: usize) -> Self {
-        let heard = Heard::default();
-        let listener = heard.clone();
+        let log = EvictionLog::default();
+        let listener = log.clone();
         let builder = TtlCache::builder().ttl(LIFETIME);
-        Self(builder.on_evict(move |key, value| listener.note(key, value)).build().unwrap(), heard)
+        Self(builder.on_evict(move |key, value| listener.note(key, value)).build().unwrap(), log)
     }
 
     fn put(&mut self, key: u64, value: u64) {

@@ -1,4 +1,4 @@
-//! The caches crate, whose newest version is also the one with known bugs.
+//! Adapters for the `caches` crate. Its newest version is also the version with the known bugs.
 
 use caches::{Cache, ResizableCache};
 
@@ -20,7 +20,7 @@ adapter! {
     duplicate => cache.clone();
 }
 
-/// Its caches of other policies differ only in how they are made.
+/// The adapters for the crate's other policies differ only in their constructors.
 macro_rules! any_policy {
     ($name:ident: $type:ident from $least:literal, |$capacity:ident| $($arguments:expr),+) => {
         adapter! {

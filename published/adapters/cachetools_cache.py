@@ -1,8 +1,8 @@
-"""Serves a cache of cachetools to `grimoire check --plain --exec`.
+"""An adapter that lets `grimoire check --plain --exec` test a cache from Python's cachetools.
 
 Usage: cachetools_cache.py lru|weighted|ttl|fifo|lfu|random
 
-`weighted` goes with --weighted, `ttl` with --expire-after-write 100ms, and the last three with
+Check `weighted` with --weighted, `ttl` with --expire-after-write 100ms, and fifo, lfu and random with
 --policy any-when-full.
 """
 
@@ -29,7 +29,7 @@ def put(cache: cachetools.Cache, key: int, value: int) -> None:
     try:
         cache[key] = value
     except ValueError:
-        # It keeps the old value of a key whose new one is too heavy.
+        # cachetools keeps a key's old value if the new value is too heavy, so the adapter removes the key.
         cache.pop(key, None)
 
 

@@ -1,11 +1,11 @@
-//! foyer's cache in memory.
+//! An adapter for foyer's in-memory cache.
 
 use foyer_memory::{Cache, CacheBuilder};
 use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache, Tracked};
 
 use crate::setup::*;
 
-/// Each holds an entry, even if its share of the capacity is nothing.
+/// Each shard keeps one entry, even if its share of the capacity is 0.
 const SHARDS: usize = 8;
 
 pub struct Foyer<const SETUP: u8>(Cache<Tracked, Tracked>);

@@ -1,6 +1,6 @@
-// Serves npm's lru-cache, from version 7, to `grimoire check --plain --exec`:
+// An adapter that lets `grimoire check --plain --exec` test npm's lru-cache, version 7 and later:
 //     node lru-cache.cjs lru|weighted|weighted-anew|ttl
-// `weighted` goes with --weighted, and `ttl` with --expire-after-write 100ms. `weighted-anew` removes
+// Check `weighted` with --weighted, and `ttl` with --expire-after-write 100ms. `weighted-anew` removes
 // a key before each put, which hides one of the two bugs of 7.8.1. The package is looked for in NODE_PATH.
 
 const { createInterface } = require("node:readline");
@@ -11,17 +11,17 @@ const [kind, isAnew] = process.argv[2].split("-");
 /** @type {(value: number) => number} */
 const weightOf = (value) => value % 2 ** 32;
 
-// It takes a start at 0 for none.
+// The clock starts at 1, because lru-cache treats a start time of 0 as no start time.
 let now = 1;
 /** @type {[number, number][]} */
-let heard = [];
+let evictions = [];
 let cache;
 
 /** @type {(capacity: number) => object} */
 function optionsFor(capacity) {
   if (kind === "weighted") return { maxSize: capacity, sizeCalculation: weightOf };
   const expiry = kind === "ttl" && { ttl: 100, ttlResolution: 0, perf: { now: () => now } };
-  return { max: capacity, dispose: (value, key) => heard.push([key, value]), ...expiry };
+  return { max: capacity, dispose: (value, key) => evictions.push([key, value]), ...expiry };
 }
 
 /** @type {Record<string, (first: number, second: number) => unknown>} */
@@ -39,7 +39,7 @@ const calls = {
   contains: (key) => cache.has(key),
   clear: () => cache.clear(),
   keys_oldest_first: () => [...cache.rkeys()],
-  departures: () => (kind === "weighted" ? "not offered" : heard.splice(0)),
+  departures: () => (kind === "weighted" ? "not offered" : evictions.splice(0)),
   wait_ms: (milliseconds) => void (now += milliseconds),
 };
 
@@ -47,7 +47,7 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   const [verb, ...words] = line.split(" ");
   const [first, second] = words.map(Number);
   if (verb === "new") {
-    [cache, heard] = [new LRUCache(optionsFor(first)), []];
+    [cache, evictions] = [new LRUCache(optionsFor(first)), []];
   } else {
     console.log(JSON.stringify(verb in calls ? (calls[verb](first, second) ?? null) : "not offered"));
   }

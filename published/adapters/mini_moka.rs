@@ -1,4 +1,4 @@
-//! mini-moka's `unsync::Cache`.
+//! An adapter for mini-moka's `unsync::Cache`.
 
 use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, Tracked};
 use mini_moka::unsync::Cache;
@@ -32,7 +32,7 @@ impl<const SETUP: u8> PlainCache for MiniMoka<SETUP> {
         (self.get(key), self.0.invalidate(&key)).0
     }
 
-    // `entry_count` has a bug of its own.
+    // `entry_count` has a separate bug, so with `FEWER_CALLS` the adapter counts the entries itself.
     fn len(&self) -> usize {
         offered(SETUP).map_or_else(|_| self.0.iter().count(), |()| self.0.entry_count() as usize)
     }

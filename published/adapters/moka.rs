@@ -1,15 +1,14 @@
-//! moka's `sync::Cache`, from version 0.12.
+//! An adapter for moka's `sync::Cache`, version 0.12 and later.
 
 use grimoire_check::{Expiry, NotOffered, PlainCache, Policy, SharedCache, Tracked, via};
 use moka::sync::Cache;
 
-use crate::heard::Heard;
 use crate::setup::*;
 
-/// Version 0.12.1 has two bugs. This bit of the set-up hides the first.
+/// This `SETUP` flag removes the capacity limit, which hides the first of the two bugs in version 0.12.1.
 pub const UNBOUNDED: u8 = 1 << 7;
 
-pub struct Moka<const SETUP: u8>(Cache<Tracked, Tracked>, Heard);
+pub struct Moka<const SETUP: u8>(Cache<Tracked, Tracked>, EvictionLog);
 
 impl<const SETUP: u8> PlainCache for Moka<SETUP> {
     const POLICY: Policy = Policy::AnyWhenFull;
@@ -21,7 +20,7 @@ impl<const SETUP: u8> PlainCache for Moka<SETUP> {
     }
 
     fn new(capacity: usize) -> Self {
-        let (mut builder, heard) = (Cache::builder(), Heard::default());
+        let (mut builder, log) = (Cache::builder(), EvictionLog::default());
         if SETUP & UNBOUNDED == 0 {
             builder = builder.max_capacity(capacity as u64);
         }
@@ -34,10 +33,10 @@ impl<const SETUP: u8> PlainCache for Moka<SETUP> {
             Expiry::AfterUse(lifetime) => builder.time_to_idle(lifetime),
         };
         if SETUP & FEWER_CALLS == 0 {
-            let heard = heard.clone();
-            builder = builder.eviction_listener(move |key, value, _| heard.note(&key, &value));
+            let log = log.clone();
+            builder = builder.eviction_listener(move |key, value, _| log.note(&key, &value));
         }
-        Self(builder.build(), heard)
+        Self(builder.build(), log)
     }
 
     fn put(&mut self, key: u64, value: u64) {

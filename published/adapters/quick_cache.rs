@@ -1,4 +1,4 @@
-//! quick_cache's `sync::Cache`, with more calls than the lab's own registry makes.
+//! An adapter for quick_cache's `sync::Cache`. It calls more methods than the lab's built-in adapter does.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use quick_cache::sync::Cache;
 
 use crate::setup::*;
 
-/// Before version 0.6.19, capacity 1 holds nothing. This bit of the set-up hides that.
+/// This `SETUP` flag skips capacity 1, at which versions before 0.6.19 store nothing.
 pub const FROM_TWO: u8 = 1 << 7;
 
 pub struct QuickCache<const SETUP: u8>(Arc<Cache<Tracked, Tracked>>);
@@ -17,7 +17,7 @@ impl<const SETUP: u8> PlainCache for QuickCache<SETUP> {
     const LEAST_CAPACITY: usize = if SETUP & FROM_TWO != 0 { 2 } else { 1 };
 
     fn most_held(capacity: usize) -> usize {
-        // Each shard rounds up, and there are up to four for each core.
+        // Each shard rounds its capacity up, and there are up to four shards per core.
         capacity + 4 * std::thread::available_parallelism().unwrap().get().next_power_of_two()
     }
 

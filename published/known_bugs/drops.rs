@@ -1,4 +1,4 @@
-//! The old versions that leak.
+//! Adapters for old versions of lru and moka that leak keys or values.
 
 #[cfg(feature = "lru")]
 pub use self::lru::Lru;
@@ -9,7 +9,8 @@ pub use self::moka::Moka;
 mod lru {
     use grimoire_check::{NotOffered, Number, PlainCache, Tracked};
 
-    /// The version that stops leaking values still leaks keys, so it is checked with plain ones.
+    /// The version that fixes the leak of values still leaks keys, so that check uses untracked `u64`
+    /// keys for `K`.
     pub struct Lru<K: Number>(lru::LruCache<K, Tracked>);
 
     impl<K: Number> PlainCache for Lru<K> {
@@ -57,7 +58,7 @@ mod moka {
             Self(Cache::new(capacity as u64))
         }
 
-        // Settling hides another bug, which lasts until version 0.12.2.
+        // Running the pending tasks after each put hides another bug, which was fixed only in version 0.12.2.
         fn put(&mut self, key: u64, value: u64) {
             self.0.insert(key, Tracked::new(value));
             self.settle();

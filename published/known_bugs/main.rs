@@ -1,7 +1,9 @@
-//! Checks one cache of the version that it is built with, and exits with 1 on a finding.
+//! Checks one cache from the crate version that this program was built with, and exits with status 1 if
+//! it finds a bug.
 //!
-//! Usage: known-bugs CACHE SCRIPT [SEED [SECONDS]]. With a seed, it writes a finding's script to the file
-//! SCRIPT, and with no time it plays the default plan of its build. With no seed, it plays that script.
+//! Usage: known-bugs CACHE SCRIPT [SEED [SECONDS]]. With a seed, the program searches for a bug and
+//! writes the failing calls to the file SCRIPT. Without SECONDS, the search uses the default plan for
+//! the build profile. Without a seed, the program replays the calls in SCRIPT.
 
 #![allow(dead_code, unused_imports, unused_macros, reason = "one cache is built at a time")]
 
@@ -20,8 +22,6 @@ mod foyer_crate;
 #[cfg(feature = "hashlink")]
 #[path = "../../src/caches/hashlink.rs"]
 mod hashlink_crate;
-#[path = "../../published/adapters/heard.rs"]
-mod heard;
 #[cfg(feature = "mini-moka")]
 #[path = "../../published/adapters/mini_moka.rs"]
 mod mini_moka_crate;
@@ -47,7 +47,8 @@ use self::setup::{FEWER_CALLS, TIME_TO_IDLE, TIME_TO_LIVE};
 type Check = fn(&Plan) -> Result<Coverage, Finding>;
 type Replay = fn(&str) -> Result<(), Box<dyn Error + Send + Sync>>;
 
-/// A race or a random hasher shows only in some plays of a script.
+/// A bug that depends on a race or on a random hasher shows only in some runs, so a script is repeated
+/// for this long.
 const TIME_FOR_A_SCRIPT: Duration = Duration::from_secs(2);
 
 macro_rules! checks {

@@ -1,4 +1,4 @@
-//! Each serves the version with the bug and the version that mends it.
+//! Adapters for cached, lru and lfu_cache. Each compiles with both the buggy version and the fixed version.
 
 #[cfg(feature = "cached0")]
 use cached0::Cached;
@@ -9,7 +9,8 @@ use crate::adapter::*;
 adapter! {
     SizedCache: cached0::SizedCache<K, u64>, Lru from 1, |cache, key, value, capacity|
     new => cached0::SizedCache::with_size(capacity);
-    // A put of a held key is no use, by design.
+    // In this crate, a put of an existing key deliberately does not update its recency, so the adapter
+    // adds a get.
     put => (cache.cache_set(key.clone(), value), cache.cache_get(&key));
     get => cache.cache_get(key);
     remove => cache.cache_remove(key);
@@ -34,8 +35,8 @@ adapter! {
     clear => cache.clear();
 }
 
-// One version has two bugs, and the check stops at the first. So this adapter has no `resize`, and
-// the next counts the keys itself.
+// lfu_cache 1.2.1 has two bugs, and the check stops at the first. So this adapter omits `resize`, and
+// the next adapter avoids `len` by counting the keys itself.
 #[cfg(feature = "lfu_cache")]
 adapter! {
     Lfu: lfu_cache::LfuCache<K, u64>, Any from 1, |cache, key, value, capacity|

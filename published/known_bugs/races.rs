@@ -1,7 +1,8 @@
-//! The versions of moka with known races. Its adapter for the others needs newer calls.
+//! Adapters for the versions of moka that have known race conditions.
 //!
-//! Their mended versions still have another race, which leaves a removed entry counted and its room
-//! taken. So both count their keys one by one, and are too large to be overfilled.
+//! The fixed versions still have another race, after which a removed entry is still counted and still
+//! uses capacity. To avoid that race, both adapters count their keys by iterating, and use a capacity
+//! that the check cannot fill.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +10,7 @@ use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache};
 
 const ROOMY: usize = 512;
 
-/// `future::Cache`, whose updates got lost.
+/// moka's `future::Cache`, which lost concurrent updates.
 #[cfg(feature = "moka-future")]
 #[derive(Clone)]
 pub struct Future(moka::future::Cache<u64, u64>);
@@ -63,7 +64,8 @@ impl SharedCache for Future {
     }
 }
 
-/// `sync::Cache` of 0.9, which loaded twice. It has no `remove`, so removals take turns.
+/// moka 0.9's `sync::Cache`, which could load a key twice. It has no `remove` that returns the value,
+/// so the adapter does a get and an invalidate under a lock.
 #[cfg(feature = "moka9")]
 #[derive(Clone)]
 pub struct Loading(moka9::sync::Cache<u64, u64>, Arc<Mutex<()>>);

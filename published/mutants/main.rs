@@ -1,6 +1,7 @@
-//! One test for each crate, and one that holds the crate to its unchanged self.
+//! The tests that `../count-mutants` runs on each mutant. One test runs the check on the mutated crate,
+//! and another compares the mutated crate with the original.
 
-/// The adapter is built twice: on the crate that is mutated, and on the original.
+/// Compiles an adapter twice: once for the mutated crate, and once for the original.
 #[allow(unused_macros, reason = "each crate is a feature")]
 macro_rules! tests {
     ($module:ident: $package:ident, $file:literal) => {
@@ -39,8 +40,9 @@ tests!(quick_cache: quick_cache, "quick_cache.rs");
 #[cfg(feature = "schnellru")]
 tests!(schnellru: schnellru, "schnellru.rs");
 
-/// A plain cache has no priorities or pins, so these are checked through the Grimoire that `Cache` holds up.
-/// By its name it runs last, since an endless loop in a Grimoire is not caught.
+/// The check of a plain cache does not use priorities or pins, so this test checks them through
+/// `Tournament`, which is built on `Cache`. The name makes it run last, because the check of a Grimoire
+/// cannot detect an endless loop.
 #[cfg(feature = "grimoire-cache")]
 #[test]
 fn then_check_as_a_grimoire() {
@@ -51,7 +53,8 @@ fn then_check_as_a_grimoire() {
     Plan::new().check_contender(&contender.with_colliding::<Tournament<Colliding>>()).unwrap();
 }
 
-/// Walks an iterator from either end, as the script chooses. It returns the items from the front.
+/// Consumes an iterator from both ends, in an order that the check chooses. Returns the items in
+/// front-to-back order.
 #[allow(dead_code, reason = "each crate is a feature")]
 fn walk<I: DoubleEndedIterator + ExactSizeIterator>(mut items: I) -> Vec<I::Item> {
     let (mut front, mut back) = (Vec::new(), Vec::new());

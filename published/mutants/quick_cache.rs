@@ -134,7 +134,7 @@ impl PlainCache for Adapter {
         key: u64,
         load: &mut dyn FnMut() -> Option<u64>,
     ) -> Result<Option<u64>, NotOffered> {
-        // A value that it declines is kept from its caller.
+        // quick_cache does not return a loaded value that it refuses to store, so the adapter keeps a copy.
         let (cache, key, mut loaded) = (&mut self.0, Tracked::new(key), None);
         let load = || load().inspect(|&it| loaded = Some(it)).map(Tracked::new).ok_or(());
         let held = match via(&["get_or_insert_with", "get_mut_or_insert_with"]) {

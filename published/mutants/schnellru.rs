@@ -96,7 +96,7 @@ impl PlainCache for Adapter {
         key: u64,
         load: &mut dyn FnMut() -> Option<u64>,
     ) -> Result<Option<u64>, NotOffered> {
-        // At capacity 0 it keeps the loaded value from its caller.
+        // At capacity 0, schnellru does not return the loaded value, so the adapter keeps a copy.
         let mut loaded = None;
         let load = || load().inspect(|&it| loaded = Some(it)).map(Tracked::new).ok_or(());
         let held = self.0.get_or_insert_fallible(Tracked::new(key), load);

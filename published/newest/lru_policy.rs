@@ -1,4 +1,4 @@
-//! The caches that promise the exact order of LRU.
+//! Adapters for the crates that promise exact LRU order.
 
 use cached::{Cached as _, CachedPeek};
 
@@ -33,7 +33,7 @@ adapter! {
     duplicate => cache.clone();
 }
 
-// Its `contains_key` is a use, by design.
+// This crate's `contains_key` deliberately updates recency, so the adapter omits it.
 adapter! {
     LruCache: lru_cache::LruCache<K, u64>, Lru from 0, |cache, key, value, capacity|
     new => lru_cache::LruCache::new(capacity);
@@ -48,7 +48,7 @@ adapter! {
     duplicate => cache.clone();
 }
 
-// Its iteration is a use, by design.
+// This crate's iteration deliberately updates recency, so the adapter omits it.
 adapter! {
     LruTimeCache: lru_time_cache::LruCache<K, u64>, Lru from 1, |cache, key, value, capacity|
     new => lru_time_cache::LruCache::with_capacity(capacity);

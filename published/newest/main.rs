@@ -1,6 +1,6 @@
-//! The `grimoire` command, with the newest versions of more published caches on its roster.
+//! The `grimoire` command, with the newest versions of more published caches added as contenders.
 
-#[allow(unused, reason = "a guest is raced as a `PlainCache`")]
+#[allow(unused, reason = "these contenders use only the `PlainCache` part")]
 #[path = "../../src/caches/adapter.rs"]
 mod adapter;
 #[path = "../adapters/cached.rs"]
@@ -9,8 +9,6 @@ mod cached_crate;
 mod caches_crate;
 #[path = "../adapters/foyer.rs"]
 mod foyer_crate;
-#[path = "../adapters/heard.rs"]
-mod heard;
 mod lru_policy;
 #[path = "../adapters/mini_moka.rs"]
 mod mini_moka_crate;
@@ -39,15 +37,15 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     grimoire_lab::run_with([
         Contender::plain::<lru_policy::Cached>("cached", "LRU"),
-        Contender::plain::<cached_crate::Ttl>("cached-ttl", "a time to live, and no bound"),
+        Contender::plain::<cached_crate::Ttl>("cached-ttl", "a TTL, and no capacity limit"),
         Contender::plain::<caches_crate::RawLru>("caches-raw", "LRU"),
         Contender::plain::<caches_crate::Adaptive>("caches-adaptive", "ARC"),
         Contender::plain::<caches_crate::TwoQueue>("caches-two-queue", "2Q"),
         Contender::plain::<caches_crate::Segmented>("caches-segmented", "segmented LRU"),
-        Contender::shared::<foyer_crate::Foyer<0>>("foyer", "LRU, in shards"),
+        Contender::shared::<foyer_crate::Foyer<0>>("foyer", "sharded LRU"),
         Contender::shared::<foyer_crate::Foyer<FEWER_CALLS>>(
             "foyer-uncleared",
-            "the same, with no clear",
+            "sharded LRU, never cleared",
         ),
         Contender::plain::<lru_policy::Intrusive>("intrusive-lru-cache", "LRU"),
         Contender::plain::<other_policies::Lfu>("lfu_cache", "LFU"),
@@ -63,14 +61,11 @@ fn main() -> ExitCode {
             "moka-idle",
             "TinyLFU, with a time to idle",
         ),
-        Contender::plain::<moka_crate::Moka<TIME_TO_LIVE>>(
-            "moka-ttl",
-            "TinyLFU, with a time to live",
-        ),
+        Contender::plain::<moka_crate::Moka<TIME_TO_LIVE>>("moka-ttl", "TinyLFU, with a TTL"),
         Contender::plain::<moka_crate::Moka<WEIGHTED>>("moka-weighted", "TinyLFU, with weights"),
         Contender::shared::<quick_cache_crate::QuickCache<0>>(
             "quick_cache-full",
-            "in shards, with loading",
+            "sharded, with loading",
         ),
         Contender::plain::<other_policies::SieveCache>("sieve-cache", "SIEVE"),
         Contender::plain::<size_lru_crate::SizeLru>("size_lru", "LHD, with weights"),

@@ -1,11 +1,11 @@
-//! mini-moka's `sync::Cache`.
+//! An adapter for mini-moka's `sync::Cache`.
 
 use std::sync::{Arc, Mutex};
 
 use grimoire_check::{NotOffered, PlainCache, Policy, SharedCache, Tracked};
 use mini_moka::sync::{Cache, ConcurrentCacheExt};
 
-/// It has no `remove`, so removals take turns.
+/// The cache has no `remove` that returns the value, so the adapter does a get and an invalidate under a lock.
 pub struct MiniMoka(Cache<u64, Tracked>, Arc<Mutex<()>>);
 
 impl PlainCache for MiniMoka {

@@ -1,4 +1,4 @@
-//! The caches of other policies.
+//! Adapters for an LFU cache and a SIEVE cache.
 
 use crate::adapter::*;
 

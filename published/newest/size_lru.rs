@@ -1,8 +1,8 @@
-//! size_lru, which evicts by hit density.
+//! An adapter for size_lru, which evicts by hit density (LHD).
 
 use grimoire_check::{PlainCache, Policy, weight_of};
 
-/// It charges 96 more than an entry's size, so a unit of weight is this many of its own.
+/// size_lru adds 96 to each entry's size, so the adapter scales one unit of weight to this many of its units.
 const UNIT: u32 = 128;
 
 pub struct SizeLru(size_lru::Lhd<u64, u64>, usize);
@@ -16,7 +16,8 @@ impl PlainCache for SizeLru {
     }
 
     fn put(&mut self, key: u64, value: u64) {
-        // It stores an entry that is over the whole budget.
+        // size_lru would store an entry that exceeds the whole budget, so the adapter refuses such an
+        // entry itself.
         match weight_of(value) {
             weight if weight as usize > self.1 => self.0.rm(&key),
             weight => self.0.set(key, value, weight * UNIT - 96),

@@ -1,11 +1,11 @@
-//! TinyUFO, the cache of the Pingora proxy.
+//! An adapter for TinyUFO, the cache of the Pingora proxy.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use grimoire_check::{PlainCache, Policy, SharedCache};
 
-/// It has no count, so the keys that were put are kept for one.
+/// TinyUFO has no `len`, so the adapter remembers the inserted keys and counts those that are still cached.
 #[derive(Clone)]
 pub struct TinyUfo(Arc<tinyufo::TinyUfo<u64, u64>>, Arc<Mutex<BTreeSet<u64>>>);
 

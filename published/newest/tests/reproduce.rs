@@ -1,5 +1,6 @@
-//! What the checker found in these versions, with no code of the lab. Each test passes while the
-//! crate behaves as docs/published-caches.md says. Those with threads take two cores.
+//! Reproduces the bugs that the checker found in these crates, without using any of the lab's code.
+//! Each test passes as long as the crate still has the bug that docs/published-caches.md describes. The
+//! tests with threads need two cores.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -160,7 +161,7 @@ fn moka_serves_an_entry_after_a_clear_if_another_thread_clears_too() {
     assert!(was_served && !(0..100_000).any(is_served));
 }
 
-/// Runs the two on two threads at once.
+/// Runs the two closures on two threads, starting at the same moment.
 fn together<T: Send>(one: impl Fn() -> T + Sync, other: impl Fn() -> T + Sync) -> [T; 2] {
     let ready = AtomicUsize::new(0);
     let start = || {
