@@ -1,3 +1,5 @@
+//! Benchmarks this cache beside published ones: `cargo bench`.
+
 #[path = "../tests/adapter/mod.rs"]
 mod adapter;
 

@@ -1,4 +1,5 @@
-//! The `grimoire` command, with this cache on its roster: `cargo run --release --example lab -- pick`.
+//! The `grimoire` command, with this cache added to its contenders: `cargo run --release --example lab --
+//! pick`.
 
 #[path = "../tests/adapter/mod.rs"]
 mod adapter;
@@ -8,7 +9,7 @@ use std::process::ExitCode;
 use adapter::Mine;
 use grimoire_lab::{Contender, CountingAllocator};
 
-// It measures memory, and finds leaks.
+// The lab needs this allocator to measure memory and to find leaks.
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 

@@ -1,4 +1,4 @@
-//! A small LRU cache. It knows nothing of the lab.
+//! A small LRU cache, as an example of a cache to test. It does not depend on the lab.
 
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, HashMap};
@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 
 pub struct Lru<K, V, S = RandomState> {
     capacity: usize,
-    /// It counts uses.
+    /// A counter that goes up with each access.
     clock: u64,
     /// Each value, with the time of its last use.
     entries: HashMap<K, (V, u64), S>,

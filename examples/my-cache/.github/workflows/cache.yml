@@ -1,4 +1,5 @@
-# Fails a pull request that makes the cache wrong, slower or larger, or gives it a cliff.
+# Fails a pull request that makes the cache wrong, slower or larger, or adds a cliff:
+# a pattern of calls on which the cache is slow, pauses or leaks.
 name: cache
 on: pull_request
 
@@ -23,11 +24,11 @@ jobs:
           cargo build --release --example lab
           cp target/release/examples/lab target/lab-after
 
-      # A hash table that rehashes has a pause, and this cache accepts that. `compare` fails only on a
-      # kind of cliff that the base did not have.
+      # A hash table that rehashes pauses, so this step ignores pauses. `compare` below fails only on a
+      # kind of cliff that the base commit did not have.
       - run: target/lab-after hunt --impl mine --kind slow,leak
 
-      - name: Race both on this machine, and compare
+      - name: Benchmark both on this machine, and compare
         shell: bash # with pipefail
         run: |
           target/lab-before pick --out target/before

@@ -1,8 +1,8 @@
-//! The one adapter, for the test, the fuzz target, the benchmark and the command.
+//! The adapter through which the test, the fuzz target, the benchmark and the command all call the cache.
 
 use grimoire_check::{LabHasher, Number, PlainCache, via};
 
-/// `N` is `Tracked` to find what leaks, and `u64` to be timed.
+/// Use `Tracked` for `N` to find leaks, and `u64` to time the cache.
 pub struct Mine<N>(my_cache::Lru<N, N, LabHasher>);
 
 impl<N: Number> PlainCache for Mine<N> {
@@ -15,7 +15,7 @@ impl<N: Number> PlainCache for Mine<N> {
     }
 
     fn get(&mut self, key: u64) -> Option<u64> {
-        // List every method that does the same. A script chooses, and a benchmark times the first.
+        // List all equivalent methods. The check chooses among them, and a benchmark times the first.
         match via(&["get", "get_mut"]) {
             "get" => self.0.get(&key).map(N::get),
             _ => self.0.get_mut(&key).map(|value| value.get()),
