@@ -1,9 +1,10 @@
-//! Tests and fuzzes a cache against an oracle.
+//! Tests and fuzzes a cache by comparing it with a reference model.
 //!
-//! For any cache, implement [`PlainCache`]. Then call [`check_plain`] in a test, and [`fuzz_plain`]
-//! in a fuzz target. For a [`Grimoire`], call [`check`] and [`fuzz()`]. A [`Plan`] sets your own
-//! seed and budget. A failure comes back as a [`Finding`]: a shrunk script, what went wrong, and the
-//! rule that was broken.
+//! For any cache, implement [`PlainCache`]. Then call [`check_plain`] in a test, and [`fuzz_plain`] in a fuzz
+//! target. For a [`Grimoire`], call [`check`] and [`fuzz()`]. Use a [`Plan`] to set your own seed and budget.
+//!
+//! A check runs *scripts*, which are lists of calls. It reports a failure as a [`Finding`]: the failing script,
+//! shrunk to as few calls as possible, what went wrong, and the rule that was broken.
 
 // What `internals` hands to the lab is no part of the API.
 #![allow(missing_docs)]
@@ -34,21 +35,23 @@ pub use crate::models::policy::Policy;
 pub use crate::models::promises::{Expiry, weight_of};
 pub use crate::script::NotOffered;
 
-/// Holds an implementation against the rules, by the default [`Plan`].
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Checks a [`Grimoire`] against the reference model, with the default [`Plan`].
 ///
-/// A debug build plays less than a release build, and the result says which it was.
+/// A debug build makes fewer calls than a release build, and the result says which plan ran.
 ///
 /// ```no_run
 /// grimoire_check::check::<grimoire_cache::Slab>().unwrap();
 /// ```
 ///
 /// # Errors
-/// The first script on which it answers wrongly or panics, shrunk.
+/// The first script on which the Grimoire answers wrongly or panics, after shrinking.
 pub fn check<G: Grimoire + Clone + 'static>() -> Result<Coverage, Finding> {
     Plan::new().check::<G>()
 }
 
-/// Holds an implementation against the rules on one script, such as a saved finding.
+/// Checks a [`Grimoire`] on one script, such as the script of a saved finding.
 ///
 /// ```
 /// let script = "new 1\nprepare ward 2 2\nbind ward\ncast ward";
@@ -56,17 +59,12 @@ pub fn check<G: Grimoire + Clone + 'static>() -> Result<Coverage, Finding> {
 /// ```
 ///
 /// # Errors
-/// A [`Finding`], or the line of the script that cannot be read.
-pub fn check_script<G: Grimoire + Clone + 'static>(
-    script: &str,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+/// A [`Finding`], or the line of the script that cannot be parsed.
+pub fn check_script<G: Grimoire + Clone + 'static>(script: &str) -> Result<(), AnyError> {
     play_script(&Contender::unnamed::<G>(), script)
 }
 
-fn play_script(
-    mut cache: &Contender,
-    script: &str,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+fn play_script(mut cache: &Contender, script: &str) -> Result<(), AnyError> {
     let calls =
         script::parse(script, &models::tables()).map_err(|cause| format!("the script{cause}"))?;
     cache.model.admits_all(&calls)?;
@@ -79,90 +77,85 @@ fn play_script(
     }
 }
 
-/// The body of a fuzz target: decodes any bytes as a script, and holds an implementation against
-/// the rules on it.
+/// The body of a fuzz target: decodes any bytes as a script, and checks a [`Grimoire`] on that script.
 ///
 /// ```
 /// grimoire_check::fuzz::<grimoire_cache::Slab>(b"whatever the fuzzer made");
 /// ```
 ///
 /// # Panics
-/// With the [`Finding`], if there is one. Under `cargo fuzz`, the shrunk script is also written
-/// to a file beside the fuzzer's own artifact.
+/// Panics with the [`Finding`], if there is one. Under `cargo fuzz`, the shrunk script is also written to a
+/// file beside the fuzzer's own artifact.
 pub fn fuzz<G: Grimoire + Clone + 'static>(data: &[u8]) {
     search::fuzzing::follow_the_rules(&[Contender::unnamed::<G>()], data);
 }
 
-/// Holds any cache to its [`Policy`], by the default [`Plan`]. See [`PlainCache`] for an example.
+/// Checks any cache against its declared [`Policy`], with the default [`Plan`]. See [`PlainCache`] for an
+/// example.
 ///
-/// For a plain LRU cache, a debug build plays about ten seconds, and a release build 24 times as
-/// many calls. The cache is made and called on other threads. If a call never returns, its thread
+/// For a simple LRU cache, a debug build runs for about ten seconds, and a release build makes at least 30
+/// times as many calls. The cache is created and called on other threads. If a call never returns, its thread
 /// is left running.
 ///
 /// # Errors
-/// The first script on which it answers wrongly, panics or hangs, shrunk.
+/// The first script on which the cache answers wrongly, panics or hangs, after shrinking.
 pub fn check_plain<C: PlainCache>() -> Result<Coverage, Finding> {
     Plan::new().check_plain::<C>()
 }
 
-/// As [`check_script`], for any cache.
+/// Checks any cache on one script, such as the script of a saved finding.
 ///
 /// # Errors
-/// A [`Finding`], the line of the script that cannot be read, or a call that the cache does not offer.
-pub fn check_plain_script<C: PlainCache>(
-    script: &str,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+/// A [`Finding`], the line of the script that cannot be parsed, or a call that the cache does not offer.
+pub fn check_plain_script<C: PlainCache>(script: &str) -> Result<(), AnyError> {
     play_script(&Contender::unnamed_plain::<C>(), script)
 }
 
-/// As [`fuzz()`], for any cache.
+/// The body of a fuzz target for any cache. It works as [`fuzz()`] does.
 ///
 /// # Panics
-/// With the [`Finding`], if there is one.
+/// Panics with the [`Finding`], if there is one.
 pub fn fuzz_plain<C: PlainCache>(data: &[u8]) {
     search::fuzzing::follow_the_rules(&[Contender::unnamed_plain::<C>()], data);
 }
 
-/// Plays scripts on two to four threads that share a cache, for ten seconds. It holds the calls on
-/// each key to one order, and the cache that they leave to its other duties. For what one thread can
-/// find, call [`check_plain`] too.
+/// Looks for race conditions for ten seconds, by running scripts on two to four threads that share a cache. The
+/// calls on each key must fit some sequential order, and the cache must still be correct once the threads have
+/// ended. Call [`check_plain`] too, for the bugs that need only one thread.
 ///
 /// # Errors
-/// The first script on which it answers wrongly, panics or hangs, shrunk. That is a proof even if it
-/// does not happen again.
+/// The first script on which the cache answers wrongly, panics or hangs, after shrinking. The finding proves a
+/// bug even if the race does not happen again.
 pub fn check_shared<C: SharedCache>() -> Result<Coverage, Finding> {
     Plan::new().check_shared::<C>()
 }
 
-/// As [`check_plain_script`], for a script that may have threads. It plays the script once, so call it
-/// in a loop.
+/// Like [`check_plain_script`], for a script that may have threads. It runs the script only once, so call it in
+/// a loop to reproduce a race.
 ///
 /// # Errors
-/// A [`Finding`], the line of the script that cannot be read, or a call that the cache does not offer.
-pub fn check_shared_script<C: SharedCache>(
-    script: &str,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+/// A [`Finding`], the line of the script that cannot be parsed, or a call that the cache does not offer.
+pub fn check_shared_script<C: SharedCache>(script: &str) -> Result<(), AnyError> {
     play_script(&Contender::unnamed_shared::<C>(), script)
 }
 
-/// Holds one cache to the answers of another, by the default [`Plan`]: a rewrite to its last release,
-/// or a fast cache to a simple one. It serves for a policy that the lab has no model of.
+/// Checks that two caches give the same answers, with the default [`Plan`]. Use it to compare a rewrite with
+/// its last release, or a fast cache with a simple one, when the lab has no model of their eviction policy.
 ///
-/// Both need a fixed hasher, such as [`LabHasher`]. Only the calls that both offer are made. Entries
-/// that expire are compared only if both offer [`advance`](PlainCache::advance).
+/// Both caches need a hasher with a fixed seed, such as [`LabHasher`]. The check makes only the calls that both
+/// offer, and compares expiry only if both offer [`advance`](PlainCache::advance).
 ///
 /// # Errors
-/// The first script on which they differ, shrunk. If one of them differs from itself, it says that.
+/// The first script on which the caches differ, after shrinking. If a cache is nondeterministic, the finding
+/// says so.
 pub fn check_same<New: PlainCache, Old: PlainCache>() -> Result<Coverage, Finding> {
     Plan::new().check_same::<New, Old>()
 }
 
-/// As [`check_same`], on one script.
+/// Like [`check_same`], on one script.
 ///
 /// # Errors
-/// A [`Finding`], the line of the script that cannot be read, or a call that one of them does not offer.
-pub fn check_same_script<New: PlainCache, Old: PlainCache>(
-    script: &str,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+/// A [`Finding`], the line of the script that cannot be parsed, or a call that either cache does not offer.
+pub fn check_same_script<New: PlainCache, Old: PlainCache>(script: &str) -> Result<(), AnyError> {
     play_script(&api::same::pair::<New, Old>(models::same::same_as::<New, Old>())?, script)
 }

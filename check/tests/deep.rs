@@ -1,5 +1,5 @@
-//! Faults that the five required calls do not show: in a synonym, in a validator, in what a use is
-//! worth, after a long run, after a panic, and in memory.
+//! Tests that the check finds bugs that the five required calls do not show: in an equivalent method, in
+//! internal state, in scan resistance, after a long run, after a panic, and in unsafe code.
 
 #![allow(unsafe_code, reason = "the faults are those of unsafe code")]
 
@@ -31,6 +31,7 @@ const A_PANIC_LEAVES_A_LOAD_PENDING: u8 = 14;
 const CLEAR_MISSES_A_NEW_TABLE: u8 = 15;
 const RESIZE_HANGS: u8 = 16;
 const SPOILS_A_VALUE_BY_CHANCE: u8 = 17;
+const ABORTS_ONLY_ONCE: u8 = 18;
 
 static TOYS_MADE: AtomicU64 = AtomicU64::new(0);
 
@@ -66,6 +67,9 @@ impl<const FAULT: u8, const IS_LRU: bool> PlainCache for Toy<FAULT, IS_LRU> {
     const POLICY: Policy = if IS_LRU { Policy::Lru } else { Policy::Any };
 
     fn new(capacity: usize) -> Self {
+        if FAULT == ABORTS_ONLY_ONCE && std::env::var_os("GRIMOIRE_ISOLATE").is_none() {
+            std::process::abort();
+        }
         let is_unlucky = FAULT == SPOILS_A_VALUE_BY_CHANCE
             && TOYS_MADE.fetch_add(1, Ordering::Relaxed).is_multiple_of(7);
         Self {
@@ -239,9 +243,9 @@ fn is_found<const FAULT: u8, const IS_LRU: bool>(
 #[test]
 fn a_sound_cache_passes_even_if_a_panic_poisons_its_lock() {
     let text = PLAN.check_plain::<Toy<SOUND>>().unwrap().to_string();
-    assert!(text.contains("invariants held in") && text.contains("a loader panicked"), "{text}");
+    assert!(text.contains("invariants held in") && text.contains("a loader panic"), "{text}");
     let text = PLAN.check_plain::<Shared<SOUND>>().unwrap().to_string();
-    assert!(text.contains("no `invariants`") && text.contains("a loader panicked"), "{text}");
+    assert!(text.contains("no `invariants`") && text.contains("a loader panic"), "{text}");
     PLAN.check_same::<Toy<SECOND_CHOICE_MATTERS>, Toy<SECOND_CHOICE_MATTERS>>().unwrap();
 }
 
@@ -261,7 +265,7 @@ fn a_planted_panic_that_never_came_excuses_no_hang() {
 #[test]
 fn a_finding_keeps_only_the_choices_that_it_needs() {
     let text = is_found::<GET_MUT_IS_NO_USE, true>(PLAN, 6, "get 1 via get_mut\\n");
-    assert!(text.matches("via").count() == 2 && !text.contains("If it"), "{text}");
+    assert!(text.matches("via").count() == 2 && !text.contains("\nIf "), "{text}");
     is_found::<SECOND_CHOICE_MATTERS, true>(PLAN, 3, " via put via put___anew\n");
     let race = Plan::new().calls(20_000).shrink_time(std::time::Duration::ZERO);
     let script = race.check_shared::<Shared<SECOND_CHOICE_MATTERS>>().unwrap_err().script();
@@ -340,28 +344,7 @@ mod crashing {
     #[test]
     #[ignore = "it crashes"]
     fn only_once() {
-        struct Fickle;
-
-        impl PlainCache for Fickle {
-            fn new(_: usize) -> Self {
-                std::env::var_os("GRIMOIRE_ISOLATE").map_or_else(|| std::process::abort(), |_| Self)
-            }
-
-            fn put(&mut self, _: u64, _: u64) {}
-
-            fn get(&mut self, _: u64) -> Option<u64> {
-                None
-            }
-
-            fn remove(&mut self, _: u64) -> Option<u64> {
-                None
-            }
-
-            fn len(&self) -> usize {
-                0
-            }
-        }
-        check_plain_script::<Fickle>("new 1").unwrap();
+        check_plain_script::<Toy<ABORTS_ONLY_ONCE>>("new 1").unwrap();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Caches that are wrong are caught and explained, and caches that only differ pass.
+//! Tests that wrong caches are caught and explained, and that caches that only differ in design pass.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -145,15 +145,15 @@ fn an_lru_is_held_to_the_exact_order() {
     is_caught::<Lru<CONTAINS_IS_A_USE>>(
         6,
         &[
-            "Rule: contains is not a use.",
-            "leave it out of the adapter",
+            "Rule: contains does not change the LRU order.",
+            "leave that call out of the adapter",
             "PlainCache::put(&mut cache, 1, 1);",
         ],
     );
-    is_caught::<Lru<PUT_AGAIN_KEEPS_VALUE>>(4, &["A put of a held key replaces its value"]);
+    is_caught::<Lru<PUT_AGAIN_KEEPS_VALUE>>(4, &["A put of a cached key replaces its value"]);
     is_caught::<Lru<KEYS_OF_32_BITS>>(4, &[]);
     is_caught::<Lru<CLONE_SHUFFLES>>(8, &["A clone behaves exactly"]);
-    is_caught::<Lru<FIRST_IN_FIRST_OUT>>(6, &["A get that hits is a use", "declare Policy::Any"]);
+    is_caught::<Lru<FIRST_IN_FIRST_OUT>>(6, &["A get that hits makes", "declare Policy::Any"]);
     is_caught::<Lru<PANICS_ON_THE_300TH_EVICTION>>(400, &["worn out"]);
 }
 
@@ -161,16 +161,16 @@ fn an_lru_is_held_to_the_exact_order() {
 fn any_cache_is_held_to_its_duties() {
     is_caught::<Any<PUT_AGAIN_KEEPS_VALUE>>(
         4,
-        &["no value but the last one put", "check_plain_script"],
+        &["any value but the last one put", "check_plain_script"],
     );
     is_caught::<Any<REMOVE_ONLY_LOOKS>>(4, &[]);
     is_caught::<Any<KEYS_OF_32_BITS>>(4, &[]);
     is_caught::<Any<ONE_TOO_MANY>>(7, &["never holds more than its capacity", "in `most_held`"]);
-    is_caught::<Any<LEN_FORGETS_REMOVALS>>(4, &["len is 1, and at most 0 keys can be found"]);
+    is_caught::<Any<LEN_FORGETS_REMOVALS>>(4, &["len is 1, but at most 0 keys can be found"]);
     is_caught::<Any<LEN_STOPS_AT_5>>(14, &["6 keys since len answered 5"]);
     is_caught::<Any<KEEPS_NOTHING>>(2, &["only 0 keys can be found"]);
     is_caught::<Any<KEEPS_NOTHING_ONCE_FULL>>(10, &["has room for 75%"]);
-    is_caught::<Any<REMOVE_RETURNS_NOTHING>>(202, &["keeps a key"]);
+    is_caught::<Any<REMOVE_RETURNS_NOTHING>>(202, &["must keep a key"]);
 }
 
 #[test]
@@ -211,7 +211,7 @@ fn a_legitimate_difference_passes_and_the_missing_calls_are_named() {
     assert!(
         text.contains("not checked: peek, pop_oldest, clear")
             && text.contains("drops are not checked")
-            && text.contains("32,768 or more: not reached")
+            && text.contains("32,768 or more entries: not reached")
     );
 }
 
@@ -242,12 +242,12 @@ fn a_saved_script_is_played_again() {
     let script = "new 2\nput 1 1\nremove 1\nget 1";
     assert!(check_plain_script::<Any<NONE>>(script).is_ok());
     let error = check_plain_script::<Any<REMOVE_ONLY_LOOKS>>(script).unwrap_err();
-    assert!(error.to_string().contains("stays gone"));
+    assert!(error.to_string().contains("stays absent"));
     assert!(
         check_plain_script::<Any<REMOVE_ONLY_LOOKS>>("new 2\nput 1 1\nremove 1\nremove 1").is_err()
     );
     for (script, cause) in
-        [("new 1\nlen", "below its least capacity, 2"), ("new 2\nheld", "for a Grimoire")]
+        [("new 1\nlen", "below the cache's least capacity, 2"), ("new 2\nheld", "for a Grimoire")]
     {
         assert!(check_plain_script::<Any<NONE>>(script).unwrap_err().to_string().contains(cause));
     }

@@ -1,4 +1,4 @@
-//! `Policy::Sieve`, against a SIEVE that is written another way.
+//! Tests `Policy::Sieve` against an independently written SIEVE.
 
 use grimoire_check::{NotOffered, PlainCache, Plan, Policy, check_plain_script};
 

@@ -1,7 +1,9 @@
-//! Each duty of a shared cache is enforced, and no habit of a sound one is accused.
+//! Tests that the check finds each kind of race in a shared cache, with no false alarms on a correct one.
+
+mod busy;
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -212,20 +214,7 @@ fn no_habit_is_accused_on_a_quiet_machine_or_a_busy_one() {
         checks.iter().try_for_each(|check| check(&plan).map(drop))
     };
     all_pass(150_000).unwrap();
-    let is_done = AtomicBool::new(false);
-    let outcome = std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| {
-                while !is_done.load(Relaxed) {
-                    std::hint::spin_loop()
-                }
-            });
-        }
-        let outcome = all_pass(20_000);
-        is_done.store(true, Relaxed);
-        outcome
-    });
-    outcome.unwrap();
+    busy::with_spinning_threads(1, || all_pass(20_000)).unwrap();
 }
 
 #[test]
@@ -245,20 +234,20 @@ fn a_lost_update_is_shown_in_columns_with_a_test_that_loops() {
 
 #[test]
 fn a_second_load_is_found_whatever_the_policy() {
-    is_found::<LOAD_DOES_NOT_LOOK_AGAIN>("run one loader");
+    is_found::<LOAD_DOES_NOT_LOOK_AGAIN>("only one loader runs");
 }
 
 #[test]
 fn calls_that_have_no_order_are_found() {
-    is_found::<GET_PUTS_BACK>("cannot be put in one order");
-    is_found::<REMOVE_IN_TWO_STEPS>("cannot be put in one order");
+    is_found::<GET_PUTS_BACK>("No sequential order explains");
+    is_found::<REMOVE_IN_TWO_STEPS>("No sequential order explains");
 }
 
 #[test]
 fn damage_that_shows_only_later_is_found() {
     is_found::<COUNTS_OUTSIDE_THE_LOCK>("Once the threads have ended");
     is_found::<LOSES_ROOM_IF_CONTENDED>("has room for 75%");
-    is_found::<UNHEARD_IF_CONTENDED>("never heard of");
+    is_found::<UNHEARD_IF_CONTENDED>("never told of");
     is_found::<LEAKS_IF_CONTENDED>("still alive");
 }
 
@@ -292,7 +281,7 @@ fn a_script_with_threads_is_played_as_it_is_printed_or_refused_with_the_cause() 
     assert!(refusal.to_string().contains("for a cache that threads share"));
     for (script, cause) in [
         ("new 1\nthread\nput 1 1", "needs `join`"),
-        ("new 1\nthread\nput 1 1\nthread\nput 2 1\njoin", "1 comes twice"),
+        ("new 1\nthread\nput 1 1\nthread\nput 2 1\njoin", "1 is stored twice"),
         ("new 1\nthread\nwait_ms 1\njoin", "cannot come before"),
         ("new 1\nthread\nget 1\njoin\nthread\njoin", "cannot come after"),
         ("new 1\nthread\npeek 1\njoin", "not offered"),
@@ -309,5 +298,5 @@ fn a_shared_contender_is_checked_on_one_thread_and_on_several() {
     assert!(plan.check_contender(&racy).unwrap_err().script().contains("thread\n"));
     let sound = Contender::shared::<Toy<SOUND>>("sound", "");
     let text = plan.calls(5000).check_contender(&sound).unwrap().to_string();
-    assert!(text.contains("swarm scripts") && text.contains("for 2 to 4 threads"), "{text}");
+    assert!(text.contains("random scripts") && text.contains("for 2 to 4 threads"), "{text}");
 }

@@ -1,4 +1,4 @@
-//! What the crates of Grimoire Lab share. It is no API, and may change in any release.
+//! Helpers that the crates of Grimoire Lab share. They are not a public API, and may change in any release.
 
 #![forbid(unsafe_code)]
 

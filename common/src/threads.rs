@@ -1,16 +1,16 @@
-//! Work on several cores.
+//! Runs a function on the items of a list in parallel.
 
 use std::panic::resume_unwind;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-/// `work` on each item, with a thread for each core. The results are in the items' order.
+/// Runs `work` on each item, with a thread for each core. The results are in the items' order.
 pub fn on_all_cores<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
     on_threads(thread::available_parallelism().map_or(1, usize::from), items, work)
 }
 
-/// As [`on_all_cores`], with this many threads.
+/// Like [`on_all_cores`], with this many threads.
 pub fn on_threads<T: Sync, U: Send>(
     threads: usize,
     items: &[T],
@@ -31,10 +31,10 @@ pub fn on_threads<T: Sync, U: Send>(
     results.into_iter().flatten().collect()
 }
 
-/// `work` on each item, with a thread for each. They all start together, and this thread takes the
-/// first item, so that the others are put on other cores.
+/// Runs `work` on each item, with a thread for each item. The threads all start at the same moment. The calling
+/// thread takes the first item, so that the scheduler puts the others on other cores.
 pub fn side_by_side<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync) -> Vec<U> {
-    /// A thread that waits for the others gives its core up after this many looks.
+    /// A thread that waits for the others yields its core after spinning this many times.
     const SPINS: usize = 200;
 
     let late = AtomicUsize::new(items.len());

@@ -1,6 +1,6 @@
-//! Numbers and users' text in messages.
+//! Formats numbers and users' text for messages.
 
-/// An enum with the words for each variant, and a list of them all.
+/// Defines an enum with a description of each variant (`words`), and a list of all variants (`ALL`).
 #[macro_export]
 macro_rules! worded {
     ($(#[$doc:meta])* $name:ident { $($(#[$why:meta])* $variant:ident: $words:literal,)* }) => {
@@ -34,7 +34,7 @@ pub fn number(text: impl AsRef<[u8]>, what: &str, least: u64, most: u64) -> Resu
     })
 }
 
-/// A count with its thousands marked.
+/// Formats a count with commas between the thousands.
 pub fn count(value: impl TryInto<u64>) -> String {
     match value.try_into().unwrap_or(u64::MAX) {
         value @ ..1000 => value.to_string(),

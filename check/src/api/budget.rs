@@ -1,4 +1,4 @@
-//! How much a plan plays if it sets neither its calls nor its time.
+//! How many calls a check makes if its `Plan` sets neither a number of calls nor a time.
 
 use std::fmt;
 
@@ -15,16 +15,17 @@ pub(crate) enum Budget {
     /// For a debug build.
     Short,
     Full,
-    /// The calls that the variable asks for.
+    /// The number of calls that `GRIMOIRE_CALLS` asks for.
     Asked(u64),
 }
 
 impl Budget {
-    /// Panics if the variable is no number, since a check has no error but a finding.
+    /// Panics if `GRIMOIRE_CALLS` is not a number, since the only error that a check can return is a finding.
     pub(crate) fn of_this_run() -> Self {
         let asked = std::env::var_os(VARIABLE).unwrap_or_default();
         Self::new(&asked.to_string_lossy(), cfg!(debug_assertions)).unwrap_or_else(|| {
-            panic!("{VARIABLE} is {asked:?}; expected a number of calls from {LEAST_CALLS}, as in 20000000 or 2e7")
+            panic!("{VARIABLE} is {asked:?}; expected a number of calls, at least {LEAST_CALLS}, such as \
+                20000000 or 2e7")
         })
     }
 
@@ -36,7 +37,7 @@ impl Budget {
         (calls >= LEAST_CALLS as f64 && calls.fract() == 0.0).then_some(Self::Asked(calls as u64))
     }
 
-    /// `None` if they depend on what the cache offers.
+    /// `None` if the number depends on which calls the cache offers.
     pub(crate) fn calls(self) -> Option<u64> {
         match self {
             Self::Short => Some(SHORT_CALLS),
@@ -50,10 +51,15 @@ impl fmt::Display for Budget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Short => {
-                write!(f, "the short plan of a debug build; --release or {VARIABLE} plays more")
+                write!(
+                    f,
+                    "ran the short plan of a debug build; use --release or {VARIABLE} for more calls"
+                )
             }
-            Self::Full => write!(f, "the full plan of a release build"),
-            Self::Asked(calls) => write!(f, "a plan of {} calls, from {VARIABLE}", count(*calls)),
+            Self::Full => write!(f, "ran the full plan of a release build"),
+            Self::Asked(calls) => {
+                write!(f, "ran a plan of {} calls, as {VARIABLE} asks", count(*calls))
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The trait that enters any cache.
+//! The traits that a user's adapter implements, so that the lab can check and time any cache.
 
 use std::any::TypeId;
 use std::cell::Cell;
@@ -8,11 +8,14 @@ use crate::models::policy::Policy;
 use crate::models::promises::{Expiry, Promises, Sharing};
 use crate::script::NotOffered;
 
-/// A bounded cache of numbers: the few calls by which any cache is checked, fuzzed and raced.
+/// A bounded cache with `u64` keys and values. The lab checks, fuzzes and times any cache through this trait.
 ///
-/// Implement it on a wrapper around your cache. The five required calls are enough. The others
-/// default to `Err(NotOffered)`, and each one that you add is checked too. Where your cache has several
-/// methods for one call, let [`via`](crate::via) choose among them.
+/// Implement it on a wrapper around your cache, called the *adapter*. The five required methods are enough. The
+/// optional calls return `Err(NotOffered)` by default, and each one that you implement is checked too. If your
+/// cache has several methods for one call, let [`via`](crate::via) choose among them.
+///
+/// A call *counts as a use* if the eviction policy records it as an access. In an LRU cache, a use makes the
+/// entry the most recently used.
 ///
 /// ```
 /// use grimoire_check::{PlainCache, Plan, via};
@@ -37,62 +40,65 @@ use crate::script::NotOffered;
 /// ```
 #[allow(clippy::len_without_is_empty, unused_variables)]
 pub trait PlainCache: Sized + 'static {
-    /// What it is held to.
+    /// The eviction policy that the check expects.
     const POLICY: Policy = Policy::Lru;
-    /// The least capacity that `new` and `resize` are given.
+    /// The smallest capacity that the check passes to `new` and `resize`.
     const LEAST_CAPACITY: usize = 1;
-    /// If so, the capacity is a budget, and an entry weighs [`weight_of`](crate::weight_of) its value.
+    /// If true, the capacity limits the total weight, and an entry weighs [`weight_of`](crate::weight_of) its
+    /// value.
     const WEIGHTED: bool = false;
-    /// When its entries expire. Without [`advance`](Self::advance) the check sleeps, so keep the time
-    /// short: 20 to 100 ms is good, and over two seconds is not waited for.
+    /// When entries expire. If you do not implement [`advance`](Self::advance), the check has to sleep, so keep
+    /// the TTL short: 20 to 100 ms is good. The check does not wait for a TTL of over two seconds.
     const EXPIRY: Expiry = Expiry::Never;
 
-    /// Whether keys in steady use must outlast keys that were put once. Set it to false for a cache
-    /// that ignores gets of a new entry by design, as FIFO, random eviction and the original 2Q do.
+    /// Whether keys that are read often must stay cached longer than keys that were inserted once. Set it to
+    /// false if your cache ignores hits on a new entry by design, as FIFO, random eviction and the original 2Q
+    /// do.
     const USES_COUNT: bool = true;
-    /// Whether a script may make a [`Tracked`](crate::Tracked) or a loader panic. The cache may then lose
-    /// or leak entries, but must drop nothing twice, use nothing after its drop, and serve no wrong
-    /// value. Set it to false for a cache that aborts then by design.
+    /// Whether the check may make a [`Tracked`](crate::Tracked) or a loader panic inside the cache. The cache
+    /// may then lose or leak entries, but must not drop anything twice, use anything after its drop, or return
+    /// a wrong value. Set it to false if your cache aborts on such a panic by design.
     const SURVIVES_PANICS: bool = true;
 
-    /// The most that it holds at a capacity once it is settled, as when shards round up.
+    /// The most entries (or weight) that the cache holds at this capacity, after `settle`. Override it if the
+    /// cache holds more than its capacity, for example because each shard rounds its size up.
     fn most_held(capacity: usize) -> usize {
         capacity
     }
 
-    /// An empty cache for at most `capacity` entries. It may allocate them ahead.
+    /// Makes an empty cache for at most `capacity` entries. The cache may preallocate all of them.
     fn new(capacity: usize) -> Self;
 
-    /// Stores a value. This is a use, also of a key that is held.
+    /// Inserts or replaces a value. This counts as a use, even if the key is already cached.
     fn put(&mut self, key: u64, value: u64);
 
-    /// The value of a key. This is a use.
+    /// Looks up the value of a key. A hit counts as a use.
     fn get(&mut self, key: u64) -> Option<u64>;
 
-    /// Takes a key out, and returns its value.
+    /// Removes a key, and returns its value.
     fn remove(&mut self, key: u64) -> Option<u64>;
 
-    /// How many entries it holds.
+    /// The number of entries in the cache.
     fn len(&self) -> usize;
 
-    /// The cache's own validator, and whatever else you can check of its state. It is called between
-    /// calls, on one thread, and gets about a fifth of the time. It may panic instead of returning an error.
+    /// Checks the cache's internal state, for example with its own validator. It may panic instead of returning
+    /// an error. The check calls it between other calls, on one thread, for about a fifth of the running time.
     fn invariants(&self) -> Result<(), String> {
         RAN_A_DEFAULT.set(Some(TypeId::of::<Self>()));
         Ok(())
     }
 
-    /// The value of a key. This is not a use.
+    /// Looks up the value of a key, without counting as a use.
     fn peek(&mut self, key: u64) -> Result<Option<u64>, NotOffered> {
         Err(NotOffered)
     }
 
-    /// Whether a key is held. This is not a use.
+    /// Whether a key is in the cache. This does not count as a use.
     fn contains(&mut self, key: u64) -> Result<bool, NotOffered> {
         Err(NotOffered)
     }
 
-    /// Takes out the key and value that it would evict next; under [`Policy::Any`], any of them.
+    /// Removes and returns the entry that would be evicted next. Under [`Policy::Any`], any entry will do.
     fn pop_oldest(&mut self) -> Result<Option<(u64, u64)>, NotOffered> {
         Err(NotOffered)
     }
@@ -102,34 +108,34 @@ pub trait PlainCache: Sized + 'static {
         Err(NotOffered)
     }
 
-    /// Takes out every entry.
+    /// Removes every entry.
     fn clear(&mut self) -> Result<(), NotOffered> {
         Err(NotOffered)
     }
 
-    /// Every key, from the one used longest ago; under another policy than [`Policy::Lru`], in any
-    /// order. This is not a use.
+    /// Lists every key, the least recently used first. The order matters only under [`Policy::Lru`]. This does
+    /// not count as a use.
     fn keys_oldest_first(&mut self) -> Result<Vec<u64>, NotOffered> {
         Err(NotOffered)
     }
 
-    /// A clone. The script goes on with the clone, and the original is dropped.
+    /// Clones the cache. The check continues with the clone, and drops the original.
     fn duplicate(&self) -> Result<Self, NotOffered> {
         Err(NotOffered)
     }
 
-    /// Finishes work in the background. It is called at random, and before a count or a bound is
-    /// judged. Do not settle in other calls as well: that hides bugs.
+    /// Finishes any background work, such as pending evictions. The check calls it at random, and before it
+    /// checks `len` or the capacity limit. Do not finish that work in other calls too, since that hides bugs.
     fn settle(&mut self) {
         RAN_A_DEFAULT.set(Some(TypeId::of::<Self>()));
     }
 
-    /// Moves the cache's clock, which stands still otherwise.
+    /// Moves the cache's test clock forward. That clock must not move at any other time.
     fn advance(&mut self, time: Duration) -> Result<(), NotOffered> {
         Err(NotOffered)
     }
 
-    /// As `get`. On a miss it calls `load`, and stores and returns what that gives, if anything.
+    /// Like `get`, but a miss calls `load`. If `load` returns a value, this inserts and returns that value.
     fn get_or_load(
         &mut self,
         key: u64,
@@ -138,7 +144,7 @@ pub trait PlainCache: Sized + 'static {
         Err(NotOffered)
     }
 
-    /// Shows `change` the key's value, if it has one, and stores what that returns, as `put` does.
+    /// Passes the key's current value, if any, to `change`, and stores the result as `put` does.
     fn update(
         &mut self,
         key: u64,
@@ -147,13 +153,14 @@ pub trait PlainCache: Sized + 'static {
         Err(NotOffered)
     }
 
-    /// The keys and values that its listener has heard leave since this was last called.
+    /// The entries that the cache has reported to its eviction listener since the last call of this method.
     fn departures(&mut self) -> Result<Vec<(u64, u64)>, NotOffered> {
         Err(NotOffered)
     }
 }
 
-/// A [`PlainCache`] that threads can share. [`check_shared`](crate::check_shared) looks for its races.
+/// A [`PlainCache`] that threads can share. [`check_shared`](crate::check_shared) looks for its race
+/// conditions.
 ///
 /// ```
 /// use std::sync::{Arc, Mutex};
@@ -176,21 +183,21 @@ pub trait PlainCache: Sized + 'static {
 /// Plan::new().calls(10_000).check_shared::<Mine>().unwrap();
 /// ```
 pub trait SharedCache: PlainCache + Send {
-    /// Whether threads that miss one key together in `get_or_load` run one loader.
+    /// Whether only one loader runs when several threads miss the same key in `get_or_load` at once.
     const LOADS_ONCE: bool = false;
 
-    /// The same cache, for another thread.
+    /// Another handle to the same cache, for use on another thread.
     #[must_use]
     fn handle(&self) -> Self;
 }
 
 thread_local! {
-    /// The type whose `settle` or `invariants` last turned out to be the default.
+    /// The last type whose `settle` or `invariants` turned out to be the trait's default method.
     static RAN_A_DEFAULT: Cell<Option<TypeId>> = const { Cell::new(None) };
 }
 
-/// Calls `settle`, and tells whether the cache has one. One that has none is held to its bounds at
-/// all times.
+/// Calls `settle`, and tells whether the adapter implements it. If not, the cache must stay within its capacity
+/// at all times.
 pub(crate) fn settle<C: PlainCache>(cache: &mut C) -> Result<(), NotOffered> {
     cache.settle();
     if RAN_A_DEFAULT.take() == Some(TypeId::of::<C>()) { Err(NotOffered) } else { Ok(()) }

@@ -1,4 +1,4 @@
-//! What a contender passed.
+//! `Coverage`: how much a passing check tested, and the summary that it prints.
 
 use std::fmt;
 
@@ -14,37 +14,37 @@ use crate::search::small_world::SmallWorld;
 /// Each count is a field and a public method.
 macro_rules! coverage {
     ($($(#[$doc:meta])* $count:ident: $type:ty,)*) => {
-        /// What a contender passed. It prints as a summary.
+        /// How much a passing check tested. It prints as a summary.
         #[derive(Clone, Debug, Default, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
         pub struct Coverage {
             $(pub(crate) $count: $type,)*
             pub(crate) world: SmallWorld,
             pub(crate) world_cut_short: bool,
-            /// `None` if the plan had calls or a time of its own.
+            /// `None` if the plan set its own number of calls or time.
             #[cfg_attr(feature = "serde", serde(skip))]
             pub(crate) budget: Option<Budget>,
-            /// The optional calls that it lacks, if its table has any.
+            /// The optional calls that the cache lacks. `None` if this kind of cache has no optional calls.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             not_offered: Option<Vec<String>>,
-            /// How many waits it was put through, if its entries expire.
+            /// How often the check waited for entries to expire. `None` if they never expire.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             waits: Option<u64>,
-            /// Whether it stored any `Tracked`, if it could have.
+            /// Whether the cache stored any `Tracked`. `None` if it could not have.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             pub(crate) counts_drops: Option<bool>,
-            /// How often its own validator ran, if it could have one.
+            /// How often the adapter's `invariants` ran. `None` if the cache cannot have that method.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             pub(crate) invariants: Option<u64>,
-            /// In how many scripts a key, a value or a loader panicked, if any could have.
+            /// In how many scripts a key, a value or a loader panicked. `None` if none could have.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             pub(crate) panics: Option<u64>,
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
             pub(crate) hangs_after_panic: bool,
-            /// `None` unless threads shared it.
+            /// `None` unless the cache was checked on several threads.
             #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
             threads: Option<Threads>,
-            /// By the most entries that a script held: under 8, under 64, and so on.
+            /// Scripts grouped by the most entries that they held: under 8, under 64, and so on.
             by_size: [SizeClass; SIZE_CLASSES],
         }
 
@@ -55,30 +55,30 @@ macro_rules! coverage {
 }
 
 coverage! {
-    /// How many named cases it passed.
+    /// How many named test cases the cache passed.
     cases: usize,
-    /// How many states of the small world it passed under every call.
+    /// How many states of a tiny cache were tested with every possible call.
     states: u64,
-    /// How many pairs of a state and a call it passed in the small world.
+    /// How many pairs of such a state and a call were tested.
     transitions: u64,
-    /// The seed of the swarm scripts.
+    /// The seed of the random scripts.
     seed: u64,
-    /// How many swarm scripts it played, on one thread or on several.
+    /// How many random scripts ran, on one thread or on several.
     scripts: u64,
-    /// How many calls of swarm scripts it answered.
+    /// How many calls the random scripts made.
     calls: u64,
-    /// The most entries that it held at once.
+    /// The most entries that the cache held at once.
     most_spells: usize,
-    /// The most calls that it answered in one script.
+    /// The most calls in one script.
     longest_script: usize,
-    /// How many swarm scripts it played with every name hashing alike. That takes
+    /// How many random scripts ran with a hasher under which all keys collide. This needs
     /// [`Contender::with_colliding`](crate::Contender::with_colliding).
     colliding_scripts: u64,
-    /// How many large scripts were given up because its calls slow down as it grows.
+    /// How many large scripts were stopped early because the cache's calls slow down as it grows.
     abandoned_scripts: u64,
 }
 
-/// The part of the scripts and calls that had several threads.
+/// The counts for those scripts that ran on several threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Threads {
@@ -95,19 +95,19 @@ const SIZE_CLASSES: usize = 6;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct SizeClass {
     scripts: u64,
-    /// The most of each, in any one script.
+    /// The maximum of each measure over these scripts.
     furthest: Extent,
 }
 
-/// How far a script goes, in the ways that faults hide behind.
+/// Measures of how hard a script wears a cache. Some bugs show only when one of these is large.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Extent {
-    /// The uses of other entries that one entry outlived.
+    /// The most uses of other entries while one entry stayed cached and unused.
     pub(crate) age: u64,
     /// How often the cache nearly emptied and filled again, while some entries survived.
     pub(crate) swings: u64,
-    /// How often a motif came in a row.
+    /// How often the same few calls were repeated in a row.
     pub(crate) repeats: u64,
 }
 
@@ -138,7 +138,7 @@ impl Coverage {
         self.longest_script = self.longest_script.max(reach.turns);
     }
 
-    /// For waits after which no answer was judged.
+    /// For a check that waited, but could not judge any answer after a wait.
     pub(crate) fn without_waits(self) -> Self {
         Self { waits: self.waits.and(Some(0)), ..self }
     }
@@ -153,7 +153,7 @@ impl Coverage {
         threads.overlapping += reach.overlapping as u64;
     }
 
-    /// For a script that was played to its end.
+    /// For a script that ran to its end.
     pub(crate) fn add_extent(&mut self, most_held: usize, Extent { age, swings, repeats }: Extent) {
         let class = (most_held.max(1).ilog(8) as usize).min(SIZE_CLASSES - 1);
         let SizeClass { scripts, furthest } = &mut self.by_size[class];
@@ -165,136 +165,118 @@ impl Coverage {
         };
     }
 
-    /// The optional calls of [`PlainCache`](crate::PlainCache) that it does not offer, and that were
-    /// therefore not checked.
+    /// The optional calls of [`PlainCache`](crate::PlainCache) that the adapter does not implement, and that
+    /// were therefore not checked.
     pub fn not_offered(&self) -> impl Iterator<Item = &str> {
         self.not_offered.iter().flatten().map(String::as_str)
     }
 
-    /// Whether the time sufficed for the whole small world.
+    /// Whether there was time to test every state of a tiny cache.
     pub fn is_world_complete(&self) -> bool {
         !self.world_cut_short
     }
-}
 
-impl Coverage {
-    fn write_one_thread(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn one_thread_lines(&self) -> Vec<String> {
         let threads = self.threads.unwrap_or_default();
         let (states, transitions) =
             (plural(self.states, "state"), plural(self.transitions, "transition"));
         let extent = if self.world_cut_short { "for lack of time, only" } else { "all" };
-        writeln!(f, "{}", plural(self.cases, "named case"))?;
-        writeln!(f, "{extent} {states} and {transitions} of {}", self.world)?;
-        let (scripts, calls) = (
-            plural(self.scripts.saturating_sub(threads.scripts), "swarm script"),
-            plural(self.calls.saturating_sub(threads.calls), "call"),
-        );
-        write!(f, "{scripts} with {calls}, from seed {}", self.seed)?;
+        let scripts = plural(self.scripts.saturating_sub(threads.scripts), "random script");
+        let calls = plural(self.calls.saturating_sub(threads.calls), "call");
+        let mut lines = vec![
+            format!("passed {}", plural(self.cases, "named case")),
+            format!("tested {extent} {states} and {transitions} of a cache with {}", self.world),
+            format!("passed {scripts} with {calls} in all, from seed {}", self.seed),
+        ];
         if self.longest_script > 0 {
-            let (held, calls) =
-                (plural(self.most_spells, "key"), plural(self.longest_script, "call"));
-            write!(f, "\nup to {held} at once, and {calls} in one script")?;
-            let colliding = if self.colliding_scripts > 0 {
-                count(self.colliding_scripts)
-            } else {
-                "no script".into()
-            };
-            write!(f, "\n{colliding} with a hasher that makes every key collide")?;
-            // A run of an earlier release has none.
+            let (held, calls) = (plural(self.most_spells, "key"), count(self.longest_script));
+            let colliding = plural(self.colliding_scripts, "script");
+            lines
+                .push(format!("the cache held up to {held}; the longest script had {calls} calls"));
+            lines.push(format!("{colliding} used a hasher that makes every key collide"));
+            // The results of an earlier release have no size classes.
             if self.by_size.iter().any(|class| class.scripts > 0) {
-                self.by_size.iter().zip(0..).try_for_each(|(class, at)| class.write(f, at))?;
+                lines.extend(self.by_size.iter().zip(0..).map(|(class, at)| class.line(at)));
             }
         }
-        Ok(())
+        lines
     }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has_only_threads = self.threads.is_some_and(|threads| threads.scripts == self.scripts);
-        self.budget.iter().try_for_each(|budget| writeln!(f, "{budget}"))?;
+        let mut lines = Vec::from_iter(self.budget.map(|budget| budget.to_string()));
         if !has_only_threads {
-            self.write_one_thread(f)?;
+            lines.extend(self.one_thread_lines());
         }
+        let mut say = |line: &str| lines.push(line.to_owned());
         if let Some(Threads { scripts, calls, overlapping, cores }) = self.threads {
-            let (scripts, calls) = (plural(scripts, "script"), plural(calls, "call"));
-            f.write_str(if has_only_threads { "" } else { "\n" })?;
-            write!(f, "{scripts} for 2 to 4 threads, with {calls}, from seed {}", self.seed)?;
-            write!(
-                f,
-                "\n{} began while another thread's was under way",
-                plural(overlapping, "call")
-            )?;
+            let (scripts, seed) = (plural(scripts, "script"), self.seed);
+            let [calls, overlapping] = [calls, overlapping].map(|it| plural(it, "call"));
+            say(&format!("passed {scripts} for 2 to 4 threads, with {calls}, from seed {seed}"));
+            say(&format!("{overlapping} began while another thread's call was running"));
             if cores == 1 {
-                write!(
-                    f,
-                    "\nthe check of threads is weak on one core, where they only take turns"
-                )?;
+                say(
+                    "there is only one core, so the threads took turns and races were hard to find",
+                );
             }
         }
-        match &self.not_offered {
-            Some(calls) if calls.is_empty() => write!(f, "\nevery optional call is offered")?,
-            Some(calls) => write!(f, "\nnot offered, so not checked: {}", calls.join(", "))?,
+        match self.not_offered.as_ref().map(|calls| calls.join(", ")).as_deref() {
+            Some("") => say("the adapter offers every optional call"),
+            Some(calls) => say(&format!("optional calls not offered, so not checked: {calls}")),
             None => {}
         }
         match self.waits {
-            Some(_) if has_only_threads => write!(f, "\nexpiry is checked only on one thread")?,
-            Some(0) => write!(
-                f,
-                "\nexpiry is not checked: that takes a test clock or, except in check_same, a lifetime of up to {MAX_REAL_LIFETIME:?} and the time to sleep"
-            )?,
-            Some(waits) => write!(f, "\n{} for entries to expire", plural(waits, "wait"))?,
+            Some(_) if has_only_threads => say("expiry is checked only on one thread"),
+            Some(0) => say(&format!(
+                "expiry is not checked: it needs a test clock (`advance`), or else time to sleep and a TTL \
+                 of up to {MAX_REAL_LIFETIME:?}; check_same always needs the test clock"
+            )),
+            Some(waits) => say(&format!("made {} for entries to expire", plural(waits, "wait"))),
             None => {}
         }
         match self.counts_drops {
-            Some(true) => write!(f, "\nevery Tracked was dropped once")?,
-            Some(false) => write!(f, "\ndrops are not checked, since it stores no Tracked")?,
+            Some(true) => say("no key or value leaked: every Tracked was dropped once"),
+            Some(false) => say("drops are not checked, since the cache stores no Tracked"),
             None => {}
         }
         match self.invariants {
-            Some(0) => {
-                write!(f, "\nits own state is not checked, since it offers no `invariants`")?
-            }
-            Some(checks) => write!(f, "\nits own invariants held in {}", plural(checks, "check"))?,
+            Some(0) => say("internal state is not checked, since the adapter has no `invariants`"),
+            Some(runs) => say(&format!("the cache's invariants held in {}", plural(runs, "check"))),
             None => {}
         }
-        match self.panics {
-            Some(0) => write!(f, "\npanics in keys, values and loaders are not checked")?,
-            Some(scripts) => write!(
-                f,
-                "\n{} in which a key, a value or a loader panicked",
-                plural(scripts, "script")
-            )?,
+        match self.panics.map(|scripts| (scripts, plural(scripts, "script"))) {
+            Some((0, _)) => say("panics in keys, values and loaders are not checked"),
+            Some((_, scripts)) => say(&format!("{scripts} made a key, a value or a loader panic")),
             None => {}
         }
         if self.hangs_after_panic {
-            write!(
-                f,
-                "\na call hung after the last of those panics; that is allowed, but no more panics were tried"
-            )?;
+            say("a call hung after an injected panic; that is allowed, but no more were injected");
         }
         if self.abandoned_scripts > 0 {
             let scripts = plural(self.abandoned_scripts, "large script");
-            write!(f, "\n{scripts} given up, since its calls slow down as it grows")?;
+            say(&format!("stopped {scripts} early, since the cache slows down as it grows"));
         }
-        Ok(())
+        f.write_str(&lines.join("\n"))
     }
 }
 
 impl SizeClass {
-    fn write(&self, f: &mut fmt::Formatter<'_>, at: u32) -> fmt::Result {
+    fn line(&self, at: u32) -> String {
         let least = count(if at == 0 { 0 } else { 8_u64.pow(at) });
-        match at as usize + 1 {
-            SIZE_CLASSES => write!(f, "\nholding {least} or more: "),
-            _ => write!(f, "\nholding {least} to {}: ", count(8_u64.pow(at + 1) - 1)),
-        }?;
+        let sizes = match at as usize + 1 {
+            SIZE_CLASSES => format!("with {least} or more entries"),
+            _ => format!("with {least} to {} entries", count(8_u64.pow(at + 1) - 1)),
+        };
         let Extent { age, swings, repeats } = self.furthest;
-        let counts =
-            [(self.scripts, "script"), (age, "use"), (swings, "swing"), (repeats, "repeat")];
-        let [scripts, age, swings, repeats] = counts.map(|(amount, noun)| plural(amount, noun));
+        let counts = [(self.scripts, "script"), (swings, "refill"), (repeats, "repeat")];
+        let ([scripts, swings, repeats], age) = (counts.map(|it| plural(it.0, it.1)), count(age));
         match self.scripts {
-            0 => write!(f, "not reached"),
-            _ => write!(f, "{scripts}, with up to {repeats}, {swings} and an age of {age}"),
+            0 => format!("{sizes}: not reached"),
+            _ => format!(
+                "{sizes}: {scripts}; up to {repeats} of a call pattern, {swings}, and an entry idle for {age} accesses"
+            ),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A script on which a cache goes wrong.
+//! `Finding`: a script (a list of calls) on which a cache fails, and what went wrong.
 
 use std::fmt;
 
@@ -6,38 +6,39 @@ use crate::judge::mode::Mode;
 use crate::judge::problem::{Kind, Problem};
 use crate::script::{Call, Key, to_text};
 
-/// A longer finding has not been shrunk to its cause, or its cause is its length.
+/// Above this many calls, the calls of a finding no longer point to its cause: either it is not fully shrunk,
+/// or the bug needs a long script.
 pub(crate) const MAX_TELLING_CALLS: usize = 12;
 
-/// A script on which a contender goes wrong. It prints with the expected and the actual answer,
-/// the rule that was broken, and a test to paste.
+/// A failure of a check: a script (a list of calls) on which the cache goes wrong. It prints with the expected
+/// and the actual answer, the rule that was broken, and a Rust test to paste.
 #[derive(Clone)]
 pub struct Finding {
-    /// The last one goes wrong.
+    /// The last call is the one that fails.
     pub(crate) calls: Vec<Call>,
     pub(crate) mode: Mode,
     pub(crate) problem: Problem,
     /// Where the script came from, with its seed.
     #[doc(hidden)]
     pub origin: Box<str>,
-    /// `None` until it has been shrunk.
+    /// `None` until the script has been shrunk.
     pub(crate) report: Option<Box<Report>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Report {
     pub(crate) text: String,
-    /// No call can be dropped.
+    /// Whether no single call can be removed from the script.
     pub(crate) is_minimal: bool,
 }
 
 impl Finding {
-    /// The script, in the form that `grimoire run` reads. Its last call is the one that fails.
+    /// The failing script, in the form that `grimoire run` reads. Its last call is the one that fails.
     pub fn script(&self) -> String {
         to_text(&self.calls)
     }
 
-    /// The last of the `calls` has the problem.
+    /// A finding whose problem is at the last of the `calls`.
     #[doc(hidden)]
     pub fn new(calls: &[Call], mode: Mode, problem: Problem) -> Self {
         Self { calls: calls.to_vec(), mode, problem, origin: "".into(), report: None }
@@ -57,7 +58,7 @@ impl Finding {
         self.report.as_ref().is_some_and(|report| report.is_minimal)
     }
 
-    /// The entry that it is about.
+    /// The key that the failure is about.
     pub(crate) fn entry(&self) -> Option<Key> {
         match self.problem.kind {
             Kind::Race { key, .. } => Some(key.into()),

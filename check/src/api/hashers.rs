@@ -1,11 +1,11 @@
-//! The hashers that contenders are given.
+//! The hashers that the lab gives to the caches under test.
 
 use std::hash::{BuildHasherDefault, Hasher};
 
-/// The library's default hasher with a fixed seed, so that a run or a finding repeats.
+/// The default hasher of `grimoire_cache`, but with a fixed seed, so that runs and findings are reproducible.
 pub type LabHasher = foldhash::fast::FixedState;
 
-/// Sends every key to one value.
+/// A hasher that gives every key the same hash.
 pub type Colliding = BuildHasherDefault<ConstantHasher>;
 
 /// The hasher of [`Colliding`].

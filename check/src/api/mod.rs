@@ -1,4 +1,4 @@
-//! What a user writes against.
+//! The public types and traits of this crate.
 
 pub mod budget;
 pub mod cache;

@@ -1,4 +1,4 @@
-//! The three checks, within a budget: named cases, a small world, and swarm scripts.
+//! `Plan`: runs the stages of a check, within a budget of calls or time.
 
 use std::time::{Duration, Instant};
 
@@ -20,21 +20,22 @@ use crate::shrink::{SHRINK_TIME, shrunk};
 
 const TIME_FOR_THREADS: Duration = Duration::from_secs(10);
 
-/// Under a time limit, the small world gets one part in this many.
+/// Under a time limit, the exhaustive search gets one part in this many.
 const WORLD_SHARE: u32 = 4;
 
-/// How long past its time a cache may take to get to `LEAST_CALLS`.
+/// How long a check may run past its time limit in order to reach `LEAST_CALLS`.
 const OVERTIME: Duration = Duration::from_secs(2);
 
-/// A check's seed and budget.
+/// The random seed of a check, and its budget of calls or time.
 ///
-/// It plays the named cases, every state of a small world, and swarm scripts. A seed always gives
-/// the same scripts, except that an implementation whose calls slow down as it grows gets smaller ones.
+/// A check runs scripts (lists of calls) in three stages: named test cases, every call in every state of a tiny
+/// cache, and random scripts. The same seed always gives the same scripts, except that a cache whose calls slow
+/// down as it grows gets smaller scripts.
 ///
-/// With neither [`calls`](Self::calls) nor [`time`](Self::time), a release build plays enough to pass
-/// 2^17 entries and 2^20 calls in a row. A debug build plays 2 million calls and the
-/// [smaller world](Self::smaller_world). In both, the environment variable `GRIMOIRE_CALLS` sets the
-/// calls, and the check panics if that is no number.
+/// If you set neither [`calls`](Self::calls) nor [`time`](Self::time), a release build runs long enough to
+/// exceed 2^17 entries, and 2^20 calls in one script. A debug build makes 2 million calls, and uses
+/// [`smaller_world`](Self::smaller_world). In both builds, the environment variable `GRIMOIRE_CALLS` sets the
+/// number of calls, and the check panics if that variable is not a number.
 ///
 /// ```
 /// use std::time::Duration;
@@ -65,63 +66,62 @@ impl Plan {
         Self { seed: 1, world: SmallWorld::FULL, calls: None, time: None, shrink_time: SHRINK_TIME }
     }
 
-    /// Where the swarm scripts start.
+    /// Sets the seed of the random scripts.
     pub const fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Stops at the end of the swarm script that brings the calls to this many.
+    /// Stops once the random scripts have made this many calls. The last script runs to its end.
     pub const fn calls(self, calls: u64) -> Self {
         Self { calls: Some(calls), ..self }
     }
 
-    /// Stops after this long; unless [`calls`](Self::calls) is set too, it goes on until then.
-    /// The named cases and a thousand calls of swarm scripts are always played, and
-    /// shrinking has its own time.
+    /// Stops after this long. Unless [`calls`](Self::calls) is set too, the check uses all of the time. The
+    /// named cases and a thousand calls of random scripts always run, and shrinking has its own time limit.
     pub const fn time(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }
     }
 
-    /// How long to shrink a finding. The default is 10 seconds.
+    /// Sets the time limit for shrinking a failing script. The default is 10 seconds.
     pub const fn shrink_time(self, shrink_time: Duration) -> Self {
         Self { shrink_time, ..self }
     }
 
-    /// Explores a small world of 500 states, not 45,000.
+    /// Limits the exhaustive search of a tiny Grimoire to about 500 states instead of 45,000.
     pub const fn smaller_world(self) -> Self {
         Self { world: SmallWorld::REDUCED, ..self }
     }
 
-    /// Holds an implementation against the rules.
+    /// Checks a [`Grimoire`] against the reference model.
     ///
     /// # Errors
-    /// The first script on which it answers wrongly or panics, shrunk.
+    /// The first script on which the Grimoire answers wrongly or panics, after shrinking.
     pub fn check<G: Grimoire + Clone + 'static>(&self) -> Result<Coverage, Finding> {
         self.check_contender(&Contender::unnamed::<G>())
     }
 
-    /// Holds any cache to its [`Policy`](crate::Policy).
+    /// Checks any cache against the [`Policy`](crate::Policy) that its adapter declares.
     ///
     /// # Errors
-    /// The first script on which it answers wrongly, panics or hangs, shrunk.
+    /// The first script on which the cache answers wrongly, panics or hangs, after shrinking.
     pub fn check_plain<C: PlainCache>(&self) -> Result<Coverage, Finding> {
         self.check_contender(&Contender::unnamed_plain::<C>())
     }
 
-    /// Looks for the races of a shared cache, as [`check_shared`](crate::check_shared) does. With neither
-    /// [`calls`](Self::calls) nor [`time`](Self::time), it takes ten seconds in either build.
+    /// Looks for race conditions, as [`check_shared`](crate::check_shared) does. If you set neither
+    /// [`calls`](Self::calls) nor [`time`](Self::time), it takes ten seconds, in a debug or a release build.
     ///
     /// # Errors
-    /// The first script on which it answers wrongly, panics or hangs, shrunk.
+    /// The first script on which the cache answers wrongly, panics or hangs, after shrinking.
     pub fn check_shared<C: SharedCache>(&self) -> Result<Coverage, Finding> {
         let cache = &mut &Contender::unnamed_shared::<C>();
         self.search_on_threads(cache).map_err(|finding| self.shrink(cache, finding))
     }
 
-    /// As [`check`](Self::check), for a contender, which may have a form with colliding hashes.
+    /// Like [`check`](Self::check), for a [`Contender`], which can also be tested with colliding hashes.
     ///
     /// # Errors
-    /// The first script on which it answers wrongly or panics, shrunk.
+    /// The first script on which the contender answers wrongly or panics, after shrinking.
     pub fn check_contender(&self, mut contender: &Contender) -> Result<Coverage, Finding> {
         self.search(&mut contender).map_err(|finding| self.shrink(&mut contender, finding))
     }
@@ -130,13 +130,13 @@ impl Plan {
         shrunk(cache, finding, self.shrink_time)
     }
 
-    /// The three checks, up to the first finding. For a shared cache, threads get half of the time, or a
-    /// quarter as many calls.
+    /// Runs the three stages up to the first finding, and does not shrink it. For a shared cache, the scripts
+    /// for threads get half of the time, or a quarter as many calls.
     #[doc(hidden)]
     pub fn search(&self, cache: &mut dyn CacheUnderTest) -> Result<Coverage, Finding> {
         let (budget, _guard) = (self.budget(), crashes::guard());
         let plan = Self { calls: self.calls.or(budget.and_then(Budget::calls)), ..*self };
-        // With no optimisation, or a process for each script, the whole small world of a Grimoire takes minutes.
+        // With no optimisation, or a process for each script, the full exhaustive search takes minutes.
         let is_slow = (budget.is_some() && cfg!(debug_assertions)) || crashes::is_isolating();
         let plan = if is_slow { plan.smaller_world() } else { plan };
         let mut coverage = plan.search_as_set(cache)?;
@@ -159,7 +159,7 @@ impl Plan {
         for_threads.play_threads(cache, &verbs, &mut coverage).map(|()| coverage)
     }
 
-    /// Only the scripts for threads. The cache must be shared.
+    /// Runs only the scripts for threads. The cache must be a shared one.
     #[doc(hidden)]
     pub fn search_on_threads(&self, cache: &mut dyn CacheUnderTest) -> Result<Coverage, Finding> {
         let _guard = crashes::guard();
@@ -187,20 +187,23 @@ impl Plan {
         let start = Instant::now();
         let after = |share: u32| start.checked_add(self.time? / share);
         let overtime = after(1).map(|end| Limit::until(end.checked_add(OVERTIME)));
-        // Only a program can be so slow that the cases matter to the time.
+        // Only an external program can be so slow that the named cases need a time limit.
         let for_cases = overtime.filter(|_| cache.rust_type().is_none()).unwrap_or_default();
         let verbs = under_test::offered(cache, for_cases)?;
         let model = cache.model();
         let world = self.world.suiting(&verbs, model.least_capacity);
         let mut coverage = Coverage::new(self.seed, world, &model, &verbs);
-        if model.owes_drops && cache.rust_type().is_some() {
+        if model.checks_drops && cache.rust_type().is_some() {
             (coverage.counts_drops, coverage.invariants, coverage.panics) =
                 (Some(false), Some(0), Some(0));
         }
         play_cases(cache, &verbs, for_cases, &mut coverage)?;
         play_world(cache, &verbs, Limit::until(after(WORLD_SHARE)), &mut coverage)?;
-        let calls =
-            self.calls.unwrap_or(if self.time.is_some() { u64::MAX } else { swarm::lap(&verbs) });
+        let calls = self.calls.unwrap_or(if self.time.is_some() {
+            u64::MAX
+        } else {
+            swarm::full_budget(&verbs)
+        });
         play_swarm(cache, &verbs, calls, Limit::until(after(1)), overtime, &mut coverage)?;
         Ok(coverage)
     }

@@ -1,4 +1,4 @@
-//! One cache against another.
+//! `check_same`: compares the answers of one cache with those of another.
 
 use std::any::type_name;
 
@@ -15,16 +15,17 @@ use crate::models::same::{repeatable, same_as};
 use crate::script::{Act, Call};
 use crate::shrink::{SHRINK_TIME, shrunk};
 
-/// A cache that is left to chance differs from itself within this many calls, or in one of so many
-/// plays of the script on which it differed from the other.
+/// To tell whether a cache is nondeterministic, it is compared with itself for this many calls, and on this
+/// many runs of the failing script.
 const CALLS_AGAINST_ITSELF: u64 = 100_000;
 const PLAYS_AGAINST_ITSELF: usize = 20;
 
 impl Plan {
-    /// Holds one cache to the answers of another, as [`check_same`](crate::check_same) does.
+    /// Checks that two caches give the same answers, as [`check_same`](crate::check_same) does.
     ///
     /// # Errors
-    /// The first script on which they differ, shrunk. If one of them differs from itself, it says that.
+    /// The first script on which the caches differ, after shrinking. If a cache is nondeterministic, the
+    /// finding says so.
     pub fn check_same<New: PlainCache, Old: PlainCache>(&self) -> Result<Coverage, Finding> {
         let pair = pair::<New, Old>(same_as::<New, Old>())?;
         let has_test_clock = takes(&mut &pair, Act::Wait);
@@ -37,7 +38,7 @@ impl Plan {
     }
 }
 
-/// `New` under a model that plays `Old`, without the calls that `Old` lacks.
+/// `New` with `Old` as its reference model, and without the calls that `Old` lacks.
 pub(crate) fn pair<New: PlainCache, Old: PlainCache>(model: Model) -> Result<Contender, Finding> {
     let mut old = Contender::unnamed_plain::<Old>();
     old.model = repeatable::<Old>();
@@ -51,7 +52,7 @@ pub(crate) fn pair<New: PlainCache, Old: PlainCache>(model: Model) -> Result<Con
     Ok(new.adopted_as(&format!("{}, {}", type_name::<New>(), type_name::<Old>())))
 }
 
-/// The finding, if the cache differs from itself. A panic is left to the comparison with the other.
+/// Returns a finding if two instances of the cache answer differently. A panic is not reported here.
 fn repeats<C: PlainCache>(calls: &[Call]) -> Result<(), Finding> {
     let (twins, plan) = (pair::<C, C>(repeatable::<C>())?, Plan::new().calls(CALLS_AGAINST_ITSELF));
     let on_the_script =

@@ -1,4 +1,4 @@
-//! Numbers that are counted while they live.
+//! `Tracked`: a key or value that detects leaks, double drops and use after drop.
 //!
 //! A `Tracked` owns no memory, so that dropping it twice does no harm and can be reported.
 
@@ -11,24 +11,25 @@ use crate::judge::census::Ticket;
 use crate::judge::injection::{self, Callback};
 use crate::judge::threads::pauses::pause_by_chance;
 
-/// A number that counts its live copies. Store it as your cache's keys and values, and the check
-/// finds those that leak, are dropped twice or are used after their drop. Some scripts also make one
-/// panic as it is hashed, compared, cloned or dropped.
+/// A `u64` that counts its live copies. Use it as your cache's key and value type, and the check finds keys and
+/// values that leak, are dropped twice or are used after their drop. Some scripts also make a `Tracked` panic
+/// while it is hashed, compared, cloned or dropped.
 ///
-/// It hashes and compares as its number does, and a map of them can be asked for a `&u64`. Make it
-/// in the adapter's call: one that is made on another thread, or outside a check, is not counted.
+/// It hashes and compares as its number does, so a map with `Tracked` keys can be looked up with a `&u64`.
+/// Create it inside the adapter's methods: a `Tracked` created on another thread, or outside a check, is not
+/// counted.
 pub struct Tracked {
     number: u64,
     ticket: Option<Ticket>,
 }
 
-/// [`Tracked`] or `u64`. An adapter that is generic over this is checked with the first, and raced
-/// with the second.
+/// Either [`Tracked`] or `u64`. Make your adapter generic over this trait, so that you can check it with
+/// `Tracked` and time it with `u64`.
 pub trait Number: Borrow<u64> + Clone + Debug + Hash + Ord + Send + Sync + 'static {
-    /// From a key or a value of a script.
+    /// Wraps a key or a value that the check passed to the adapter.
     fn new(number: u64) -> Self;
 
-    /// The number that it was made from.
+    /// The wrapped number.
     fn get(&self) -> u64 {
         *self.borrow()
     }
@@ -51,18 +52,18 @@ impl Number for Tracked {
 }
 
 impl Tracked {
-    /// It counts as alive until it is dropped.
+    /// Wraps a number. The result counts as alive until it is dropped.
     pub fn new(number: u64) -> Self {
         Self { number, ticket: Ticket::issue(number) }
     }
 
-    /// The number that it was made from.
+    /// The wrapped number.
     pub fn get(&self) -> u64 {
         self.note_use();
         self.number
     }
 
-    /// Tells whether the script watches it closely.
+    /// Tells whether the current script checks each use of this copy.
     fn note_use(&self) -> bool {
         self.ticket.is_some_and(|ticket| ticket.note_use(self.number))
     }
@@ -88,13 +89,13 @@ impl Drop for Tracked {
     fn drop(&mut self) {
         pause_by_chance();
         // A value whose drop panics has been dropped all the same.
-        if self.ticket.is_some_and(|ticket| ticket.strike(self.number)) {
+        if self.ticket.is_some_and(|ticket| ticket.note_drop(self.number)) {
             injection::enter(Callback::Drop);
         }
     }
 }
 
-/// A map that is asked for a `&u64` compares through this.
+/// A map that is looked up with a `&u64` compares through this.
 impl Borrow<u64> for Tracked {
     fn borrow(&self) -> &u64 {
         self.number_in(Callback::Comparison)
@@ -145,7 +146,7 @@ fn a_copy_is_counted_on_any_thread_and_only_in_its_own_census() {
     drop((earlier.clone(), earlier));
     assert_eq!((census.alive(), census.oldest(), census.dropped_twice()), (2, Some(2), None));
 
-    // What `ptr::read` would make. Its line is in use again when it is dropped.
+    // What `ptr::read` would make. Its slot has been reused by the time it is dropped.
     let bitwise_copy = Tracked { ..clone };
     drop(clone);
     let successor = Tracked::new(4);

@@ -1,4 +1,4 @@
-//! A correct Grimoire, but for the lines that name a fault.
+//! The Grimoire that carries the planted faults. It is correct except for the lines that name a fault.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -28,15 +28,15 @@ pub(super) fn contender<O: Order>(fault: Option<Fault>) -> Contender {
     let make = move |colliding| move |capacity| Faulty::<O>::with(fault, colliding, capacity);
     let (name, slip) = fault.map(|fault| (fault.name(), fault.words())).unwrap_or_default();
     let contender = Contender::made_by(&name, slip, make(false)).with_colliding_made_by(make(true));
-    // Its own type is private, and a finding's test should compile.
+    // The faulty type is private, so a finding's test names a public one in order to compile.
     contender.adopted_as("grimoire_cache::Recommended")
 }
 
 /// In a cell, so that a fault can change it during a read.
-struct Faulty<O>(RefCell<Book<O>>);
+struct Faulty<O>(RefCell<Inner<O>>);
 
-#[derive(Clone)]
-struct Book<O> {
+#[derive(Clone, Default)]
+struct Inner<O> {
     fault: Option<Fault>,
     colliding: bool,
     capacity: usize,
@@ -49,7 +49,7 @@ struct Book<O> {
     order: O,
 }
 
-/// What the faults of scale wait for.
+/// The counters that trigger the faults of scale.
 #[derive(Clone, Default)]
 struct Counts {
     evictions: u64,
@@ -61,7 +61,7 @@ struct Counts {
     bound: usize,
     most_spells: usize,
     has_emptied: bool,
-    /// The most spells since the last fall to a quarter, and how many such falls were from 4,096.
+    /// The most spells since the count last fell to a quarter, and how many such falls were from 4,096 or more.
     peak: usize,
     falls: u64,
     /// How often it has grown from 8 spells to 1,000, and whether it has yet to shrink again.
@@ -91,23 +91,12 @@ impl<O: Order> Faulty<O> {
         if fault == Some(CapacityOverflows) {
             capacity.checked_add(1).expect("room for a sentinel");
         }
-        let (by_key, slots, free) = Default::default();
         let order = O::new(fault);
-        Self(RefCell::new(Book {
-            fault,
-            colliding,
-            capacity,
-            clock: 0,
-            counts: Counts::default(),
-            by_key,
-            slots,
-            free,
-            order,
-        }))
+        Self(RefCell::new(Inner { fault, colliding, capacity, order, ..Inner::default() }))
     }
 }
 
-impl<O: Order> Book<O> {
+impl<O: Order> Inner<O> {
     fn has(&self, fault: Fault) -> bool {
         self.fault == Some(fault)
     }
@@ -229,7 +218,7 @@ impl<O: Order> Book<O> {
         }
     }
 
-    /// Follows a call, and tells whether it ends the 4,000th round of the fault's cycle.
+    /// Records a call, and returns whether it ends the 4,000th round of the cycle that triggers the fault.
     fn ends_long_cycle(&mut self, verb: Verb) -> bool {
         let cycle: &[Verb] = match self.fault {
             Some(CycleLeavesBound) => &[Verb::Bind, Verb::Cast, Verb::Unbind],

@@ -1,4 +1,4 @@
-//! Deliberately wrong Grimoires, by which the checker's power is measured.
+//! Grimoires with deliberate bugs, which measure how well the check finds bugs.
 
 pub mod fault;
 mod faulty;

@@ -1,4 +1,4 @@
-//! Three ways to keep spells in order, for the faults that live in a structure.
+//! Three data structures that keep spells in eviction order, so that faults can be planted in each.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use super::fault::Fault;
 /// Power, last use, and slot.
 pub(super) type Rank = (u64, u64, usize);
 
-pub(super) trait Order: Clone + 'static {
+pub(super) trait Order: Clone + Default + 'static {
     fn new(fault: Option<Fault>) -> Self;
     fn insert(&mut self, rank: Rank);
     fn remove(&mut self, rank: Rank);
@@ -15,7 +15,7 @@ pub(super) trait Order: Clone + 'static {
     fn lowest(&self) -> Option<usize>;
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Index(BTreeSet<Rank>);
 
 impl Order for Index {
@@ -37,7 +37,7 @@ impl Order for Index {
 }
 
 /// A sorted ring. Node 0 is its head, and a slot's node is the next number up.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct List {
     fault: Option<Fault>,
     nodes: Vec<Node>,
@@ -82,7 +82,7 @@ impl Order for List {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Heap {
     fault: Option<Fault>,
     ranks: Vec<Rank>,

@@ -1,7 +1,8 @@
-//! How soon the swarm scripts catch each fault, beside a textbook random tester.
+//! Measures how soon the random (swarm) scripts catch each planted fault, with a textbook random tester as
+//! baseline.
 //!
-//! The named cases and the small world take no part: they would flatter the checker, since the
-//! cases and the faults were written from the same list.
+//! The named cases and the exhaustive search are left out. They would flatter the checker, since the cases and
+//! the faults were written from the same list.
 
 use std::time::Duration;
 
@@ -17,10 +18,10 @@ use crate::models::grimoire::calls::{GrimoireVerb, TABLE, prepare};
 use crate::models::grimoire::names::counted;
 use crate::script::{Call, Verbs};
 use crate::search::dice::Dice;
-use crate::search::swarm::{Swarm, lap};
+use crate::search::swarm::{Swarm, full_budget};
 use crate::shrink::shrunk;
 
-/// The textbook tester's scripts are all alike, and it catches nothing new after far fewer.
+/// The textbook tester's scripts are all alike, so it stops catching new faults long before this many calls.
 const TEXTBOOK_CALLS: u64 = 1_000_000;
 
 #[derive(Clone, Debug)]
@@ -44,17 +45,17 @@ pub struct FaultRow {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Catches {
-    /// In how many seeds.
+    /// The number of seeds that caught the fault.
     pub caught: usize,
-    /// Of the seeds that caught it.
+    /// The median number of calls until the catch, over those seeds.
     pub median_calls: Option<f64>,
-    /// Of the shortest failing script, once shrunk.
+    /// The length of the shortest failing script, after shrinking.
     pub shrunk_length: Option<usize>,
     /// Whether shrinking finished in its time.
     pub minimal: bool,
 }
 
-/// The calls that it took to catch a fault, and the script that did.
+/// How many calls it took to catch a fault, and the script that caught it.
 type Catch = Option<(u64, Finding)>;
 
 /// Tries seeds from 1 to `seeds`, and shrinks each fault's script for at most `shrink_time`.
@@ -69,7 +70,12 @@ pub fn fault_table(seeds: usize, shrink_time: Duration) -> FaultTable {
         });
         FaultRow { name: fault.name(), slip: fault.words().to_owned(), swarm, textbook }
     });
-    FaultTable { seeds, swarm_calls: lap(&Verbs::all(TABLE)), textbook_calls: TEXTBOOK_CALLS, rows }
+    FaultTable {
+        seeds,
+        swarm_calls: full_budget(&Verbs::all(TABLE)),
+        textbook_calls: TEXTBOOK_CALLS,
+        rows,
+    }
 }
 
 fn summarise(fault: Fault, mut catches: Vec<&(u64, Finding)>, shrink_time: Duration) -> Catches {
@@ -86,7 +92,7 @@ fn summarise(fault: Fault, mut catches: Vec<&(u64, Finding)>, shrink_time: Durat
 
 pub(super) fn with_swarm(seed: u64, faults: &[Fault]) -> Vec<Catch> {
     let mut swarm = Swarm::new(seed, GRIMOIRE, Verbs::all(TABLE), u64::MAX);
-    catch(faults, lap(&Verbs::all(TABLE)), || {
+    catch(faults, full_budget(&Verbs::all(TABLE)), || {
         let script = swarm.next_script();
         (script.calls, script.mode)
     })
@@ -123,7 +129,7 @@ fn catch(faults: &[Fault], budget: u64, mut next: impl FnMut() -> (Vec<Call>, Mo
             let compare = |faulty: &[Contender]| {
                 Contender::compare_all(faulty, &GRIMOIRE, &calls, mode, Limit::default()).err()
             };
-            // Most scripts catch none, and those are played with one pass of the oracle for all.
+            // Most scripts catch no fault, so all the faulty caches first share one run of the model.
             let faulty = Vec::from_iter(half.iter().map(|&at| contenders[at].clone()));
             let one_by_one =
                 half.iter().filter_map(|&at| Some((at, compare(&contenders[at..=at])?)));

@@ -12,7 +12,7 @@ use crate::models::grimoire::rule::Topic;
 
 const PLAN: Plan = Plan::new().smaller_world().shrink_time(Duration::from_secs(3600));
 
-/// Those whose scripts have tens of thousands of calls, and are too slow to shrink to the end.
+/// The faults whose scripts have tens of thousands of calls, and are too slow to shrink fully.
 fn needs_long_script(fault: &Fault) -> bool {
     *fault == ClockOf16Bits || *fault as usize > NameLengthOf8Bits as usize
 }
@@ -98,7 +98,7 @@ fn a_finding_reads_as_script_answers_rule_and_test() {
     for part in [
         "new 2\n    prepare a 1 2\n    prepare b 1 1\n    cast a\n    prepare c 1 1\n",
         "expected: [\"a\",\"c\"]\n  actual:   [\"b\",\"c\"]",
-        "Rule: A cast that leaves charges is a use.",
+        "Rule: A cast spends one charge.",
         "assert_eq!(book.cast(\"a\"), Some(1));",
     ] {
         assert!(finding.contains(part), "{part}\n{finding}");

@@ -1,7 +1,7 @@
-//! What a cache still owes once a key, a value or a loader has panicked inside it.
+//! The rules that still apply once a key, a value or a loader has panicked inside a cache.
 //!
-//! It may have lost or leaked entries, and its later calls may panic or hang, as with a poisoned lock.
-//! So only the values that it serves are judged here, and its drops by `drops`.
+//! The cache may have lost or leaked entries, and its later calls may panic or hang, as with a poisoned lock.
+//! So this module checks only the values that the cache returns, and `drops` checks its drops.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,14 +9,14 @@ use super::problem::{Kind, Problem};
 use crate::api::hashers::LabHasher;
 use crate::script::{Act, Answer, Call, Parameter};
 
-const RIGHT_VALUES: &str = "After a panic in a key, a value or a loader, a cache may have lost \
-    entries, but it serves no value other than the last one put.";
+const RIGHT_VALUES: &str = "After a panic in a key, a value or a loader, a cache may lose entries, but a \
+    lookup must not return any value other than the last one put for that key.";
 
 #[derive(Default)]
 pub(super) struct Values {
     /// For each key, the last value stored, and those of the stores that have panicked since.
     possible: HashMap<u64, Vec<u64>, LabHasher>,
-    /// A leaked entry may still come out of a removal, with any value that its key has had.
+    /// A leaked entry may still be returned by a removal, with any value that its key has had.
     ever_stored: HashSet<(u64, u64), LabHasher>,
 }
 
@@ -38,7 +38,7 @@ impl Values {
         }
     }
 
-    /// To be asked before the call is followed.
+    /// Call this before `follow`.
     pub(super) fn judge(&self, call: &Call, answer: &Answer) -> Result<(), Problem> {
         let (key, value) = match *answer {
             Answer::Value(Some(value)) | Answer::Loaded(Some(value), 0) => {
@@ -51,8 +51,7 @@ impl Values {
             Act::Remove | Act::Pop => self.ever_stored.contains(&(key, value)),
             _ => self.possible.get(&key).is_some_and(|values| values.contains(&value)),
         };
-        let how =
-            || format!("key {key} has the value {value}, which it was not given or has lost since");
+        let how = || format!("key {key} has the value {value}, which is stale or was never put");
         if is_right { Ok(()) } else { Err(Kind::Duty(RIGHT_VALUES).saying(how())) }
     }
 }

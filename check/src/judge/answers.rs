@@ -1,4 +1,4 @@
-//! Judges answers, whoever gives them.
+//! Checks each answer against the model, whether the cache is in this process or in an external program.
 
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
@@ -9,16 +9,16 @@ use super::mode::Reach;
 use super::problem::Problem;
 use super::threads::play::Played;
 use crate::models::model::{Calls, Model};
-use crate::models::state::Standard;
+use crate::models::state::AnswerCheck;
 use crate::script::{Act, Answer, Call};
 
-/// A sleep is cut into these, so that it keeps its deadline and does not look like a hang.
+/// A sleep is cut into naps of this length, so that it keeps its deadline and does not look like a hang.
 const NAP: Duration = Duration::from_millis(10);
 
-/// A call that a cache is given. It is a script's own, or one of those that it stands for.
+/// A call that is really made on the cache: a line of the script, or one of the calls that a line expands to.
 pub struct Turn<'a> {
     pub call: Cow<'a, Call>,
-    /// The script's call, and its place.
+    /// The line of the script. `at` is its index.
     pub(super) scripted: &'a Call,
     pub at: usize,
 }
@@ -29,15 +29,15 @@ impl Turn<'_> {
         self.call.verb.row == self.scripted.verb.row
     }
 
-    /// Whether it is one of many that the script's call stands for.
+    /// Whether it is one of many calls that the line expands to.
     pub(super) fn is_part(&self) -> bool {
         self.scripted.verb.stands_for_many()
     }
 }
 
-/// The turns of a script.
+/// The calls that a script really makes.
 pub fn turns<'a>(model: &'a Model, calls: &'a [Call]) -> impl Iterator<Item = Turn<'a>> {
-    // Written out, since a chain of adapters took an eighth of a debug build's time.
+    // A hand-written iterator, since a chain of iterator adapters took an eighth of a debug build's time.
     let (mut next, mut spelled_out) = (0, None::<Calls>);
     std::iter::from_fn(move || {
         loop {
@@ -58,29 +58,29 @@ pub fn turns<'a>(model: &'a Model, calls: &'a [Call]) -> impl Iterator<Item = Tu
 }
 
 pub struct Judge {
-    standard: Box<dyn Standard>,
+    answer_check: Box<dyn AnswerCheck>,
     lifetime: Option<Duration>,
     clock: Clock,
-    /// How far the answers have been right.
+    /// How far the script has run with right answers.
     pub reach: Reach,
 }
 
 impl Judge {
     pub fn new(model: &Model) -> Self {
         Self {
-            standard: (model.standard)(model),
+            answer_check: (model.answer_check)(model),
             lifetime: model.promises.lifetime(),
             clock: Clock::Test(Duration::ZERO),
             reach: Reach::default(),
         }
     }
 
-    /// To be called when every turn so far is answered, and no other has been sent.
+    /// Call this when every call so far has been answered, and no further call has been sent.
     pub fn mark_time(&mut self) {
         self.clock.mark();
     }
 
-    /// Whether a later turn may be sent before this one is answered. If the lab has to sleep, it may not.
+    /// Whether a later call may be sent before this one is answered. It may not if the check has to sleep here.
     pub fn may_send_past(&self, turn: &Turn<'_>) -> bool {
         let has_test_clock = self.reach.turns > 0 && matches!(self.clock, Clock::Test(_));
         turn.call.wait().is_none() || self.lifetime.is_none() || has_test_clock
@@ -95,12 +95,12 @@ impl Judge {
             }
         }
         if is_declined {
-            self.standard.pass_over(call);
+            self.answer_check.pass_over(call);
             if turn.is_own() {
                 self.reach.decline(call.verb);
             }
         } else {
-            let outcome = self.standard.judge(call, answer, self.clock.span());
+            let outcome = self.answer_check.judge(call, answer, self.clock.span());
             let held = outcome.map_err(|it| if turn.is_part() { it.within(call) } else { it })?;
             self.reach.most_held = self.reach.most_held.max(held);
         }
@@ -113,14 +113,14 @@ impl Judge {
         self.reach.turns += 1;
     }
 
-    /// Goes on from what threads have left. `threads::duties` has dealt with the listener.
+    /// Continues from the state that the threads left. `threads::duties` has already checked the listener.
     pub(super) fn take_over(
         &mut self,
         model: &Model,
         played: &Played,
         at: usize,
     ) -> Result<(), Problem> {
-        model.call_to(Act::Hear).iter().for_each(|call| self.standard.pass_over(call));
+        model.call_to(Act::Hear).iter().for_each(|call| self.answer_check.pass_over(call));
         let turns = self.reach.turns + played.calls;
         for call in &played.summary {
             self.judge(&Turn { call: Cow::Borrowed(call), scripted: call, at }, Answer::Done)?;
@@ -130,7 +130,8 @@ impl Judge {
         Ok(())
     }
 
-    /// Sleeps through a wait, if the cache reads the real clock. It tells whether the limit allowed that.
+    /// Sleeps through a wait, if the cache reads the real clock. Returns false if the limit cut the sleep
+    /// short.
     pub fn sit_out(&self, call: &Call, limit: &mut Limit, mut on_waking: impl FnMut()) -> bool {
         let (Some(time), Clock::Real { .. }) = (call.wait(), &self.clock) else { return true };
         let start = Instant::now();

@@ -1,4 +1,4 @@
-//! Answers an adapter's `via`, by dice or by the script, and remembers what the dice chose.
+//! Implements `via`: chooses among an adapter's equivalent methods, at random or as the script says.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
@@ -8,15 +8,15 @@ use super::mode::ViaDice;
 use super::panics::echo;
 use crate::script::{Call, MAX_VIAS, as_word};
 
-/// It begins the line by which a process of its own tells of a choice.
+/// Begins the line by which a forked process reports a choice to its parent.
 const MARK: &str = "\u{1}via ";
 
-/// In an adapter: which of several calls that do the same to make.
+/// Lets the check choose among equivalent methods of your cache. Call it in your adapter, with their names.
 ///
-/// The script chooses, and a finding records the choice, as in `get 1 via get_mut`. It may be asked
-/// several times in one call, and gives the first choice from the 33rd time on. Outside a check and in
-/// `invariants` it always gives the first, so a benchmark times that one. Large caches get it most often
-/// too, so put the usual, cheap call first.
+/// A finding records the choice, as in `get 1 via get_mut`. One adapter call may use `via` up to 32 times;
+/// after that, `via` returns the first name. It also returns the first name in `invariants` and outside a
+/// check, so a benchmark times that method. Large caches mostly get the first name too, so list the usual,
+/// cheap method first.
 ///
 /// ```
 /// use grimoire_check::via;
@@ -34,7 +34,7 @@ const MARK: &str = "\u{1}via ";
 #[inline]
 #[track_caller]
 pub fn via(calls: &[&'static str]) -> &'static str {
-    assert!(!calls.is_empty(), "`via` needs a call to choose");
+    assert!(!calls.is_empty(), "`via` needs at least one method name");
     if IS_IN_A_CALL.get() { choose(calls) } else { calls[0] }
 }
 
@@ -47,7 +47,7 @@ fn choose(calls: &[&'static str]) -> &'static str {
     CHOOSER.with_borrow_mut(|chooser| chooser.as_mut().map_or(calls[0], |it| it.choose(calls)))
 }
 
-/// The choices of one play, on all its threads.
+/// The choices made in one run of a script, on all its threads.
 pub(crate) struct Choices {
     dice: Option<ViaDice>,
     rolled: Mutex<Vec<Choice>>,
@@ -64,12 +64,12 @@ struct Choice {
 struct Chooser {
     choices: Arc<Choices>,
     at: usize,
-    /// It is one of many calls that the script's call stands for. They all choose alike.
+    /// The call is one of many that a line of the script expands to. They all make the same choice.
     is_part: bool,
     /// The names in the script that are yet to be asked for.
     scripted: Vec<&'static str>,
     given: Vec<&'static str>,
-    /// Once a second cache repeats the call, how often that has asked.
+    /// While a second cache repeats the call, how often that cache has asked.
     repeated: Option<usize>,
 }
 
@@ -82,14 +82,14 @@ impl Choices {
         self.rolled.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// From now on, this thread's calls choose for this play.
+    /// From now on, `via` on this thread belongs to this run.
     pub(crate) fn choose_here(self: &Arc<Self>) {
         let (choices, (scripted, given)) = (Arc::clone(self), Default::default());
         let chooser = Chooser { choices, at: 0, is_part: false, scripted, given, repeated: None };
         CHOOSER.set(Some(chooser));
     }
 
-    /// Takes a line of a process that played the script, and tells whether that was about a choice.
+    /// Reads a line from the forked process that ran the script, and returns whether it reported a choice.
     #[cfg_attr(any(not(unix), miri), allow(dead_code))]
     pub(crate) fn take_line(&self, line: &str) -> bool {
         let choice = line.strip_prefix(MARK).and_then(|rest| {
@@ -100,7 +100,7 @@ impl Choices {
         choice.map(|choice| self.rolled().push(choice)).is_some()
     }
 
-    /// Writes what the dice chose into the script, so that it plays the same without them.
+    /// Writes the random choices into the script, so that it makes the same choices when it runs again.
     pub(crate) fn write_into(&self, calls: &mut [Call]) {
         let mut rolled = self.rolled();
         rolled.sort_by_key(|choice| choice.at);
@@ -113,7 +113,7 @@ impl Choices {
     }
 }
 
-/// Lets `via` choose for the script's call at this place, until `end_call`.
+/// Lets `via` choose for the script's call at index `at`, until `end_call`.
 pub(crate) fn begin_call(at: usize, scripted: &Call, is_part: bool) {
     CHOOSER.with_borrow_mut(|chooser| {
         let Some(chooser) = chooser else { return };
@@ -126,7 +126,7 @@ pub(crate) fn begin_call(at: usize, scripted: &Call, is_part: bool) {
     });
 }
 
-/// Gives a second cache the choices that the first has just got.
+/// Makes `via` give a second cache the same choices that the first cache just got.
 pub(crate) fn repeat_call() {
     CHOOSER.with_borrow_mut(|chooser| chooser.iter_mut().for_each(|it| it.repeated = Some(0)));
 }
@@ -168,7 +168,7 @@ impl Chooser {
         Some(name)
     }
 
-    /// As the swarm draws its own mix of verbs, a script gives each list of calls a habit.
+    /// Each script gives each list of methods its own bias, just as it has its own mix of calls.
     fn roll(&self, ViaDice { seed, rarity }: ViaDice, calls: &[&'static str]) -> &'static str {
         let habit = mix(seed.into(), calls.len() << 8 | calls[0].len());
         let roll = mix(mix(habit, self.at), self.given.len());
@@ -190,7 +190,7 @@ impl Chooser {
     }
 }
 
-/// A choice depends on its place, and not on how the threads of a play took turns.
+/// A choice depends on its place in the script, and not on how the threads were scheduled.
 fn mix(state: u64, number: usize) -> u64 {
     let product = u128::from(state ^ number as u64 ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64

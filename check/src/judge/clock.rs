@@ -1,8 +1,8 @@
-//! When a call happened, by the clock that its cache reads.
+//! The time at which a call happened, by the test clock or the real clock, for checking expiry.
 
 use std::time::{Duration, Instant};
 
-/// A call took effect at some instant in here. The times count from the start of the script.
+/// A call took effect at some instant in this interval. The times count from the start of the script.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
     pub(crate) earliest: Duration,
@@ -10,7 +10,7 @@ pub struct Span {
 }
 
 impl Span {
-    /// Only a test clock tells the very instant.
+    /// Only a test clock gives the exact instant.
     pub(crate) fn is_exact(self) -> bool {
         self.earliest == self.latest
     }
@@ -27,13 +27,13 @@ impl Span {
 }
 
 pub(crate) enum Clock {
-    /// It stands still but for the waits, which have brought it this far.
+    /// The time so far. Only a wait moves this clock.
     Test(Duration),
     Real {
         start: Instant,
-        /// No call that is yet to be answered was made before this.
+        /// Every call that is still unanswered was made after this time.
         sent: Duration,
-        /// How far the cache's reading may be off.
+        /// How far the cache's own clock reading may be off.
         grain: Duration,
     },
 }
@@ -45,14 +45,14 @@ impl Clock {
         Self::Real { start: Instant::now(), sent: Duration::ZERO, grain }
     }
 
-    /// Notes that every call from here on is yet to be made.
+    /// Notes that every later call is made after this moment.
     pub(crate) fn mark(&mut self) {
         if let Self::Real { start, sent, .. } = self {
             *sent = start.elapsed();
         }
     }
 
-    /// That of a call that has just been answered.
+    /// The interval of the call that has just been answered.
     pub(crate) fn span(&self) -> Span {
         match *self {
             Self::Test(now) => Span { earliest: now, latest: now },

@@ -1,8 +1,8 @@
 //! Turns a segmentation fault, an abort or a stack overflow into a finding.
 //!
-//! A process whose cache has crashed cannot be trusted to shrink anything: its heap may be damaged. So
-//! the signal handler only starts the program anew, with a variable set. That run makes the same
-//! scripts, and forks for each one, so a crash ends only the child that played it.
+//! Once a cache has crashed, the heap may be damaged, so the process cannot be trusted to shrink anything. The
+//! signal handler therefore only restarts the program, with an environment variable set. The second run
+//! generates the same scripts and forks for each, so a crash ends only the child process that ran the script.
 
 #![allow(unsafe_code, reason = "signal handlers and fork have no safe form")]
 
@@ -23,21 +23,21 @@ use super::problem::{Kind, abridged};
 use crate::api::finding::Finding;
 use crate::script::Call;
 
-/// With any value, each script gets a process. After a crash, its value is the id of this process.
+/// If this is set, each script runs in its own process. After a crash, its value is the id of this process.
 const VARIABLE: &str = "GRIMOIRE_ISOLATE";
 /// glibc then overwrites freed memory, so that a use after free shows in a short script.
 const OVERWRITING: (&str, &str) =
     ("GLIBC_TUNABLES", "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0");
-/// What else the second run is given, unless the user has set it. With more test threads, a child could
-/// wait for ever on a lock that another test held at the fork.
+/// The other variables that the second run is given, unless the user has set them. With more test threads, a
+/// child could wait for ever on a lock that another test held at the fork.
 const SETTINGS: [(&str, &str); 2] = [("RUST_TEST_THREADS", "1"), OVERWRITING];
 const SIGNALS: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGTRAP, libc::SIGFPE, libc::SIGABRT];
-const RESTARTING: &str = "\nA cache crashed during its check. This program now starts again, and \
-    plays each script in a process of its own, to find the one that crashes.\n";
-const NOT_AGAIN: &str = "\nA cache crashed during its check, but no script crashed it in a process \
-    of its own. Any finding above may be the cause. A sanitizer or Miri can tell more.";
-/// It begins the text of a problem, which is the last that a child writes.
+const RESTARTING: &str = "\nA cache crashed during its check. This program now restarts, and runs each test \
+    script in a separate process, to find the script that causes the crash.\n";
+const NOT_AGAIN: &str = "\nA cache crashed during its check, but after the restart no script crashed it again. \
+    If a finding is printed above, that bug may be the cause. A sanitizer or Miri can tell more.";
+/// Begins the text of a problem, which is the last thing that a child process writes.
 const PROBLEM: &str = "\u{1}problem ";
 const MOST_LAST_WORDS: usize = 8;
 
@@ -46,8 +46,8 @@ static RESTART: OnceLock<Restart> = OnceLock::new();
 static HAS_CRASHED_AGAIN: AtomicBool = AtomicBool::new(false);
 static IS_ISOLATING: OnceLock<bool> = OnceLock::new();
 
-/// Whether each script gets a process. If so, checks must take turns, since a child would wait for ever on
-/// a lock that another check held at the fork. If not, the first call sets the signal handler.
+/// Whether each script runs in its own process. If so, checks must run one at a time, since a child would wait
+/// for ever on a lock that another check held at the fork. If not, the first call installs the signal handler.
 pub fn is_isolating() -> bool {
     *IS_ISOLATING.get_or_init(|| {
         let value = env::var_os(VARIABLE).filter(|value| !value.is_empty());
@@ -68,23 +68,23 @@ pub(crate) fn leave_to_the_fuzzer() {
     IS_ISOLATING.get_or_init(|| false);
 }
 
-/// Lines on how this run differs from a plain one, where that may bear on a finding.
+/// Notes for a finding, on how this run differs from a normal one.
 pub(crate) fn caveats(kind: Kind) -> String {
     let (name, value) = OVERWRITING;
     if kind == Kind::Hung && is_isolating() {
-        "The script ran in a forked process, which lacks the threads that other tests have started. If \
-         the cache needs such a thread, as of a shared runtime, run this test alone.\n"
+        "The script ran in a forked process, which lacks the threads that other tests have started. If the \
+            cache needs such a thread, for example a shared async runtime, run this test alone.\n"
             .into()
     } else if env::var_os(name).is_some_and(|it| it == value) {
         format!(
-            "This run overwrites freed memory. If the script passes for you, set {name}={value}\n"
+            "This run had glibc overwrite freed memory. If you cannot reproduce the failure, set {name}={value}\n"
         )
     } else {
         String::new()
     }
 }
 
-/// While one lives, a crash on any thread is put down to a cache: a damaged heap shows anywhere.
+/// While a guard lives, a crash on any thread is blamed on a cache, since a damaged heap can show anywhere.
 pub(crate) struct Guard(());
 
 pub(crate) fn guard() -> Guard {
@@ -99,7 +99,7 @@ impl Drop for Guard {
     }
 }
 
-/// All that the handler needs, since it must not allocate.
+/// Everything that the signal handler needs, prepared in advance since the handler must not allocate.
 struct Restart {
     program: CString,
     /// Each holds the addresses of C strings that are never freed, and then a 0.
@@ -153,14 +153,14 @@ extern "C" fn on_crash(signal: c_int) {
             libc::write(libc::STDERR_FILENO, RESTARTING.as_ptr().cast(), RESTARTING.len());
             libc::execve(program.as_ptr(), arguments, environment);
         }
-        // On return the crash comes again, and takes the course that it would have taken.
+        // When the handler returns, the crash happens again, and the earlier handler deals with it.
         if let Some(at) = SIGNALS.iter().position(|&it| it == signal) {
             libc::sigaction(signal, &earlier_actions[at], ptr::null_mut());
         }
     }
 }
 
-/// A run that follows a crash must not end as if all were well.
+/// Fails the run that follows a crash, if that run did not reproduce the crash.
 extern "C" fn never_pass() {
     if !HAS_CRASHED_AGAIN.load(Ordering::Relaxed) {
         _ = io::Write::write_all(&mut io::stderr(), format!("{NOT_AGAIN}\n").as_bytes());
@@ -173,7 +173,7 @@ extern "C" fn never_pass() {
 /// It points only at what the parent had before the fork.
 type Outcome = Option<Result<Reach, (usize, Kind)>>;
 
-/// Plays a script with these calls, and gives a finding even if the cache crashes.
+/// Runs a script with `play`, and returns a finding even if the cache crashes.
 pub(crate) fn survive(
     (calls, mode, choices): (&[Call], Mode, &Choices),
     play: impl FnOnce() -> Result<Reach, Finding>,

@@ -1,4 +1,4 @@
-//! Stands for `crashes` where there is no `fork`.
+//! Replaces `crashes` where there is no `fork`. A crash then ends the program.
 
 use super::choices::Choices;
 use super::mode::{Mode, Reach};

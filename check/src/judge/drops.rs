@@ -1,4 +1,4 @@
-//! The duty of drops, which is judged when a script has ended.
+//! Checks, when a script has ended, that the cache dropped every key and value exactly once.
 
 use std::time::{Duration, Instant};
 
@@ -11,17 +11,17 @@ use crate::models::model::Model;
 use crate::script::{Call, Verbs};
 
 const FREES_ALL: &str =
-    "Once a cache is settled and dropped, no Tracked that it was given is alive.";
-const FREES_ONCE: &str = "Nothing is dropped twice, or used after its drop.";
+    "A cache must not leak: after `settle` and the cache's drop, no Tracked key or value is alive.";
+const FREES_ONCE: &str = "No key or value is dropped twice, or used after its drop.";
 const LEVELS_OFF: &str =
-    "While a cache lives, the number of keys and values that it keeps alive levels off.";
+    "The number of keys and values that a cache keeps alive must not grow without bound.";
 
-/// A settled cache may keep this many alive, and so many more for each entry that it may hold. That
-/// leaves room for ghosts, and for garbage that is freed in batches.
+/// After `settle`, a cache may keep `SPARE` objects alive, plus `FOR_EACH_ENTRY` for each entry that it may
+/// hold. That allows for ghost entries, and for garbage that is freed in batches.
 const SPARE: usize = 8192;
 const FOR_EACH_ENTRY: usize = 16;
 
-/// Settles and drops the cache that has played `calls`. What is still alive gets `patience` to go.
+/// Settles and drops the cache that has run `calls`. It waits up to `patience` for late drops.
 pub(crate) fn judge(
     model: &Model,
     (start, mut cache): (&Start, Box<dyn LiveCache>),
@@ -30,7 +30,7 @@ pub(crate) fn judge(
     patience: Duration,
 ) -> Result<(), Problem> {
     census.close();
-    // Some caches share their garbage, and free it only while one of them is at work.
+    // Some caches share a garbage collector, which runs only while some instance is in use.
     let stir = || {
         let (mut other, store) = (start(), Verbs::all(model.table).store());
         let calls = [calls[0].clone(), Call::on(store, model.keys.plainest(0))];
@@ -53,8 +53,7 @@ pub(crate) fn judge(
     let entries = (model.promises.most_held)(capacity);
     let most = entries.saturating_mul(FOR_EACH_ENTRY).saturating_add(SPARE);
     if let Some(alive) = stays_above(most, &mut tidy) {
-        let how =
-            format!("Once it was settled, {alive} Tracked were alive, at capacity {capacity}");
+        let how = format!("After `settle`, {alive} Tracked were alive, at capacity {capacity}");
         return Err(Kind::Drops(LEVELS_OFF).saying(how));
     }
     drop(cache);
@@ -67,10 +66,10 @@ pub(crate) fn judge(
         // What was freed late may have been freed twice.
         None => return judge_misuse(census),
     };
-    Err(Kind::Drops(FREES_ALL).saying(format!("Once it was dropped, {which} still alive")))
+    Err(Kind::Drops(FREES_ALL).saying(format!("After the cache's drop, {which} still alive")))
 }
 
-/// The part of the duty that holds even after a panic. The cache has been dropped.
+/// The part of the check that applies even after a panic. The cache has been dropped.
 pub(crate) fn judge_misuse(census: &Census) -> Result<(), Problem> {
     let (number, misuse) = match (census.dropped_twice(), census.used_after_drop()) {
         (Some(number), _) => (number, "dropped twice"),

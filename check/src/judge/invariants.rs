@@ -1,4 +1,4 @@
-//! Calls a cache's own validator as often as its cost allows.
+//! Calls the adapter's `invariants` method between calls, as often as its cost allows.
 
 use std::time::{Duration, Instant};
 
@@ -7,13 +7,13 @@ use super::mode::Mode;
 use super::panics::catching_panics;
 use super::problem::{Kind, Problem};
 
-const HOLD: &str = "The cache's own `invariants` hold between any two calls.";
+const HOLD: &str = "The adapter's `invariants` method must succeed between any two calls.";
 
 /// The validator runs after each of a script's first calls, whatever that takes.
 const FIRST_CALLS: usize = 12;
-/// Later it gets one part in so many of the time.
+/// After those calls, the validator gets one part in this many of the time.
 const SHARE: u32 = 5;
-/// A script that is played again, and not searched, gives it this much more.
+/// When a saved script is run again, the validator gets this much extra time.
 const TIME_IN_A_REPLAY: Duration = Duration::from_millis(5);
 
 pub(super) struct Invariants {
@@ -29,7 +29,8 @@ impl Invariants {
         Self { due: Some(Instant::now()), spare, checks: 0 }
     }
 
-    /// A finding ends with the call after which they failed, so they are always checked after the last.
+    /// The invariants are always checked after the last call, since a finding ends with the call that broke
+    /// them.
     pub(super) fn check(&mut self, cache: &dyn LiveCache, is_last: bool) -> Result<(), Problem> {
         let Some(due) = self.due else { return Ok(()) };
         let start = Instant::now();

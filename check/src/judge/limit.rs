@@ -1,4 +1,4 @@
-//! When a comparison gives up.
+//! Time limits for running a script: a deadline, a minimum pace, and the timeout of one call.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ const CALLS_PER_CLOCK_READING: u32 = 64;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limit {
     deadline: Option<Instant>,
-    /// Whether the deadline also ends the wait for one answer, so that a hang goes unnoticed.
+    /// Whether the deadline also ends the wait for a single answer. A hang may then go unnoticed.
     is_strict: bool,
     pace: Option<Pace>,
 }
@@ -32,19 +32,19 @@ impl Limit {
         Self { deadline: Some(deadline), is_strict: true, pace: None }
     }
 
-    /// Also gives up once a stretch of calls is a second behind this pace.
+    /// Also gives up once the calls fall a second behind this pace.
     pub(crate) fn at_pace(self, per_call: Duration) -> Self {
         Self { pace: Some(Pace { per_call, due: Instant::now() + SLACK }), ..self }
     }
 
-    /// How long a call in this process may take before it counts as hung. It may have work to do for
-    /// all the calls before it. Shrinking meets the same hang many times, and so waits less.
+    /// How long a call in this process may take before it counts as hung. The timeout grows with the earlier
+    /// calls, whose deferred work this call may do. Shrinking meets the same hang many times, so it waits less.
     pub fn call_timeout(&self, calls_before: usize) -> Duration {
         let timeout = Duration::from_secs(3) + Duration::from_micros(100 * calls_before as u64);
         if self.is_strict { timeout / 20 } else { timeout }
     }
 
-    /// How long a cache may take to free what it has let go. Shrinking waits less here too.
+    /// How long a cache may take to free the entries that it has removed. Shrinking waits less here too.
     pub fn time_for_drops(&self) -> Duration {
         Duration::from_millis(if self.is_strict { 15 } else { 1500 })
     }
@@ -68,12 +68,12 @@ impl Limit {
             && self.is_reached(CALLS_PER_CLOCK_READING)
     }
 
-    /// Whether it is that of shrinking, which may take a slow answer for none.
+    /// Whether this is the limit of shrinking, which may mistake a slow answer for a hang.
     pub fn is_strict(&self) -> bool {
         self.is_strict
     }
 
-    /// How long to wait for an answer that is late after `timeout`.
+    /// How long to wait for an answer: `timeout`, or less if a strict deadline comes first.
     pub fn patience(&self, timeout: Duration) -> Duration {
         match self.deadline.filter(|_| self.is_strict) {
             Some(deadline) => timeout.min(deadline.saturating_duration_since(Instant::now())),

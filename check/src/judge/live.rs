@@ -1,11 +1,11 @@
-//! A live cache, with its type erased.
+//! `LiveCache`: a running cache of any type, which answers the calls of a script.
 
 use std::any::Any;
 use std::sync::Arc;
 
 use crate::script::{Answer, Call, Verb};
 
-/// It takes the calls of its model's table, beginning with `new`.
+/// It accepts the calls of its model's table, beginning with `new`.
 pub trait LiveCache: Any {
     fn answer(&mut self, call: &Call) -> Answer;
 
@@ -14,13 +14,13 @@ pub trait LiveCache: Any {
         None
     }
 
-    /// The same cache, for another thread.
+    /// Another handle to the same cache, for another thread.
     fn handle(&self) -> Option<Box<dyn LiveCache + Send>> {
         None
     }
 }
 
-/// A cache that does not offer one call.
+/// Wraps a cache, and declines one of its calls.
 pub(crate) struct Without<P: ?Sized>(pub(crate) &'static Verb, pub(crate) Box<P>);
 
 impl<P: LiveCache + ?Sized> LiveCache for Without<P> {

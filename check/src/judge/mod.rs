@@ -1,4 +1,5 @@
-//! Plays a script on a cache beside its model, on one thread or several.
+//! Runs a script on a cache and on its reference model, on one thread or several, and finds the first wrong
+//! call.
 
 mod after_panic;
 pub mod answers;

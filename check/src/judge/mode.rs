@@ -1,8 +1,8 @@
-//! How a script is compared with a model, and how far that got.
+//! `Mode` says how closely a run is compared with the model, and `Reach` says how far the run got.
 
 use crate::script::Verb;
 
-/// Up to this many entries, a call that looks at all of them is about as cheap as any.
+/// Up to this many entries, a call that visits every entry is about as cheap as any other call.
 const FEW_ENTRIES: usize = 64;
 
 /// What is compared.
@@ -10,9 +10,9 @@ const FEW_ENTRIES: usize = 64;
 pub enum View {
     /// Only the answers of the script protocol.
     Answers,
-    /// Also the forgotten entry or the reason for a refusal, the state, and the self-check.
+    /// Also the evicted entry or the reason for a refusal, the cache's state, and its own invariants.
     State,
-    /// As `State`, going on with a clone after each look at the state.
+    /// As `State`, but the cache is replaced by its clone at each comparison of the state.
     Cloned,
     /// As `State`, with a hasher that sends every key to one value.
     Colliding,
@@ -22,17 +22,17 @@ pub enum View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode {
     pub view: View,
-    /// Whether to look at the state after every call, or only after each `held`. For a plain cache,
-    /// whether each use of a `Tracked` is checked to come before its drop.
+    /// Whether to compare the state after every call, or only after each `held`. For a plain cache, whether to
+    /// check each use of a `Tracked` for a use after drop.
     pub closely: bool,
-    /// With these, `via` is left to chance. Without them, it follows the script.
+    /// If set, `via` chooses at random. Otherwise it follows the script.
     pub(crate) dice: Option<ViaDice>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ViaDice {
     pub(crate) seed: u32,
-    /// Of so many calls, one may take another choice than the first.
+    /// Only one call in this many may choose another method than the first.
     pub(crate) rarity: u16,
 }
 
@@ -47,8 +47,8 @@ impl View {
 }
 
 impl Mode {
-    /// Leaves `via` to chance in a cache of `size` entries. A choice may look at every entry, as
-    /// `retain` does, so the larger the cache is, the more calls take the first.
+    /// Makes `via` choose at random, in a cache of `size` entries. A method may visit every entry, as `retain`
+    /// does, so the larger the cache is, the more calls use the first method.
     pub(crate) fn rolling(self, seed: u64, size: usize) -> Self {
         let rarity = size.div_ceil(FEW_ENTRIES).clamp(1, u16::MAX.into()) as u16;
         Self { dice: Some(ViaDice { seed: seed as u32, rarity }), ..self }
@@ -58,14 +58,14 @@ impl Mode {
 /// How far a comparison got without a problem.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reach {
-    /// Fewer than the script has, if the limit stopped it.
+    /// The lines of the script that ran. The limit may have stopped it before the end.
     pub calls: usize,
-    /// The calls that were really made. One of a script may stand for many.
+    /// The calls that were really made. One line of a script may expand to many.
     pub turns: usize,
     pub most_held: usize,
-    /// The first call that it did not offer, and if possible one for which the lab has no stand-in.
+    /// The first call that the cache did not offer, preferably one that the lab cannot do without.
     pub declined: Option<&'static Verb>,
-    /// Whether it was given any `Tracked`.
+    /// Whether the cache stored any `Tracked`.
     pub counts_drops: bool,
     /// The calls that began while another thread's was under way.
     pub overlapping: usize,

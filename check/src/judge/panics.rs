@@ -1,4 +1,4 @@
-//! A contender's panic as a message.
+//! Catches a panic in the cache under test, and turns it into a message.
 
 use std::cell::{Cell, RefCell};
 use std::io::Write;
@@ -8,21 +8,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_ECHOING: AtomicBool = AtomicBool::new(false);
 
-/// For a process that plays one script, and may not live to tell of it.
+/// For a forked process that runs one script, and may crash before it can report.
 #[cfg_attr(any(not(unix), miri), allow(dead_code))]
 pub(crate) fn start_echoing() {
     IS_ECHOING.store(true, Ordering::Relaxed);
 }
 
-/// Such a process writes the line to its standard error, past the capture of a test.
+/// In such a process, writes the line to standard error, bypassing the test harness's capture.
 pub(crate) fn echo(line: std::fmt::Arguments<'_>) {
     if IS_ECHOING.load(Ordering::Relaxed) {
         _ = std::io::stderr().write_all(format!("\n{line}\n").as_bytes());
     }
 }
 
-/// Runs `work`, and turns a panic into its message. The panic hook does not hear of it: the
-/// default one would print at every step of shrinking, and libFuzzer's would abort.
+/// Runs `work`, and turns a panic into its message. The panic hook is not called: the default hook would print
+/// at every step of shrinking, and libFuzzer's hook would abort.
 pub fn catching_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     thread_local! {
         static CATCHING: Cell<bool> = const { Cell::new(false) };

@@ -1,4 +1,4 @@
-//! Plays a script on a plain cache in this process.
+//! Runs a script on a `PlainCache` in this process, and checks its answers, invariants and drops.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -20,7 +20,7 @@ use crate::api::finding::Finding;
 use crate::models::model::Model;
 use crate::script::{Act, Call, Threaded};
 
-/// It runs on a thread of its own, so that an endless loop is a finding too.
+/// The script runs on its own thread, so that an endless loop can be reported as a finding.
 pub(crate) fn play(
     (model, start): (&Model, &Start),
     calls: &[Call],
@@ -56,7 +56,7 @@ pub(crate) fn play(
         },
     );
     let at = place.load(Ordering::Relaxed);
-    // A panic may leave a lock taken, which is no worse than a poisoned one.
+    // A panic may leave a lock held, and a hang on that lock is no worse than a poisoned lock.
     if outcome.is_err() && has_fired.load(Ordering::Relaxed) {
         return Ok(Reach {
             calls: at,
@@ -74,9 +74,9 @@ struct Play {
     calls: Vec<Call>,
     mode: Mode,
     choices: Arc<Choices>,
-    /// It is kept at the call that is being played.
+    /// The index of the call that is running.
     place: Arc<AtomicUsize>,
-    /// Whether a planted panic has come.
+    /// Whether an injected panic has happened.
     has_fired: Arc<AtomicBool>,
 }
 
@@ -95,7 +95,7 @@ impl Play {
                 return Err(problem);
             }
         };
-        reach.counts_drops = model.owes_drops && census.has_counted();
+        reach.counts_drops = model.checks_drops && census.has_counted();
         if reach.has_panicked || injection::is_planned() {
             reach.has_panicked |= injection::during(|| catching_panics(|| drop(cache))).1;
             drops::judge_misuse(&census)?;
@@ -139,7 +139,7 @@ impl Play {
             judge.mark_time();
             make_call(&turn, cache, &mut judge, values.as_mut())?;
             if !judge.reach.has_panicked {
-                // The calls that one call stands for end with a count.
+                // The calls that a line expands to always end with `len`.
                 let ends_its_call = !turn.is_part() || turn.call.verb.act == Act::Count;
                 invariants.check(cache, turn.at + 1 == calls.len() && ends_its_call)?;
             }
@@ -174,7 +174,7 @@ fn make_call(
                 answer.iter().try_for_each(|answer| values.judge(call, answer))?;
                 values.follow(call, answer.as_ref());
                 judge.count(turn);
-                // A call that was cut short may not have got to its choice.
+                // A call that panicked may not have reached its `via`.
                 choices::end_call();
             } else {
                 let answer = answer.map_err(|how| Kind::Broke.saying(how))?;

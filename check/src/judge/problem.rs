@@ -1,4 +1,4 @@
-//! What is wrong at one call.
+//! `Problem`: what went wrong at the failing call of a script.
 
 use crate::script::{Answer, Call};
 
@@ -15,28 +15,28 @@ pub struct Problem {
 /// Each `&str` is the rule that was broken.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// It gave another answer than the one that its model fixes.
+    /// The cache gave a different answer than its model.
     Answer {
         /// The names are right, and their order is not.
         is_reordered: bool,
         /// The answer, if that is a count.
         len: Option<usize>,
     },
-    /// The same for a look at its state, or for one of the many calls that the last one stands for.
+    /// The cache's state differs from the model's, or one of the calls that the last line expands to was wrong.
     State,
     Duty(&'static str),
-    /// A duty of drops, which is judged after the last call.
+    /// A rule about leaks and drops, which is checked after the last call.
     Drops(&'static str),
-    /// A duty of the calls that threads made on one key.
+    /// A rule about the calls that several threads made on one key.
     Race {
         key: u64,
         rule: &'static str,
     },
-    /// It panicked or failed its self-check, or a program ended, timed out or talked nonsense.
+    /// The cache panicked or broke its invariants, or a program exited, timed out or wrote an invalid answer.
     Broke,
     /// Calls in this process did not return. The text has the call of each thread, if there were several.
     Hung,
-    /// It ended the process that it ran in.
+    /// The cache crashed its process.
     Crashed,
 }
 
@@ -46,7 +46,7 @@ impl Kind {
         Problem { kind: self, text: text.into() }
     }
 
-    /// Whether the two break the same rule, as far as they tell.
+    /// Whether the two problems break the same rule, as far as their kinds show.
     pub(crate) fn is_like(self, other: Self) -> bool {
         match (self, other) {
             (Self::Drops(rule), Self::Drops(other))
@@ -55,7 +55,7 @@ impl Kind {
         }
     }
 
-    /// Whether it is only found by waiting, for which shrinking has less patience.
+    /// Whether the problem is only detected by a timeout, which is shorter during shrinking.
     pub(crate) fn takes_patience(self) -> bool {
         matches!(self, Self::Hung | Self::Drops(_))
     }
@@ -76,15 +76,17 @@ impl Problem {
     }
 
     pub(crate) fn state(what: impl ToString, expected: String, actual: String) -> Self {
-        Kind::State.saying(format!("{}\n{}", abridged(what), both(expected, actual)))
+        Kind::State.saying(format!("{} is wrong\n{}", abridged(what), both(expected, actual)))
     }
 
-    /// Names the call that went wrong, if it is one of many that a script's call stands for.
+    /// Names the call that went wrong, if it is one of many that a line of the script expands to.
     pub(crate) fn within(self, call: &Call) -> Self {
         match self.kind {
-            Kind::Answer { .. } => Kind::State.saying(format!("its `{call}`\n{}", self.text)),
+            Kind::Answer { .. } => {
+                Kind::State.saying(format!("`{call}` gave a wrong answer\n{}", self.text))
+            }
             Kind::Duty(_) if call.entry().is_some() => {
-                self.kind.saying(format!("its `{call}` shows that {}", self.text))
+                self.kind.saying(format!("`{call}` shows that {}", self.text))
             }
             _ => self,
         }

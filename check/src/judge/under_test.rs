@@ -1,4 +1,4 @@
-//! What can be checked.
+//! `CacheUnderTest`: anything that can be checked, and the probing of which optional calls it offers.
 
 use crate::api::finding::Finding;
 use crate::judge::limit::Limit;
@@ -9,19 +9,19 @@ use crate::script::{Act, Call, Verb, Verbs};
 /// The largest number that every language holds exactly.
 pub const MAX_FOREIGN_NUMBER: u64 = (1 << 53) - 1;
 
-/// A cache has not been checked until it has answered this many calls of swarm scripts.
+/// A cache does not count as checked until it has answered this many calls of random scripts.
 pub const LEAST_CALLS: u64 = 1000;
 
 pub type SharedComparison = dyn Fn(&[Call], Mode, Limit) -> Result<Reach, Finding> + Sync;
 
-/// Whatever can be held against a model: a Rust `Contender`, or a program in another process.
+/// Anything that can be compared with a model: a Rust `Contender`, or a program in another process.
 pub trait CacheUnderTest {
-    /// Plays the calls, which begin with `new`, up to the first problem or the limit.
+    /// Runs the calls, which begin with `new`, up to the first problem or the limit.
     fn compare(&mut self, calls: &[Call], mode: Mode, limit: Limit) -> Result<Reach, Finding> {
         self.compare_as(&self.model(), calls, mode, limit)
     }
 
-    /// The same, as if it had promised another model.
+    /// Like `compare`, but against another model.
     fn compare_as(
         &mut self,
         model: &Model,
@@ -32,7 +32,7 @@ pub trait CacheUnderTest {
 
     fn model(&self) -> Model;
 
-    /// How Rust names its type. A foreign program has none.
+    /// How Rust names its type. An external program has none.
     fn rust_type(&self) -> Option<&str> {
         None
     }
@@ -42,19 +42,19 @@ pub trait CacheUnderTest {
         &[View::Answers]
     }
 
-    /// The same as `compare`, if several scripts can be played at once.
+    /// A thread-safe form of `compare`, if several scripts can run at once.
     fn on_any_thread(&self) -> Option<Box<SharedComparison>> {
         None
     }
 
-    /// Forgets whatever earlier scripts may have left behind, and returns the latest of them.
+    /// Discards any state that earlier scripts left behind, and returns the most recent of those scripts.
     fn restart(&mut self) -> Vec<Call> {
         Vec::new()
     }
 }
 
-/// Compares one script closely, in every view that the cache has. It returns the first call that
-/// was not offered: that was skipped, so that passing says nothing.
+/// Compares one script closely, in every view that the cache has. Returns the first call that the cache did not
+/// offer. That call was skipped, so the pass proves nothing.
 pub fn replay(
     cache: &mut dyn CacheUnderTest,
     calls: &[Call],
@@ -67,8 +67,8 @@ pub fn replay(
     })
 }
 
-/// The verbs that a cache takes. Each optional one is tried once, and those that the limit leaves no
-/// time for count as not offered. A wait is among them only if it moves a test clock.
+/// The calls that a cache offers. Each optional call is tried once, and those that the limit leaves no time for
+/// count as not offered. A wait is among them only if it moves a test clock.
 pub fn offered(cache: &mut dyn CacheUnderTest, mut limit: Limit) -> Result<Verbs, Finding> {
     let (model, mut verbs) = (cache.model(), Vec::new());
     for &verb in Verbs::all(model.table).iter() {
@@ -80,7 +80,7 @@ pub fn offered(cache: &mut dyn CacheUnderTest, mut limit: Limit) -> Result<Verbs
     Ok(Verbs(verbs))
 }
 
-/// Whether it offers a call that does this.
+/// Whether the cache offers a call with this effect.
 pub(crate) fn takes(cache: &mut dyn CacheUnderTest, act: Act) -> bool {
     cache.model().call_to(act).is_some_and(|call| try_out(cache, call.verb).unwrap_or(false))
 }

@@ -1,4 +1,4 @@
-//! Gives up on work that has stopped making progress.
+//! Runs work on a thread of its own, and gives up on it if it stops making progress.
 //!
 //! A thread cannot be killed, so one that hangs is left running until the program ends.
 
@@ -15,17 +15,19 @@ const TICK: Duration = Duration::from_millis(20);
 /// As much as a main thread commonly has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// The signs of life of some work, from any of its threads.
+/// The progress of the watched work, which any of its threads can report.
 #[derive(Default)]
 pub struct Pulse {
     steps: AtomicUsize,
     first_panic: OnceLock<String>,
     /// For each of several threads, 1 more than the place of the call that it is making, or else 0.
     pub(crate) pending: [AtomicUsize; MAX_THREADS],
+    #[cfg(target_os = "linux")]
+    worker: OnceLock<rustix::thread::Pid>,
 }
 
 impl Pulse {
-    /// Of two beats at once, one may be lost, which does no harm.
+    /// Reports progress. If two threads do so at once, one report may be lost, which does no harm.
     pub fn beat(&self) {
         self.steps.store(self.steps.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
     }
@@ -48,18 +50,18 @@ pub struct Stalled {
     pub(crate) pending: Vec<(usize, usize)>,
 }
 
-/// Runs `work` on a thread of its own. `work` beats the pulse at each step, and `patience` says
-/// how long the step with a number may take.
+/// Runs `work` on its own thread. `work` calls `beat` at each step, and `patience` gives the timeout of each
+/// step by its number.
 pub fn watched<T: Send + 'static>(
     patience: impl Fn(usize) -> Duration,
     work: impl FnOnce(&Pulse) -> T + Send + 'static,
 ) -> Result<T, Stalled> {
     let (pulse, (sender, receiver)) = (Arc::new(Pulse::default()), mpsc::channel());
-    let (own_pulse, lowering) = (Arc::clone(&pulse), Arc::new(Lowering::default()));
-    let own_lowering = Arc::clone(&lowering);
+    let own_pulse = Arc::clone(&pulse);
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        own_lowering.aim_at_this_thread();
-        // Nobody listens if it was given up.
+        #[cfg(target_os = "linux")]
+        own_pulse.worker.get_or_init(rustix::thread::gettid);
+        // Nobody receives the result if the work was given up.
         let _ = sender.send(work(&own_pulse));
     });
     // No thread can start while a crash on another one restarts the program. That ends this wait too.
@@ -70,7 +72,7 @@ pub fn watched<T: Send + 'static>(
     while waited <= patience(step) {
         match receiver.recv_timeout(TICK) {
             Ok(result) => {
-                // While it lives, its stack hides a leak from a sanitizer, which then blames a later input.
+                // A live thread's stack hides a leak from a sanitizer, which would then blame a later input.
                 drop(worker.join());
                 return Ok(result);
             }
@@ -83,27 +85,10 @@ pub fn watched<T: Send + 'static>(
             },
         }
     }
-    lowering.lower();
+    // The abandoned thread gets the lowest priority, so that it hardly slows the others.
+    #[cfg(target_os = "linux")]
+    let _ = pulse.worker.get().map(|&id| rustix::process::setpriority_process(Some(id), 19));
     let places = pulse.pending.iter().map(|it| it.load(Ordering::Relaxed).checked_sub(1));
     let pending = places.enumerate().filter_map(|(thread, place)| Some((thread, place?))).collect();
     Err(Stalled { step, after_panic: pulse.first_panic(), pending })
-}
-
-/// On Linux, a thread that was given up gets the lowest priority, so that it hardly slows the others.
-#[derive(Default)]
-struct Lowering(#[cfg(target_os = "linux")] OnceLock<rustix::thread::Pid>);
-
-impl Lowering {
-    fn aim_at_this_thread(&self) {
-        #[cfg(target_os = "linux")]
-        self.0.get_or_init(rustix::thread::gettid);
-    }
-
-    fn lower(&self) {
-        #[cfg(target_os = "linux")]
-        if let Some(&thread) = self.0.get() {
-            // If this fails, the thread only takes more of the processor.
-            let _ = rustix::process::setpriority_process(Some(thread), 19);
-        }
-    }
 }

@@ -1,10 +1,10 @@
-//! The policies that leave the choice of a victim to the cache.
+//! The models of `Policy::Any` and `Policy::AnyWhenFull`, which let the cache choose what to evict.
 
 use super::lru::LRU;
-use super::plain::bridges::bridges;
 use super::plain::calls::{PlainVerb, put, stored_keys};
+use super::plain::contents::Guarantee;
 use super::plain::duties::Duties;
-use super::plain::ledger::Guarantee;
+use super::plain::explanations::explanations;
 use super::plain::model::take_census;
 use super::plain::rules::{INSISTENT_PUTS, ROOMY, broken_duty};
 use crate::models::model::Model;
@@ -12,11 +12,11 @@ use crate::models::writer::ScriptWriter;
 use crate::script::Key;
 use crate::search::dice::Dice;
 
-/// Its scripts are written as for an LRU cache, which is a fair guess at what it holds.
+/// Scripts are generated as for an LRU cache, which is a fair guess at what such a cache holds.
 pub(super) const ANY: Model = Model {
     keeps_lru_order: false,
     may_hide_lost_room: true,
-    standard: |model| Box::new(Duties::new(model, Guarantee::Nothing)),
+    answer_check: |model| Box::new(Duties::new(model, Guarantee::Nothing)),
     end_phase,
     end,
     end_briefly: |script, _| end(script, true),
@@ -25,29 +25,29 @@ pub(super) const ANY: Model = Model {
 };
 
 pub(super) const ANY_WHEN_FULL: Model =
-    Model { standard: |model| Box::new(Duties::new(model, Guarantee::WhileAllFit)), ..ANY };
+    Model { answer_check: |model| Box::new(Duties::new(model, Guarantee::WhileAllFit)), ..ANY };
 
-/// What could explain a finding of a plain cache, whatever its policy.
-pub(super) fn with_bridges(model: Model) -> Model {
-    let bridges = |model: &Model, finding: &_| {
-        bridges(
+/// Adds the design differences that could explain a finding, whatever the policy.
+pub(super) fn with_explanations(model: Model) -> Model {
+    let explanations = |model: &Model, finding: &_| {
+        explanations(
             model,
             finding,
-            [ANY_WHEN_FULL, ANY].map(|it| Model { standard: it.standard, ..*model }),
+            [ANY_WHEN_FULL, ANY].map(|it| Model { answer_check: it.answer_check, ..*model }),
         )
     };
-    Model { bridges, ..model }
+    Model { explanations, ..model }
 }
 
 fn end_phase(script: &mut ScriptWriter, dice: &mut Dice) {
-    // A census is as long as the script so far.
+    // Looking up every key takes as many calls as the script has so far.
     if script.calls.len() < 1000 && dice.one_in(4) {
         take_census(script, every_key_stored(script));
     }
 }
 
-/// The other ending empties the cache and insists on one key, which it must keep whatever it has
-/// been through.
+/// Looks up every key. With `the_other`, it then empties the cache and puts one key many times, which the cache
+/// must keep whatever came before.
 fn end(script: &mut ScriptWriter, the_other: bool) {
     let keys = every_key_stored(script);
     take_census(script, keys.clone());

@@ -1,8 +1,8 @@
-//! The exact order of LRU.
+//! The model of `Policy::Lru`, and the rule to quote when a cache departs from LRU order.
 
 use super::plain::calls::PlainVerb::{self, *};
+use super::plain::contents::Guarantee;
 use super::plain::exact::{Eviction, Exact};
-use super::plain::ledger::Guarantee;
 use super::plain::model::plain;
 use super::plain::rules::{LOADING, broken_rule};
 use crate::api::finding::{Finding, MAX_TELLING_CALLS};
@@ -25,7 +25,7 @@ impl Eviction for Lru {
     }
 }
 
-/// Where a call must stand for a rule to be at stake.
+/// Where in the script a call must stand for its rule to apply.
 #[derive(Clone, Copy)]
 enum When {
     Anywhere,
@@ -33,35 +33,35 @@ enum When {
     OnAHeldKey,
 }
 
-const ORDER: &str =
-    "An entry keeps its value until the cache is full, and it is the one used longest ago.";
-const WEIGHTS: &str = "A put evicts from the oldest until its entry fits, and no more. An entry over \
-    the whole budget is not stored, and the key's old value goes.";
+const ORDER: &str = "An entry keeps its value until it is evicted. Only a full cache evicts, and it \
+    evicts the least recently used entry.";
+const WEIGHTS: &str = "A put evicts the least recently used entries until the new entry fits, and no more. An \
+    entry with a weight over the whole budget is not stored, and the key's old value is removed.";
 
-/// From the most particular rule to the most general.
+/// From the most specific rule to the most general.
 #[rustfmt::skip]
 const RULES: [(PlainVerb, When, &str); 14] = [
     (Duplicate, When::Anywhere, "A clone behaves exactly as its original would."),
-    (Clear, When::Anywhere, "After clear, it is as a new cache of the same capacity."),
-    (Resize, When::Anywhere, "resize sets the capacity, and evicts the oldest entries that no longer fit."),
-    (Update, When::Anywhere, "update shows the key's value, and is then as a put."),
+    (Clear, When::Anywhere, "After clear, the cache behaves like a new cache of the same capacity."),
+    (Resize, When::Anywhere, "resize sets the capacity, and evicts the least recently used entries that no longer fit."),
+    (Update, When::Anywhere, "update passes the key's old value to its closure, and then acts as a put."),
     (FailToLoad, When::Anywhere, LOADING),
     (GetOrLoad, When::Anywhere, LOADING),
-    (KeysOldestFirst, When::BeforeTheLast, "keys_oldest_first is not a use."),
-    (Contains, When::BeforeTheLast, "contains is not a use."),
-    (Peek, When::BeforeTheLast, "peek is not a use."),
-    (Put, When::OnAHeldKey, "A put of a held key replaces its value, is a use, and evicts nothing."),
-    (Remove, When::Anywhere, "remove takes out one key, returns its value, and frees its place."),
-    (PopOldest, When::BeforeTheLast, "pop_oldest takes out the entry that was used longest ago."),
-    (Get, When::BeforeTheLast, "A get that hits is a use."),
-    (KeysOldestFirst, When::Anywhere, "keys_oldest_first lists the held keys, from the one used longest ago."),
+    (KeysOldestFirst, When::BeforeTheLast, "keys_oldest_first does not change the LRU order."),
+    (Contains, When::BeforeTheLast, "contains does not change the LRU order."),
+    (Peek, When::BeforeTheLast, "peek does not change the LRU order."),
+    (Put, When::OnAHeldKey, "A put of a cached key replaces its value, makes it the most recently used, and evicts nothing."),
+    (Remove, When::Anywhere, "remove takes one key out of the cache, returns its value, and frees its space."),
+    (PopOldest, When::BeforeTheLast, "pop_oldest removes the least recently used entry."),
+    (Get, When::BeforeTheLast, "A get that hits makes the entry the most recently used."),
+    (KeysOldestFirst, When::Anywhere, "keys_oldest_first lists all cached keys, the least recently used first."),
 ];
 
 fn rule(finding: &Finding, promises: &Promises) -> &'static str {
     broken_rule(finding, || rule_of_order(&finding.calls, promises))
 }
 
-/// A shrunk script needs every call that it has, so the most particular of them points to the rule.
+/// A shrunk script needs every one of its calls, so the most specific call points to the rule.
 fn rule_of_order(calls: &[Call], promises: &Promises) -> &'static str {
     let mut values = calls.iter().filter_map(|call| call.number(Parameter::Value));
     if values.any(|value| promises.weight(value) > 1) {

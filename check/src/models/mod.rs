@@ -1,5 +1,5 @@
-//! What each kind of cache owes. The judge, the search and the shrinker know only `Model`, `State` and
-//! the other shared parts, and never ask which kind they have.
+//! The reference models, which define correct behaviour for each kind of cache. `judge`, `search` and `shrink`
+//! use only `Model`, `State` and the other shared parts, and never ask which kind of cache they have.
 
 mod any;
 pub mod grimoire;

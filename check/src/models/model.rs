@@ -1,4 +1,4 @@
-//! All that the checker and the hunt know of a kind of cache.
+//! `Model`: everything that the check, and the search for slow calls, know about one kind of cache.
 
 use crate::api::finding::Finding;
 use crate::judge::limit::Limit;
@@ -6,7 +6,7 @@ use crate::judge::live::Start;
 use crate::judge::mode::{Mode, Reach, View};
 use crate::models::keys::Keys;
 use crate::models::promises::Promises;
-use crate::models::state::{Standard, State};
+use crate::models::state::{AnswerCheck, State};
 use crate::models::writer::ScriptWriter;
 use crate::script::{Act, Answer, Call, Key, Parameter, Table, Threaded, Verbs, has_threads};
 use crate::search::dice::Dice;
@@ -17,67 +17,68 @@ pub struct Model {
     pub keys: &'static dyn Keys,
     pub least_capacity: usize,
     pub promises: Promises,
-    /// If so, it is never given a capacity that a script could not fill.
+    /// If true, the cache is never given a capacity too large for a script to fill.
     pub(crate) may_allocate_ahead: bool,
-    /// Whether it evicts the entry used longest ago, among equals. Then every answer is fixed, and
-    /// the same in all such caches.
+    /// Whether the cache evicts the least recently used entry, among equal priorities. Then every call has
+    /// exactly one right answer.
     pub keeps_lru_order: bool,
-    /// If so, right answers do not show that it still has its room, and scripts end with `overfill`.
+    /// If true, the cache could lose capacity without a wrong answer, so some scripts end with `overfill`.
     pub(crate) may_hide_lost_room: bool,
-    /// Whether the `Tracked` that it is given are counted.
-    pub(crate) owes_drops: bool,
-    /// How many times the usual share of the calls goes to the smallest swarm scripts.
+    /// Whether the `Tracked` keys and values in the cache are counted.
+    pub(crate) checks_drops: bool,
+    /// A factor on the share of the calls that goes to the smallest random scripts.
     pub(crate) small_scripts: usize,
 
     pub(crate) state: fn(Promises) -> Box<dyn State>,
-    pub(crate) standard: fn(&Self) -> Box<dyn Standard>,
-    /// The calls that the last of a script stands for, unless it is played as it is.
+    pub(crate) answer_check: fn(&Self) -> Box<dyn AnswerCheck>,
+    /// The calls that the last line of a script expands to. `None` if the line runs as it is.
     pub(crate) spell_out: fn(&Self, &[Call]) -> Option<Calls>,
-    /// If a cache in this process shows more than its answers, this compares it in any `View`.
+    /// For a cache in this process that exposes its state: the function that compares it in any `View`.
     pub(crate) compare_closely: Option<Comparison>,
 
-    /// Scripts with names, and no number above `most`. Only Rust can be handed `bad_arguments`.
+    /// The named test cases, with no number above `most`. Only a cache in Rust can be given `bad_arguments`.
     pub(crate) cases: fn(&Self, most: u64, bad_arguments: bool) -> Vec<Case>,
     /// Writes the calls that take an entry out, if it is held.
     pub forget: fn(&mut ScriptWriter, Key),
-    /// It may write a look at the cache.
+    /// Runs after each phase of a random script, and may add calls that inspect the cache.
     pub(crate) end_phase: fn(&mut ScriptWriter, &mut Dice),
-    /// Writes last calls that bring a wrong state out in the answers. The flag chooses one of two ways.
+    /// Appends calls that make a wrong state show in the answers. The flag chooses one of two endings.
     pub(crate) end: fn(&mut ScriptWriter, bool),
-    /// The same for one of a million short scripts, which is compared in this view.
+    /// A short form of `end`, for the million scripts of the exhaustive search.
     pub(crate) end_briefly: fn(&mut ScriptWriter, View),
-    /// Endings to try on a finding that showed in the state, so that it shows in an answer.
+    /// Endings to try on a finding that showed only in the state, so that it shows in an answer.
     pub(crate) revealing_endings: &'static [fn(&mut ScriptWriter)],
 
     pub(crate) broken_rule: fn(&Finding, &Promises) -> &'static str,
     /// The differences of design that could explain a finding, for the shrinker to try in turn.
-    pub(crate) bridges: fn(&Self, &Finding) -> Vec<Bridge>,
+    pub(crate) explanations: fn(&Self, &Finding) -> Vec<Explanation>,
     pub(crate) in_rust: InRust,
 }
 
 pub type Case = (&'static str, Vec<Call>);
 
-/// Plays a script on each of some caches, up to the first difference or the limit.
+/// Runs a script on each of some caches, up to the first difference or the limit.
 type Comparison = fn(&[&Start], &[Call], Mode, Limit) -> Result<Reach, Finding>;
 
 pub type Calls = Box<dyn Iterator<Item = Call>>;
 
-/// With less room, a shard could be too small for its share of the keys of `steady_use`.
+/// At a smaller capacity, a shard could be too small for its share of the keys of `steady_use`.
 pub(crate) const LEAST_FOR_STEADY_USE: usize = 256;
 
 /// No script gives a cache that may allocate ahead a larger capacity.
 pub(crate) const MAX_FILLED_CAPACITY: usize = 300_000;
 
-/// A remedy holds if the cache passes these calls under this model.
-pub struct Bridge {
+/// A design difference that might explain a finding. Its remedy is suggested if the cache passes `calls` under
+/// `model`.
+pub struct Explanation {
     pub(crate) remedy: Remedy,
     pub(crate) model: Model,
     pub(crate) calls: Vec<Call>,
 }
 
-/// What to do if a cache means to differ.
+/// What to change in the adapter, or on the command line, if the cache differs by design.
 pub struct Remedy {
-    /// It follows "If".
+    /// The condition, which is printed after "If".
     pub(crate) when: &'static str,
     pub(crate) in_rust: &'static str,
     pub(crate) for_a_program: &'static str,
@@ -89,7 +90,7 @@ pub struct InRust {
     pub trait_path: &'static str,
     /// The function of this crate that checks a type. With `_script`, it checks one script.
     pub checker: &'static str,
-    /// The type to name if the finding is a foreign program's.
+    /// The type to use in the test if the finding came from an external program.
     pub stand_in: Option<&'static str>,
     /// A call on a type, with an assertion of its answer, if that can be written in a line.
     pub statement: fn(&Call, Answer, &str) -> Option<String>,
@@ -101,7 +102,7 @@ impl Model {
         (self.state)(self.promises)
     }
 
-    /// Whether a cache that offers these verbs is made to wait by sleeping.
+    /// Whether the check has to sleep for a cache that offers these calls, because it has no test clock.
     pub(crate) fn sleeps(&self, offered: &Verbs) -> bool {
         self.promises.can_be_waited_out() && offered.doing(Act::Wait).is_none()
     }
@@ -111,17 +112,17 @@ impl Model {
         self.table.iter().find(|verb| verb.act == act).map(|verb| Call::on(verb, Key::NONE))
     }
 
-    /// The calls that have a cache finish its work, and hand over what its listener has collected.
+    /// The calls that make a cache finish its background work, and drain its eviction listener.
     pub fn tidying(&self) -> impl Iterator<Item = Call> {
         [Act::Settle, Act::Hear].into_iter().filter_map(|act| self.call_to(act))
     }
 
-    /// Goes on with a script.
+    /// A writer that continues a script.
     pub fn writer(&self, calls: &[Call]) -> ScriptWriter {
         ScriptWriter::after(self.new_state(), calls)
     }
 
-    /// The error says why such a cache cannot be given the call.
+    /// Checks that this kind of cache can be given the call. The error says why not.
     pub fn admits(&self, call: &Call) -> Result<(), String> {
         let (table, least) = (self.table, self.least_capacity);
         if !call.verb.is_in(table) {
@@ -129,11 +130,11 @@ impl Model {
         } else if call.verb.is_about_threads() && self.promises.sharing.is_none() {
             Err(format!("`{call}` is for a cache that threads share"))
         } else if call.verb.act == Act::Panic && !self.promises.survives_panics {
-            Err(format!("`{call}` is for a plain cache in Rust that keeps SURVIVES_PANICS"))
+            Err(format!("`{call}` needs a PlainCache in Rust whose SURVIVES_PANICS is true"))
         } else if !call.verb.via.is_empty() && !self.promises.has_choices {
-            Err(format!("`{call}` has a `via`, which is for a plain cache in Rust"))
+            Err(format!("`{call}` uses `via`, which works only for a PlainCache in Rust"))
         } else if call.capacity().is_some_and(|capacity| capacity < least) {
-            Err(format!("`{call}` is below its least capacity, {least}"))
+            Err(format!("`{call}` is below the cache's least capacity, {least}"))
         } else if call.number(Parameter::Value).is_some_and(|it| self.promises.weight(it) == 0) {
             Err(format!("`{call}` gives a weighted cache an entry of weight 0"))
         } else {
@@ -149,12 +150,14 @@ impl Model {
             |call: &Call| call.is_new() && call.capacity() >= Some(LEAST_FOR_STEADY_USE);
         if calls.windows(2).any(|it| it[1].verb.act == Act::SteadyUse && !is_roomy_start(&it[0])) {
             return Err(format!(
-                "`steady_use` must follow a `new` of {LEAST_FOR_STEADY_USE} or more"
+                "`steady_use` must directly follow a `new` with a capacity of {LEAST_FOR_STEADY_USE} or more"
             ));
         }
         let fills = |call: &&Call| matches!(call.verb.act, Act::Overfill | Act::SteadyUse);
         match calls.iter().filter(|_| is_huge).find(fills) {
-            Some(call) => Err(format!("`{call}` takes capacities up to {MAX_FILLED_CAPACITY}")),
+            Some(call) => {
+                Err(format!("`{call}` needs a capacity of at most {MAX_FILLED_CAPACITY}"))
+            }
             None if has_threads(calls) => Threaded::new(calls).map(drop),
             None => Ok(()),
         }

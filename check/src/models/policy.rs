@@ -1,11 +1,11 @@
-//! The policies that a plain cache may promise.
+//! `Policy`: the eviction policies that an adapter may declare, and the model of each.
 
 use crate::models::model::Model;
 use crate::models::promises::Promises;
 
 macro_rules! policies {
     ($($(#[$doc:meta])* $policy:ident, $word:literal => $model:expr;)*) => {
-        /// What a [`PlainCache`](crate::PlainCache) promises about which entries it keeps.
+        /// The eviction policy that a [`PlainCache`](crate::PlainCache) is checked against.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Policy { $($(#[$doc])* $policy),* }
@@ -21,33 +21,35 @@ macro_rules! policies {
 
 pub fn plain_model(policy: Policy, least_capacity: usize, promises: Promises) -> Model {
     let (model, expires) =
-        (super::any::with_bridges(model_of(policy)), promises.lifetime().is_some());
+        (super::any::with_explanations(model_of(policy)), promises.lifetime().is_some());
     // Once entries expire, no policy fixes every answer.
     let keeps_lru_order = model.keeps_lru_order && !expires;
     let may_hide_lost_room = model.may_hide_lost_room || expires;
     Model { least_capacity, promises, keeps_lru_order, may_hide_lost_room, ..model }
 }
 
-/// What a cache is held to once its threads have ended. A lookup of each key puts an LRU cache in a
-/// known order, and no other.
+/// The model for a cache whose threads have ended. A lookup of each key puts an LRU cache back in a known
+/// order. Any other cache is then checked as `Policy::Any`.
 pub(crate) fn after_threads(model: &Model) -> Model {
-    let standard = if model.keeps_lru_order { model.standard } else { super::any::ANY.standard };
+    let answer_check =
+        if model.keeps_lru_order { model.answer_check } else { super::any::ANY.answer_check };
     let keeps_count = model.promises.sharing.is_some_and(|sharing| sharing.keeps_count);
-    Model { standard, promises: Promises { keeps_count, ..model.promises }, ..*model }
+    Model { answer_check, promises: Promises { keeps_count, ..model.promises }, ..*model }
 }
 
 policies! {
-    /// It stores every `put`, and when full evicts the entry that was used longest ago.
+    /// Exact LRU. The cache stores every `put`, and when full evicts the least recently used entry.
     Lru, "lru" => super::lru::LRU;
-    /// It stores every `put`. A hit, or a `put` of a held key, sets the entry's bit. To evict, a hand
-    /// moves from old entries to new ones, clears bits, wraps around, and takes the first entry without
-    /// one. If the hand's entry is removed, it moves to the next newer.
+    /// Exact SIEVE. The cache stores every `put`. A hit, or a `put` of a cached key, sets the entry's visited
+    /// bit. To evict, a hand moves from old entries to new ones, wrapping around. It clears each set bit, and
+    /// evicts the first entry whose bit is clear. If the entry under the hand is removed, the hand moves to the
+    /// next newer entry.
     Sieve, "sieve" => super::sieve::SIEVE;
-    /// It may choose any victim, but loses and declines nothing while all that it may hold fits. It
-    /// owes the same as [`Any`](Self::Any) besides.
+    /// The cache may evict any entry when it is full, but must not evict or decline a `put` while all entries
+    /// fit. The rules of [`Any`](Self::Any) apply too.
     AnyWhenFull, "any-when-full" => super::any::ANY_WHEN_FULL;
-    /// It may evict any entry at any time, and decline a `put`. It still gives no value but the last
-    /// one put and none after a removal, stays within its capacity, has a `len` that agrees with
-    /// what can be found, has room for 75% of its capacity, and keeps the keys that are in steady use.
+    /// The cache may evict any entry at any time, and may decline a `put`. It must still never return a stale
+    /// or removed value, stay within its capacity, have a `len` that agrees with its lookups, be able to fill
+    /// 75% of its capacity, and keep the keys that are read often.
     Any, "any" => super::any::ANY;
 }

@@ -1,20 +1,21 @@
-//! What a cache promises, apart from its policy.
+//! What an adapter declares about its cache besides the eviction policy, such as weights and expiry.
 
 use std::time::Duration;
 
 /// When the entries of a [`PlainCache`](crate::PlainCache) expire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expiry {
-    /// They do not.
+    /// Entries never expire.
     Never,
-    /// This long after the value was stored.
+    /// An entry expires this long after its value was stored (a time to live).
     AfterWrite(Duration),
-    /// This long after the value was last stored or got. `peek` and `contains` do not count.
+    /// An entry expires this long after it was last stored or read (a time to idle). `peek` and `contains` do
+    /// not restart the time.
     AfterUse(Duration),
 }
 
-/// What an entry of a weighted cache weighs: the low 32 bits of its value. It is never 0 in a script
-/// for such a cache.
+/// The weight of an entry in a weighted cache: the low 32 bits of its value. The check never gives a weighted
+/// cache an entry of weight 0.
 pub fn weight_of(value: u64) -> u32 {
     value as u32
 }
@@ -25,17 +26,17 @@ pub struct Promises {
     /// The capacity is a budget, and an entry weighs `weight_of` its value.
     pub is_weighted: bool,
     pub expiry: Expiry,
-    /// The most that it holds at a capacity.
+    /// The most entries, or weight, that the cache holds at a capacity.
     pub most_held: &'static (dyn Fn(usize) -> usize + Sync),
     /// `None` unless threads can share it.
     pub sharing: Option<Sharing>,
-    /// Its `len` is judged.
+    /// Whether `len` is checked.
     pub keeps_count: bool,
-    /// Keys in steady use outlast keys that were put once.
+    /// Keys that are read often must stay cached longer than keys that were put once.
     pub uses_count: bool,
     /// A script may make its keys, values and loaders panic.
     pub survives_panics: bool,
-    /// Its adapter may ask `via`.
+    /// Whether the adapter may call `via`.
     pub has_choices: bool,
 }
 
@@ -45,12 +46,18 @@ pub struct Sharing {
     pub(crate) loads_once: bool,
     /// It loses no entry while it has fewer keys than its capacity.
     pub(crate) keeps_what_fits: bool,
-    /// Its `len` is right once threads have used it. The lab waives this for a published crate.
+    /// Whether `len` is checked after threads have used the cache. The lab waives this for a published crate.
     pub keeps_count: bool,
 }
 
-/// The longest lifetime that is waited out on the real clock.
+/// The longest TTL that the check sleeps through on the real clock.
 pub(crate) const MAX_REAL_LIFETIME: Duration = Duration::from_secs(2);
+
+impl Default for Promises {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
 
 impl Promises {
     pub const NONE: Self = Self {
@@ -84,8 +91,8 @@ impl Promises {
         self.lifetime().is_some_and(|lifetime| lifetime <= MAX_REAL_LIFETIME)
     }
 
-    /// The waits to choose among, in milliseconds. An entry outlives one of the first, but not two.
-    /// Only a test clock can hit the edges of a lifetime.
+    /// The waits to choose among, in milliseconds. An entry survives the first of them once, but not twice.
+    /// Waits at the very edge of the TTL need a test clock.
     pub(crate) fn waits(&self, has_test_clock: bool) -> Vec<u64> {
         let whole = self.lifetime().map_or(0, |it| it.as_millis().min(1 << 40) as u64);
         let [nearly_all, most, some] = [88, 65, 35].map(|percent| (whole * percent / 100).max(1));
@@ -96,7 +103,7 @@ impl Promises {
     }
 }
 
-/// A value of this weight, which `mark` tells from others. It is below 2^53.
+/// A value with this weight. `mark` makes it differ from other values. The result is below 2^53.
 pub(crate) fn weighing(weight: u32, mark: usize) -> u64 {
     (mark as u64 % (1 << 21)) << 32 | u64::from(weight)
 }

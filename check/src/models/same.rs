@@ -1,4 +1,4 @@
-//! The model that is another cache: whatever that answers is right.
+//! The model for `check_same`, in which a second cache supplies the expected answers.
 
 use std::time::Duration;
 
@@ -13,14 +13,16 @@ use crate::judge::panics::catching_panics;
 use crate::judge::problem::{Kind, Problem};
 use crate::models::model::{InRust, Model};
 use crate::models::promises::Promises;
-use crate::models::state::Standard;
+use crate::models::state::AnswerCheck;
 use crate::script::{Act, Answer, Call};
 
-const SAME: &str = "Both caches give the same answers. The expected one is the second cache's.";
-const NO_CRASH: &str = "Neither cache crashes. `check_plain` on each tells which one did.";
-const REPEATS: &str = "A cache can be compared only if it gives the same answers each time. This one \
-    differs from itself, so it needs a fixed hasher, such as grimoire_check::LabHasher, and a fixed \
-    seed for whatever else it leaves to chance.";
+const SAME: &str =
+    "Both caches must give the same answers. The expected answer is that of the second cache.";
+const NO_CRASH: &str =
+    "Neither cache may crash. Run `check_plain` on each to learn which one crashed.";
+const REPEATS: &str = "Only deterministic caches can be compared. Two instances of this cache gave different \
+    answers, so it needs a fixed hasher, such as grimoire_check::LabHasher, and a fixed seed for any other \
+    randomness.";
 
 /// For comparing `New` with `Old`.
 pub fn same_as<New: PlainCache, Old: PlainCache>() -> Model {
@@ -28,9 +30,9 @@ pub fn same_as<New: PlainCache, Old: PlainCache>() -> Model {
         least_capacity: New::LEAST_CAPACITY.max(Old::LEAST_CAPACITY),
         promises: Promises { is_weighted: New::WEIGHTED || Old::WEIGHTED, ..promises::<New>() },
         may_hide_lost_room: false,
-        owes_drops: false,
-        standard: |model| {
-            Box::new(Twin {
+        checks_drops: false,
+        answer_check: |model| {
+            Box::new(SecondCache {
                 cache: start::<Old>()(),
                 lists_in_order: New::POLICY == Policy::Lru && Old::POLICY == Policy::Lru,
                 lifetime: model.promises.lifetime(),
@@ -48,20 +50,20 @@ pub fn repeatable<C: PlainCache>() -> Model {
     Model { broken_rule: |_, _| REPEATS, ..same_as::<C, C>() }
 }
 
-struct Twin {
+struct SecondCache {
     cache: Box<dyn LiveCache>,
     lists_in_order: bool,
     lifetime: Option<Duration>,
     born: Option<Span>,
 }
 
-impl Standard for Twin {
+impl AnswerCheck for SecondCache {
     fn judge(&mut self, call: &Call, actual: Answer, now: Span) -> Result<usize, Problem> {
         let born = *self.born.get_or_insert(now);
         choices::repeat_call();
         let expected = catching_panics(|| self.cache.answer(call));
         let expected =
-            expected.map_err(|how| Kind::Broke.saying(format!("of the second cache, {how}")))?;
+            expected.map_err(|how| Kind::Broke.saying(format!("in the second cache, {how}")))?;
         let [expected, actual] = [expected, actual].map(|mut answer| {
             match &mut answer {
                 Answer::Keys(keys) if !self.lists_in_order => keys.sort_unstable(),
@@ -70,7 +72,7 @@ impl Standard for Twin {
             }
             answer
         });
-        // On the real clock, an entry expires at another instant in each of the two.
+        // On the real clock, an entry expires at a different instant in each of the two caches.
         let is_open = !now.is_exact()
             && self.lifetime.is_some_and(|lifetime| born.may_have_expired(lifetime, now));
         match actual {

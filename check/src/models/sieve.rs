@@ -1,4 +1,4 @@
-//! SIEVE (Zhang and others, NSDI 2024).
+//! The model of `Policy::Sieve`: the SIEVE eviction algorithm (Zhang and others, NSDI 2024).
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,10 @@ use crate::models::model::Model;
 
 pub(super) const SIEVE: Model = plain::<Hand>(|finding, _| broken_rule(finding, || ORDER));
 
-const ORDER: &str = "An entry keeps its value until the hand evicts it. A hit, or a put of a held \
-    key, sets the entry's bit. The hand moves from old to new, clears bits, wraps around, and evicts \
-    the first entry without one. If its entry is removed, it moves to the next newer.";
+const ORDER: &str = "An entry keeps its value until SIEVE evicts it. A hit, or a put of a cached key, sets the \
+    entry's visited bit. The hand moves from old to new entries, wrapping around, clears set bits, and evicts \
+    the first entry whose bit is clear. If the hand's entry is removed, the hand moves to the next newer \
+    entry.";
 
 #[derive(Clone, Default)]
 struct Hand {

@@ -1,10 +1,11 @@
-//! What a model holds after some calls, and what a cache's answers are held to.
+//! `State` is the contents of a reference model after some calls. `AnswerCheck` checks a cache's answers.
 
 use crate::judge::clock::Span;
 use crate::judge::problem::Problem;
 use crate::script::{Answer, Call, Key};
 
-/// A cache as its rules read. Scripts are written against it, so that each call can suit the state.
+/// A reference implementation of a cache. Scripts are generated against it, so that each call can suit the
+/// state.
 pub trait State: Send {
     fn step(&mut self, call: &Call) -> Outcome;
 
@@ -13,7 +14,7 @@ pub trait State: Send {
         expected == actual
     }
 
-    /// Makes a call to which a cache gave `actual`, and returns the count after it.
+    /// Makes a call to which the cache answered `actual`, and returns the number of entries after it.
     fn check(&mut self, call: &Call, actual: &Answer) -> Result<usize, Problem> {
         match self.step(call).answer {
             expected if self.allows(&expected, actual) => Ok(self.count()),
@@ -48,26 +49,26 @@ pub trait State: Send {
         None
     }
 
-    /// How many uses have passed since that of the entry used longest ago.
+    /// How many uses have happened since the least recently used entry was used.
     fn greatest_age(&self) -> u64;
 
-    /// The same for two states that differ only in their values and their past.
+    /// A hash that is equal for two states that differ only in their values and their history.
     fn digest(&self) -> u64;
 
     fn cloned(&self) -> Box<dyn State>;
 }
 
-/// What answers are held to.
-pub trait Standard {
+/// Decides whether each answer of a cache is allowed.
+pub trait AnswerCheck {
     /// Returns how many entries the cache is known to hold. The answer has the form that its call gives.
     fn judge(&mut self, call: &Call, answer: Answer, now: Span) -> Result<usize, Problem>;
 
-    /// Hears of a call that the cache does not offer.
+    /// Called for a call that the cache does not offer.
     fn pass_over(&mut self, _: &Call) {}
 }
 
 /// A cache must give the answers of this state.
-impl Standard for Box<dyn State> {
+impl AnswerCheck for Box<dyn State> {
     fn judge(&mut self, call: &Call, answer: Answer, _: Span) -> Result<usize, Problem> {
         self.check(call, &answer)
     }

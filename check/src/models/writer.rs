@@ -1,4 +1,4 @@
-//! The one writer of scripts. It plays each call on a model's state, so that the next can suit it.
+//! Builds a script. It runs each call on the reference model, so that the next call can depend on the state.
 
 use crate::models::state::{Outcome, State};
 use crate::script::{Act, Answer, Call, Key};
@@ -20,7 +20,7 @@ impl ScriptWriter {
 
     /// Writes a call, and tells what it did.
     pub fn play(&mut self, call: Call) -> Outcome {
-        // A list changes nothing, and takes long to make.
+        // Listing the keys changes nothing and is slow, so the model skips it.
         let outcome =
             if call.verb.act == Act::List { Answer::Done.into() } else { self.state.step(&call) };
         if outcome.forgotten.is_some() {
@@ -38,7 +38,7 @@ impl ScriptWriter {
         calls.into_iter().for_each(|call| self.write(call));
     }
 
-    /// A key that is not held, of those that `spell` makes of numbers.
+    /// A key that is not cached. `spell` makes a key from a number.
     pub(crate) fn filler(&self, spell: fn(u64) -> Key) -> Key {
         let mut keys = (self.calls.len() as u64..).map(spell);
         keys.find(|key| self.state.peek(key).is_none()).expect("there is no last key")

@@ -1,4 +1,4 @@
-//! What a call answers.
+//! The answer to a call, and its JSON form.
 
 use std::fmt;
 
@@ -18,7 +18,8 @@ pub enum Answer {
     NotOffered,
 }
 
-/// The answer to an optional call that a [`PlainCache`](crate::PlainCache) does not have.
+/// The error that an optional method of [`PlainCache`](crate::PlainCache) returns if the adapter does not
+/// implement it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NotOffered;
 

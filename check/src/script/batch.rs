@@ -1,4 +1,4 @@
-//! Calls in batches, as the lab times them.
+//! Runs batches of accesses on a cache, for benchmarks.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ pub struct Access<K> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum AccessKind {
-    /// It stores the key if that is missing, or is held at a smaller size.
+    /// A lookup that inserts the key if it is missing, or is cached with a smaller size.
     Read,
     /// A read that stores nothing.
     Look,
@@ -49,8 +49,8 @@ pub fn serve<C, K: Clone>(
     })
 }
 
-/// Plays a batch, and returns a checksum of the answers. The type is erased around the whole loop, so
-/// that timing it measures the cache alone. An empty batch has a plain cache settle.
+/// Runs a batch, and returns a checksum of the answers. The type is erased around the whole loop, so that
+/// timing it measures the cache alone. An empty batch makes a plain cache settle.
 pub type Play<T> = Box<dyn FnMut(&[T]) -> u64>;
 
 /// Makes a cache of a capacity, to be timed on items of type `T`.

@@ -1,4 +1,4 @@
-//! One line of a script.
+//! `Call`: one line of a script, with its key and numbers.
 
 use std::fmt::{self, Write};
 use std::time::Duration;
@@ -23,7 +23,7 @@ impl PartialEq for Call {
     }
 }
 
-/// A verb's row says which of the two it takes.
+/// A verb's parameters say which kind of key it takes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     Name(CompactString),
@@ -126,7 +126,7 @@ impl Call {
         self.numbers.into_iter().fold(self.key.number(), u64::max)
     }
 
-    /// Whether a script's text can hold it. Only Rust can be handed a bad argument.
+    /// Whether the call can be written as script text. Only a cache in Rust can be given a bad argument.
     pub fn is_well_formed(&self) -> bool {
         let is_name = |name: &str| grimoire_cache::Name::new(name).is_some();
         (!self.verb.takes(Parameter::Name) || is_name(self.key.name()))

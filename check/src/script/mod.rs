@@ -1,4 +1,4 @@
-//! Calls, answers and their text form: what findings, workloads and foreign programs share.
+//! A script is a list of calls on a cache. Findings, workloads and external programs all use this form.
 
 mod answer;
 pub mod batch;

@@ -1,4 +1,4 @@
-//! A script's text into calls.
+//! Parses the text of a script into calls.
 
 use grimoire_cache::{Name, Refusal};
 use grimoire_common::words::{number, quoted};
@@ -6,7 +6,7 @@ use grimoire_common::words::{number, quoted};
 use super::call::{Call, Key};
 use super::verb::{MAX_VIAS, NEW, Parameter, Table, Verb};
 
-/// Why an empty script is refused. A lone `new` is a script, since it can panic or leak.
+/// The error for an empty script. A lone `new` is a valid script, since it can panic or leak.
 pub const NO_CALLS: &str = "the script has no calls";
 
 /// A whole script. The error is made to follow the script's name, as in ", line 3: …".
@@ -26,7 +26,7 @@ pub fn parse(text: &str, tables: &[Table]) -> Result<Vec<Call>, String> {
 pub struct Parser {
     verbs: Vec<&'static Verb>,
     has_started: bool,
-    /// The first after `new`, which tells the table that the script keeps to.
+    /// The first verb after `new`, which decides the kind of cache that the script is for.
     first_verb: Option<&'static Verb>,
 }
 
@@ -44,7 +44,7 @@ impl Parser {
         let Some((word, arguments)) = words.split_first() else { return Ok(None) };
         let Some(&verb) = self.verbs.iter().find(|it| word.eq_ignore_ascii_case(it.word)) else {
             let verbs = Vec::from_iter(self.verbs.iter().map(|verb| verb.word)).join(", ");
-            return Err(format!("unknown verb {}; the verbs are {verbs}", quoted(word)));
+            return Err(format!("unknown call {}; the calls are {verbs}", quoted(word)));
         };
         let (arguments, choices) = arguments.split_at(verb.parameters.len().min(arguments.len()));
         let is_a_choice = |pair: &[&str]| pair.len() == 2 && pair[0].eq_ignore_ascii_case("via");
@@ -61,7 +61,7 @@ impl Parser {
         if call.is_new() {
             self.has_started = true;
         } else if !self.has_started {
-            return Err("a call before `new CAPACITY`".to_owned());
+            return Err("a script must begin with `new CAPACITY`".to_owned());
         } else if let Some(first) = self.first_verb.filter(|first| first.owner != verb.owner) {
             return Err(format!("`{verb}` and `{first}` are for different kinds of cache"));
         } else {
@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn an_error_names_the_line_and_the_cause() {
         for (text, cause) in [
-            ("\nheld", "s, line 2: a call before `new CAPACITY`"),
+            ("\nheld", "s, line 2: a script must begin with `new CAPACITY`"),
             ("new -1", "s, line 1: the capacity must be a whole number from 0"),
             ("new 1\ncast Frost", "s, line 2: bad name \"Frost\""),
             ("new 1\nprepare a 0 1", "s, line 2: the power must be a whole number from 1"),
@@ -120,7 +120,7 @@ mod tests {
             ("new 1\nput a 1", "s, line 2: the key must be a whole number from 0"),
             ("new 1\nput 1 1\nheld", "s, line 3: `held` and `put` are for different kinds"),
             ("new 1\nget 1 via", "s, line 2: expected `get KEY`"),
-            ("new 1\nfrob", "s, line 2: unknown verb \"frob\""),
+            ("new 1\nfrob", "s, line 2: unknown call \"frob\""),
             ("# nothing", "s: the script has no calls"),
         ] {
             let error = read(text).unwrap_err();

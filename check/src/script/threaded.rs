@@ -1,7 +1,7 @@
-//! The parts of a script for several threads.
+//! Splits a script for several threads into the calls of each thread, and validates it.
 //!
-//! After `new` come the first calls of the main thread. Each `thread` begins the calls of another
-//! thread. `join` plays those side by side, and the main thread then goes on.
+//! After `new` come the first calls of the main thread. Each `thread` line begins the calls of another thread.
+//! `join` runs those threads concurrently, and the main thread then continues.
 
 use std::collections::HashSet;
 
@@ -44,12 +44,14 @@ impl<'a> Threaded<'a> {
             Err(format!("`{call}` cannot come after `join`"))
         } else if let Some(value) = stored.find(|&value| !values.insert(value)) {
             Err(format!(
-                "the value {value} comes twice before `join`, so its finds could not be told apart"
+                "the value {value} is stored twice before `join`; each store needs its own value"
             ))
         } else if threads.iter().filter(resizes).count() > 1 {
             Err("only one thread may resize".to_owned())
         } else if threads.len() > MAX_THREADS || join > MAX_CALLS {
-            Err(format!("the limits before `join` are {MAX_THREADS} threads and {MAX_CALLS} calls"))
+            Err(format!(
+                "at most {MAX_THREADS} threads and {MAX_CALLS} calls may come before `join`"
+            ))
         } else {
             Ok(Self { first, threads, join })
         }

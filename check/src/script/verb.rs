@@ -1,4 +1,5 @@
-//! Tables of calls. A row holds all that the checker knows of a call.
+//! Describes the calls of a script. A `Verb` is one kind of call, and a `Table` lists those of one kind of
+//! cache.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -23,9 +24,9 @@ pub struct Verb {
     pub act: Act,
     pub gives: Gives,
     pub is_optional: bool,
-    /// What the adapter is to choose when it asks `via`. Rows that differ only in this are equal.
+    /// The names that `via` is to return during the call. Verbs that differ only in this field are equal.
     pub via: &'static [&'static str],
-    /// Whom it is for, in words.
+    /// The kind of cache that it is for, as messages name it.
     pub(crate) owner: &'static str,
     /// From 1, since every table shares `new`.
     pub(crate) row: u8,
@@ -55,16 +56,16 @@ worded!(Parameter {
     Value: "the value",
     Capacity: "the capacity",
     Milliseconds: "the milliseconds",
-    /// Which of several runs, from 1.
+    /// Which run of a callback is to panic, counted from 1.
     Nth: "the count",
 });
 
-/// What a call is good for. Whoever writes a script asks for an act, and never for a verb by name.
+/// The effect of a call. Script generators ask for an effect, and never for a verb by name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
     New,
     Store,
-    /// Finds an entry, and so uses it.
+    /// Looks up an entry, and counts as a use.
     Fetch,
     /// Finds an entry, and changes nothing.
     Peek,
@@ -83,19 +84,19 @@ pub enum Act {
     Duplicate,
     /// Finishes work in the background.
     Settle,
-    /// Tells what a listener has heard.
+    /// Reports what the eviction listener was told.
     Hear,
     /// Lets time pass.
     Wait,
-    /// Stands for calls that try how much room there is. No cache answers it.
+    /// Expands to calls that test whether the cache can still be filled.
     Overfill,
-    /// Stands for calls that try whether uses count. No cache answers it.
+    /// Expands to calls that test whether keys that are read often stay cached.
     SteadyUse,
     /// Makes a key, a value or a loader panic in the next call.
     Panic,
     /// Begins the calls of another thread.
     Thread,
-    /// Plays the threads side by side, and stands for calls that count what they have left.
+    /// Runs the threads concurrently, and expands to calls that count what they left in the cache.
     Join,
 }
 
@@ -178,7 +179,7 @@ impl Parameter {
     }
 }
 
-/// A name of `via` as a script has it: one word that begins no comment.
+/// A name given to `via`, as a script writes it: one word, with no `#`.
 pub(crate) fn as_word(name: &str) -> Cow<'_, str> {
     let breaks_a_line = |it: char| it.is_whitespace() || it == '#';
     match name {
@@ -189,7 +190,8 @@ pub(crate) fn as_word(name: &str) -> Cow<'_, str> {
 }
 
 impl Verb {
-    /// The same row, with these choices. Each such row is made once and kept, so that a call stays small.
+    /// The same verb with these `via` choices. Each such verb is allocated once and leaked, so that a `Call`
+    /// stays small.
     pub(crate) fn through<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> &'static Self {
         type Rows = BTreeMap<(&'static str, Vec<String>), &'static Verb>;
         static ROWS: Mutex<Rows> = Mutex::new(BTreeMap::new());
@@ -216,7 +218,7 @@ impl Verb {
         &self.parameters[usize::from(self.takes_a_key())..]
     }
 
-    /// Whether it may fairly cost as much as a call for each entry.
+    /// Whether it works on the whole cache, and so may take time in proportion to the number of entries.
     pub fn is_whole(&self) -> bool {
         use Act::*;
         matches!(self.act, New | List | Resize | Clear | Duplicate | Wait | Overfill | SteadyUse)
@@ -227,8 +229,8 @@ impl Verb {
         matches!(self.act, Act::Overfill | Act::SteadyUse | Act::Join)
     }
 
-    /// Whether a script still means the same to a cache that lacks it. Such a cache has nothing to
-    /// settle, and the lab sleeps in place of its wait.
+    /// Whether a script still works on a cache that lacks this call. A cache without `settle` has nothing to
+    /// settle, and for a cache without a test clock the lab sleeps instead.
     pub(crate) fn has_a_stand_in(&self) -> bool {
         matches!(self.act, Act::Settle | Act::Wait)
     }

@@ -1,11 +1,11 @@
-//! The source of a script's choices.
+//! `Dice`: the seeded random number generator from which scripts are made.
 
 use std::ops::RangeInclusive;
 
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
-/// A named generator, so that a seed gives the same scripts on every platform and version.
+/// It uses a fixed algorithm, so that a seed gives the same scripts on every platform and version.
 pub struct Dice(Pcg64Mcg);
 
 impl Dice {
@@ -29,9 +29,9 @@ impl Dice {
         self.below((1 << bits).min(most + 1))
     }
 
-    /// A number from the range, log-uniformly: `turn` goes through its doublings one by one, so that
-    /// even a few draws leave none out. The first in each doubling is its power of two, and one in
-    /// four of the others is that or next to it.
+    /// A number from the range, log-uniformly. `turn` steps through the doublings of the range, so that even a
+    /// few draws cover them all. The first draw in each doubling is its power of two, and one in four of the
+    /// later draws is that power or next to it.
     pub fn across(&mut self, range: &RangeInclusive<usize>, turn: usize) -> usize {
         let (least, most) = (*range.start(), *range.end());
         let doublings = ((most + 1) / (least + 1)).ilog2() as usize + 1;

@@ -1,4 +1,5 @@
-//! Makes scripts: named cases, the small world, the swarm, scripts for threads, and the fuzzer's decoder.
+//! Generates the scripts of a check: exhaustively for a tiny cache, at random, for threads, and from a fuzzer's
+//! input.
 
 pub mod dice;
 pub mod fuzzing;

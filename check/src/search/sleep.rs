@@ -1,11 +1,11 @@
-//! How much of a check goes to scripts that wait on the real clock.
+//! Decides how much of a check's time goes to scripts that sleep until entries expire.
 
 use std::time::{Duration, Instant};
 
 use crate::models::model::Model;
 use crate::script::Verbs;
 
-/// However few calls a plan has, it sleeps for this many lifetimes, and for this long.
+/// However few calls a plan has, it sleeps for at least this many TTLs, and at least `LEAST`.
 const LEAST_LIFETIMES: u32 = 30;
 const LEAST: Duration = Duration::from_millis(200);
 /// A plan that is not given a time sleeps no longer than this.
@@ -23,14 +23,10 @@ pub(crate) struct Sleep {
 impl Sleep {
     /// It is never due for a cache that has a test clock, or nothing to wait for.
     pub(crate) fn new(model: &Model, verbs: &Verbs, has_a_time: bool) -> Self {
-        let (least, most) = match model.promises.lifetime() {
-            Some(lifetime) if model.sleeps(verbs) => (
-                (lifetime * LEAST_LIFETIMES).clamp(LEAST, MOST),
-                if has_a_time { Duration::MAX } else { MOST },
-            ),
-            _ => (Duration::ZERO, Duration::ZERO),
-        };
         let lifetime = model.promises.lifetime().filter(|_| model.sleeps(verbs));
+        let most = if has_a_time { Duration::MAX } else { MOST };
+        let bounds = lifetime.map(|it| ((it * LEAST_LIFETIMES).clamp(LEAST, MOST), most));
+        let (least, most) = bounds.unwrap_or_default();
         Self { start: Instant::now(), lifetime, least, most, taken: Duration::ZERO }
     }
 
@@ -38,7 +34,7 @@ impl Sleep {
         self.lifetime.is_some_and(|lifetime| start.elapsed() > lifetime / 2)
     }
 
-    /// It gets half of the time while there are other scripts.
+    /// Sleeping gets half of the time while there are other scripts to run.
     pub(crate) fn is_due(&self, is_all_that_is_left: bool) -> bool {
         if is_all_that_is_left {
             self.taken < self.least

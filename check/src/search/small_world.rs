@@ -1,7 +1,8 @@
-//! Every state that the rules can reach in a small world, under every call.
+//! The exhaustive search: tries every call in every state that a cache with a few keys (a *small world*) can
+//! reach.
 //!
-//! Each is reached by one shortest script, so a contender's hidden state is not enumerated and this is
-//! no proof.
+//! Each state of the model is reached by only one script, the shortest. The cache under test may have further
+//! hidden states, so passing is not a proof.
 
 use std::collections::{HashSet, VecDeque};
 use std::fmt;
@@ -31,11 +32,11 @@ pub(crate) struct SmallWorld {
 impl SmallWorld {
     pub(crate) const FULL: Self =
         Self { names: 4, powers: 3, charges: 2, capacity: 3, least_capacity: 0 };
-    /// For quick runs, and for contenders behind a pipe.
+    /// For quick runs, and for external programs.
     pub(crate) const REDUCED: Self =
         Self { names: 3, powers: 2, charges: 2, capacity: 2, least_capacity: 0 };
 
-    /// Without powers there are so few states that one size of world serves.
+    /// A cache with no powers has so few states that one size of world is enough.
     pub(crate) fn suiting(self, verbs: &Verbs, least_capacity: usize) -> Self {
         if verbs.store().takes(Parameter::Power) {
             return self;
@@ -43,8 +44,8 @@ impl SmallWorld {
         Self { names: 3, powers: 0, charges: 0, capacity: least_capacity + 2, least_capacity }
     }
 
-    /// Hands `visit` a script for each state and call, until it breaks off. A script reaches the
-    /// state, makes the call, and then shows what became of the cache.
+    /// Passes `visit` a script for each state and call, until `visit` breaks. Each script reaches the state,
+    /// makes the call, and then inspects the cache.
     pub(crate) fn explore<B>(
         self,
         model: &Model,

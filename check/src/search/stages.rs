@@ -1,4 +1,4 @@
-//! Plays each kind of script on a cache, up to the first finding.
+//! The stages of a check. Each runs one kind of script on a cache, up to the first finding.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -62,7 +62,9 @@ pub(crate) fn play_world(
         }
         let mode = mode.rolling(coverage.transitions, 0);
         if let Err(finding) = cache.compare(calls, mode, Limit::default()) {
-            return ControlFlow::Break(Some(finding.found_by("the small world")));
+            return ControlFlow::Break(Some(
+                finding.found_by("the exhaustive search of a tiny cache"),
+            ));
         }
         coverage.transitions += 1;
         ControlFlow::Continue(())
@@ -81,9 +83,9 @@ pub(crate) fn play_swarm(
     coverage: &mut Coverage,
 ) -> Result<(), Finding> {
     let mut swarm = Swarm::new(coverage.seed, cache.model(), verbs.clone(), largest_number(cache));
-    // What the scripts on small caches took, which sets the pace for those on large ones.
+    // The time and calls of the scripts on small caches, which set the expected pace on large caches.
     let (mut usual_time, mut usual_calls) = (Duration::ZERO, 0);
-    // Counts what was given up too, so that a slow cache does not get more scripts.
+    // This counts abandoned calls too, so that a slow cache does not get more scripts.
     let mut written = 0;
     let mut sleep = Sleep::new(&cache.model(), verbs, overtime.is_some());
     loop {
@@ -100,7 +102,8 @@ pub(crate) fn play_swarm(
 
         let start = Instant::now();
         let reach = cache.compare(&script.calls, script.mode, script_limit).map_err(|finding| {
-            let origin = format!("swarm script {} of seed {}", coverage.scripts + 1, coverage.seed);
+            let origin =
+                format!("random script {} of seed {}", coverage.scripts + 1, coverage.seed);
             let finding = finding.found_by(&origin);
             let may_have_expired = !is_time_to_sleep && sleep.has_outlasted_a_lifetime(start);
             may_have_expired
@@ -130,7 +133,8 @@ pub(crate) fn play_swarm(
     }
 }
 
-/// A long script in which entries expired by chance can hardly be shrunk. One with waits can.
+/// A long script in which entries expired by chance is hard to shrink, so this looks for a failing script with
+/// explicit waits.
 fn fail_with_waits(
     cache: &mut dyn CacheUnderTest,
     swarm: &mut Swarm,
@@ -140,7 +144,7 @@ fn fail_with_waits(
     while !limit.is_reached(0) {
         let script = swarm.next_with_waits();
         if let Err(finding) = cache.compare(&script.calls, script.mode, limit) {
-            return Some(finding.found_by(&format!("a script with waits of seed {seed}")));
+            return Some(finding.found_by(&format!("a random script with waits, of seed {seed}")));
         }
     }
     None

@@ -1,4 +1,4 @@
-//! A seed's scripts for several threads. They have few keys, so that the threads meet.
+//! Generates random scripts for several threads. They use few keys, so that the threads collide.
 
 use crate::models::model::Model;
 use crate::models::promises::weighing;
@@ -11,7 +11,7 @@ const ROOMY: usize = 512;
 
 /// How a thread chooses its keys.
 #[derive(Clone, Copy)]
-enum Walk {
+enum KeyChoice {
     /// At random, among so many.
     Among(usize),
     /// The threads go through the same new keys, with so many calls on each, and so miss them together.
@@ -28,12 +28,13 @@ struct Writer<'a> {
 pub(crate) fn script(mut dice: Dice, model: &Model, verbs: &Verbs) -> Vec<Call> {
     let capacity = dice.pick(&[1, 2, 2, 3, 4, 8, 16, 40, ROOMY, ROOMY]).max(model.least_capacity);
     let keys = dice.pick(&[1, 1, 2, 3, 4, capacity.min(40) + 1, 2 * capacity.min(40)]);
-    let walk = if dice.one_in(3) { Walk::InStep(1 + dice.below(4)) } else { Walk::Among(keys) };
+    let walk =
+        if dice.one_in(3) { KeyChoice::InStep(1 + dice.below(4)) } else { KeyChoice::Among(keys) };
     let (threads, length) =
         (dice.pick(&[2, 2, 3, 3, 4]), 1 + dice.size(MOST_CALLS_OF_A_THREAD - 1));
     let mut writer = Writer { dice, model, capacity, calls: vec![Call::new(capacity)] };
 
-    if matches!(walk, Walk::Among(_)) && writer.dice.one_in(2) {
+    if matches!(walk, KeyChoice::Among(_)) && writer.dice.one_in(2) {
         (0..keys).for_each(|key| writer.write(verbs.store(), key));
         writer.calls.extend(verbs.doing(Act::Settle).map(|verb| Call::on(verb, Key::NONE)));
     }
@@ -45,8 +46,8 @@ pub(crate) fn script(mut dice: Dice, model: &Model, verbs: &Verbs) -> Vec<Call> 
         let length = if writer.dice.one_in(4) { 1 + writer.dice.below(length) } else { length };
         for step in 0..length {
             let key = match walk {
-                Walk::Among(keys) => writer.dice.below(keys),
-                Walk::InStep(calls) => step / calls,
+                KeyChoice::Among(keys) => writer.dice.below(keys),
+                KeyChoice::InStep(calls) => step / calls,
             };
             let verb = writer.dice.pick(&mix);
             writer.write(verb, key);
@@ -60,7 +61,8 @@ pub(crate) fn script(mut dice: Dice, model: &Model, verbs: &Verbs) -> Vec<Call> 
 }
 
 impl Writer<'_> {
-    /// Each verb as often as it is to be drawn. Most are left out, and those on the whole cache are rare.
+    /// Lists each verb as often as it should be drawn. Most verbs are left out, and calls on the whole cache
+    /// are rare.
     fn mix(&mut self, verbs: &Verbs) -> Vec<&'static Verb> {
         let mut mix = Vec::new();
         while !mix.iter().any(|verb: &&Verb| verb.takes_a_key()) {

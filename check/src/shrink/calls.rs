@@ -1,4 +1,4 @@
-//! Fewer calls.
+//! Shrinking passes that remove calls from a failing script.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -18,7 +18,8 @@ impl Shrinker<'_> {
         [&self.calls()[..stretch.start], &self.calls()[stretch.end..]].concat()
     }
 
-    /// The calls, but in a long script with one key for all those that come only once.
+    /// The calls, for comparing stretches. In a long script, all keys that occur only once are replaced by one
+    /// key.
     fn shapes(&self) -> Vec<Call> {
         let mut times = HashMap::<&Key, usize, LabHasher>::default();
         self.calls().iter().for_each(|call| *times.entry(&call.key).or_default() += 1);
@@ -37,7 +38,7 @@ impl Shrinker<'_> {
         self.attempt_mapped(|_, call| is_kept(call).then(|| call.clone())).map(drop)
     }
 
-    /// Lost room shows in one `overfill`, in place of the last calls on one entry.
+    /// Replaces the last calls on one entry with an `overfill`, which shows lost capacity in one line.
     pub(super) fn end_with_overfill(&mut self) -> Progress {
         let (last, overfill) = (self.finding.entry(), self.model.call_to(Act::Overfill));
         let others = self.calls().iter().rposition(|call| call.entry() != last.as_ref());
@@ -100,8 +101,8 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Drops all the calls of one verb, for each verb but the plainest that stores. Another verb that
-    /// stores may give way to that one.
+    /// For each verb but the basic store, tries to drop all its calls. Another kind of store may be replaced by
+    /// the basic one.
     pub(super) fn drop_verbs(&mut self) -> Progress {
         let store = Verbs::all(self.model.table).store();
         for verb in self.model.table.iter().rev().filter(|&verb| verb != store) {
@@ -119,7 +120,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Lowers the capacity by one, and drops the few calls that the place was there for.
+    /// Lowers the capacity by one, and drops a few calls that were only there to fill the extra slot.
     pub(super) fn drop_places(&mut self) -> Progress {
         for size in 2..=4 {
             let mut start = 1;
@@ -134,8 +135,8 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Gives `new` the capacity of the first `resize`, which may then be dropped. If that resize had to
-    /// evict, the last store before it may do so in its place.
+    /// Gives `new` the capacity of the first `resize`, and drops that `resize`. If the `resize` had to evict,
+    /// the last store before it is moved so that it evicts instead.
     pub(super) fn start_at_a_resize(&mut self) -> Progress {
         let Some(resize) = self.calls().iter().position(|call| call.verb.act == Act::Resize) else {
             return Ok(());
@@ -151,8 +152,8 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Drops the calls that change no entry. One that stores what is so already is still a use, so a
-    /// second attempt keeps those.
+    /// Drops the calls that change no entry. A store of an unchanged value still counts as a use, so a second
+    /// attempt keeps such calls.
     pub(super) fn drop_idle_calls(&mut self) -> Progress {
         for keeps_uses in [false, true] {
             let (mut state, last) = (self.model.new_state(), self.calls().len() - 1);
@@ -170,8 +171,8 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// A fault that needs a long history rarely cares what is in it. A run of one call is easy
-    /// to read, and takes one attempt to prove necessary.
+    /// Replaces stretches with repeats of one call. A bug that needs a long history rarely depends on what is
+    /// in it, and repeats are easy to read.
     pub(super) fn make_runs(&mut self) -> Progress {
         let (mut size, mut failures) = (self.calls().len() / 2, 0);
         while size > 0 && self.calls().len() > LONG && failures < MAX_FAILED_RUNS {
@@ -191,7 +192,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Drops all the calls on one entry, and with them its place in the cache.
+    /// Drops all the calls on one key, and if possible lowers the capacity by one too.
     pub(super) fn drop_entries(&mut self) -> Progress {
         let shapes = self.shapes();
         let mut keys = Vec::from_iter(self.keys());

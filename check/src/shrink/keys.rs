@@ -1,4 +1,4 @@
-//! Plainer keys.
+//! Shrinking passes that simplify the keys of a failing script.
 
 use indexmap::IndexSet;
 

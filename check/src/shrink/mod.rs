@@ -1,35 +1,35 @@
-//! Makes a failing script as short and plain as it can be while it still fails, and words it.
+//! Shrinks a failing script until it is as short and simple as it can be, and writes the report of the finding.
 
 mod calls;
 mod keys;
 mod numbers;
+mod parallel;
 mod passes;
-mod recur;
 mod report;
+mod reproduce;
 mod runs;
 mod rust_test;
 mod shrinker;
-mod together;
 
 use std::time::{Duration, Instant};
 
-use self::recur::{Recurrence, Shrinking, reduce};
 use self::report::Details;
+use self::reproduce::{Recurrence, Shrinking, reduce};
 use crate::api::finding::{Finding, Report};
 use crate::judge::crashes;
 use crate::judge::limit::Limit;
 use crate::judge::problem::Kind;
 use crate::judge::under_test::{CacheUnderTest, takes};
-use crate::models::model::{Bridge, Remedy};
+use crate::models::model::{Explanation, Remedy};
 use crate::script::{Act, has_threads};
 
 pub(crate) const SHRINK_TIME: Duration = Duration::from_secs(10);
-const TIME_FOR_BRIDGES: Duration = Duration::from_secs(5);
-/// A cache with a random hasher may pass one play by luck.
-const PLAYS_OF_A_BRIDGE: usize = 200;
+const TIME_FOR_REMEDIES: Duration = Duration::from_secs(5);
+/// A cache with a random hasher may pass one run by luck.
+const PLAYS_OF_A_REMEDY: usize = 200;
 const TIME_FOR_PLAYS: Duration = Duration::from_millis(500);
 
-/// The finding, as plain as the time allows, with its report.
+/// Shrinks the finding as far as the time allows, and adds its report.
 pub fn shrunk(cache: &mut dyn CacheUnderTest, mut finding: Finding, time: Duration) -> Finding {
     let (origin, _guard) = (finding.origin.clone(), crashes::guard());
     let type_path = cache.rust_type().map(str::to_owned);
@@ -59,17 +59,20 @@ pub fn shrunk(cache: &mut dyn CacheUnderTest, mut finding: Finding, time: Durati
     Finding { report: report(details.to_string()), ..finding }
 }
 
-/// That of the first bridge with which the cache passes the script.
+/// The remedy of the first explanation under which the cache passes the script.
 fn remedy(cache: &mut dyn CacheUnderTest, finding: &Finding) -> Option<Remedy> {
-    let (model, limit) = (cache.model(), Limit::strictly_until(Instant::now() + TIME_FOR_BRIDGES));
-    let holds = |Bridge { model, calls, .. }: &Bridge| {
+    let (model, limit) = (cache.model(), Limit::strictly_until(Instant::now() + TIME_FOR_REMEDIES));
+    let holds = |Explanation { model, calls, .. }: &Explanation| {
         let start = Instant::now();
         let mut plays =
-            (0..PLAYS_OF_A_BRIDGE).take_while(|&it| it == 0 || start.elapsed() < TIME_FOR_PLAYS);
+            (0..PLAYS_OF_A_REMEDY).take_while(|&it| it == 0 || start.elapsed() < TIME_FOR_PLAYS);
         plays.all(|_| {
             let reach = cache.compare_as(model, calls, finding.mode, limit);
             reach.is_ok_and(|reach| reach.calls == calls.len())
         })
     };
-    (model.bridges)(&model, finding).into_iter().find(holds).map(|bridge| bridge.remedy)
+    (model.explanations)(&model, finding)
+        .into_iter()
+        .find(holds)
+        .map(|explanation| explanation.remedy)
 }

@@ -1,4 +1,4 @@
-//! Smaller capacities, powers, charges and values.
+//! Shrinking passes that lower the capacities, powers, charges and values of a failing script.
 
 use std::collections::BTreeSet;
 

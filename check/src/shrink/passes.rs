@@ -1,4 +1,4 @@
-//! The order in which the shrinker makes its attempts.
+//! The order in which the shrinking passes run.
 
 use std::time::Instant;
 
@@ -21,8 +21,8 @@ impl Shrinker<'_> {
     fn run(&mut self) -> Progress {
         loop {
             let before = self.calls().to_vec();
-            // A fault that counts some event survives the loss of hardly any stretch. So first
-            // come the single attempts that can each save thousands.
+            // A bug that counts some event disappears when almost any stretch is dropped. So first come the
+            // single attempts that can each save thousands of calls.
             self.keep_last_entry()?;
             self.end_with_overfill()?;
             self.drop_choices()?;

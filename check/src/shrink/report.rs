@@ -1,10 +1,10 @@
-//! A finding in words.
+//! Formats a finding: its script, what went wrong, the rule that was broken, and a test to paste.
 
 use std::fmt;
 
 use grimoire_common::words::{count, plural};
 
-use super::recur::{Recurrence, Shrinking};
+use super::reproduce::{Recurrence, Shrinking};
 use super::runs::{Run, runs};
 use super::rust_test;
 use crate::api::finding::Finding;
@@ -16,20 +16,20 @@ use crate::script::Act;
 
 /// The most lines of a script that are printed.
 const MAX_LINES: usize = 40;
-const PLANTED_PANIC: &str = "A `panic_in_` line makes a key, a value or a loader panic during the next \
-    call. If your cache need not survive that, set SURVIVES_PANICS to false.";
+const PLANTED_PANIC: &str = "A `panic_in_` line makes a key, a value or a loader panic during the next call. \
+    If your cache need not survive such a panic, set SURVIVES_PANICS to false.";
 
 pub(super) struct Details<'a> {
     pub(super) finding: &'a Finding,
     pub(super) model: Model,
-    /// `None` for a foreign program.
+    /// `None` for an external program.
     pub(super) type_path: Option<String>,
     /// Whether it has work in the background, which a test must finish before it counts.
     pub(super) settles: bool,
     pub(super) shrinking: Shrinking,
     /// For a script with threads.
     pub(super) recurrence: Option<Recurrence>,
-    /// With it, the script passes.
+    /// A change with which the script passes.
     pub(super) remedy: Option<Remedy>,
 }
 
@@ -40,10 +40,13 @@ impl fmt::Display for Details<'_> {
         match shrinking {
             Shrinking::Minimal => writeln!(f, "Found by {origin}; shrunk to {calls}:"),
             Shrinking::OutOfTime => {
-                writeln!(f, "Found by {origin}; {calls} when shrinking ran out of time:")
+                writeln!(f, "Found by {origin}; {calls} were left when shrinking ran out of time:")
             }
             Shrinking::DidNotRecur => {
-                writeln!(f, "Found by {origin}; it did not recur, so its {calls} are not shrunk:")
+                writeln!(
+                    f,
+                    "Found by {origin}; it did not fail again, so its {calls} are not shrunk:"
+                )
             }
         }?;
         let runs = runs(&finding.calls);
@@ -59,27 +62,32 @@ impl fmt::Display for Details<'_> {
             String::from_iter(threads.iter().map(|runs| listing(runs, most_lines)))
         )?;
         match finding.mode.view {
-            View::Cloned => writeln!(f, "With the cache replaced by its clone between calls.")?,
-            View::Colliding => writeln!(f, "With a hasher that sends every name to one value.")?,
+            View::Cloned => writeln!(f, "The cache was replaced by its clone between calls.")?,
+            View::Colliding => {
+                writeln!(f, "The cache had a hasher under which all names collide.")?
+            }
             View::Answers | View::State => {}
         }
         let Problem { kind, text } = &finding.problem;
-        // Only shrinking tells which call ended a process, or broke a program whose answers were in its buffer.
+        // Only shrinking tells which call crashed a process, or broke a program that buffers its answers.
         let is_unplaced = *kind == Kind::Crashed || (*kind == Kind::Broke && type_path.is_none());
         match kind {
             _ if is_unplaced && *shrinking != Shrinking::Minimal => {
-                writeln!(f, "At or before the last call {text}")
+                writeln!(f, "The cache failed at or before the last call: {text}")
             }
-            Kind::Answer { .. } => writeln!(f, "At the last call\n{text}"),
-            Kind::State => writeln!(f, "At the last call, {text}"),
+            Kind::Answer { .. } => {
+                writeln!(f, "The cache gave a wrong answer to the last call:\n{text}")
+            }
             Kind::Broke if text.starts_with("In thread") => writeln!(f, "{text}"),
-            Kind::Broke | Kind::Duty(_) => writeln!(f, "At the last call {text}"),
+            Kind::State | Kind::Broke | Kind::Duty(_) => {
+                writeln!(f, "The cache failed at the last call: {text}")
+            }
             Kind::Crashed => {
-                writeln!(f, "At the last call, or as the cache was dropped after it, {text}")
+                writeln!(f, "The cache failed at the last call, or in its drop: {text}")
             }
             Kind::Drops(_) | Kind::Race { .. } => writeln!(f, "{text}"),
             Kind::Hung if text.is_empty() => {
-                writeln!(f, "At the last call it did not return for seconds, as in an endless loop")
+                writeln!(f, "The last call did not return for seconds, as in an endless loop.")
             }
             Kind::Hung => {
                 writeln!(f, "No thread made progress for seconds, as in a deadlock: {text}.")
@@ -97,11 +105,9 @@ impl fmt::Display for Details<'_> {
 
         let mut test = String::new();
         if let Some(counts @ Recurrence { failures, plays }) = *recurrence {
-            let (failures, plays) = (count(failures), plural(plays, "play"));
-            writeln!(
-                f,
-                "The script failed again in {failures} of {plays}. One finding is a proof."
-            )?;
+            let (failures, runs) = (count(failures), plural(plays, "run"));
+            writeln!(f, "The script failed again in {failures} of {runs}.")?;
+            writeln!(f, "A race needs to show only once to prove a bug.")?;
             let type_path = type_path.as_deref().unwrap_or_default();
             rust_test::write_loop(&mut test, &finding.calls, type_path, counts.enough_plays())?;
         } else if runs.len() <= MAX_LINES {

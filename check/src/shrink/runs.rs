@@ -1,4 +1,4 @@
-//! Stretches of a script that can be told in one line.
+//! Finds repeated calls in a script, so that a finding can print them in one line.
 
 use crate::script::{Call, Key};
 

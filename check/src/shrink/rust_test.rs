@@ -1,4 +1,4 @@
-//! A finding as a test to paste.
+//! Writes a finding as a Rust test that the user can paste.
 
 use std::fmt::{self, Write};
 
@@ -54,7 +54,7 @@ pub(super) fn write(
     writeln!(out, "}}")
 }
 
-/// For a script with threads, which fails only in some plays.
+/// For a script with threads, which fails only in some runs.
 pub(super) fn write_loop(
     out: &mut impl Write,
     calls: &[Call],
@@ -104,8 +104,8 @@ fn write_script(out: &mut impl Write, calls: &[Call]) -> Result<&'static str, fm
     writeln!(out, "    ];").map(|()| "&script.concat()")
 }
 
-/// A user's types without their modules: a crate cannot name itself, and the types are in scope where
-/// they are checked. Of two types with one name, each keeps as much of its path as tells them apart.
+/// Strips the modules from a user's type names, since a crate cannot name itself and the types are in scope
+/// where they are checked. Two types with the same name keep as much of their paths as tells them apart.
 fn as_in_scope(types: &str) -> String {
     fn bare(part: &str) -> &str {
         part.trim_end_matches(['<', '>', ',', ' '])

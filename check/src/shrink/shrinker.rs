@@ -1,4 +1,4 @@
-//! Tries a smaller script, and keeps it if it fails.
+//! `Shrinker`: tries a smaller script, and keeps it if it still fails.
 
 use std::time::Instant;
 
@@ -7,7 +7,7 @@ use crate::judge::problem::Kind;
 use crate::models::model::Model;
 use crate::script::Call;
 
-/// Plays a script, and tells how it fails. It returns `None` too if the deadline stops it.
+/// Runs a script, and returns how it fails. `None` means that it passed, or that the deadline stopped it.
 pub(crate) type Test<'a> = &'a mut dyn FnMut(&[Call]) -> Option<Finding>;
 
 /// Each hang leaves a thread running, so shrinking stops after this many.

@@ -1,9 +1,11 @@
-//! Each duty of a real cache is enforced, by the plan and by the fuzzer, and no habit is accused.
+//! Tests that the check and the fuzzer enforce the rules on weights, expiry, drops, listeners and loading, with
+//! no false alarms.
 
+#[path = "../busy/mod.rs"]
+mod busy;
 mod toy;
 
 use std::panic::catch_unwind;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use grimoire_check::{PlainCache, Plan, check_plain_script, fuzz_plain};
 use toy::*;
@@ -58,21 +60,9 @@ fn no_way_to_evict_or_to_drop_is_accused() {
 
 #[test]
 fn a_short_lifetime_is_not_accused_on_a_busy_machine() {
-    let is_done = AtomicBool::new(false);
-    let outcomes = std::thread::scope(|scope| {
-        for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| {
-                while !is_done.load(Ordering::Relaxed) {
-                    std::hint::spin_loop()
-                }
-            });
-        }
-        let script = "new 2\nput 1 1\nget 1\nwait_ms 1\nget 1\nput 2 2\nlen\nwait_ms 1\nget 2\nget 1\noverfill\ndepartures\n";
-        let outcome = check_plain_script::<Toy<{ EXPIRES | REAL_CLOCK }>>(&script.repeat(100));
-        is_done.store(true, Ordering::Relaxed);
-        outcome
-    });
-    outcomes.unwrap();
+    let script = "new 2\nput 1 1\nget 1\nwait_ms 1\nget 1\nput 2 2\nlen\nwait_ms 1\nget 2\nget 1\noverfill\ndepartures\n";
+    let check = || check_plain_script::<Toy<{ EXPIRES | REAL_CLOCK }>>(&script.repeat(100));
+    busy::with_spinning_threads(2, check).unwrap();
 }
 
 #[test]
@@ -99,8 +89,8 @@ fn weights_stay_within_the_budget_and_evict_no_more_than_they_must() {
 
 #[test]
 fn an_entry_is_served_until_its_time_and_no_longer() {
-    is_caught::<Toy<{ EXPIRES | ANY }, GET_RENEWS>>(6, "Nothing is served after its time");
-    is_caught::<Toy<EXPIRES, PUT_AGAIN_DOES_NOT_RENEW>>(6, "is served until it expires");
+    is_caught::<Toy<{ EXPIRES | ANY }, GET_RENEWS>>(6, "after its TTL has passed");
+    is_caught::<Toy<EXPIRES, PUT_AGAIN_DOES_NOT_RENEW>>(6, "stays cached until it expires");
     is_caught::<Toy<EXPIRES, PEEK_IGNORES_TIME>>(5, "wait_ms");
     is_caught::<Toy<EXPIRES, EVICTS_THE_NEWEST_AFTER_AN_EXPIRY>>(10, "wait_ms");
     is_caught::<Toy<{ EXPIRES | REAL_CLOCK }, PEEK_IGNORES_TIME>>(8, "wait_ms");
@@ -109,7 +99,7 @@ fn an_entry_is_served_until_its_time_and_no_longer() {
 #[test]
 fn every_tracked_is_dropped() {
     is_caught::<Toy<0, CLEAR_LEAKS>>(3, "Tracked(1) was still alive");
-    let text = is_found::<Toy<ANY, FAILED_LOAD_KEEPS_KEY>>(8300, "levels off");
+    let text = is_found::<Toy<ANY, FAILED_LOAD_KEEPS_KEY>>(8300, "without bound");
     assert!(text.contains("fail_to_load 1  # and so on") && text.lines().count() < 30, "{text}");
 }
 
@@ -120,15 +110,15 @@ fn nothing_is_dropped_twice() {
 
 #[test]
 fn the_listener_hears_each_departure_once() {
-    is_caught::<Toy<EXPIRES, EXPIRY_IS_UNHEARD>>(8, "has not heard");
-    is_caught::<Toy<ANY, RESIZE_IS_UNHEARD>>(8, "has not heard");
-    is_caught::<Toy<EXPIRES, FAILED_LOAD_IS_HEARD>>(6, "once more than it left");
-    is_caught::<Toy<0, HEARS_THE_NEWCOMER>>(4, "must still hold");
+    is_caught::<Toy<EXPIRES, EXPIRY_IS_UNHEARD>>(8, "was not told");
+    is_caught::<Toy<ANY, RESIZE_IS_UNHEARD>>(8, "was not told");
+    is_caught::<Toy<EXPIRES, FAILED_LOAD_IS_HEARD>>(6, "more often than that entry left");
+    is_caught::<Toy<0, HEARS_THE_NEWCOMER>>(4, "must still be cached");
 }
 
 #[test]
 fn a_loader_runs_on_a_miss_only_and_its_value_is_stored() {
-    is_caught::<Toy<ANY, HIT_LOADS>>(3, "A hit runs no loader");
+    is_caught::<Toy<ANY, HIT_LOADS>>(3, "runs no loader");
     is_caught::<Toy<ANY, FAILED_LOAD_STORES>>(3, "fail_to_load");
     is_caught::<Toy<0, LOAD_STORES_NOTHING>>(3, "get_or_load");
     is_found::<Toy<ANY, LOAD_STORES_NOTHING>>(202, "get_or_load 1 1  # 201 times");
@@ -137,7 +127,7 @@ fn a_loader_runs_on_a_miss_only_and_its_value_is_stored() {
 #[test]
 fn what_was_not_declared_is_told_how_to_be() {
     is_found::<Toy<{ ANY | EVICTS_LATE }, DECLARES_NOTHING>>(5, "once `settle` has finished");
-    is_found::<Toy<{ ANY | ROUNDS_UP }, DECLARES_NOTHING>>(5, "say how many in `most_held`");
+    is_found::<Toy<{ ANY | ROUNDS_UP }, DECLARES_NOTHING>>(5, "its true limit in `most_held`");
     let finding = Plan::new().check_plain::<Toy<{ EXPIRES | REAL_CLOCK }, DECLARES_NOTHING>>();
     assert!(finding.unwrap_err().to_string().contains("declare EXPIRY"));
 }

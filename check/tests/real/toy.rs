@@ -1,5 +1,5 @@
-//! An LRU cache with weights, expiry, a listener and loading. Its habits are differences that are no
-//! bugs, and its faults are bugs.
+//! An LRU cache with weights, expiry, a listener and loading, for the tests. Its *habits* are design
+//! differences that must pass, and its *faults* are bugs that must be found.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};

@@ -1,25 +1,26 @@
-//! Holds the history of each key to the duties of a shared cache.
+//! Checks the recorded calls on each key against the rules for a cache that threads share.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::history::{Record, columns};
-use super::order::{Deed, Event, disorder};
+use super::order::{Event, Op, disorder};
 use crate::judge::problem::{Kind, Problem};
 use crate::script::{Act, Answer};
 
-const ONE_ORDER: &str = "The calls on a key can be put in one order that fits their times. In it the \
-    entry may vanish at any point, and never returns unless it is stored.";
-const NO_LOST_UPDATE: &str = "No update is lost: of two updates, one sees what the other left.";
+const ONE_ORDER: &str = "The calls on one key must fit some sequential order that agrees with their timing. In \
+    that order, the entry may be evicted at any point, but it comes back only if it is stored again.";
+const NO_LOST_UPDATE: &str =
+    "No update is lost: two updates of one key never see the same old value.";
 const ONE_LOADER: &str =
-    "Threads that miss one key together run one loader, as LOADS_ONCE promises.";
-const HEARD: &str = "The listener hears once of each entry that was evicted, with its value, and never \
-    of one that is still held.";
+    "With LOADS_ONCE, only one loader runs when several threads miss the same key at once.";
+const HEARD: &str = "The eviction listener is told of each evicted entry exactly once, with its value, and \
+    never of an entry that is still cached.";
 
 const MOST_BYSTANDERS: usize = 4;
 
 /// What a cache has promised for one script.
 #[derive(Clone, Copy)]
-pub(super) struct Terms {
+pub(super) struct Guarantees {
     pub(super) loads_once: bool,
     /// No entry can be evicted, declined or expire.
     pub(super) keeps_all: bool,
@@ -30,11 +31,11 @@ pub(super) struct Terms {
 struct History<'a> {
     key: u64,
     records: Vec<&'a Record>,
-    terms: Terms,
+    guarantees: Guarantees,
 }
 
-/// Every key that was stored must have been looked up last, between two calls of `departures`.
-pub(super) fn judge(records: &[Record], terms: Terms) -> Result<(), Problem> {
+/// The records must end with a lookup of every stored key, between two calls of `departures`.
+pub(super) fn judge(records: &[Record], guarantees: Guarantees) -> Result<(), Problem> {
     let (mut by_key, mut heard) =
         (BTreeMap::<u64, Vec<&Record>>::new(), BTreeMap::<_, Vec<_>>::new());
     for record in records {
@@ -49,10 +50,10 @@ pub(super) fn judge(records: &[Record], terms: Terms) -> Result<(), Problem> {
     let has_listener = records.iter().any(|record| record.call.verb.act == Act::Hear);
     let clears = Vec::from_iter(records.iter().filter(|it| it.call.verb.act == Act::Clear));
     for (key, own) in by_key {
-        let history = History { key, records: [own, clears.clone()].concat(), terms };
+        let history = History { key, records: [own, clears.clone()].concat(), guarantees };
         history.has_an_order()?;
         history.loses_no_update()?;
-        if terms.loads_once {
+        if guarantees.loads_once {
             history.loads_once()?;
         }
         if has_listener {
@@ -82,7 +83,8 @@ impl<'a> History<'a> {
         self.records.iter().copied()
     }
 
-    /// A load that waited for another gives what that loaded or found, whatever the cache holds by then.
+    /// A load that waited for another thread's load may return that load's result, whatever the cache holds by
+    /// then.
     fn shares_a_load(&self, record: &Record) -> bool {
         let is_its_leader = |other: &Record| {
             let has_loaded_it = other.has_loaded() && other.given() == record.shown();
@@ -98,33 +100,32 @@ impl<'a> History<'a> {
         record.shown().filter(|_| record.shown() != record.given() && !self.shares_a_load(record))
     }
 
-    /// Whether the entry stays once it is stored.
+    /// Whether the entry must stay cached once it is stored.
     fn is_kept(&self) -> bool {
-        self.terms.keeps_all && !self.all().any(Record::takes_out)
+        self.guarantees.keeps_all && !self.all().any(Record::takes_out)
     }
 
-    /// A load is a miss and then a store, unless the cache lets the store go. An update is a lookup and
-    /// then a store, since caches commonly keep only other updates from coming between.
+    /// A load is a miss and then a store, unless the cache declines the store. An update is a lookup and then a
+    /// store, since many caches only keep other updates from coming in between.
     fn events(&self) -> Vec<Event> {
         let found = HashSet::<u64>::from_iter(self.all().filter_map(|it| self.found(it)));
         let mut events = Vec::new();
         for (at, record @ &Record { began, ended, .. }) in self.all().enumerate() {
-            let mut add =
-                |deed, began, ended| events.push(Event { deed, began, ended, record: at });
+            let mut add = |op, began, ended| events.push(Event { op, began, ended, record: at });
             let middle = record.closure_began;
             let looked_until = middle.filter(|_| record.is_update()).unwrap_or(ended);
             match self.found(record) {
-                Some(value) if record.takes_out() => add(Deed::Take(value), began, ended),
-                Some(value) => add(Deed::Find(value), began, looked_until),
+                Some(value) if record.takes_out() => add(Op::Take(value), began, ended),
+                Some(value) => add(Op::Find(value), began, looked_until),
                 None if self.shares_a_load(record) => {}
                 None if middle.is_some() || record.answer.is_no() || record.takes_out() => {
-                    add(Deed::Miss, began, middle.unwrap_or(ended));
+                    add(Op::Miss, began, middle.unwrap_or(ended));
                 }
                 None => {}
             }
             if let Some(value) = record.given().filter(|it| !record.is_load() || found.contains(it))
             {
-                add(Deed::Store(value), middle.unwrap_or(began), ended);
+                add(Op::Store(value), middle.unwrap_or(began), ended);
             }
         }
         events
@@ -133,7 +134,8 @@ impl<'a> History<'a> {
     fn has_an_order(&self) -> Result<(), Problem> {
         let Some(events) = disorder(&self.events()) else { return Ok(()) };
         let mut proof = Vec::from_iter(events.iter().map(|event| self.records[event.record]));
-        // The calls of one thread would read as if no other had a part.
+        // If the proof has only one thread's calls, add some of the other threads', or it would not look like a
+        // race.
         let (thread, last) = (proof[0].thread, proof[proof.len() - 1]);
         let is_alone = proof.iter().all(|it| it.thread == thread);
         let since = proof[0].began;
@@ -142,11 +144,11 @@ impl<'a> History<'a> {
         });
         proof.extend(meanwhile.take(MOST_BYSTANDERS));
         let what = match events[..] {
-            [_] => format!("This call gave a value that was never stored under key {}", self.key),
+            [_] => format!("This call returned a value that was never stored under key {}", self.key),
             _ if proof.len() > events.len() && is_alone => {
-                "The calls of one of these threads cannot be put in one order, and the others ran meanwhile".to_owned()
+                "No sequential order explains the answers that one of these threads got while the others ran".to_owned()
             }
-            _ => "These calls cannot be put in one order".to_owned(),
+            _ => "No sequential order explains the answers to these calls".to_owned(),
         };
         self.broken(ONE_ORDER, &what, proof)
     }
@@ -158,7 +160,7 @@ impl<'a> History<'a> {
                 let what = match update.shown() {
                     Some(_) => "These two updates saw the same value",
                     None => {
-                        "These two updates saw no value, and nothing could have taken the entry out"
+                        "Both updates saw no value, though nothing could have removed the entry"
                     }
                 };
                 return self.broken(NO_LOST_UPDATE, what, vec![other, update]);
@@ -167,7 +169,8 @@ impl<'a> History<'a> {
         Ok(())
     }
 
-    /// A second load is no fault if the first one's entry may have left. It has not, if it is found later.
+    /// A second load is allowed if the first load's entry may have been evicted. A later hit proves that it was
+    /// not.
     fn loads_once(&self) -> Result<(), Problem> {
         let loads = Vec::from_iter(self.all().filter(|it| it.has_loaded() && it.given().is_some()));
         let changes =
@@ -187,7 +190,7 @@ impl<'a> History<'a> {
                 let proof = [first, second].into_iter().chain(witness).collect();
                 return self.broken(
                     ONE_LOADER,
-                    "Both loaders ran, though the first one's entry had not left",
+                    "Both loaders ran, though the entry from the first load was still cached",
                     proof,
                 );
             }
@@ -195,7 +198,7 @@ impl<'a> History<'a> {
         Ok(())
     }
 
-    /// `heard` has each value with the time at which the listener told of it.
+    /// `heard` has each value that the listener reported, with the time of the report.
     fn is_heard(&self, heard: &[(u64, u64)]) -> Result<(), Problem> {
         let broken = |value, how: &str, others: &[&'a Record]| {
             let store = self.all().filter(|it| it.given() == Some(value));
@@ -208,24 +211,27 @@ impl<'a> History<'a> {
         for &(value, told) in heard {
             let still_held = last.filter(|it| it.began > told && it.shown() == Some(value));
             if !given.contains(&value) {
-                return broken(value, "heard, though it was never stored, of", &[]);
+                return broken(value, "was told of an entry that was never stored:", &[]);
             } else if !once.insert(value) {
-                return broken(value, "heard twice of", &[]);
+                return broken(value, "was told twice of", &[]);
             } else if let Some(lookup) = still_held {
-                return broken(value, "had heard, before the last lookup, of", &[lookup]);
+                return broken(value, "was told of an entry that a later lookup found:", &[lookup]);
             }
         }
-        // If nothing else can have replaced or removed the last value, it was evicted.
+        // If no other call can have replaced or removed the last value, a later miss means that it was evicted.
         let changes = self.all().filter(|it| it.takes_out() || it.given().is_some());
         let newest = changes.clone().max_by_key(|it| it.began);
         let newest =
             newest.filter(|newest| changes.filter(|it| it.ended > newest.began).count() == 1);
-        let value =
-            newest.and_then(Record::given).filter(|it| !once.contains(it) && !self.terms.expires);
+        let value = newest
+            .and_then(Record::given)
+            .filter(|it| !once.contains(it) && !self.guarantees.expires);
         let hit = value
             .and_then(|_| self.all().find(|it| it.shown() == value && self.found(it).is_some()));
         match (value, hit, last.filter(|it| it.shown().is_none())) {
-            (Some(value), Some(hit), Some(miss)) => broken(value, "never heard of", &[hit, miss]),
+            (Some(value), Some(hit), Some(miss)) => {
+                broken(value, "was never told of", &[hit, miss])
+            }
             _ => Ok(()),
         }
     }

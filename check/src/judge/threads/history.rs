@@ -1,4 +1,4 @@
-//! What each call of a play answered, and when.
+//! Records each call that the threads make, with its answer and timing, and prints such records in columns.
 
 use super::pauses;
 use crate::judge::choices;
@@ -51,7 +51,7 @@ impl Record {
         }
     }
 
-    /// The value that it gave the cache. A loader that did not run gave none.
+    /// The value that this call stored. A load whose loader did not run stored none.
     pub(super) fn given(&self) -> Option<u64> {
         self.call.number(Parameter::Value).filter(|_| !self.is_load() || self.has_loaded())
     }

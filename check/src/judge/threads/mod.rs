@@ -1,4 +1,4 @@
-//! Plays the threads of a script, and judges the history of their calls.
+//! Runs the threads of a script, and checks the recorded history of their calls.
 
 mod duties;
 mod history;

@@ -1,4 +1,4 @@
-//! Whether the events of one key can be put in one order.
+//! Decides whether the events on one key are linearizable: whether some sequential order explains them.
 //!
 //! No two stores have the same value, so a value's events stay together in any order: its store, its
 //! finds, and its removal. Each such group needs a *zone* of time to itself, from the first end among
@@ -7,10 +7,11 @@
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Deed {
+pub(super) enum Op {
     Store(u64),
     Find(u64),
-    /// A removal that gives the value. It may come after a miss: some caches keep what they evict.
+    /// A removal that returns the value. It may come after a miss, since some caches keep evicted values as
+    /// ghosts.
     Take(u64),
     /// The entry is gone, whether it vanished or was cleared.
     Miss,
@@ -19,7 +20,7 @@ pub(super) enum Deed {
 /// It happens at one instant after `began` and before `ended`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Event {
-    pub(super) deed: Deed,
+    pub(super) op: Op,
     pub(super) began: u64,
     pub(super) ended: u64,
     /// The place of its call in the history.
@@ -28,9 +29,9 @@ pub(super) struct Event {
 
 impl Event {
     fn value(&self) -> Option<u64> {
-        match self.deed {
-            Deed::Store(value) | Deed::Find(value) | Deed::Take(value) => Some(value),
-            Deed::Miss => None,
+        match self.op {
+            Op::Store(value) | Op::Find(value) | Op::Take(value) => Some(value),
+            Op::Miss => None,
         }
     }
 
@@ -65,7 +66,7 @@ impl Zone {
         self.first_to_end.precedes(&other.last_to_begin)
     }
 
-    /// If not, all its events can happen in one instant.
+    /// If a zone is not long, all its events can happen in one instant.
     fn is_long(&self) -> bool {
         self.must_start_before(self)
     }
@@ -77,7 +78,7 @@ impl Zone {
     }
 }
 
-/// Events that cannot be put in one order, none of which can be spared. `None` if all can.
+/// A minimal set of events that no sequential order explains, or `None` if the history is linearizable.
 pub(super) fn disorder(events: &[Event]) -> Option<Vec<Event>> {
     let mut proof = any_disorder(events)?;
     proof.sort_by_key(|event| (event.began, event.ended));
@@ -85,7 +86,7 @@ pub(super) fn disorder(events: &[Event]) -> Option<Vec<Event>> {
     for at in (0..proof.len()).rev() {
         let fewer = [&proof[..at], &proof[at + 1..]].concat();
         // Without its store, a value would seem to come from nowhere.
-        let is_needed = matches!(proof[at].deed, Deed::Store(_))
+        let is_needed = matches!(proof[at].op, Op::Store(_))
             && fewer.iter().any(|other| other.value() == proof[at].value());
         if !is_needed && any_disorder(&fewer).is_some() {
             proof = fewer;
@@ -99,16 +100,16 @@ fn any_disorder(events: &[Event]) -> Option<Vec<Event>> {
     events.iter().for_each(|&event| groups.entry(event.value()).or_default().push(event));
     let misses = groups.remove(&None).unwrap_or_default();
 
-    // From the store to the removal no other value is stored, and up to the last find nothing misses.
+    // No other value may be stored between a store and its removal, and nothing may miss before the last find.
     let (mut until_taken, mut while_found) = (Vec::new(), Vec::new());
     for group in groups.values() {
-        let doing = |is: fn(Deed) -> bool| group.iter().filter(move |event| is(event.deed));
-        let Some(&store) = doing(|it| matches!(it, Deed::Store(_))).next() else {
+        let doing = |is: fn(Op) -> bool| group.iter().filter(move |event| is(event.op));
+        let Some(&store) = doing(|it| matches!(it, Op::Store(_))).next() else {
             return Some(vec![group[0]]);
         };
         let whole = Zone::new(store, group);
-        let found = Zone::new(store, doing(|it| matches!(it, Deed::Find(_))));
-        match Vec::from_iter(doing(|it| matches!(it, Deed::Take(_))))[..] {
+        let found = Zone::new(store, doing(|it| matches!(it, Op::Find(_))));
+        match Vec::from_iter(doing(|it| matches!(it, Op::Take(_))))[..] {
             _ if whole.first_to_end.precedes(&store) => {
                 return Some(vec![store, whole.first_to_end]);
             }
@@ -126,7 +127,7 @@ fn any_disorder(events: &[Event]) -> Option<Vec<Event>> {
     first_clash(until_taken).or_else(|| first_clash(while_found))
 }
 
-/// Two short zones never clash. Long ones that do not clash lie in a row.
+/// Two short zones never clash. Long zones that do not clash follow one another in time.
 fn first_clash(zones: Vec<Zone>) -> Option<Vec<Event>> {
     let (mut long, short): (Vec<_>, Vec<_>) = zones.into_iter().partition(Zone::is_long);
     long.sort_by_key(|zone| zone.first_to_end.ended);
@@ -149,11 +150,11 @@ mod tests {
     fn has_an_order(left: &[Event], held: Held) -> bool {
         let goes_first = |at: usize| {
             let others = [&left[..at], &left[at + 1..]].concat();
-            let after = match left[at].deed {
-                Deed::Store(value) => Some(Some((value, true))),
-                Deed::Find(value) => (held == Some((value, true))).then_some(held),
-                Deed::Take(value) => held.is_some_and(|it| it.0 == value).then_some(None),
-                Deed::Miss => Some(held.map(|(value, _)| (value, false))),
+            let after = match left[at].op {
+                Op::Store(value) => Some(Some((value, true))),
+                Op::Find(value) => (held == Some((value, true))).then_some(held),
+                Op::Take(value) => held.is_some_and(|it| it.0 == value).then_some(None),
+                Op::Miss => Some(held.map(|(value, _)| (value, false))),
             };
             !others.iter().any(|other| other.precedes(&left[at]))
                 && after.is_some_and(|held| has_an_order(&others, held))
@@ -171,18 +172,18 @@ mod tests {
         let (mut stored, mut events) = (0, Vec::new());
         for (record, pair) in ticks.chunks(2).enumerate() {
             let value = stored.max(1) - u64::from(stored > 1 && dice.one_in(4));
-            let deed = match dice.below(8) {
+            let op = match dice.below(8) {
                 roll if (roll < 3 || record == 0) && stored < stores as u64 => {
                     stored += 1;
-                    Deed::Store(stored)
+                    Op::Store(stored)
                 }
-                3 => Deed::Take(value),
-                4 => Deed::Miss,
-                5 if dice.one_in(4) => Deed::Find(value + 1),
-                _ => Deed::Find(value),
+                3 => Op::Take(value),
+                4 => Op::Miss,
+                5 if dice.one_in(4) => Op::Find(value + 1),
+                _ => Op::Find(value),
             };
             events.push(Event {
-                deed,
+                op,
                 began: pair[0].min(pair[1]),
                 ended: pair[0].max(pair[1]),
                 record,

@@ -1,4 +1,4 @@
-//! The clock that threads share, and the pauses that bring their races out.
+//! The logical clock that threads share, and the random pauses that provoke races between them.
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use crate::search::dice::Dice;
 
-/// It counts events, not time. So if one call ends before another begins, all that the first wrote
-/// is visible to the second, which no reading of a real clock would prove.
+/// A logical clock, which counts events. If one call ends before another begins, all that the first wrote is
+/// visible to the second, which no reading of a real clock would prove.
 static TICKS: AtomicU64 = AtomicU64::new(0);
 
-/// How one thread dawdles in one play.
+/// How one thread pauses during one run.
 struct Pauses {
     dice: Dice,
-    /// Of so many chances, it takes one.
+    /// The thread pauses at one opportunity in this many.
     rarity: usize,
 }
 
@@ -22,12 +22,12 @@ thread_local! {
     static CLOSURE_BEGAN: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
-/// Later than every moment before it.
+/// Returns a later time than every earlier call did.
 pub(crate) fn now() -> u64 {
     TICKS.fetch_add(1, Ordering::SeqCst)
 }
 
-/// Has this thread pause by chance while it does `work`, which must not panic.
+/// Makes this thread pause at random while it does `work`, which must not panic.
 pub(crate) fn with_pauses(work: impl FnOnce()) {
     let mut dice = Dice::new(now(), 0);
     let rarity = dice.pick(&[8, 32, 256, usize::MAX]);
@@ -36,7 +36,7 @@ pub(crate) fn with_pauses(work: impl FnOnce()) {
     PAUSES.set(None);
 }
 
-/// For code of ours that a cache runs in the middle of its own, such as the hashing of a key.
+/// Call this from code that a cache runs in the middle of an operation, such as the hashing of a key.
 pub(crate) fn pause_by_chance() {
     PAUSES.with_borrow_mut(|pauses| {
         if let Some(Pauses { dice, rarity }) = pauses

@@ -1,4 +1,4 @@
-//! Plays a script's threads once, and has the cache judged then and afterwards.
+//! Runs a script's threads once, checks their history, and finds out what they left in the cache.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use grimoire_common::threads::side_by_side;
 use indexmap::IndexSet;
 
-use super::duties::{Terms, judge};
+use super::duties::{Guarantees, judge};
 use super::history::Record;
 use crate::api::hashers::LabHasher;
 use crate::judge::census::Census;
@@ -20,7 +20,7 @@ use crate::models::model::Model;
 use crate::script::{Act, Answer, Call, Key, Threaded, Verb, Verbs};
 
 pub(crate) struct Played {
-    /// Calls for one thread that would have left the cache as the threads did.
+    /// Calls for a single thread that would leave the cache as the threads did.
     pub(crate) summary: Vec<Call>,
     pub(crate) calls: usize,
     /// The calls that began while another thread's was under way.
@@ -29,7 +29,7 @@ pub(crate) struct Played {
     pub(crate) declined: Option<&'static Verb>,
 }
 
-/// Plays all that lies between `new` and `join`, and then settles the cache and looks every key up.
+/// Runs all that lies between `new` and `join`, and then settles the cache and looks every key up.
 pub(crate) fn play_threads(
     model: &Model,
     cache: &mut dyn LiveCache,
@@ -65,14 +65,14 @@ pub(crate) fn play_threads(
     records.retain(|record| record.answer != Answer::NotOffered);
 
     let (sharing, expires) = (model.promises.sharing, model.promises.lifetime().is_some());
-    // Half of the capacity is to spare, for work in the background.
+    // Half of the capacity must be spare, since background work may need it.
     let fits = calls[..join].iter().filter_map(Call::capacity).all(|it| it >= 2 * keys.len());
-    let terms = Terms {
+    let guarantees = Guarantees {
         loads_once: sharing.is_some_and(|it| it.loads_once),
         keeps_all: sharing.is_some_and(|it| it.keeps_what_fits) && fits,
         expires,
     };
-    judge(&records, terms)?;
+    judge(&records, guarantees)?;
 
     let resize =
         records.iter().rfind(|it| it.call.verb.act == Act::Resize).map(|it| it.call.clone());

@@ -1,4 +1,4 @@
-//! The calls of a Grimoire.
+//! The calls of a Grimoire, and how each is written as a Rust assertion.
 
 use crate::script::{Answer, Call, Key, calls};
 

@@ -1,4 +1,5 @@
-//! The rules as named scripts. Their answers are written out, so they check the oracle too.
+//! The named test cases for the rules of a Grimoire. Their answers are written out, so they check the model
+//! too.
 
 use super::calls::{GrimoireVerb, TABLE, prepare};
 use crate::models::model::Case;

@@ -1,4 +1,4 @@
-//! Last calls that bring a Grimoire's wrong state out in the answers.
+//! Calls for the end of a script, which make a Grimoire's wrong internal state show in its answers.
 
 use super::calls::GrimoireVerb::{Bind, Cast, Held, Unbind};
 use super::calls::prepare;
@@ -7,7 +7,7 @@ use crate::judge::mode::View;
 use crate::models::writer::ScriptWriter;
 use crate::script::Key;
 
-/// A drain first fills the grimoire, unless that takes more calls than this and than the script has.
+/// `drain` first fills the grimoire, unless that takes more calls than both this and the script's length.
 const MAX_FILL: usize = 700;
 const FILLERS: [&str; 3] = ["xx", "yy", "zz"];
 
@@ -41,7 +41,7 @@ pub(super) fn cast_all(script: &mut ScriptWriter) {
     script.write_all(script.state.keys().into_iter().map(|name| Cast.on(name)));
 }
 
-/// Unbinds and evicts up to three spells. To save time, the script's state is left behind.
+/// Unbinds and evicts up to three spells. To save time, it does not update the script's model state.
 pub(super) fn evict_a_few(ScriptWriter { state, calls, .. }: &mut ScriptWriter, view: View) {
     calls.push(Held.bare());
     let (mut strongest, first) = (0, calls.len());
@@ -70,7 +70,7 @@ fn evict_unbound(script: &mut ScriptWriter) {
     }
 }
 
-/// Fills one place with a bound spell, which no later eviction can take.
+/// Fills one slot with a bound spell, which no later eviction can remove.
 fn plug(script: &mut ScriptWriter, power: u64) {
     let name = filler(script);
     script.write_all([prepare(name.clone(), power, 1), Bind.on(name)]);

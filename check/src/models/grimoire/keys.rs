@@ -1,9 +1,9 @@
-//! Keys that are names.
+//! Generates spell names for scripts, including names that a careless hash or comparison would confuse.
 
 use compact_str::{CompactString, format_compact};
 
 use super::names::{counted, name_of};
-use crate::models::keys::{KeyShape, Keys, Spelling, mingled};
+use crate::models::keys::{KeyMaker, KeyShape, Keys, mingled};
 use crate::script::Key;
 use crate::search::dice::Dice;
 
@@ -18,8 +18,8 @@ impl Keys for Names {
         counted(index, 26).into()
     }
 
-    fn awkward(&self, dice: &mut Dice, size: usize, _: u64) -> Spelling {
-        // Long names make every call dear, so only small worlds have them.
+    fn awkward(&self, dice: &mut Dice, size: usize, _: u64) -> KeyMaker {
+        // Long names make every call slow, so only small caches get them.
         let longest_pad = match size {
             ..=6 if dice.one_in(200) => 70_000,
             ..=12 => 1100,
@@ -30,7 +30,7 @@ impl Keys for Names {
         mingled([first, second], |family, index| family.name(index).into())
     }
 
-    fn cheap(&self, dice: &mut Dice, _: u64) -> Spelling {
+    fn cheap(&self, dice: &mut Dice, _: u64) -> KeyMaker {
         let scattered = Family::Scattered((1 + dice.up_to(255)) << 32);
         // Too long to be stored inline.
         let second = if dice.one_in(6) { Family::Padded(24, 0) } else { scattered };
@@ -50,7 +50,7 @@ impl Keys for Names {
         family.name(usize::from(byte % names)).into()
     }
 
-    fn shaped(&self, shape: KeyShape) -> (Spelling, &'static str) {
+    fn shaped(&self, shape: KeyShape) -> (KeyMaker, &'static str) {
         let (spell, words): (fn(CompactString) -> CompactString, _) = match shape {
             KeyShape::Usual => (|name| name, "short names"),
             KeyShape::Large => (|name| name.repeat(8), "long names"),
@@ -62,7 +62,7 @@ impl Keys for Names {
     }
 }
 
-/// Names that are alike in some way that a shortcut could confuse.
+/// A group of similar names that a careless hash or comparison could confuse.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
     /// The shortest names over this many letters: each is a prefix and a suffix of others.

@@ -1,4 +1,4 @@
-//! The model of a Grimoire.
+//! The reference model of a Grimoire, and how its scripts are generated.
 
 pub mod calls;
 mod cases;
@@ -21,12 +21,12 @@ pub const GRIMOIRE: Model = Model {
     least_capacity: 0,
     promises: Promises::NONE,
     may_hide_lost_room: false,
-    owes_drops: false,
+    checks_drops: false,
     may_allocate_ahead: false,
     keeps_lru_order: true,
     small_scripts: 1,
     state: |_| Box::<oracle::Oracle>::default(),
-    standard: |model| Box::new(model.new_state()),
+    answer_check: |model| Box::new(model.new_state()),
     spell_out: |_, _| None,
     compare_closely: Some(compare::with_oracle),
     cases: |_, most, bad_arguments| cases::all(most, bad_arguments),
@@ -39,7 +39,7 @@ pub const GRIMOIRE: Model = Model {
         Kind::Drops(rule) => rule,
         _ => rule::Topic::broken_by(finding).words(),
     },
-    bridges: |_, _| Vec::new(),
+    explanations: |_, _| Vec::new(),
     in_rust: InRust {
         trait_path: "grimoire_cache::Grimoire",
         checker: "check",

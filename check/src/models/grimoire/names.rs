@@ -1,4 +1,4 @@
-//! Spell names made from numbers.
+//! Turns numbers into valid spell names.
 
 use compact_str::CompactString;
 

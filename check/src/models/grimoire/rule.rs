@@ -1,7 +1,7 @@
-//! Names the rule that a finding breaks.
+//! Guesses which rule of a Grimoire a finding breaks.
 //!
-//! The wrong answer often comes some calls after its cause. But a shrunk script needs every call
-//! that it has, so the most particular thing that happens in it points to the rule.
+//! The wrong answer often comes some calls after its cause. But a shrunk script needs every one of its calls,
+//! so the most specific thing that happens in the script points to the rule.
 
 use grimoire_cache::Refusal;
 use grimoire_common::worded;
@@ -15,29 +15,31 @@ use crate::models::state::State;
 use crate::script::Call;
 
 worded!(
-    /// The rules, from the most particular to the most general.
+    /// The rules, from the most specific to the most general.
     Topic {
-        Sound: "Every call gets one prompt answer, and leaves the grimoire sound.",
+        Sound: "Every call returns one answer promptly, and keeps the grimoire's invariants.",
         Clones: "A clone behaves exactly as its original would.",
-        Hashers: "The hasher changes speed only.",
-        Sorted: "held lists the names alphabetically.",
-        Arguments: "A bad name, zero power or zero charges is refused, in that order, and changes nothing.",
-        Looks: "try_prepare, peek and len tell exactly what the calls have done, and a look changes nothing.",
+        Hashers: "The choice of hasher affects only speed, never an answer.",
+        Sorted: "`held` lists the names in alphabetical order.",
+        Arguments: "A prepare with a bad name, zero power or zero charges is refused and changes nothing. The \
+            three are checked in that order.",
+        Looks: "try_prepare, peek and len report exactly what the calls have done, and peek and len change nothing.",
         Names: "Names that differ in any letter are different spells.",
         Room: "A grimoire holds as many spells as its capacity, however large.",
-        Numbers: "Powers and charges are exact, however large.",
-        CapacityZero: "Capacity 0 holds nothing.",
+        Numbers: "Powers and charges are stored and compared exactly, however large they are.",
+        CapacityZero: "A grimoire of capacity 0 holds nothing.",
         NewIsUnbound: "A new spell starts unbound.",
-        LastCharge: "The last charge forgets a spell, bound or not.",
+        LastCharge: "Casting a spell's last charge removes the spell, even if it is bound.",
         BindingIsAFlag: "Binding is a flag: one unbind clears it, however often it was set.",
-        NotUses: "Binding, unbinding and failed calls are not uses: a spell keeps its old place.",
-        Reading: "Reading is never a use.",
-        Again: "Preparing again is a use that replaces power and charges, and leaves the binding.",
-        CastIsAUse: "A cast that leaves charges is a use. It spends one of them.",
-        PassedOver: "Bound spells are passed over; if all are, a prepare is refused.",
-        Newcomer: "A newcomer of the candidate's power displaces it; a weaker one does not.",
-        Order: "The weakest unbound spell goes first, and the stalest among equals.",
-        Held: "A spell is held, as it was prepared, until it is spent or evicted, and every call answers accordingly.",
+        NotUses: "Binding, unbinding and failed calls are not uses: they do not change the eviction order.",
+        Reading: "Listing the spells does not change the eviction order.",
+        Again: "Preparing a held spell again replaces its power and charges, counts as a use, and keeps its binding.",
+        CastIsAUse: "A cast spends one charge. If charges remain, the spell becomes the most recently used.",
+        PassedOver: "A bound spell is never evicted. If the grimoire is full of bound spells, a new spell is refused.",
+        Newcomer: "In a full grimoire, a new spell evicts the weakest unbound spell, unless the new spell is \
+            weaker still.",
+        Order: "The unbound spell of lowest power is evicted first, and among equal powers the least recently used.",
+        Held: "A spell stays in the grimoire, as it was prepared, until its charges are spent or it is evicted.",
     }
 );
 
@@ -96,7 +98,7 @@ fn at_stake(calls: &[Call]) -> Vec<Topic> {
         if !matches!(verb, GrimoireVerb::Prepare | GrimoireVerb::Held) {
             oracle.step(call);
         }
-        // Shrinking makes names and numbers plain unless they matter.
+        // Shrinking simplifies names and numbers, so a long name or a large number that remains must matter.
         let is_shrunk = calls.len() <= MAX_TELLING_CALLS;
         rules.push(match call.entry() {
             Some(name) if is_shrunk && name.name().len() > 1 => rule.min(Topic::Names),

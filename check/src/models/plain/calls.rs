@@ -1,4 +1,4 @@
-//! The calls of a plain cache.
+//! The calls of a `PlainCache`, and how each is written as a Rust assertion.
 
 use indexmap::IndexSet;
 

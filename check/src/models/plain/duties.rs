@@ -1,13 +1,13 @@
-//! Holds a plain cache's answers to its policy, and to what every cache owes.
+//! Checks a plain cache's answers against its eviction policy, and against the rules that apply to every cache.
 
 use std::collections::{HashMap, HashSet};
 
 use grimoire_common::words::{count, plural};
 
-use super::calls::PlainVerb;
-use super::ledger::{Entry, Guarantee, Ledger};
+use super::calls::PlainVerb::{self, *};
+use super::contents::{Contents, Entry, Guarantee};
 use super::listener::{Cause, Listener};
-use super::room;
+use super::overfill;
 use super::rules::*;
 use super::steady_use::Survivors;
 use crate::api::hashers::LabHasher;
@@ -15,23 +15,24 @@ use crate::judge::clock::Span;
 use crate::judge::problem::{Kind, Problem};
 use crate::models::model::Model;
 use crate::models::promises::Promises;
-use crate::models::state::{Standard, State};
+use crate::models::state::{AnswerCheck, State};
 use crate::script::{Answer, Call};
 
+#[derive(Default)]
 pub struct Duties {
     promises: Promises,
     guarantee: Guarantee,
-    /// The state whose answers it must give, for as long as nothing can have expired.
+    /// The exact model that the cache must match, for as long as nothing can have expired.
     exact: Option<Box<dyn State>>,
     /// When the first call was made.
     born: Option<Span>,
-    /// Each is taken to be so until the cache declines the call.
+    /// The cache is assumed to have background work and a listener until it declines `settle` or `departures`.
     has_background_work: bool,
     listener: Option<Listener>,
 
-    ledger: Ledger,
-    /// The last value of each key that was reported missing or heard of, and whether it was heard of.
-    /// ARC and 2Q keep such ghosts, and some hand the value to `remove`.
+    contents: Contents,
+    /// The last value of each key that missed or was reported to the listener, and whether it was so reported.
+    /// ARC and 2Q keep such ghost entries, and some return the value from `remove`.
     ghosts: HashMap<u64, (u64, bool), LabHasher>,
     now: Span,
     is_settled: bool,
@@ -45,7 +46,8 @@ pub struct Duties {
     len: usize,
 }
 
-/// The different keys found since the last store, `resize` or `len`. No key arrives in that time.
+/// The distinct keys found since the last store, `resize` or `len`. No key is inserted in that time, so they
+/// were all cached at once.
 #[derive(Default)]
 struct Count {
     number: u64,
@@ -57,8 +59,8 @@ struct Count {
 
 struct Overfill {
     began: Span,
-    /// The weight of the entries that may have expired before they were looked up. It is `None` until
-    /// the looking begins.
+    /// The weight of the entries that may have expired before they were looked up. `None` until the lookups
+    /// begin.
     expired_meanwhile: Option<u64>,
 }
 
@@ -71,29 +73,21 @@ impl Duties {
         Self {
             promises: model.promises,
             guarantee,
-            exact: None,
-            born: None,
             has_background_work: true,
             listener: Some(Listener::default()),
-            ledger: Ledger::new(model.promises, guarantee),
-            ghosts: HashMap::default(),
-            now: Span::default(),
+            contents: Contents::new(model.promises, guarantee),
             is_settled: true,
-            count: Count::default(),
-            insisted_on: (0, 0),
-            overfill: None,
-            survivors: None,
-            len: 0,
+            ..Self::default()
         }
     }
 
-    /// For a policy that fixes every answer. The guarantee is what is left of it once entries expire.
+    /// For a policy that fixes every answer. Once entries may have expired, only the `guarantee` is checked.
     pub fn exact(model: &Model, guarantee: Guarantee) -> Self {
         Self { exact: Some(model.new_state()), ..Self::new(model, guarantee) }
     }
 }
 
-impl Standard for Duties {
+impl AnswerCheck for Duties {
     fn judge(&mut self, call: &Call, answer: Answer, now: Span) -> Result<usize, Problem> {
         let (born, lifetime) = (*self.born.get_or_insert(now), self.promises.lifetime());
         if lifetime.is_some_and(|lifetime| born.may_have_expired(lifetime, now)) {
@@ -112,11 +106,11 @@ impl Standard for Duties {
 
     fn pass_over(&mut self, call: &Call) {
         match PlainVerb::of(call) {
-            PlainVerb::Settle => {
+            Settle => {
                 self.has_background_work = false;
                 self.settle();
             }
-            PlainVerb::Departures => self.listener = None,
+            Departures => self.listener = None,
             _ => {}
         }
     }
@@ -126,58 +120,53 @@ impl Duties {
     fn follow(&mut self, call: &Call, answer: Answer) -> Result<(), Problem> {
         let (verb, key, number) = (PlainVerb::of(call), call.key.number(), call.numbers[0]);
         match (verb, answer) {
-            (PlainVerb::New, _) => {
-                self.ledger = Ledger::new(self.promises, self.guarantee);
-                self.ledger.resize(number as usize);
+            (New, _) => {
+                self.contents = Contents::new(self.promises, self.guarantee);
+                self.contents.resize(number as usize);
                 self.ghosts.clear();
                 self.start_count(None);
                 self.listener.iter_mut().for_each(|it| *it = Listener::default());
             }
-            (PlainVerb::Put, _) => return self.store(key, number),
-            (PlainVerb::Update, answer) => {
+            (Put, _) => return self.store(key, number),
+            (Update, answer) => {
                 self.looked_up(key, answer.value(), true)?;
                 return self.store(key, number);
             }
-            (PlainVerb::GetOrLoad, answer) => return self.loaded(key, Some(number), answer),
-            (PlainVerb::FailToLoad, answer) => self.loaded(key, None, answer)?,
-            (PlainVerb::Get, answer) => self.looked_up(key, answer.value(), true)?,
-            (PlainVerb::Peek, answer) => self.looked_up(key, answer.value(), false)?,
-            (PlainVerb::Contains, answer) if answer.is_no() => self.missing(key)?,
-            (PlainVerb::Contains, _) => self.served(key, None)?,
-            (PlainVerb::Remove, answer) => self.removed(key, answer.value())?,
-            (PlainVerb::PopOldest, Answer::Entry(Some((key, value)))) => {
+            (GetOrLoad, answer) => return self.loaded(key, Some(number), answer),
+            (FailToLoad, answer) => self.loaded(key, None, answer)?,
+            (Get, answer) => self.looked_up(key, answer.value(), true)?,
+            (Peek, answer) => self.looked_up(key, answer.value(), false)?,
+            (Contains, answer) if answer.is_no() => self.missing(key)?,
+            (Contains, _) => self.served(key, None)?,
+            (Remove, answer) => self.removed(key, answer.value())?,
+            (PopOldest, Answer::Entry(Some((key, value)))) => {
                 self.shown(key, Some(value))?;
                 self.take(key, false);
             }
-            (PlainVerb::PopOldest, _) => self.listed(&[])?,
-            (PlainVerb::Len, Answer::Len(len)) => self.counted(len)?,
-            (PlainVerb::KeysOldestFirst, Answer::Keys(keys)) => self.listed(&keys)?,
-            (PlainVerb::Departures, Answer::Entries(heard)) => self.heard(&heard)?,
-            (PlainVerb::Len | PlainVerb::KeysOldestFirst | PlainVerb::Departures, answer) => {
+            (PopOldest, _) => self.listed(&[])?,
+            (Len, Answer::Len(len)) => self.counted(len)?,
+            (KeysOldestFirst, Answer::Keys(keys)) => self.listed(&keys)?,
+            (Departures, Answer::Entries(heard)) => self.heard(&heard)?,
+            (Len | KeysOldestFirst | Departures, answer) => {
                 unreachable!("{answer} is no answer to {call}")
             }
-            (PlainVerb::Resize, _) => {
-                self.ledger.resize(number as usize);
+            (Resize, _) => {
+                self.contents.resize(number as usize);
                 self.unsettle();
             }
-            (PlainVerb::Clear, _) => self.cleared(),
+            (Clear, _) => self.cleared(),
             // A clone may share its original's listener, copy it, or have none.
-            (PlainVerb::Duplicate, _) => self.listener = None,
-            (PlainVerb::Settle, _) => self.settle(),
-            (PlainVerb::Wait | PlainVerb::Thread | PlainVerb::Join, _) => {}
-            // A panic that does not come changes nothing.
-            (
-                PlainVerb::PanicInHash
-                | PlainVerb::PanicInEq
-                | PlainVerb::PanicInClone
-                | PlainVerb::PanicInDrop
-                | PlainVerb::PanicInLoader,
-                _,
-            ) => return Ok(()),
-            (PlainVerb::SteadyUse, _) => {
+            (Duplicate, _) => self.listener = None,
+            (Settle, _) => self.settle(),
+            (Wait | Thread | Join, _) => {}
+            // An injected panic that does not happen changes nothing.
+            (PanicInHash | PanicInEq | PanicInClone | PanicInDrop | PanicInLoader, _) => {
+                return Ok(());
+            }
+            (SteadyUse, _) => {
                 self.survivors = self.promises.uses_count.then(|| Survivors::new(self.now));
             }
-            (PlainVerb::Overfill, _) => {
+            (Overfill, _) => {
                 self.overfill = Some(Overfill { began: self.now, expired_meanwhile: None });
             }
         }
@@ -193,22 +182,22 @@ impl Duties {
         self.start_count(None);
         self.is_settled = !self.has_background_work;
         if self.is_settled {
-            self.ledger.settle();
+            self.contents.settle();
         }
     }
 
-    /// Within an overfill, it comes just before the looking.
+    /// Within an overfill, `settle` comes just before the final lookups.
     fn settle(&mut self) {
         if !self.is_settled || self.overfill.is_some() {
             self.start_count(None);
         }
         self.overfill.iter_mut().for_each(|it| it.expired_meanwhile = Some(0));
         self.is_settled = true;
-        self.ledger.settle();
+        self.contents.settle();
     }
 
     fn store(&mut self, key: u64, value: u64) -> Result<(), Problem> {
-        let replaced = self.ledger.store(key, value, self.now);
+        let replaced = self.contents.store(key, value, self.now);
         if let Some((listener, old)) = self.listener.as_mut().zip(replaced) {
             listener.expect((key, old.value), false);
         }
@@ -219,9 +208,9 @@ impl Duties {
         Ok(())
     }
 
-    /// `is_evicted` if the cache let it go of its own accord.
+    /// `is_evicted` tells whether the cache itself chose to remove the entry.
     fn take(&mut self, key: u64, is_evicted: bool) -> Option<Entry> {
-        let entry = self.ledger.take(key)?;
+        let entry = self.contents.take(key)?;
         if let Some(listener) = &mut self.listener {
             listener.expect((key, entry.value), is_evicted && entry.is_admitted);
         }
@@ -230,12 +219,12 @@ impl Duties {
 
     /// A cache that clears in the background may still hand the old values to `remove`.
     fn cleared(&mut self) {
-        for key in self.ledger.keys() {
+        for key in self.contents.keys() {
             let entry = self.take(key, false);
             self.ghosts.extend(entry.map(|entry| (key, (entry.value, false))));
         }
         if self.has_background_work {
-            self.ledger.has_clear_pending = true;
+            self.contents.has_clear_pending = true;
         } else {
             self.ghosts.clear();
         }
@@ -248,10 +237,10 @@ impl Duties {
         }
         self.served(key, value)?;
         if is_use {
-            self.ledger.touch(key);
+            self.contents.touch(key);
         }
         if is_use && self.promises.renews_on_use() {
-            self.ledger.edit(key, |entry| entry.renewed = self.now);
+            self.contents.edit(key, |entry| entry.renewed = self.now);
         }
         Ok(())
     }
@@ -271,31 +260,30 @@ impl Duties {
             _ => {
                 let [value, offered] = [value, offered].map(Answer::Value);
                 let runs = plural(loads, "run");
-                broken(
-                    LOADING,
-                    format!("it gave {value} after {runs} of a loader that gives {offered}"),
-                )
+                let how =
+                    format!("it returned {value} after {runs} of a loader that returns {offered}");
+                broken(LOADING, how)
             }
         }
     }
 
     fn missing(&mut self, key: u64) -> Result<(), Problem> {
-        let Some(entry) = self.ledger.get(key) else { return Ok(()) };
-        if entry.lingers || self.ledger.may_have_expired(&entry, self.now) {
+        let Some(entry) = self.contents.get(key) else { return Ok(()) };
+        if entry.lingers || self.contents.may_have_expired(&entry, self.now) {
             if let Some(Overfill { began, expired_meanwhile: Some(weight) }) = &mut self.overfill
-                && !self.ledger.has_expired(&entry, *began)
+                && !self.contents.has_expired(&entry, *began)
             {
                 *weight += entry.weight;
             }
-            self.ledger.edit(key, |entry| entry.lingers = true);
-            self.ledger.touch(key);
+            self.contents.edit(key, |entry| entry.lingers = true);
+            self.contents.touch(key);
             return Ok(());
         }
-        if self.ledger.must_hold(&entry, self.now) {
+        if self.contents.must_hold(&entry, self.now) {
             let duty = if self.guarantee == Guarantee::Newest { KEEPS_NEWEST } else { KEEPS_ALL };
             return broken(duty, format!("key {key} is missing"));
         }
-        let had_room = self.ledger.capacity >= ROOMY && self.ledger.len() == 1;
+        let had_room = self.contents.capacity >= ROOMY && self.contents.len() == 1;
         if had_room && self.insisted_on.0 == key && self.insisted_on.1 >= INSISTENT_PUTS {
             let how = format!("key {key} is missing, though nothing else is held");
             return broken(KEEPS_SOMETHING, how);
@@ -307,12 +295,12 @@ impl Duties {
 
     /// For a key that a lookup found, with its `value` if the call shows one.
     fn served(&mut self, key: u64, value: Option<u64>) -> Result<(), Problem> {
-        match self.ledger.get(key) {
-            Some(entry) if self.ledger.has_expired(&entry, self.now) => {
+        match self.contents.get(key) {
+            Some(entry) if self.contents.has_expired(&entry, self.now) => {
                 let age = (self.now.earliest - entry.renewed.latest).as_millis();
                 broken(
                     EXPIRES,
-                    format!("key {key} is found, at an age of {} ms or more", count(age)),
+                    format!("key {key} is found, at least {} ms into its TTL", count(age)),
                 )
             }
             Some(entry) if entry.lingers => self.is_last_put(key, value, None),
@@ -320,65 +308,61 @@ impl Duties {
         }
     }
 
-    /// As `served`, for a call that may show an expired entry, whether `len` counts that or not.
+    /// Like `served`, for a call that may return an expired entry, whether or not `len` counts that entry.
     fn shown(&mut self, key: u64, value: Option<u64>) -> Result<(), Problem> {
-        match self.ledger.get(key).filter(|entry| self.ledger.may_have_expired(entry, self.now)) {
+        match self.contents.get(key).filter(|entry| self.contents.may_have_expired(entry, self.now))
+        {
             Some(entry) => self.is_last_put(key, value, Some(entry.value)),
             None => self.found(key, value),
         }
     }
 
     fn found(&mut self, key: u64, value: Option<u64>) -> Result<(), Problem> {
-        let entry = self.ledger.get(key);
+        let entry = self.contents.get(key);
         self.is_last_put(key, value, entry.map(|entry| entry.value))?;
         let (entry, number) = (entry.expect("it was put"), self.count.number);
-        self.ledger.edit(key, |it| (it.counted_in, it.is_admitted) = (number, true));
+        self.contents.edit(key, |it| (it.counted_in, it.is_admitted) = (number, true));
         if entry.counted_in != number {
             self.count.found += 1;
             self.count.weight += entry.weight;
         }
-        let (Count { found, weight, len, .. }, capacity) = (&self.count, self.ledger.capacity);
+        let (Count { found, weight, len, .. }, capacity) = (&self.count, self.contents.capacity);
         let keys = || plural(*found, "key");
         match len {
-            _ if self.is_settled && *weight > self.ledger.most_held => {
+            _ if self.is_settled && *weight > self.contents.most_held => {
                 let weighing = match self.promises.is_weighted {
                     true => format!(", of weight {weight} in all"),
                     false => String::new(),
                 };
                 let how =
-                    format!("it has shown {} at once{weighing}, at capacity {capacity}", keys());
+                    format!("it has returned {} at once{weighing}, at capacity {capacity}", keys());
                 broken(WITHIN_CAPACITY, how)
             }
             Some(len) if found > len => {
-                broken(LEN, format!("it has shown {} since len answered {len}", keys()))
+                broken(LEN, format!("lookups have found {} since len answered {len}", keys()))
             }
             _ => Ok(()),
         }
     }
 
     fn is_last_put(&self, key: u64, value: Option<u64>, last: Option<u64>) -> Result<(), Problem> {
-        match (value, last) {
-            (_, None) if self.ghosts.get(&key).is_some_and(|&(_, was_heard)| was_heard) => broken(
-                HEARS_ONCE,
-                format!("key {key} is found, though the listener has heard it leave"),
-            ),
-            (_, None) => broken(
-                STAYS_GONE,
-                format!("key {key} is found, though it is gone or was never put"),
-            ),
-            (Some(value), Some(last)) if value != last => broken(
-                LAST_VALUE,
-                format!("key {key} has the value {value}, and the last one put is {last}"),
-            ),
-            _ => Ok(()),
-        }
+        let was_heard = || self.ghosts.get(&key).is_some_and(|&(_, was_heard)| was_heard);
+        let (rule, how) = match (value, last) {
+            (_, None) if was_heard() => (HEARS_ONCE, "the listener was told that it left".into()),
+            (_, None) => (STAYS_GONE, "it was removed, missed earlier or never put".into()),
+            (Some(value), Some(last)) if value != last => {
+                (LAST_VALUE, format!("it has the value {value}, and the last value put is {last}"))
+            }
+            _ => return Ok(()),
+        };
+        broken(rule, format!("key {key} is found, but {how}"))
     }
 
     fn removed(&mut self, key: u64, value: Option<u64>) -> Result<(), Problem> {
         if value.is_none() {
             self.missing(key)?;
-            // An entry that lingers may have been removed or left alone.
-            self.ledger.edit(key, |entry| entry.is_admitted = false);
+            // An expired entry that missed may have been removed, or may still be counted.
+            self.contents.edit(key, |entry| entry.is_admitted = false);
         } else {
             let held = self.take(key, false).map(|entry| entry.value);
             self.is_last_put(key, value, held.or(self.ghosts.get(&key).map(|ghost| ghost.0)))?;
@@ -388,7 +372,7 @@ impl Duties {
     }
 
     fn counted(&mut self, len: usize) -> Result<(), Problem> {
-        let (capacity, lifetime) = (self.ledger.capacity, self.promises.lifetime());
+        let (capacity, lifetime) = (self.contents.capacity, self.promises.lifetime());
         if let Some(survivors) = self.survivors.take()
             && lifetime.is_none_or(|it| !survivors.began.may_have_expired(it, self.now))
             && let Some(how) = survivors.shortfall()
@@ -396,7 +380,7 @@ impl Duties {
             return broken(USES_COUNT, how);
         }
         let expired = self.overfill.take().map(|it| it.expired_meanwhile.unwrap_or(0));
-        if expired.is_some_and(|it| self.count.weight + it < room::least_found(capacity)) {
+        if expired.is_some_and(|it| self.count.weight + it < overfill::least_found(capacity)) {
             let found = match self.promises.is_weighted {
                 true => format!("a weight of {}", count(self.count.weight)),
                 false => plural(self.count.weight, "key"),
@@ -405,11 +389,11 @@ impl Duties {
         } else if !self.promises.keeps_count {
             self.start_count(None);
             return Ok(());
-        } else if len as u64 > self.ledger.most_held {
+        } else if len as u64 > self.contents.most_held {
             return broken(WITHIN_CAPACITY, format!("len is {len}, at capacity {capacity}"));
-        } else if len > self.ledger.len() {
-            let keys = plural(self.ledger.len(), "key");
-            return broken(LEN, format!("len is {len}, and at most {keys} can be found"));
+        } else if len > self.contents.len() {
+            let keys = plural(self.contents.len(), "key");
+            return broken(LEN, format!("len is {len}, but at most {keys} can be found"));
         }
         self.len = len;
         self.start_count(Some(len));
@@ -424,42 +408,43 @@ impl Duties {
                 return broken(LEN, format!("key {key} is listed twice"));
             }
         }
-        let mut unlisted = self.ledger.keys().into_iter().filter(|key| !listed.contains(key));
+        let mut unlisted = self.contents.keys().into_iter().filter(|key| !listed.contains(key));
         unlisted.try_for_each(|key| self.missing(key))
     }
 
     fn heard(&mut self, departures: &[(u64, u64)]) -> Result<(), Problem> {
         let Some(listener) = &mut self.listener else { return Ok(()) };
         for &(key, value) in departures {
-            let held = self.ledger.get(key).filter(|entry| entry.value == value);
+            let held = self.contents.get(key).filter(|entry| entry.value == value);
             let why = match (listener.hear((key, value)), held) {
-                (Cause::Owed, _) | (Cause::Free, None) => continue,
-                (Cause::Free, Some(_)) => {
-                    self.ledger.edit(key, |entry| entry.is_admitted = false);
+                (Cause::Required, _) | (Cause::Optional, None) => continue,
+                (Cause::Optional, Some(_)) => {
+                    self.contents.edit(key, |entry| entry.is_admitted = false);
                     continue;
                 }
-                (_, Some(entry)) if !self.ledger.must_hold(&entry, self.now) => {
-                    self.ledger.take(key);
+                (_, Some(entry)) if !self.contents.must_hold(&entry, self.now) => {
+                    self.contents.take(key);
                     self.ghosts.insert(key, (value, true));
                     continue;
                 }
-                (_, Some(_)) => "which the cache must still hold",
-                (Cause::None { was_heard_before: true }, None) => "once more than it left",
+                (_, Some(_)) => "which must still be cached",
+                (Cause::None { was_heard_before: true }, None) => {
+                    "more often than that entry left the cache"
+                }
                 (Cause::None { .. }, None) => "which was never stored",
             };
-            return broken(
-                HEARS_ONCE,
-                format!("it has heard of key {key} with the value {value}, {why}"),
-            );
+            let how = format!("the listener was told of key {key} with value {value}, {why}");
+            return broken(HEARS_ONCE, how);
         }
         if let Some((key, value)) = listener.first_unheard() {
-            let how =
-                format!("it has not heard of key {key} with the value {value}, which is gone");
+            let how = format!("the listener was not told that key {key} with value {value} left");
             return broken(HEARS_ALL, how);
-        } else if self.ledger.admitted_weight > self.ledger.most_held {
-            let (stayed, most) = (count(self.ledger.admitted_weight), count(self.ledger.most_held));
+        } else if self.contents.admitted_weight > self.contents.most_held {
+            let (stayed, most) =
+                (count(self.contents.admitted_weight), count(self.contents.most_held));
             let how = format!(
-                "the cache took in {stayed} that the listener has not heard leave, and has room for {most}"
+                "the listener was not told of some eviction: the unreported entries weigh {stayed} in all, \
+                 and the cache can hold only {most}"
             );
             return broken(HEARS_ALL, how);
         }

@@ -1,4 +1,4 @@
-//! The state of a plain cache whose policy fixes every answer. The policy only chooses the victims.
+//! The reference model of a plain cache whose policy fixes every answer. An `Eviction` supplies the policy.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -6,26 +6,26 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use super::calls::PlainVerb;
-use super::ledger::Guarantee;
+use super::calls::PlainVerb::{self, *};
+use super::contents::Guarantee;
 use crate::api::hashers::LabHasher;
 use crate::models::promises::Promises;
 use crate::models::state::{Held, Outcome, State};
 use crate::script::{Answer, Call, Key};
 
-/// The keys from the oldest, by their places. An entry gets the time of its arrival as its place.
+/// The keys, oldest first, by their places. An entry's place is the time of its insertion.
 pub type Queue = BTreeMap<u64, u64>;
 
 pub trait Eviction: Clone + Default + Send + 'static {
     /// If not, `keys_oldest_first` may list in any order.
     const LISTS_IN_ORDER: bool;
-    /// What is left of the policy once nobody knows which expired entries still take room.
+    /// What can still be checked once it is unknown which expired entries the cache still holds.
     const GUARANTEE: Guarantee = Guarantee::WhileAllFit;
 
-    /// Hears of a hit, or a put of a held key. It tells whether the entry becomes the newest.
+    /// Called on a hit, or a put of a cached key. Returns whether the entry moves to the newest place.
     fn on_use(&mut self, place: u64) -> bool;
 
-    /// Hears that an entry has left the queue.
+    /// Called when an entry has left the queue.
     fn on_leaving(&mut self, _place: u64, _: &Queue) {}
 
     /// The place where the search for a victim begins.
@@ -38,19 +38,19 @@ pub trait Eviction: Clone + Default + Send + 'static {
         self.next_in_line(queue)
     }
 
-    /// A number for whatever it keeps about an entry.
+    /// A number that encodes the policy's own state for an entry, to tell states apart.
     fn marks(&self, _place: u64) -> u64 {
         0
     }
 }
 
-/// It drops an entry as soon as that expires. A cache need not, and is then held to less than this.
+/// This model drops an entry as soon as it expires. A real cache need not, so `Duties` then checks less.
 #[derive(Clone)]
 pub struct Exact<E> {
     promises: Promises,
     capacity: usize,
     load: usize,
-    /// It counts uses.
+    /// A counter that goes up with each use.
     clock: u64,
     /// The milliseconds that have been waited.
     now: u64,
@@ -65,7 +65,7 @@ struct Entry {
     value: u64,
     place: u64,
     last_use: u64,
-    /// When its lifetime began.
+    /// When its TTL last started.
     renewed: u64,
 }
 
@@ -93,7 +93,7 @@ impl<E: Eviction> Exact<E> {
         Some(entry)
     }
 
-    /// Returns the last key that it let go. An entry that is too heavy takes the old one with it.
+    /// Returns the last key that it evicted. An entry that is too heavy removes the key's old entry.
     fn put(&mut self, key: u64, value: u64) -> Option<u64> {
         let (weight, now) = (self.weight(value), self.now);
         let Some(room) = self.capacity.checked_sub(weight) else {
@@ -166,53 +166,44 @@ impl<E: Eviction> State for Exact<E> {
     fn step(&mut self, call: &Call) -> Outcome {
         let (key, number, mut forgotten) = (call.key.number(), call.numbers[0], None);
         let answer = match PlainVerb::of(call) {
-            PlainVerb::New => self.empty(number as usize),
-            PlainVerb::Put => {
+            New => self.empty(number as usize),
+            Put => {
                 forgotten = self.put(key, number);
                 Answer::Done
             }
-            PlainVerb::Get => Answer::Value(self.get(key).map(|entry| entry.value)),
-            PlainVerb::Remove => Answer::Value(self.remove(key).inspect(|_| forgotten = Some(key))),
-            PlainVerb::Len => Answer::Len(self.count()),
-            PlainVerb::Peek => Answer::Value(self.value(key)),
-            PlainVerb::Contains => Answer::Flag(self.entries.contains_key(&key)),
-            PlainVerb::PopOldest => {
-                Answer::Entry(self.evict().inspect(|it| forgotten = Some(it.0)))
-            }
-            PlainVerb::Resize => {
+            Get => Answer::Value(self.get(key).map(|entry| entry.value)),
+            Remove => Answer::Value(self.remove(key).inspect(|_| forgotten = Some(key))),
+            Len => Answer::Len(self.count()),
+            Peek => Answer::Value(self.value(key)),
+            Contains => Answer::Flag(self.entries.contains_key(&key)),
+            PopOldest => Answer::Entry(self.evict().inspect(|it| forgotten = Some(it.0))),
+            Resize => {
                 self.capacity = number as usize;
                 self.evict_down_to(self.capacity);
                 Answer::Done
             }
-            PlainVerb::Clear => self.empty(self.capacity),
-            PlainVerb::KeysOldestFirst => Answer::Keys(self.queue.values().copied().collect()),
-            verb @ (PlainVerb::GetOrLoad | PlainVerb::FailToLoad) => match self.get(key) {
+            Clear => self.empty(self.capacity),
+            KeysOldestFirst => Answer::Keys(self.queue.values().copied().collect()),
+            verb @ (GetOrLoad | FailToLoad) => match self.get(key) {
                 Some(entry) => Answer::Loaded(Some(entry.value), 0),
-                None if verb == PlainVerb::FailToLoad => Answer::Loaded(None, 1),
+                None if verb == FailToLoad => Answer::Loaded(None, 1),
                 None => {
                     forgotten = self.put(key, number);
                     Answer::Loaded(Some(number), 1)
                 }
             },
-            PlainVerb::Update => {
+            Update => {
                 let old = self.value(key);
                 forgotten = self.put(key, number);
                 Answer::Value(old)
             }
-            PlainVerb::Wait => {
+            Wait => {
                 forgotten = self.wait(number);
                 Answer::Done
             }
-            PlainVerb::Departures => Answer::Entries(Vec::new()),
-            PlainVerb::Duplicate | PlainVerb::Settle => Answer::Done,
-            PlainVerb::Overfill | PlainVerb::SteadyUse | PlainVerb::Thread | PlainVerb::Join => {
-                Answer::Done
-            }
-            PlainVerb::PanicInHash
-            | PlainVerb::PanicInEq
-            | PlainVerb::PanicInClone
-            | PlainVerb::PanicInDrop
-            | PlainVerb::PanicInLoader => Answer::Done,
+            Departures => Answer::Entries(Vec::new()),
+            Duplicate | Settle | Overfill | SteadyUse | Thread | Join => Answer::Done,
+            PanicInHash | PanicInEq | PanicInClone | PanicInDrop | PanicInLoader => Answer::Done,
         };
         Outcome { answer, forgotten: forgotten.map(Key::Number) }
     }
@@ -225,7 +216,7 @@ impl<E: Eviction> State for Exact<E> {
         };
         match (expected, actual) {
             (Answer::Keys(a), Answer::Keys(b)) if !E::LISTS_IN_ORDER => sorted(a) == sorted(b),
-            // No policy fixes what a listener hears.
+            // No policy fixes what the listener is told.
             (Answer::Entries(_), _) => true,
             _ => expected == actual,
         }

@@ -1,9 +1,9 @@
-//! Keys that are numbers.
+//! Generates `u64` keys for scripts, including keys that a careless hash or comparison would confuse.
 
 use std::hash::BuildHasher;
 
 use crate::api::hashers::LabHasher;
-use crate::models::keys::{KeyShape, Keys, Spelling, mingled};
+use crate::models::keys::{KeyMaker, KeyShape, Keys, mingled};
 use crate::script::Key;
 use crate::search::dice::Dice;
 
@@ -45,12 +45,12 @@ impl Keys for Numbers {
         (index as u64 + 1).into()
     }
 
-    fn awkward(&self, dice: &mut Dice, _: usize, most: u64) -> Spelling {
+    fn awkward(&self, dice: &mut Dice, _: usize, most: u64) -> KeyMaker {
         let first = Stride::draw(dice, most);
         mingled([first, if dice.one_in(3) { Stride::draw(dice, most) } else { first }], Stride::key)
     }
 
-    fn cheap(&self, dice: &mut Dice, most: u64) -> Spelling {
+    fn cheap(&self, dice: &mut Dice, most: u64) -> KeyMaker {
         let scattered = Stride { first: dice.up_to(most), step: SCATTERING_STEP, most };
         mingled([scattered, Stride::draw(dice, most)], Stride::key)
     }
@@ -65,7 +65,7 @@ impl Keys for Numbers {
         })
     }
 
-    fn shaped(&self, shape: KeyShape) -> (Spelling, &'static str) {
+    fn shaped(&self, shape: KeyShape) -> (KeyMaker, &'static str) {
         let (key, words): (fn(u64) -> u64, _) = match shape {
             KeyShape::Usual => (|at| LabHasher::default().hash_one(at), "random keys"),
             KeyShape::Large => (|at| (1 << 63) + at, "large keys in sequence"),

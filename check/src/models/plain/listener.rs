@@ -1,4 +1,4 @@
-//! What a cache's listener has yet to hear.
+//! Tracks which removed entries the cache must, or may, still report to its eviction listener.
 
 use std::collections::HashMap;
 
@@ -9,23 +9,23 @@ type Departure = (u64, u64);
 
 #[derive(Default)]
 pub(super) struct Listener {
-    accounts: HashMap<Departure, Account, LabHasher>,
-    /// Those that came to be owed since it was last asked.
-    newly_owed: Vec<Departure>,
+    pending: HashMap<Departure, Pending, LabHasher>,
+    /// The departures that have become required since `first_unheard` was last called.
+    newly_required: Vec<Departure>,
 }
 
-/// How many more times it must hear of a departure, and how many more besides it may.
+/// How many more reports of a departure are required, and how many more are allowed besides.
 #[derive(Default)]
-struct Account {
-    owed: u32,
-    free: u32,
+struct Pending {
+    required: u32,
+    optional: u32,
 }
 
-/// What explains a departure that was heard.
+/// What explains a departure that the listener reported.
 pub(super) enum Cause {
-    Owed,
-    /// An entry that was replaced, removed or declined, unless it was a later one with that value.
-    Free,
+    Required,
+    /// An entry that was replaced, removed or declined. It could also be a later entry with the same value.
+    Optional,
     /// No entry that is known to have left.
     None {
         was_heard_before: bool,
@@ -34,29 +34,29 @@ pub(super) enum Cause {
 
 impl Listener {
     /// Notes that an entry has left.
-    pub(super) fn expect(&mut self, departure: Departure, is_owed: bool) {
-        let account = self.accounts.entry(departure).or_default();
-        *if is_owed { &mut account.owed } else { &mut account.free } += 1;
-        self.newly_owed.extend(is_owed.then_some(departure));
+    pub(super) fn expect(&mut self, departure: Departure, is_required: bool) {
+        let pending = self.pending.entry(departure).or_default();
+        *if is_required { &mut pending.required } else { &mut pending.optional } += 1;
+        self.newly_required.extend(is_required.then_some(departure));
     }
 
     pub(super) fn hear(&mut self, departure: Departure) -> Cause {
-        let was_heard_before = self.accounts.contains_key(&departure);
-        match self.accounts.entry(departure).or_default() {
-            Account { owed: owed @ 1.., .. } => {
-                *owed -= 1;
-                Cause::Owed
+        let was_heard_before = self.pending.contains_key(&departure);
+        match self.pending.entry(departure).or_default() {
+            Pending { required: required @ 1.., .. } => {
+                *required -= 1;
+                Cause::Required
             }
-            Account { free: free @ 1.., .. } => {
-                *free -= 1;
-                Cause::Free
+            Pending { optional: optional @ 1.., .. } => {
+                *optional -= 1;
+                Cause::Optional
             }
             _ => Cause::None { was_heard_before },
         }
     }
 
-    /// To be asked once it has told all that it heard.
+    /// Call this once the listener has reported all that it was told.
     pub(super) fn first_unheard(&mut self) -> Option<Departure> {
-        self.newly_owed.drain(..).find(|departure| self.accounts[departure].owed > 0)
+        self.newly_required.drain(..).find(|departure| self.pending[departure].required > 0)
     }
 }

@@ -1,9 +1,9 @@
-//! A `PlainCache` at play.
+//! Makes the calls of a script, or the accesses of a benchmark, on a `PlainCache`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::calls::PlainVerb;
+use super::calls::PlainVerb::{self, *};
 use crate::api::cache::{PlainCache, SharedCache, invariants, settle};
 use crate::judge::injection::{self, Callback};
 use crate::judge::live::{LiveCache, Start};
@@ -12,17 +12,21 @@ use crate::script::batch::{Access, StartHandles, StartPlay, serve, start_handles
 use crate::script::{Answer, Call, NotOffered};
 
 /// It has no cache until the first `new`, since not every type takes capacity 0.
-struct Playing<C>(Option<C>);
-
-pub fn start<C: PlainCache>() -> Start {
-    Arc::new(|| Box::new(Playing::<C>(None)))
+struct Playing<C> {
+    cache: Option<C>,
+    /// For a cache that threads share.
+    handle: Option<Handle<C>>,
 }
 
-/// The same, with handles for other threads.
-struct Sharing<C>(Playing<C>);
+type Handle<C> = fn(&C) -> Box<dyn LiveCache + Send>;
+
+pub fn start<C: PlainCache>() -> Start {
+    Arc::new(|| Box::new(Playing::<C> { cache: None, handle: None }))
+}
 
 pub fn start_shared<C: SharedCache>() -> Start {
-    Arc::new(|| Box::new(Sharing::<C>(Playing(None))))
+    let handle: Handle<C> = |it| Box::new(Playing { cache: Some(it.handle()), handle: None });
+    Arc::new(move || Box::new(Playing { cache: None, handle: Some(handle) }))
 }
 
 pub fn shared_on_numbers<C: SharedCache>() -> StartHandles<Access<u64>> {
@@ -50,11 +54,11 @@ fn serve_numbers<C: PlainCache>(cache: &mut C, accesses: &[Access<u64>]) -> u64 
 
 impl<C: PlainCache> Playing<C> {
     fn cache(&mut self) -> &mut C {
-        self.0.as_mut().expect("a script begins with `new`")
+        self.cache.as_mut().expect("a script begins with `new`")
     }
 
     fn replace(&mut self, cache: C) -> Answer {
-        self.0 = Some(cache);
+        self.cache = Some(cache);
         Answer::Done
     }
 
@@ -69,7 +73,7 @@ impl<C: PlainCache> Playing<C> {
         Ok(Answer::Loaded(value, loads))
     }
 
-    /// A cache that tries again may show several values, and the last one counts.
+    /// A cache that retries may pass several old values to the closure, and the last one counts.
     fn update(&mut self, key: u64, value: u64) -> Result<Answer, NotOffered> {
         let mut shown = None;
         self.cache().update(key, &mut |old| {
@@ -88,37 +92,33 @@ impl<C: PlainCache> Playing<C> {
             Answer::Done
         };
         Ok(match PlainVerb::of(call) {
-            PlainVerb::New => self.replace(C::new(number as usize)),
-            PlainVerb::Put => {
+            New => self.replace(C::new(number as usize)),
+            Put => {
                 self.cache().put(key, number);
                 Answer::Done
             }
-            PlainVerb::Get => Answer::Value(self.cache().get(key)),
-            PlainVerb::Remove => Answer::Value(self.cache().remove(key)),
-            PlainVerb::Len => Answer::Len(self.cache().len()),
-            PlainVerb::Peek => Answer::Value(self.cache().peek(key)?),
-            PlainVerb::Contains => Answer::Flag(self.cache().contains(key)?),
-            PlainVerb::PopOldest => Answer::Entry(self.cache().pop_oldest()?),
-            PlainVerb::Resize => self.cache().resize(number as usize).map(|()| Answer::Done)?,
-            PlainVerb::Clear => self.cache().clear().map(|()| Answer::Done)?,
-            PlainVerb::KeysOldestFirst => Answer::Keys(self.cache().keys_oldest_first()?),
-            PlainVerb::Duplicate => self.cache().duplicate().map(|clone| self.replace(clone))?,
-            PlainVerb::GetOrLoad => self.load(key, Some(number))?,
-            PlainVerb::FailToLoad => self.load(key, None)?,
-            PlainVerb::Update => self.update(key, number)?,
-            PlainVerb::Departures => Answer::Entries(self.cache().departures()?),
-            PlainVerb::Settle => settle(self.cache()).map(|()| Answer::Done)?,
-            PlainVerb::Wait => {
-                self.cache().advance(Duration::from_millis(number)).map(|()| Answer::Done)?
-            }
-            PlainVerb::PanicInHash => plan_panic(Callback::Hash),
-            PlainVerb::PanicInEq => plan_panic(Callback::Comparison),
-            PlainVerb::PanicInClone => plan_panic(Callback::Clone),
-            PlainVerb::PanicInDrop => plan_panic(Callback::Drop),
-            PlainVerb::PanicInLoader => plan_panic(Callback::Loader),
-            PlainVerb::Overfill | PlainVerb::SteadyUse | PlainVerb::Thread | PlainVerb::Join => {
-                Answer::Done
-            }
+            Get => Answer::Value(self.cache().get(key)),
+            Remove => Answer::Value(self.cache().remove(key)),
+            Len => Answer::Len(self.cache().len()),
+            Peek => Answer::Value(self.cache().peek(key)?),
+            Contains => Answer::Flag(self.cache().contains(key)?),
+            PopOldest => Answer::Entry(self.cache().pop_oldest()?),
+            Resize => self.cache().resize(number as usize).map(|()| Answer::Done)?,
+            Clear => self.cache().clear().map(|()| Answer::Done)?,
+            KeysOldestFirst => Answer::Keys(self.cache().keys_oldest_first()?),
+            Duplicate => self.cache().duplicate().map(|clone| self.replace(clone))?,
+            GetOrLoad => self.load(key, Some(number))?,
+            FailToLoad => self.load(key, None)?,
+            Update => self.update(key, number)?,
+            Departures => Answer::Entries(self.cache().departures()?),
+            Settle => settle(self.cache()).map(|()| Answer::Done)?,
+            Wait => self.cache().advance(Duration::from_millis(number)).map(|()| Answer::Done)?,
+            PanicInHash => plan_panic(Callback::Hash),
+            PanicInEq => plan_panic(Callback::Comparison),
+            PanicInClone => plan_panic(Callback::Clone),
+            PanicInDrop => plan_panic(Callback::Drop),
+            PanicInLoader => plan_panic(Callback::Loader),
+            Overfill | SteadyUse | Thread | Join => Answer::Done,
         })
     }
 }
@@ -129,20 +129,10 @@ impl<C: PlainCache> LiveCache for Playing<C> {
     }
 
     fn invariants(&self) -> Option<Result<(), String>> {
-        invariants(self.0.as_ref()?)
-    }
-}
-
-impl<C: SharedCache> LiveCache for Sharing<C> {
-    fn answer(&mut self, call: &Call) -> Answer {
-        self.0.answer(call)
-    }
-
-    fn invariants(&self) -> Option<Result<(), String>> {
-        self.0.invariants()
+        invariants(self.cache.as_ref()?)
     }
 
     fn handle(&self) -> Option<Box<dyn LiveCache + Send>> {
-        Some(Box::new(Playing(self.0.0.as_ref().map(C::handle))))
+        Some(self.handle?(self.cache.as_ref()?))
     }
 }

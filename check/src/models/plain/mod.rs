@@ -1,14 +1,14 @@
-//! What the models of plain caches share, whatever their policy.
+//! The parts that the models of all plain caches share, whatever their eviction policy.
 
-pub(super) mod bridges;
 pub mod calls;
+pub(super) mod contents;
 pub(super) mod duties;
 pub(super) mod exact;
+pub(super) mod explanations;
 mod keys;
-pub(super) mod ledger;
 mod listener;
 pub mod live;
 pub(super) mod model;
-mod room;
+mod overfill;
 pub(super) mod rules;
 mod steady_use;

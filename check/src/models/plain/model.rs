@@ -1,11 +1,11 @@
-//! The model of a plain cache, but for its policy.
+//! Builds the model of a plain cache from its eviction policy, with its named cases and script endings.
 
 use super::calls::{PlainVerb, TABLE, put, statement, stored_keys};
 use super::duties::Duties;
 use super::exact::{Eviction, Exact};
 use super::keys::Numbers;
 use super::rules::{INSISTENT_PUTS, ROOMY};
-use super::{room, steady_use};
+use super::{overfill, steady_use};
 use crate::api::finding::Finding;
 use crate::models::model::{Calls, Case, InRust, Model};
 use crate::models::promises::Promises;
@@ -20,13 +20,13 @@ pub const fn plain<E: Eviction>(broken_rule: fn(&Finding, &Promises) -> &'static
         least_capacity: 1,
         promises: Promises::NONE,
         may_hide_lost_room: false,
-        owes_drops: true,
+        checks_drops: true,
         may_allocate_ahead: true,
         keeps_lru_order: false,
-        // Its small world is tiny, and says nothing of a policy's own state.
+        // The exhaustive search has few states here, and does not cover a policy's own state.
         small_scripts: 8,
         state: |promises| Box::new(Exact::<E>::new(promises, 0)),
-        standard: |model| Box::new(Duties::exact(model, E::GUARANTEE)),
+        answer_check: |model| Box::new(Duties::exact(model, E::GUARANTEE)),
         spell_out,
         compare_closely: None,
         cases,
@@ -38,7 +38,7 @@ pub const fn plain<E: Eviction>(broken_rule: fn(&Finding, &Promises) -> &'static
         end_briefly: |script, _| turn_over(script),
         revealing_endings: &[],
         broken_rule,
-        bridges: |_, _| Vec::new(),
+        explanations: |_, _| Vec::new(),
         in_rust: InRust {
             trait_path: "grimoire_check::PlainCache",
             checker: "check_plain",
@@ -48,8 +48,8 @@ pub const fn plain<E: Eviction>(broken_rule: fn(&Finding, &Promises) -> &'static
     }
 }
 
-/// A cache is settled before it is counted. The calls that follow the first `new` change nothing, but
-/// tell how to judge it: whether it has work in the background, a listener and a test clock.
+/// A cache is settled before it is counted. The calls that follow the first `new` change nothing, but find out
+/// whether the cache has background work, a listener and a test clock.
 fn spell_out(model: &Model, calls: &[Call]) -> Option<Calls> {
     let last = calls.last()?;
     match last.verb.act {
@@ -61,7 +61,7 @@ fn spell_out(model: &Model, calls: &[Call]) -> Option<Calls> {
         Act::Count | Act::List | Act::Pop | Act::Hear => {
             Some(Box::new([PlainVerb::Settle.bare(), last.clone()].into_iter()))
         }
-        Act::Overfill => Some(Box::new(room::spell_out(calls))),
+        Act::Overfill => Some(Box::new(overfill::spell_out(calls))),
         Act::SteadyUse => Some(Box::new(steady_use::spell_out(calls[calls.len() - 2].capacity()?))),
         Act::Join => {
             let lookups = stored_keys(calls).into_iter().map(|key| PlainVerb::Get.on(key));
@@ -72,7 +72,7 @@ fn spell_out(model: &Model, calls: &[Call]) -> Option<Calls> {
     }
 }
 
-/// There is one for each way to store, which a cache that keeps nothing cannot pass.
+/// There is one case for each way to store a value. A cache that stores nothing cannot pass them.
 fn cases(model: &Model, _: u64, _: bool) -> Vec<Case> {
     let case = |(name, verb): (_, PlainVerb)| {
         let mut calls = vec![Call::new(model.least_capacity.max(ROOMY))];
@@ -81,8 +81,8 @@ fn cases(model: &Model, _: u64, _: bool) -> Vec<Case> {
         (name, calls)
     };
     let ways = [
-        ("it keeps what it is given", PlainVerb::Put),
-        ("it keeps what it loads", PlainVerb::GetOrLoad),
+        ("put stores its value", PlainVerb::Put),
+        ("get_or_load stores its value", PlainVerb::GetOrLoad),
         ("it keeps what it updates", PlainVerb::Update),
     ];
     ways.map(case).into()
@@ -95,7 +95,7 @@ pub fn take_census(script: &mut ScriptWriter, keys: Vec<Key>) {
     script.write(PlainVerb::Len.bare());
 }
 
-/// Pushes out as many entries as fit, and looks for each when it should just have gone.
+/// Inserts as many new keys as the capacity, and looks up each victim just after it should have been evicted.
 fn turn_over(script: &mut ScriptWriter) {
     script.write(PlainVerb::Len.bare());
     for _ in 0..script.state.capacity() {

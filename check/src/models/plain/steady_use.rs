@@ -1,14 +1,14 @@
-//! The duty that uses count, which the call `steady_use` tries.
+//! The script line `steady_use`, which checks that keys that are read often survive a scan.
 //!
-//! A stream of keys that are put once flows through a new cache. Once that is full, 32 other keys
-//! arrive, and are got again and again. Half of them are put only once, so that nothing but their gets
-//! can keep them. The other half are put many times, so that even a choosy cache lets them in.
+//! A stream of keys that are put once flows through a new cache. Once the cache is full, 32 other keys arrive,
+//! and are read again and again. Half of them are put only once, so that only their hits can keep them cached.
+//! The other half are put many times, so that even a strict admission policy lets them in.
 
 use super::calls::{PlainVerb, put};
 use crate::judge::clock::Span;
 use crate::script::Call;
 
-/// They are the keys from 0, and one is got for each key of the stream.
+/// They are the keys from 0. One of them is read for each key of the stream.
 const STEADY_KEYS: usize = 32;
 const FIRST_OF_THE_STREAM: usize = 1000;
 /// In keys of the stream.
@@ -16,14 +16,14 @@ const BETWEEN_ARRIVALS: usize = 16;
 const BETWEEN_SETTLINGS: usize = 64;
 /// How often a key of the second half is put again.
 const MORE_PUTS: usize = 16;
-/// Of each half, at least one key in so many must last. Caches that count uses keep nearly all.
+/// In each half, at least one key in this many must remain. A cache that counts hits keeps nearly all.
 const ONE_IN: usize = 4;
 
 fn is_put_again(key: usize) -> bool {
     key % 2 == 1
 }
 
-/// What `steady_use` stands for. It ends with a lookup of each steady key, and `len`.
+/// The calls that `steady_use` expands to. They end with a lookup of each steady key, and `len`.
 pub(super) fn spell_out(capacity: usize) -> impl Iterator<Item = Call> {
     let arrival = move |key: usize| 2 * capacity + key * BETWEEN_ARRIVALS;
     let (get, put) = (|key| PlainVerb::Get.on(key as u64), |key| put((key as u64).into()));
@@ -68,14 +68,14 @@ impl Survivors {
         }
     }
 
-    /// In words, if too few have lasted. A key that was put once counts only if the cache took it.
+    /// Describes the failure, if too few keys remain. A key that was put once counts only if it was admitted.
     pub(super) fn shortfall(&self) -> Option<String> {
         [(false, "once"), (true, "many times")].into_iter().find_map(|(again, times)| {
             let half = (0..STEADY_KEYS).filter(|&key| is_put_again(key) == again);
             let due = half.clone().filter(|&key| again || self.was_found[key]).count();
             let kept = half.filter(|&key| self.is_found[key]).count();
             (due >= 2 * ONE_IN && kept * ONE_IN < due).then(|| {
-                format!("only {kept} can be found of {due} keys that were put {times} and then got steadily")
+                format!("only {kept} of {due} keys that were put {times} and then read often are still cached")
             })
         })
     }

@@ -1,4 +1,4 @@
-//! Turns steps into calls, with the keys and numbers that the state calls for.
+//! Turns abstract steps into calls, by choosing keys and numbers that suit the model's state.
 
 use std::collections::VecDeque;
 
@@ -21,10 +21,12 @@ pub struct Generator<'a> {
     pub(super) model: &'a Model,
     pub(super) verbs: &'a Verbs,
     pub(super) extent: Extent,
+    /// The key that a phase keeps coming back to.
     pub(super) favourite: Key,
-    /// It was stored just after the favourite, so that it shows if that moves up in the order.
+    /// The key stored just after the favourite. It reveals whether the favourite moves up in the eviction
+    /// order.
     pub(super) witness: Option<Key>,
-    /// How many of the world's keys are usual in this phase.
+    /// How many of the world's keys this phase draws from.
     pub(super) pool: usize,
     new_keys: usize,
     turn: usize,
@@ -140,7 +142,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Mostly one that no other call has, so that a stale or misplaced value shows.
+    /// Mostly a value that no other call has, so that a stale or misplaced value shows.
     fn value(&mut self) -> u64 {
         match self.dice.below(16) {
             0 => 0,

@@ -1,11 +1,11 @@
-//! A seed's endless sequence of scripts, from one generator.
+//! Generates an endless sequence of random scripts from a seed, by swarm testing.
 //!
-//! A script draws a size and a world, and then plays phases that each draw their own calls. Large
-//! and long scripts cost thousands of times what small ones do, so the ranges of size and length are
-//! cut into tiers, and each tier gets a fixed share of the calls.
+//! A script draws a capacity, keys and numbers, and then runs phases that each use their own random subset of
+//! the calls. Large and long scripts cost thousands of times what small ones do, so the ranges of size and
+//! length are cut into tiers, and each tier gets a fixed share of the calls.
 
-mod deck;
 pub(crate) mod generator;
+mod motifs;
 mod phases;
 pub(crate) mod step;
 mod waits;
@@ -13,8 +13,8 @@ pub(crate) mod world;
 
 use std::ops::RangeInclusive;
 
-use self::deck::Run;
 use self::generator::Generator;
+use self::motifs::Run;
 use self::phases::{FEW_ENTRIES, Phase};
 use self::step::Step;
 use self::world::World;
@@ -24,12 +24,13 @@ use crate::models::model::{LEAST_FOR_STEADY_USE, Model};
 use crate::script::{Act, Call, Key, Verbs};
 use crate::search::dice::Dice;
 
-/// Enough calls to deal the motifs of the deck to every tier. Each call on a key makes the deck larger.
-pub(crate) fn lap(verbs: &Verbs) -> u64 {
+/// The default number of calls: enough for every tier to run its motifs. Each kind of call on a key adds
+/// motifs.
+pub(crate) fn full_budget(verbs: &Verbs) -> u64 {
     15_000_000 * verbs.iter().filter(|verb| verb.takes_a_key()).count().max(4) as u64
 }
 
-/// In a script that only swings, however large the cache is.
+/// The fewest times that a script of swings empties and refills the cache, however large the cache is.
 const LEAST_SWINGS: usize = 32;
 const PHASES_OF_A_MIDDLE_SCRIPT: usize = 5;
 /// Of this many long scripts, one is a mix and the others are motifs.
@@ -47,13 +48,14 @@ struct Tier {
     shape: Shape,
     /// Its share of the calls, against the others'.
     share: usize,
-    /// The calls before its first script, so that even a short check gets many short scripts.
+    /// How many calls the check makes before this tier's first script, so that even a short check gets many
+    /// short scripts.
     opens_after: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
-    /// Some phases, in a world of awkward keys and numbers. It is compared after every call.
+    /// Some phases, with awkward keys and numbers. The cache is compared after every call.
     Short,
     /// A few phases, so that there is time for many sizes.
     Middle,
@@ -61,13 +63,13 @@ enum Shape {
     Large,
     /// One long motif or mix.
     Long,
-    /// One long phase of swings.
+    /// One long phase in which the cache empties and refills.
     Swings,
-    /// Up to one phase, and an overfill. It is only for caches that may hide lost room.
+    /// Up to one phase, and an overfill. It is only for caches that could lose capacity unnoticed.
     Room,
     /// One run of the same few calls on one key. The tier goes through all such runs in turn.
     Run,
-    /// Only a `steady_use`, for the caches whose policy leaves open whether uses count.
+    /// Only a `steady_use`, for a cache whose policy does not fix what a hit does.
     Uses,
     /// As `Short`, with panics in keys, values and loaders.
     Panics,
@@ -148,7 +150,8 @@ impl Swarm {
         self.max_size = size.max(100);
     }
 
-    /// For a cache that hung after one, since each such script takes seconds and leaves a thread behind.
+    /// For a cache that hung after an injected panic. Each such script takes seconds and leaves a thread
+    /// behind.
     pub(crate) fn stop_panics(&mut self) {
         self.model.promises.survives_panics = false;
     }
@@ -156,12 +159,12 @@ impl Swarm {
     /// The open tier that is furthest behind its share.
     fn next_tier(&self) -> usize {
         let calls: usize = self.tallies.iter().map(|tally| tally.calls).sum();
-        let Model { may_hide_lost_room, owes_drops, promises, .. } = self.model;
+        let Model { may_hide_lost_room, checks_drops, promises, .. } = self.model;
         let open = (0..TIERS.len()).filter(|&at| match TIERS[at].shape {
             _ if calls < TIERS[at].opens_after => false,
             Shape::Room => may_hide_lost_room,
             Shape::Uses => may_hide_lost_room && promises.uses_count,
-            Shape::Panics => owes_drops && promises.survives_panics,
+            Shape::Panics => checks_drops && promises.survives_panics,
             Shape::Growth => self.verbs.iter().any(|verb| verb.is_whole() && verb.is_optional),
             _ => true,
         });
@@ -170,18 +173,18 @@ impl Swarm {
         open.min_by_key(|&at| self.tallies[at].calls / share(at)).expect("the first is open")
     }
 
-    /// A tier has time for few motifs, so it is dealt those of the deck before it draws any.
+    /// A tier has time for few motifs, so it takes those that `motifs` lists before it draws random ones.
     fn deal(&mut self, tier: usize) -> Option<Vec<Step>> {
         let tally = Some(&mut self.tallies[tier]).filter(|tally| !tally.is_due_a_mix())?;
         tally.motifs += 1;
-        let deck = deck::shuffled(&self.verbs, Dice::new(self.seed, !(tier as u64)));
+        let deck = motifs::shuffled(&self.verbs, Dice::new(self.seed, !(tier as u64)));
         deck.into_iter().nth(tally.motifs - 1)
     }
 
     /// Also returns the number of its round. Each round has all the runs, in another order.
     fn next_run(&self, tier: usize) -> (Run, usize) {
         let runs = |round: usize| {
-            deck::runs(&self.verbs, Dice::new(self.seed, !(round * TIERS.len() + tier) as u64))
+            motifs::runs(&self.verbs, Dice::new(self.seed, !(round * TIERS.len() + tier) as u64))
         };
         let (turn, count) = (self.tallies[tier].scripts, runs(0).len());
         (runs(turn / count).swap_remove(turn % count), turn / count)
@@ -205,7 +208,7 @@ impl Swarm {
         if tier.shape == Shape::Uses {
             let capacity = size.max(LEAST_FOR_STEADY_USE);
             let calls = [Call::new(capacity)].into_iter().chain(self.model.call_to(Act::SteadyUse));
-            // The dice of `via` count up, so that each way to get has its turn.
+            // The seed of `via` counts up, so that each lookup method has its turn.
             let mode = View::Answers.at_each_held().rolling(turn as u64, 0);
             let (calls, turns, extent) =
                 (calls.collect(), TURNS_FOR_STEADY_USE * capacity, Extent::default());
@@ -257,14 +260,14 @@ impl Swarm {
     }
 }
 
-/// An overfill is dear. Given what it costs, `rarity` tells one script in how many gets one.
+/// Ends a script. An overfill is expensive: given its cost, `rarity` says that one script in so many gets one.
 fn end(generator: Generator<'_>, mode: Mode, rarity: impl Fn(usize) -> usize) -> Script {
     let Generator { mut script, mut dice, extent, model, verbs, .. } = generator;
     let capacity = script.state.capacity();
     let cost = (model.may_hide_lost_room && capacity <= MAX_OVERFILLED)
         .then(|| TURNS_FOR_AN_OVERFILLED_ENTRY * (capacity + 20))
         .filter(|&cost| dice.one_in(rarity(cost)));
-    // The usual ending may heal what the script has done.
+    // The usual ending may repair the damage that the script has done.
     if cost.is_none() || dice.one_in(4) {
         (model.end)(&mut script, dice.one_in(2));
     }
@@ -326,7 +329,7 @@ fn long_swings(generator: &mut Generator<'_>, tier: &Tier) {
     generator.play(Phase::Swings, length);
 }
 
-/// What is not dealt gets a less orderly past.
+/// A script with no listed motif may first run other phases, for a less orderly history.
 fn long_phase(generator: &mut Generator<'_>, tier: &Tier, dealt: Option<Vec<Step>>, is_mix: bool) {
     generator.fill();
     generator.stir();
@@ -395,7 +398,7 @@ mod tests {
         grimoire_common::threads::on_all_cores(&models(), |model| {
             let (mut swarm, mut calls) = (swarm(1, model, u64::MAX), 0);
             let (mut swings_by_doubling, mut capacities) = ([0; 18], Vec::new());
-            while calls < lap(&swarm.verbs) {
+            while calls < full_budget(&swarm.verbs) {
                 let script = swarm.next_script();
                 calls += script.turns as u64;
                 if let Some(capacity @ 2..200_000) = script.calls[0].capacity() {
@@ -408,9 +411,9 @@ mod tests {
             assert!(many.iter().all(|&swings| swings >= LEAST_SWINGS as u64), "{many:?}");
             assert!(some.iter().all(|&swings| swings > 1), "{some:?}");
 
-            let deck = deck::shuffled(&swarm.verbs, Dice::new(0, 0));
+            let deck = motifs::shuffled(&swarm.verbs, Dice::new(0, 0));
             let wanted =
-                [3, 2, 1].map(|most| deck.iter().filter(|it| deck::length(it) <= most).count());
+                [3, 2, 1].map(|most| deck.iter().filter(|it| motifs::length(it) <= most).count());
             let long =
                 TIERS.iter().zip(swarm.tallies).filter(|(tier, _)| tier.shape == Shape::Long);
             let dealt = Vec::from_iter(long.map(|(_, tally)| tally.motifs));

@@ -1,9 +1,10 @@
-//! The phases that scripts are made of. Each works at any size and any length.
+//! The phases that random scripts are made of, such as a mix of calls or a refill. Each works at any size and
+//! length.
 
 use indexmap::IndexSet;
 
-use super::deck::Run;
 use super::generator::Generator;
+use super::motifs::Run;
 use super::step::{Power, Step, Who};
 use crate::api::hashers::LabHasher;
 use crate::script::{Act, Call, Key, Parameter, Verb};
@@ -65,7 +66,7 @@ impl Generator<'_> {
         (self.model.end_phase)(&mut self.script, &mut self.dice);
     }
 
-    /// Turns the whole cache over, and stores so many `more`.
+    /// Replaces every entry with a new one, and then stores so many `more`.
     pub(super) fn churn(&mut self, more: usize) {
         let arrival = Step::sure(self.verbs.store(), Who::New);
         (0..self.world.size + more).for_each(|_| self.take(arrival));
@@ -87,7 +88,8 @@ impl Generator<'_> {
         }
     }
 
-    /// Gives a long phase something to damage: an order that is not that of arrival, and pins.
+    /// Gives a long phase something to damage: pins, and an eviction order that differs from the insertion
+    /// order.
     pub(super) fn stir(&mut self) {
         let keys = self.shuffled_keys();
         self.call_on(Act::Fetch, keys[..keys.len() / 2].iter().cloned());
@@ -117,7 +119,7 @@ impl Generator<'_> {
         keys
     }
 
-    /// Uses some of the entries that a long phase has left. The others keep what it did to their order.
+    /// Uses some of the entries that survived a long phase. The others keep the order that the phase left.
     pub(super) fn visit_survivors(&mut self) {
         for key in self.script.state.keys() {
             if key != self.favourite && Some(&key) != self.witness.as_ref() && self.dice.one_in(4) {
@@ -126,12 +128,12 @@ impl Generator<'_> {
         }
     }
 
-    /// Stores an entry that is the candidate's equal, and has charges for any number of casts. Then
-    /// it stores its witness in the same way.
+    /// Stores an entry with the next victim's power, and with charges for any number of casts. Then it stores
+    /// the witness in the same way.
     fn choose_favourite(&mut self) {
         let drawn = [(); 8].map(|()| self.key(Who::AnyHeld));
         let state = &self.script.state;
-        // Its place in the order shows only if it is not pinned, and another is the candidate.
+        // The favourite's place in the order shows only if it is not pinned, and is not the next victim.
         let mut with_a_place = drawn.iter().filter(|&key| {
             state.candidate().as_ref() != Some(key)
                 && state.peek(key).is_some_and(|entry| !entry.bound)
@@ -149,7 +151,7 @@ impl Generator<'_> {
         }
     }
 
-    /// Random calls. The phase draws how common each verb is, and whom the calls are about.
+    /// Random calls. The phase draws how common each verb is, and how the keys are chosen.
     fn mix(&mut self, length: usize) {
         let (mut steps, mut whole_verbs) = (Vec::new(), Vec::new());
         for &verb in self.verbs.iter() {
@@ -179,7 +181,7 @@ impl Generator<'_> {
         self.pool = self.world.pool;
     }
 
-    /// The steps after the first lean to the same entry.
+    /// The steps after the first tend to use the same entry.
     fn draw_motif(&mut self) -> Vec<Step> {
         let (dice, verbs) = (&mut self.dice, self.verbs);
         let steps = (0..=dice.below(LONGEST_MOTIF)).map(|at| {
@@ -199,9 +201,9 @@ impl Generator<'_> {
             repeats = repeats.div_ceil(1 + self.world.size.saturating_sub(FEW_ENTRIES) / 2);
         }
         (0..repeats).for_each(|_| steps.iter().for_each(|&step| self.take(step)));
-        // A look at the favourite's value is a use, so it is only for a motif that uses it too, and
-        // that then has the last word. It stops anywhere in its cycle, since a step can undo what the
-        // one before did wrong.
+        // Reading the favourite's value is a use, so only a motif that already uses the favourite does it, and
+        // the motif then runs once more. It stops at a random point of its cycle, since a step can undo the
+        // previous step's mistake.
         let is_use = |step: &Step| matches!(step.verb.act, Act::Store | Act::Fetch);
         if has_favourite && steps.iter().any(is_use) {
             self.take(Step::sure(self.verbs.fetch(), Who::Favourite));
@@ -211,7 +213,8 @@ impl Generator<'_> {
         self.extent.repeats = self.extent.repeats.max(repeats as u64);
     }
 
-    /// What a run has counted up may show only in the next calls on its key, so it ends with a few.
+    /// A counter that a run has built up may show only in the next calls on its key, so the run ends with a
+    /// few.
     pub(super) fn run(&mut self, Run { steps, is_held }: &Run, repeats: usize) {
         if *is_held {
             self.choose_favourite();
@@ -233,7 +236,7 @@ impl Generator<'_> {
             let verb = self.dice.pick(&named);
             self.take(Step::sure(verb, Who::Favourite));
         }
-        // A full cache that has lost room looks right until it has to fill a free place.
+        // A full cache that has lost capacity looks right until it has to fill a free slot.
         let mut keys = self.shuffled_keys().into_iter();
         if let Some(other) = keys.find(|key| *key != self.favourite) {
             (self.model.forget)(&mut self.script, other);
@@ -261,13 +264,13 @@ impl Generator<'_> {
         self.take(arrival);
     }
 
-    /// From some call on, the calls are now and then told to panic in one callback. Most such plans come
-    /// to nothing, since a call runs few callbacks, and so the first panic comes in any kind of call.
+    /// From a random call on, some calls are told to panic in one callback. Most of these panics never happen,
+    /// since a call runs few callbacks, so the first panic can come in any kind of call.
     pub(super) fn plan_panics(&mut self) {
         let Self { script, dice, model, world, .. } = self;
         let verbs = Vec::from_iter(model.table.iter().filter(|verb| verb.act == Act::Panic));
         let (verb, start) = (dice.pick(&verbs), 1 + dice.below(script.calls.len()));
-        // A late one comes only in a call that goes over the whole cache, such as a rehash.
+        // A late panic happens only in a call that visits the whole cache, such as a rehash.
         let (least, rarity) = (dice.pick(&[1, 1, 1, 2, 2, 3]), dice.pick(&[1, 1, 2, 8]));
         for call in script.calls.split_off(start) {
             if dice.one_in(rarity) {
@@ -294,8 +297,8 @@ impl Generator<'_> {
         }
     }
 
-    /// A few elders outlive every swing, and a few others outlive one. In a deep swing hardly any do,
-    /// and an eviction then tries the elders' pins.
+    /// A few entries, the elders, survive every emptying, and a few others survive one. A deep swing leaves
+    /// hardly any, and an eviction then tests the elders' pins.
     fn swing(&mut self, times: usize, is_deep: bool) {
         self.fill();
         let size = self.script.state.count();
@@ -319,11 +322,11 @@ impl Generator<'_> {
             }
         }
         self.extent.swings += if size > 1 { times as u64 } else { 0 };
-        // The next fall could heal what these have done to the order.
+        // Emptying the cache again could repair a damaged eviction order, so evict every entry first.
         self.churn(0);
     }
 
-    /// Leaves the `elders` and so many `others`, by any of the ways out that the cache has.
+    /// Removes all but the `elders` and so many `others`, by a remove, a pop or a resize.
     fn fall(&mut self, elders: &IndexSet<Key, LabHasher>, others: usize) {
         let way = self.dice.pick(&[Act::Remove, Act::Remove, Act::Pop, Act::Resize]);
         if way == Act::Remove || self.verbs.doing(way).is_none() {

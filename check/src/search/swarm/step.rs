@@ -1,4 +1,5 @@
-//! A call as the swarm and the hunt describe it, before the state decides its key and numbers.
+//! `Step`: an abstract call, such as "get the newest entry", before the model's state decides its key and
+//! numbers.
 
 use std::fmt;
 
@@ -23,19 +24,19 @@ worded!(Who {
     Favourite: "one entry",
     AnyHeld: "a random entry",
     EachInTurn: "the next entry in turn",
-    Candidate: "the entry that is next to go",
+    Candidate: "the next entry to be evicted",
     Newest: "the newest entry",
     Pinned: "a bound entry",
     /// That of the call before.
     Same: "the same key",
-    Forgotten: "the key just forgotten",
+    Forgotten: "the key just evicted or removed",
 });
 
 worded!(Power {
     Usual: "",
-    /// Left to chance, strong entries would soon fill the cache and every other be refused.
-    StrongEnough: " at a power that gets in",
-    JustTooWeak: " at a power just too weak",
+    /// With random powers, strong entries would soon fill the cache, and every other entry would be refused.
+    StrongEnough: " at a power high enough to be stored",
+    JustTooWeak: " at a power just too low to be stored",
     Rising: " at rising power",
     Falling: " at falling power",
     Few: " at one of a few powers",
@@ -63,7 +64,7 @@ impl Step {
         Self { verb, who, power: Power::Usual, amount: Amount::Usual }
     }
 
-    /// If it stores, it gets in.
+    /// A store gets a power high enough to be accepted.
     pub(super) fn sure(verb: &'static Verb, who: Who) -> Self {
         Self { power: Power::StrongEnough, ..Self::usual(verb, who) }
     }

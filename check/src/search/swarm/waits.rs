@@ -1,7 +1,7 @@
-//! The phase in which time passes.
+//! The phase of a random script that waits for entries to expire.
 //!
-//! On the real clock a wait costs as much as a hundred thousand calls. So each key gets calls of its
-//! own between the waits, and one script tries many histories side by side.
+//! On the real clock, a wait costs as much as a hundred thousand calls. So each key gets different calls
+//! between the waits, and one script tests many histories at once.
 
 use super::generator::Generator;
 use super::step::{Step, Who};
@@ -9,7 +9,7 @@ use crate::script::{Act, Key};
 
 const MOST_ROUNDS: usize = 5;
 const MOST_PASSES: usize = 3;
-/// Some caches tidy up by themselves after some tens of calls, which would hide what a wait has left.
+/// Some caches run their maintenance after some tens of calls, which would hide the state that a wait has left.
 const MOST_KEYS: usize = 16;
 
 impl Generator<'_> {
@@ -29,7 +29,7 @@ impl Generator<'_> {
                 self.call_on(Act::Fetch, keys.iter().cloned());
                 self.call_on(Act::Settle, [Key::NONE]);
             }
-            // What expired unheard shows once others have taken its place.
+            // An expiry that the listener missed shows once other entries have taken the space.
             let more = self.dice.below(2);
             self.churn(more);
         }

@@ -1,6 +1,6 @@
-//! The capacity, keys and numbers that one script is drawn from.
+//! `World`: the capacity, keys and numbers that one random script draws from.
 
-use crate::models::keys::Spelling;
+use crate::models::keys::KeyMaker;
 use crate::models::model::{MAX_FILLED_CAPACITY, Model};
 use crate::search::dice::Dice;
 
@@ -14,7 +14,7 @@ pub struct World {
     pub(super) has_awkward_weights: bool,
     /// How many keys ordinary calls choose among.
     pub(super) pool: usize,
-    pub(super) key: Spelling,
+    pub(super) key: KeyMaker,
     pub(super) powers: Numbers,
     pub(super) amounts: Numbers,
 }
@@ -35,8 +35,8 @@ impl World {
         Self { capacity, size, weight, has_awkward_weights: true, pool, key, powers, amounts }
     }
 
-    /// A world whose calls are cheap, for a long script. By `turn`, its powers are all different, equal
-    /// or few.
+    /// A world whose calls are cheap, for a long script. `turn` decides whether its powers are all different,
+    /// all equal, or of a few values.
     pub(super) fn cheap(
         dice: &mut Dice,
         model: &Model,
@@ -52,9 +52,9 @@ impl World {
         Self { capacity, size, weight, has_awkward_weights, pool, key, powers, amounts }
     }
 
-    /// A world for the hunt, where only the steps bring variety. It has no usual keys, so a step that
-    /// finds no entry to be about takes a new one. Its numbers have room on both sides.
-    pub fn even(model: &Model, size: usize, key: Spelling) -> Self {
+    /// A world for the search for slow calls, where only the steps vary. It has no pool of keys, so a step that
+    /// finds no suitable entry takes a new key. Its numbers can move far up or down.
+    pub fn even(model: &Model, size: usize, key: KeyMaker) -> Self {
         let [powers, amounts] = [(); 2].map(|()| Numbers::from(1 << 32, 0, u64::MAX));
         let weight = if model.promises.is_weighted { 4 } else { 1 };
         let (capacity, has_awkward_weights) = (size * weight, false);
@@ -62,7 +62,7 @@ impl World {
     }
 }
 
-/// It leaves room for a resize to twice the budget.
+/// The weight is small enough that a script can still resize to twice the capacity.
 fn mean_weight(dice: &mut Dice, model: &Model, size: usize) -> usize {
     let most = (MAX_FILLED_CAPACITY / (2 * size + 2)).max(1);
     if model.promises.is_weighted { dice.pick(&[1, 1, 2, 3, 10, 1000]).min(most) } else { 1 }

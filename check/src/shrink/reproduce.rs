@@ -1,9 +1,9 @@
-//! Makes a finding recur, in the plainest view, and shrinks it.
+//! Reproduces a finding, if possible from the cache's answers alone, and then shrinks it.
 
 use std::time::{Duration, Instant};
 
+use super::parallel::shrink_in_parallel;
 use super::passes::shrink;
-use super::together::shrink_together;
 use crate::api::finding::Finding;
 use crate::judge::limit::Limit;
 use crate::judge::mode::{Mode, View};
@@ -15,17 +15,17 @@ use crate::script::{Act, Call, has_threads};
 /// Above this length, a finding is tried in answers alone and then as it was found, but not in
 /// the views between.
 const LONG: usize = 30_000;
-/// A short script is played up to this many times, or until this many calls, to see it fail.
+/// A short script is run up to `MOST_PLAYS` times, or for `PLAYS_IN_CALLS` calls in all, to see it fail.
 const MOST_PLAYS: usize = 8;
 const PLAYS_IN_CALLS: usize = 400;
-/// Above the longest that the swarm and the fuzzer write. A longer one has too many smaller ones to list.
+/// Longer than any script with waits that is generated. A longer script has too many smaller variants to list.
 const MAX_SLEEPING_CALLS: usize = 1000;
 const CALLS_FOR_A_MILLISECOND: usize = 20;
-/// How long a script with threads is played again and again: to see it fail at all, and then for each
-/// smaller script. The second is short, so that the script that is left fails often.
+/// How long a script with threads is rerun: `TIME_TO_RECUR` to see it fail at all, and `TIME_FOR_AN_ATTEMPT`
+/// for each smaller script. The second is short, so that the final script fails often.
 const TIME_TO_RECUR: Duration = Duration::from_millis(400);
 const TIME_FOR_AN_ATTEMPT: Duration = Duration::from_millis(20);
-/// A race is proved by its history, so its script is worth less time.
+/// The recorded history already proves a race, so shrinking its script gets less time.
 const TIME_TO_SHRINK_A_RACE: Duration = Duration::from_secs(3);
 const MOST_COUNTED_PLAYS: usize = 1000;
 
@@ -51,7 +51,7 @@ pub(super) fn reduce(
         *finding = plain.clone();
         let mode = plain.mode;
         let done = match cache.on_any_thread().filter(|_| sleeps(cache, &plain)) {
-            Some(compare) => shrink_together(&mut plain, &model, deadline, &|calls| {
+            Some(compare) => shrink_in_parallel(&mut plain, &model, deadline, &|calls| {
                 compare(calls, mode, limit).err()
             }),
             None => shrink(&mut plain, &model, deadline, &mut |calls| {
@@ -64,7 +64,7 @@ pub(super) fn reduce(
             return finished(done);
         }
     }
-    // Something outlives `new`. Take the earlier scripts along, and start afresh each time.
+    // Some state survives `new`. Include the earlier scripts, and restart the program for each attempt.
     let mode = View::Answers.closely();
     let mut afresh = |calls: &[Call]| {
         cache.restart();
@@ -84,9 +84,9 @@ pub(super) fn reduce(
     }
 }
 
-/// The finding as it shows afresh, and with full patience. A program may have failed only because of
-/// what earlier attempts left in it, and a call may have seemed hung, or a value leaked, only because
-/// shrinking waits less.
+/// The finding as it shows after a restart, with the full timeouts. A program may have failed only because of
+/// what earlier attempts left in it, and a call may have seemed hung, or a value leaked, only because shrinking
+/// waits less.
 fn proved(
     cache: &mut dyn CacheUnderTest,
     Finding { calls, mode, .. }: &Finding,
@@ -109,7 +109,7 @@ fn reduce_race(
     };
     let (limit, mut smaller) = (Limit::strictly_until(deadline), finding.clone());
     let done = shrink(&mut smaller, &model, deadline, &mut |calls| {
-        // Among hundreds of attempts, one that hardly ever fails would do so once.
+        // Require two failures: among hundreds of attempts, even a script that rarely fails would fail once.
         fails(calls, TIME_FOR_AN_ATTEMPT, limit)?;
         fails(calls, 4 * TIME_FOR_AN_ATTEMPT, limit)
     });
@@ -143,7 +143,7 @@ impl Recurrence {
         counts
     }
 
-    /// So many plays will hardly all pass.
+    /// Enough runs that at least one is almost sure to fail.
     pub(super) fn enough_plays(self) -> usize {
         let for_one_failure = self.plays.checked_div(self.failures).unwrap_or(1000);
         (20 * for_one_failure).next_multiple_of(1000)
@@ -156,7 +156,7 @@ fn sleeps(cache: &mut dyn CacheUnderTest, Finding { calls, problem, .. }: &Findi
     has_waits && problem.kind != Kind::Hung && !takes(cache, Act::Wait)
 }
 
-/// Caches commonly seed their hashers at random, so a fault may show only in some plays.
+/// Caches commonly seed their hashers at random, so a fault may show only in some runs.
 fn recurring(
     cache: &mut dyn CacheUnderTest,
     calls: &[Call],
@@ -169,7 +169,7 @@ fn recurring(
     (0..plays).find_map(|_| cache.compare(calls, mode, limit).err())
 }
 
-/// The finding again, if possible in answers alone: a few more calls may bring a wrong state out.
+/// Reproduces the finding, if possible from the answers alone. A few more calls may make a wrong state show.
 fn plainest(
     cache: &mut dyn CacheUnderTest,
     finding: &Finding,

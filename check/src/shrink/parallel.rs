@@ -1,4 +1,4 @@
-//! Shrinks a script that sleeps, by trying many smaller ones at once.
+//! Shrinks a script that sleeps, by trying many smaller scripts in parallel.
 
 use std::time::Instant;
 
@@ -14,7 +14,7 @@ use crate::script::Call;
 const AT_ONCE: usize = 48;
 
 /// As `shrink`, for a `test` that can run on several threads.
-pub(crate) fn shrink_together(
+pub(crate) fn shrink_in_parallel(
     finding: &mut Finding,
     model: &Model,
     deadline: Instant,
@@ -27,7 +27,7 @@ pub(crate) fn shrink_together(
         return false;
     }
     loop {
-        // If no attempt fails, `shrink` makes every one that it knows.
+        // Collect the candidates: if no attempt fails, `shrink` tries every one that it knows.
         let mut candidates: Vec<Vec<Call>> = Vec::new();
         let is_complete = shrink(&mut finding.clone(), model, deadline, &mut |calls| {
             candidates.extend((!candidates.iter().any(|it| it == calls)).then(|| calls.to_vec()));
@@ -40,7 +40,7 @@ pub(crate) fn shrink_together(
                 .into_iter()
                 .flatten()
                 .filter(|it| it.problem.kind.is_like(finding.problem.kind));
-            // Among so many threads a script is held up, and may fail only for that.
+            // Among so many threads a script can be delayed, and may fail only because of that delay.
             let mut failing = Vec::from_iter(failing);
             failing.sort_by_key(|it| it.calls.len());
             failing

@@ -1,8 +1,8 @@
-//! What a cache may hold, and what it must.
+//! Tracks which entries a cache may hold, and which it must hold.
 //!
-//! Nobody knows what a cache holds if it chooses its victims, or drops expired entries when it likes.
-//! It *may* hold each key that was stored, and has not been removed or reported missing since. Its
-//! policy tells which of those it *must* hold.
+//! The check cannot know exactly what a cache holds if the cache chooses its own victims, or drops expired
+//! entries lazily. The cache *may* hold each key that was stored, and has not been removed or reported missing
+//! since. Its policy says which of those keys it *must* hold.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,12 +11,13 @@ use crate::judge::clock::Span;
 use crate::models::promises::Promises;
 
 /// The entries that a policy keeps for certain, until they expire.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Guarantee {
+    #[default]
     Nothing,
-    /// All, as long as all that it may hold fits.
+    /// Every entry, as long as all the entries that the cache may hold fit.
     WhileAllFit,
-    /// Those used last, as many as fit if every expired entry still takes its room.
+    /// The most recently used entries, as many as fit even if every expired entry still takes space.
     Newest,
 }
 
@@ -24,19 +25,20 @@ pub enum Guarantee {
 pub(super) struct Entry {
     pub(super) value: u64,
     pub(super) weight: u64,
-    /// When its lifetime began.
+    /// When its TTL last started.
     pub(super) renewed: Span,
-    /// It was reported missing when it may have expired. The cache may still count it.
+    /// A lookup missed the entry when it may have expired. The cache may still count it in `len`.
     pub(super) lingers: bool,
-    /// It is known to have been in the cache, and no listener can have heard of it yet.
+    /// It is known to have been in the cache, and cannot have been reported to the listener yet.
     pub(super) is_admitted: bool,
     /// The last count in which it was found.
     pub(super) counted_in: u64,
-    /// Its place in `Ledger::certain`, if it is there.
+    /// Its place in `Contents::certain`, if it is there.
     place: u64,
 }
 
-pub(super) struct Ledger {
+#[derive(Default)]
+pub(super) struct Contents {
     promises: Promises,
     guarantee: Guarantee,
     pub(super) capacity: usize,
@@ -48,28 +50,15 @@ pub(super) struct Ledger {
     certain: BTreeMap<u64, u64>,
     certain_weight: u64,
     last_place: u64,
-    /// More was stored than fits, and work in the background may yet evict for it.
+    /// More was stored than fits, and background work may still evict because of that.
     has_overflow_pending: bool,
-    /// What was cleared may still take room, until work in the background takes it out.
+    /// Cleared entries may still take space, until background work removes them.
     pub(super) has_clear_pending: bool,
 }
 
-impl Ledger {
+impl Contents {
     pub(super) fn new(promises: Promises, guarantee: Guarantee) -> Self {
-        Self {
-            promises,
-            guarantee,
-            capacity: 0,
-            most_held: 0,
-            entries: HashMap::default(),
-            weight: 0,
-            admitted_weight: 0,
-            certain: BTreeMap::new(),
-            certain_weight: 0,
-            last_place: 0,
-            has_overflow_pending: false,
-            has_clear_pending: false,
-        }
+        Self { promises, guarantee, ..Self::default() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -118,7 +107,7 @@ impl Ledger {
         old
     }
 
-    /// For a hit, or a miss that leaves the entry lingering: the cache may have moved that too.
+    /// For a hit, or for a miss on an entry that may have expired: the cache may have reordered that entry too.
     pub(super) fn touch(&mut self, key: u64) {
         if self.weight <= self.capacity as u64 && !self.has_overflow_pending
             || self.guarantee == Guarantee::Newest
@@ -127,7 +116,7 @@ impl Ledger {
         }
     }
 
-    /// The change must leave the weight and the place.
+    /// `change` must not alter the weight or the place.
     pub(super) fn edit(&mut self, key: u64, change: impl FnOnce(&mut Entry)) {
         if let Some(entry) = self.entries.get_mut(&key) {
             self.admitted_weight -= u64::from(entry.is_admitted) * entry.weight;

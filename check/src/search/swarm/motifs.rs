@@ -1,11 +1,11 @@
-//! Motifs that a few long scripts must not leave out: every cycle of up to three calls on one entry,
-//! and every call in turn with a new entry.
+//! Lists the *motifs* (short cycles of calls) that long scripts must repeat: every cycle of up to three calls
+//! on one entry, and every call alternating with an insert.
 
 use super::step::{Amount, Power, Step, Who};
 use crate::script::{Act, Parameter, Verbs};
 use crate::search::dice::Dice;
 
-/// The shorter motifs first. Before all come single calls on new keys, which is where leaks show.
+/// The shorter motifs come first. The very first are single calls on new keys, which is where leaks show.
 pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
     let named = Vec::from_iter(verbs.iter().copied().filter(|verb| verb.takes_a_key()));
     let arrival = Step::sure(verbs.store(), Who::New);
@@ -15,7 +15,7 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
         deck.extend([vec![on_one], vec![on_new], vec![on_one, arrival]]);
     }
     let unnamed = verbs.iter().filter(|verb| !verb.takes_a_key());
-    // The next round may hide what such a call did wrong, so each ends with a count.
+    // The next round may hide such a call's mistake, so each round ends with `len`.
     let count = verbs.doing(Act::Count).map(|verb| Step::sure(verb, Who::Same));
     deck.extend(
         unnamed
@@ -32,7 +32,7 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
             Step::sure(verbs.fetch(), Who::Newest),
         ]);
     }
-    // The entry is soon the oldest, so that each arrival tries whether its pin holds.
+    // The entry is soon the oldest, so each insert tests whether its pin holds.
     if let Some((pin, unpin)) = verbs.doing(Act::Pin).zip(verbs.doing(Act::Unpin)) {
         deck.push(vec![
             Step::sure(pin, Who::Favourite),
@@ -41,7 +41,7 @@ pub(super) fn shuffled(verbs: &Verbs, mut dice: Dice) -> Vec<Vec<Step>> {
         ]);
     }
 
-    // Of verbs that do the same, the first stands for all.
+    // Of several verbs with the same effect, only the first is used.
     let named =
         Vec::from_iter(named.into_iter().filter(|&verb| verbs.doing(verb.act) == Some(verb)));
     for cycle in [2, 3].into_iter().flat_map(|len| sequences(named.len(), len)) {
@@ -105,8 +105,8 @@ pub(super) fn runs(verbs: &Verbs, mut dice: Dice) -> Vec<Run> {
     runs
 }
 
-/// Of three steps, one that only tests the other two is left out: a count, a lookup after a wait, or an
-/// arrival in between.
+/// The length of a motif, not counting a step that only tests the other two: a `len`, a lookup after a wait, or
+/// an insert in between.
 pub(super) fn length(motif: &[Step]) -> usize {
     match motif {
         [_, middle, last] if middle.who == Who::New || last.verb.act == Act::Count => 2,

@@ -1,4 +1,4 @@
-//! The differences of design that could explain a finding, each with the script that tries it.
+//! The intended design differences that could explain a finding, each with a script that tests the explanation.
 
 use std::time::Duration;
 
@@ -6,13 +6,13 @@ use super::calls::{PlainVerb, put};
 use super::rules::{ROOM, ROOMY, USES_COUNT};
 use crate::api::finding::{Finding, MAX_TELLING_CALLS};
 use crate::judge::problem::Kind;
-use crate::models::model::{Bridge, MAX_FILLED_CAPACITY, Model, Remedy};
+use crate::models::model::{Explanation, MAX_FILLED_CAPACITY, Model, Remedy};
 use crate::models::promises::{Expiry, Promises};
 use crate::script::{Act, Call, Parameter, has_threads};
 
 /// A difference of policy shows within this many calls.
 const MAX_CALLS_OF_A_POLICY: usize = 1000;
-/// In milliseconds, for a cache that has declared none.
+/// The TTLs to try, in milliseconds, for a cache that has declared no expiry.
 const LIFETIMES: [u64; 8] = [1, 2, 5, 10, 20, 50, 100, 200];
 
 const fn remedy(when: &'static str, in_rust: &'static str, for_a_program: &'static str) -> Remedy {
@@ -20,67 +20,72 @@ const fn remedy(when: &'static str, in_rust: &'static str, for_a_program: &'stat
 }
 
 const TOO_SMALL: Remedy = remedy(
-    "it is not meant for so small a capacity",
+    "the cache does not support so small a capacity",
     "raise LEAST_CAPACITY",
     "raise --least-capacity",
 );
 const LOOK_IS_A_USE: Remedy = remedy(
-    "peek or contains is a use by design",
-    "leave it out of the adapter",
-    "answer \"not offered\" to it",
+    "peek or contains is meant to count as a use of the entry",
+    "leave that call out of the adapter",
+    "answer \"not offered\" to that call",
 );
 const PUT_IS_NO_USE: Remedy = remedy(
-    "a put of a held key is no use by design",
-    "follow it with a get",
-    "follow it with a get",
+    "a put of a cached key is not meant to count as a use",
+    "make the adapter follow each put with a get",
+    "make the program follow each put with a get",
 );
 const KEEPS_OLD_VALUE: Remedy = remedy(
-    "it keeps the old value or the new one when a put is too heavy",
+    "the cache is meant to keep a value when a put is heavier than the whole budget",
     "remove the key instead of making that put",
     "remove the key instead of making that put",
 );
 const OTHER_ORDER: Remedy = remedy(
-    "it evicts in another order by design",
+    "the cache is meant to evict in another order",
     "declare Policy::AnyWhenFull",
     "pass --policy any-when-full",
 );
 const DECLINES: Remedy = remedy(
-    "it may decline a put or lose an entry while it has room, as a cache in shards does",
+    "the cache may decline a put or evict before it is full, as a sharded cache does",
     "declare Policy::Any",
     "pass --policy any",
 );
 const SHARDS: Remedy = remedy(
-    "it holds more by design, as shards that round up do",
-    "say how many in `most_held`, and declare Policy::Any",
-    "say how many with --most-held, and pass --policy any",
+    "the cache is meant to exceed its capacity, as when shards round their size up",
+    "give its true limit in `most_held`, and declare Policy::Any",
+    "give its true limit with --most-held, and pass --policy any",
 );
 const IGNORES_USES: Remedy = remedy(
-    "it ignores gets of a new entry by design, as FIFO, random eviction and the original 2Q do",
+    "the cache is meant to ignore hits on a new entry, as FIFO, random eviction and the original 2Q do",
     "set USES_COUNT to false",
     "pass --ignores-uses",
 );
 const EXPIRES: Remedy = remedy(
-    "its entries expire",
+    "the cache's entries are meant to expire",
     "declare EXPIRY",
     "pass --expire-after-write or --expire-after-use",
 );
 const OTHER_RENEWAL: Remedy = remedy(
-    "a get renews an entry by design, or by design does not",
+    "you declared the wrong kind of expiry (whether or not a get restarts the TTL)",
     "swap AfterWrite and AfterUse in EXPIRY",
     "swap --expire-after-write and --expire-after-use",
 );
 
-/// From the narrowest to the widest. `loosened` are the same cache as `AnyWhenFull` and as `Any`.
-pub(crate) fn bridges(model: &Model, finding: &Finding, loosened: [Model; 2]) -> Vec<Bridge> {
+/// The narrowest explanation comes first. `loosened` is the same model under `AnyWhenFull` and under `Any`.
+pub(crate) fn explanations(
+    model: &Model,
+    finding: &Finding,
+    loosened: [Model; 2],
+) -> Vec<Explanation> {
     let (calls, kind, promises) = (&finding.calls, finding.problem.kind, model.promises);
-    // If a race, a choice or a panic is needed, the cache has shown that it can do without the difference.
+    // If the failure needs a race, a `via` or a panic, the cache is right without it, so its design is not the
+    // cause.
     let is_special = |call: &Call| !call.verb.via.is_empty() || call.verb.act == Act::Panic;
     if has_threads(calls) || calls.iter().any(is_special) {
         return Vec::new();
     }
-    let mut bridges = Vec::new();
+    let mut explanations = Vec::new();
     let mut add = |is_due: bool, remedy, model: Model, calls: Vec<Call>| {
-        bridges.extend(is_due.then_some(Bridge { remedy, model, calls }));
+        explanations.extend(is_due.then_some(Explanation { remedy, model, calls }));
     };
     let mapped =
         |change: &dyn Fn(&Call) -> Vec<Call>| Vec::from_iter(calls.iter().flat_map(change));
@@ -104,10 +109,10 @@ pub(crate) fn bridges(model: &Model, finding: &Finding, loosened: [Model; 2]) ->
         mapped(&|call| vec![call.changed(Parameter::Capacity, |it| it.max(raised as u64))]);
     add(least < raised, TOO_SMALL, *model, larger);
     if !matches!(kind, Kind::Answer { .. } | Kind::State | Kind::Duty(_)) {
-        return bridges;
+        return explanations;
     }
 
-    // Where a call stands in for a use, the get that follows it makes the model agree.
+    // If the cache counts a peek as a use, a get after each peek makes the model agree.
     let looks = with_gets(|call| call.verb.act == Act::Peek);
     add(
         looks.len() > calls.len() + usize::from(last.verb.act == Act::Peek),
@@ -138,7 +143,8 @@ pub(crate) fn bridges(model: &Model, finding: &Finding, loosened: [Model; 2]) ->
     let ignoring_uses = promising(*model, Promises { uses_count: false, ..promises });
     add(kind == Kind::Duty(USES_COUNT), IGNORES_USES, ignoring_uses, calls.clone());
 
-    // A policy shows in the usual calls. A looser one allows so much that it is also tried on an overfill.
+    // A different policy shows in the basic calls. A looser policy allows so much that it must also pass an
+    // overfill.
     let is_usual = |call: &Call| {
         !call.verb.is_optional || matches!(call.verb.act, Act::List | Act::Pop | Act::Peek)
     };
@@ -161,7 +167,8 @@ pub(crate) fn bridges(model: &Model, finding: &Finding, loosened: [Model; 2]) ->
         Expiry::AfterUse(it) => {
             add(has_waits, OTHER_RENEWAL, expiring(Expiry::AfterWrite(it)), calls.clone())
         }
-        // An expiry that was not declared shows in a script that takes time. It must be seen to happen too.
+        // An undeclared expiry shows in a script that takes time. The cache must also be seen to expire an
+        // entry.
         Expiry::Never => {
             let takes_time = !is_short || last.verb.stands_for_many() || !finding.is_minimal();
             for lifetime in LIFETIMES {
@@ -175,5 +182,5 @@ pub(crate) fn bridges(model: &Model, finding: &Finding, loosened: [Model; 2]) ->
             }
         }
     }
-    bridges
+    explanations
 }
