@@ -1,11 +1,12 @@
-//! Writes the modules to paste, and records the compiler and the commit for a report's provenance.
+//! The build script. It generates the cache modules that `pick` hands to users, and records the compiler
+//! version and the commit for reports.
 
 mod modules;
 
 use std::path::Path;
 use std::process::Command;
 
-/// All that the command is built from.
+/// The sources of the `grimoire` command. An uncommitted change in any of them is noted in reports.
 const SOURCES: [&str; 9] = [
     "build",
     "src",
@@ -23,8 +24,8 @@ fn output(program: &str, arguments: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// A package carries its commit in a file. Git is asked only of our own checkout, since it would
-/// answer for any repository around us.
+/// A packaged crate has its commit in a file. Otherwise git is asked, but only if this folder is itself a
+/// checkout, because git would also answer for any enclosing repository.
 fn commit() -> Option<String> {
     if let Ok(info) = std::fs::read_to_string(".cargo_vcs_info.json") {
         return Some(

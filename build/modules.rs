@@ -1,15 +1,16 @@
-//! Writes every module that `pick` can hand to a user, so that the lab compiles and measures the same
-//! text that is pasted.
+//! Generates every cache module (`cache.rs`) that `pick` can hand to a user, so that the lab compiles and
+//! measures the same text that the user pastes.
 //!
-//! A module is `src/caches/module.rs.in`, with each `$part` taken from a `module!` block in a cache's
-//! file. A line that ends in `// if` and some flags is kept only where all of those hold. On a line
-//! of its own, that goes for the lines up to the next such, or to `// end`. A block has these parts:
+//! A module is the template `src/caches/module.rs.in`, with each `$part` filled in from a `module!` block
+//! in a cache's source file. A line that ends in `// if FLAGS` is kept only if all of those flags are true.
+//! When `// if FLAGS` stands on a line of its own, it applies to the lines up to the next such line or `//
+//! end`. A block has these parts:
 //!
-//! - `alone`, `locked` and `shared` name the cache in the registry: for one thread, behind a `Mutex`,
-//!   and for threads as it is. It has any of the three.
-//! - `each` lists caches that have the same code. The block serves for each, with its name for `$each`.
-//! - `type`, `new`, `get`, `insert` and `remove` are its code, with any of the other `PARTS`. A block
-//!   that uses the flag `bytes` also gets modules with a budget in bytes.
+//! - `alone`, `locked` and `shared` give the cache's name in the registry when it is used by one thread,
+//!   shared behind a `Mutex`, or shared without a lock. A block may have any of the three.
+//! - `each` lists caches that have the same code. The block is repeated, with each name as `$each`.
+//! - `type`, `new`, `get`, `insert` and `remove` are the cache's code, and the other `PARTS` are optional.
+//!   A block that uses the flag `bytes` also gets modules whose capacity is in bytes.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -17,7 +18,8 @@ use std::fs;
 
 const TEMPLATE: &str = include_str!("../src/caches/module.rs.in");
 
-/// All that differs in the lab's copy. `src/caches/stand_ins.rs` has what takes their place.
+/// The only differences between a user's module and the lab's copy. `src/caches/stand_ins.rs` defines the
+/// replacements.
 const STAND_INS: [(&str, &str); 6] = [
     ("Arc<[u8]>", "Value"),
     ("Instant::now()", "now()"),
@@ -43,7 +45,7 @@ const PARTS: [&str; 11] = [
 
 type Parts<'a> = HashMap<&'a str, String>;
 
-/// A Rust module for each, and the list `MODULES`.
+/// The source of a Rust module for each form of each cache, and of the list `MODULES`.
 pub fn all() -> String {
     let files = fs::read_dir("src/caches").unwrap().map(|file| file.unwrap().path());
     let has_moka = std::env::var_os("CARGO_FEATURE_MOKA").is_some();
@@ -150,7 +152,7 @@ fn source(parts: &Parts<'_>, holds: &dyn Fn(&str) -> bool) -> String {
     ] {
         text = text.replace(name, if holds(flag) { with } else { without });
     }
-    // What was left out leaves gaps.
+    // Remove the blank lines that omitted parts leave behind.
     let mut lines = Vec::from_iter(text.lines().map(str::trim_end));
     lines.dedup_by(|line, before| line.is_empty() && before.is_empty());
     let is_closed =

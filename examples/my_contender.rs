@@ -1,4 +1,5 @@
-//! A Grimoire from outside the lab, checked by one call and entered by another.
+//! Shows how to add your own Grimoire to the lab. One call checks it in a test, and another call adds it to
+//! the `grimoire` command as a contender.
 //!
 //! ```text
 //! cargo test --example my_contender
@@ -23,7 +24,7 @@ fn main() -> ExitCode {
 
 #[test]
 fn it_follows_the_rules() {
-    // `grimoire_check::check::<TwoMaps>()` goes much further, and wants `--release`.
+    // `grimoire_check::check::<TwoMaps>()` checks far more, and is best run with `--release`.
     grimoire_check::Plan::new().smaller_world().calls(500_000).check::<TwoMaps>().unwrap();
 }
 
@@ -33,12 +34,12 @@ struct TwoMaps {
     clock: u64,
     /// Each spell, and its last use.
     spells: HashMap<String, (Spell, u64), LabHasher>,
-    /// By power and last use.
+    /// The spells that can be evicted, ordered by power and then by last use.
     unbound: BTreeMap<(u64, u64), String>,
 }
 
 impl TwoMaps {
-    /// Changes a spell and keeps its place in the order right.
+    /// Changes a spell, and updates its place in the eviction order.
     fn edit(&mut self, name: &str, is_use: bool, change: impl FnOnce(&mut Spell)) -> Option<Spell> {
         let (spell, used) = self.spells.get_mut(name)?;
         let listed = self.unbound.remove(&(spell.power, *used));

@@ -1,4 +1,4 @@
-//! Counts what a piece of code allocates.
+//! A global allocator that counts the bytes that a piece of code allocates, and the time spent allocating.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use grimoire_trace::files::IS_PROBING;
 
-/// The system allocator, able to count. A program of your own needs it for `pick` to measure
-/// memory and for `hunt` to find leaks; see [`run_with`](crate::run_with).
+/// The system allocator, with counters. Make it the `#[global_allocator]` of your program, so that `pick`
+/// can measure memory and `hunt` can find leaks. See [`run_with`](crate::run_with).
 ///
-/// While nothing is being counted, as during every timing, it adds two reads.
+/// While nothing is being counted, as in every benchmark, it adds only two memory reads to an allocation.
 #[derive(Debug)]
 pub struct CountingAllocator;
 
@@ -28,15 +28,15 @@ pub struct Heap {
 
 /// What the allocator does on this thread besides allocating.
 #[derive(Clone, Copy)]
-enum Duty {
+enum Mode {
     Idle,
     Counting(Heap),
-    /// The time spent inside it so far.
+    /// The time spent inside the allocator so far.
     Timing(Duration),
 }
 
 thread_local! {
-    static DUTY: Cell<Duty> = const { Cell::new(Duty::Idle) };
+    static MODE: Cell<Mode> = const { Cell::new(Mode::Idle) };
 }
 
 static IS_TOTALLED: AtomicBool = AtomicBool::new(false);
@@ -44,12 +44,13 @@ static TOTAL: AtomicIsize = AtomicIsize::new(0);
 
 static IS_FAILURE_FATAL: AtomicBool = AtomicBool::new(false);
 
-/// In place of Rust's abort. It takes [`CountingAllocator`].
+/// Makes a failed allocation exit with an error message instead of aborting. It needs
+/// [`CountingAllocator`].
 pub fn exit_when_an_allocation_fails() {
     IS_FAILURE_FATAL.store(true, Ordering::Relaxed);
 }
 
-/// It allocates nothing.
+/// Reports that the address space has run out, and exits, without allocating.
 pub fn exit_for_lack_of_room() -> ! {
     let mut stderr = std::io::stderr().lock();
     _ = stderr
@@ -65,29 +66,29 @@ fn checked(pointer: *mut u8) -> *mut u8 {
     pointer
 }
 
-/// How many more bytes are allocated than at the first call, by all threads. From then on each
-/// allocation is slower, so a program that calls this must time nothing.
+/// The growth of the heap, over all threads, since the first call of this function. That first call slows
+/// every later allocation, so a program that calls it must not time anything.
 pub fn growth_of_all_threads() -> isize {
     IS_TOTALLED.store(true, Ordering::SeqCst);
     TOTAL.load(Ordering::SeqCst)
 }
 
-/// The nanoseconds that `work` takes, less those that it spends in [`CountingAllocator`].
+/// The nanoseconds that `work` takes, not counting the time that it spends in [`CountingAllocator`].
 pub fn time_outside_allocator(work: &mut dyn FnMut()) -> u64 {
-    DUTY.set(Duty::Timing(Duration::ZERO));
+    MODE.set(Mode::Timing(Duration::ZERO));
     let start = Instant::now();
     work();
     let elapsed = start.elapsed();
-    let Duty::Timing(inside) = DUTY.replace(Duty::Idle) else { panic!("duties do not nest") };
+    let Mode::Timing(inside) = MODE.replace(Mode::Idle) else { panic!("measurements do not nest") };
     elapsed.saturating_sub(inside).as_nanos() as u64
 }
 
 impl Heap {
     /// Runs `work`, and adds what it allocates on this thread.
     pub fn count<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        DUTY.set(Duty::Counting(*self));
+        MODE.set(Mode::Counting(*self));
         let result = work();
-        let Duty::Counting(heap) = DUTY.replace(Duty::Idle) else { panic!("duties do not nest") };
+        let Mode::Counting(heap) = MODE.replace(Mode::Idle) else { panic!("measurements do not nest") };
         *self = heap;
         result
     }
@@ -95,7 +96,7 @@ impl Heap {
     /// Within `count`, the bytes that are `live` so far.
     #[inline]
     pub fn live_now() -> isize {
-        if let Duty::Counting(heap) = DUTY.get() { heap.live } else { 0 }
+        if let Mode::Counting(heap) = MODE.get() { heap.live } else { 0 }
     }
 
     /// Whether [`CountingAllocator`] is this program's allocator.
@@ -111,19 +112,19 @@ fn watched<T>(freed: usize, allocated: usize, work: impl FnOnce() -> T) -> T {
     if IS_TOTALLED.load(Ordering::Relaxed) {
         TOTAL.fetch_add(allocated as isize - freed as isize, Ordering::Relaxed);
     }
-    match DUTY.get() {
-        Duty::Idle => work(),
-        Duty::Counting(mut heap) => {
+    match MODE.get() {
+        Mode::Idle => work(),
+        Mode::Counting(mut heap) => {
             heap.live += allocated as isize - freed as isize;
             heap.peak = heap.peak.max(heap.live);
             heap.allocations += u64::from(allocated > 0);
-            DUTY.set(Duty::Counting(heap));
+            MODE.set(Mode::Counting(heap));
             work()
         }
-        Duty::Timing(before) => {
+        Mode::Timing(before) => {
             let start = Instant::now();
             let result = work();
-            DUTY.set(Duty::Timing(before + start.elapsed()));
+            MODE.set(Mode::Timing(before + start.elapsed()));
             result
         }
     }

@@ -1,4 +1,4 @@
-//! The engine's promises about memory, which an allocator can count exactly.
+//! Tests what grimoire-cache promises about allocations and memory, by counting them with an allocator.
 
 use grimoire_cache::cache::Weight;
 use grimoire_cache::{Cache, GdsfCache, LearningCache, Tournament, WeightedCache};
@@ -9,7 +9,8 @@ use grimoire_lab::internals::Heap;
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-/// The most allocations for storage of another size: five vectors, and four boxes for what is under way.
+/// The most allocations that resizing the storage makes: five vectors, and four boxes for the move in
+/// progress.
 const A_REBUILD: u64 = 9;
 
 fn any_calls(book: &mut Tournament, capacity: u64) {

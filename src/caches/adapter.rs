@@ -1,5 +1,5 @@
-//! Adapts a cache from one expression for each call. `published/` uses this file too, so it needs
-//! nothing of the lab.
+//! The `adapter!` macro, which implements the checker's and the benchmark's traits for a cache from one
+//! expression per call. `published/` includes this file too, so it must not import anything from the lab.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
@@ -15,7 +15,7 @@ pub trait Key: Hash + Ord + Clone + Send + Sync + 'static {}
 
 impl<K: Hash + Ord + Clone + Send + Sync + 'static> Key for K {}
 
-/// The calls that a race makes, on keys of any type. `PlainCache` takes only numbers.
+/// The calls that a benchmark makes, on keys of any type. `PlainCache` takes only numbers as keys.
 pub trait Keyed<K>: 'static {
     fn with_capacity(capacity: usize) -> Self;
 
@@ -25,7 +25,8 @@ pub trait Keyed<K>: 'static {
 
     fn take(&mut self, key: &K) -> Option<u64>;
 
-    /// With this, an LRU cache can count charges, and so play a Grimoire's work of one power.
+    /// Lets an LRU cache count down charges, so that it can run Grimoire workloads that have only one
+    /// power.
     fn get_mut(&mut self, _: &str) -> Option<&mut u64>
     where
         K: Borrow<str>,
@@ -35,26 +36,26 @@ pub trait Keyed<K>: 'static {
     }
 }
 
-/// What an entry weighs, given its value.
-pub trait Scale: Clone + Default + Send + Sync + 'static {
+/// How an entry's weight follows from its value.
+pub trait WeightRule: Clone + Default + Send + Sync + 'static {
     const IS_WEIGHTED: bool = true;
 
     fn weight(value: u64) -> u64;
 }
 
-/// For a capacity in entries.
+/// Every entry weighs 1, so the capacity is a number of entries.
 #[derive(Clone, Default)]
 pub struct Counted;
 
-/// For a benchmark in bytes, where the value is the size.
+/// The value is the weight. It is for benchmarks with a capacity in bytes.
 #[derive(Clone, Default)]
 pub struct BySize;
 
-/// For a check, where the value must also tell one put from another.
+/// The low bits of the value are the weight. It is for checks, where values must also tell puts apart.
 #[derive(Clone, Default)]
 pub struct ByLowBits;
 
-impl Scale for Counted {
+impl WeightRule for Counted {
     const IS_WEIGHTED: bool = false;
 
     fn weight(_: u64) -> u64 {
@@ -62,13 +63,13 @@ impl Scale for Counted {
     }
 }
 
-impl Scale for BySize {
+impl WeightRule for BySize {
     fn weight(value: u64) -> u64 {
         value
     }
 }
 
-impl Scale for ByLowBits {
+impl WeightRule for ByLowBits {
     fn weight(value: u64) -> u64 {
         weight_of(value).into()
     }
@@ -79,14 +80,14 @@ pub struct Listing {
     pub name: &'static str,
     pub about: &'static str,
     pub type_path: &'static str,
-    /// It is raced unasked only under a budget in bytes.
+    /// Whether `pick` includes the cache by default only when the capacity is in bytes.
     pub is_for_bytes: bool,
-    /// As `cargo add` takes it.
+    /// The arguments to `cargo add` that install the cache.
     pub package: &'static str,
 }
 
-/// The type may name `K` and the scale `W`. A key is owned in `put` and `load`, and borrowed elsewhere.
-/// In `load`, the value is a loader that gives a `Result`.
+/// The cache's type may use the key type `K` and the weight rule `W`. The key is owned in `put` and `load`,
+/// and borrowed elsewhere. In `load`, the value is a loader function that returns a `Result`.
 macro_rules! adapter {
     (
         $name:ident: $type:ty, $policy:ident from $least:literal,
@@ -97,9 +98,9 @@ macro_rules! adapter {
         $(keys => $keys:expr;)? $(duplicate => $duplicate:expr;)? $(load => $load:expr;)?
         $(settle => $settle:expr;)? $(most_held => $most_held:expr;)? $(invariants => $invariants:expr;)?
     ) => {
-        pub struct $name<K: Key = u64, W: Scale = Counted>($type, W);
+        pub struct $name<K: Key = u64, W: WeightRule = Counted>($type, W);
 
-        impl<K: Key, W: Scale> Keyed<K> for $name<K, W> {
+        impl<K: Key, W: WeightRule> Keyed<K> for $name<K, W> {
             fn with_capacity($capacity: usize) -> Self {
                 Self($new, W::default())
             }
@@ -129,7 +130,7 @@ macro_rules! adapter {
             })?
         }
 
-        impl<K: grimoire_check::Number, W: Scale> grimoire_check::PlainCache for $name<K, W> {
+        impl<K: grimoire_check::Number, W: WeightRule> grimoire_check::PlainCache for $name<K, W> {
             const POLICY: grimoire_check::Policy = grimoire_check::Policy::$policy;
             const LEAST_CAPACITY: usize = $least;
             const WEIGHTED: bool = W::IS_WEIGHTED;
@@ -215,10 +216,10 @@ macro_rules! adapter {
 }
 pub(crate) use adapter;
 
-/// For an `adapter!` on a type whose clone is the same cache.
+/// Implements `SharedCache` for an `adapter!` on a type whose clones are handles to the same cache.
 macro_rules! shared {
     ($name:ident) => {
-        impl<K: grimoire_check::Number, W: Scale> grimoire_check::SharedCache for $name<K, W> {
+        impl<K: grimoire_check::Number, W: WeightRule> grimoire_check::SharedCache for $name<K, W> {
             fn handle(&self) -> Self {
                 Self(self.0.clone(), W::default())
             }
@@ -227,8 +228,8 @@ macro_rules! shared {
 }
 pub(crate) use shared;
 
-/// What a cache puts into `module.rs.in`, to make its modules to paste. `build/modules.rs` reads that
-/// as text, and tells what each part is.
+/// Holds the code with which a cache fills in the template `module.rs.in`. It expands to nothing:
+/// `build/modules.rs` reads the block as text, and documents its parts.
 macro_rules! module {
     ($($parts:tt)*) => {};
 }

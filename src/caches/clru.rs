@@ -1,4 +1,4 @@
-//! The clru crate.
+//! The adapter and the module to paste for the clru crate.
 
 use clru::{CLruCache, CLruCacheConfig, WeightScale};
 use grimoire_check::LabHasher;
@@ -15,7 +15,7 @@ pub const LISTING: Listing = Listing {
 
 struct Weighter<W>(W);
 
-impl<K, W: Scale> WeightScale<K, u64> for Weighter<W> {
+impl<K, W: WeightRule> WeightScale<K, u64> for Weighter<W> {
     fn weight(&self, _: &K, &value: &u64) -> usize {
         (W::weight(value) - 1).try_into().unwrap_or(usize::MAX)
     }
@@ -27,7 +27,7 @@ adapter! {
         let config = CLruCacheConfig::new(capacity.clamp(1, usize::MAX / 2).try_into().unwrap());
         CLruCache::with_config(config.with_hasher(HASHER).with_scale(Weighter(W::default())))
     };
-    // It keeps the old value of a key whose new one it refuses.
+    // When clru refuses a key's new value, it keeps the old value, so the key is removed here.
     put => cache.put_with_weight(key, value).map_err(|(refused, _)| cache.pop(&refused));
     get => cache.get(key);
     remove => cache.pop(key);
@@ -49,7 +49,7 @@ module! {
         struct BySize; // if bytes
 
         impl clru::WeightScale<String, $Entry> for BySize { // if bytes
-            // clru adds 1 for each entry. // if bytes
+            // clru adds 1 to the weight of each entry. // if bytes
             fn weight(&self, _key: &String, $entry: &$Entry) -> usize { // if bytes
                 $size - 1 // if bytes
             } // if bytes
@@ -62,7 +62,7 @@ module! {
     get => $entries.get(key).cloned()
     insert =>
         $entries.put(key.to_owned(), $entry); // if !bytes
-        // It refuses only a value that is larger than its capacity. // if bytes
+        // clru refuses only a value that is larger than the whole capacity. // if bytes
         let _ = $entries.put_with_weight(key.to_owned(), $entry); // if bytes
     remove => $entries.pop(key);
 }

@@ -1,4 +1,4 @@
-//! The plain caches of our own crate.
+//! The adapters and the modules to paste for the plain (key-value) caches of our own crate, grimoire-cache.
 
 use grimoire_cache::cache::Weight;
 use grimoire_check::LabHasher;
@@ -9,7 +9,7 @@ const PACKAGE: &str = "grimoire-cache --path PATH/TO/CLONE/impls/grimoire";
 
 pub const CACHE: Listing = Listing {
     name: "Cache",
-    about: "our cache, at one priority",
+    about: "our LRU cache, with all entries at the same priority",
     type_path: "grimoire_cache::Cache",
     is_for_bytes: false,
     package: PACKAGE,
@@ -17,7 +17,7 @@ pub const CACHE: Listing = Listing {
 
 pub const WEIGHTED_CACHE: Listing = Listing {
     name: "WeightedCache",
-    about: "our cache with weights",
+    about: "our LRU cache with weighted entries",
     type_path: "grimoire_cache::WeightedCache",
     is_for_bytes: true,
     package: PACKAGE,
@@ -25,7 +25,7 @@ pub const WEIGHTED_CACHE: Listing = Listing {
 
 pub const GDSF_CACHE: Listing = Listing {
     name: "GdsfCache",
-    about: "our cache that prefers small entries, and those that are used often",
+    about: "our cache that prefers to keep small and frequently used entries",
     type_path: "grimoire_cache::GdsfCache",
     ..WEIGHTED_CACHE
 };
@@ -37,7 +37,7 @@ pub const LEARNING_CACHE: Listing = Listing {
     ..CACHE
 };
 
-/// They differ in their ways in, and in whether they keep an order.
+/// An adapter for one of our caches. They differ only in how an entry is inserted and how keys are listed.
 macro_rules! ours {
     (
         $name:ident, $policy:ident, |$cache:ident, $key:ident, $value:ident| $put:expr,

@@ -1,4 +1,5 @@
-//! The hashlink crate. Its calls are the same in the versions that `published/` pins.
+//! The adapter and the module to paste for the hashlink crate. The adapter also fits the other versions of
+//! hashlink that `published/` checks.
 
 use grimoire_check::LabHasher;
 

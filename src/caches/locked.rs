@@ -1,4 +1,4 @@
-//! Caches for one thread, shared behind a `Mutex`. Each call takes the lock once.
+//! Makes a single-threaded cache shareable by putting it behind a `Mutex`. Each call takes the lock once.
 
 use std::sync::{Arc, Mutex};
 
@@ -6,11 +6,11 @@ use super::adapter::*;
 use super::{grimoire_cache, lru};
 
 pub const CACHE: Listing =
-    Listing { name: "Cache-mutex", about: "our cache, behind a Mutex", ..grimoire_cache::CACHE };
+    Listing { name: "Cache-mutex", about: "our LRU cache, behind a Mutex", ..grimoire_cache::CACHE };
 
 pub const WEIGHTED_CACHE: Listing = Listing {
     name: "WeightedCache-mutex",
-    about: "our cache with weights, behind a Mutex",
+    about: "our LRU cache with weighted entries, behind a Mutex",
     ..grimoire_cache::WEIGHTED_CACHE
 };
 
@@ -38,7 +38,8 @@ impl<C> Locked<C> {
     }
 }
 
-/// With the calls that a race makes. The others are checked without the lock.
+/// Only the calls that a benchmark makes are offered. The other calls are checked on the cache without its
+/// lock.
 impl<C: grimoire_check::PlainCache> grimoire_check::PlainCache for Locked<C> {
     const POLICY: grimoire_check::Policy = C::POLICY;
     const LEAST_CAPACITY: usize = C::LEAST_CAPACITY;

@@ -1,4 +1,4 @@
-//! The lru crate.
+//! The adapter and the module to paste for the lru crate.
 
 use grimoire_check::LabHasher;
 
@@ -39,7 +39,7 @@ module! {
     locked => lru-mutex
     type => lru::LruCache<String, $Entry, RandomState>
     new =>
-        // `with_hasher` would allocate the whole capacity ahead.
+        // `with_hasher` would allocate the whole capacity in advance.
         let mut entries = Entries::unbounded_with_hasher(hasher);
         entries.resize(CAPACITY.try_into().expect("it is not 0"));
     get => $entries.get(key).cloned()

@@ -1,4 +1,5 @@
-//! The modules to paste: as text for a user, and as code that the lab runs. `build/modules.rs` writes both.
+//! The cache modules that `pick` offers, each both as text for the user to paste and as compiled code that
+//! the lab measures. `build/modules.rs` generates both.
 
 use std::time::Duration;
 
@@ -6,33 +7,34 @@ use compact_str::CompactString;
 use grimoire_check::internals::{Access, AccessKind, Handle, fold};
 use grimoire_common::words::count;
 
-use super::stand_ins::{Constants, Stored, Value, capacity, max_size, now, shards, ttl};
+use super::stand_ins::{Constants, ValueInfo, Value, capacity, max_size, now, shards, ttl};
 
-/// One cache of the registry, in one of its forms.
+/// One form of a built-in cache: sized in entries or bytes, with or without a TTL, and shared or not.
 pub struct Module {
     pub cache: &'static str,
     pub in_bytes: bool,
     pub expires: bool,
     pub is_shared: bool,
-    /// Its constants are still to be filled in.
+    /// The module's text, with placeholders for its constants.
     source: &'static str,
     /// The same, with a limit on the size of a value.
     limited_source: &'static str,
-    /// What the lab's box around it takes of the heap.
+    /// The heap bytes of the box in which the lab keeps the cache. They are not counted as the cache's
+    /// memory.
     pub boxed_size: usize,
-    new: fn() -> Box<dyn Running + Send>,
+    new: fn() -> Box<dyn ModuleCache + Send>,
 }
 
-/// The calls of a module. Those that find a value tell what was stored.
-pub trait Running {
-    fn get(&mut self, key: &str) -> Option<Stored>;
+/// The methods of a compiled module. A lookup returns the size and expiry of the value that it finds.
+pub trait ModuleCache {
+    fn get(&mut self, key: &str) -> Option<ValueInfo>;
 
-    fn insert(&mut self, key: &str, value: Stored);
+    fn insert(&mut self, key: &str, value: ValueInfo);
 
     fn remove(&mut self, key: &str);
 
-    /// `None` if it had to load.
-    fn get_or_load(&mut self, key: &str, value: Stored) -> Option<Stored> {
+    /// Returns `None` on a miss, after inserting `value`.
+    fn get_or_load(&mut self, key: &str, value: ValueInfo) -> Option<ValueInfo> {
         let found = self.get(key);
         if found.is_none() {
             self.insert(key, value);
@@ -40,8 +42,8 @@ pub trait Running {
         found
     }
 
-    /// The same cache, for another thread.
-    fn handle(&self) -> Option<Box<dyn Running + Send>> {
+    /// A handle to the same cache for another thread, if the cache can be shared.
+    fn handle(&self) -> Option<Box<dyn ModuleCache + Send>> {
         None
     }
 }
@@ -49,23 +51,23 @@ pub trait Running {
 macro_rules! running {
     (alone) => { running!(Cache, Cache::new(), 0); };
     (shared) => {
-        running!(Arc<Cache>, Arc::new(Cache::new()), size_of::<[usize; 3]>(), fn handle(&self) -> Option<Box<dyn Running + Send>> {
+        running!(Arc<Cache>, Arc::new(Cache::new()), size_of::<[usize; 3]>(), fn handle(&self) -> Option<Box<dyn ModuleCache + Send>> {
             Some(Box::new(Arc::clone(self)))
         });
     };
     ($type:ty, $new:expr, $more:expr $(, $handle:item)?) => {
         pub const BOXED_SIZE: usize = size_of::<Cache>() + $more;
 
-        pub fn start() -> Box<dyn Running + Send> {
+        pub fn start() -> Box<dyn ModuleCache + Send> {
             Box::new($new)
         }
 
-        impl Running for $type {
-            fn get(&mut self, key: &str) -> Option<Stored> {
+        impl ModuleCache for $type {
+            fn get(&mut self, key: &str) -> Option<ValueInfo> {
                 Cache::get(self, key).map(Value::stored)
             }
 
-            fn insert(&mut self, key: &str, value: Stored) {
+            fn insert(&mut self, key: &str, value: ValueInfo) {
                 Cache::insert(self, key, Value::new(value));
             }
 
@@ -73,7 +75,7 @@ macro_rules! running {
                 Cache::remove(self, key);
             }
 
-            fn get_or_load(&mut self, key: &str, value: Stored) -> Option<Stored> {
+            fn get_or_load(&mut self, key: &str, value: ValueInfo) -> Option<ValueInfo> {
                 let mut is_hit = true;
                 let served = Cache::get_or_load(self, key, || {
                     is_hit = false;
@@ -89,7 +91,7 @@ macro_rules! running {
 
 pub use self::written::MODULES;
 
-#[allow(unused_imports, reason = "the lab's values are no `Arc`s")]
+#[allow(unused_imports, reason = "the lab's copy does not keep its values in `Arc`s")]
 mod written {
     use crate::caches::module::*;
 
@@ -98,25 +100,26 @@ mod written {
 
 /// A module with its constants.
 #[derive(Clone, Copy)]
-pub struct Filled {
+pub struct ConfiguredModule {
     pub module: &'static Module,
     pub constants: Constants,
 }
 
-impl Filled {
-    pub fn start(self) -> Box<dyn Running + Send> {
+impl ConfiguredModule {
+    pub fn start(self) -> Box<dyn ModuleCache + Send> {
         self.install();
         (self.module.new)()
     }
 
-    /// Under a budget, a value that is larger than all of it is never stored.
+    /// Sets the constants for this thread. A value that is larger than a whole budget in bytes is never
+    /// stored.
     fn install(self) {
         let budget = self.module.in_bytes.then_some(self.constants.capacity);
         let max_size = self.constants.max_size.into_iter().chain(budget).min();
         Constants { max_size, ..self.constants }.install();
     }
 
-    /// `cache.rs`. The `package` is as `cargo add` takes it.
+    /// The text of `cache.rs`. `package` holds the arguments for `cargo add`.
     pub fn text(self, package: &str) -> String {
         let Self { module, constants: Constants { capacity, max_size, ttl, shards } } = self;
         let literal = |number: u128| count(number).replace(',', "_");
@@ -137,10 +140,10 @@ impl Filled {
             .replace("{shards}", &shards.to_string())
     }
 
-    /// A handle for each thread, to be timed. Nothing expires meanwhile.
+    /// A handle to one cache for each thread of a benchmark. The TTL is so long that nothing expires.
     pub fn handles(mut self, threads: usize) -> Vec<Handle<Access<CompactString>>> {
         self.constants.ttl = Duration::from_secs(86_400);
-        let playing = |mut cache: Box<dyn Running + Send>| -> Handle<_> {
+        let playing = |mut cache: Box<dyn ModuleCache + Send>| -> Handle<_> {
             Box::new(move |accesses| {
                 self.install();
                 accesses.iter().fold(0, |checksum, it| fold(checksum, access(&mut *cache, it)))
@@ -153,8 +156,8 @@ impl Filled {
 }
 
 /// Gives the length of the value that was found, or 0.
-fn access(cache: &mut dyn Running, Access { kind, key, size }: &Access<CompactString>) -> u64 {
-    let (value, mut found) = (Stored { len: *size as usize, expiry: u64::MAX }, None);
+fn access(cache: &mut dyn ModuleCache, Access { kind, key, size }: &Access<CompactString>) -> u64 {
+    let (value, mut found) = (ValueInfo { len: *size as usize, expiry: u64::MAX }, None);
     match kind {
         AccessKind::Read => found = cache.get_or_load(key, value),
         AccessKind::Look => found = cache.get(key),

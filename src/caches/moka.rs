@@ -1,4 +1,4 @@
-//! The moka crate's `sync::Cache`.
+//! The adapter and the module to paste for `sync::Cache` of the moka crate.
 
 use grimoire_check::LabHasher;
 use moka::sync::Cache;
@@ -7,7 +7,7 @@ use super::adapter::*;
 
 pub const LISTING: Listing = Listing {
     name: "moka",
-    about: "a published crate for threads, whose policy counts uses",
+    about: "a published thread-safe crate, whose policy tracks how often each key is used",
     type_path: "moka::sync::Cache",
     is_for_bytes: false,
     package: "moka@0.12 --features sync",
@@ -32,7 +32,7 @@ module! {
     alone => moka
     shared => moka
     constants =>
-        /// moka evicts after about this many inserts, unless threads outrun it. // if shared
+        /// moka is made to evict after this many inserts, since busy threads can outrun its own schedule. // if shared
         const BATCH: usize = 64; // if shared
     type => moka::sync::Cache<String, $Entry, RandomState>
     items =>
@@ -41,14 +41,14 @@ module! {
         } // if bytes
     fields => inserts: AtomicUsize, // if shared
     new =>
-        // moka evicts in batches, and between two of them it holds more than this.
+        // moka evicts in batches, and between two batches it holds more than this capacity.
         let entries = moka::sync::Cache::builder()
             .max_capacity(CAPACITY as u64)
             .weigher(|_key, $entry| weight($entry)) // if bytes
             .build_with_hasher(hasher);
     values => inserts: AtomicUsize::new(0),
     again =>
-        // A `get` that missed again would count as a second request.
+        // moka would count a second missed `get` as a second request for the key.
         let is_held = self.entries.contains_key(key);
         let held = if is_held { self.get(key) } else { None };
     get => $entries.get(key)

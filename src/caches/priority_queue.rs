@@ -1,6 +1,7 @@
-//! A Grimoire as one would write it on the priority-queue crate.
+//! A Grimoire built in the obvious way on the priority-queue crate.
 //!
-//! `compare` takes it for an anchor, so the calls that are timed use no code of the library.
+//! `compare` uses it as an anchor: a baseline whose speed does not change with our code. So the calls that
+//! are timed must use no code from grimoire-cache.
 
 use std::cmp::Reverse;
 
@@ -104,7 +105,7 @@ impl Grimoire for Queue {
         self.edit(name, |rank| {
             rank.charges -= 1;
             left = Some(rank.charges);
-            // One that is about to go need not move first.
+            // A spell that is about to be removed need not be moved in the queue first.
             if rank.charges > 0 {
                 rank.last_used = now;
             }

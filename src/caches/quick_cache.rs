@@ -1,4 +1,5 @@
-//! The quick_cache crate, for one thread and for several.
+//! The adapters and the modules to paste for the quick_cache crate's single-threaded and thread-safe
+//! caches.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ pub const LISTING: Listing = Listing {
 
 pub const SYNC: Listing = Listing {
     name: "quick_cache-sync",
-    about: "a published crate for threads, in shards, whose policy resists scans",
+    about: "a published thread-safe, sharded crate, whose policy resists scans",
     type_path: "quick_cache::sync::Cache",
     ..LISTING
 };
@@ -25,8 +26,8 @@ pub const SYNC: Listing = Listing {
 #[derive(Clone)]
 struct Weighter<W>(W);
 
-// The limits on a weight and on the capacity keep its sums from overflowing.
-impl<K, W: Scale> quick_cache::Weighter<K, u64> for Weighter<W> {
+// The limits on a weight and on the capacity keep quick_cache's sums from overflowing.
+impl<K, W: WeightRule> quick_cache::Weighter<K, u64> for Weighter<W> {
     fn weight(&self, _: &K, &value: &u64) -> u64 {
         W::weight(value).min(1 << 40)
     }
@@ -54,7 +55,7 @@ adapter! {
     get => cache.get(key).as_ref();
     remove => cache.remove(key).map(|(_, value)| value);
     len => cache.len();
-    // Each shard rounds up, and there are up to four for each core.
+    // Each shard rounds its capacity up, and there are up to four shards for each core.
     most_held => capacity + 4 * std::thread::available_parallelism().map_or(1, usize::from).next_power_of_two();
 }
 shared!(QuickCacheSync);
@@ -64,7 +65,7 @@ module! {
     shared => quick_cache-sync
     uses => use quick_cache::UnitWeighter; // if !bytes
     constants =>
-        /// More shards let more threads in at once, and get fewer hits. // if shared
+        /// More shards let more threads use the cache at once, but lower the hit ratio. // if shared
         const SHARDS: usize = {shards}; // if shared
     type =>
         quick_cache::unsync::Cache<String, $Entry, BySize, RandomState> // if bytes !shared

@@ -1,4 +1,4 @@
-//! The schnellru crate.
+//! The adapter and the module to paste for the schnellru crate.
 
 use grimoire_check::LabHasher;
 use schnellru::{ByLength, LruMap};

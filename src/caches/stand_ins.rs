@@ -1,5 +1,5 @@
-//! What the lab's copy of a module has in place of its constants, its values and the clock. With these,
-//! one copy serves every capacity, allocates no values, and runs on a log's time.
+//! Replacements for the constants, the values and the clock in the lab's copy of a module. With these, one
+//! compiled copy serves every capacity, allocates no values, and follows the log's timestamps.
 
 use std::cell::Cell;
 use std::sync::LazyLock;
@@ -15,31 +15,32 @@ pub struct Constants {
 
 /// What the lab knows of a value.
 #[derive(Clone, Copy)]
-pub struct Stored {
+pub struct ValueInfo {
     pub len: usize,
-    /// In the log's microseconds.
+    /// When the value expires, in microseconds on the log's clock.
     pub expiry: u64,
 }
 
-/// The values that are alive. Each thread counts those that it makes and drops.
+/// Totals over the values that have not been dropped. Each thread counts the values that it creates and
+/// drops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Alive {
+pub struct LiveValues {
     pub values: i128,
     pub bytes: i128,
-    /// What they would take of the heap.
+    /// The heap bytes that real values of these sizes would take.
     pub heap: i128,
 }
 
 thread_local! {
     static CONSTANTS: Cell<Constants> =
         const { Cell::new(Constants { capacity: 0, max_size: None, ttl: Duration::ZERO, shards: 1 }) };
-    /// The log's time, and when what is stored now expires. Without it, the clock is the real one.
+    /// The log's current time, and the expiry of a value stored now. With `None`, the real clock is used.
     static MOMENT: Cell<Option<(u64, u64)>> = const { Cell::new(None) };
-    static ALIVE: Cell<Alive> = const { Cell::new(Alive { values: 0, bytes: 0, heap: 0 }) };
+    static ALIVE: Cell<LiveValues> = const { Cell::new(LiveValues { values: 0, bytes: 0, heap: 0 }) };
 }
 
 impl Constants {
-    /// For the modules that this thread makes and calls from now on.
+    /// Sets the constants of all modules that this thread creates or calls from now on.
     pub fn install(self) {
         CONSTANTS.set(self);
     }
@@ -55,7 +56,7 @@ pub fn is_past(expiry: u64) -> bool {
 }
 
 #[inline]
-pub fn alive() -> Alive {
+pub fn alive() -> LiveValues {
     ALIVE.get()
 }
 
@@ -84,15 +85,15 @@ pub fn now() -> Instant {
     MOMENT.get().map_or_else(Instant::now, |(now, _)| *START + Duration::from_micros(now))
 }
 
-/// As large as an `Arc<[u8]>`, and counted as alive until it is dropped. So is each clone, which is
-/// right between two calls, when a cache has one copy of each value.
-pub struct Value(Stored);
+/// Stands in for an `Arc<[u8]>`, and has the same size. Each clone counts as a live value until it is
+/// dropped. The count is therefore right between calls, when a cache has one copy of each value.
+pub struct Value(ValueInfo);
 
 /// The two counts that an `Arc` keeps before its contents.
 const COUNTS: usize = 2 * size_of::<usize>();
 
-impl Alive {
-    /// With one more value of this length or, for a `sign` of -1, one fewer.
+impl LiveValues {
+    /// The totals after adding a value of this length or, if `sign` is -1, after removing one.
     #[inline]
     pub fn with(self, sign: i128, len: usize) -> Self {
         let heap = COUNTS as u128 + (len as u128).next_multiple_of(align_of::<usize>() as u128);
@@ -106,13 +107,13 @@ impl Alive {
 
 impl Value {
     #[inline]
-    pub fn new(stored: Stored) -> Self {
+    pub fn new(stored: ValueInfo) -> Self {
         ALIVE.set(alive().with(1, stored.len));
         Self(stored)
     }
 
     #[inline]
-    pub fn stored(self) -> Stored {
+    pub fn stored(self) -> ValueInfo {
         self.0
     }
 

@@ -1,4 +1,5 @@
-//! Puts together what `replay` says of a log.
+//! Computes the answer of `grimoire replay`: chooses the capacities, replays the caches, and collects the
+//! sentences that go with the figures.
 
 use std::sync::Arc;
 
@@ -14,12 +15,12 @@ use crate::report::units::bytes;
 use crate::report::{curve, sizing};
 use crate::results::Point as Stored;
 
-/// In the search for a capacity that keeps a cache within the one that is asked.
+/// How many events may be replayed to find a setting that keeps a cache within the requested capacity.
 const EFFORT: usize = 4_000_000;
-/// The short table has so many capacities below the one past which more memory buys little.
+/// The short table shows this many capacities below the point where more memory stops helping.
 const SMALLER_ROWS: usize = 6;
 
-/// How much will be shown. The rest need not be replayed.
+/// How much of the answer is shown. Capacities that are not shown need not be replayed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
     ShortTable,
@@ -27,7 +28,7 @@ pub(super) enum Detail {
     Whole,
 }
 
-pub(super) struct Answering<'a> {
+pub(super) struct ReplayJob<'a> {
     pub question: &'a Question,
     pub trace: &'a Arc<Trace>,
     /// The caches that the user wants beside LRU.
@@ -37,7 +38,7 @@ pub(super) struct Answering<'a> {
     pub detail: Detail,
 }
 
-impl Answering<'_> {
+impl ReplayJob<'_> {
     pub fn answer(&self, progress: Progress<'_>) -> Result<Outcome<Answer>> {
         let Self { question, trace, headroom, .. } = *self;
         let curve = &question.curve(trace, progress)?;
@@ -80,7 +81,7 @@ impl Answering<'_> {
         if self.detail == Detail::Whole { answer.points.clone() } else { answer.short_table() }
     }
 
-    /// Whether it would help to know the real cache's.
+    /// Whether the real cache's capacity is unknown, and would let the replay be checked against the log.
     fn lacks_own_capacity(&self) -> bool {
         let Question { ignores_recorded, server_capacity, .. } = self.question;
         !ignores_recorded && server_capacity.or(self.trace.own_capacity()).is_none()
@@ -90,7 +91,7 @@ impl Answering<'_> {
         let points = curve.at(&self.question.capacities)?;
         answer.lead.extend(curve::recorded(&Vec::from_iter(points.iter().map(stored))));
         if self.lacks_own_capacity() && answer.warning.is_none() {
-            answer.lead.extend(sizing::if_its_own(&points));
+            answer.lead.extend(sizing::none_matches_the_log(&points));
         }
         Ok(points)
     }
@@ -98,7 +99,7 @@ impl Answering<'_> {
     fn for_the_target(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
         let (found, words) = self.question.search(self.trace, curve)?.expect("there is a target");
         answer.lead.push(words);
-        let check = " To check the replay against that, pass --server-capacity.";
+        let check = " To check the replay against that hit ratio, pass the real cache's size as --server-capacity.";
         let check = if self.lacks_own_capacity() { check } else { "" };
         answer.remarks.extend(curve::recorded(&[stored(&found.point)]).map(|words| words + check));
         if self.trace.server() != Server::None {
@@ -108,7 +109,8 @@ impl Answering<'_> {
         Ok(Vec::from_iter(found.is_reached.then_some(found.point)))
     }
 
-    /// The whole curves. The short table is in bytes, if the log has sizes.
+    /// The hit ratio at all sizes, when no capacity or target is given. The short table is in bytes if the
+    /// log has sizes.
     fn survey(&self, curve: &Curve<'_>, answer: &mut Answer) -> Result<Vec<Point>> {
         let in_bytes = curve.whole_in_bytes()?;
         let (mut points, other) = match self.detail {
@@ -122,7 +124,7 @@ impl Answering<'_> {
             None => ceiling,
         };
         if answer.warning.is_none() {
-            let check = sizing::where_it_is_reached(&points).filter(|_| self.lacks_own_capacity());
+            let check = sizing::size_that_matches_the_log(&points).filter(|_| self.lacks_own_capacity());
             let recorded = curve::recorded(&[stored(&ceiling)]);
             answer.lead.extend(recorded.map(|words| words + &check.unwrap_or_default()));
             answer.lead.extend(sizing::outlook(knee.as_ref(), &last));
@@ -148,11 +150,11 @@ impl Answering<'_> {
         let wants_others = headroom || (question.is_open() && !trace.is_of_a_cache_server());
         let wants_memory = question.target.is_some() && trace.server() == Server::None;
         if !trace.is_plain_lru() || !(wants_others || wants_memory || !named.is_empty()) {
-            let remark = "A plain cache plays no trace with powers or charges.";
+            let remark = "The caches of --impl were not replayed, because a plain cache cannot replay a log that has powers or charges.";
             answer.remarks.extend((!named.is_empty()).then(|| remark.to_owned()));
             return Ok(());
         }
-        // The curve's rule, so that the columns can be compared.
+        // Treat sizes as the LRU curve does, so that the columns can be compared.
         let needs_every_byte = trace.needs_every_byte();
         let traffic =
             &Arc::new(Traffic { needs_every_byte, ..Traffic::new(trace, question.max_size) });
@@ -163,12 +165,12 @@ impl Answering<'_> {
             let name = if in_bytes { "WeightedCache" } else { "Cache" };
             let served = replays.at(registry.find(name).expect("it is ours"), first.capacity)?;
             let (unknown, what) = match first.bytes {
-                Some(_) => (0, "with its keys and values"),
-                None => (served.most_held * VALUE_BYTES, "and then the bytes of its values"),
+                Some(_) => (0, "including its keys and values"),
+                None => (served.most_held * VALUE_BYTES, "not counting the values, whose sizes the log does not give"),
             };
             let memory = served.memory_bytes.unwrap_or(0).saturating_sub(unknown);
             answer.lead.push(format!(
-                "A {name} of that size takes up to {}, {what}.",
+                "A {name} of that capacity uses up to {} of memory, {what}.",
                 bytes(memory as f64)
             ));
             answer.memory_bytes = Some(memory);
@@ -183,7 +185,7 @@ impl Answering<'_> {
             contenders.add(replays, entry, asked)?;
         }
         let Contenders { untried, remarks, .. } = contenders;
-        // A lead at a size that the short table leaves out helps nobody.
+        // Mention a better policy only at a capacity that the table shows.
         let shown = self.shown(answer);
         answer.remarks.extend(wants_others.then(|| curve::headroom(&shown, &untried)));
         answer.remarks.extend(remarks);

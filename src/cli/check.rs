@@ -1,3 +1,6 @@
+//! `grimoire check`: tests caches against a reference model, and prints each bug as a short script of
+//! calls.
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,53 +18,56 @@ use super::output::{Status, remark, say, with_progress};
 use super::promises::PlainFlags;
 use super::values::parse_seconds;
 use crate::caches::Registry;
-use crate::exec::{self, Foreign};
+use crate::exec::{self, ExternalCache};
 use crate::files::script::read_all;
 use crate::files::{self, Lines, label, replace_files};
 use crate::heap::Heap;
-use crate::hunt::leftovers::Leftovers;
+use crate::hunt::leak_check::LeakCheck;
 use crate::pick::room::ensure_address_space;
 use crate::pick::trials::run_checks;
 
-/// libFuzzer's own default is 4096.
+/// The largest fuzzer input that is read. libFuzzer's own default limit is 4096 bytes.
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;
-/// A finding of this many calls will take all the time for shrinking, so it is announced first.
+/// Shrinking a failing script of this many calls takes all the allowed time, so the failure is announced
+/// first.
 const LONG_FINDING: usize = 5000;
 const TIME_FOR_A_RACE: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub(super) struct Check {
-    /// Check a program that reads calls and flushes answers, as `grimoire run -` does
+    /// Check a program that reads one call per line and flushes each answer, as `grimoire run -` does
     #[arg(long, value_name = "COMMAND", group = "cache", value_parser = parse_command)]
     exec: Option<String>,
     /// Check the `class Grimoire` of a .ts or .js file; needs Node 22.18 or later
     #[arg(long, value_name = "FILE", group = "cache")]
     class: Option<PathBuf>,
-    /// Check one implementation, or one seeded fault [default: the whole roster]
+    /// Check only this cache, or this deliberately faulty Grimoire [default: our caches and yours]
     #[arg(long = "impl", value_name = "NAME", group = "cache")]
     implementation: Option<String>,
-    /// Where the swarm scripts start
+    /// The seed for the random scripts of calls
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How long the whole check takes, shrinking aside
+    /// How many seconds to search for a bug; shrinking a failing script takes extra time
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     seconds: Duration,
-    /// Write the first finding's script to a file; if an --artifact passes, its script is written, but over no old file
+    /// Write the first failing script to this file; for an --artifact that passes, write its script unless
+    /// the file exists
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Play only this script; one with threads is played for three seconds
+    /// Run only this script; a script with threads is repeated for three seconds, to catch a race condition
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds"])]
     script: Option<PathBuf>,
-    /// Play only this input of `cargo fuzz run differential`, or of a target that calls fuzz_plain
+    /// Run only this input file from `cargo fuzz run differential`, or from a fuzz target that calls
+    /// fuzz_plain
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds", "script", "exec", "class"])]
     artifact: Option<PathBuf>,
-    /// Play only scripts for several threads [default for a shared cache: half of the time]
+    /// Run only multi-threaded scripts [default: a thread-safe cache spends half of the time on them]
     #[arg(long, conflicts_with_all = ["script", "artifact", "exec", "class"])]
     only_threads: bool,
-    /// How long to wait for each answer of a program
+    /// How many seconds to wait for each answer from the program of --exec or --class
     #[arg(long, value_name = "S", default_value = "5", value_parser = parse_timeout)]
     timeout: Duration,
-    /// How long to shrink a finding
+    /// How many seconds to spend on making a failing script shorter
     #[arg(long, value_name = "S", default_value = "10", value_parser = parse_seconds)]
     shrink_seconds: Duration,
     #[command(flatten)]
@@ -85,17 +91,17 @@ enum Job {
 }
 
 enum Outcome {
-    /// With what it passed.
+    /// Holds a description of what was tested.
     Passed(String),
-    /// The same for one script, which is called this.
+    /// The cache passed a single script. Holds what to call the script in messages, and its calls.
     PassedScript(&'static str, Vec<Call>),
-    /// With the reason.
+    /// Holds the reason.
     NotChecked(String),
     Wrong(Finding),
 }
 
 impl Job {
-    /// A script is for one kind of cache.
+    /// Fails if the job is for another kind of cache than this model describes.
     fn suits(&self, model: &Model) -> Result<(), String> {
         match self {
             Self::Script(calls) => model.admits_all(calls),
@@ -106,7 +112,7 @@ impl Job {
         }
     }
 
-    /// It is never `Wrong`: a finding is yet to be shrunk.
+    /// Never returns `Outcome::Wrong`. A bug is returned as the error, and has yet to be shrunk.
     fn play(&self, cache: &mut dyn CacheUnderTest) -> Result<Outcome, Finding> {
         Ok(match self {
             Self::Everything(plan) => {
@@ -115,14 +121,14 @@ impl Job {
                     return Ok(Outcome::Passed(coverage.to_string()));
                 }
                 Outcome::NotChecked(format!(
-                    "it answers so slowly that it got through only {} of swarm scripts, and a pass takes {LEAST_CALLS}; --seconds allows more time",
+                    "it answers so slowly that it got through only {} of the random scripts, and a pass needs {LEAST_CALLS} calls; raise --seconds to allow more time",
                     plural(coverage.calls(), "call")
                 ))
             }
             Self::Threads(plan) => Outcome::Passed(plan.search_on_threads(cache)?.to_string()),
             Self::Script(calls) => match replay_until_a_race_shows(cache, calls)? {
                 Some(verb) => {
-                    Outcome::NotChecked(format!("the script calls {verb}, which it does not offer"))
+                    Outcome::NotChecked(format!("the script calls {verb}, which this cache does not offer"))
                 }
                 None => Outcome::PassedScript("the script", calls.clone()),
             },
@@ -161,15 +167,15 @@ impl Check {
             {
                 bail!("{name} was not checked");
             }
-            say("Nothing found. That is no proof: a contender's hidden state is not enumerated.")?;
+            say("No bug was found. That does not prove a cache correct, because the check cannot try every internal state.")?;
             // The user's own contenders come last.
             if let (Some(_), Some((name, Outcome::PassedScript(_, calls)))) =
                 (&self.artifact, outcomes.last())
             {
                 say(format_args!(
-                    "This build has no sanitizer. If one stopped the fuzzer, go by its report; --save with a new file writes the script that {name} played."
+                    "This build has no sanitizer, so if a sanitizer stopped the fuzzer, trust the sanitizer's report. To get the script that {name} ran, pass --save with the name of a new file."
                 ))?;
-                // An old one may hold the finding that has since been mended.
+                // An existing file may hold the script of a bug that has since been fixed, so it is kept.
                 if self.save.as_ref().is_some_and(|path| !path.exists()) {
                     self.save(calls)?;
                 }
@@ -184,9 +190,9 @@ impl Check {
         let Some(path) = &self.save else { return Ok(()) };
         if calls.iter().all(Call::is_well_formed) {
             replace_files(&[(path, to_text(calls))])?;
-            say(format_args!("The script is {}", label(path)))?;
+            say(format_args!("The script was saved as {}", label(path)))?;
         } else {
-            say("No script is saved, since a script cannot hold a bad argument.")?;
+            say("No script was saved, because the failing calls have an invalid argument, which a script file cannot express.")?;
         }
         Ok(())
     }
@@ -202,14 +208,14 @@ impl Check {
             if let Job::Script(calls) = &job {
                 ensure!(
                     !calls.iter().all(Call::is_new),
-                    "the script has no calls that a program answers"
+                    "the script has only `new` calls, so the program would have nothing to answer"
                 );
                 if let Some(call) = calls.iter().find(|it| it.largest_number() > MAX_FOREIGN_NUMBER)
                 {
-                    bail!("`{call}` has a number above 2^53 - 1, the limit for a program");
+                    bail!("`{call}` has a number above 2^53 - 1, the largest that an external program is expected to handle");
                 }
             }
-            let mut program = Foreign::new(command, self.plain.model(), self.timeout)?;
+            let mut program = ExternalCache::new(command, self.plain.model(), self.timeout)?;
             job.suits(&program.model()).map_err(|cause| anyhow!("{name}: {cause}"))?;
             let outcome = self.work(&name, &mut program, &job);
             if let Some(why) = &program.unusable {
@@ -237,15 +243,16 @@ impl Check {
             .collect())
     }
 
-    /// A script that passed may still leave memory behind, as a fuzzer's sanitizer may have seen.
+    /// Looks for a memory leak in a script that passed. A fuzzer's sanitizer may have saved the input for
+    /// that reason.
     fn with_leaks(&self, contender: &Contender, outcome: Outcome) -> Outcome {
         let Outcome::PassedScript(what, calls) = &outcome else { return outcome };
         if self.artifact.is_some() && !Heap::is_counted() {
             return Outcome::NotChecked(
-                "its answers are right, but finding a leak takes grimoire_lab::CountingAllocator as the #[global_allocator]".to_owned(),
+                "its answers are right, but the search for leaks needs grimoire_lab::CountingAllocator as the #[global_allocator]".to_owned(),
             );
         }
-        let cache = &mut Leftovers::new(contender);
+        let cache = &mut LeakCheck::new(contender);
         match (!has_threads(calls)).then(|| replay(cache, calls, Limit::default())) {
             Some(Err(finding)) => {
                 Outcome::Wrong(shrunk(cache, finding.found_by(what), self.shrink_seconds))
@@ -272,7 +279,7 @@ impl Check {
             if finding.calls().len() >= LONG_FINDING {
                 let (at, time) = (count(finding.calls().len()), self.shrink_seconds);
                 remark(format_args!(
-                    "{name} goes wrong at call {at} of {}. Shrinking for up to {time:?}.",
+                    "{name} fails at call {at} of {}. Looking for a shorter failing script, for up to {time:?}.",
                     finding.origin
                 ));
             }
@@ -281,7 +288,7 @@ impl Check {
     }
 }
 
-/// A script with threads fails only in some plays.
+/// Repeats a script that has threads, because a race condition shows only in some runs.
 fn replay_until_a_race_shows(
     cache: &mut dyn CacheUnderTest,
     calls: &[Call],

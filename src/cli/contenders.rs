@@ -1,4 +1,4 @@
-//! The other caches that `replay` shows beside LRU.
+//! Replays the other caches whose hit ratios `grimoire replay` shows beside LRU's.
 
 use grimoire_common::threads::{on_all_cores, on_threads};
 
@@ -7,7 +7,8 @@ use crate::replay::{Outcome, Replays};
 use crate::report::curve::better_policy;
 use crate::results::{Point, Served};
 
-/// Unasked, a cache plays at most this many events over all capacities, or that many if threads can share it.
+/// The most events, over all capacities, to replay on a cache that the user did not ask for: for a
+/// single-threaded cache, and for a thread-safe cache.
 const EVENTS_UNASKED: (usize, usize) = (20_000_000, 2_000_000);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,9 +20,9 @@ pub(super) enum Asked {
 
 pub(super) struct Contenders<'a, 'b> {
     pub points: &'a mut [Point],
-    /// Those that the log was too long to play at every capacity.
+    /// The caches that were skipped at some capacities, because the log is too long.
     pub untried: Vec<&'b str>,
-    /// Why a figure is missing otherwise.
+    /// Any other reasons why a figure is missing.
     pub remarks: Vec<String>,
 }
 
@@ -33,7 +34,8 @@ impl<'b> Contenders<'_, 'b> {
             _ => entry.is_usual(points[at].in_bytes, false),
         };
         let mut places = Vec::from_iter((0..points.len()).filter(suits));
-        // A cache for threads takes far longer, so it is played only if it could change the answer.
+        // A thread-safe cache takes far longer to replay, so it is skipped once another cache has beaten
+        // LRU.
         let most = match entry.is_shared() {
             true if better_policy(points).is_some() => 0,
             true => EVENTS_UNASKED.1,
@@ -43,7 +45,7 @@ impl<'b> Contenders<'_, 'b> {
             self.untried.push(name);
             places = Vec::from_iter((1..=most).map(|it| places[it * places.len() / (most + 1)]));
         } else if asked == Asked::ByName && places.len() < points.len() {
-            self.remarks.push(format!("{name} takes a capacity only in entries."));
+            self.remarks.push(format!("{name} has no figure for a capacity in bytes, because it takes only a capacity in entries."));
         }
         let trace = &replays.traffic.trace;
         let room = |point: &Point| point.capacity.saturating_sub(trace.reserved(point.in_bytes));
@@ -58,7 +60,7 @@ impl<'b> Contenders<'_, 'b> {
         let given =
             |served: &Outcome<Option<Served>>| Some(served.as_ref().ok()?.as_ref()?.capacity);
         if places.iter().zip(&all).any(|(&at, it)| given(it) != Some(room(&points[at]))) {
-            self.remarks.push(format!("{name} can hold more than its capacity. It is given less, so that it keeps within each one here, and has no figure where it cannot."));
+            self.remarks.push(format!("{name} can hold more than its capacity. It was therefore configured with less than each capacity shown, and has no figure where no setting kept it within the capacity."));
         }
         for (at, served) in places.into_iter().zip(all) {
             self.points[at].contender_hits.extend(served?.map(|it| (name.to_owned(), it.hits[0])));

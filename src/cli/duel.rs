@@ -1,3 +1,6 @@
+//! `grimoire duel`: finds the cheapest winning and the most expensive losing equipment for an RPG fight, or
+//! plays one fight.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -17,12 +20,13 @@ const MAX_NOTES: usize = 5;
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct Duel {
-    /// The puzzle's input, with the lines Hit Points:, Damage: and Armor:
+    /// A file that describes the boss, with the lines Hit Points:, Damage: and Armor:
     boss_file: Option<PathBuf>,
-    /// The boss, in place of a file
+    /// The boss's three numbers, instead of a boss file
     #[arg(long, value_name = "HP,DAMAGE,ARMOR", conflicts_with = "boss_file", allow_hyphen_values = true, value_parser = parse_boss)]
     boss: Option<Fighter>,
-    /// The shop, laid out as the puzzle's is [default: the boss file's, or the standard one]
+    /// A file with the shop's tables of weapons, armor and rings [default: the shop in the boss file, or
+    /// else the standard shop]
     #[arg(long, value_name = "FILE")]
     shop: Option<PathBuf>,
     /// The player's hit points
@@ -31,16 +35,16 @@ pub(super) struct Duel {
     /// How many rings the player can wear
     #[arg(long, value_name = "N", default_value_t = Shop::STANDARD_RING_SLOTS)]
     ring_slots: usize,
-    /// Play one fight, with these items
+    /// Play one fight in which the player has these items
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', conflicts_with_all = ["damage", "armor"])]
     items: Vec<String>,
-    /// Play one fight, with this damage
+    /// Play one fight in which the player has this damage
     #[arg(long, value_name = "N")]
     damage: Option<u64>,
-    /// The armor for that fight [default: 0]
+    /// The player's armor in the fight of --damage [default: 0]
     #[arg(long, value_name = "N", requires = "damage")]
     armor: Option<u64>,
-    /// Draw damage against armor, with the wins and costs, as SVG
+    /// Write an SVG map that shows, for each damage and armor, who wins and the lowest price
     #[arg(long, value_name = "FILE", conflicts_with_all = ["items", "damage"])]
     map: Option<PathBuf>,
     /// Print a JSON object
@@ -95,7 +99,7 @@ impl Duel {
                 .take(MAX_NOTES)
                 .for_each(|note| remark(format_args!("note: {note}")));
             if let Some(more @ 1..) = sheet.notes.len().checked_sub(MAX_NOTES) {
-                remark(format_args!("note: so it is with {}", plural(more, "more row")));
+                remark(format_args!("note: a number was also read as part of the name in {}", plural(more, "more row")));
             }
             anyhow::Ok(sheet)
         };
@@ -110,11 +114,11 @@ impl Duel {
             let other =
                 if self.shop == self.boss_file { std::mem::take(&mut sheet) } else { read(path)? };
             let items = other.items.with_context(|| {
-                format!("{}: there is no shop in it, so no weapon", label(path))
+                format!("{}: there is no shop in it; expected a heading such as \"Weapons: Cost Damage Armor\"", label(path))
             })?;
             sheet = Sheet { boss: sheet.boss.or(other.boss), items: Some(items), ..sheet };
         } else if sheet.items.is_some() {
-            remark("The boss file has a shop, which is used.");
+            remark("The boss file has a shop, which is used instead of the standard shop.");
         }
         let boss = self
             .boss
@@ -141,7 +145,7 @@ impl Duel {
             |loadout: &Loadout| shop.items_of(loadout).map(|item| &*item.name).collect::<Vec<_>>();
         if self.json {
             let [cheapest_win, dearest_loss] = [answers.cheapest_win, answers.dearest_loss].map(|answer| {
-                answer.map(|way| json!({ "cost": way.cost(), "damage": way.damage(), "armor": way.armor(), "items": names(&way) }))
+                answer.map(|loadout| json!({ "cost": loadout.cost(), "damage": loadout.damage(), "armor": loadout.armor(), "items": names(&loadout) }))
             });
             let answers = json!({ "cheapest_win": cheapest_win, "dearest_loss": dearest_loss, "loadouts": shop.count_loadouts() });
             return say(format_args!("{answers:#}"));
@@ -149,7 +153,7 @@ impl Duel {
         let loadouts = Some(shop.count_loadouts()).filter(|&loadouts| loadouts < u64::MAX);
         say(format_args!("Boss: {}.", stats(boss)))?;
         say(format_args!(
-            "Player: {}, and {}.",
+            "Player: {}, with a choice of {}.",
             plural(self.hit_points, "hit point"),
             loadouts
                 .map_or("over 10^19 loadouts".to_owned(), |loadouts| plural(loadouts, "loadout"))
@@ -159,12 +163,12 @@ impl Duel {
             ("Dearest loss", answers.dearest_loss, "no loadout loses"),
         ] {
             match answer {
-                Some(way) => say(format_args!(
+                Some(loadout) => say(format_args!(
                     "{label}: {}, with {} (damage {}, armor {}).",
-                    way.cost(),
-                    names(&way).join(", "),
-                    way.damage(),
-                    way.armor()
+                    loadout.cost(),
+                    names(&loadout).join(", "),
+                    loadout.damage(),
+                    loadout.armor()
                 )),
                 None => say(format_args!("{label}: none; {otherwise}.")),
             }?;

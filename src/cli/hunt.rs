@@ -1,3 +1,5 @@
+//! `grimoire hunt`: searches for cliffs, which are patterns of calls that make a cache slow, pause or leak.
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -18,22 +20,22 @@ use crate::results::CliffKind;
 
 #[derive(Args)]
 pub(super) struct Hunt {
-    /// Hunt one implementation, or one seeded cliff [default: the whole roster]
+    /// Search only this cache, or this Grimoire with a deliberate cliff [default: our caches and yours]
     #[arg(long = "impl", value_name = "NAME")]
     implementation: Option<String>,
-    /// How long to hunt each contender
+    /// How many seconds to search each cache
     #[arg(long, value_name = "S", default_value = "30", value_parser = parse_seconds)]
     seconds: Duration,
-    /// Stop after this many patterns, if the time is not up before
+    /// Stop after this many patterns of calls, even if there is time left
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     patterns: Option<u64>,
-    /// Exit with 1 only for these kinds of cliff; the others are still shown [default: all]
+    /// Exit with 1 only for these kinds of cliff; other kinds are still shown [default: all]
     #[arg(long, value_name = "KIND,KIND", value_delimiter = ',', ignore_case = true, value_parser = one_of::<CliffKind>())]
     kind: Vec<CliffKind>,
-    /// Where the patterns start
+    /// The seed for the random patterns of calls
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Write a script for each cliff into this folder
+    /// For each cliff found, write a script of calls that shows it into this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
     /// Print a JSON array, with an object for each cliff
@@ -59,13 +61,13 @@ impl Hunt {
         if !Heap::is_counted() {
             remark(
                 "warning: without grimoire_lab::CountingAllocator as the #[global_allocator], \
-                 leaks are not looked for, and a pause may be the allocator's",
+                 the hunt cannot find leaks, and may blame the cache for a pause of the allocator",
             );
         }
         let (mut objects, mut untried, mut status) = (Vec::new(), Vec::new(), Status::Fine);
         for entry in chosen {
             let contender = &match entry.origin {
-                // Without any optional call in which it has a bug.
+                // Leave out any optional call in which the published crate has a bug.
                 Origin::Published => trials::check(entry, false, self.seed, true).1,
                 _ => entry.contender.clone(),
             };
@@ -93,13 +95,13 @@ impl Hunt {
                 status = if fails { Status::Wrong } else { status };
                 let (words, mut object) = (cliffs::words(cliff), json!(cliff));
                 object["contender"] = contender.name().into();
-                let pardon = if fails { "" } else { ", which --kind lets pass" };
-                lines.push(format!("  {}{pardon}: {words}", cliff.kind));
+                let note = if fails { "" } else { " (not in --kind, so not a failure)" };
+                lines.push(format!("  {}{note}: {words}", cliff.kind));
                 if let Some(folder) = &self.save {
                     let stem = contender.name().replace(|c: char| !c.is_alphanumeric(), "-");
                     let path = folder.join(format!("{stem}-{number}-{}.txt", cliff.kind));
                     replace_files(&[(&path, script_text(&words, &calls))])?;
-                    lines.push(format!("    The script is {}", label(&path)));
+                    lines.push(format!("    The script was saved as {}", label(&path)));
                     object["script"] = path.to_string_lossy().into();
                 }
                 objects.push(object);
@@ -112,7 +114,7 @@ impl Hunt {
         }
         if !untried.is_empty() {
             let why = format!(
-                "there was no time for a single pattern on {}; give it more --seconds",
+                "there was no time for a single pattern of calls on {}; raise --seconds",
                 untried.join(", ")
             );
             ensure!(status == Status::Wrong, why);

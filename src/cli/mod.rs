@@ -1,4 +1,4 @@
-//! The `grimoire` command: a thin file for each subcommand.
+//! The `grimoire` command: parses the arguments and runs a subcommand. Each subcommand has its own file.
 
 mod answering;
 mod check;
@@ -35,41 +35,44 @@ struct Arguments {
     command: Command,
 }
 
-const AFTER_HELP: &str = "A file named - is standard input. The exit status is 0 if all is well, \
-                          1 if a contender is wrong, slower or has a cliff, or a target is not reached, and 2 for bad input or usage, or if noise leaves a comparison open.";
+const AFTER_HELP: &str = "A file named - is standard input.\n\nExit status:\n  0  All is well.\n  \
+    1  A cache has a bug, has become slower, has a slow call, pause or leak, or cannot reach the target hit ratio.\n  \
+    2  The input or usage is bad, or the timings are too noisy for `compare` to decide.";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Check and measure the contenders, and say which to ship
+    /// Check and benchmark the competing caches, and say which to ship
     Pick(pick::Pick),
-    /// Hold the contenders, or a program of yours, against the rules
+    /// Look for bugs, by testing a cache in Rust or in another language against a reference model
     Check(check::Check),
-    /// Search for the calls that make a contender slow, pause or leak
+    /// Search for cliffs: patterns of calls that make a cache slow, pause or leak memory
     Hunt(hunt::Hunt),
-    /// Play a script, and print an answer for each call
+    /// Run a script of calls on a cache, and print the answer to each call
     Run(run::Run),
-    /// Show a trace's hit ratio by capacity, or the capacity that reaches a target
+    /// Replay a log of requests, to show the hit ratio at each capacity or the capacity that reaches a
+    /// target
     Replay(replay::Replay),
     /// Draw the report again from a saved results.json
     Report(report::Redraw),
-    /// Show what became worse or better between two saved runs
+    /// Compare two saved runs of `pick`, and show the regressions and improvements
     Compare(compare::Compare),
-    /// Measure how soon the checker catches each seeded fault, or the hunt each seeded cliff
+    /// Measure how quickly `check` finds each deliberately planted bug, or `hunt` each planted cliff
     Faults(faults::Faults),
-    /// Find the cheapest loadout that beats a boss and the dearest that loses, or play one fight
+    /// For an RPG fight, find the cheapest equipment that wins and the most expensive that loses, or play
+    /// one fight
     Duel(duel::Duel),
 }
 
-/// Runs the `grimoire` command on this program's arguments, with more contenders on its roster.
+/// Runs the `grimoire` command on this program's arguments, with your caches added to the built-in caches.
 ///
-/// A [`PlainCache`](crate::PlainCache) is entered with [`Contender::plain`]. A name that another
-/// contender has is refused.
+/// To add a [`PlainCache`](crate::PlainCache), use [`Contender::plain`]. The command fails if two
+/// contenders have the same name.
 ///
 /// ```no_run
 /// use grimoire_lab::{Contender, CountingAllocator};
 /// # type Mine = grimoire_cache::Slab;
 ///
-/// // Without it, memory is not measured.
+/// // Without this allocator, memory is not measured.
 /// #[global_allocator]
 /// static ALLOCATOR: CountingAllocator = CountingAllocator;
 ///
@@ -80,7 +83,8 @@ enum Command {
 pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        // It quotes what was typed.
+        // The error quotes the user's input, so it goes through `remark`, which replaces control
+        // characters.
         Err(error) if error.use_stderr() => {
             remark(error.to_string().trim_end());
             return ExitCode::from(2);
@@ -103,7 +107,7 @@ fn dispatch(command: Command, guests: impl IntoIterator<Item = Contender>) -> Re
     let seeded = faults
         .chain(cliffs)
         .chain([seeded::control()])
-        .chain(seeded::with_leftovers())
+        .chain(seeded::leak_examples())
         .map(|it| Entry::new(Origin::Seeded, it));
     let guests = guests.into_iter().map(|it| Entry::new(Origin::Guest, it));
     let registry = &Registry::with(guests.chain(seeded))?;

@@ -1,4 +1,4 @@
-//! What the subcommands print, and how they end.
+//! Printing, progress display and exit statuses, shared by all subcommands.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -15,7 +15,7 @@ use crate::report::printable;
 pub(super) enum Status {
     Fine = 0,
     Wrong = 1,
-    /// It could not tell. Bad input has the same status.
+    /// The result is inconclusive. Bad input has the same status.
     InDoubt = 2,
 }
 
@@ -23,7 +23,7 @@ pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 
-/// A line of results. A reader that has left does not change the exit status.
+/// Prints a line of results to standard output. A closed pipe is not an error.
 pub(super) fn say(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{}", printable(&line.to_string())) {
         Err(error) if !is_closed_pipe(&error) => Err(error).context("cannot write the output"),
@@ -31,17 +31,18 @@ pub(super) fn say(line: impl Display) -> Result<()> {
     }
 }
 
-/// A line that is not a result.
+/// Prints a note, a warning or an error to standard error.
 pub(super) fn remark(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
-/// Shows `message`, and then whatever `work` says of its progress. It shows only on a terminal.
+/// Runs `work` with a spinner, which shows `message` and then the progress that `work` reports. The spinner
+/// appears only on a terminal.
 pub(super) fn with_progress<T>(message: &str, work: impl FnOnce(Progress<'_>) -> T) -> T {
     let style = ProgressStyle::with_template("{elapsed:>3} {spinner} {wide_msg}");
     let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
     let bar = bar.with_message(message.to_owned()).with_finish(ProgressFinish::AndClear);
-    // A redraw a second does not disturb a timing.
+    // One redraw per second is too rare to disturb a benchmark.
     bar.enable_steady_tick(Duration::from_secs(1));
     work(&|message| bar.set_message(message.to_owned()))
 }

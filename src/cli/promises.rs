@@ -1,4 +1,4 @@
-//! The flags that say what a foreign plain cache promises.
+//! The flags of `check --exec` that describe how a key-value cache in another language is meant to behave.
 
 use std::time::Duration;
 
@@ -8,36 +8,38 @@ use grimoire_check::internals::{GRIMOIRE, Model, POLICIES, Promises, plain_model
 use grimoire_check::{Expiry, Policy};
 
 #[derive(Args)]
-#[command(next_help_heading = "A plain cache in another language")]
+#[command(next_help_heading = "A plain (key-value) cache in another language")]
 pub(super) struct PlainFlags {
-    /// The program of --exec is a plain cache, which takes put, get, remove and len
+    /// The program of --exec is a key-value cache with the calls put, get, remove and len, and not a
+    /// Grimoire
     #[arg(long, requires = "exec")]
     plain: bool,
-    /// Which entries it keeps [default: lru]
+    /// The eviction policy that the cache must follow [default: lru]
     #[arg(long, requires = "plain", ignore_case = true, value_parser = policy_parser())]
     policy: Option<Policy>,
-    /// The least capacity that it is given [default: 1]
+    /// The smallest capacity to test the cache with [default: 1]
     #[arg(long, value_name = "N", requires = "plain")]
     least_capacity: Option<u16>,
-    /// The most that it holds at capacity n, such as n+7 or 2n [default: n]
+    /// The most that the cache may hold at capacity n, such as n+7 or 2n [default: n]
     #[arg(long, value_name = "BOUND", requires = "plain", value_parser = parse_bound)]
     most_held: Option<Bound>,
-    /// Its capacity is a budget, and an entry weighs its value modulo 2^32
+    /// The capacity limits the total weight of the entries, and an entry's weight is its value modulo 2^32
     #[arg(long, requires = "plain")]
     weighted: bool,
-    /// It ignores gets of a new entry by design, as FIFO, random eviction and the original 2Q do
+    /// By design, a get does not protect a new entry from eviction, as in FIFO, random eviction and the
+    /// original 2Q
     #[arg(long, requires = "plain")]
     ignores_uses: bool,
     /// An entry expires this long after it was stored, such as 50ms
     #[arg(long, value_name = "TIME", requires = "plain", value_parser = humantime::parse_duration)]
     expire_after_write: Option<Duration>,
-    /// An entry expires this long after it was last stored or got
+    /// An entry expires this long after it was last stored or read
     #[arg(long, value_name = "TIME", requires = "plain", conflicts_with = "expire_after_write")]
     #[arg(value_parser = humantime::parse_duration)]
     expire_after_use: Option<Duration>,
 }
 
-/// So many times the capacity, and so many more.
+/// `Bound(a, b)` is `a` times the capacity, plus `b`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Bound(usize, usize);
 
@@ -49,7 +51,7 @@ fn parse_bound(text: &str) -> Result<Bound, &'static str> {
         let more = if more.is_empty() { 0 } else { more.strip_prefix('+')?.parse().ok()? };
         (times > 0).then_some(Bound(times, more))
     };
-    read().ok_or("expected a multiple of the capacity n, with any more added: n+7, 2n or 2n+1")
+    read().ok_or("expected a multiple of the capacity n, plus an optional constant, such as n+7, 2n or 2n+1")
 }
 
 fn policy_parser() -> impl TypedValueParser<Value = Policy> {

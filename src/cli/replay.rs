@@ -1,3 +1,6 @@
+//! `grimoire replay`: shows a log's hit ratio at each capacity, or finds the capacity that reaches a
+//! target.
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +10,7 @@ use grimoire_common::words::plural;
 use grimoire_trace::{Options, Trace};
 use serde_json::{Value, json};
 
-use super::answering::{Answering, Detail};
+use super::answering::{ReplayJob, Detail};
 use super::output::{Status, remark, say, with_progress};
 use super::size_flags::SizeFlags;
 use super::values::READING;
@@ -19,21 +22,22 @@ use crate::report::answer::Answer;
 
 #[derive(Args)]
 pub(super) struct Replay {
-    /// The trace, in one file or several: plain, gzip, zstd or xz
+    /// The log of requests, in one file or several: uncompressed, gzip, zstd or xz
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
     sizes: SizeFlags,
-    /// Show every count, with the optimum and what other policies get
+    /// Show all counts, the optimal (Belady) hit ratio, and the hit ratios of policies other than LRU
     #[arg(long)]
     headroom: bool,
-    /// Also show the hits of these plain caches [default: those that your own main entered]
+    /// Also show the hit ratios of these key-value caches [default: the caches that your program passes to
+    /// run_with]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
     implementations: Vec<String>,
     /// Print a JSON array, with an object for each capacity
     #[arg(long)]
     json: bool,
-    /// Also draw the curves, as index.html in this folder
+    /// Also chart the hit ratio by capacity, as index.html in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten, next_help_heading = READING)]
@@ -48,16 +52,16 @@ impl Replay {
             named.extend(registry.listed().filter(is_usual).cloned());
         }
         if let Some(name) = named.iter().find(|it| !it.takes(false)).map(Entry::name) {
-            bail!("{name} is a Grimoire, and all of those get the same hits");
+            bail!("--impl takes plain caches, and {name} is a Grimoire; every Grimoire gets the hit ratio that replay shows by default");
         }
         if let Some(folder) = &self.out {
-            let cause = "holds a report of pick, which this would spoil; pass another --out";
+            let cause = "holds a report of pick, whose index.html would be overwritten; pass another --out";
             ensure!(!folder.join("results.json").exists(), "{} {cause}", label(folder));
             make_folder(folder)?;
             ensure_writable(&folder.join("index.html"), &self.files)?;
         }
         let (question, mut options) = (self.sizes.question(&self.options), self.options.clone());
-        // Other caches than the curve's need the text of every key.
+        // The LRU curve needs only numbered keys, but the other caches need the text of every key.
         let needs_modules = self.headroom || !named.is_empty() || question.capacities.is_empty();
         options.enough = needs_modules.then_some(usize::MAX);
         let trace = with_progress("reading", |progress| {
@@ -74,7 +78,7 @@ impl Replay {
             (false, _) => Detail::Whole,
         };
         let (question, named, headroom) = (&question, &named, self.headroom);
-        let answering = Answering { question, trace: &trace, named, registry, headroom, detail };
+        let answering = ReplayJob { question, trace: &trace, named, registry, headroom, detail };
         let answer = match with_progress("replaying", |progress| answering.answer(progress))? {
             Ok(answer) => answer,
             Err(broken_guest) => {
@@ -97,7 +101,7 @@ impl Replay {
         if let Some(folder) = self.out.filter(|_| !answer.points.is_empty()) {
             let page = folder.join("index.html");
             replace_files(&[(&page, answer.page(&about, &account))])?;
-            remark(format_args!("The curves are in {}.", label(&page)));
+            remark(format_args!("The charts are in {}.", label(&page)));
         }
         Ok(if answer.points.is_empty() { Status::Wrong } else { Status::Fine })
     }

@@ -1,3 +1,5 @@
+//! `grimoire report`, which redraws a report from a saved run, and the writing of a report's files.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -37,7 +39,8 @@ impl Redraw {
     }
 }
 
-/// Prints the verdict, and writes the report's files. The results are among those if they `are_new`.
+/// Prints the verdict, and writes the report's files. `results.json` is written only if the results
+/// `are_new`.
 pub(super) fn publish(results: &Results, are_new: bool, folder: &Path) -> Result<()> {
     let verdict = Verdict::new(results)?;
     let (report, module) = (Report::new(&verdict), verdict.module());
@@ -63,13 +66,14 @@ pub(super) fn ensure_no_module_of_the_users(folder: &Path) -> Result<()> {
     let path = folder.join(FILES[3]);
     ensure!(
         !path.exists() || has_its_own_module(folder),
-        "{} is not as the last report left it, so it may be your own; move it, or pass another --out",
+        "{} differs from the module in the last report, so it may be your own work and will not be overwritten; move it, or pass another --out",
         label(&path)
     );
     Ok(())
 }
 
-/// Whether the folder's `cache.rs` is that of the report there. Any other is the user's own.
+/// Whether the folder's `cache.rs` is the module of the report in that folder. If not, the user wrote or
+/// edited it.
 fn has_its_own_module(folder: &Path) -> bool {
     let read = |name| std::fs::read_to_string(folder.join(name)).ok();
     read(FILES[1])

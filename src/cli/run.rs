@@ -1,3 +1,5 @@
+//! `grimoire run`: runs a script of calls on one cache, and prints each answer as a line of JSON.
+
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
@@ -12,11 +14,13 @@ use crate::files::script::next_call;
 
 #[derive(Args)]
 pub(super) struct Run {
-    /// The implementation, such as slab or lru [default: tournament, or Cache for a plain script]
+    /// The cache to run the script on, such as slab or lru [default: tournament, or Cache for a key-value
+    /// script]
     #[arg(long = "impl", value_name = "NAME")]
     implementation: Option<String>,
-    /// A call a line: new CAPACITY, and then prepare NAME POWER CHARGES, cast NAME, bind NAME, unbind
-    /// NAME and held; or put KEY VALUE, get KEY, remove KEY, len and the optional calls of a plain cache
+    /// A file with one call per line, starting with `new CAPACITY`. A Grimoire takes prepare NAME POWER
+    /// CHARGES, cast NAME, bind NAME, unbind NAME and held. A key-value cache takes put KEY VALUE, get KEY,
+    /// remove KEY, len and any optional calls that it offers
     script: PathBuf,
 }
 
@@ -34,7 +38,7 @@ impl Run {
         while let Some(call) = next_call(&mut lines, &mut parser, || Ok(out.flush()?))? {
             if call.verb.is_about_threads() {
                 return Err(lines
-                    .error("`run` has one thread; `check --script` plays a script with several"));
+                    .error("`run` has one thread; use `check --script` for a script with several threads"));
             }
             // The first call that answers tells which kind of cache the script is for.
             let refusal = caches[0].0.admits(&call);
@@ -52,7 +56,7 @@ impl Run {
         Ok(Status::Fine)
     }
 
-    /// The one that was named, or else one of ours for each table of calls.
+    /// The cache that `--impl` names, or else our default Grimoire and our default plain cache.
     fn choices<'a>(&self, registry: &'a Registry) -> Result<Vec<&'a Entry>> {
         match self.implementation.as_ref().filter(|it| !it.eq_ignore_ascii_case("recommended")) {
             Some(name) => Ok(vec![registry.find(name)?]),

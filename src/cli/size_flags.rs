@@ -7,24 +7,25 @@ use crate::pick::question::Question;
 
 #[derive(Args)]
 pub(super) struct SizeFlags {
-    /// In entries or, for a trace with sizes, in bytes, as in 64MiB [default: a range of them]
+    /// The capacities to measure, in entries or, if the log has sizes, in bytes, such as 64MiB [default: a
+    /// range of capacities]
     #[arg(long, value_name = "N,N", value_parser = parse_capacities)]
     capacity: Vec<Capacities>,
-    /// Find the smallest capacity at which a trace has this hit ratio
+    /// Find the smallest capacity that reaches this hit ratio on the log
     #[arg(long, value_name = "PERCENT", conflicts_with = "capacity", value_parser = parse_per_million)]
     target: Option<u64>,
-    /// With --target: find a budget in bytes, not a number of entries
+    /// With --target: find a capacity in bytes instead of a number of entries
     #[arg(long, requires = "target", conflicts_with = "capacity")]
     in_bytes: bool,
-    /// Store no object of a trace that is larger than this, as in 1MiB
+    /// Do not cache objects that are larger than this, such as 1MiB
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_size: Option<u64>,
-    /// Leave a trace's first N requests out of the counts [default: none or, if the real cache was warm,
-    /// those that fill the replayed one]
+    /// Replay the log's first N requests without counting them [default: 0 or, if the real cache was warm
+    /// when the log began, the requests that it takes to fill the replayed cache]
     #[arg(long, value_name = "N")]
     warm_up: Option<usize>,
-    /// The capacity of the cache that wrote the log, at which the replay must get its hit ratio [default: the
-    /// least that its hits show]
+    /// The capacity of the real cache that wrote the log; at this capacity, the replay must match the
+    /// recorded hit ratio [default: the smallest capacity that explains the recorded hits]
     #[arg(long, value_name = "N", value_parser = parse_one_capacity)]
     server_capacity: Option<Capacity>,
     /// Advise a size even if the replay disagrees with the hit ratio that the log records
@@ -36,7 +37,7 @@ impl SizeFlags {
     pub(super) fn question(&self, options: &Options) -> Question {
         let Self { target, in_bytes, max_size, warm_up, server_capacity, .. } = *self;
         let capacities = self.capacity.iter().flat_map(|given| given.0.clone()).collect();
-        // The real cache's hits are those of its own times to live.
+        // The recorded hits depend on the log's own TTLs, so they cannot check a replay that ignores those.
         let ignores_recorded = self.ignore_recorded || options.ignore_ttl;
         Question {
             capacities,
@@ -50,13 +51,13 @@ impl SizeFlags {
     }
 }
 
-/// Those of one `--capacity`.
+/// The comma-separated values of one `--capacity` flag.
 #[derive(Clone)]
 struct Capacities(Vec<Capacity>);
 
 fn parse_capacities(text: &str) -> Result<Capacities, String> {
     let items = Vec::from_iter(text.split(',').map(str::trim));
-    // Bytes must say so: "10k" could be meant either way.
+    // A size in bytes must end in B, because "10k" could mean either entries or bytes.
     let is_size = |item: &str| item.ends_with(['b', 'B']);
     let digits = |item: &str| item.bytes().take_while(u8::is_ascii_digit).count();
     for [before, after] in items.array_windows() {
@@ -100,7 +101,7 @@ fn parse_size(text: &str) -> Result<u64, String> {
 fn parse_per_million(text: &str) -> Result<u64, &'static str> {
     match text.trim().trim_end_matches('%').trim().parse::<f64>() {
         Ok(0.0..1.0) if !text.contains('%') => {
-            Err("is that a share or a percentage? Write it as in 60% or 0.6%")
+            Err("a number below 1 could be a fraction or a percentage; add a percent sign, as in 60% or 0.6%")
         }
         Ok(percent @ 0.0001..=100.0) => Ok((percent * 1e4).round() as u64),
         _ => Err("expected a percentage above 0 and up to 100, as in 60%"),

@@ -1,11 +1,11 @@
-//! Reads the values of flags that several subcommands have.
+//! Parsers and help text for the flags that several subcommands share.
 
 use std::time::Duration;
 
 pub(super) use grimoire_trace::flags::one_of;
 
 /// The heading in `--help` of the options for reading a trace.
-pub(super) const READING: &str = "Reading a trace (a COLUMN is a name, a number from 1, or none)";
+pub(super) const READING: &str = "Reading a log (a COLUMN is a column's name, its position counted from 1, or the word none)";
 
 pub(super) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=1e7).contains(seconds));

@@ -1,4 +1,5 @@
-//! The duel in the lab: reading its files, and work to time its searches on.
+//! Support for the duel, an RPG fight with a shop: reads its input files, and generates shops and bosses on
+//! which to benchmark its searches.
 
 mod read;
 
@@ -15,24 +16,24 @@ pub const HIT_POINTS: u64 = 100;
 /// Prepares a search for a shop.
 pub type Prepare = fn(&Shop) -> Result<Box<dyn Search>, Error>;
 
-/// Each search's name and way of working.
+/// Each search's name, description and constructor.
 pub const SEARCHES: [(&str, &str, Prepare); 2] = [
-    ("exhaustive", "one closed-form pass over every loadout", boxed::<Exhaustive>),
-    ("frontier", "only the loadouts that can ever be an answer", boxed::<Frontier>),
+    ("exhaustive", "tries every loadout, and computes each fight's outcome by a formula", boxed::<Exhaustive>),
+    ("frontier", "tries only the loadouts that can be the answer for some boss", boxed::<Frontier>),
 ];
 
 fn boxed<S: Search + 'static>(shop: &Shop) -> Result<Box<dyn Search>, Error> {
     Ok(Box::new(S::new(shop)?))
 }
 
-/// The standard shop, then larger ones with stats like its own.
+/// The standard shop, followed by larger random shops with similar items.
 pub fn shops(seed: u64) -> Vec<Shop> {
     let larger = [10, 20, 40].map(|each| random_shop(each, 8, 2, 20, seed));
     [Shop::standard()].into_iter().chain(larger).collect()
 }
 
-/// `each` items of every kind. A price is ten times the stats, plus up to `price_noise`: the
-/// less of it, the fewer loadouts a search can rule out.
+/// A shop with `each` items of every kind. An item costs ten times its damage plus armor, plus up to
+/// `price_noise`. With less noise, a search can rule out fewer loadouts.
 pub fn random_shop(
     each: usize,
     most_stat: u64,
@@ -51,7 +52,7 @@ pub fn random_shop(
     Shop::new(items.collect(), ring_slots).expect("it is within the limits")
 }
 
-/// Endless bosses in the puzzle's proportions to the shop, so that most have both answers.
+/// An endless series of bosses, scaled to the shop so that most have both a winning and a losing loadout.
 pub fn bosses(shop: &Shop, seed: u64) -> impl Iterator<Item = Fighter> + use<> {
     let mut rng = Pcg64Mcg::seed_from_u64(seed);
     let most = shop.items().iter().map(|item| item.damage).max().unwrap_or(0);

@@ -1,4 +1,5 @@
-//! Boss files and shop files. One reader takes both, since people keep them in one file too.
+//! Reads the duel's boss files and shop files. One reader handles both, because a file may hold a boss and
+//! a shop.
 
 use std::collections::HashSet;
 
@@ -11,12 +12,12 @@ use crate::files::Lines;
 const STATS: [&str; 3] = ["Hit Points", "Damage", "Armor"];
 const COLUMNS: [&str; 3] = ["cost", "damage", "armor"];
 
-/// What a file says. It has a whole boss or none, and a shop with a weapon or none.
+/// The contents of a file. A boss always has all three numbers, and a shop always has a weapon.
 #[derive(Debug, Default, PartialEq)]
 pub struct Sheet {
     pub boss: Option<Fighter>,
     pub items: Option<Vec<Item>>,
-    /// For each row that was read with a number in its name: what it was taken for.
+    /// For each row with a number in the item's name, a note that says how the row was read.
     pub notes: Vec<String>,
 }
 
@@ -34,7 +35,7 @@ struct Section {
     kind: Kind,
     /// Where each of `COLUMNS` is.
     places: [usize; 3],
-    /// Rows are split as their heading is. Only so can "1,000" be told from two numbers.
+    /// Rows use the same separator as their heading. Otherwise "1,000" could not be told from two numbers.
     separator: Option<char>,
     /// Where the last column starts, if the heading is aligned with spaces; else 0.
     last_column: usize,
@@ -78,7 +79,7 @@ impl Sheet {
     }
 }
 
-/// A name without the differences that people do not mean.
+/// Normalises a name, so that letter case, spaces and underscores do not matter.
 pub fn name_key(name: &str) -> String {
     name.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "")
 }
@@ -158,7 +159,7 @@ impl Reader {
         let last_column =
             name.rsplit_once("  ").or(name.rsplit_once(section.separator.unwrap_or('\t')));
         if last_column.is_some_and(|(_, last)| is_digits(last.trim())) {
-            return Err("more numbers than cost, damage and armor".to_owned());
+            return Err("the row has more numbers than the cost, damage and armor".to_owned());
         }
         let has_cell =
             |separator| name.split(separator).skip(1).any(|cell| starts_with_digit(cell.trim()));
@@ -187,7 +188,8 @@ impl Reader {
         let is_placeholder = words(name).first().is_some_and(|word| {
             ["no", "none", "nothing"].contains(&word.trim_end_matches(|c: char| c.is_ascii_digit()))
         });
-        // Solutions often add a free row to make armor or a ring optional, as it is already.
+        // People often add a free item to make armor or rings optional. They are optional already, so skip
+        // it.
         if section.kind != Kind::Weapon && [cost, damage, armor] == [0; 3] && is_placeholder {
             return Ok(());
         }
@@ -209,7 +211,7 @@ fn words(line: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-/// A kind of item, alone or before the three columns in any order.
+/// Parses a heading: a kind of item, optionally followed by the three column names in any order.
 fn heading(line: &str) -> Option<Section> {
     let words = words(line);
     let (first, columns) = words.split_first()?;
@@ -259,7 +261,8 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Only a title is passed over. It has no label with a number, and fewer numbers than an item.
+/// Whether the line can be skipped as a title. A title has no labelled number, and fewer numbers than an
+/// item.
 fn could_be_title(line: &str) -> bool {
     let words = words(line);
     let numbers: Vec<bool> = words.iter().map(|word| starts_with_digit(word)).collect();
@@ -281,7 +284,7 @@ fn is_rule(line: &str) -> bool {
     line.chars().all(|c| "-=:|+ \t".contains(c))
 }
 
-/// What is wrong with a line that names columns, and yet is no heading.
+/// The error for a line that names columns but is not a valid heading.
 fn flawed_heading(line: &str) -> Option<String> {
     let words = words(line);
     let (first, columns) = words.split_first()?;

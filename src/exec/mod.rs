@@ -1,4 +1,5 @@
-//! A cache in any language, to be checked: a process that reads calls and writes answers.
+//! Lets the checker test a cache written in any language, as a child process that reads calls and writes
+//! answers.
 
 mod node;
 mod process;
@@ -22,23 +23,24 @@ use serde_json::Value;
 pub use self::node::class_host;
 use self::process::{MAX_LINE_BYTES, NoLine, Process};
 
-/// How many of the latest calls are kept, in case a fault outlives `new`.
+/// How many recent calls are kept, in case a bug depends on state that survives `new`.
 const HISTORY_CALLS: usize = 1_000_000;
-/// After a wrong answer, up to this many more are read only to stay in step with the process.
+/// After a wrong answer, up to this many pending answers are read and discarded. If more are pending,
+/// restarting the process is quicker.
 const MAX_IDLE_CALLS: usize = 20_000;
 
-/// One long-lived process, started again only after it has gone wrong.
-pub struct Foreign {
+/// A cache in a long-lived child process, which is restarted only after a failure.
+pub struct ExternalCache {
     command: CommandWrap,
     model: Model,
     timeout: Duration,
-    /// Shorter once it has hung, since shrinking meets the same hang many times.
+    /// This timeout is lowered once the process has hung, because shrinking meets the same hang many times.
     timeout_in_shrinking: Duration,
     process: Option<Process>,
     history: VecDeque<Call>,
-    /// The longest that a line has taken, start-up included. `None` until one has come.
+    /// The longest wait for an answer so far, including start-up. `None` before the first answer.
     slowest: Option<Duration>,
-    /// Why the command could not be run at all, which is the user's mistake and no finding.
+    /// Why the command could not be run at all. That is a usage error, and not a bug in the cache.
     pub unusable: Option<String>,
 }
 
@@ -53,7 +55,7 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
-impl Foreign {
+impl ExternalCache {
     /// `timeout` is for each answer.
     pub fn new(command: Command, model: Model, timeout: Duration) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
@@ -74,7 +76,7 @@ impl Foreign {
         })
     }
 
-    /// `None` if the limit ends the wait before the answer is late.
+    /// Reads the next answer. Returns `None` if the check's time limit comes before the answer's timeout.
     fn next_answer(
         &mut self,
         process: &mut Process,
@@ -90,13 +92,13 @@ impl Foreign {
         match line {
             Ok(line) => parse_answer(verb, line).map(Some).ok_or_else(|| {
                 format!(
-                    "it wrote {}, which is not an answer to `{verb}` in JSON: that is {}",
+                    "the program wrote {}, which is not an answer to `{verb}`; the answer must be {}, in JSON",
                     quoted(line),
                     verb.gives.words()
                 )
             }),
             Err(NoLine::TooLong) => {
-                Err(format!("it flooded its output: over {} MiB on one line", MAX_LINE_BYTES >> 20))
+                Err(format!("the program flooded its output with over {} MiB on one line", MAX_LINE_BYTES >> 20))
             }
             Err(NoLine::TimedOut) if patience < timeout => Ok(None),
             Err(NoLine::TimedOut) => Err(self.hung(timeout)),
@@ -105,10 +107,10 @@ impl Foreign {
                     if self.slowest.is_none() && matches!(status.code(), Some(126 | 127)) =>
                 {
                     self.unusable = Some(String::new());
-                    format!("it could not be run ({status})")
+                    format!("the program could not be run ({status})")
                 }
-                Some(status) => format!("it exited without answering ({status})"),
-                None => "it closed its output without answering".to_owned(),
+                Some(status) => format!("the program exited without answering ({status})"),
+                None => "the program closed its output without answering".to_owned(),
             }),
         }
     }
@@ -118,19 +120,19 @@ impl Foreign {
             self.timeout_in_shrinking = timeout.min(3 * slowest + Duration::from_millis(200));
         }
         format!(
-            "it timed out, with no answer in {timeout:?}. Does it hang, or not flush each line? \
-             --timeout allows more time"
+            "the program timed out, with no answer in {timeout:?}. It may hang, or fail to flush each line. \
+             Raise --timeout to allow more time"
         )
     }
 
-    /// Adds the end of its standard error.
+    /// Kills the process, and makes a finding of `how` it failed and the end of its standard error.
     fn broke(
         &mut self,
         process: Process,
         (calls, mode): (&[Call], Mode),
         mut how: String,
     ) -> Finding {
-        let words = process.last_words();
+        let words = process.kill_and_read_stderr();
         if !words.trim().is_empty() {
             how.push_str("\nThe end of its standard error:");
             let plain =
@@ -154,7 +156,7 @@ impl Foreign {
     }
 }
 
-impl CacheUnderTest for Foreign {
+impl CacheUnderTest for ExternalCache {
     fn compare_as(
         &mut self,
         model: &Model,
@@ -164,7 +166,7 @@ impl CacheUnderTest for Foreign {
     ) -> Result<Reach, Finding> {
         let running = self.process.take().map_or_else(|| Process::spawn(&mut self.command), Ok);
         let mut process = running.map_err(|error| {
-            let how = self.unusable.insert(format!("it could not be run ({error})"));
+            let how = self.unusable.insert(format!("the program could not be run ({error})"));
             Finding::new(&calls[..1], mode, Kind::Broke.saying(how.clone()))
         })?;
         self.remember(calls);
@@ -184,14 +186,16 @@ impl CacheUnderTest for Foreign {
                 judge.mark_time();
                 process.send(text);
             }
-            // Where it stops early, the process is dropped: its answers are out of step.
+            // An early return drops the process, because its pending answers would not match the next
+            // calls.
             let answer = match turn.call.verb.gives {
                 Gives::Silence => Answer::Done,
                 _ => match self.next_answer(&mut process, turn.call.verb, limit) {
                     Ok(None) => return first_wrong.map_or(Ok(judge.reach), Err),
                     Ok(Some(answer)) => answer,
                     Err(how) => {
-                        // Answers may be lost in its buffer, so any later call can be the cause.
+                        // Answers may be lost in the program's output buffer, so any later call can be the
+                        // cause.
                         let at = if self.slowest.is_some() { calls.len() - 1 } else { turn.at };
                         return Err(first_wrong
                             .unwrap_or_else(|| self.broke(process, (&calls[..=at], mode), how)));
@@ -213,7 +217,7 @@ impl CacheUnderTest for Foreign {
         }
         if let Ok(line) = process.next_line(Duration::ZERO) {
             let how =
-                format!("it wrote more lines than there were calls to answer: {}", quoted(line));
+                format!("the program wrote more lines than there were calls to answer: {}", quoted(line));
             return Err(first_wrong.unwrap_or_else(|| self.broke(process, (calls, mode), how)));
         }
         self.process = Some(process);
@@ -230,7 +234,7 @@ impl CacheUnderTest for Foreign {
     }
 }
 
-impl Drop for Foreign {
+impl Drop for ExternalCache {
     fn drop(&mut self) {
         self.process.as_mut().map(Process::finish);
     }

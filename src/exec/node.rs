@@ -1,4 +1,4 @@
-//! Runs a JavaScript or TypeScript class under Node.
+//! Builds the Node command with which `check --class` runs a JavaScript or TypeScript class.
 
 use std::path::Path;
 use std::process::Command;
@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 
 const HOST: &str = include_str!("../../impls/typescript/host.mjs");
 
-/// The command that serves the `class Grimoire` of a file. The host itself refuses an old Node.
+/// The command that runs a file's `class Grimoire`. The host script itself reports a Node that is too old.
 pub fn class_host(file: &Path) -> Result<Command> {
     let help = Command::new("node").arg("--help").output();
     let help =
         help.context("--class needs Node 22.18 or later, and there is no `node` on the PATH")?;
-    // Some versions can also run the TypeScript that is more than types, such as enums.
+    // With this flag, some versions of Node also run TypeScript features that generate code, such as enums.
     let transform = Some("--experimental-transform-types");
     let transform = transform.filter(|flag| String::from_utf8_lossy(&help.stdout).contains(flag));
 

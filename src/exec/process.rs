@@ -1,4 +1,5 @@
-//! A child process that cannot block us, fill our memory, or outlive us.
+//! Runs a child process so that it cannot block the lab, fill the lab's memory, or keep running after the
+//! lab exits.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -10,17 +11,18 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-/// Above the longest right answer, a `held` of over a hundred thousand long names.
+/// This exceeds the longest correct answer, which is a `held` list of over a hundred thousand long names.
 pub(super) const MAX_LINE_BYTES: usize = 32 << 20;
 const STDERR_TAIL_BYTES: usize = 2000;
 const GRACE: Duration = Duration::from_millis(500);
 
 type Child = Mutex<Box<dyn ChildWrapper>>;
 
-/// The latest child. It is locked while one starts, and for good by `kill_running_and_exit`.
+/// The most recent child. The lock is held while a child starts, and `kill_running_and_exit` never releases
+/// it.
 static RUNNING: Mutex<Weak<Child>> = Mutex::new(Weak::new());
 
-/// Each of its three pipes has a thread, so that none can hold up another.
+/// A child process. Each of its three pipes has its own thread, so that one pipe cannot block another.
 pub(super) struct Process {
     child: Arc<Child>,
     input: Option<Sender<String>>,
@@ -84,7 +86,7 @@ impl Process {
         Ok(Self { child, input, output, line: Vec::new(), stderr, stderr_reader })
     }
 
-    /// Never blocks. If the child has gone, reading tells.
+    /// Queues input without blocking. If the child has exited, the next read reports that.
     pub(super) fn send(&self, text: String) {
         if let Some(input) = &self.input {
             let _ = input.send(text);
@@ -109,8 +111,8 @@ impl Process {
         wait_briefly(|| locked(&self.child).try_wait().ok().flatten())
     }
 
-    /// Kills it, and returns the end of its standard error.
-    pub(super) fn last_words(self) -> String {
+    /// Kills the child, and returns the end of its standard error.
+    pub(super) fn kill_and_read_stderr(self) -> String {
         kill(&self.child);
         wait_briefly(|| self.stderr_reader.is_finished().then_some(()));
         String::from_utf8_lossy(locked(&self.stderr).make_contiguous()).into_owned()
@@ -121,7 +123,8 @@ impl Drop for Process {
     fn drop(&mut self) {
         kill(&self.child);
         let _ = locked(&self.child).wait();
-        // If we killed the child in order to exit, stop here: its death is no finding.
+        // If a signal handler killed the child in order to exit, block here, so that its death is not
+        // reported as a bug.
         drop(locked(&RUNNING));
     }
 }

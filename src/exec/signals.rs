@@ -1,4 +1,5 @@
-//! The child leads a process group of its own, which the signals that end us do not reach.
+//! Kills the child process when a signal ends the lab. The child has its own process group, so it does not
+//! receive that signal itself.
 
 use std::ffi::c_int;
 use std::io;
@@ -6,8 +7,8 @@ use std::io;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-/// Takes the child along when a signal ends this process. A signal that is being ignored, as a
-/// hang-up is under `nohup`, stays so.
+/// Installs the signal handlers. A signal that is already ignored, such as SIGHUP under `nohup`, stays
+/// ignored.
 pub(super) fn kill_child_on_exit() -> io::Result<()> {
     let mut signals =
         Signals::new([SIGINT, SIGQUIT, SIGTERM, SIGHUP].iter().filter(|&&s| !is_ignored(s)))?;

@@ -1,9 +1,9 @@
-//! Users' files other than traces: reading scripts and stored runs, and replacing files safely.
+//! Reads the user's logs, scripts and stored runs, and replaces output files safely.
 
 mod log;
 mod replace;
 pub mod script;
-mod stand_in;
+mod staging;
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ pub use grimoire_trace::files::{
 
 pub use self::log::read_log;
 pub use self::replace::{ensure_writable, make_folder, replace_files, replace_report};
-pub use self::stand_in::Change;
+pub use self::staging::Change;
 use crate::results::Results;
 
 const MAX_RESULTS_BYTES: usize = 256 << 20;

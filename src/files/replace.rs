@@ -1,4 +1,4 @@
-//! Replaces files so that a failure or a kill loses nothing.
+//! Replaces output files atomically, so that an error or a kill never leaves a half-written file.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -8,10 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 use same_file::{Handle, is_same_file};
 
-use super::stand_in::{Change, Report, StandIn};
+use super::staging::{Change, Report, StagingFolder};
 use grimoire_trace::files::label;
 
-/// As many as Linux follows.
+/// The most symbolic links to follow, which is also Linux's limit.
 const MAX_LINKS: usize = 40;
 
 /// Writes every file beside its place before it replaces any. A file keeps its permissions, and a
@@ -33,12 +33,12 @@ fn commit(drafts: Vec<(PathBuf, AtomicWriteFile)>) -> Result<()> {
     drafts.into_iter().try_for_each(|(path, it)| it.commit().with_context(|| cannot_write(&path)))
 }
 
-/// As `replace_files`. Whenever a signal comes, the folder holds all the old files or all the new. Two
-/// writers take turns.
+/// Replaces all the files of a report. If a signal ends the program, the folder holds either all the old
+/// files or all the new files. Concurrent writers take turns.
 pub fn replace_report(folder: &Path, report: &Report<'_>) -> Result<()> {
     let real = folder.join(".").canonicalize()?;
-    // The lock is on the parent, since another writer's stand-in may have the folder's name. Where
-    // no lock can be had, each file is still replaced whole.
+    // Lock the parent, because another writer's staging folder may have the folder's name just now. If
+    // locking fails, each single file is still replaced atomically.
     let lock = |folder: &Path| File::open(folder).ok().filter(|folder| folder.lock().is_ok());
     let _lock = real.parent().and_then(lock).or_else(|| lock(&real));
     let written = report.iter().filter_map(|(name, change)| match change {
@@ -47,15 +47,15 @@ pub fn replace_report(folder: &Path, report: &Report<'_>) -> Result<()> {
     });
     let drafts = drafts(&Vec::from_iter(written))?;
     without_signals(|| {
-        let stand_in = StandIn::new(&real, report);
-        let place = stand_in.as_ref().map_or(&real, |it| &it.aside);
+        let staging = StagingFolder::new(&real, report);
+        let place = staging.as_ref().map_or(&real, |it| &it.other_path);
         commit(drafts)?;
         let mut removed = report.iter().filter(|file| matches!(file.1, Change::Remove));
         Ok(removed.try_for_each(|(name, _)| fs::remove_file(place.join(name)))?)
     })
 }
 
-/// Signals wait until the work is done. `SIGKILL` does not.
+/// Blocks signals until the work is done. `SIGKILL` cannot be blocked.
 fn without_signals<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(unix)]
     let before =
@@ -66,10 +66,10 @@ fn without_signals<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Finds out, before the work is done, whether a file can be written and is none of the inputs.
+/// Checks, before any long work, that a file can be written and is not one of the inputs.
 pub fn ensure_writable(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     for input in inputs.iter().map(AsRef::as_ref) {
-        // Only a plain file is opened to find out: a pipe would block.
+        // Only regular files are opened for the comparison, because opening a pipe would block.
         let is_same = path.is_file()
             && match input == "-" {
                 true => Handle::stdin()
@@ -95,13 +95,13 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", label(path))
 }
 
-/// It vanishes unless it is committed.
+/// Writes the text to a temporary file, which is deleted unless it is committed.
 fn draft(path: &Path, text: &str) -> Result<AtomicWriteFile> {
     let place = behind_links(path)?;
-    ensure!(place.is_file() || !place.exists(), "it is there, and not a plain file");
+    ensure!(place.is_file() || !place.exists(), "the path exists and is not a regular file");
     let mut draft = AtomicWriteFile::open(place)?;
     draft.write_all(text.as_bytes())?;
-    // Now, so that the files of a report are replaced in quick succession.
+    // Sync now and not at the commit, so that the files of a report are replaced in quick succession.
     draft.sync_all()?;
     Ok(draft)
 }
@@ -113,7 +113,7 @@ fn behind_links(path: &Path) -> Result<PathBuf> {
         let Ok(target) = fs::read_link(&place) else { return Ok(place) };
         place = place.parent().unwrap_or(Path::new("")).join(target);
     }
-    bail!("its links form a loop")
+    bail!("its symbolic links form a loop")
 }
 
 #[cfg(all(test, unix))]

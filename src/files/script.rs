@@ -1,4 +1,4 @@
-//! Scripts from files.
+//! Reads a script of cache calls from a file, either call by call or all at once.
 
 use anyhow::Result;
 use grimoire_check::internals::{Call, NO_CALLS, Parser, tables};
@@ -9,7 +9,7 @@ use grimoire_trace::files::Lines;
 const MAX_CALLS: usize = 20_000_000;
 
 /// The next call, or `None` at the end.
-/// `before_waiting` runs whenever the source may have to be waited for.
+/// `before_waiting` runs before any read that might block.
 pub fn next_call(
     lines: &mut Lines<'_>,
     parser: &mut Parser,
@@ -34,7 +34,7 @@ pub fn read_all(mut lines: Lines<'_>) -> Result<Vec<Call>> {
     let (mut parser, mut calls) = (Parser::new(&tables()), Vec::new());
     while let Some(call) = next_call(&mut lines, &mut parser, || Ok(()))? {
         if calls.len() == MAX_CALLS {
-            return Err(lines.error(format!("more than the limit of {} calls", count(MAX_CALLS))));
+            return Err(lines.error(format!("the script has more than the limit of {} calls", count(MAX_CALLS))));
         }
         calls.push(call);
     }

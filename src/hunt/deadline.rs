@@ -1,4 +1,4 @@
-//! The end of a hunt's time.
+//! The error that ends a hunt when its deadline has passed.
 
 use std::time::Instant;
 

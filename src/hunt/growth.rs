@@ -1,11 +1,12 @@
-//! What counts as a cliff, given the costs of one call at several capacities.
+//! The thresholds that decide whether a call's cost grows fast enough with the capacity to count as a
+//! cliff.
 
-/// A cost grows with the capacity, n, if it grows at least as n to this power. The processor's
-/// caches alone make a call up to ten times dearer over the whole range of sizes.
+/// A cliff's cost grows at least as the capacity to this power. The threshold is this high because CPU
+/// cache misses alone make a call up to ten times slower over the whole range of capacities.
 const EXPONENT: f64 = 0.62;
-/// A cost is worth a closer look if it grows as n to this power.
+/// A cost is measured more carefully if it grows at least as the capacity to this power.
 const SUSPECT_EXPONENT: f64 = 0.5;
-/// A pause is this many times the mean cost of its step.
+/// A pause costs at least this many times the mean of the calls from the same step of the pattern.
 const PAUSE_OVER_MEAN: f64 = 40.0;
 
 /// A capacity and a cost.

@@ -1,4 +1,5 @@
-//! Tells whether a pattern shows a cliff: a quick look at two sizes, then proof at a third.
+//! Decides whether a pattern of calls shows a cliff. It screens the pattern at two capacities, and confirms
+//! any suspected cliff at a third.
 
 use std::time::Instant;
 
@@ -7,37 +8,39 @@ use grimoire_check::Contender;
 use super::deadline::OutOfTime;
 use super::growth::{self, Reading, is_steep, stands_out};
 use super::pattern::Pattern;
-use super::play::{Costs, Meter, heap_by_calls};
+use super::play::{Costs, CostMeter, heap_by_calls};
 use super::unroll::{Unrolled, unroll};
 use crate::results::CliffKind;
 
-/// Sizes, in multiples of the smallest.
-pub const USUAL_LOOK: usize = 32;
-pub const LARGE_LOOK: usize = 512;
+/// The capacities for screening, as multiples of the smallest capacity.
+pub const USUAL_SIZE: usize = 32;
+pub const LARGE_SIZE: usize = 512;
 const LARGEST: usize = 2048;
-/// A quick look is at a smaller size than the proof, and so settles for a pause this much less.
-const LOOK_DISCOUNT: u64 = 6;
-/// Calls, in multiples of the meter's unit. The longer outlasts any sane clean-up's threshold.
-const LEAK_LOOK: usize = 64;
+/// Screening uses a smaller capacity than the proof, so it accepts a pause that is this many times shorter.
+const SCREENING_DISCOUNT: u64 = 6;
+/// The numbers of calls that screen for a leak and prove it, in multiples of the meter's unit. The proof is
+/// long enough for any reasonable periodic clean-up to run.
+const LEAK_SCREENING: usize = 64;
 const LEAK_PROOF: usize = 8192;
-/// A heap that grows more slowly than this may only be meeting a rarer shape of its tree.
+/// Slower growth than a byte per this many calls is ignored: a tree may only have reached a rarer, larger
+/// shape.
 const CALLS_PER_LEAKED_BYTE: usize = 250;
 
 pub struct Judge<'a> {
     pub contender: &'a Contender,
-    pub meter: Meter,
+    pub meter: CostMeter,
     pub deadline: Option<Instant>,
-    /// The capacity and the cost of the longest call seen on the way to full.
+    /// The capacity, and the cost of the longest call while the cache filled up to that capacity.
     pub filling: Option<(u64, u64)>,
 }
 
-/// A cliff that a quick look suggests.
+/// A cliff that screening suggests, and that is not yet proved.
 #[derive(Clone, Copy, Debug)]
 pub struct Suspicion {
     pub kind: CliffKind,
-    /// The place in `Pattern::steps` of the call that is dear.
+    /// The index in `Pattern::steps` of the expensive call.
     pub step: usize,
-    /// The size at which it showed.
+    /// The capacity at which the cliff showed, as a multiple of the smallest capacity.
     pub size: usize,
 }
 
@@ -45,39 +48,39 @@ pub struct Proof {
     pub step: usize,
     /// Capacity and cost; for a leak, calls and bytes.
     pub points: Vec<Reading>,
-    /// Calls that show it.
+    /// The calls that show the cliff.
     pub work: Unrolled,
 }
 
-/// What a quick look found.
+/// The result of screening one pattern.
 #[derive(Default)]
-pub struct Look {
+pub struct Screening {
     pub suspicions: Vec<Suspicion>,
-    /// How much the cost that grew most grew, cliff or not.
-    pub promise: f64,
+    /// The largest factor by which any cost grew, whether or not that is a cliff.
+    pub growth: f64,
 }
 
-/// How hard to try for a call's true cost.
+/// How much work to spend on measuring a call's true cost.
 #[derive(Clone, Copy)]
 struct Effort {
     most_plays: usize,
-    /// Multiplies the time after which a play is stopped as quadratic.
+    /// Multiplies the time after which a run is stopped for taking quadratic time.
     patience: u64,
-    /// Whether later plays end soon after the first pause.
+    /// Whether later runs end soon after the first pause.
     focuses: bool,
 }
 
-const LOOKING: Effort = Effort { most_plays: 5, patience: 1, focuses: false };
+const SCREENING: Effort = Effort { most_plays: 5, patience: 1, focuses: false };
 const FINDING_A_MEAN: Effort = Effort { most_plays: 3, patience: 4, focuses: false };
 const FINDING_THE_LONGEST: Effort = Effort { most_plays: 4, patience: 4, focuses: false };
-/// A stall of the machine sometimes survives three plays at the same call.
+/// Many runs are needed, because a stall of the machine sometimes hits the same call in three runs.
 const PROVING_A_PAUSE: Effort = Effort { most_plays: 8, patience: 4, focuses: true };
 
 /// How an attempt to prove a call slow ends.
 enum Slowness {
     Proved(Proof),
     NotSteep,
-    /// The play took too long to finish.
+    /// The run was stopped because it took too long.
     Stopped,
 }
 
@@ -96,12 +99,13 @@ impl Judge<'_> {
     }
 
     fn capacity(&self, pattern: &Pattern, size: usize) -> usize {
-        // A little under the load, since tables are commonly full at just seven eighths.
+        // Stay a little under the load factor, because many hash tables grow at exactly seven eighths.
         let capacity = self.meter.unit * size * pattern.load / 16;
         if pattern.load == 16 { capacity } else { capacity - capacity / 50 }
     }
 
-    /// Plays once, and then again for as long as the costs look like a cliff and the effort allows.
+    /// Runs the calls once, and repeats them for as long as the costs look like a cliff and the effort
+    /// allows.
     fn costs<'w>(
         &mut self,
         work: &'w Unrolled,
@@ -123,24 +127,24 @@ impl Judge<'_> {
     }
 
     /// Looks for slow calls and pauses between the smallest size and `size`.
-    pub fn look(&mut self, pattern: &Pattern, size: usize) -> Result<Look, OutOfTime> {
+    pub fn screen(&mut self, pattern: &Pattern, size: usize) -> Result<Screening, OutOfTime> {
         let (small, large) = (self.unroll(pattern, 1)?, self.unroll(pattern, size)?);
-        let small = self.costs(&small, LOOKING, |costs| costs.plays < 3)?;
+        let small = self.costs(&small, SCREENING, |costs| costs.plays < 3)?;
         let least_pause = self.meter.least_pause;
-        let look = |large: &Costs<'_>| Look::at(pattern, &small, large, size, least_pause);
+        let screen = |large: &Costs<'_>| Screening::at(pattern, &small, large, size, least_pause);
         let is_suspect =
-            |costs: &Costs<'_>| !costs.was_stopped() && !look(costs).suspicions.is_empty();
-        Ok(look(&self.costs(&large, LOOKING, is_suspect)?))
+            |costs: &Costs<'_>| !costs.was_stopped() && !screen(costs).suspicions.is_empty();
+        Ok(screen(&self.costs(&large, SCREENING, is_suspect)?))
     }
 
-    pub fn look_for_leak(&self, pattern: &Pattern) -> Result<Option<Suspicion>, OutOfTime> {
-        let leaks = self.leak(pattern, LEAK_LOOK, 1.5)?.is_some()
-            && self.leak(pattern, 8 * LEAK_LOOK, 1.5)?.is_some();
+    pub fn screen_for_leak(&self, pattern: &Pattern) -> Result<Option<Suspicion>, OutOfTime> {
+        let leaks = self.leak(pattern, LEAK_SCREENING, 1.5)?.is_some()
+            && self.leak(pattern, 8 * LEAK_SCREENING, 1.5)?.is_some();
         Ok(leaks.then_some(Suspicion { kind: CliffKind::Leak, step: 0, size: 1 }))
     }
 
-    /// The heap must grow in each stretch of calls, and in the last by `factor` times as much as in
-    /// the one before, which is a quarter as long.
+    /// Tests for a leak. The heap must grow in both measured stretches of calls. The second stretch is four
+    /// times as long as the first, and must add at least `factor` times as many bytes.
     fn leak(
         &self,
         pattern: &Pattern,
@@ -159,7 +163,7 @@ impl Judge<'_> {
     }
 
     pub fn prove(&mut self, pattern: &Pattern, it: Suspicion) -> Result<Option<Proof>, OutOfTime> {
-        let above = if it.size == USUAL_LOOK { LARGE_LOOK } else { LARGEST };
+        let above = if it.size == USUAL_SIZE { LARGE_SIZE } else { LARGEST };
         match it.kind {
             CliffKind::Leak => self.leak(pattern, LEAK_PROOF, 2.0),
             CliffKind::Pause => self.prove_pause(pattern, [1, it.size, above]),
@@ -171,7 +175,7 @@ impl Judge<'_> {
                     Slowness::Proved(proof) => return Ok(Some(proof)),
                     // The cost may set in only at larger sizes.
                     Slowness::NotSteep => [least, seen, above],
-                    // A play that was stopped understates a cost that builds up.
+                    // A run that was stopped understates a cost that builds up, so try smaller capacities.
                     Slowness::Stopped => [least / 8, least, x8],
                 };
                 match self.prove_slow(pattern, it.step, second_try)? {
@@ -218,14 +222,15 @@ impl Judge<'_> {
         pattern: &Pattern,
         [small, medium, large]: [usize; 3],
     ) -> Result<Option<Proof>, OutOfTime> {
-        // What is told must not be too short, and what proves must not be too long.
-        let (mut points, mut told) = (Vec::new(), Vec::new());
+        // The proof uses `points`, which never overstate a pause. The report uses `reported`, which never
+        // understate it.
+        let (mut points, mut reported) = (Vec::new(), Vec::new());
         for size in [small, medium] {
             let work = self.unroll(pattern, size)?;
             let costs = self.costs(&work, FINDING_THE_LONGEST, |_| true)?;
             let Some((cost, _)) = costs.longest() else { return Ok(None) };
             points.push((work.capacity as u64, cost as f64));
-            told.push((work.capacity as u64, cost.max(costs.longest_once_full) as f64));
+            reported.push((work.capacity as u64, cost.max(costs.longest_once_full) as f64));
         }
         let (work, least_pause) = (self.unroll(pattern, large)?, self.meter.least_pause);
         let pause = |costs: &Costs<'_>| {
@@ -237,12 +242,12 @@ impl Judge<'_> {
         };
         let costs = self.costs(&work, PROVING_A_PAUSE, |costs| pause(costs).is_some())?;
         let Some((point, step)) = pause(&costs) else { return Ok(None) };
-        told.push((point.0, point.1.max(costs.longest_once_full as f64)));
-        Ok(Some(Proof { step, points: told, work }))
+        reported.push((point.0, point.1.max(costs.longest_once_full as f64)));
+        Ok(Some(Proof { step, points: reported, work }))
     }
 }
 
-impl Look {
+impl Screening {
     /// Compares a pattern's costs at the smallest size with those at `size`.
     fn at(
         pattern: &Pattern,
@@ -251,24 +256,24 @@ impl Look {
         size: usize,
         least_pause: u64,
     ) -> Self {
-        let mut look = Self::default();
+        let mut result = Self::default();
         for step in 0..pattern.steps().len() {
             if let (Some(from), Some(to)) = (small.mean(step), large.mean(step)) {
-                look.promise = look.promise.max(to / from);
+                result.growth = result.growth.max(to / from);
                 if growth::is_suspect(to / from, size) {
-                    look.suspicions.push(Suspicion { kind: CliffKind::Slow, step, size });
+                    result.suspicions.push(Suspicion { kind: CliffKind::Slow, step, size });
                 }
             }
         }
         if let (Some((from, _)), Some((to, step))) = (small.longest(), large.longest()) {
             let factor = to as f64 / from as f64;
-            look.promise = look.promise.max(factor);
+            result.growth = result.growth.max(factor);
             if growth::is_suspect(factor, size)
-                && stands_out(to * LOOK_DISCOUNT, large.mean(step), least_pause)
+                && stands_out(to * SCREENING_DISCOUNT, large.mean(step), least_pause)
             {
-                look.suspicions.push(Suspicion { kind: CliffKind::Pause, step, size });
+                result.suspicions.push(Suspicion { kind: CliffKind::Pause, step, size });
             }
         }
-        look
+        result
     }
 }

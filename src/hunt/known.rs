@@ -1,11 +1,12 @@
-//! Patterns that have hurt real designs. A hunt plays these first.
+//! Patterns of calls that have caused cliffs in real cache designs. A hunt tries these before any random
+//! pattern.
 
 use grimoire_check::internals::{Act, KeyShape, Model, Parameter, Power, Step, Verbs, Who};
 
 use super::pattern::{Pattern, Phase, Repeats};
 use crate::results::Hunt;
 
-/// Those for which the model has the calls.
+/// The known patterns that use only calls which this kind of cache has.
 pub fn patterns(model: &Model) -> Vec<Pattern> {
     let verbs = Verbs::all(model.table);
     let phase = |repeats, steps: &[Option<Step>]| {
@@ -21,14 +22,14 @@ pub fn patterns(model: &Model) -> Vec<Pattern> {
     let on_usual_keys: [_; Hunt::KNOWN_PATTERNS - 1] = [
         // A hash table fills with tombstones.
         vec![each(&[churn])],
-        // Work that hits or pins put off falls on one eviction.
+        // Hits or pins defer work, and one eviction then has to do all of it.
         vec![each(&[step(Act::Fetch, Who::EachInTurn)]), half(&[churn])],
         vec![half(&[pin]), half(&[churn]), half(&[step(Act::Unpin, Who::Pinned)])],
-        // A refusal looks at everything first.
+        // The cache scans every entry before it refuses an insert.
         vec![half(&[store_at(Power::BelowAll, Who::New)]), each(&[pin]), half(&[churn])],
-        // A queue for one power is given up.
+        // A lower power arrives, and the cache has to convert its queue for a single power.
         vec![half(&[churn]), half(&[store_at(Power::BelowAll, Who::AnyHeld), churn])],
-        // Something is kept for every power ever seen.
+        // The cache keeps some memory for every power that it has ever seen.
         vec![each(&[store_at(Power::Rising, Who::New)])],
     ];
     let pattern = |(phases, keys): (Vec<Option<Phase>>, _)| {

@@ -1,13 +1,14 @@
-//! Searches for the calls that make a contender slow, pause or leak.
+//! The hunt: a search for cliffs, which are sequences of calls that make a cache slow, pause or leak
+//! memory.
 //!
-//! It looks for a pattern, not an input, as Singularity does (Wei and others, 2018): a pattern
-//! can be played at any capacity, so what grows with the capacity shows.
+//! Like Singularity (Wei and others, 2018), it searches for a pattern of calls instead of one fixed input.
+//! A pattern can be run at any capacity, which reveals the costs that grow with the capacity.
 
 mod deadline;
 mod growth;
 mod judge;
 mod known;
-pub mod leftovers;
+pub mod leak_check;
 mod pattern;
 mod play;
 pub mod seeded;
@@ -24,39 +25,39 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use self::deadline::OutOfTime;
-use self::judge::{Judge, LARGE_LOOK, Proof, Suspicion, USUAL_LOOK};
+use self::judge::{Judge, LARGE_SIZE, Proof, Suspicion, USUAL_SIZE};
 use self::pattern::Pattern;
-use self::play::Meter;
+use self::play::CostMeter;
 use crate::heap::Heap;
 use crate::results::{Cliff, CliffKind, Hunt};
 
-/// One pattern in this many is looked at on a large cache, which costs 16 times as much.
-const LARGE_LOOK_EVERY: u64 = 48;
+/// One pattern in this many is screened on a large cache, which takes 16 times as long.
+const LARGE_SIZE_EVERY: u64 = 48;
 /// How many of the most promising patterns are kept for mutation.
 const FAVOURITES: usize = 8;
-/// A hunt that is this far past its time is caught in an endless loop.
+/// If a hunt overruns its time by this much, the cache is assumed to be in an endless loop.
 const OVERTIME: Duration = Duration::from_secs(20);
 
-/// How far a hunt goes.
+/// The settings and limits of a hunt.
 #[derive(Clone)]
 pub struct Scope {
     pub seed: u64,
-    pub meter: Meter,
+    pub meter: CostMeter,
     pub time: Option<Duration>,
     pub max_patterns: u64,
     pub max_cliffs_of_a_kind: usize,
-    /// It ends at the first cliff of this kind.
+    /// The hunt ends at the first cliff of this kind.
     pub until: Option<CliffKind>,
-    /// Played before any are drawn.
+    /// These patterns are tried before any random pattern.
     pub first: Vec<Pattern>,
 }
 
 impl Scope {
-    /// It begins with the patterns that are known to hurt such a cache.
+    /// A hunt that runs until its time is up. It begins with the known patterns for this kind of cache.
     pub fn timed(model: &Model, seed: u64, time: Duration) -> Self {
         Self {
             seed,
-            meter: Meter::CLOCK,
+            meter: CostMeter::CLOCK,
             time: Some(time),
             max_patterns: u64::MAX,
             max_cliffs_of_a_kind: 5,
@@ -65,8 +66,8 @@ impl Scope {
         }
     }
 
-    /// Just so many patterns, which are the same for every cache of one kind, so that their results
-    /// can be compared. They have no optional call.
+    /// A hunt of a fixed number of patterns. They use no optional call, and are the same for every cache of
+    /// one kind, so that results can be compared.
     pub fn fixed(model: &Model, seed: u64, time: Duration, patterns: usize) -> Self {
         let (mut scope, mut rng) = (Self::timed(model, seed, time), Pcg64Mcg::seed_from_u64(seed));
         let mut verbs = Verbs::all(model.table);
@@ -78,17 +79,17 @@ impl Scope {
     }
 }
 
-/// What a hunt found, and for each cliff a script that shows it. The error says how the contender
-/// broke.
+/// Returns what the hunt found, and for each cliff a script that shows it. The error says how the cache
+/// failed.
 pub fn hunt(contender: &Contender, scope: Scope) -> Result<(Hunt, Vec<Vec<Call>>), String> {
     let verbs = offered(&mut &*contender, Limit::default())
-        .map_err(|_| "it fails its first calls; `check` shows how")?;
+        .map_err(|_| "the cache fails on its first calls; run `grimoire check` to see how")?;
     let (contender, time) = (contender.clone(), scope.time.unwrap_or(Duration::MAX));
     let outcome = watched(
         |_| time.saturating_add(OVERTIME),
         move |_| catching_panics(|| search(&contender, &verbs, &scope)),
     );
-    outcome.unwrap_or_else(|_| Err("a call did not return; `check` may show which".to_owned()))
+    outcome.unwrap_or_else(|_| Err("a call never returned; `grimoire check` may show which call".to_owned()))
 }
 
 fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
@@ -99,7 +100,7 @@ fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec
         verbs,
         found: Vec::new(),
         patterns: 0,
-        acquitted: [0; 3],
+        false_alarms: [0; 3],
     };
     // Running out of time is how most hunts end.
     let is_cut_short = search.run().is_err() && search.patterns <= scope.first.len() as u64;
@@ -120,8 +121,8 @@ struct Search<'a> {
     verbs: &'a Verbs,
     found: Vec<Found>,
     patterns: u64,
-    /// For each kind, how many suspicions came to nothing.
-    acquitted: [u64; 3],
+    /// For each kind of cliff, how many suspicions could not be proved.
+    false_alarms: [u64; 3],
 }
 
 struct Found {
@@ -144,18 +145,18 @@ impl Search<'_> {
                     }
                     _ => Pattern::draw(&mut rng, self.verbs),
                 };
-            let is_large = (self.patterns + 1).is_multiple_of(LARGE_LOOK_EVERY);
-            let mut look =
-                self.judge.look(&pattern, if is_large { LARGE_LOOK } else { USUAL_LOOK })?;
+            let is_large = (self.patterns + 1).is_multiple_of(LARGE_SIZE_EVERY);
+            let mut result =
+                self.judge.screen(&pattern, if is_large { LARGE_SIZE } else { USUAL_SIZE })?;
             if Heap::is_counted() {
-                look.suspicions.extend(self.judge.look_for_leak(&pattern)?);
+                result.suspicions.extend(self.judge.screen_for_leak(&pattern)?);
             }
             self.patterns += 1;
-            for &suspicion in &look.suspicions {
+            for &suspicion in &result.suspicions {
                 self.follow(&pattern, suspicion)?;
             }
-            if look.suspicions.is_empty() && !is_large {
-                favourites.push((look.promise, pattern));
+            if result.suspicions.is_empty() && !is_large {
+                favourites.push((result.growth, pattern));
                 favourites.sort_by(|a, b| b.0.total_cmp(&a.0));
                 favourites.truncate(FAVOURITES);
             }
@@ -165,30 +166,30 @@ impl Search<'_> {
 
     fn follow(&mut self, pattern: &Pattern, suspicion: Suspicion) -> Result<(), OutOfTime> {
         let kind = suspicion.kind;
-        // A proof costs as much as tens of looks. A contender that always looks suspect, such as
-        // one that cleans up late, must not take all the time.
-        let is_crying_wolf = self.acquitted[kind as usize] > 3 + self.patterns / 30;
+        // A proof costs as much as screening tens of patterns. A cache that always looks suspect, for
+        // example because it cleans up late, must not use up all the time.
+        let has_many_false_alarms = self.false_alarms[kind as usize] > 3 + self.patterns / 30;
         let given =
             if kind == CliffKind::Leak { pattern.clone() } else { pattern.up_to(suspicion.step) };
-        if is_crying_wolf || !self.is_new(kind, &given, suspicion.step) {
+        if has_many_false_alarms || !self.is_new(kind, &given, suspicion.step) {
             return Ok(());
         }
-        let (plainest, plain_suspicion) = self.shrink(&given, suspicion)?;
-        if !self.is_new(kind, &plainest, plain_suspicion.step) {
+        let (simplest, simple_suspicion) = self.shrink(&given, suspicion)?;
+        if !self.is_new(kind, &simplest, simple_suspicion.step) {
             return Ok(());
         }
-        let fallback = (plainest != given).then_some((given, suspicion));
-        for (pattern, suspicion) in [(plainest, plain_suspicion)].into_iter().chain(fallback) {
+        let fallback = (simplest != given).then_some((given, suspicion));
+        for (pattern, suspicion) in [(simplest, simple_suspicion)].into_iter().chain(fallback) {
             if let Some(proof) = self.judge.prove(&pattern, suspicion)? {
                 self.found.push(Found { kind, pattern, proof });
                 return Ok(());
             }
         }
-        self.acquitted[kind as usize] += 1;
+        self.false_alarms[kind as usize] += 1;
         Ok(())
     }
 
-    /// A pattern is taken for a known cliff if the same verb is dear, after the same verbs.
+    /// A cliff counts as already found if the same kind of call is expensive, after the same kinds of call.
     fn is_new(&self, kind: CliffKind, pattern: &Pattern, step: usize) -> bool {
         let known = || self.found.iter().filter(|found| found.kind == kind);
         let is_explained_by = |found: &Found| {
@@ -200,8 +201,8 @@ impl Search<'_> {
         known().count() < self.scope.max_cliffs_of_a_kind && !known().any(is_explained_by)
     }
 
-    /// The plainest pattern of which a quick look suspects the same. One that shows only on a
-    /// large cache gets the first few attempts, and a given one none.
+    /// The simplest pattern for which screening still suspects the same cliff. A pattern that shows the
+    /// cliff only on a large cache gets just a few attempts, and the patterns of `Scope::first` get none.
     fn shrink(
         &mut self,
         pattern: &Pattern,
@@ -210,34 +211,34 @@ impl Search<'_> {
         let verb = pattern.steps()[first.step].verb;
         let mut suspect = |pattern: &Pattern, size| {
             let suspicions = match first.kind {
-                CliffKind::Leak => Vec::from_iter(self.judge.look_for_leak(pattern)?),
-                _ => self.judge.look(pattern, size)?.suspicions,
+                CliffKind::Leak => Vec::from_iter(self.judge.screen_for_leak(pattern)?),
+                _ => self.judge.screen(pattern, size)?.suspicions,
             };
             let is_same =
                 |it: &Suspicion| it.kind == first.kind && pattern.steps()[it.step].verb == verb;
             Ok(suspicions.into_iter().find(is_same))
         };
-        let mut plainest = (pattern.clone(), first);
+        let mut simplest = (pattern.clone(), first);
         if self.patterns <= self.scope.first.len() as u64 {
-            return Ok(plainest);
+            return Ok(simplest);
         }
-        if first.size == LARGE_LOOK {
-            plainest.1 = suspect(pattern, USUAL_LOOK)?.unwrap_or(first);
+        if first.size == LARGE_SIZE {
+            simplest.1 = suspect(pattern, USUAL_SIZE)?.unwrap_or(first);
         }
-        let (size, mut at) = (plainest.1.size, 0);
-        for _ in 0..if size == LARGE_LOOK { 4 } else { 40 } {
-            let Some(pattern) = plainest.0.plainer().into_iter().nth(at) else { break };
+        let (size, mut at) = (simplest.1.size, 0);
+        for _ in 0..if size == LARGE_SIZE { 4 } else { 40 } {
+            let Some(pattern) = simplest.0.simpler().into_iter().nth(at) else { break };
             match suspect(&pattern, size)? {
-                // What failed before `at` would fail for the plainer pattern too.
-                Some(suspicion) => (plainest, at) = ((pattern, suspicion), at.saturating_sub(1)),
+                // The simplifications before `at` have failed, and would fail on the simpler pattern too.
+                Some(suspicion) => (simplest, at) = ((pattern, suspicion), at.saturating_sub(1)),
                 None => at += 1,
             }
         }
-        Ok(plainest)
+        Ok(simplest)
     }
 }
 
-/// Those of the phases, without the fill's.
+/// The kinds of call in the pattern's phases, not counting the fill.
 fn verbs(pattern: &Pattern) -> Vec<&'static Verb> {
     pattern.steps()[1..].iter().map(|step| step.verb).collect()
 }

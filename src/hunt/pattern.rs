@@ -1,4 +1,5 @@
-//! A pattern: a fill, then a few short loops of calls, each repeated in proportion to the capacity.
+//! The patterns that a hunt generates, mutates and simplifies. A pattern fills the cache, and then runs a
+//! few short loops of calls (phases), each repeated in proportion to the capacity.
 
 use grimoire_check::internals::{
     Act, Amount, KeyShape, Model, Parameter, Power, Step, Verb, Verbs, Who,
@@ -9,11 +10,10 @@ use rand_pcg::Pcg64Mcg;
 
 const MAX_PHASES: usize = 3;
 const MAX_STEPS: usize = 3;
-/// Where a capacity lies between two powers of two, in sixteenths of the upper. A hash table's
-/// load follows from it.
+/// The capacity as sixteenths of the next power of two, which determines a hash table's load factor.
 const LOADS: [usize; 6] = [14, 14, 16, 12, 10, 9];
 
-/// What is drawn, each with its weight.
+/// The random choices, each with its weight.
 const KEYS: [(KeyShape, u32); 3] =
     [(KeyShape::Usual, 6), (KeyShape::Large, 1), (KeyShape::Alike, 1)];
 const REPEATS: [(Repeats, u32); 4] =
@@ -33,7 +33,7 @@ const POWERS: [(Power, u32); 6] = [
 pub struct Pattern {
     pub load: usize,
     pub keys: KeyShape,
-    /// It stores a new key.
+    /// The call that fills the cache. It always stores a new key.
     pub fill: Step,
     pub phases: Vec<Phase>,
 }
@@ -83,7 +83,7 @@ fn weight(verb: &Verb) -> u32 {
     }
 }
 
-/// Leans to the keys with which a verb does something.
+/// Draws a random step. It favours the keys on which the chosen call has an effect.
 fn draw_step(rng: &mut Pcg64Mcg, verbs: &Verbs, is_first: bool) -> Step {
     let verb = *verbs.choose_weighted(rng, |verb| weight(verb)).expect("there are weights");
     let who = match verb.act {
@@ -96,7 +96,8 @@ fn draw_step(rng: &mut Pcg64Mcg, verbs: &Verbs, is_first: bool) -> Step {
     draw_numbers(rng, verb, if is_possible { who } else { Who::New })
 }
 
-/// A resize by more than one may fairly take long.
+/// Draws a step's arguments. A resize is always by one entry, because a larger resize may rightly take
+/// long.
 fn draw_numbers(rng: &mut Pcg64Mcg, verb: &'static Verb, who: Who) -> Step {
     let power = if verb.takes(Parameter::Power) { draw(rng, &POWERS) } else { Power::Usual };
     let is_one =
@@ -145,7 +146,8 @@ impl Pattern {
         new
     }
 
-    /// Without the phases after that of a step, which cannot be what made it dear.
+    /// The pattern without the phases that come after this step, since those cannot have made the step
+    /// expensive.
     pub fn up_to(&self, step: usize) -> Self {
         let mut pattern = self.clone();
         while pattern
@@ -158,8 +160,8 @@ impl Pattern {
         pattern
     }
 
-    /// Every pattern that is plainer in one way, the most drastic first.
-    pub fn plainer(&self) -> Vec<Self> {
+    /// Every pattern that is simpler in one respect, with the largest simplifications first.
+    pub fn simpler(&self) -> Vec<Self> {
         let mut all = Vec::new();
         let mut with = |change: &dyn Fn(&mut Self)| {
             let mut pattern = self.clone();
@@ -190,7 +192,7 @@ impl Pattern {
     }
 
     pub fn words(&self, model: &Model) -> String {
-        let mut words = format!("fill{}{}", self.fill.power.words(), self.fill.amount.words());
+        let mut words = format!("fill the cache{}{}", self.fill.power.words(), self.fill.amount.words());
         if self.keys != KeyShape::Usual {
             words = format!("with {}: {words}", model.keys.shaped(self.keys).1);
         }

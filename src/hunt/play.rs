@@ -1,4 +1,4 @@
-//! What a pattern's calls cost a contender.
+//! Runs a pattern's calls on a cache, and measures the time of each call and the growth of the heap.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -12,24 +12,24 @@ use crate::heap::{Heap, time_outside_allocator};
 
 /// How cost is measured, and the sizes that suit it.
 #[derive(Clone, Copy)]
-pub struct Meter {
+pub struct CostMeter {
     /// The smallest capacity is between half of this and this.
     pub unit: usize,
     /// The least cost that counts as a pause.
     pub least_pause: u64,
-    /// What a play may cost before it is stopped as quadratic: this, and `fair_call` for each call.
+    /// A run is stopped as quadratic once it has cost `allowance` more than `fair_call` per call.
     pub allowance: u64,
     pub fair_call: u64,
     pub cost_of: fn(&mut dyn FnMut()) -> u64,
-    /// A count of the cost that others have caused, by taking the core.
+    /// The running total of the time for which other processes have had this thread's core.
     pub stolen: fn() -> i64,
-    /// A pause that falls on another call each time must cost this much for each entry.
+    /// A pause that comes at a different call in each run must cost at least this much per entry.
     pub least_moving_pause: f64,
 }
 
-impl Meter {
-    /// Nanoseconds. Time in the allocator is left out: glibc merges freed blocks all at once, in
-    /// a pause that recurs at the same call and grows with the heap.
+impl CostMeter {
+    /// Measures nanoseconds. Time in the allocator is left out, because glibc merges freed blocks all at
+    /// once, in a pause that recurs at the same call and grows with the heap.
     pub const CLOCK: Self = Self {
         unit: 256,
         least_pause: 25_000,
@@ -41,25 +41,26 @@ impl Meter {
     };
 }
 
-/// What the calls have cost over the plays so far, without the machine's stalls.
+/// The cost of each call over the runs so far, with the machine's own stalls filtered out.
 ///
-/// A stall falls on another call in each play, so each call counts with its least cost. That would
-/// also hide a pause that moves, as a rehash does under a random hasher. Such a pause is told from a
-/// stall by coming in every play, by being long, and by taking the thread's own time.
+/// A stall hits a different call in each run, so each call counts with its lowest cost. That alone would
+/// also hide a pause that moves between runs, as a rehash does under a random hasher. Unlike a stall, such
+/// a pause occurs in every run, is long, and uses the thread's own CPU time.
 pub struct Costs<'a> {
     pub work: &'a Unrolled,
-    /// Shorter than the work, if the first play was stopped.
+    /// The lowest cost of each call. It has fewer items than the work has calls if a run was stopped early.
     least: Vec<u64>,
-    /// The dearest call once full in each play, or `None` if a play had no call dear enough.
+    /// Each run's most expensive call after the fill. `None` if any run had no call that was expensive
+    /// enough.
     peaks: Option<Vec<Peak>>,
-    /// The longest call of a play, wherever it fell, in the play where that was shortest. It may have
-    /// a short stall in it, so it proves nothing, but it is never too short.
+    /// The minimum, over the runs, of a run's longest call. It may include a short stall, so it cannot
+    /// prove a pause, but it never understates a pause.
     pub longest_while_filling: u64,
     pub longest_once_full: u64,
     pub plays: usize,
 }
 
-/// A cost, and the place of its call.
+/// A call's cost and its index.
 type Peak = (u64, usize);
 
 impl<'a> Costs<'a> {
@@ -78,7 +79,7 @@ impl<'a> Costs<'a> {
     pub fn play(
         &mut self,
         contender: &Contender,
-        meter: Meter,
+        meter: CostMeter,
         patience: u64,
         deadline: Option<Instant>,
     ) -> Result<(), OutOfTime> {
@@ -89,13 +90,13 @@ impl<'a> Costs<'a> {
         let (mut peak, mut stolen_before): (Peak, _) = ((0, 0), (meter.stolen)());
         let mut longest_filling = 0;
         for (call, least) in self.work.calls.iter().zip(&mut self.least) {
-            // A cache that grows does so in the allocator, so while it fills that time counts too.
+            // A growing cache spends its time in the allocator, so that time is counted during the fill.
             let start = (played < self.work.capacity).then(Instant::now);
             let cost = (meter.cost_of)(&mut || drop(black_box(cache.answer(call))));
             let mut own_cost = start.map_or(cost, |it| cost.max(it.elapsed().as_nanos() as u64));
             *least = cost.min(*least);
             played += 1;
-            // One dear call may be a pause or a stall; it takes many to stop the play.
+            // One expensive call may be a pause or a stall, so it takes many such calls to stop the run.
             let charged = cost.min(allowance / 16);
             credit = (credit + meter.fair_call).min(allowance).saturating_sub(charged);
             if credit == 0 && self.plays == 0 {
@@ -124,8 +125,8 @@ impl<'a> Costs<'a> {
         Ok(())
     }
 
-    /// Later plays end soon after the first call that is at least half as dear as the dearest, so
-    /// that proving a pause in a long pattern does not take all the time.
+    /// Makes later runs end soon after the first call that costs at least half as much as the longest call,
+    /// so that proving a pause in a long pattern does not use up all the time.
     pub fn focus_on_first_pause(&mut self) {
         let Some((longest, _)) = self.longest() else { return };
         let first = self.once_full().iter().position(|&cost| 2 * cost >= longest);
@@ -142,8 +143,8 @@ impl<'a> Costs<'a> {
         self.least.len() < self.work.calls.len()
     }
 
-    /// The mean cost of a step's calls, without the dearest, which may be a pause. `None` if it
-    /// has too few for a mean.
+    /// The mean cost of a step's calls, leaving out the longest, which may be a pause. `None` if the step
+    /// has too few calls.
     pub fn mean(&self, step: usize) -> Option<f64> {
         let costs = self.least.iter().zip(&self.work.steps).filter(|&(_, &of)| of as usize == step);
         let (sum, most, count) = costs.fold((0, 0, 0), |(sum, most, count), (&cost, _)| {
@@ -152,7 +153,7 @@ impl<'a> Costs<'a> {
         (count > 3).then(|| ((sum - most) as f64 / f64::from(count - 1)).max(1.0))
     }
 
-    /// The dearest call once the cache has been full: its cost and its step.
+    /// The cost and the step of the most expensive call after the fill.
     pub fn longest(&self) -> Option<(u64, usize)> {
         let costs = self.least.iter().zip(&self.work.steps).skip(self.work.capacity);
         let fixed = costs.map(|(&cost, &step)| (cost.max(1), step.into())).max();
@@ -166,7 +167,7 @@ impl<'a> Costs<'a> {
     }
 }
 
-/// The most heap that has been in use after a sixteenth, a quarter and all of the calls.
+/// The peak size of the heap after a sixteenth, a quarter and all of the calls.
 pub fn heap_by_calls(
     contender: &Contender,
     work: &Unrolled,
@@ -181,7 +182,8 @@ pub fn heap_by_calls(
         for batch in work.calls[played..end].chunks(1024) {
             OutOfTime::check(deadline)?;
             heap.count(|| batch.iter().for_each(|call| drop(cache.answer(call))));
-            // What an adapter's listener has collected is no leak.
+            // Drain the events that an adapter's eviction listener has collected, since they are not a
+            // leak.
             heap.count(|| contender.model.tidying().for_each(|call| drop(cache.answer(&call))));
         }
         (*point, played) = ((end as u64, heap.peak as f64), end);
@@ -215,10 +217,10 @@ mod tests {
     ) -> u64 {
         thread_local!(static COSTS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
         COSTS.set(plays.concat());
-        let meter = Meter {
+        let meter = CostMeter {
             cost_of: |_| COSTS.with_borrow_mut(|costs| costs.remove(0)),
             stolen,
-            ..Meter::CLOCK
+            ..CostMeter::CLOCK
         };
         let work = Unrolled {
             capacity,

@@ -1,4 +1,4 @@
-//! A pattern at one capacity, as calls.
+//! Expands a pattern into the list of calls that it stands for at one capacity.
 
 use std::time::Instant;
 
@@ -9,7 +9,8 @@ use super::pattern::Pattern;
 
 /// The calls that follow `new`.
 pub struct Unrolled {
-    /// In entries. If they have weights, `new` gives a budget for about so many.
+    /// The capacity in entries. For a weighted cache, `new` sets a budget that holds about this many
+    /// entries.
     pub capacity: usize,
     pub new: Call,
     pub calls: Vec<Call>,
@@ -17,7 +18,7 @@ pub struct Unrolled {
     pub steps: Vec<u8>,
 }
 
-/// Plays the phases once, and then again until there are `least_calls` calls.
+/// Generates the fill and the phases, and repeats the phases until there are at least `least_calls` calls.
 pub fn unroll(
     pattern: &Pattern,
     model: &Model,

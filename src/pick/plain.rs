@@ -1,4 +1,5 @@
-//! Plain caches: each is replayed on the whole of the work, and then they race on a part of it.
+//! The part of `pick` that measures plain (key-value) caches. Each cache is replayed on the whole log or
+//! workload for its hits and memory, and is then timed on a sample.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,11 +17,11 @@ use crate::replay::{Outcome, Replays, Traffic};
 use crate::results::{Point, Race, Served};
 use crate::verdict::choice::{ALIKE, Choice};
 
-/// The events that one cache may play in a search, and in a quick run.
+/// How many events one cache may replay in a search for a capacity: in a full run, and with `--quick`.
 const EFFORT: (usize, usize) = (40_000_000, 10_000_000);
-/// A cache is played up to this often, and that often if every play must reach a target.
-const MOST_PLAYS: (usize, usize) = (5, 15);
-/// For the chart, the verdict's capacity is multiplied by these, as far as the effort goes.
+/// The most replays of one cache at one capacity: without a target, and with a target.
+const MAX_REPLAYS: (usize, usize) = (5, 15);
+/// The chart also shows these multiples of the verdict's capacity, as many as the effort allows.
 const OTHER_SIZES: [f64; 6] = [0.5, 2.0, 0.25, 0.0625, 4.0, 16.0];
 /// A cache that threads can share takes about this many times as long to replay.
 const COST_OF_SHARING: usize = 4;
@@ -39,9 +40,9 @@ impl<'a> Plain<'a> {
         Arc::new(Traffic { threads: self.threads, ..Traffic::new(trace, max_size) })
     }
 
-    fn replays(&self, traffic: &'a Arc<Traffic>, point: &Point, most_plays: usize) -> Replays<'a> {
+    fn replays(&self, traffic: &'a Arc<Traffic>, point: &Point, max_replays: usize) -> Replays<'a> {
         let effort = if self.quick { EFFORT.1 } else { EFFORT.0 };
-        let plays = (effort / 10 / traffic.events()).clamp(1, most_plays);
+        let plays = (effort / 10 / traffic.events()).clamp(1, max_replays);
         let Point { in_bytes, requests, .. } = *point;
         Replays { traffic, in_bytes, requests, plays, effort, progress: self.progress }
     }
@@ -82,11 +83,12 @@ impl<'a> Plain<'a> {
         log.points.iter().filter(|point| point.capacity >= least).map(course).collect()
     }
 
-    /// The verdict is for the last course, so that one gets the text of each module.
+    /// Times the candidates. The verdict is for the last course, so only that course stores each module's
+    /// text.
     pub fn race(&self, mut courses: Vec<Course>, settings: Settings<'_>) -> Outcome<Race> {
         let Course { whole, point, .. } = courses.last_mut().expect("there is a capacity");
         if point.candidates.values().all(|served| served.falls_short) {
-            return Err("no candidate reaches the target, or keeps within the capacity".to_owned());
+            return Err("no candidate cache reaches the target hit ratio or stays within the capacity".to_owned());
         }
         for entry in self.candidates {
             let Some(served) = point.candidates.get_mut(entry.name()) else { continue };
@@ -96,9 +98,9 @@ impl<'a> Plain<'a> {
         keys::run(self.candidates, courses, settings)
     }
 
-    /// Without those that cannot be held to the point's capacity.
+    /// Replays each candidate at the point's capacity, and leaves out those that cannot be kept within it.
     fn within(&self, traffic: &Arc<Traffic>, point: &Point) -> Outcome<ByName<Served>> {
-        let replays = self.replays(traffic, point, MOST_PLAYS.0);
+        let replays = self.replays(traffic, point, MAX_REPLAYS.0);
         // The last in the registry take longest.
         let served = on_all_cores(&Vec::from_iter(self.candidates.iter().rev()), |entry| {
             Ok(replays.within(entry, point.capacity)?.map(|it| (entry.name().to_owned(), it)))
@@ -106,9 +108,10 @@ impl<'a> Plain<'a> {
         served.into_iter().filter_map(Result::transpose).collect()
     }
 
-    /// LRU caches reach the target at the `point`. Each of the others starts from the best so far.
+    /// Finds the capacity at which each candidate reaches the target. LRU caches reach it at the `point`.
+    /// The search for each other cache starts from the best capacity so far.
     fn reaching(&self, log: &Arc<Traffic>, point: &Point, target: u64) -> Outcome<ByName<Served>> {
-        let replays = self.replays(log, point, MOST_PLAYS.1);
+        let replays = self.replays(log, point, MAX_REPLAYS.1);
         let wanted = point.requests.saturating_mul(target).div_ceil(1_000_000);
         let sized = |entry: &Entry, leader: Option<&Served>| -> Outcome<_> {
             let guess = leader.map_or(point.capacity, |it| it.capacity);
@@ -126,8 +129,8 @@ impl<'a> Plain<'a> {
         Ok(all)
     }
 
-    /// For the chart: the one to ship, one LRU cache and the other policies, in that order while the
-    /// effort lasts.
+    /// Replays at more capacities, for the chart. The winner goes first, then one LRU cache, then the other
+    /// policies, until the effort is spent.
     pub fn other_sizes(&self, log: &Arc<Traffic>, choice: &Choice) -> Outcome<ByName<Vec<Served>>> {
         let replays = self.replays(log, choice.point, 1);
         let entry = |name| self.candidates.iter().find(|it| it.name() == name).expect("it raced");

@@ -1,4 +1,5 @@
-//! What `replay` and `pick` are asked of a log, and what both must say of their answers.
+//! The sizing question that `replay` and `pick` answer for a log (given capacities, or a target hit ratio),
+//! and the caveats that both commands attach to their answers.
 
 use anyhow::Result;
 use grimoire_trace::{Capacity, Curve, Point, Progress, Sizing, Trace};
@@ -9,15 +10,15 @@ use crate::results::Point as Stored;
 #[derive(Clone, Default, PartialEq)]
 pub struct Question {
     pub capacities: Vec<Capacity>,
-    /// Hits in a million requests.
+    /// The target hit ratio, in hits per million requests.
     pub target: Option<u64>,
     /// Whether the target is to be reached with a budget in bytes.
     pub in_bytes: bool,
     pub max_size: Option<u64>,
-    /// `None` to be as warm as the real cache.
+    /// How many requests are left uncounted at the start. `None` matches the warmth of the real cache.
     pub warm_up: Option<usize>,
     pub server_capacity: Option<Capacity>,
-    /// Whether the replay may disagree with the real cache.
+    /// Whether to advise a size even if the replay disagrees with the hit ratio that the log records.
     pub ignores_recorded: bool,
 }
 
@@ -34,7 +35,8 @@ impl Question {
         self.max_size.into_iter().try_fold(curve, Curve::with_max_size)
     }
 
-    /// If there is one, it is the headline, and no size may be advised.
+    /// Describes any disagreement between the replay and the real cache. If there is a disagreement, it
+    /// becomes the headline, and no size may be advised.
     pub fn disagreement(&self, trace: &Trace, curve: &Curve<'_>) -> Result<Option<String>> {
         let found =
             if self.ignores_recorded { None } else { curve.disagreement(self.server_capacity)? };
@@ -47,7 +49,7 @@ impl Question {
         let found =
             if self.in_bytes { curve.reaching_in_bytes(target) } else { curve.reaching(target) }?;
         let words = match !found.is_reached && curve.largest_warm(self.in_bytes)?.is_some() {
-            true => sizing::not_from_this_log(target as f64 / 1e4, curve.held_first_reads()),
+            true => sizing::log_is_too_short(target as f64 / 1e4, curve.held_first_reads()),
             false => sizing::answer(target as f64 / 1e4, &found, trace),
         };
         Ok(Some((found, words)))
@@ -63,14 +65,14 @@ impl Question {
         let has_outcomes = points.iter().any(|it| it.recorded_hits.is_some());
         let unchecked =
             (self.ignores_recorded && has_outcomes).then(|| sizing::UNCHECKED.to_owned());
-        [unchecked, warmth, of_sizes, sizing::of_the_policy(points, trace, curve)]
+        [unchecked, warmth, of_sizes, sizing::server_policy_warning(points, trace, curve)]
             .into_iter()
             .flatten()
             .collect()
     }
 }
 
-/// As the reports have it.
+/// Converts a point of the curve to the form that `results.json` stores.
 pub fn stored(point: &Point) -> Stored {
     Stored {
         capacity: point.capacity,

@@ -1,4 +1,5 @@
-//! A log for `pick`: what is read of it, its curve, and the capacities to race at.
+//! Prepares a log for `pick`: reads it, computes its LRU hit ratio curve, and chooses the capacities to
+//! measure and the sample to time.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,24 +15,24 @@ use crate::report::sizing;
 use crate::results::{Described, Log};
 
 pub(super) const MAX_CAPACITIES: usize = 64;
-/// How many events are timed at up to four capacities, and in a quick run.
+/// How many events are timed, in a full run and with `--quick`. Beyond four capacities, the sample shrinks.
 const TIMED_EVENTS: (usize, usize) = (600_000, 60_000);
-/// Unasked, the verdict is for the capacity at which LRU gets this share of the most hits that it can.
-const TELLING_SHARE: f64 = 0.95;
+/// By default, the verdict is for the capacity at which LRU gets this share of its best hit ratio.
+const DEFAULT_SHARE: f64 = 0.95;
 
 pub struct Recording {
-    /// All that was read.
+    /// The whole log.
     pub trace: Arc<Trace>,
     pub timed: Arc<Trace>,
     pub described: Described,
-    /// What was read, in lines for the user.
+    /// A description for the user of how the log was read.
     pub account: String,
     caveats: Vec<String>,
     disagreement: Option<String>,
     pub question: Question,
     pub in_bytes: bool,
     pub curve: Vec<Point>,
-    /// At each capacity to race at, rising. There is none if no size can be advised.
+    /// LRU's results at each capacity to measure, smallest first. It is empty if no size can be advised.
     pub points: Vec<Point>,
 }
 
@@ -44,23 +45,23 @@ impl Recording {
         progress: Progress<'_>,
     ) -> Result<Self> {
         let (given, in_bytes) = (question.capacities.len(), has_budget(&question)?);
-        ensure!(given <= MAX_CAPACITIES, "more than the limit of {MAX_CAPACITIES} capacities");
-        // All of it, with the names of its keys.
+        ensure!(given <= MAX_CAPACITIES, "--capacity takes at most {MAX_CAPACITIES} capacities");
+        // The modules need the text of every key in the log.
         options.enough = Some(usize::MAX);
         ensure!(
             options.server.replace(Server::None).is_none_or(|it| it == Server::None)
                 && options.redis_info.is_none(),
-            "pick sizes a cache inside your program; --server and --redis-info go with replay"
+            "pick sizes a cache inside your program, not a cache server; use --server and --redis-info with `grimoire replay`"
         );
         let trace = read_log(paths, &options, progress)?;
         ensure!(
             !trace.is_of_a_cache_server()
                 || !matches!(question.server_capacity, Some(Capacity::Bytes(_))),
-            "pick does not count a server's own bookkeeping, so give --server-capacity in entries"
+            "pick does not count a server's own memory overhead, so give --server-capacity in entries"
         );
         ensure!(
             !in_bytes || trace.is_plain_lru(),
-            "no published cache takes both weights and priorities, so there is no race; `replay` gives the hits of WeightedCache"
+            "no published cache takes both a capacity in bytes and priorities, so pick has nothing to compare on this log; `grimoire replay` gives the hit ratio of WeightedCache"
         );
         let timed = if quick { TIMED_EVENTS.1 } else { TIMED_EVENTS.0 };
         let timed = trace.typical_part(timed * 4 / given.max(4), question.warm_up.unwrap_or(0))?;
@@ -70,7 +71,7 @@ impl Recording {
         if timed.events().len() < trace.events().len() {
             let (requests, keys) =
                 (plural(timed.requests(), "request"), plural(timed.distinct(), "distinct key"));
-            let extent = format!("Stretches from all over it are timed: {requests}, with {keys}.");
+            let extent = format!("A sample of stretches from all over the log is timed: {requests}, with {keys}.");
             (about, account) = (format!("{about} {extent}"), format!("{account}\n{extent}"));
         }
 
@@ -82,7 +83,7 @@ impl Recording {
             _ if disagreement.is_some() => (Vec::new(), disagreement.clone()),
             Some((Sizing { is_reached: true, point, .. }, _)) => (vec![point], None),
             Some((_, why_not)) => (Vec::new(), Some(why_not)),
-            None => (vec![telling_point(&answers, &curve)?], None),
+            None => (vec![default_point(&answers, &curve)?], None),
         };
         account.extend(why_not.map(|why_not| format!("\n{why_not}")));
         points.sort_by_key(|point| point.capacity);
@@ -92,15 +93,15 @@ impl Recording {
         let size_limit = answers.best_size_limit(&points[points.len().saturating_sub(1)..])?;
         let size_limit = size_limit.map(sizing::size_limit);
         caveats.extend(
-            size_limit.map(|it| format!("another way to more hits, measured on LRU. {it}")),
+            size_limit.map(|it| format!("a limit on the size of objects may help. {it}")),
         );
         if !trace.has_sizes() && trace.is_plain_lru() {
             caveats.push(format!(
-                "the log has no sizes, so a value counts as {} bytes",
+                "the log has no sizes, so the memory figures assume that each value has {} bytes",
                 count(VALUE_BYTES)
             ));
         } else if in_bytes && trace.needs_every_byte() && answers.do_sizes_change() {
-            caveats.push("some keys change their size. A module is asked by key alone, so a request hits whatever size is held; `replay` counts a larger one as a miss".to_owned());
+            caveats.push("some keys change their size. The module looks values up by key alone, so a request hits even if it is larger than the cached value. `grimoire replay` counts such a request as a miss".to_owned());
         }
         let described = Described::new(&label_all(paths, file_name), &about);
         let (trace, timed) = (Arc::new(trace), Arc::new(timed));
@@ -118,7 +119,7 @@ impl Recording {
         })
     }
 
-    /// What was asked of it, and what to know of it.
+    /// The question and the notes on the log, as `results.json` stores them.
     pub fn stored(&self) -> Log {
         let (trace, timed_keys) = (&self.trace, self.timed.distinct() as u64);
         Log {
@@ -151,18 +152,18 @@ fn has_budget(question: &Question) -> Result<bool> {
     let budgets = question.capacities.iter().filter(|it| matches!(it, Capacity::Bytes(_))).count();
     ensure!(
         budgets == 0 || budgets == question.capacities.len(),
-        "the capacities must be of one kind, entries or bytes, since each kind has its own candidates"
+        "the capacities must be of one kind, all in entries or all in bytes, because different caches compete for each kind"
     );
     Ok(question.in_bytes || budgets > 0)
 }
 
-fn telling_point(answers: &Curve<'_>, curve: &[Point]) -> Result<Point> {
+fn default_point(answers: &Curve<'_>, curve: &[Point]) -> Result<Point> {
     let per_million = |point: &Point| 1_000_000 * point.hits / point.requests;
     let best = *curve
         .iter()
         .max_by_key(|it| (!it.is_too_short, per_million(it)))
         .expect("a curve has points");
-    let per_million = (TELLING_SHARE * per_million(&best) as f64) as u64;
+    let per_million = (DEFAULT_SHARE * per_million(&best) as f64) as u64;
     let found = (per_million > 0).then(|| answers.reaching(per_million)).transpose()?;
     Ok(found.filter(|it| it.is_reached).map_or(best, |it| it.point))
 }

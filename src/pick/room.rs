@@ -1,5 +1,5 @@
-//! A run that does not fit under `ulimit -v` is refused: at the start if that is plain, or else when a
-//! thread or an allocation fails.
+//! Gives a clear error when `ulimit -v` leaves too little address space. The run is refused at the start if
+//! the shortage is already evident, or else ends when a thread or an allocation fails.
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
@@ -10,7 +10,7 @@ use crate::heap::{exit_for_lack_of_room, exit_when_an_allocation_fails};
 
 /// A thread's stack, and the arena that glibc sets aside for it. Little of either is ever touched.
 const BYTES_PER_THREAD: u64 = 72 << 20;
-/// A contender is checked and hunted on a thread, which may watch another.
+/// Each contender is checked and hunted on a thread, which may start a second thread and wait for it.
 const THREADS_PER_CONTENDER: u64 = 2;
 /// The largest scripts of the checks and the hunt.
 const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
@@ -20,10 +20,10 @@ pub fn ensure_address_space(contenders: usize) -> Result<()> {
         return Ok(());
     }
     exit_when_an_allocation_fails();
-    // This installs the checker's hook, which hides a panic from those that came before it.
+    // Install the checker's panic hook first, because it hides panics from the hooks installed before it.
     _ = catching_panics(|| ());
     let previous = std::panic::take_hook();
-    // A thread that cannot start is a panic.
+    // The failure to start a thread shows up as a panic.
     std::panic::set_hook(Box::new(move |info| match can_reserve(BYTES_PER_THREAD) {
         true => previous(info),
         false => exit_for_lack_of_room(),

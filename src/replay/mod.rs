@@ -1,4 +1,4 @@
-//! The one measurement: a cache, a capacity and a whole log in; hits and memory out.
+//! Measures a cache's hits and memory at a given capacity, by replaying a whole log on it.
 
 mod guest;
 mod play;

@@ -1,4 +1,5 @@
-//! Plays a cache as often as chance calls for, and gives up on one that hangs.
+//! Replays a cache several times, since random seeds can change its hits and memory, and reports a cache
+//! that panics or hangs.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -8,42 +9,41 @@ use grimoire_check::internals::{catching_panics, watched};
 use grimoire_common::words::count;
 use grimoire_trace::Progress;
 
-use super::play::{Play, Played};
+use super::play::{Replay, Counts};
 use super::traffic::Traffic;
 use crate::caches::Entry;
 use crate::results::Served;
 
-/// A call that takes longer has hung.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// A call that takes longer than this counts as hung.
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The error says which cache broke.
 pub type Outcome<T> = Result<T, String>;
 
 /// Replays caches on one log.
 ///
-/// A cache that threads can share must not be replayed twice at once: moka leaves what it drops to any
-/// thread that uses a moka, and a replay counts the heap of its own thread.
+/// Never run two replays of a thread-safe cache at once. moka may free a dropped value on any thread that
+/// uses moka, while a replay counts only the heap of its own thread.
 #[derive(Clone, Copy)]
 pub struct Replays<'a> {
     pub traffic: &'a Arc<Traffic>,
     pub in_bytes: bool,
     /// How many requests are counted. Those before them warm the cache up.
     pub requests: u64,
-    /// How often a cache is played, to see how far chance moves its hits and its memory.
+    /// How many times each cache is replayed, to see how much its hits and memory vary with the seed.
     pub plays: usize,
-    /// About how many events a search may play before it settles for a rougher answer.
+    /// About how many events a search may replay before it settles for a rougher answer.
     pub effort: usize,
     pub progress: Progress<'a>,
 }
 
 impl Replays<'_> {
-    /// Whatever it comes to hold.
+    /// Replays the cache at this capacity, even if it then holds more than the capacity.
     pub fn at(&self, entry: &Entry, capacity: u64) -> Outcome<Served> {
         self.serve(entry, capacity, u64::MAX, 0)
     }
 
-    /// It gives up on a cache that holds more than `limit`, and plays no more after one that gets
-    /// fewer hits than are `wanted`.
+    /// Stops early if the cache holds more than `limit`, or if a replay gets fewer hits than are `wanted`.
     pub(super) fn serve(
         &self,
         entry: &Entry,
@@ -55,14 +55,15 @@ impl Replays<'_> {
         let warm_up = self.traffic.trace.requests() - self.requests as usize;
         for seed in 0..self.plays as u64 {
             let (traffic, in_bytes) = (Arc::clone(self.traffic), self.in_bytes);
-            let played =
-                self.watch(Play { traffic, capacity, in_bytes, warm_up, limit, seed }, entry)?;
-            served.hits.push(played.hits);
-            served.most_held = served.most_held.max(played.most_held);
-            // Whether a hash table doubles can hang on its seed, and a user must have room for either.
-            served.memory_bytes = served.memory_bytes.max(Some(played.memory_bytes));
-            served.falls_short = played.hits < wanted;
-            hit_bytes += u128::from(played.hit_bytes);
+            let counts =
+                self.watch(Replay { traffic, capacity, in_bytes, warm_up, limit, seed }, entry)?;
+            served.hits.push(counts.hits);
+            served.most_held = served.most_held.max(counts.most_held);
+            // Whether a hash table doubles can depend on its seed, and a user needs enough memory for
+            // either case.
+            served.memory_bytes = served.memory_bytes.max(Some(counts.memory_bytes));
+            served.falls_short = counts.hits < wanted;
+            hit_bytes += u128::from(counts.hit_bytes);
             if served.falls_short || served.most_held > limit {
                 break;
             }
@@ -73,20 +74,20 @@ impl Replays<'_> {
         Ok(Served { hit_bytes: self.traffic.trace.has_sizes().then_some(hit_bytes), ..served })
     }
 
-    /// On a thread of its own, which has counted nothing else and can be given up.
-    fn watch(&self, play: Play, entry: &Entry) -> Outcome<Played> {
+    /// Runs one replay on a fresh thread, whose counters start at 0 and which can be abandoned if it hangs.
+    fn watch(&self, play: Replay, entry: &Entry) -> Outcome<Counts> {
         let (name, capacity, shown) = (entry.name(), count(play.capacity), Cell::new(None));
-        let patience = |event: usize| {
+        let timeout = |event: usize| {
             let percent = 100 * event / self.traffic.events();
             if shown.replace(Some(percent)) != Some(percent) {
                 (self.progress)(&format!("replaying {name} at capacity {capacity}: {percent}%"));
             }
-            PATIENCE
+            CALL_TIMEOUT
         };
         let entry = entry.clone();
-        let outcome = watched(patience, move |pulse| catching_panics(|| play.of(&entry, pulse)));
-        let hung = |event: usize| Err(format!("event {event} did not return within {PATIENCE:?}"));
+        let outcome = watched(timeout, move |pulse| catching_panics(|| play.run(&entry, pulse)));
+        let hung = |event: usize| Err(format!("the call for event {event} did not return within {CALL_TIMEOUT:?}"));
         let outcome = outcome.unwrap_or_else(|stalled| hung(stalled.step));
-        outcome.map_err(|how| format!("{name} broke on the trace: {how}"))
+        outcome.map_err(|how| format!("{name} failed while the log was replayed: {how}"))
     }
 }

@@ -1,3 +1,5 @@
+//! Tests that replays agree with the LRU curve, count memory correctly, and find the right capacities.
+
 use std::sync::Arc;
 
 use grimoire_check::Contender;
@@ -87,7 +89,7 @@ fn memory_is_what_is_held_at_once_and_not_a_mean_size_times_the_capacity() {
     let traffic = Arc::new(Traffic::new(&read(text.as_bytes(), "t.csv"), None));
     for name in ["Cache", "lru", "mine"] {
         let served = replays(&traffic, false).at(registry().find(name).unwrap(), 400).unwrap();
-        // Each small one has 8 bytes of key, 24 of value and 40 of handles, and then the cache's own.
+        // Each small entry has 8 bytes of key, 24 of value and 40 of pointers, plus the cache's overhead.
         assert!(
             (1_028_000..1_070_000).contains(&served.memory_bytes.unwrap()),
             "{name}: {served:?}"
@@ -121,7 +123,7 @@ fn the_least_capacity_for_a_target_is_found_from_any_guess() {
     }
     assert!(close.reaching(gdsf, 8000, 700, u64::MAX).unwrap().falls_short);
 
-    // On a long log, one that falls short in the leader's memory is not searched further.
+    // On a long log, the search stops once a cache misses the target with as much memory as the leader.
     let leader = close.at(gdsf, 300).unwrap().memory_bytes.unwrap();
     let beaten = Replays { effort: 0, ..close }.reaching(gdsf, wanted, 300, leader).unwrap();
     assert!(beaten.falls_short && beaten.capacity < 310, "{beaten:?}");

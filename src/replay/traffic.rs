@@ -1,4 +1,5 @@
-//! A log as a cache meets it, and the module that suits it.
+//! A log prepared for replay, with its keys as text, and the choice of the module and constants that suit
+//! it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use compact_str::{CompactString, ToCompactString};
 use grimoire_trace::{Op, Trace};
 
 use crate::caches::Entry;
-use crate::caches::module::Filled;
+use crate::caches::module::ConfiguredModule;
 use crate::caches::stand_ins::Constants;
 
 /// The size of a value in a log with no sizes.
@@ -17,22 +18,22 @@ pub const VALUE_BYTES: u64 = 1024;
 const MAX_CAPACITY: u64 = 1 << 60;
 /// A module's time to live for what does not expire: a hundred years.
 const LONGEST_TTL: Duration = Duration::from_secs(3_155_760_000);
-/// As quick_cache has it by default, if there is a core for each thread.
+/// This is quick_cache's default, if there is a core for each thread.
 const SHARDS_PER_THREAD: usize = 4;
 const LEAST_ENTRIES_PER_SHARD: u64 = 32;
 
 pub struct Traffic {
     pub trace: Arc<Trace>,
-    /// By their numbers.
+    /// The text of each key, indexed by the key's number.
     pub keys: Vec<CompactString>,
     pub max_size: Option<u64>,
-    /// How many share the cache.
+    /// How many threads share the cache.
     pub threads: Option<usize>,
     /// Whether, under a budget in bytes, a read that is larger than the held copy replaces it.
     pub needs_every_byte: bool,
-    /// Those that entries are stored with, the commonest first.
+    /// The TTLs that entries are stored with, the most common first.
     pub ttls: Vec<Duration>,
-    /// Of the keys, as they first appear.
+    /// The mean size of the values, taking each key at its first appearance.
     pub mean_size: u64,
 }
 
@@ -62,7 +63,7 @@ impl Traffic {
     }
 
     /// The module that is replayed, timed and pasted. A user's own cache has none.
-    pub fn module(&self, entry: &Entry, capacity: u64, in_bytes: bool) -> Option<Filled> {
+    pub fn module(&self, entry: &Entry, capacity: u64, in_bytes: bool) -> Option<ConfiguredModule> {
         let module = entry.module(in_bytes, self.trace.has_expiry(), self.threads.is_some())?;
         let narrow = |number: u64| number.min(MAX_CAPACITY).try_into().unwrap_or(usize::MAX);
         let entries = capacity / if in_bytes { self.mean_size.max(1) } else { 1 };
@@ -74,10 +75,11 @@ impl Traffic {
             ttl: self.ttls.first().copied().unwrap_or(LONGEST_TTL),
             shards: shards.min(narrow(most_shards)),
         };
-        Some(Filled { module, constants })
+        Some(ConfiguredModule { module, constants })
     }
 
-    /// What to make a user's cache with. It may allocate ahead, and could never fill more than this.
+    /// The capacity to create a user's cache with. It is capped at what the log could fill, because the
+    /// cache may allocate its whole capacity in advance.
     pub fn guests_capacity(&self, entry: &Entry, capacity: u64) -> usize {
         let ample = capacity.min(self.trace.ample_capacity() as u64) as usize;
         ample.max(entry.least_capacity())

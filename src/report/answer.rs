@@ -1,4 +1,4 @@
-//! What `replay` found, in the terminal and as a page.
+//! Lays out the results of `grimoire replay`, for the terminal and as an HTML page.
 
 use maud::html;
 
@@ -11,11 +11,11 @@ pub struct Answer {
     /// How the replay disagrees with the real cache.
     pub warning: Option<String>,
     pub lead: Vec<String>,
-    /// There are none for a target that gets no size.
+    /// One point for each capacity. It is empty if no size can be advised for the target.
     pub points: Vec<Point>,
-    /// Those of them that the short table has: whether each is in bytes, and its capacity.
+    /// The points that the short table shows, each as (whether it is in bytes, capacity).
     pub rows: Vec<(bool, u64)>,
-    /// For a target.
+    /// The memory that a cache needs to reach the target, if a target was given.
     pub memory_bytes: Option<u64>,
     pub remarks: Vec<String>,
 }
@@ -30,7 +30,7 @@ impl Answer {
         self.points.iter().filter(is_a_row).cloned().collect()
     }
 
-    /// With every count.
+    /// The full output, with every count.
     pub fn terminal(&self) -> String {
         let misses = curve::misses(&self.points).filter(|_| !self.points.is_empty());
         let tables = by_unit(&self.points).map(|points| curve::grid(points).terminal());
@@ -40,7 +40,8 @@ impl Answer {
         Vec::from_iter(parts.chain(self.remarks.iter().cloned())).join("\n\n")
     }
 
-    /// With the short table. It begins with a line `about` the log, and ends with the `account` of its reading.
+    /// The short output. It begins with a line `about` the log, and ends with the `account` of how the log
+    /// was read.
     pub fn brief(&self, about: &str, account: &str) -> String {
         let lead = [&[format!("{about}.")][..], &self.lead].concat().join("\n");
         let parts = [

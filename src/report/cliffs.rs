@@ -1,4 +1,4 @@
-//! What the hunts found, in words and on the page.
+//! Describes the cliffs (slow calls, pauses and leaks) that a hunt found, in sentences and in charts.
 
 use grimoire_common::words::{count, plural};
 use maud::{Markup, html};
@@ -12,9 +12,9 @@ use crate::results::{Cliff, CliffKind, Hunt};
 pub fn headline(hunt: &Hunt) -> String {
     let patterns = plural(hunt.patterns, "pattern");
     match hunt.cliffs.len() {
-        0 if hunt.is_cut_short => format!("{}: the time ran out after {patterns}.", hunt.contender),
-        0 => format!("{}: none found in {patterns}.", hunt.contender),
-        cliffs => format!("{}: {} in {patterns}.", hunt.contender, plural(cliffs, "cliff")),
+        0 if hunt.is_cut_short => format!("{}: no cliff found, but the time ran out after {patterns} of calls.", hunt.contender),
+        0 => format!("{}: no cliff found in {patterns} of calls.", hunt.contender),
+        cliffs => format!("{}: {} found in {patterns} of calls.", hunt.contender, plural(cliffs, "cliff")),
     }
 }
 
@@ -27,13 +27,13 @@ pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
         .map(|(size, value)| (count(size), cost(*kind, value)));
     match kind {
         CliffKind::Slow => {
-            format!("{pattern}: the mean {call} takes {low} at {few} keys and {high} at {many}.")
+            format!("On average, a {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}.")
         }
         CliffKind::Pause => {
-            format!("{pattern}: one {call} takes {low} at {few} keys and {high} at {many}.")
+            format!("A single {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}.")
         }
         CliffKind::Leak => format!(
-            "{pattern}; and all that again: the heap is {low} after {few} calls and {high} after {many}."
+            "The heap grows from {low} after {few} calls to {high} after {many} calls. The calls that show this, where n is the capacity, are: {pattern}; then repeat all but the fill."
         ),
     }
 }
@@ -41,10 +41,10 @@ pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
 pub fn filling(hunt: &Hunt) -> Option<String> {
     let (capacity, nanos) = hunt.filling?;
     let (time, keys) = (duration(nanos as f64), plural(capacity, "key"));
-    Some(format!("On the way to {keys} its longest call took {time}. Growing is no cliff."))
+    Some(format!("While the cache filled up to {keys}, its longest call took {time}. A pause before the cache is full does not count as a cliff."))
 }
 
-/// Of those in which a cliff was found, and for which that `matters`.
+/// The page's section on cliffs. It shows each contender that has a cliff and for which `matters` is true.
 pub(super) fn section(hunts: &[Hunt], matters: impl Fn(&str) -> bool) -> Markup {
     let found = Vec::from_iter(
         hunts
@@ -54,7 +54,7 @@ pub(super) fn section(hunts: &[Hunt], matters: impl Fn(&str) -> bool) -> Markup 
     );
     html! { @if !found.is_empty() {
         h2 { "Worst cases" }
-        p { "A cliff is a cost that grows with the capacity, n, or a heap that grows with the calls. It does not change the ranking." }
+        p { "A cliff is a call whose time grows with the cache's capacity, n, or a heap that grows with the number of calls. Cliffs do not affect the ranking." }
         div.grid { @for (colour, hunt) in found { div {
             h3 { (headline(hunt)) }
             @for cliff in &hunt.cliffs { (chart(hunt, colour, cliff)) p.note { (words(cliff)) } }
@@ -65,7 +65,7 @@ pub(super) fn section(hunts: &[Hunt], matters: impl Fn(&str) -> bool) -> Markup 
 fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {
     let name = &*hunt.contender;
     let (x_title, y_title) = match cliff.kind {
-        CliffKind::Slow => ("capacity", "mean call (ns)"),
+        CliffKind::Slow => ("capacity", "mean time of a call (ns)"),
         CliffKind::Pause => ("capacity", "longest call (ns)"),
         CliffKind::Leak => ("calls", "heap (bytes)"),
     };
@@ -73,5 +73,5 @@ fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {
     let sizes = cliff.points.iter().map(|&(size, _)| size).collect();
     let chart = Chart::new(x_title, y_title, sizes, vec![Series { name, colour, points }]);
     let rows = cliff.points.iter().map(|&(size, value)| vec![count(size), cost(cliff.kind, value)]);
-    framed(&cliff.kind.to_string(), &chart, &Grid::new([x_title, "cost"], rows))
+    framed(&cliff.kind.to_string(), &chart, &Grid::new([x_title, if cliff.kind == CliffKind::Leak { "heap" } else { "time" }], rows))
 }

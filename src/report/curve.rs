@@ -1,4 +1,4 @@
-//! A trace's hit ratios as a table, a chart and a sentence.
+//! Shows a log's hit ratio at each capacity (the hit ratio curve) as tables, a chart and sentences.
 
 use grimoire_common::words::count;
 use indexmap::IndexSet;
@@ -10,7 +10,7 @@ use super::grid::Grid;
 use super::units::{bytes, percent, tick, tick_in_bytes};
 use crate::results::Point;
 
-/// A lead of this many hits in a hundred requests is worth more than any speed.
+/// A policy whose hit ratio is this many percentage points above LRU's is reported as clearly better.
 const CLEAR_LEAD: f64 = 2.0;
 
 pub(super) fn capacity(point: &Point) -> String {
@@ -27,7 +27,7 @@ pub fn grid(points: &[Point]) -> Grid {
     grid_of(points, |_| true)
 }
 
-/// Only the ratios.
+/// As `grid`, with the ratios and without the counts.
 pub fn short_grid(points: &[Point]) -> Grid {
     grid_of(points, |title| ["capacity", "hit ratio", "byte hit ratio", "optimum"].contains(&title))
 }
@@ -52,17 +52,17 @@ fn grid_of(points: &[Point], is_shown: fn(&str) -> bool) -> Grid {
         ("byte hit ratio", |p| Some(percent(p.hit_bytes?, p.bytes?, 2))),
         ("optimum", |p| Some(percent(p.optimal_hits?, p.requests, 2))),
     ];
-    let (columns, rivals) =
-        (Vec::from_iter(columns.into_iter().filter(|it| is_shown(it.0))), rivals(points));
+    let (columns, other_caches) =
+        (Vec::from_iter(columns.into_iter().filter(|it| is_shown(it.0))), other_caches(points));
     let row = |point: &Point| {
         let theirs = |&name| Some(percent(*point.contender_hits.get(name)?, point.requests, 2));
-        columns.iter().map(|(_, cell)| cell(point)).chain(rivals.iter().map(theirs)).collect()
+        columns.iter().map(|(_, cell)| cell(point)).chain(other_caches.iter().map(theirs)).collect()
     };
-    let titles = columns.iter().map(|&(title, _)| title).chain(rivals.iter().copied());
+    let titles = columns.iter().map(|&(title, _)| title).chain(other_caches.iter().copied());
     Grid::sparse(&Vec::from_iter(titles), &Vec::from_iter(points.iter().map(row)))
 }
 
-/// Why the requests that missed did. `None` for a run that was stored without that.
+/// A table of the misses by cause. `None` for a stored run that did not record the causes.
 pub fn misses(points: &[Point]) -> Option<Grid> {
     let row = |point: &Point| {
         let known = [point.first_read_misses?, point.expired_misses?, point.evicted_misses?];
@@ -75,21 +75,21 @@ pub fn misses(points: &[Point]) -> Option<Grid> {
         )
     };
     let rows: Vec<Vec<String>> = points.iter().map(row).collect::<Option<_>>()?;
-    Some(Grid::new(["misses at", "first reads", "expired", "evicted", "other"], rows))
+    Some(Grid::new(["misses at capacity", "first reads", "expired", "evicted", "other"], rows))
 }
 
 /// What the table of `misses` means.
-pub const MISSES_NOTE: &str = "More memory cures the misses of keys that were evicted. The other misses \
-                               are of keys that were deleted, did not exist, had grown, were refused, or would have expired.";
+pub const MISSES_NOTE: &str = "More memory prevents only the misses in the column \"evicted\". The column \"other\" counts \
+    keys that were deleted, did not exist, had grown in size, were refused by the cache, or would have expired anyway.";
 
-/// What the log says that the real cache got, if it does.
+/// States the real cache's hit ratio, if the log records hits and misses.
 pub fn recorded(points: &[Point]) -> Option<String> {
     let point = points.iter().max_by_key(|point| point.requests)?;
     let ratio = percent(point.recorded_hits?, point.requests, 2);
-    Some(format!("The log records a hit ratio of {ratio} for the real cache, at its own capacity."))
+    Some(format!("The log records a hit ratio of {ratio} for the real cache that wrote it."))
 }
 
-/// Says why, if one of the points gets fewer hits than a smaller one of the same unit.
+/// If a larger capacity gets fewer hits than a smaller capacity, explains why.
 pub fn dip(points: &[Point]) -> Option<String> {
     let pairs =
         points.iter().flat_map(|larger| points.iter().map(move |smaller| (larger, smaller)));
@@ -103,25 +103,25 @@ pub fn dip(points: &[Point]) -> Option<String> {
     let why = if larger.expired_misses > smaller.expired_misses
         && larger.refusals == smaller.refusals
     {
-        "a hit does not renew an entry, while the smaller cache evicts it and then stores it afresh"
+        "a hit does not renew an entry's TTL, but the smaller cache evicts the entry and later stores it with a new TTL"
     } else if larger.in_bytes && larger.refusals < smaller.refusals {
-        "it has room for larger objects, and each of those pushes out many small ones"
+        "the larger cache admits larger objects, and each large object evicts many small objects"
     } else {
-        "an entry keeps the size, power and charges that it was stored with, and the smaller cache stores it afresh more often"
+        "an entry keeps the size, power and charges that it was stored with, and the smaller cache evicts the entry and stores it anew more often"
     };
     Some(format!(
-        "A capacity of {} gets fewer hits than {}: {why}.",
+        "A capacity of {} gets fewer hits than a capacity of {}: {why}.",
         capacity(larger),
         capacity(smaller)
     ))
 }
 
-/// The caches that have hits of their own at any point.
-fn rivals(points: &[Point]) -> IndexSet<&str> {
+/// The names of the caches that were replayed beside LRU, at any of the points.
+fn other_caches(points: &[Point]) -> IndexSet<&str> {
     points.iter().flat_map(|point| point.contender_hits.keys()).map(String::as_str).collect()
 }
 
-/// Says so if another policy does clearly better.
+/// Names the cache whose hit ratio is furthest above LRU's, if the lead is clear.
 pub fn better_policy(points: &[Point]) -> Option<String> {
     let leads = points.iter().flat_map(|point| {
         let lead = move |hits| share(hits, point) - share(point.hits, point);
@@ -129,39 +129,39 @@ pub fn better_policy(points: &[Point]) -> Option<String> {
     });
     let (lead, name, point) = leads.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (lead >= CLEAR_LEAD).then(|| format!(
-        "{name} does clearly better on this trace: by {lead:.1} points of hit ratio at capacity {}. That outweighs any nanoseconds, unless you need priorities.",
+        "{name} does clearly better than LRU on this log: at capacity {}, its hit ratio is {lead:.1} percentage points higher. Unless you need priorities, that gain matters more than the speed of a call.",
         capacity(point)
     ))
 }
 
-/// Whether another policy would do better. The `untried` caches lack figures at some points.
+/// Says whether another policy would beat LRU. The `untried` caches were not replayed at every point.
 pub fn headroom(points: &[Point], untried: &[&str]) -> String {
-    let tried = Vec::from_iter(rivals(points)).join(", ");
+    let tried = Vec::from_iter(other_caches(points)).join(", ");
     let words = match untried {
         [] => format!(
-            "This policy is good enough here: no other is ever {CLEAR_LEAD} points of hit ratio ahead ({tried})."
+            "LRU is good enough for this log: none of the other caches ({tried}) beats its hit ratio by {CLEAR_LEAD} percentage points at these capacities."
         ),
         _ => format!(
-            "No other policy is seen {CLEAR_LEAD} points of hit ratio ahead, but the trace is too long to try {} at every capacity. --headroom does that.",
+            "No other cache beat LRU's hit ratio by {CLEAR_LEAD} percentage points, but the log is so long that some capacities were skipped for {}. Pass --headroom to replay them all.",
             untried.join(" and ")
         ),
     };
     better_policy(points).unwrap_or(words)
 }
 
-/// A cache that declines some keys can.
+/// Whether a cache beats Belady's optimum, which is possible for a cache that refuses to store some keys.
 pub fn passes_the_optimum(point: &Point) -> bool {
     point.optimal_hits.is_some_and(|optimum| point.contender_hits.values().any(|&it| it > optimum))
 }
 
-/// For points at which the optimum was asked for.
+/// Notes on the column "optimum", for the points at which the optimum was requested.
 pub fn about_the_optimum(points: &[Point]) -> Vec<String> {
     let is_known = |point: &Point| point.optimal_hits.is_some();
     let known = points.iter().any(is_known).then_some(
-        "The optimum stores every miss, as libCacheSim's does. A cache that may decline a key, as LearningCache does, can get slightly more.",
+        "The optimum is Belady's algorithm, which here stores every missed key, as it does in libCacheSim. A cache that may refuse a key, such as LearningCache, can get slightly more hits.",
     );
     let unknown = (!points.iter().all(is_known)).then_some(
-        "The optimum is known only for reads at one power, with a capacity in entries, no expiry and no size limit.",
+        "The optimal hit ratio is computed only if the log has nothing but reads of one priority (power), the capacity is in entries, and there is no expiry and no size limit.",
     );
     known.into_iter().chain(unknown).map(str::to_owned).collect()
 }
@@ -170,7 +170,8 @@ fn share(hits: u64, point: &Point) -> f64 {
     100.0 * hits as f64 / point.requests.max(1) as f64
 }
 
-/// Hits by capacity. A cache's colour goes by `all` the points of the page, so that its charts agree.
+/// The chart of hit ratio by capacity. Colours are assigned from `all` the points of the page, so that a
+/// cache has the same colour in every chart.
 pub(super) fn figure(points: &[Point], all: &[Point]) -> Markup {
     let line = |name, colour, hits: &dyn Fn(&Point) -> Option<u64>| {
         let hits =
@@ -181,21 +182,21 @@ pub(super) fn figure(points: &[Point], all: &[Point]) -> Markup {
     let mut series =
         vec![line("LRU", 9, &|it| Some(it.hits)), line("optimum", 8, &|it| it.optimal_hits)];
     series.push(line("the real cache, at its own size", 6, &|it| it.recorded_hits));
-    let theirs = rivals(all).into_iter().enumerate();
+    let theirs = other_caches(all).into_iter().enumerate();
     series.extend(
         theirs.map(|(at, name)| line(name, at, &|it| it.contender_hits.get(name).copied())),
     );
     series.retain(|series| series.points.iter().any(Option::is_some));
     let (x_title, x_label): (_, fn(f64) -> String) = match points.iter().any(|point| point.in_bytes)
     {
-        true => ("budget", tick_in_bytes),
+        true => ("capacity (bytes)", tick_in_bytes),
         false => ("capacity (entries)", tick),
     };
     let sizes = points.iter().map(|point| point.capacity).collect();
     let chart = Chart {
         logarithmic: false,
         x_label,
-        ..Chart::new(x_title, "hits (% of requests)", sizes, series)
+        ..Chart::new(x_title, "hit ratio (%)", sizes, series)
     };
     framed(&format!("Hit ratio by {x_title}"), &chart, &grid(points))
 }

@@ -1,4 +1,4 @@
-//! A map of damage against armor: where the player wins, and what each total costs at least.
+//! Draws the duel's map: for each total of damage and armor, whether the player wins, and the lowest price.
 
 use std::collections::BTreeSet;
 
@@ -14,18 +14,18 @@ const TOP: usize = 140;
 
 /// Each axis has the totals that the shop allows, evenly spaced.
 pub fn draw(shop: &Shop, hit_points: u64, boss: Fighter, answers: Answers) -> Result<String> {
-    let ways = cheapest_for_each_total(shop)?;
+    let loadouts = cheapest_for_each_total(shop)?;
     let axis = |total: fn(&Loadout) -> u64| {
-        Vec::from_iter(ways.iter().map(total).collect::<BTreeSet<_>>())
+        Vec::from_iter(loadouts.iter().map(total).collect::<BTreeSet<_>>())
     };
     let (damages, armors) = (axis(Loadout::damage), axis(Loadout::armor));
     ensure!(
         damages.len().max(armors.len()) <= MAX_TOTALS,
-        "too large: a map has at most {MAX_TOTALS} totals of damage, and of armor"
+        "the map would be too large: it can show at most {MAX_TOTALS} different totals of damage, and as many of armor"
     );
 
     let largest =
-        ways.iter().map(|way| way.cost().max(way.damage()).max(way.armor())).max().unwrap_or(0);
+        loadouts.iter().map(|loadout| loadout.cost().max(loadout.damage()).max(loadout.armor())).max().unwrap_or(0);
     let column = 26 + 8 * largest.to_string().len();
     let left = 20 + column;
     let x = |damage| left + column * damages.partition_point(|&other| other < damage);
@@ -45,15 +45,15 @@ pub fn draw(shop: &Shop, hit_points: u64, boss: Fighter, answers: Answers) -> Re
             font-family="sans-serif" font-size="13" fill="#1d2126" {
             rect width="100%" height="100%" fill="#fff" {}
             text x="20" y="28" font-size="16" font-weight="bold" {
-                (grimoire_common::words::plural(hit_points, "hit point")) " against a boss of " (boss.hit_points) ", damage " (boss.damage) ", armor " (boss.armor)
+                (grimoire_common::words::plural(hit_points, "hit point")) " against a boss with " (boss.hit_points) " hit points, damage " (boss.damage) ", armor " (boss.armor)
             }
             @for (at, (label, fill)) in [("wins", WIN), ("loses", LOSS)].into_iter().enumerate() {
                 rect x=(20 + 80 * at) y="44" width="20" height="14" fill=(fill) {}
                 text x=(46 + 80 * at) y="56" { (label) }
             }
-            text x="180" y="56" { "A number is the lowest cost of that total; a blank cannot be bought." }
+            text x="180" y="56" { "Each cell shows its lowest price. A blank cell cannot be bought." }
             @for &damage in &damages {
-                // More armor never loses, so a column is a loss below a win.
+                // More armor never turns a win into a loss, so each column has its wins above its losses.
                 @let winning = ROW * armors.iter().filter(|&&armor| wins(damage, armor)).count();
                 rect x=(x(damage)) y=(TOP) width=(column - 1) height=(winning) fill=(WIN) {}
                 rect x=(x(damage)) y=(TOP + winning) width=(column - 1) height=(bottom - TOP - winning) fill=(LOSS) {}
@@ -64,19 +64,19 @@ pub fn draw(shop: &Shop, hit_points: u64, boss: Fighter, answers: Answers) -> Re
                 text x=(left - 8) y=(y(armor) + 19) text-anchor="end" { (armor) }
             }
             g text-anchor="middle" {
-                @for way in &ways { text x=(x(way.damage()) + column / 2) y=(y(way.armor()) + 19) { (way.cost()) } }
+                @for loadout in &loadouts { text x=(x(loadout.damage()) + column / 2) y=(y(loadout.armor()) + 19) { (loadout.cost()) } }
                 text x=((left + right) / 2) y=(bottom + 44) font-weight="bold" { "damage" }
                 text transform={ "translate(24 " ((TOP + bottom) / 2) ") rotate(-90)" } font-weight="bold" { "armor" }
             }
             @for (at, (label, loadout, stroke, dashes)) in marks.into_iter().enumerate() {
                 g fill="none" stroke=(stroke) stroke-width="3" stroke-dasharray=(dashes) {
                     rect x="20" y=(72 + 26 * at) width="20" height="14" {}
-                    @if let Some(way) = loadout { rect x=(x(way.damage())) y=(y(way.armor())) width=(column - 1) height=(ROW - 1) {} }
+                    @if let Some(loadout) = loadout { rect x=(x(loadout.damage())) y=(y(loadout.armor())) width=(column - 1) height=(ROW - 1) {} }
                 }
                 text x="48" y=(84 + 26 * at) {
                     (label) ": "
                     @match loadout {
-                        Some(way) => { (way.cost()) ", with " (shop.items_of(&way).map(|item| &*item.name).collect::<Vec<_>>().join(", ")) },
+                        Some(loadout) => { (loadout.cost()) ", with " (shop.items_of(&loadout).map(|item| &*item.name).collect::<Vec<_>>().join(", ")) },
                         None => "none",
                     }
                 }

@@ -1,4 +1,4 @@
-//! Requests a second against the number of threads.
+//! The chart and table of throughput by number of threads, for `pick --threads`.
 
 use grimoire_common::words::plural;
 

@@ -1,15 +1,15 @@
-//! Which cache to ship for a log: the one with which a request costs least or, given a target, the one
-//! that reaches it in the least memory.
+//! Chooses which plain cache to ship for a log. The winner has the lowest cost per request or, given a
+//! target hit ratio, reaches that target in the least memory.
 //!
-//! A request costs the time of a call, plus the miss ratio times the cost of a miss, plus the time
-//! that the missed bytes take.
+//! The cost of a request is the time of a call, plus the miss ratio times the cost of a miss, plus the time
+//! to fetch the missed bytes.
 
 use serde::Serialize;
 
 use super::ratio::{RISK, Ratio, Ratios};
 use crate::results::{Cell, Described, Goal, Log, Point, Race, Run, Served};
 
-/// About a read from a fast disk, or a round trip within a data centre.
+/// The default cost of a miss: about a read from a fast disk, or a round trip within a data centre.
 const USUAL_MISS_COST_NS: f64 = 100_000.0;
 /// Two sizes, or two costs of fetching, that differ by less than this factor are a tie.
 pub const ALIKE: f64 = 1.01;
@@ -17,21 +17,21 @@ pub const ALIKE: f64 = 1.01;
 /// The candidates at one capacity, or for one target.
 #[derive(Serialize)]
 pub struct Choice<'a> {
-    /// Of the one to ship.
+    /// The capacity to configure the winner with.
     pub capacity: u64,
     in_bytes: bool,
     threads: usize,
-    /// The one to ship first; never empty.
+    /// The winner comes first. The list is never empty.
     pub candidates: Vec<Candidate<'a>>,
-    /// As the cost of a miss rises from 0.
+    /// Which candidate is the cheapest as the cost of a miss rises from 0.
     pub cheapest: Vec<Cheapest<'a>>,
-    /// Those that cannot be held to the capacity.
+    /// The caches that could not be kept within the capacity.
     pub left_out: Vec<&'a str>,
 
     /// Whether the least memory wins, and not the least cost.
     #[serde(skip)]
     pub is_by_memory: bool,
-    /// What a candidate's `call_ns` and `deficit` are of.
+    /// Whether a candidate's `call_ns` and `deficit` measure the usual time of a call or its p99.9.
     #[serde(skip)]
     pub timed: Goal,
     #[serde(skip)]
@@ -47,7 +47,7 @@ pub struct Candidate<'a> {
     pub contender: &'a str,
     /// `None` if it does not reach the target.
     capacity: Option<u64>,
-    /// The mean over the plays.
+    /// The mean over all replays.
     pub hit_ratio: f64,
     pub byte_hit_ratio: Option<f64>,
     pub memory_bytes: Option<u64>,
@@ -56,22 +56,24 @@ pub struct Candidate<'a> {
 
     #[serde(skip)]
     pub served: &'a Served,
-    /// It was cut off in the race.
+    /// Whether its timing was stopped early, because it was far slower than the others.
     #[serde(skip)]
     pub is_time_rough: bool,
-    /// What the bytes that it misses take, for each request.
+    /// The time to fetch the bytes that it misses, per request.
     #[serde(skip)]
     pub fetch_ns: f64,
-    /// That of the best candidate with which it ties in hits.
+    /// The miss ratio of the best candidate with which it ties, so that tied candidates get the same
+    /// figure.
     #[serde(skip)]
     miss_ratio: f64,
-    /// Only its time tells it from the one to ship.
+    /// Whether it ties with the winner in everything but the time of a call.
     #[serde(skip)]
     pub is_equal: bool,
-    /// How many times as long as the one to ship its call takes. One that was cut off has none.
+    /// The time of its call divided by the winner's. `None` if its timing was stopped early.
     #[serde(skip)]
     pub deficit: Option<Ratio>,
-    /// It is ours and came first, but only ties with a published crate.
+    /// Whether it ranked above the winner, and was passed over because our cache only tied with a published
+    /// crate.
     #[serde(skip)]
     pub gives_way: bool,
 }
@@ -116,13 +118,15 @@ impl<'a> Candidate<'a> {
         self.call_ns + self.fetch_ns + self.miss_ratio * miss_cost_ns
     }
 
-    /// One that falls short of the target, or is given less than is `asked`, does not win by that.
+    /// The memory by which the candidate is ranked. It is infinite if the candidate misses the target or
+    /// was given less than the `asked` capacity, so that it cannot win by holding less.
     fn size(&self, asked: Option<u64>) -> f64 {
         let capacity = self.capacity.filter(|&own| ALIKE * own as f64 >= asked.unwrap_or(0) as f64);
         capacity.and(self.memory_bytes).map_or(f64::INFINITY, |bytes| bytes as f64)
     }
 
-    /// The cost of a miss above which `other` is the cheaper. `None` unless it misses less.
+    /// The cost of a miss above which `other` is cheaper than this candidate. `None` unless `other` misses
+    /// less.
     fn break_even(&self, other: &Self) -> Option<f64> {
         let saved = self.miss_ratio - other.miss_ratio;
         (saved > 0.0).then(|| (other.cost_ns(0.0) - self.cost_ns(0.0)) / saved)
@@ -193,13 +197,14 @@ impl<'a> Choice<'a> {
         self.candidates[1..].iter().filter(|it| it.is_equal)
     }
 
-    /// Those that more than their time tells from the one to ship.
+    /// The candidates that differ from the winner in more than the time of a call.
     pub fn others(&self) -> impl Iterator<Item = &Candidate<'a>> + Clone {
         self.candidates[1..].iter().filter(|it| !it.is_equal)
     }
 }
 
-/// Sets what a request costs with each. A difference in hits that chance could make is a tie.
+/// Sets each candidate's cost per request. Hit ratios that differ by no more than they vary between replays
+/// count as equal.
 fn price(all: &mut [Candidate<'_>], requests: u64, miss_cost_ns: f64) -> Option<()> {
     all.sort_by(|a, b| b.hit_ratio.total_cmp(&a.hit_ratio));
     let with_spread =
@@ -214,7 +219,8 @@ fn price(all: &mut [Candidate<'_>], requests: u64, miss_cost_ns: f64) -> Option<
     Some(())
 }
 
-/// Ours is on no registry and has had fewer users, so it must be better to be worth shipping.
+/// Our crate is not on crates.io and has had fewer users, so it must beat a published crate to be
+/// recommended.
 fn prefer_a_published_crate(all: &mut [Candidate<'_>], race: &Race) {
     let is = |it: &Candidate<'_>, kind: fn(&Described) -> bool| {
         race.everyone().any(|listed| listed.name == it.contender && kind(listed))
@@ -254,7 +260,7 @@ mod tests {
         Served { hits: hits.to_vec(), ..Served::default() }
     }
 
-    /// Of 1,000 requests for 10 MB in all.
+    /// A race of the caches a, b and c, on 1,000 requests for 10 MB in all.
     fn raced(times: [f64; 4], served: [Served; 3]) -> Race {
         let mut race = race(&[times]);
         let candidates = ["a", "b", "c"].map(String::from).into_iter().zip(served).collect();

@@ -1,4 +1,5 @@
-//! A trace's hits in two runs. They do not depend on the machine, so any loss counts.
+//! Compares the hits of two runs on the same log, for `grimoire compare`. Hits do not depend on the
+//! machine, so any loss beyond the effect of random seeds is a regression.
 
 use std::collections::BTreeMap;
 
@@ -6,22 +7,22 @@ use grimoire_common::words::{count, plural};
 
 use crate::results::{Point, Results};
 
-/// However alike a few plays were, the next search for a target may move the hits by one in this many
-/// requests. So may threads, whose hits a run before format 4 has.
-const REQUESTS_PER_HIT_OF_LUCK: u64 = 100;
+/// Even if a few replays agreed, another search for a target can move the hits by one per this many
+/// requests. So can thread scheduling, in runs stored before format 4.
+const REQUESTS_PER_TOLERATED_HIT: u64 = 100;
 
-/// Whose hits they are, at which capacity, and in which cell if any.
+/// Identifies a hit count: the cache's name, the capacity, and the cell if there is one.
 type Place<'a> = (&'a str, u64, Option<(&'a str, u64, Option<usize>)>);
 
-/// A target's capacity is found to within less than this factor.
+/// The capacity that reaches a target may grow by this factor, which covers the error of the search.
 const MOST_GROWTH: f64 = 1.05;
 
 struct Hits<'a> {
     by_seed: &'a [u64],
     requests: u64,
-    /// By how many more they may move.
-    luck: u64,
-    /// For a target.
+    /// A loss of up to this many hits is always tolerated.
+    tolerance: u64,
+    /// The capacity at which the cache reached the target, if there was a target.
     own_capacity: Option<u64>,
 }
 
@@ -30,15 +31,15 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
     for point @ &Point { capacity, requests, .. } in &results.curve {
         let by_seed = std::slice::from_ref(&point.hits);
         hits.insert(
-            ("the curve", capacity, None),
-            Hits { by_seed, requests, luck: 0, own_capacity: None },
+            ("the LRU curve", capacity, None),
+            Hits { by_seed, requests, tolerance: 0, own_capacity: None },
         );
     }
     for cell in results.races.iter().flat_map(|race| &race.cells) {
         let Some(point @ &Point { requests, .. }) = cell.replay.as_ref() else { continue };
         let has_a_target = results.log.as_ref().is_some_and(|log| log.target.is_some());
         let is_from_threads = cell.threads.is_some() && results.predates_modules();
-        let luck = u64::from(has_a_target || is_from_threads) * requests / REQUESTS_PER_HIT_OF_LUCK;
+        let tolerance = u64::from(has_a_target || is_from_threads) * requests / REQUESTS_PER_TOLERATED_HIT;
         for (name, served) in &point.candidates {
             let (by_seed, own_capacity) = (
                 &served.hits[..],
@@ -46,7 +47,7 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
             );
             hits.insert(
                 (name, cell.capacity, Some(cell.identity())),
-                Hits { by_seed, requests, luck, own_capacity },
+                Hits { by_seed, requests, tolerance, own_capacity },
             );
         }
     }
@@ -54,18 +55,18 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
 }
 
 impl Hits<'_> {
-    /// What has become worse in `after`, in words that follow "The hits of X at N".
+    /// Describes any regression in `after`, in words that follow "The hits of X at capacity N".
     fn loss(&self, after: &Self) -> Option<String> {
         if let Some(before) = self.own_capacity {
             let is_larger =
                 after.own_capacity.is_none_or(|it| it as f64 > MOST_GROWTH * before as f64);
             if is_larger {
-                return Some(format!("no longer reach the target with {}", count(before)));
+                return Some(format!("no longer reach the target when that cache is given its earlier capacity of {}", count(before)));
             }
         }
-        // A loss counts if it is past twice what the seed moved, in the mean.
+        // The new mean must be below the old minimum by more than twice the old range over the seeds.
         let (least, most) = (*self.by_seed.iter().min()?, *self.by_seed.iter().max()?);
-        let bound = least.saturating_sub((most - least).saturating_mul(2).max(self.luck));
+        let bound = least.saturating_sub((most - least).saturating_mul(2).max(self.tolerance));
         let (sum, seeds) = (
             after.by_seed.iter().map(|&it| u128::from(it)).sum::<u128>(),
             after.by_seed.len().max(1) as u128,
@@ -99,7 +100,7 @@ pub(super) struct HitChanges {
     pub(super) missing: Option<String>,
 }
 
-/// The runs must be on one trace.
+/// Both runs must be on the same log.
 pub(super) fn compare(old: &Results, new: &Results) -> HitChanges {
     let mut changes = HitChanges::default();
     // Another version of a published crate may have another policy.
@@ -114,19 +115,19 @@ pub(super) fn compare(old: &Results, new: &Results) -> HitChanges {
         changes.figures += 1;
         let loss = before
             .loss(after)
-            .map(|loss| format!("The hits of {name} at {} {loss}.", count(capacity)));
+            .map(|loss| format!("The hits of {name} at capacity {} {loss}.", count(capacity)));
         changes.losses.extend(loss);
     }
     changes.missing = gone.first().map(|(name, capacity, _)| {
-        let (counts, capacity) = (plural(gone.len(), "count"), count(*capacity));
-        format!("The new run is missing {counts} of hits, such as that of {name} at {capacity}.")
+        let (counts, capacity) = (plural(gone.len(), "hit count"), count(*capacity));
+        format!("The new run is missing {counts} that the old run has, such as that of {name} at capacity {capacity}.")
     });
     changes
 }
 
 #[test]
 fn a_loss_on_four_seeds_of_five_counts_and_so_do_more_requests_with_the_same_hits() {
-    let hits = |by_seed, requests| Hits { by_seed, requests, luck: 0, own_capacity: None };
+    let hits = |by_seed, requests| Hits { by_seed, requests, tolerance: 0, own_capacity: None };
     let before = hits(&[500, 501, 502, 500, 501], 1000);
     assert_eq!(before.loss(&hits(&[499, 498, 500, 502, 497], 1000)), None);
     assert!(before.loss(&hits(&[500, 400, 400, 400, 400], 1000)).is_some());

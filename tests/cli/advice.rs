@@ -1,4 +1,4 @@
-//! The verdict for a log.
+//! Tests of the verdict that `pick --trace` gives for a log.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -26,7 +26,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let terminal = folder.run("pick --quick --trace t.csv --capacity 16 --out .", 0).out;
     let headline = terminal.lines().next().unwrap();
     assert!(headline.starts_with("Ship LearningCache at capacity 16:"), "{terminal}");
-    for part in ["is assumed", "more hits than Cache", "cargo add grimoire-cache", "one thread"] {
+    for part in ["is assumed", "higher than that of Cache", "cargo add grimoire-cache", "one thread"] {
         has(&terminal, part);
     }
     let [summary, page, chart] = FILES.map(|file| folder.read(file));
@@ -66,8 +66,8 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let folder = folder.with("new", &worse.to_string());
     let output = folder.run("compare old new", 1).out;
     [
-        "hits of Cache at 16 fell from 600 to 599",
-        "missing 1 count of hits",
+        "hits of Cache at capacity 16 fell from 600 to 599",
+        "missing 1 hit count",
         "to 600 of 6,000 requests",
     ]
     .iter()
@@ -86,7 +86,8 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     results["log"]["miss_cost_ns"] = 0.into();
     let terminal = folder.with("edited", &results.to_string()).run("report edited", 0).out;
     assert!(terminal.starts_with("Ship hashlink") && !terminal.contains("assumed"), "{terminal}");
-    has(&terminal, " a miss, hashlink; above, LearningCache.");
+    has(&terminal, "request is hashlink if a miss costs under ");
+has(&terminal, ", and LearningCache if a miss costs more.");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! Tests of `grimoire check`, on built-in caches and on external programs.
+
 use crate::{Folder, has};
 
 #[test]
@@ -75,7 +77,7 @@ mod foreign {
     fn a_program_that_misbehaves_is_described() {
         for (program, description) in [
             ("echo oops >&2; exit 3", "(exit status: 3)\nThe end of its standard error:\n  | oops"),
-            ("yes hello", "it wrote \"hello\", which is not an answer"),
+            ("yes hello", "program wrote \"hello\", which is not an answer"),
             ("yes | tr -d '\\n'", "flooded its output"),
         ] {
             has(&check(program, 1).1, description);
@@ -107,7 +109,7 @@ mod foreign {
         let check = "check --plain --exec 'sh program' --script s --timeout 1.5";
         has(&folder.run(check, 1).out, "no answer in 1.5s");
         let unshrunk = folder.run(&format!("{check} --shrink-seconds 0.01"), 1).out;
-        has(&unshrunk, "At or before the last call it timed out");
+        has(&unshrunk, "At or before the last call the program timed out");
     }
 
     #[test]

@@ -1,3 +1,5 @@
+//! Tests of `grimoire duel`.
+
 use serde_json::json;
 
 use crate::{Folder, has};

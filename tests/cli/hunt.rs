@@ -1,3 +1,5 @@
+//! Tests of `grimoire hunt`.
+
 use crate::{Folder, has};
 
 #[test]
@@ -22,7 +24,7 @@ fn a_cliff_is_reported_and_saved_as_a_script() {
 #[test]
 fn only_the_kinds_that_are_named_fail() {
     let (folder, hunt) = (Folder::new(), "hunt --impl KeepsTickets --patterns 7 --seconds 9999");
-    has(&folder.run(&format!("{hunt} --kind slow"), 0).out, "leak, which --kind lets pass: ");
+    has(&folder.run(&format!("{hunt} --kind slow"), 0).out, "leak (not in --kind, so not a failure): ");
     folder.refuses("hunt --kind rehash", "slow, pause, leak");
 }
 
@@ -35,5 +37,5 @@ fn with_nothing_found_the_array_is_empty() {
 
 #[test]
 fn a_hunt_that_tried_nothing_does_not_pass() {
-    Folder::new().refuses("hunt --seconds 0", "no time for a single pattern on linear, btree");
+    Folder::new().refuses("hunt --seconds 0", "no time for a single pattern of calls on linear, btree");
 }

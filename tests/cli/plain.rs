@@ -1,3 +1,5 @@
+//! Tests of running, checking, replaying and benchmarking plain (key-value) caches from the command line.
+
 use crate::{Folder, has};
 
 #[test]

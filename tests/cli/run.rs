@@ -1,3 +1,5 @@
+//! Tests of `grimoire run` and `grimoire replay`.
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
@@ -79,12 +81,12 @@ fn replay_answers_how_big_and_how_good() {
     };
     assert_eq!([0, 6].map(counts), [[1, 0, 0], [100, 1900, 1900]]);
     let out = folder.run("replay loop", 0).out;
-    ["LearningCache does clearly better", "The optimum stores every miss"]
+    ["LearningCache does clearly better", "stores every missed key"]
         .iter()
         .for_each(|part| has(&out, part));
 
     has(&folder.run("replay loop --target 60%", 0).out, "60% needs a capacity of 100");
-    has(&folder.run("replay loop --target 96", 1).out, "with room for every key, is 95.00%");
+    has(&folder.run("replay loop --target 96", 1).out, "with room for every key gets only 95.00%");
     assert_eq!(folder.run("replay loop --target 96% --json", 1).out, "[]\n");
     assert_eq!(folder.json("replay loop --target 100% --warm-up 100 --json")[0]["hits"], 1900);
 
@@ -105,7 +107,7 @@ fn replay_sizes_a_cache_in_bytes_and_says_what_would_help() {
     let folder = Folder::new().with("t.csv", &format!("key,size,at\n{rows}"));
     let output = folder.run("replay t.csv --size size --capacity 1kB,10kB", 0).out;
     has(&output, "from 0.00% to 49.00%: pass --max-size 8KiB.");
-    has(&output, "gets fewer hits than 1000 B: it has room for larger objects");
+    has(&output, "gets fewer hits than a capacity of 1000 B: the larger cache admits larger objects");
     let json = |flags: &str| folder.json(&format!("replay t.csv --size size --json {flags}"));
     assert_eq!(json("--capacity 10kB --max-size 8KiB")[0]["hits"], 49);
     assert_eq!(json("--target 49% --in-bytes")[0]["capacity"], 1000);

@@ -1,3 +1,5 @@
+//! Tests of checking and benchmarking caches that several threads share.
+
 use crate::{Folder, has};
 
 fn cores() -> usize {
@@ -28,7 +30,7 @@ fn threads_share_a_log_and_the_verdict_is_for_them() {
     let pick = format!("pick --quick --trace t --capacity 50,500 --threads {threads} --out new");
     let out = folder.run(&pick, 0).out;
     for part in
-        ["Cache-mutex", "lru-mutex", "quick_cache-sync", "moka", "in their order", "1 thread"]
+        ["Cache-mutex", "lru-mutex", "quick_cache-sync", "moka", "original order", "1 thread"]
     {
         has(&out, part);
     }

@@ -1,3 +1,5 @@
+//! Tests of the layouts that boss and shop files may have, and of the errors for malformed files.
+
 use super::*;
 
 fn read(text: &str) -> Result<Sheet, String> {

@@ -1,4 +1,4 @@
-//! A Grimoire on std's B-tree maps, which scales but for the lines that name a cliff.
+//! A Grimoire on std's B-tree maps, into which one cliff can be planted. Without a cliff, it scales well.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -44,18 +44,18 @@ pub(super) struct Maps {
     spells: BTreeMap<String, (Spell, u64)>,
     unbound: BTreeMap<Rank, String>,
     cliff: Option<SeededCliff>,
-    /// What the cliff counts, remembers and hoards.
-    owed: usize,
+    /// State that only the planted cliffs use.
+    deferred_work: usize,
     marked: String,
-    hoard: Vec<u64>,
+    leaked: Vec<u64>,
     levels: BTreeSet<u64>,
 }
 
 impl Maps {
     pub(super) fn with(cliff: Option<SeededCliff>, capacity: usize) -> Self {
         let head_start = RandomState::new().hash_one(()) as usize % (capacity / 4 + 1);
-        let owed = if cliff == Some(SweepsAtRandom) { head_start } else { 0 };
-        Self { cliff, capacity, owed, ..Self::default() }
+        let deferred_work = if cliff == Some(SweepsAtRandom) { head_start } else { 0 };
+        Self { cliff, capacity, deferred_work, ..Self::default() }
     }
 
     fn has(&self, cliff: SeededCliff) -> bool {
@@ -95,7 +95,7 @@ impl Maps {
             Some(WalksPastBound) => self.look_at(self.len() - self.unbound.len()),
             Some(ScansGhosts) if self.marked == name => self.look_at(self.len()),
             Some(DefersHits) => {
-                let hits = std::mem::take(&mut self.owed);
+                let hits = std::mem::take(&mut self.deferred_work);
                 self.look_at(hits);
             }
             _ => {}
@@ -104,7 +104,7 @@ impl Maps {
         if candidate.key().0 > power {
             match self.cliff {
                 Some(RescansBeforeRefusing) => self.look_at(self.len()),
-                Some(RemembersRefused) => self.hoard.push(power),
+                Some(RemembersRefused) => self.leaked.push(power),
                 _ => {}
             }
             return Err(Refusal::TooWeak);
@@ -112,13 +112,13 @@ impl Maps {
         let (victim, (spell, _)) =
             self.spells.remove_entry(&candidate.remove()).expect("it is held");
         match self.cliff {
-            Some(SweepsTombstones | SweepsAtRandom) if self.owed >= self.capacity / 2 => {
-                self.owed = 0;
+            Some(SweepsTombstones | SweepsAtRandom) if self.deferred_work >= self.capacity / 2 => {
+                self.deferred_work = 0;
                 self.look_at(self.len());
             }
-            Some(SweepsTombstones | SweepsAtRandom) => self.owed += 1,
+            Some(SweepsTombstones | SweepsAtRandom) => self.deferred_work += 1,
             Some(ScansGhosts) => self.marked.clone_from(&victim),
-            Some(KeepsTickets) => self.hoard.clear(),
+            Some(KeepsTickets) => self.leaked.clear(),
             _ => {}
         }
         Ok(Prepared::Evicted(Name::new(&victim).expect("it was checked"), spell))
@@ -130,9 +130,9 @@ impl Maps {
             Some(KeepsLevels) => _ = self.levels.insert(power),
             Some(RetiresQueue) => match self.levels.first() {
                 Some(&queued) if power > queued => {}
-                Some(&queued) if power == queued => self.owed += 1,
+                Some(&queued) if power == queued => self.deferred_work += 1,
                 _ => {
-                    let queued = std::mem::take(&mut self.owed);
+                    let queued = std::mem::take(&mut self.deferred_work);
                     self.look_at(queued);
                     self.levels = BTreeSet::from([power]);
                 }
@@ -169,12 +169,12 @@ impl Grimoire for Maps {
         }
         match (self.cliff, left) {
             (Some(LastChargeShifts), 0) => self.look_at(self.len() / 2),
-            (Some(ShrinksAtAQuarter), 0) if self.len() == self.capacity / 4 && self.owed == 0 => {
-                self.owed = 1;
+            (Some(ShrinksAtAQuarter), 0) if self.len() == self.capacity / 4 && self.deferred_work == 0 => {
+                self.deferred_work = 1;
                 self.look_at(self.len());
             }
-            (Some(SlotsLeak), 0) | (Some(KeepsTickets), 1..) => self.hoard.push(self.clock),
-            (Some(DefersHits), 1..) => self.owed += 1,
+            (Some(SlotsLeak), 0) | (Some(KeepsTickets), 1..) => self.leaked.push(self.clock),
+            (Some(DefersHits), 1..) => self.deferred_work += 1,
             (Some(CastAfterBinding), _) if self.marked == name => self.look_at(self.len()),
             _ => {}
         }

@@ -1,4 +1,5 @@
-//! Grimoires that answer rightly but have a cliff, by which the hunt's power is measured.
+//! Grimoires that give correct answers but have a deliberately planted cliff or leak. They measure how well
+//! the hunt finds such problems.
 
 mod cliffs;
 mod maps;
@@ -20,7 +21,8 @@ impl SeededCliff {
         Contender::made_by(&format!("{self:?}"), self.words(), make)
     }
 
-    /// For each seed that finds it within `time`, how long that took, shrinking included.
+    /// For each seed from which the hunt finds this cliff within `time`, how long that took, including
+    /// shrinking.
     pub fn times_to_find(self, seeds: u64, time: Duration) -> Vec<Duration> {
         let found = (1..=seeds).filter_map(|seed| {
             let (start, until) = (Instant::now(), Some(self.kind()));
@@ -38,9 +40,10 @@ pub fn control() -> Contender {
     Contender::new::<Maps>("btreemap", "two of std's B-tree maps")
 }
 
-/// The same Grimoire, with 40 bytes that outlive it at capacity 3. The first leaks them, and the second
-/// keeps them in a pool with a bound. The third leaks 32 MiB, and panics if it is made to leak 1 GiB.
-pub fn with_leftovers() -> [Contender; 3] {
+/// Three Grimoires for testing the leak check, which allocate extra memory when created with capacity 3.
+/// The first leaks 40 bytes. The second keeps 40 bytes in a bounded pool. The third leaks 32 MiB, and
+/// panics once it has leaked 1 GiB.
+pub fn leak_examples() -> [Contender; 3] {
     static TABLES: AtomicUsize = AtomicUsize::new(0);
     static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
     let made = |name, about, keep: fn(Vec<u8>)| {
@@ -74,11 +77,12 @@ mod tests {
     use grimoire_check::Plan;
 
     use super::*;
-    use crate::hunt::play::Meter;
+    use crate::hunt::play::CostMeter;
     use crate::results::CliffKind;
 
-    /// The spells that a cliff looks at, in place of time.
-    const COUNTED: Meter = Meter {
+    /// Counts the spells that a cliff visits instead of measuring time, so that the tests do not depend on
+    /// timing.
+    const COUNTED: CostMeter = CostMeter {
         unit: 32,
         least_pause: 300,
         allowance: 100_000,
@@ -136,7 +140,7 @@ mod tests {
             MOST.fetch_max(maps::COMPARED.get(), Ordering::Relaxed);
             1 + maps::COMPARED.get()
         };
-        let meter = Meter { cost_of, fair_call: 100, ..COUNTED };
+        let meter = CostMeter { cost_of, fair_call: 100, ..COUNTED };
         let (hunt, _) = hunt(&control(), Scope { meter, ..scope(100, None) }).unwrap();
         assert_eq!((hunt.patterns, hunt.cliffs.len()), (100, 0), "{:?}", hunt.cliffs);
         assert!(MOST.load(Ordering::Relaxed) > 30, "the meter must see the control's work");

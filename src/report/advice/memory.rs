@@ -1,4 +1,4 @@
-//! The chart of hits by memory.
+//! The chart of each candidate's hit ratio against the memory that it uses.
 
 use maud::Markup;
 
@@ -10,11 +10,11 @@ use crate::report::units::{bytes, tick_in_bytes};
 use crate::results::{Log, Race, Served};
 use crate::verdict::choice::Choice;
 
-/// Each point is a replay of the whole log. `None` if the one to ship has no memory.
+/// Each point is a replay of the whole log. `None` if the winner's memory was not measured.
 pub fn figure(race: &Race, choice: &Choice<'_>, log: &Log) -> Option<Markup> {
     let (ship, point) = (choice.ship(), choice.point);
     let percent = |served: &Served| 100.0 * served.mean_hits() / point.requests.max(1) as f64;
-    // The one to ship is drawn last, and so lies on top.
+    // The winner is drawn last, so that its line lies on top.
     let lines = Vec::from_iter(choice.candidates.iter().rev().map(|it| {
         let others = log.at_other_sizes.get(it.contender).into_iter().flatten();
         let mut line =
@@ -43,7 +43,7 @@ pub fn figure(race: &Race, choice: &Choice<'_>, log: &Log) -> Option<Markup> {
         mark: Some(mark),
         ..Chart::new(
             "memory, with keys and values",
-            "hits (% of requests)",
+            "hit ratio (%)",
             sizes.clone(),
             series.collect(),
         )
@@ -60,8 +60,8 @@ pub fn figure(race: &Race, choice: &Choice<'_>, log: &Log) -> Option<Markup> {
         })
     });
     Some(framed(
-        "Hits by memory",
+        "Hit ratio by memory",
         &chart,
-        &Grid::new(["cache", "capacity", "memory", "hits"], rows),
+        &Grid::new(["cache", "capacity", "memory", "hit ratio"], rows),
     ))
 }

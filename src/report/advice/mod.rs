@@ -1,4 +1,5 @@
-//! The verdict on plain caches: one cache to ship, its module, and why.
+//! The report's section on plain (key-value) caches: which cache to ship, its module to paste, and the
+//! evidence.
 
 mod memory;
 mod reasons;
@@ -33,12 +34,13 @@ impl<'a> Advice<'a> {
     pub fn section(&self) -> Section {
         let &Self { verdict, choice, results, race, log } = self;
         let (scaling, is_on_a_log) = (scaling::by_threads(race), results.is_on_a_log);
-        // Generated work on one thread has many cells, and shows the speed of each.
+        // A generated run on one thread covers many workloads and capacities, so it shows the speed on
+        // each.
         let is_a_survey = !is_on_a_log && scaling.is_none() && !verdict.other_choices.is_empty();
         let throughput =
             scaling.as_ref().map(|(chart, table)| figures::framed("Throughput", chart, table));
         let (chart, later_chart) = match is_on_a_log {
-            // An earlier format has no memory that could be drawn.
+            // A run stored in an older format has no memory figures to draw.
             true if results.predates_modules() => {
                 (Some(curve::figure(&results.curve, &results.curve)), throughput)
             }
@@ -73,7 +75,7 @@ impl<'a> Advice<'a> {
                 @if is_a_survey && race.workloads.len() > 1 { @for it in &race.workloads { (figures::throughput(race, &it.name)) } }
             }
             @if is_on_a_log {
-                details { summary { "LRU at every size" } (curve::grid(&results.curve)) }
+                details { summary { "LRU's hit ratio at every capacity" } (curve::grid(&results.curve)) }
                 (curve::why_requests_miss(&Vec::from_iter(self.choices().map(|it| it.point.clone()))))
             }
             @for it in &race.workloads { p.note { @if !is_on_a_log { (it.name) ": " } (it.about) } }
@@ -86,13 +88,13 @@ impl<'a> Advice<'a> {
         self.verdict.other_choices.iter().chain([self.choice])
     }
 
-    /// A column that has nothing to say is left out.
+    /// The table of candidates. Empty columns are left out.
     fn table(&self) -> Grid {
         let Choice { candidates, point, .. } = self.choice;
         let has_a_target = self.log.target.is_some();
         let do_capacities_differ =
             has_a_target || candidates.iter().any(|it| it.served.capacity != point.capacity);
-        let titles = ["cache", "capacity", "hits", "bytes hit", "memory", self.call(), "a request"];
+        let titles = ["cache", "capacity", "hit ratio", "byte hit ratio", "memory", self.call(), "cost per request"];
         let cells = |it: &Candidate<'_>| {
             let spread = it.served.spread() as f64 / point.requests.max(1) as f64;
             let spread = (spread >= 1e-4).then(|| format!(" ± {:.2}", 50.0 * spread));
@@ -113,7 +115,7 @@ impl<'a> Advice<'a> {
         Grid::sparse(&titles, &Vec::from_iter(candidates.iter().map(cells)))
     }
 
-    /// Each is a geometric mean over the capacities.
+    /// Each candidate's time per call on each workload, as a geometric mean over the capacities.
     fn calls_by_workload(&self) -> Grid {
         let row = |Candidate { contender, .. }: &Candidate<'_>| {
             let means = self.race.workloads.iter().map(|workload| {
@@ -130,10 +132,10 @@ impl<'a> Advice<'a> {
     }
 
     fn call(&self) -> &'static str {
-        if self.choice.timed == Goal::Latency { "p99.9 of a call" } else { "a call" }
+        if self.choice.timed == Goal::Latency { "p99.9 time per call" } else { "time per call" }
     }
 
-    /// `None` if there is but one capacity.
+    /// Each candidate's cost per request at each capacity. `None` if there is only one capacity.
     fn other_capacities(&self) -> Option<Grid> {
         let names = self.choice.candidates.iter().map(|it| it.contender);
         let row = |choice: &Choice<'_>| {
@@ -145,11 +147,12 @@ impl<'a> Advice<'a> {
                 capacity(choice.point) + if self.race.workloads.len() > 1 { &of } else { "" };
             [place].into_iter().chain(costs).collect()
         };
-        let header = ["a request, at capacity"].into_iter().chain(names.clone());
+        let header = ["cost per request, at capacity"].into_iter().chain(names.clone());
         self.verdict.other_choices.first().map(|_| Grid::new(header, self.choices().map(row)))
     }
 
-    /// For a user's own cache, and in a run of an earlier format.
+    /// How to adopt a winner that has no module: a user's own cache, or the winner of a run in an older
+    /// format.
     fn adoption(&self) -> Option<String> {
         let ship = self.race.contenders.iter().find(|it| it.name == self.verdict.ship)?;
         let (path, capacity) = (ship.type_path.as_ref()?, self.choice.capacity);

@@ -1,5 +1,5 @@
-//! Each candidate's module, pasted into a crate of its own, gets what the verdict says. The logs are
-//! built to mislead.
+//! Pastes each candidate's module into a program of its own, and tests that it gets the hit ratio and the
+//! memory that the verdict claims. The logs are designed to expose wrong estimates.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -56,7 +56,7 @@ fn run(command: &mut Command) -> String {
 }
 
 #[test]
-fn every_module_bears_its_verdict_out() {
+fn every_pasted_module_gets_the_figures_of_its_verdict() {
     let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pasted");
     _ = fs::remove_dir_all(package.join("src"));
     let (mut claims, mut to_add) = (Vec::new(), BTreeSet::new());
@@ -115,7 +115,7 @@ fn every_module_bears_its_verdict_out() {
     });
 
     has(&folders[0].1, "Ship LearningCache");
-    has(&folders[3].1, "moka is left out: it holds more than 20");
+    has(&folders[3].1, "moka is left out: it holds more than the capacity of 20");
     has(&folders[4].1, "const TTL: Duration = Duration::from_secs(4_000);");
     has(&folders[5].1, "some keys change their size");
 }

@@ -13,7 +13,7 @@ mod cache {
 static SECONDS: AtomicU64 = AtomicU64::new(0);
 static HEAP: AtomicUsize = AtomicUsize::new(0);
 
-/// So that the module needs no change, and the test no sleep.
+/// A `std` whose clock follows the log, so that the module needs no change and the test need not sleep.
 mod std_on_the_logs_time {
     pub use std::*;
 

@@ -1,6 +1,7 @@
-//! Memory that outlives the cache that took it, which is what a leak sanitizer reports.
+//! Finds memory that stays allocated after a cache is dropped, as a leak sanitizer would.
 //!
-//! The heap of all threads is counted, since a cache may free on another. So nothing else may be at work.
+//! The heap of all threads is counted, because a cache may free memory on another thread. So no other work
+//! may run at the same time.
 
 use std::time::{Duration, Instant};
 
@@ -12,39 +13,43 @@ use grimoire_common::words::plural;
 
 use crate::heap::growth_of_all_threads;
 
-const RULE: &str = "Once a cache is dropped, the memory that it took is freed.";
+const RULE: &str = "Once a cache is dropped, all the memory that it allocated is freed.";
 
-/// A script is played once, twice, four times and so on. It is suspect if each of these rounds leaves memory.
+/// A script is run once, twice, four times and so on. A leak is suspected if each of these rounds grows the
+/// heap.
 const ROUNDS: u32 = 6;
-/// What a thread of ours frees as it ends can hide a round's growth.
+/// The rounds are tried this many times, because memory freed by one of the lab's exiting threads can hide
+/// growth.
 const ATTEMPTS: usize = 4;
-/// A pool, or garbage that is freed in batches, levels off. So a suspect goes on for these rounds.
+/// A suspected leak is run up to this round, because a pool or batched garbage collection eventually stops
+/// growing.
 const ROUNDS_OF_PROOF: u32 = 18;
 const TIME_FOR_PROOF: Duration = Duration::from_secs(2);
-/// What leaks never comes back, so the rounds of a script end before they leak this much. No pool is larger.
+/// Leaked memory is lost for good, so the rounds stop before a script leaks this much. Pools are assumed to
+/// be smaller.
 const MOST_BYTES: isize = 256 << 20;
-/// Shrinking tries many scripts, so each gets less, and it ends once the heap has grown by the second.
+/// Shrinking tries many scripts, so each script may leak less, and the total has a limit too.
 const MOST_BYTES_FOR_A_SMALLER_SCRIPT: isize = 1 << 20;
 const MOST_BYTES_FOR_SHRINKING: isize = 2 * MOST_BYTES;
 /// The first round may fill a table that is made only once.
 const LEAST_ROUNDS: u32 = 2;
 
-/// A contender, held only to freeing its memory. Its answers are not judged.
-pub struct Leftovers<'a> {
+/// Checks only that a contender frees its memory. The contender's answers are not checked.
+pub struct LeakCheck<'a> {
     contender: &'a Contender,
     /// The heap before any script.
     first: isize,
 }
 
 struct Suspicion {
-    /// The heap before the first of the plays.
+    /// The heap before the first run of the script.
     first: isize,
     plays: isize,
-    /// What each of the latest left.
+    /// The bytes that each run of the latest round left allocated.
     bytes: isize,
 }
 
-impl CacheUnderTest for Leftovers<'_> {
+impl CacheUnderTest for LeakCheck<'_> {
     fn compare_as(
         &mut self,
         _: &Model,
@@ -55,7 +60,7 @@ impl CacheUnderTest for Leftovers<'_> {
         let Some(bytes) = self.bytes_left_by_a_play(calls, limit) else {
             return Ok(Reach::default());
         };
-        let how = format!("Each play of the script left {} allocated", plural(bytes, "byte"));
+        let how = format!("Each run of the script left {} allocated", plural(bytes, "byte"));
         Err(Finding::new(calls, mode, Kind::Drops(RULE).saying(how)))
     }
 
@@ -63,13 +68,14 @@ impl CacheUnderTest for Leftovers<'_> {
         self.contender.model
     }
 
-    /// An empty name has no test printed for it. An ordinary test would not see the leak.
+    /// With an empty type name, the finding prints no Rust test. An ordinary test would not detect the
+    /// leak.
     fn rust_type(&self) -> Option<&str> {
         Some("")
     }
 }
 
-impl<'a> Leftovers<'a> {
+impl<'a> LeakCheck<'a> {
     pub fn new(contender: &'a Contender) -> Self {
         Self { contender, first: growth_of_all_threads() }
     }
@@ -83,7 +89,7 @@ impl<'a> Leftovers<'a> {
         let growth = || growth_of_all_threads() - first;
         let keeps_up = |plays: isize| 2 * growth() >= plays * bytes;
 
-        // A thread of the cache's own may be behind with its freeing.
+        // The cache may have a background thread that has not freed the memory yet.
         let deadline = Instant::now() + 2 * limit.time_for_drops();
         while keeps_up(plays) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
@@ -118,8 +124,8 @@ impl<'a> Leftovers<'a> {
         Some(Suspicion { first, plays, bytes })
     }
 
-    /// Plays so many times on a thread that then ends, and takes its thread-locals along. It returns the
-    /// `times`, unless the cache panics or hangs.
+    /// Runs the script `times` times on a new thread, whose thread-locals are freed when it ends. Returns
+    /// `times`, or `None` if the cache panics or hangs.
     fn play(&self, calls: &[Call], times: isize, limit: Limit) -> Option<isize> {
         let (Contender { model, start, .. }, calls) = (self.contender.clone(), calls.to_vec());
         let play_once = move |pulse: &Pulse| {
