@@ -88,7 +88,9 @@ impl Heap {
     pub fn count<T>(&mut self, work: impl FnOnce() -> T) -> T {
         MODE.set(Mode::Counting(*self));
         let result = work();
-        let Mode::Counting(heap) = MODE.replace(Mode::Idle) else { panic!("measurements do not nest") };
+        let Mode::Counting(heap) = MODE.replace(Mode::Idle) else {
+            panic!("measurements do not nest")
+        };
         *self = heap;
         result
     }

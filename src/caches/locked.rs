@@ -5,8 +5,11 @@ use std::sync::{Arc, Mutex};
 use super::adapter::*;
 use super::{grimoire_cache, lru};
 
-pub const CACHE: Listing =
-    Listing { name: "Cache-mutex", about: "our LRU cache, behind a Mutex", ..grimoire_cache::CACHE };
+pub const CACHE: Listing = Listing {
+    name: "Cache-mutex",
+    about: "our LRU cache, behind a Mutex",
+    ..grimoire_cache::CACHE
+};
 
 pub const WEIGHTED_CACHE: Listing = Listing {
     name: "WeightedCache-mutex",

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use grimoire_check::internals::{Access, AccessKind, Handle, fold};
 use grimoire_common::words::count;
 
-use super::stand_ins::{Constants, ValueInfo, Value, capacity, max_size, now, shards, ttl};
+use super::stand_ins::{Constants, Value, ValueInfo, capacity, max_size, now, shards, ttl};
 
 /// One form of a built-in cache: sized in entries or bytes, with or without a TTL, and shared or not.
 pub struct Module {

@@ -89,7 +89,7 @@ pub fn now() -> Instant {
 /// dropped. The count is therefore right between calls, when a cache has one copy of each value.
 pub struct Value(ValueInfo);
 
-/// The two counts that an `Arc` keeps before its contents.
+/// The size of the two reference counts that an `Arc` stores before its contents.
 const COUNTS: usize = 2 * size_of::<usize>();
 
 impl LiveValues {

@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use grimoire_common::threads::{on_all_cores, on_threads};
 use grimoire_trace::{Curve, Point, Progress, Server, Trace};
 
-use super::contenders::{Asked, Contenders};
 use crate::caches::{Entry, Registry};
 use crate::pick::question::{Question, stored};
 use crate::replay::{Outcome, Replays, Traffic, VALUE_BYTES};
@@ -19,6 +19,9 @@ use crate::results::Point as Stored;
 const EFFORT: usize = 4_000_000;
 /// The short table shows this many capacities below the point where more memory stops helping.
 const SMALLER_ROWS: usize = 6;
+/// The most events, over all capacities, to replay on a cache that the user did not ask for: for a
+/// single-threaded cache, and for a thread-safe cache.
+const EVENTS_UNASKED: (usize, usize) = (20_000_000, 2_000_000);
 
 /// How much of the answer is shown. Capacities that are not shown need not be replayed.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,7 +127,8 @@ impl ReplayJob<'_> {
             None => ceiling,
         };
         if answer.warning.is_none() {
-            let check = sizing::size_that_matches_the_log(&points).filter(|_| self.lacks_own_capacity());
+            let check =
+                sizing::size_that_matches_the_log(&points).filter(|_| self.lacks_own_capacity());
             let recorded = curve::recorded(&[stored(&ceiling)]);
             answer.lead.extend(recorded.map(|words| words + &check.unwrap_or_default()));
             answer.lead.extend(sizing::outlook(knee.as_ref(), &last));
@@ -166,7 +170,10 @@ impl ReplayJob<'_> {
             let served = replays.at(registry.find(name).expect("it is ours"), first.capacity)?;
             let (unknown, what) = match first.bytes {
                 Some(_) => (0, "including its keys and values"),
-                None => (served.most_held * VALUE_BYTES, "not counting the values, whose sizes the log does not give"),
+                None => (
+                    served.most_held * VALUE_BYTES,
+                    "not counting the values, whose sizes the log does not give",
+                ),
             };
             let memory = served.memory_bytes.unwrap_or(0).saturating_sub(unknown);
             answer.lead.push(format!(
@@ -175,20 +182,63 @@ impl ReplayJob<'_> {
             ));
             answer.memory_bytes = Some(memory);
         }
-        let mut contenders =
-            Contenders { points: &mut answer.points, untried: Vec::new(), remarks: Vec::new() };
-        named.iter().try_for_each(|entry| contenders.add(replays, entry, Asked::ByName))?;
+        let (points, mut untried, mut remarks) = (&mut answer.points, Vec::new(), Vec::new());
+        for entry in named {
+            let places =
+                Vec::from_iter((0..points.len()).filter(|&at| entry.takes(points[at].in_bytes)));
+            if places.len() < points.len() {
+                remarks.push(format!("{} cannot take a capacity in bytes.", entry.name()));
+            }
+            remarks.extend(add_hits(points, &places, replays, entry)?);
+        }
         let is_other =
             |it: &&Entry| !it.is_lru() && named.iter().all(|own| own.name() != it.name());
-        let asked = if headroom { Asked::ForHeadroom } else { Asked::No };
         for entry in registry.listed().filter(is_other).filter(|_| wants_others) {
-            contenders.add(replays, entry, asked)?;
+            let suits = |&at: &usize| entry.is_usual(points[at].in_bytes, false);
+            let mut places = Vec::from_iter((0..points.len()).filter(suits));
+            // A thread-safe cache takes far longer to replay, so it is skipped once another cache has beaten LRU.
+            let most = match entry.is_shared() {
+                true if curve::better_policy(points).is_some() => 0,
+                true => EVENTS_UNASKED.1,
+                false => EVENTS_UNASKED.0,
+            } / traffic.events();
+            if !headroom && most < places.len() {
+                untried.push(entry.name());
+                places = (1..=most).map(|it| places[it * places.len() / (most + 1)]).collect();
+            }
+            remarks.extend(add_hits(points, &places, replays, entry)?);
         }
-        let Contenders { untried, remarks, .. } = contenders;
         // Mention a better policy only at a capacity that the table shows.
         let shown = self.shown(answer);
         answer.remarks.extend(wants_others.then(|| curve::headroom(&shown, &untried)));
         answer.remarks.extend(remarks);
         Ok(())
     }
+}
+
+/// Adds a cache's hits to the points at `places`. Returns a remark if its capacity had to be lowered.
+fn add_hits(
+    points: &mut [Stored],
+    places: &[usize],
+    replays: Replays<'_>,
+    entry: &Entry,
+) -> Outcome<Option<String>> {
+    let (name, trace) = (entry.name(), &replays.traffic.trace);
+    let room = |point: &Stored| point.capacity.saturating_sub(trace.reserved(point.in_bytes));
+    let replay = |&at: &usize| {
+        let Stored { in_bytes, requests, .. } = points[at];
+        Replays { in_bytes, requests, ..replays }.within(entry, room(&points[at]))
+    };
+    let all = if entry.is_shared() {
+        on_threads(1, places, replay)
+    } else {
+        on_all_cores(places, replay)
+    };
+    let mut was_lowered = false;
+    for (&at, served) in places.iter().zip(all) {
+        let served = served?;
+        was_lowered |= served.as_ref().is_none_or(|it| it.capacity != room(&points[at]));
+        points[at].contender_hits.extend(served.map(|it| (name.to_owned(), it.hits[0])));
+    }
+    Ok(was_lowered.then(|| format!("{name} can hold more than its capacity. It was therefore configured with less than the capacities shown, and has no figure where no setting kept it within the capacity.")))
 }

@@ -20,7 +20,7 @@ use super::values::parse_seconds;
 use crate::caches::Registry;
 use crate::exec::{self, ExternalCache};
 use crate::files::script::read_all;
-use crate::files::{self, Lines, label, replace_files};
+use crate::files::{self, Lines, label, replace_file};
 use crate::heap::Heap;
 use crate::hunt::leak_check::LeakCheck;
 use crate::pick::room::ensure_address_space;
@@ -115,21 +115,20 @@ impl Job {
     /// Never returns `Outcome::Wrong`. A bug is returned as the error, and has yet to be shrunk.
     fn play(&self, cache: &mut dyn CacheUnderTest) -> Result<Outcome, Finding> {
         Ok(match self {
-            Self::Everything(plan) => {
-                let coverage = plan.search(cache)?;
-                if coverage.calls() >= LEAST_CALLS {
-                    return Ok(Outcome::Passed(coverage.to_string()));
+            Self::Everything(plan) => match plan.search(cache)? {
+                coverage if coverage.calls() >= LEAST_CALLS => {
+                    Outcome::Passed(coverage.to_string())
                 }
-                Outcome::NotChecked(format!(
+                coverage => Outcome::NotChecked(format!(
                     "it answers so slowly that it got through only {} of the random scripts, and a pass needs {LEAST_CALLS} calls; raise --seconds to allow more time",
                     plural(coverage.calls(), "call")
-                ))
-            }
+                )),
+            },
             Self::Threads(plan) => Outcome::Passed(plan.search_on_threads(cache)?.to_string()),
             Self::Script(calls) => match replay_until_a_race_shows(cache, calls)? {
-                Some(verb) => {
-                    Outcome::NotChecked(format!("the script calls {verb}, which this cache does not offer"))
-                }
+                Some(verb) => Outcome::NotChecked(format!(
+                    "the script calls {verb}, which this cache does not offer"
+                )),
                 None => Outcome::PassedScript("the script", calls.clone()),
             },
             Self::Artifact(input) => {
@@ -146,6 +145,7 @@ impl Check {
         self.save.iter().try_for_each(|path| files::ensure_writable(path, &inputs))?;
         let outcomes = with_progress("checking", |_| self.outcomes(registry))?;
 
+        let (mut first_finding, mut first_unchecked) = (None, None);
         for (name, outcome) in &outcomes {
             match outcome {
                 Outcome::Passed(what) => {
@@ -154,45 +154,48 @@ impl Check {
                 Outcome::PassedScript(what, calls) => {
                     say(format_args!("{name} passed\n  {what}'s {}", plural(calls.len(), "call")))
                 }
-                Outcome::NotChecked(why) => say(format_args!("{name} was not checked: {why}")),
-                Outcome::Wrong(finding) => say(format_args!("{name} is WRONG. {finding}")),
+                Outcome::NotChecked(why) => {
+                    first_unchecked.get_or_insert(name);
+                    say(format_args!("{name} was not checked: {why}"))
+                }
+                Outcome::Wrong(finding) => {
+                    first_finding.get_or_insert(finding);
+                    say(format_args!("{name} is WRONG. {finding}"))
+                }
             }?;
         }
-        let finding = outcomes.iter().find_map(|(_, it)| {
-            if let Outcome::Wrong(finding) = it { Some(finding) } else { None }
-        });
-        let Some(finding) = finding else {
-            if let Some((name, _)) =
-                outcomes.iter().find(|(_, it)| matches!(it, Outcome::NotChecked(_)))
-            {
-                bail!("{name} was not checked");
+        if let Some(finding) = first_finding {
+            self.save(finding.calls())?;
+            return Ok(Status::Wrong);
+        }
+        if let Some(name) = first_unchecked {
+            bail!("{name} was not checked");
+        }
+        say("No bug was found. A bug may still exist, because the check cannot try every state.")?;
+        // The user's own contenders come last.
+        if self.artifact.is_some()
+            && let Some((name, Outcome::PassedScript(_, calls))) = outcomes.last()
+        {
+            say(format_args!(
+                "This build has no sanitizer, so if a sanitizer stopped the fuzzer, trust the sanitizer's report. To get the script that {name} ran, pass --save with the name of a new file."
+            ))?;
+            // An existing file may hold the script of a bug that has since been fixed, so it is kept.
+            if self.save.as_ref().is_some_and(|path| !path.exists()) {
+                self.save(calls)?;
             }
-            say("No bug was found. That does not prove a cache correct, because the check cannot try every internal state.")?;
-            // The user's own contenders come last.
-            if let (Some(_), Some((name, Outcome::PassedScript(_, calls)))) =
-                (&self.artifact, outcomes.last())
-            {
-                say(format_args!(
-                    "This build has no sanitizer, so if a sanitizer stopped the fuzzer, trust the sanitizer's report. To get the script that {name} ran, pass --save with the name of a new file."
-                ))?;
-                // An existing file may hold the script of a bug that has since been fixed, so it is kept.
-                if self.save.as_ref().is_some_and(|path| !path.exists()) {
-                    self.save(calls)?;
-                }
-            }
-            return Ok(Status::Fine);
-        };
-        self.save(finding.calls())?;
-        Ok(Status::Wrong)
+        }
+        Ok(Status::Fine)
     }
 
     fn save(&self, calls: &[Call]) -> Result<()> {
         let Some(path) = &self.save else { return Ok(()) };
         if calls.iter().all(Call::is_well_formed) {
-            replace_files(&[(path, to_text(calls))])?;
+            replace_file(path, &to_text(calls))?;
             say(format_args!("The script was saved as {}", label(path)))?;
         } else {
-            say("No script was saved, because the failing calls have an invalid argument, which a script file cannot express.")?;
+            say(
+                "No script was saved, because the failing calls have an invalid argument, which a script file cannot express.",
+            )?;
         }
         Ok(())
     }
@@ -212,7 +215,9 @@ impl Check {
                 );
                 if let Some(call) = calls.iter().find(|it| it.largest_number() > MAX_FOREIGN_NUMBER)
                 {
-                    bail!("`{call}` has a number above 2^53 - 1, the largest that an external program is expected to handle");
+                    bail!(
+                        "`{call}` has a number above 2^53 - 1, the largest that an external program is expected to handle"
+                    );
                 }
             }
             let mut program = ExternalCache::new(command, self.plain.model(), self.timeout)?;
@@ -237,10 +242,9 @@ impl Check {
         let outcomes = run_checks(&chosen, |&(mut contender)| {
             self.work(contender.name(), &mut contender, &job)
         });
-        let outcomes = chosen.iter().zip(outcomes);
-        Ok(outcomes
-            .map(|(it, outcome)| (it.name().to_owned(), self.with_leaks(it, outcome)))
-            .collect())
+        let named =
+            |(it, outcome): (&Contender, _)| (it.name().into(), self.with_leaks(it, outcome));
+        Ok(chosen.into_iter().zip(outcomes).map(named).collect())
     }
 
     /// Looks for a memory leak in a script that passed. A fuzzer's sanitizer may have saved the input for

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use grimoire_common::words::{number, plural, quoted};
 use grimoire_duel::{Fighter, Frontier, Loadout, Search, Shop, fight};
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::output::{Status, remark, say};
 use crate::duel::{HIT_POINTS, Sheet, name_key};
-use crate::files::{Lines, ensure_writable, label, replace_files};
+use crate::files::{Lines, ensure_writable, label, replace_file};
 use crate::report::grid::Grid;
 use crate::report::{duel_map, printable};
 
@@ -56,12 +56,9 @@ fn parse_boss(text: &str) -> Result<Fighter, String> {
     let [hit_points, damage, armor] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
         return Err("expected three numbers: hit points, damage and armor".to_owned());
     };
-    let stat = |text, what, least| number(text, what, least, u64::MAX);
-    Ok(Fighter::new(
-        stat(hit_points, "hit points", 1)?,
-        stat(damage, "damage", 0)?,
-        stat(armor, "armor", 0)?,
-    ))
+    let hit_points = number(hit_points, "hit points", 1, u64::MAX)?;
+    let damage = number(damage, "damage", 0, u64::MAX)?;
+    Ok(Fighter::new(hit_points, damage, number(armor, "armor", 0, u64::MAX)?))
 }
 
 impl Duel {
@@ -69,22 +66,14 @@ impl Duel {
         let inputs = Vec::from_iter(self.boss_file.iter().chain(&self.shop));
         self.map.iter().try_for_each(|map| ensure_writable(map, &inputs))?;
         let (boss, shop) = self.read()?;
+        let player = |damage, armor| Fighter::new(self.hit_points, damage, armor);
         match (self.damage, &self.items[..]) {
-            (Some(damage), _) => self.fight(
-                Fighter::new(self.hit_points, damage, self.armor.unwrap_or(0)),
-                boss,
-                None,
-            ),
+            (Some(damage), _) => self.fight(player(damage, self.armor.unwrap_or(0)), boss, None),
             (None, []) => self.search(&shop, boss),
             (None, names) => {
-                let indices: Vec<usize> =
-                    names.iter().map(|name| find_item(&shop, name)).collect::<Result<_>>()?;
-                let loadout = shop.loadout(&indices)?;
-                self.fight(
-                    Fighter::new(self.hit_points, loadout.damage(), loadout.armor()),
-                    boss,
-                    Some(loadout.cost()),
-                )
+                let indices = names.iter().map(|name| find_item(&shop, name));
+                let loadout = shop.loadout(&indices.collect::<Result<Vec<_>>>()?)?;
+                self.fight(player(loadout.damage(), loadout.armor()), boss, Some(loadout.cost()))
             }
         }?;
         Ok(Status::Fine)
@@ -93,13 +82,14 @@ impl Duel {
     fn read(&self) -> Result<(Fighter, Shop)> {
         let read = |path: &Path| {
             let sheet = Sheet::read(Lines::open(path)?)?;
-            sheet
-                .notes
-                .iter()
-                .take(MAX_NOTES)
-                .for_each(|note| remark(format_args!("note: {note}")));
+            for note in sheet.notes.iter().take(MAX_NOTES) {
+                remark(format_args!("note: {note}"));
+            }
             if let Some(more @ 1..) = sheet.notes.len().checked_sub(MAX_NOTES) {
-                remark(format_args!("note: a number was also read as part of the name in {}", plural(more, "more row")));
+                remark(format_args!(
+                    "note: a number was also read as part of the name in {}",
+                    plural(more, "more row")
+                ));
             }
             anyhow::Ok(sheet)
         };
@@ -120,26 +110,16 @@ impl Duel {
         } else if sheet.items.is_some() {
             remark("The boss file has a shop, which is used instead of the standard shop.");
         }
-        let boss = self
-            .boss
-            .or(sheet.boss)
-            .context("give the boss as a file, or as --boss HP,DAMAGE,ARMOR")?;
-        Ok((
-            boss,
-            Shop::new(
-                sheet.items.unwrap_or_else(|| Shop::standard().items().to_vec()),
-                self.ring_slots,
-            )?,
-        ))
+        let boss = self.boss.or(sheet.boss);
+        let boss = boss.context("give the boss as a file, or as --boss HP,DAMAGE,ARMOR")?;
+        let items = sheet.items.unwrap_or_else(|| Shop::standard().items().to_vec());
+        Ok((boss, Shop::new(items, self.ring_slots)?))
     }
 
     fn search(&self, shop: &Shop, boss: Fighter) -> Result<()> {
         let answers = Frontier::new(shop)?.solve(self.hit_points, boss);
         if let Some(path) = &self.map {
-            replace_files(&[(
-                path,
-                printable(&duel_map::draw(shop, self.hit_points, boss, answers)?),
-            )])?;
+            replace_file(path, &printable(&duel_map::draw(shop, self.hit_points, boss, answers)?))?;
         }
         let names =
             |loadout: &Loadout| shop.items_of(loadout).map(|item| &*item.name).collect::<Vec<_>>();
@@ -150,14 +130,12 @@ impl Duel {
             let answers = json!({ "cheapest_win": cheapest_win, "dearest_loss": dearest_loss, "loadouts": shop.count_loadouts() });
             return say(format_args!("{answers:#}"));
         }
-        let loadouts = Some(shop.count_loadouts()).filter(|&loadouts| loadouts < u64::MAX);
-        say(format_args!("Boss: {}.", stats(boss)))?;
-        say(format_args!(
-            "Player: {}, with a choice of {}.",
-            plural(self.hit_points, "hit point"),
-            loadouts
-                .map_or("over 10^19 loadouts".to_owned(), |loadouts| plural(loadouts, "loadout"))
-        ))?;
+        let loadouts = match shop.count_loadouts() {
+            u64::MAX => "over 10^19 loadouts".to_owned(),
+            loadouts => plural(loadouts, "loadout"),
+        };
+        let (boss, player) = (stats(boss), plural(self.hit_points, "hit point"));
+        say(format_args!("Boss: {boss}.\nPlayer: {player}, with a choice of {loadouts}."))?;
         for (label, answer, otherwise) in [
             ("Cheapest win", answers.cheapest_win, "no loadout wins"),
             ("Dearest loss", answers.dearest_loss, "no loadout loses"),
@@ -180,10 +158,8 @@ impl Duel {
         let (outcome, log) = fight::by_blows(player, boss)?;
         let winner = if outcome.player_wins { "player" } else { "boss" };
         if self.json {
-            let rounds: Vec<_> = log
-                .iter()
-                .map(|round| json!({ "boss": round.boss, "player": round.player }))
-                .collect();
+            let rounds = log.iter().map(|it| json!({ "boss": it.boss, "player": it.player }));
+            let rounds = Vec::from_iter(rounds);
             let fight = json!({ "winner": winner, "hit_points_left": outcome.hit_points_left, "cost": cost, "rounds": rounds });
             return say(format_args!("{fight:#}"));
         }
@@ -212,11 +188,10 @@ fn find_item(shop: &Shop, name: &str) -> Result<usize> {
         shop.items().iter().map(|item| strsim::damerau_levenshtein(&name_key(&item.name), &key));
     match distances.zip(0..).min() {
         Some((0, index)) => Ok(index),
-        Some((1..=3, index)) => Err(anyhow!(
-            "the shop has no item {}; did you mean {}?",
-            quoted(name),
-            quoted(&shop.items()[index].name)
-        )),
-        _ => Err(anyhow!("the shop has no item {}", quoted(name))),
+        Some((1..=3, index)) => {
+            let similar = quoted(&shop.items()[index].name);
+            bail!("the shop has no item {}; did you mean {similar}?", quoted(name))
+        }
+        _ => bail!("the shop has no item {}", quoted(name)),
     }
 }

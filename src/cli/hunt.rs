@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use grimoire_check::internals::to_text;
 use serde_json::{Value, json};
 
 use super::output::{Status, remark, say, with_progress};
 use super::values::{one_of, parse_seconds};
 use crate::caches::{Origin, Registry};
-use crate::files::{ensure_writable, label, make_folder, replace_files};
+use crate::files::{ensure_writable, label, make_folder, replace_file};
 use crate::heap::Heap;
-use crate::hunt::{Scope, hunt, script_text};
+use crate::hunt::{Scope, hunt};
 use crate::pick::room::ensure_address_space;
 use crate::pick::trials;
 use crate::report::cliffs;
@@ -100,7 +101,7 @@ impl Hunt {
                 if let Some(folder) = &self.save {
                     let stem = contender.name().replace(|c: char| !c.is_alphanumeric(), "-");
                     let path = folder.join(format!("{stem}-{number}-{}.txt", cliff.kind));
-                    replace_files(&[(&path, script_text(&words, &calls))])?;
+                    replace_file(&path, &format!("# {words}\n{}", to_text(&calls)))?;
                     lines.push(format!("    The script was saved as {}", label(&path)));
                     object["script"] = path.to_string_lossy().into();
                 }
@@ -113,10 +114,8 @@ impl Hunt {
             say(format_args!("{:#}", Value::from(objects)))?;
         }
         if !untried.is_empty() {
-            let why = format!(
-                "there was no time for a single pattern of calls on {}; raise --seconds",
-                untried.join(", ")
-            );
+            let names = untried.join(", ");
+            let why = format!("there was no time to try any pattern on {names}; raise --seconds");
             ensure!(status == Status::Wrong, why);
             remark(why);
         }

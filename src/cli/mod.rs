@@ -3,7 +3,6 @@
 mod answering;
 mod check;
 mod compare;
-mod contenders;
 mod duel;
 mod faults;
 mod hunt;
@@ -104,11 +103,8 @@ pub fn run_with(contenders: impl IntoIterator<Item = Contender>) -> ExitCode {
 fn dispatch(command: Command, guests: impl IntoIterator<Item = Contender>) -> Result<Status> {
     let faults = Fault::ALL.iter().map(|fault| fault.contender());
     let cliffs = SeededCliff::ALL.iter().map(|cliff| cliff.contender());
-    let seeded = faults
-        .chain(cliffs)
-        .chain([seeded::control()])
-        .chain(seeded::leak_examples())
-        .map(|it| Entry::new(Origin::Seeded, it));
+    let seeded = faults.chain(cliffs).chain([seeded::control()]).chain(seeded::leak_examples());
+    let seeded = seeded.map(|it| Entry::new(Origin::Seeded, it));
     let guests = guests.into_iter().map(|it| Entry::new(Origin::Guest, it));
     let registry = &Registry::with(guests.chain(seeded))?;
     match command {

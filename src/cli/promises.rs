@@ -51,7 +51,9 @@ fn parse_bound(text: &str) -> Result<Bound, &'static str> {
         let more = if more.is_empty() { 0 } else { more.strip_prefix('+')?.parse().ok()? };
         (times > 0).then_some(Bound(times, more))
     };
-    read().ok_or("expected a multiple of the capacity n, plus an optional constant, such as n+7, 2n or 2n+1")
+    read().ok_or(
+        "expected a multiple of the capacity n, plus an optional constant, such as n+7, 2n or 2n+1",
+    )
 }
 
 fn policy_parser() -> impl TypedValueParser<Value = Policy> {

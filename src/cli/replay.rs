@@ -10,13 +10,13 @@ use grimoire_common::words::plural;
 use grimoire_trace::{Options, Trace};
 use serde_json::{Value, json};
 
-use super::answering::{ReplayJob, Detail};
+use super::answering::{Detail, ReplayJob};
 use super::output::{Status, remark, say, with_progress};
 use super::size_flags::SizeFlags;
 use super::values::READING;
 use crate::caches::{Entry, Origin, Registry};
 use crate::files::{
-    ensure_writable, file_name, label, label_all, make_folder, read_log, replace_files,
+    ensure_writable, file_name, label, label_all, make_folder, read_log, replace_file,
 };
 use crate::report::answer::Answer;
 
@@ -52,10 +52,13 @@ impl Replay {
             named.extend(registry.listed().filter(is_usual).cloned());
         }
         if let Some(name) = named.iter().find(|it| !it.takes(false)).map(Entry::name) {
-            bail!("--impl takes plain caches, and {name} is a Grimoire; every Grimoire gets the hit ratio that replay shows by default");
+            bail!(
+                "--impl takes plain caches, and {name} is a Grimoire; every Grimoire gets the hit ratio that replay shows by default"
+            );
         }
         if let Some(folder) = &self.out {
-            let cause = "holds a report of pick, whose index.html would be overwritten; pass another --out";
+            let cause =
+                "holds a report of pick, whose index.html would be overwritten; pass another --out";
             ensure!(!folder.join("results.json").exists(), "{} {cause}", label(folder));
             make_folder(folder)?;
             ensure_writable(&folder.join("index.html"), &self.files)?;
@@ -88,11 +91,8 @@ impl Replay {
         };
         let (requests, keys) =
             (plural(trace.requests(), "request"), plural(trace.distinct(), "key"));
-        let about = format!(
-            "{}: {requests} for {keys}, {}",
-            label_all(&self.files, file_name),
-            trace.length()
-        );
+        let files = label_all(&self.files, file_name);
+        let about = format!("{files}: {requests} for {keys}, {}", trace.length());
         match (self.json, is_brief) {
             (true, _) => print_json(&answer, &trace, headroom || question.is_open()),
             (_, true) => say(answer.brief(&about, &account)),
@@ -100,7 +100,7 @@ impl Replay {
         }?;
         if let Some(folder) = self.out.filter(|_| !answer.points.is_empty()) {
             let page = folder.join("index.html");
-            replace_files(&[(&page, answer.page(&about, &account))])?;
+            replace_file(&page, &answer.page(&about, &account))?;
             remark(format_args!("The charts are in {}.", label(&page)));
         }
         Ok(if answer.points.is_empty() { Status::Wrong } else { Status::Fine })

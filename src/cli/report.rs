@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::output::{Status, say};
-use crate::files::read_results;
-use crate::files::{Change, ensure_writable, label, make_folder, replace_report};
+use crate::files::{Change, ensure_writable, label, make_folder, read_results, replace_report};
 use crate::report::{Report, shows_module};
 use crate::results::Results;
 use crate::verdict::Verdict;

@@ -26,19 +26,16 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn run(self, registry: &Registry) -> Result<Status> {
-        let mut caches = Vec::from_iter(
-            self.choices(registry)?
-                .into_iter()
-                .map(|it| (it.contender.model, (it.contender.start)())),
-        );
+        let start = |it: &Entry| (it.contender.model, (it.contender.start)());
+        let mut caches = Vec::from_iter(self.choices(registry)?.into_iter().map(start));
         let (mut lines, mut out) =
             (Lines::open(&self.script)?, BufWriter::new(io::stdout().lock()));
         let mut parser = Parser::new(&tables());
         // The other end of a pipe may be waiting for an answer before it sends more.
         while let Some(call) = next_call(&mut lines, &mut parser, || Ok(out.flush()?))? {
             if call.verb.is_about_threads() {
-                return Err(lines
-                    .error("`run` has one thread; use `check --script` for a script with several threads"));
+                let cause = "`run` has one thread; use `check --script` for a script with threads";
+                return Err(lines.error(cause));
             }
             // The first call that answers tells which kind of cache the script is for.
             let refusal = caches[0].0.admits(&call);

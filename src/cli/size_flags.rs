@@ -100,9 +100,9 @@ fn parse_size(text: &str) -> Result<u64, String> {
 
 fn parse_per_million(text: &str) -> Result<u64, &'static str> {
     match text.trim().trim_end_matches('%').trim().parse::<f64>() {
-        Ok(0.0..1.0) if !text.contains('%') => {
-            Err("a number below 1 could be a fraction or a percentage; add a percent sign, as in 60% or 0.6%")
-        }
+        Ok(0.0..1.0) if !text.contains('%') => Err(
+            "a number below 1 could be a fraction or a percentage; add a percent sign, as in 60% or 0.6%",
+        ),
         Ok(percent @ 0.0001..=100.0) => Ok((percent * 1e4).round() as u64),
         _ => Err("expected a percentage above 0 and up to 100, as in 60%"),
     }

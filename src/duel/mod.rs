@@ -18,7 +18,11 @@ pub type Prepare = fn(&Shop) -> Result<Box<dyn Search>, Error>;
 
 /// Each search's name, description and constructor.
 pub const SEARCHES: [(&str, &str, Prepare); 2] = [
-    ("exhaustive", "tries every loadout, and computes each fight's outcome by a formula", boxed::<Exhaustive>),
+    (
+        "exhaustive",
+        "tries every loadout, and computes each fight's outcome by a formula",
+        boxed::<Exhaustive>,
+    ),
     ("frontier", "tries only the loadouts that can be the answer for some boss", boxed::<Frontier>),
 ];
 

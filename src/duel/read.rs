@@ -68,11 +68,8 @@ impl Sheet {
                 );
             }
         };
-        if reader
-            .items
-            .as_ref()
-            .is_some_and(|items| items.iter().all(|item| item.kind != Kind::Weapon))
-        {
+        let has_a_weapon = |items: &[Item]| items.iter().any(|item| item.kind == Kind::Weapon);
+        if !reader.items.as_deref().is_none_or(has_a_weapon) {
             return Err(lines.file_error(grimoire_duel::Error::NoWeapon));
         }
         Ok(Self { boss, items: reader.items, notes: reader.notes })
@@ -223,12 +220,8 @@ fn heading(line: &str) -> Option<Section> {
         _ => return None,
     };
     let last_column = line.rsplit_once("  ").map_or(0, |(before, _)| before.chars().count() + 2);
-    Some(Section {
-        kind,
-        places,
-        last_column,
-        separator: line.chars().find(|c| ",;|".contains(*c)),
-    })
+    let separator = line.chars().find(|c| ",;|".contains(*c));
+    Some(Section { kind, places, last_column, separator })
 }
 
 /// Which of `STATS` the line gives, and the text of its value.
@@ -290,10 +283,8 @@ fn flawed_heading(line: &str) -> Option<String> {
     let (first, columns) = words.split_first()?;
     let is_column = |word: &String| COLUMNS.contains(&&**word);
     let names_columns = columns.iter().filter(|word| is_column(word)).count() > 1;
-    if !names_columns
-        || !words.iter().any(|word| word == "cost")
-        || words.iter().any(|word| is_digits(word))
-    {
+    let has_cost = words.iter().any(|word| word == "cost");
+    if !names_columns || !has_cost || words.iter().any(|word| is_digits(word)) {
         return None;
     }
     Some(match (kind(first), columns.iter().find(|word| !is_column(word))) {

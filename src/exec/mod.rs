@@ -216,8 +216,10 @@ impl CacheUnderTest for ExternalCache {
             }
         }
         if let Ok(line) = process.next_line(Duration::ZERO) {
-            let how =
-                format!("the program wrote more lines than there were calls to answer: {}", quoted(line));
+            let how = format!(
+                "the program wrote more lines than there were calls to answer: {}",
+                quoted(line)
+            );
             return Err(first_wrong.unwrap_or_else(|| self.broke(process, (calls, mode), how)));
         }
         self.process = Some(process);

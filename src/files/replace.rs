@@ -14,23 +14,9 @@ use grimoire_trace::files::label;
 /// The most symbolic links to follow, which is also Linux's limit.
 const MAX_LINKS: usize = 40;
 
-/// Writes every file beside its place before it replaces any. A file keeps its permissions, and a
-/// link stays a link.
-pub fn replace_files(files: &[(impl AsRef<Path>, String)]) -> Result<()> {
-    commit(drafts(files)?)
-}
-
-fn drafts(
-    files: &[(impl AsRef<Path>, impl AsRef<str>)],
-) -> Result<Vec<(PathBuf, AtomicWriteFile)>> {
-    let each = |path: &Path, text| {
-        Ok((path.into(), draft(path, text).with_context(|| cannot_write(path))?))
-    };
-    files.iter().map(|(path, text)| each(path.as_ref(), text.as_ref())).collect()
-}
-
-fn commit(drafts: Vec<(PathBuf, AtomicWriteFile)>) -> Result<()> {
-    drafts.into_iter().try_for_each(|(path, it)| it.commit().with_context(|| cannot_write(&path)))
+/// Replaces a file atomically. The file keeps its permissions, and a symbolic link stays a link.
+pub fn replace_file(path: &Path, text: &str) -> Result<()> {
+    draft(path, text).and_then(|it| Ok(it.commit()?)).with_context(|| cannot_write(path))
 }
 
 /// Replaces all the files of a report. If a signal ends the program, the folder holds either all the old
@@ -41,15 +27,19 @@ pub fn replace_report(folder: &Path, report: &Report<'_>) -> Result<()> {
     // locking fails, each single file is still replaced atomically.
     let lock = |folder: &Path| File::open(folder).ok().filter(|folder| folder.lock().is_ok());
     let _lock = real.parent().and_then(lock).or_else(|| lock(&real));
-    let written = report.iter().filter_map(|(name, change)| match change {
-        Change::Write(text) => Some((folder.join(name), text)),
-        _ => None,
-    });
-    let drafts = drafts(&Vec::from_iter(written))?;
+    let mut drafts = Vec::new();
+    for (name, change) in report {
+        if let Change::Write(text) = change {
+            let path = folder.join(name);
+            drafts.push((draft(&path, text).with_context(|| cannot_write(&path))?, path));
+        }
+    }
     without_signals(|| {
         let staging = StagingFolder::new(&real, report);
         let place = staging.as_ref().map_or(&real, |it| &it.other_path);
-        commit(drafts)?;
+        for (draft, path) in drafts {
+            draft.commit().with_context(|| cannot_write(&path))?;
+        }
         let mut removed = report.iter().filter(|file| matches!(file.1, Change::Remove));
         Ok(removed.try_for_each(|(name, _)| fs::remove_file(place.join(name)))?)
     })
@@ -76,12 +66,8 @@ pub fn ensure_writable(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
                     .is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|h| h == stdin)),
                 false => input.is_file() && is_same_file(path, input).unwrap_or(false),
             };
-        ensure!(
-            !is_same,
-            "{}: that would overwrite the input, {}",
-            cannot_write(path),
-            label(input)
-        );
+        let input = label(input);
+        ensure!(!is_same, "{}: that would overwrite the input, {input}", cannot_write(path));
     }
     draft(path, "").map(drop).with_context(|| cannot_write(path))
 }
@@ -130,7 +116,8 @@ mod tests {
         fs::set_permissions(&private, fs::Permissions::from_mode(0o640)).unwrap();
         symlink("target", &link).unwrap();
 
-        replace_files(&[(&private, "one".to_owned()), (&link, "two".to_owned())]).unwrap();
+        replace_file(&private, "one").unwrap();
+        replace_file(&link, "two").unwrap();
         assert_eq!([&private, &target].map(|p| fs::read_to_string(p).unwrap()), ["one", "two"]);
         assert_eq!(fs::metadata(&private).unwrap().permissions().mode() & 0o777, 0o640);
         assert!(link.is_symlink());

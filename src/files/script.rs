@@ -34,7 +34,10 @@ pub fn read_all(mut lines: Lines<'_>) -> Result<Vec<Call>> {
     let (mut parser, mut calls) = (Parser::new(&tables()), Vec::new());
     while let Some(call) = next_call(&mut lines, &mut parser, || Ok(()))? {
         if calls.len() == MAX_CALLS {
-            return Err(lines.error(format!("the script has more than the limit of {} calls", count(MAX_CALLS))));
+            return Err(lines.error(format!(
+                "the script has more than the limit of {} calls",
+                count(MAX_CALLS)
+            )));
         }
         calls.push(call);
     }

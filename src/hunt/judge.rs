@@ -5,11 +5,10 @@ use std::time::Instant;
 
 use grimoire_check::Contender;
 
-use super::deadline::OutOfTime;
 use super::growth::{self, Reading, is_steep, stands_out};
 use super::pattern::Pattern;
-use super::play::{Costs, CostMeter, heap_by_calls};
-use super::unroll::{Unrolled, unroll};
+use super::play::{CostMeter, Costs, heap_by_calls};
+use super::unroll::{OutOfTime, Unrolled, unroll};
 use crate::results::CliffKind;
 
 /// The capacities for screening, as multiples of the smallest capacity.
@@ -86,16 +85,7 @@ enum Slowness {
 
 impl Judge<'_> {
     fn unroll(&self, pattern: &Pattern, size: usize) -> Result<Unrolled, OutOfTime> {
-        self.unroll_at(pattern, self.capacity(pattern, size), 0)
-    }
-
-    fn unroll_at(
-        &self,
-        it: &Pattern,
-        capacity: usize,
-        calls: usize,
-    ) -> Result<Unrolled, OutOfTime> {
-        unroll(it, &self.contender.model, capacity, calls, self.deadline)
+        unroll(pattern, &self.contender.model, self.capacity(pattern, size), 0, self.deadline)
     }
 
     fn capacity(&self, pattern: &Pattern, size: usize) -> usize {
@@ -152,7 +142,8 @@ impl Judge<'_> {
         factor: f64,
     ) -> Result<Option<Proof>, OutOfTime> {
         let capacity = (self.meter.unit / 5).max(4);
-        let work = self.unroll_at(pattern, capacity, self.meter.unit * length)?;
+        let calls = self.meter.unit * length;
+        let work = unroll(pattern, &self.contender.model, capacity, calls, self.deadline)?;
         let points @ [(_, early), (_, middle), (_, late)] =
             heap_by_calls(self.contender, &work, self.deadline)?;
         let leaks = !pattern.phases.is_empty()
@@ -195,7 +186,8 @@ impl Judge<'_> {
     ) -> Result<Slowness, OutOfTime> {
         let mut points = Vec::new();
         for capacity in capacities {
-            let (mut work, is_last) = (self.unroll_at(pattern, capacity, 0)?, points.len() == 2);
+            let mut work = unroll(pattern, &self.contender.model, capacity, 0, self.deadline)?;
+            let is_last = points.len() == 2;
             let point = |costs: &Costs<'_>| {
                 let point = (costs.work.capacity as u64, costs.mean(step)?);
                 (!is_last || is_steep(&points, point)).then_some(point)

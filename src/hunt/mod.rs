@@ -4,7 +4,6 @@
 //! Like Singularity (Wei and others, 2018), it searches for a pattern of calls instead of one fixed input.
 //! A pattern can be run at any capacity, which reveals the costs that grow with the capacity.
 
-mod deadline;
 mod growth;
 mod judge;
 mod known;
@@ -18,16 +17,16 @@ use std::time::{Duration, Instant};
 
 use grimoire_check::Contender;
 use grimoire_check::internals::{
-    Call, Limit, Model, Verb, Verbs, catching_panics, offered, to_text, watched,
+    Call, Limit, Model, Verb, Verbs, catching_panics, offered, watched,
 };
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use self::deadline::OutOfTime;
 use self::judge::{Judge, LARGE_SIZE, Proof, Suspicion, USUAL_SIZE};
 use self::pattern::Pattern;
 use self::play::CostMeter;
+use self::unroll::OutOfTime;
 use crate::heap::Heap;
 use crate::results::{Cliff, CliffKind, Hunt};
 
@@ -72,10 +71,9 @@ impl Scope {
         let (mut scope, mut rng) = (Self::timed(model, seed, time), Pcg64Mcg::seed_from_u64(seed));
         let mut verbs = Verbs::all(model.table);
         verbs.0.retain(|verb| !verb.is_optional);
-        scope
-            .first
-            .resize_with(patterns.max(scope.first.len()), || Pattern::draw(&mut rng, &verbs));
-        Self { max_patterns: scope.first.len() as u64, ..scope }
+        let patterns = patterns.max(scope.first.len());
+        scope.first.resize_with(patterns, || Pattern::draw(&mut rng, &verbs));
+        Self { max_patterns: patterns as u64, ..scope }
     }
 }
 
@@ -89,7 +87,9 @@ pub fn hunt(contender: &Contender, scope: Scope) -> Result<(Hunt, Vec<Vec<Call>>
         |_| time.saturating_add(OVERTIME),
         move |_| catching_panics(|| search(&contender, &verbs, &scope)),
     );
-    outcome.unwrap_or_else(|_| Err("a call never returned; `grimoire check` may show which call".to_owned()))
+    outcome.unwrap_or_else(|_| {
+        Err("a call never returned; `grimoire check` may show which call".to_owned())
+    })
 }
 
 fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec<Call>>) {
@@ -108,11 +108,6 @@ fn search(contender: &Contender, verbs: &Verbs, scope: &Scope) -> (Hunt, Vec<Vec
         search.found.into_iter().map(|it| it.into_parts(&contender.model)).unzip();
     let (contender, filling) = (contender.name().to_owned(), search.judge.filling);
     (Hunt { contender, patterns: search.patterns, cliffs, filling, is_cut_short }, scripts)
-}
-
-/// A cliff's script as a file, with the cliff in words above it.
-pub fn script_text(words: &str, calls: &[Call]) -> String {
-    format!("# {words}\n{}", to_text(calls))
 }
 
 struct Search<'a> {

@@ -150,10 +150,8 @@ impl Pattern {
     /// expensive.
     pub fn up_to(&self, step: usize) -> Self {
         let mut pattern = self.clone();
-        while pattern
-            .phases
-            .last()
-            .is_some_and(|last| pattern.steps().len() - last.steps.len() > step)
+        while let Some(last) = pattern.phases.last()
+            && pattern.steps().len() - last.steps.len() > step
         {
             pattern.phases.pop();
         }
@@ -192,7 +190,8 @@ impl Pattern {
     }
 
     pub fn words(&self, model: &Model) -> String {
-        let mut words = format!("fill the cache{}{}", self.fill.power.words(), self.fill.amount.words());
+        let mut words =
+            format!("fill the cache{}{}", self.fill.power.words(), self.fill.amount.words());
         if self.keys != KeyShape::Usual {
             words = format!("with {}: {words}", model.keys.shaped(self.keys).1);
         }

@@ -5,15 +5,14 @@ use std::time::Instant;
 
 use grimoire_check::Contender;
 
-use super::deadline::OutOfTime;
-use super::unroll::Unrolled;
+use super::unroll::{OutOfTime, Unrolled};
 use crate::clock;
 use crate::heap::{Heap, time_outside_allocator};
 
-/// How cost is measured, and the sizes that suit it.
+/// How the cost of a call is measured, with the capacities and thresholds that suit that measure.
 #[derive(Clone, Copy)]
 pub struct CostMeter {
-    /// The smallest capacity is between half of this and this.
+    /// The smallest capacity that is tried lies between `unit / 2` and `unit`.
     pub unit: usize,
     /// The least cost that counts as a pause.
     pub least_pause: u64,
@@ -217,17 +216,10 @@ mod tests {
     ) -> u64 {
         thread_local!(static COSTS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
         COSTS.set(plays.concat());
-        let meter = CostMeter {
-            cost_of: |_| COSTS.with_borrow_mut(|costs| costs.remove(0)),
-            stolen,
-            ..CostMeter::CLOCK
-        };
-        let work = Unrolled {
-            capacity,
-            new: Call::new(0),
-            calls: vec![Call::new(0); 3],
-            steps: vec![1; 3],
-        };
+        let cost_of = |_: &mut dyn FnMut()| COSTS.with_borrow_mut(|costs| costs.remove(0));
+        let meter = CostMeter { cost_of, stolen, ..CostMeter::CLOCK };
+        let calls = vec![Call::new(0); 3];
+        let work = Unrolled { capacity, new: Call::new(0), calls, steps: vec![1; 3] };
         let (mut costs, contender) = (Costs::new(&work), crate::hunt::seeded::control());
         assert!(plays.iter().all(|_| costs.play(&contender, meter, 1, None).is_ok()));
         read(costs)
@@ -243,10 +235,8 @@ mod tests {
 
     #[test]
     fn a_stall_is_not_the_contenders_and_a_pause_is_even_if_it_moves() {
-        assert_eq!(
-            longest(&[[STALL, USUAL, USUAL], [USUAL; 3], [USUAL, USUAL, STALL]], || 0),
-            USUAL
-        );
+        let stalls = [[STALL, USUAL, USUAL], [USUAL; 3], [USUAL, USUAL, STALL]];
+        assert_eq!(longest(&stalls, || 0), USUAL);
         assert_eq!(longest(&[[REHASH, USUAL, STALL], [REHASH, USUAL, USUAL]], || 0), REHASH);
         assert_eq!(longest(&[[REHASH, USUAL, USUAL], [USUAL, REHASH, STALL]], || 0), REHASH);
     }

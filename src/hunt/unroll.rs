@@ -4,8 +4,16 @@ use std::time::Instant;
 
 use grimoire_check::internals::{Call, Dice, Generator, Model, Step, Verbs, World};
 
-use super::deadline::OutOfTime;
 use super::pattern::Pattern;
+
+/// The error that ends a hunt when its deadline has passed.
+pub struct OutOfTime;
+
+impl OutOfTime {
+    pub fn check(deadline: Option<Instant>) -> Result<(), Self> {
+        if deadline.is_some_and(|deadline| Instant::now() > deadline) { Err(Self) } else { Ok(()) }
+    }
+}
 
 /// The calls that follow `new`.
 pub struct Unrolled {

@@ -88,7 +88,10 @@ impl<'a> Plain<'a> {
     pub fn race(&self, mut courses: Vec<Course>, settings: Settings<'_>) -> Outcome<Race> {
         let Course { whole, point, .. } = courses.last_mut().expect("there is a capacity");
         if point.candidates.values().all(|served| served.falls_short) {
-            return Err("no candidate cache reaches the target hit ratio or stays within the capacity".to_owned());
+            return Err(
+                "no candidate cache reaches the target hit ratio or stays within the capacity"
+                    .to_owned(),
+            );
         }
         for entry in self.candidates {
             let Some(served) = point.candidates.get_mut(entry.name()) else { continue };
@@ -101,7 +104,7 @@ impl<'a> Plain<'a> {
     /// Replays each candidate at the point's capacity, and leaves out those that cannot be kept within it.
     fn within(&self, traffic: &Arc<Traffic>, point: &Point) -> Outcome<ByName<Served>> {
         let replays = self.replays(traffic, point, MAX_REPLAYS.0);
-        // The last in the registry take longest.
+        // Start with the last caches of the registry, which take longest to replay.
         let served = on_all_cores(&Vec::from_iter(self.candidates.iter().rev()), |entry| {
             Ok(replays.within(entry, point.capacity)?.map(|it| (entry.name().to_owned(), it)))
         });

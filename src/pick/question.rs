@@ -55,7 +55,7 @@ impl Question {
         Ok(Some((found, words)))
     }
 
-    /// What to know before trusting these points, beside the trace's own notes.
+    /// The warnings that apply to these points, apart from the log's own notes.
     pub fn caveats(&self, trace: &Trace, curve: &Curve<'_>, points: &[Point]) -> Vec<String> {
         let is_about_bytes = self.target.is_some() || points.iter().any(|point| point.in_bytes);
         let of_sizes = trace.note_on_sizes().filter(|_| is_about_bytes).map(str::to_owned);
@@ -65,10 +65,8 @@ impl Question {
         let has_outcomes = points.iter().any(|it| it.recorded_hits.is_some());
         let unchecked =
             (self.ignores_recorded && has_outcomes).then(|| sizing::UNCHECKED.to_owned());
-        [unchecked, warmth, of_sizes, sizing::server_policy_warning(points, trace, curve)]
-            .into_iter()
-            .flatten()
-            .collect()
+        let policy = sizing::server_policy_warning(points, trace, curve);
+        [unchecked, warmth, of_sizes, policy].into_iter().flatten().collect()
     }
 }
 

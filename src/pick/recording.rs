@@ -71,7 +71,9 @@ impl Recording {
         if timed.events().len() < trace.events().len() {
             let (requests, keys) =
                 (plural(timed.requests(), "request"), plural(timed.distinct(), "distinct key"));
-            let extent = format!("A sample of stretches from all over the log is timed: {requests}, with {keys}.");
+            let extent = format!(
+                "A sample of stretches from all over the log is timed: {requests}, with {keys}."
+            );
             (about, account) = (format!("{about} {extent}"), format!("{account}\n{extent}"));
         }
 
@@ -92,14 +94,10 @@ impl Recording {
         let mut caveats = question.caveats(&trace, &answers, &points);
         let size_limit = answers.best_size_limit(&points[points.len().saturating_sub(1)..])?;
         let size_limit = size_limit.map(sizing::size_limit);
-        caveats.extend(
-            size_limit.map(|it| format!("a limit on the size of objects may help. {it}")),
-        );
+        caveats.extend(size_limit.map(|it| format!("a size limit may help. {it}")));
         if !trace.has_sizes() && trace.is_plain_lru() {
-            caveats.push(format!(
-                "the log has no sizes, so the memory figures assume that each value has {} bytes",
-                count(VALUE_BYTES)
-            ));
+            let size = count(VALUE_BYTES);
+            caveats.push(format!("the log has no sizes, so each value is counted as {size} bytes"));
         } else if in_bytes && trace.needs_every_byte() && answers.do_sizes_change() {
             caveats.push("some keys change their size. The module looks values up by key alone, so a request hits even if it is larger than the cached value. `grimoire replay` counts such a request as a miss".to_owned());
         }

@@ -12,7 +12,7 @@ use crate::heap::{exit_for_lack_of_room, exit_when_an_allocation_fails};
 const BYTES_PER_THREAD: u64 = 72 << 20;
 /// Each contender is checked and hunted on a thread, which may start a second thread and wait for it.
 const THREADS_PER_CONTENDER: u64 = 2;
-/// The largest scripts of the checks and the hunt.
+/// The memory for the largest scripts of the checks and the hunt.
 const BYTES_FOR_SCRIPTS: u64 = 400 << 20;
 
 pub fn ensure_address_space(contenders: usize) -> Result<()> {

@@ -69,10 +69,9 @@ impl Replay {
         while start < end {
             let events = (start..end.min(start + BATCH)).map(|at| trace.event(at));
             let mut texts = [""; BATCH];
-            texts
-                .iter_mut()
-                .zip(events.clone())
-                .for_each(|(text, it)| *text = &keys[it.key as usize]);
+            for (text, event) in texts.iter_mut().zip(events.clone()) {
+                *text = &keys[event.key as usize];
+            }
             for (event, key) in events.zip(texts) {
                 pulse.beat();
                 requests += usize::from(event.op == Op::Read);

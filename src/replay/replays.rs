@@ -9,7 +9,7 @@ use grimoire_check::internals::{catching_panics, watched};
 use grimoire_common::words::count;
 use grimoire_trace::Progress;
 
-use super::play::{Replay, Counts};
+use super::play::{Counts, Replay};
 use super::traffic::Traffic;
 use crate::caches::Entry;
 use crate::results::Served;
@@ -17,7 +17,7 @@ use crate::results::Served;
 /// A call that takes longer than this counts as hung.
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The error says which cache broke.
+/// The error says which cache panicked or hung.
 pub type Outcome<T> = Result<T, String>;
 
 /// Replays caches on one log.
@@ -86,7 +86,9 @@ impl Replays<'_> {
         };
         let entry = entry.clone();
         let outcome = watched(timeout, move |pulse| catching_panics(|| play.run(&entry, pulse)));
-        let hung = |event: usize| Err(format!("the call for event {event} did not return within {CALL_TIMEOUT:?}"));
+        let hung = |event: usize| {
+            Err(format!("the call for event {event} did not return within {CALL_TIMEOUT:?}"))
+        };
         let outcome = outcome.unwrap_or_else(|stalled| hung(stalled.step));
         outcome.map_err(|how| format!("{name} failed while the log was replayed: {how}"))
     }

@@ -81,9 +81,11 @@ impl Replays<'_> {
             }
             let high = enough.as_ref().map_or(u64::MAX, |enough| enough.capacity);
             let estimate = before.replace(tried).map(|before| interpolate(before, tried, wanted));
-            let estimate = estimate.filter(|estimate| self.is_long() && (short..=high).contains(estimate));
+            let estimate =
+                estimate.filter(|estimate| self.is_long() && (short..=high).contains(estimate));
             let is_near = |other: u64, parts: u64| high - other <= (high / parts).max(1);
-            let is_done = is_near(short, PARTS) || estimate.is_some_and(|it| is_near(it, ROUGH_PARTS));
+            let is_done =
+                is_near(short, PARTS) || estimate.is_some_and(|it| is_near(it, ROUGH_PARTS));
             if let Some(enough) = enough.take_if(|_| is_done) {
                 return Ok(enough);
             }

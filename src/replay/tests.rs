@@ -46,17 +46,15 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
         let (warm_up, max_size) = (rng.random_range(0..3) * 20, rng.random_bool(0.5).then_some(20));
         let row = |time| {
             let key = rng.random_range(0..25);
-            let op = ["get", "get", "get", "set", "del"]
-                [rng.random_range(0..if has_writes { 5 } else { 1 })];
+            let ops = ["get", "get", "get", "set", "del"];
+            let op = ops[rng.random_range(0..if has_writes { 5 } else { 1 })];
             let size = if sizes_change { rng.random_range(0..30) } else { key * 7 % 31 };
             format!("{time},k{key},{op},{size},{}\n", u32::from(has_ttls) * rng.random_range(0..40))
         };
         let text = "time_s,key,op,size,ttl\n".to_owned() + &String::from_iter((0..400).map(row));
         let trace = read(text.as_bytes(), "t.csv");
-        let curve = Curve::new(&trace, warm_up, &|_| {})
-            .unwrap()
-            .with_max_size(max_size.unwrap_or(99))
-            .unwrap();
+        let curve = Curve::new(&trace, warm_up, &|_| {}).unwrap();
+        let curve = curve.with_max_size(max_size.unwrap_or(99)).unwrap();
         let curve = if by_key_alone { curve.by_key_alone() } else { curve };
         let mut traffic = Traffic::new(&trace, max_size);
         traffic.needs_every_byte = !by_key_alone;
@@ -65,18 +63,12 @@ fn the_curve_of_lru_equals_the_replay_of_every_lru_cache() {
         let capacities =
             [Capacity::Entries(1), Capacity::Entries(9), Capacity::Bytes(25), Capacity::Bytes(150)];
         for point in curve.at(&capacities).unwrap() {
+            let replays = Replays { requests: point.requests, ..replays(&traffic, point.in_bytes) };
+            let expected = (point.capacity, point.hits, point.hit_bytes);
             for entry in registry.listed().filter(|it| it.is_lru() && it.takes(point.in_bytes)) {
-                let served =
-                    Replays { requests: point.requests, ..replays(&traffic, point.in_bytes) }
-                        .within(entry, point.capacity)
-                        .unwrap()
-                        .unwrap();
-                assert_eq!(
-                    (served.capacity, served.hits[0], served.hit_bytes),
-                    (point.capacity, point.hits, point.hit_bytes),
-                    "{}, seed {seed}",
-                    entry.name()
-                );
+                let served = replays.within(entry, point.capacity).unwrap().unwrap();
+                let found = (served.capacity, served.hits[0], served.hit_bytes);
+                assert_eq!(found, expected, "{}, seed {seed}", entry.name());
             }
         }
     }
@@ -90,10 +82,8 @@ fn memory_is_what_is_held_at_once_and_not_a_mean_size_times_the_capacity() {
     for name in ["Cache", "lru", "mine"] {
         let served = replays(&traffic, false).at(registry().find(name).unwrap(), 400).unwrap();
         // Each small entry has 8 bytes of key, 24 of value and 40 of pointers, plus the cache's overhead.
-        assert!(
-            (1_028_000..1_070_000).contains(&served.memory_bytes.unwrap()),
-            "{name}: {served:?}"
-        );
+        let memory = served.memory_bytes.unwrap();
+        assert!((1_028_000..1_070_000).contains(&memory), "{name}: {memory}");
         assert_eq!(served.most_held, 400);
     }
 }
@@ -116,10 +106,8 @@ fn the_least_capacity_for_a_target_is_found_from_any_guess() {
     let wanted = close.at(gdsf, 700).unwrap().hits[0];
     for (replays, guess) in [(close, 20), (close, 90_000), (Replays { effort: 0, ..close }, 3000)] {
         let served = replays.reaching(gdsf, wanted, guess, u64::MAX).unwrap();
-        assert!(
-            served.fewest_hits() >= wanted && (670..730).contains(&served.capacity),
-            "{served:?}"
-        );
+        assert!(served.fewest_hits() >= wanted, "{served:?}");
+        assert!((670..730).contains(&served.capacity), "{served:?}");
     }
     assert!(close.reaching(gdsf, 8000, 700, u64::MAX).unwrap().falls_short);
 

@@ -10,11 +10,11 @@ use super::units::{bytes, duration};
 use crate::results::{Cliff, CliffKind, Hunt};
 
 pub fn headline(hunt: &Hunt) -> String {
-    let patterns = plural(hunt.patterns, "pattern");
+    let (name, patterns) = (&hunt.contender, plural(hunt.patterns, "pattern"));
     match hunt.cliffs.len() {
-        0 if hunt.is_cut_short => format!("{}: no cliff found, but the time ran out after {patterns} of calls.", hunt.contender),
-        0 => format!("{}: no cliff found in {patterns} of calls.", hunt.contender),
-        cliffs => format!("{}: {} found in {patterns} of calls.", hunt.contender, plural(cliffs, "cliff")),
+        0 if hunt.is_cut_short => format!("{name}: the time ran out after {patterns} of calls."),
+        0 => format!("{name}: no cliff found in {patterns} of calls."),
+        cliffs => format!("{name}: {} found in {patterns} of calls.", plural(cliffs, "cliff")),
     }
 }
 
@@ -27,10 +27,14 @@ pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
         .map(|(size, value)| (count(size), cost(*kind, value)));
     match kind {
         CliffKind::Slow => {
-            format!("On average, a {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}.")
+            format!(
+                "The average {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}."
+            )
         }
         CliffKind::Pause => {
-            format!("A single {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}.")
+            format!(
+                "A single {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}."
+            )
         }
         CliffKind::Leak => format!(
             "The heap grows from {low} after {few} calls to {high} after {many} calls. The calls that show this, where n is the capacity, are: {pattern}; then repeat all but the fill."
@@ -41,17 +45,15 @@ pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
 pub fn filling(hunt: &Hunt) -> Option<String> {
     let (capacity, nanos) = hunt.filling?;
     let (time, keys) = (duration(nanos as f64), plural(capacity, "key"));
-    Some(format!("While the cache filled up to {keys}, its longest call took {time}. A pause before the cache is full does not count as a cliff."))
+    Some(format!(
+        "While the cache filled up to {keys}, its longest call took {time}. A pause before the cache is full does not count as a cliff."
+    ))
 }
 
 /// The page's section on cliffs. It shows each contender that has a cliff and for which `matters` is true.
 pub(super) fn section(hunts: &[Hunt], matters: impl Fn(&str) -> bool) -> Markup {
-    let found = Vec::from_iter(
-        hunts
-            .iter()
-            .enumerate()
-            .filter(|(_, hunt)| !hunt.cliffs.is_empty() && matters(&hunt.contender)),
-    );
+    let is_shown = |hunt: &Hunt| !hunt.cliffs.is_empty() && matters(&hunt.contender);
+    let found = Vec::from_iter(hunts.iter().enumerate().filter(|(_, hunt)| is_shown(hunt)));
     html! { @if !found.is_empty() {
         h2 { "Worst cases" }
         p { "A cliff is a call whose time grows with the cache's capacity, n, or a heap that grows with the number of calls. Cliffs do not affect the ranking." }
@@ -73,5 +75,6 @@ fn chart(hunt: &Hunt, colour: usize, cliff: &Cliff) -> Markup {
     let sizes = cliff.points.iter().map(|&(size, _)| size).collect();
     let chart = Chart::new(x_title, y_title, sizes, vec![Series { name, colour, points }]);
     let rows = cliff.points.iter().map(|&(size, value)| vec![count(size), cost(cliff.kind, value)]);
-    framed(&cliff.kind.to_string(), &chart, &Grid::new([x_title, if cliff.kind == CliffKind::Leak { "heap" } else { "time" }], rows))
+    let measure = if cliff.kind == CliffKind::Leak { "heap" } else { "time" };
+    framed(&cliff.kind.to_string(), &chart, &Grid::new([x_title, measure], rows))
 }

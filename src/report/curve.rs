@@ -39,11 +39,8 @@ fn grid_of(points: &[Point], is_shown: fn(&str) -> bool) -> Grid {
         ("requests", |p| Some(count(p.requests))),
         ("hits", |p| Some(count(p.hits))),
         ("hit ratio", |p| {
-            Some(format!(
-                "{}{}",
-                if p.too_short { "≥ " } else { "" },
-                percent(p.hits, p.requests, 2)
-            ))
+            let at_least = if p.too_short { "≥ " } else { "" };
+            Some(at_least.to_owned() + &percent(p.hits, p.requests, 2))
         }),
         ("recorded", |p| Some(percent(p.recorded_hits?, p.requests, 2))),
         ("misses", |p| Some(count(p.requests - p.hits))),
@@ -67,12 +64,8 @@ pub fn misses(points: &[Point]) -> Option<Grid> {
     let row = |point: &Point| {
         let known = [point.first_read_misses?, point.expired_misses?, point.evicted_misses?];
         let other = point.requests - point.hits - known.iter().sum::<u64>();
-        Some(
-            [capacity(point)]
-                .into_iter()
-                .chain(known.into_iter().chain([other]).map(count))
-                .collect(),
-        )
+        let counts = known.into_iter().chain([other]).map(count);
+        Some([capacity(point)].into_iter().chain(counts).collect())
     };
     let rows: Vec<Vec<String>> = points.iter().map(row).collect::<Option<_>>()?;
     Some(Grid::new(["misses at capacity", "first reads", "expired", "evicted", "other"], rows))
@@ -109,11 +102,8 @@ pub fn dip(points: &[Point]) -> Option<String> {
     } else {
         "an entry keeps the size, power and charges that it was stored with, and the smaller cache evicts the entry and stores it anew more often"
     };
-    Some(format!(
-        "A capacity of {} gets fewer hits than a capacity of {}: {why}.",
-        capacity(larger),
-        capacity(smaller)
-    ))
+    let [large, small] = [larger, smaller].map(capacity);
+    Some(format!("A capacity of {large} gets fewer hits than a capacity of {small}: {why}."))
 }
 
 /// The names of the caches that were replayed beside LRU, at any of the points.
@@ -193,11 +183,8 @@ pub(super) fn figure(points: &[Point], all: &[Point]) -> Markup {
         false => ("capacity (entries)", tick),
     };
     let sizes = points.iter().map(|point| point.capacity).collect();
-    let chart = Chart {
-        logarithmic: false,
-        x_label,
-        ..Chart::new(x_title, "hit ratio (%)", sizes, series)
-    };
+    let chart = Chart::new(x_title, "hit ratio (%)", sizes, series);
+    let chart = Chart { logarithmic: false, x_label, ..chart };
     framed(&format!("Hit ratio by {x_title}"), &chart, &grid(points))
 }
 

@@ -24,8 +24,11 @@ pub fn draw(shop: &Shop, hit_points: u64, boss: Fighter, answers: Answers) -> Re
         "the map would be too large: it can show at most {MAX_TOTALS} different totals of damage, and as many of armor"
     );
 
-    let largest =
-        loadouts.iter().map(|loadout| loadout.cost().max(loadout.damage()).max(loadout.armor())).max().unwrap_or(0);
+    let largest = loadouts
+        .iter()
+        .map(|loadout| loadout.cost().max(loadout.damage()).max(loadout.armor()))
+        .max()
+        .unwrap_or(0);
     let column = 26 + 8 * largest.to_string().len();
     let left = 20 + column;
     let x = |damage| left + column * damages.partition_point(|&other| other < damage);

@@ -16,30 +16,30 @@ pub const UNCHECKED: &str = "This replay was not compared with the hit ratio tha
 fn capacity(point: &Point) -> String {
     match point.in_bytes {
         true => format!("a budget of {}", bytes(point.capacity as f64)),
-        false => format!("a capacity of {} {}", count(point.capacity), if point.capacity == 1 { "entry" } else { "entries" }),
+        false if point.capacity == 1 => "a capacity of 1 entry".to_owned(),
+        false => format!("a capacity of {} entries", count(point.capacity)),
     }
 }
 
 /// Says which capacity reaches the `target` hit ratio, which is in percent, or that no capacity does.
-pub fn answer(
-    target: f64,
-    Sizing { is_reached, point, step, .. }: &Sizing,
-    trace: &Trace,
-) -> String {
+pub fn answer(target: f64, sizing: &Sizing, trace: &Trace) -> String {
+    let Sizing { is_reached, point, step, .. } = sizing;
     let (ratio, capacity) = (percent(point.hits, point.requests, 2), capacity(point));
     // A server's budget in bytes is already its peak memory, so that figure is not repeated.
     let peak = point.peak_bytes.filter(|_| !point.in_bytes || trace.server() == Server::None);
     let peak = peak.map(|peak| bytes(peak as f64 + trace.empty_bytes() as f64));
     let answer = match (is_reached, peak) {
-        (false, _) if point.evictions == 0 => format!(
-            "A hit ratio of {target}% cannot be reached. Even a cache with room for every key gets only {ratio}."
-        ),
-        (false, _) => format!("A hit ratio of {target}% cannot be reached. The highest is {ratio}, with {capacity}."),
-        (true, None) => format!("A hit ratio of {target}% needs {capacity}."),
-        (true, Some(peak)) if trace.server() != Server::None => {
-            format!("A hit ratio of {target}% needs {capacity}. The server then uses up to {peak} of memory.")
+        (false, _) if point.evictions == 0 => {
+            format!("cannot be reached. Even a cache with room for every key gets only {ratio}.")
         }
-        (true, Some(peak)) => format!("A hit ratio of {target}% needs {capacity}. At their peak, the cached values add up to {peak}."),
+        (false, _) => format!("cannot be reached. The highest is {ratio}, with {capacity}."),
+        (true, None) => format!("needs {capacity}."),
+        (true, Some(peak)) if trace.server() != Server::None => {
+            format!("needs {capacity}. The server then uses up to {peak} of memory.")
+        }
+        (true, Some(peak)) => {
+            format!("needs {capacity}. The cached values then total at most {peak}.")
+        }
     };
     // The rounded budget may miss the target, so the exact budget is given too.
     let flag = (*is_reached && point.in_bytes)
@@ -50,7 +50,8 @@ pub fn answer(
             100.0 * (step - 1.0)
         )
     });
-    answer + &flag.unwrap_or_default() + &caveat.unwrap_or_default()
+    let notes = String::from_iter(flag.into_iter().chain(caveat));
+    format!("A hit ratio of {target}% {answer}{notes}")
 }
 
 /// Replaces "cannot be reached" when a longer log might show that the target can be reached.
@@ -63,7 +64,7 @@ pub fn log_is_too_short(target: f64, held_first_reads: u64) -> String {
 
 fn began_warm(held_first_reads: u64) -> String {
     let reads = plural(held_first_reads, "first read");
-format!("The real cache was warm when the log began: it hit on {reads} of a key.")
+    format!("The real cache was warm when the log began: it hit on {reads} of a key.")
 }
 
 /// Explains how a warm real cache affects the figures. `is_warmed` is true if any point leaves its first
@@ -78,15 +79,15 @@ pub fn warmth(points: &[Point], is_warmed: bool, held_first_reads: u64) -> Optio
     (!words.is_empty()).then(|| began_warm(held_first_reads) + &words)
 }
 
-pub fn disagreement(
-    &Disagreement { point, is_size_known, .. }: &Disagreement,
-    trace: &Trace,
-) -> String {
+pub fn disagreement(disagreement: &Disagreement, trace: &Trace) -> String {
+    let Disagreement { point, is_size_known, .. } = *disagreement;
     let recorded = point.recorded_hits.unwrap_or(0);
     let [real, ours] = [recorded, point.hits].map(|hits| percent(hits, point.requests, 2));
     let at = match (is_size_known, point.hits > recorded) {
         (true, _) => format!("At the real cache's own size, {},", capacity(&point)),
-        (false, true) => format!("The recorded hits imply {} or more. At that capacity", capacity(&point)),
+        (false, true) => {
+            format!("The recorded hits imply {} or more. At that capacity", capacity(&point))
+        }
         (false, false) => "Even with room for every key,".to_owned(),
     };
     let causes = match point.hits > recorded {
@@ -97,14 +98,20 @@ pub fn disagreement(
             "The real cache may keep entries for longer than the replay does, receive writes that the log does not show, or build its key from fewer fields"
         }
     };
-    let of_sizes =
-        if point.in_bytes { " Its entries may also be larger or smaller than the replay assumes." } else { "" };
-    let size = if is_size_known { "" } else { " Pass the real cache's capacity as --server-capacity." };
+    let of_sizes = if point.in_bytes {
+        " Its entries may also be larger or smaller than the replay assumes."
+    } else {
+        ""
+    };
+    let size =
+        if is_size_known { "" } else { " Pass the real cache's capacity as --server-capacity." };
     let ttl = match trace.has_expiry() {
         true if trace.server() == Server::Nginx => {
             "Add one second to nginx's TTL: for proxy_cache_valid 3s, pass --ttl 4s. Once the replay agrees with nginx, pass --ignore-ttl with --ttl to try another TTL."
         }
-        true => "Once the replay agrees at the real cache's own TTL, pass --ignore-ttl with --ttl to try another TTL.",
+        true => {
+            "Once the replay agrees at the real cache's own TTL, pass --ignore-ttl with --ttl to try another TTL."
+        }
         false => "If the real cache has a TTL, pass it as --ttl.",
     };
     format!(
@@ -187,7 +194,10 @@ pub fn outlook(knee: Option<&Point>, last: &Point) -> [String; 2] {
         .then(|| format!(", and {} find their entry expired", share(last.expired_misses)));
     let (enough, expired) = (percent(knee.hits, knee.requests, 2), expired.unwrap_or_default());
     [
-        format!("Past {}, where the hit ratio is {enough}, more memory adds less than one percentage point.", capacity(knee)),
+        format!(
+            "Past {}, where the hit ratio is {enough}, more memory adds less than one percentage point.",
+            capacity(knee)
+        ),
         format!(
             "The highest possible hit ratio, with room for every key, is {most}: {firsts} of requests miss because they are the first for their key{expired}."
         ),

@@ -152,6 +152,7 @@ impl<'a> Choice<'a> {
             if is_by_memory { it.size(asked).max(alike * least) } else { it.request_ns }
         };
         all.sort_by(|a, b| figure(a).total_cmp(&figure(b)).then(a.call_ns.total_cmp(&b.call_ns)));
+        let ratios = Ratios { race, goal: timed };
         let compare_with_the_first = |all: &mut [Candidate<'a>]| {
             for at in 1..all.len() {
                 let [ship, other] = all.get_disjoint_mut([0, at]).expect("they differ");
@@ -161,12 +162,7 @@ impl<'a> Choice<'a> {
                     true => figure(ship) == figure(other),
                     false => ship.miss_ratio == other.miss_ratio && high <= ALIKE * low,
                 };
-                other.deficit = Ratios { race, goal: timed }.over(
-                    &[cell],
-                    other.contender,
-                    ship.contender,
-                    RISK,
-                );
+                other.deficit = ratios.over(&[cell], other.contender, ship.contender, RISK);
             }
         };
         compare_with_the_first(&mut all);
@@ -319,24 +315,17 @@ mod tests {
     fn choose(hits: [&[u64]; 3], miss_cost_ns: f64) -> (String, Vec<(u64, String)>) {
         let race = raced([10.0, 30.0, 500.0, 10.0], hits.map(hitting));
         let choice = choice(&race, &Log { miss_cost_ns: Some(miss_cost_ns), ..Log::default() });
-        let turns = choice
-            .cheapest
-            .iter()
-            .map(|it| (it.from_miss_cost_ns.round() as u64, it.contender.into()));
-        (choice.ship().contender.into(), turns.collect())
+        let turn = |it: &Cheapest<'_>| (it.from_miss_cost_ns.round() as u64, it.contender.into());
+        (choice.ship().contender.into(), choice.cheapest.iter().map(turn).collect())
     }
 
     #[test]
     fn a_point_of_hits_outweighs_nanoseconds_once_a_miss_is_dear() {
         let hits: [&[u64]; 3] = [&[500], &[510], &[520]];
-        assert_eq!(
-            [100.0, 3000.0, USUAL_MISS_COST_NS].map(|cost| choose(hits, cost).0),
-            ["a", "b", "c"]
-        );
-        assert_eq!(
-            choose(hits, 0.0).1,
-            [(0, "a".into()), (2000, "b".into()), (47_000, "c".into())]
-        );
+        let winners = [100.0, 3000.0, USUAL_MISS_COST_NS].map(|cost| choose(hits, cost).0);
+        assert_eq!(winners, ["a", "b", "c"]);
+        let turns = choose(hits, 0.0).1;
+        assert_eq!(turns, [(0, "a".into()), (2000, "b".into()), (47_000, "c".into())]);
     }
 
     #[test]

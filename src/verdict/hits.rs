@@ -30,25 +30,19 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
     let mut hits = BTreeMap::new();
     for point @ &Point { capacity, requests, .. } in &results.curve {
         let by_seed = std::slice::from_ref(&point.hits);
-        hits.insert(
-            ("the LRU curve", capacity, None),
-            Hits { by_seed, requests, tolerance: 0, own_capacity: None },
-        );
+        let own = Hits { by_seed, requests, tolerance: 0, own_capacity: None };
+        hits.insert(("the LRU curve", capacity, None), own);
     }
     for cell in results.races.iter().flat_map(|race| &race.cells) {
         let Some(point @ &Point { requests, .. }) = cell.replay.as_ref() else { continue };
         let has_a_target = results.log.as_ref().is_some_and(|log| log.target.is_some());
         let is_from_threads = cell.threads.is_some() && results.predates_modules();
-        let tolerance = u64::from(has_a_target || is_from_threads) * requests / REQUESTS_PER_TOLERATED_HIT;
+        let tolerance =
+            u64::from(has_a_target || is_from_threads) * requests / REQUESTS_PER_TOLERATED_HIT;
         for (name, served) in &point.candidates {
-            let (by_seed, own_capacity) = (
-                &served.hits[..],
-                (has_a_target && !served.falls_short).then_some(served.capacity),
-            );
-            hits.insert(
-                (name, cell.capacity, Some(cell.identity())),
-                Hits { by_seed, requests, tolerance, own_capacity },
-            );
+            let own_capacity = (has_a_target && !served.falls_short).then_some(served.capacity);
+            let own = Hits { by_seed: &served.hits, requests, tolerance, own_capacity };
+            hits.insert((name, cell.capacity, Some(cell.identity())), own);
         }
     }
     hits
@@ -57,39 +51,27 @@ fn hits(results: &Results) -> BTreeMap<Place<'_>, Hits<'_>> {
 impl Hits<'_> {
     /// Describes any regression in `after`, in words that follow "The hits of X at capacity N".
     fn loss(&self, after: &Self) -> Option<String> {
-        if let Some(before) = self.own_capacity {
-            let is_larger =
-                after.own_capacity.is_none_or(|it| it as f64 > MOST_GROWTH * before as f64);
-            if is_larger {
-                return Some(format!("no longer reach the target when that cache is given its earlier capacity of {}", count(before)));
-            }
+        if let Some(before) = self.own_capacity
+            && after.own_capacity.is_none_or(|it| it as f64 > MOST_GROWTH * before as f64)
+        {
+            return Some(format!(
+                "no longer reach the target with a capacity of {}",
+                count(before)
+            ));
         }
         // The new mean must be below the old minimum by more than twice the old range over the seeds.
         let (least, most) = (*self.by_seed.iter().min()?, *self.by_seed.iter().max()?);
         let bound = least.saturating_sub((most - least).saturating_mul(2).max(self.tolerance));
-        let (sum, seeds) = (
-            after.by_seed.iter().map(|&it| u128::from(it)).sum::<u128>(),
-            after.by_seed.len().max(1) as u128,
-        );
-        let mean = (sum / seeds) as u64;
+        let sum: u128 = after.by_seed.iter().map(|&it| u128::from(it)).sum();
+        let mean = (sum / after.by_seed.len().max(1) as u128) as u64;
         let has_fallen = u128::from(mean) * u128::from(self.requests)
             < u128::from(bound) * u128::from(after.requests);
-        let of = |requests| {
-            if self.requests == after.requests {
-                String::new()
-            } else {
-                format!(" of {}", plural(requests, "request"))
-            }
+        let words = |hits: u64, requests: u64| match self.requests == after.requests {
+            true => count(hits),
+            false => format!("{} of {}", count(hits), plural(requests, "request")),
         };
-        has_fallen.then(|| {
-            format!(
-                "fell from {}{} to {}{}",
-                count(least),
-                of(self.requests),
-                count(mean),
-                of(after.requests)
-            )
-        })
+        let (old, new) = (words(least, self.requests), words(mean, after.requests));
+        has_fallen.then(|| format!("fell from {old} to {new}"))
     }
 }
 

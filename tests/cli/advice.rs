@@ -26,7 +26,9 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let terminal = folder.run("pick --quick --trace t.csv --capacity 16 --out .", 0).out;
     let headline = terminal.lines().next().unwrap();
     assert!(headline.starts_with("Ship LearningCache at capacity 16:"), "{terminal}");
-    for part in ["is assumed", "higher than that of Cache", "cargo add grimoire-cache", "one thread"] {
+    for part in
+        ["is assumed", "higher than that of Cache", "cargo add grimoire-cache", "one thread"]
+    {
         has(&terminal, part);
     }
     let [summary, page, chart] = FILES.map(|file| folder.read(file));
@@ -38,24 +40,19 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
 
     let mut results = stored(&folder);
     let verdict = &results["verdict"];
-    assert_eq!(
-        (&verdict["ship"], &verdict["miss_cost_ns"]),
-        (&"LearningCache".into(), &100_000.into())
-    );
+    assert_eq!(verdict["ship"], "LearningCache");
+    assert_eq!(verdict["miss_cost_ns"], 100_000);
     assert_eq!((&verdict["winner"], &verdict["outcome"]), (&verdict["ship"], &"winner".into()));
     let names = |part: &str, field: &str| {
-        Vec::from_iter(
-            results.pointer(part).unwrap().as_array().unwrap().iter().map(|it| &it[field]),
-        )
+        let items = results.pointer(part).unwrap().as_array().unwrap();
+        Vec::from_iter(items.iter().map(|it| &it[field]))
     };
     let raced = names("/races/0/contenders", "name");
     assert!(names("/checks", "contender") == raced && names("/hunts", "contender") == raced);
     assert!(!results.to_string().contains("tournament"));
     let hits = &results["races"][0]["cells"][0]["replay"]["candidates"];
-    assert_eq!(
-        (&hits["lru"]["hits"], hits["quick_cache"]["hits"].as_array().unwrap().len()),
-        (&[600].into(), 5)
-    );
+    assert_eq!(hits["lru"]["hits"], json!([600]));
+    assert_eq!(hits["quick_cache"]["hits"].as_array().unwrap().len(), 5);
 
     results["provenance"]["debug_build"] = false.into();
     let folder = folder.with("old", &results.to_string());
@@ -65,13 +62,9 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     worse["curve"].as_array_mut().unwrap().pop();
     let folder = folder.with("new", &worse.to_string());
     let output = folder.run("compare old new", 1).out;
-    [
-        "hits of Cache at capacity 16 fell from 600 to 599",
-        "missing 1 hit count",
-        "to 600 of 6,000 requests",
-    ]
-    .iter()
-    .for_each(|part| has(&output, part));
+    has(&output, "hits of Cache at capacity 16 fell from 600 to 599");
+    has(&output, "missing 1 hit count");
+    has(&output, "to 600 of 6,000 requests");
     worse["checks"][0]["finding"] = "wrong".into();
     let mut text = worse.to_string().replace("\"Cache\"", "\"other\"");
     text = text.replacen("\"contender\":\"other\"", "\"contender\":\"Cache\"", 1);
@@ -87,7 +80,7 @@ fn every_report_names_the_one_cache_with_which_a_request_costs_least() {
     let terminal = folder.with("edited", &results.to_string()).run("report edited", 0).out;
     assert!(terminal.starts_with("Ship hashlink") && !terminal.contains("assumed"), "{terminal}");
     has(&terminal, "request is hashlink if a miss costs under ");
-has(&terminal, ", and LearningCache if a miss costs more.");
+    has(&terminal, ", and LearningCache if a miss costs more.");
 }
 
 #[test]
@@ -95,25 +88,17 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
     let log = scanned() + "large,9999\nlarge,9999\nempty,0\nempty,0\n";
     let folder = Folder::new().with("t.csv", &log);
     let flags = "t.csv --size size --capacity 600B --warm-up 5";
-    has(
-        &folder.run(&format!("pick --quick --miss-cost 2ms --out . --trace {flags}"), 0).out,
-        "costs 2 ms",
-    );
+    let pick = format!("pick --quick --miss-cost 2ms --out . --trace {flags}");
+    has(&folder.run(&pick, 0).out, "costs 2 ms");
     let (results, replayed) =
         (stored(&folder), folder.json(&format!("replay {flags} --impl GdsfCache --json")));
     assert_eq!(results["verdict"]["miss_cost_ns"], 2_000_000);
     let served = results["races"][0]["cells"][0]["replay"]["candidates"].as_object().unwrap();
-    assert!(served.keys().eq([
-        "GdsfCache",
-        "LearningCache",
-        "WeightedCache",
-        "clru",
-        "quick_cache"
-    ]));
+    let names = ["GdsfCache", "LearningCache", "WeightedCache", "clru", "quick_cache"];
+    assert!(served.keys().eq(names));
     assert_eq!(results["verdict"]["left_out"], json!(["moka"]));
-    assert!(
-        ["WeightedCache", "clru"].iter().all(|&it| served[it]["hits"][0] == replayed[0]["hits"])
-    );
+    assert_eq!(served["WeightedCache"]["hits"][0], replayed[0]["hits"]);
+    assert_eq!(served["clru"]["hits"][0], replayed[0]["hits"]);
     assert_eq!(served["GdsfCache"]["hits"][0], replayed[0]["contender_hits"]["GdsfCache"]);
     assert_eq!(results["verdict"]["pardons"], json!([{ "contender": "clru", "call": "resize" }]));
     has(&folder.read("summary.md"), "Do not call resize on clru");
@@ -122,21 +107,16 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
 
 #[test]
 fn a_cache_that_cannot_help_is_said_not_to() {
-    let terminal =
-        Folder::new().with("t", "a\na\n").run("pick --quick --trace t --capacity 0", 0).out;
-    assert!(
-        terminal.contains("no cache is worth having") && !terminal.contains("spell"),
-        "{terminal}"
-    );
+    let out = Folder::new().with("t", "a\na\n").run("pick --quick --trace t --capacity 0", 0).out;
+    assert!(out.contains("no cache is worth having") && !out.contains("spell"), "{out}");
 }
 
 #[test]
 fn a_race_that_was_stored_with_no_replays_gets_a_verdict_from_its_grimoires_hits() {
     let folder = Folder::with_old(include_bytes!("../data/results-v2-trace.json.gz"));
     let terminal = folder.run("report old", 0).out;
-    ["at capacity 60: 20.00% of requests hit", "Among the Grimoires"]
-        .iter()
-        .for_each(|part| has(&terminal, part));
+    has(&terminal, "at capacity 60: 20.00% of requests hit");
+    has(&terminal, "Among the Grimoires");
 }
 
 #[test]
@@ -152,11 +132,9 @@ fn a_run_of_format_2_on_a_log_is_drawn_as_it_was_and_compared_without_its_hidden
 fn a_run_of_format_3_keeps_its_verdict() {
     let folder = Folder::with_old(include_bytes!("../data/results-v3-target.json.gz"));
     let terminal = folder.run("report old", 0).out;
-    for part in
-        ["Ship GdsfCache at capacity 7.21 KiB: 60.04%", "29.32 KiB", "memory is an estimate"]
-    {
-        has(&terminal, part);
-    }
+    has(&terminal, "Ship GdsfCache at capacity 7.21 KiB: 60.04%");
+    has(&terminal, "29.32 KiB");
+    has(&terminal, "memory is an estimate");
     has(&folder.run("compare old old", 0).out, "No slowdown beyond noise.");
 }
 
@@ -210,16 +188,12 @@ fn for_a_target_each_candidate_is_sized_and_the_smallest_is_shipped() {
     assert!(verdict["ship"] == "GdsfCache" && verdict["capacity"] == candidates[0]["capacity"]);
     assert!(4 * verdict["capacity"].as_u64().unwrap() < lru["capacity"].as_u64().unwrap(), "{out}");
     has(&out.replace('_', ""), &format!("const CAPACITY: usize = {};", verdict["capacity"]));
-    ["target", "GdsfCache, "]
-        .iter()
-        .for_each(|label| has(&folder.read("index.html"), &format!(">{label}")));
-    has(
-        &folder.run("pick --out . --trace t.csv --key key --target 99%", 1).err,
-        "cannot be reached",
-    );
-    for part in ["fetches more bytes than", "pass --max-size"] {
-        has(&out, part);
-    }
+    has(&folder.read("index.html"), ">target");
+    has(&folder.read("index.html"), ">GdsfCache, ");
+    has(&out, "fetches more bytes than");
+    has(&out, "pass --max-size");
+    let err = folder.run("pick --out . --trace t.csv --key key --target 99%", 1).err;
+    has(&err, "cannot be reached");
     has(&folder.run("replay t.csv --key key", 0).out, "LearningCache does clearly better");
 }
 
@@ -229,16 +203,12 @@ fn the_hits_are_of_the_whole_log_and_the_times_of_a_typical_part() {
     let mut rng = Pcg64Mcg::seed_from_u64(1);
     let writes = (0..70_000).map(|at| format!("set,k{}\n", at % 3000));
     let reads = (0..70_000).map(|_| format!("get,k{}\n", rng.random_range(0..3000)));
-    let folder = Folder::new().with(
-        "t.csv",
-        &String::from_iter(["op,key\n".to_owned()].into_iter().chain(writes).chain(reads)),
-    );
+    let log = "op,key\n".to_owned() + &String::from_iter(writes.chain(reads));
+    let folder = Folder::new().with("t.csv", &log);
     let output = folder.run("pick --quick --out . --trace t.csv --key key", 0);
     has(&output.err, "timed: 30,000 requests");
     let point =
         &stored(&folder)["races"][0]["cells"].as_array().unwrap().last().unwrap()["replay"].clone();
-    assert!(
-        point["requests"] == 70_000 && (2800..2900).contains(&point["capacity"].as_u64().unwrap()),
-        "{point}"
-    );
+    assert_eq!(point["requests"], 70_000);
+    assert!((2800..2900).contains(&point["capacity"].as_u64().unwrap()), "{point}");
 }

@@ -7,10 +7,8 @@ fn a_saved_finding_runs_and_fails_only_the_faulty_contender() {
     let folder = Folder::new();
     let output = folder.run("check --impl UnbindingIsAUse --save found", 1);
     has(&output.out, "Rule: Binding, unbinding and failed calls are not uses");
-    assert_ne!(
-        folder.run("run found", 0).out,
-        folder.run("run --impl UnbindingIsAUse found", 0).out
-    );
+    let faulty = folder.run("run --impl UnbindingIsAUse found", 0).out;
+    assert_ne!(folder.run("run found", 0).out, faulty);
     folder.run("check --script found", 0);
     folder.run("check --script found --impl UnbindingIsAUse", 1);
 }
@@ -18,10 +16,8 @@ fn a_saved_finding_runs_and_fails_only_the_faulty_contender() {
 #[test]
 fn an_artifact_is_shrunk_like_any_finding() {
     let folder = Folder::new().with("crash", "000;00");
-    has(
-        &folder.run("check --artifact crash --impl EqualNewcomerRefused", 1).out,
-        "shrunk to 3 calls",
-    );
+    let out = folder.run("check --artifact crash --impl EqualNewcomerRefused", 1).out;
+    has(&out, "shrunk to 3 calls");
     folder.run("check --artifact crash", 0);
 
     // A sanitizer may have seen what the lab cannot.
@@ -118,11 +114,8 @@ mod foreign {
             [("INT", libc::SIGINT), ("QUIT", libc::SIGQUIT), ("TERM", libc::SIGTERM)]
         {
             // A background job ignores the first two, and so would its children, but for a handler.
-            signal_hook::flag::register_conditional_default(
-                number,
-                std::sync::Arc::new(true.into()),
-            )
-            .unwrap();
+            let always = std::sync::Arc::new(true.into());
+            signal_hook::flag::register_conditional_default(number, always).unwrap();
             // The signal races the program's start, so one try says little.
             for _ in 0..20 {
                 let (folder, reader) = with_pipe();
@@ -136,9 +129,11 @@ mod foreign {
     }
 
     #[test]
-    fn no_command_and_no_time_to_answer_are_usage_errors() {
-        Folder::new().refuses("check --exec ' '", "expected a command");
-        Folder::new().refuses("check --exec cat --timeout 0", "above 0");
+    fn no_command_no_time_to_answer_and_a_number_too_large_are_usage_errors() {
+        let folder = Folder::new().with("s", "new 1\nprepare a 1 9007199254740992");
+        folder.refuses("check --exec ' '", "expected a command");
+        folder.refuses("check --exec cat --timeout 0", "above 0");
+        folder.refuses("check --exec cat --script s", "above 2^53 - 1");
     }
 
     #[test]
@@ -147,13 +142,6 @@ mod foreign {
                        echo \"$line\"; done | \"$GRIMOIRE\" run -";
         let (folder, _) = check(program, 1);
         assert_eq!(folder.read("found").matches("new").count(), 2);
-    }
-
-    #[test]
-    fn a_script_beyond_a_programs_numbers_is_bad_input() {
-        Folder::new()
-            .with("s", "new 1\nprepare a 1 9007199254740992")
-            .refuses("check --exec cat --script s", "above 2^53 - 1");
     }
 
     #[test]

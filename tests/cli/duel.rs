@@ -15,10 +15,8 @@ fn both_answers_come_with_their_items() {
         answers["cheapest_win"],
         json!({ "cost": 91, "damage": 7, "armor": 3, "items": ["Longsword", "Chainmail", "Defense +1"] })
     );
-    assert_eq!(
-        (&answers["dearest_loss"]["cost"], &answers["loadouts"]),
-        (&json!(158), &json!(660))
-    );
+    assert_eq!(answers["dearest_loss"]["cost"], 158);
+    assert_eq!(answers["loadouts"], 660);
     assert_eq!(folder.json("duel --boss 12,7,2 --json")["dearest_loss"], json!(null));
     has(&folder.run("duel --boss 100,100,100", 0).out, "no loadout wins");
 }
@@ -29,10 +27,8 @@ fn a_shop_comes_from_its_file_or_the_bosss() {
     for arguments in ["--boss 100,8,2 --shop shop", "both", "--shop both", "both --shop both"] {
         assert_eq!(folder.json(&format!("duel {arguments} --json"))["cheapest_win"]["cost"], 5);
     }
-    assert_eq!(
-        folder.json("duel --boss 999,999,999 --shop shop --ring-slots 1 --json")["dearest_loss"]["cost"],
-        7
-    );
+    let answers = folder.json("duel --boss 999,999,999 --shop shop --ring-slots 1 --json");
+    assert_eq!(answers["dearest_loss"]["cost"], 7);
     folder.run("duel both --map map.svg", 0);
     has(&folder.read("map.svg"), "Cheapest win: 5, with &lt;b&gt;&amp;");
     folder.refuses("duel shop", "there is no boss in it");
@@ -63,6 +59,9 @@ fn the_map_overwrites_no_input_and_is_well_formed() {
     let folder = Folder::new().with("shop", shop);
     folder.refuses("duel --boss 9,1,1 --shop shop --map ./shop", "would overwrite the input");
     assert_eq!(folder.read("shop"), shop);
-    has(&folder.run("duel --boss 1,1,1 --shop shop --map map.svg", 0).out, "and 1 loadout.");
+    has(
+        &folder.run("duel --boss 1,1,1 --shop shop --map map.svg", 0).out,
+        "a choice of 1 loadout.",
+    );
     has(&folder.read("map.svg"), "Axe\u{fffd}");
 }

@@ -37,10 +37,8 @@ fn a_program_of_any_policy_may_differ_and_must_keep_something() {
     let folder = folder.with("none", "while read -r a _; do case $a in new) ;; len) echo 0;; put|get|remove) echo null;; *) echo '\"not offered\"';; esac; done");
     has(&folder.run("check --plain --exec 'sh none' --script s", 1).out, "expected: 1");
     folder.run("check --plain --policy any --exec 'sh none' --script s", 0);
-    has(
-        &folder.run("check --plain --policy any --exec 'sh none' --shrink-seconds 1", 1).out,
-        "only 0 keys can be found",
-    );
+    let out = folder.run("check --plain --policy any --exec 'sh none' --shrink-seconds 1", 1).out;
+    has(&out, "only 0 keys can be found");
 }
 
 #[cfg(unix)]
@@ -88,16 +86,12 @@ fn a_plain_cache_is_raced_on_the_generated_work_that_needs_no_powers() {
 fn a_plain_cache_is_replayed_and_raced_on_a_trace() {
     let folder = Folder::new().with("t", "a\nb\na\nc\na\n");
     let rows = folder.json("replay t --impl lru --capacity 0,2 --json");
-    assert_eq!(
-        (rows[0].get("contender_hits"), &rows[1]["contender_hits"]["lru"]),
-        (None, &2.into())
-    );
+    assert_eq!(rows[0].get("contender_hits"), None);
+    assert_eq!(rows[1]["contender_hits"]["lru"], 2);
 
     folder.refuses("replay t --capacity 1,048576B", "one size or two capacities");
-    has(
-        &folder.run("pick --quick --trace t --capacity 2 --impl WeightedCache", 0).out,
-        "WeightedCache",
-    );
+    let out = folder.run("pick --quick --trace t --capacity 2 --impl WeightedCache", 0).out;
+    has(&out, "WeightedCache");
     let page = folder.read("reports/latest/index.html");
     has(&page, "schnellru");
     has(&page, "every Tracked was dropped once");

@@ -10,10 +10,8 @@ fn every_implementation_plays_a_script() {
     let folder = Folder::new()
         .with("s", "new 1\nprepare ward 2 2\nbind ward\nheld\ncast ward\ncast ward\ncast ward");
     for choice in ["", "--impl linear", "--impl btree", "--impl Slab", "--impl tournament"] {
-        assert_eq!(
-            folder.run(&format!("run {choice} s"), 0).out,
-            "true\ntrue\n[\"ward\"]\n1\n0\n-1\n"
-        );
+        let out = folder.run(&format!("run {choice} s"), 0).out;
+        assert_eq!(out, "true\ntrue\n[\"ward\"]\n1\n0\n-1\n");
     }
     folder.refuses("run --impl nope s", "there are linear, btree, slab, tournament");
 }
@@ -29,12 +27,8 @@ fn a_bad_line_keeps_the_answers_before_it() {
 fn each_answer_comes_before_the_next_call_and_a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
     let mut command = folder.command("run -");
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
     let (mut input, mut answers) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     for (calls, answer) in [("new 1\r\nprepare a 1 2\r\n", "true"), ("cast a\n# wait\n\n", "1")] {
@@ -62,10 +56,8 @@ fn replay_counts_hits_evictions_and_refusals() {
     has(&output.out, "40.00%");
     has(&output.err, "5 requests, 3 distinct keys");
     folder.refuses("replay t.csv --capacity 10,000", "write 10000");
-    assert_eq!(
-        Folder::new().with("o.tsv", "key\n\"a\"\na\n").json("replay o.tsv --json")[0]["distinct_keys"],
-        2
-    );
+    let folder = folder.with("o.tsv", "key\n\"a\"\na\n");
+    assert_eq!(folder.json("replay o.tsv --json")[0]["distinct_keys"], 2);
     folder.refuses("replay missing --capacity 1", "cannot open missing");
 }
 
@@ -81,9 +73,8 @@ fn replay_answers_how_big_and_how_good() {
     };
     assert_eq!([0, 6].map(counts), [[1, 0, 0], [100, 1900, 1900]]);
     let out = folder.run("replay loop", 0).out;
-    ["LearningCache does clearly better", "stores every missed key"]
-        .iter()
-        .for_each(|part| has(&out, part));
+    has(&out, "LearningCache does clearly better");
+    has(&out, "stores every missed key");
 
     has(&folder.run("replay loop --target 60%", 0).out, "60% needs a capacity of 100");
     has(&folder.run("replay loop --target 96", 1).out, "with room for every key gets only 95.00%");
@@ -92,10 +83,8 @@ fn replay_answers_how_big_and_how_good() {
 
     let rows = folder.json("replay t.csv --size size --capacity 1KiB,2kB --headroom --json");
     assert_eq!([0, 1].map(|at| rows[at]["hit_bytes"].as_u64().unwrap()), [0, 600]);
-    assert_eq!(
-        (&rows[0]["capacity"], rows[0].get("optimal_hits")),
-        (&1024.into(), Some(&serde_json::Value::Null))
-    );
+    assert_eq!(rows[0]["capacity"], 1024);
+    assert_eq!(rows[0].get("optimal_hits"), Some(&serde_json::Value::Null));
     folder.refuses("replay loop --capacity 1MiB", "--size");
     folder.refuses("replay loop --warm-up 2000", "leaves none");
 }
@@ -107,7 +96,10 @@ fn replay_sizes_a_cache_in_bytes_and_says_what_would_help() {
     let folder = Folder::new().with("t.csv", &format!("key,size,at\n{rows}"));
     let output = folder.run("replay t.csv --size size --capacity 1kB,10kB", 0).out;
     has(&output, "from 0.00% to 49.00%: pass --max-size 8KiB.");
-    has(&output, "gets fewer hits than a capacity of 1000 B: the larger cache admits larger objects");
+    has(
+        &output,
+        "gets fewer hits than a capacity of 1000 B: the larger cache admits larger objects",
+    );
     let json = |flags: &str| folder.json(&format!("replay t.csv --size size --json {flags}"));
     assert_eq!(json("--capacity 10kB --max-size 8KiB")[0]["hits"], 49);
     assert_eq!(json("--target 49% --in-bytes")[0]["capacity"], 1000);

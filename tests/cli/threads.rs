@@ -17,10 +17,8 @@ fn what_cannot_be_raced_on_threads_is_refused_with_the_cause() {
     folder.refuses("check --impl lru --only-threads", "a cache that threads share");
     folder.refuses("check --impl lru --script s", "a cache that threads share");
     folder.refuses("run --impl moka s", "line 2: `run` has one thread");
-    has(
-        &folder.run("check --impl lru-mutex --only-threads --seconds 0", 0).out,
-        "for 2 to 4 threads",
-    );
+    let out = folder.run("check --impl lru-mutex --only-threads --seconds 0", 0).out;
+    has(&out, "for 2 to 4 threads");
 }
 
 #[test]

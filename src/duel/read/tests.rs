@@ -13,11 +13,8 @@ fn a_boss_reads_the_same_however_it_is_typed() {
         "\u{feff}Day 21\r\n\r\nhit_points:12\r\nARMOUR : 2\r\ndamage = 7",
         "HP\t12\nDamage,7,\nArmor 2\n\n",
     ] {
-        assert_eq!(
-            read(text),
-            Ok(Sheet { boss: Some(Fighter::new(12, 7, 2)), ..Sheet::default() }),
-            "{text:?}"
-        );
+        let sheet = Sheet { boss: Some(Fighter::new(12, 7, 2)), ..Sheet::default() };
+        assert_eq!(read(text), Ok(sheet), "{text:?}");
     }
 }
 
@@ -37,19 +34,15 @@ fn a_shop_reads_the_same_however_it_is_typed() {
         assert_eq!(read(text).unwrap().items.as_ref(), Some(&items), "{text:?}");
         let both = read(&format!("{text}\nArmor: 2\nHit Points: 12\nDamage: 7")).unwrap();
         assert_eq!((both.boss, both.items.as_ref()), (Some(Fighter::new(12, 7, 2)), Some(&items)));
-        assert!(
-            both.notes[0].contains("\"Axe 2\" was read as a name, with cost 8")
-                && both.notes.len() == 1
-        );
+        assert_eq!(both.notes.len(), 1);
+        assert!(both.notes[0].contains("\"Axe 2\" was read as a name, with cost 8"));
     }
 }
 
 #[test]
 fn only_a_placeholder_is_skipped() {
-    let items = read("Weapons:\nAxe 1 1 1\nRings:\nNo ring 0 0 0\nNone2 0 0 0\nNoble ring 0 0 0")
-        .unwrap()
-        .items
-        .unwrap();
+    let text = "Weapons:\nAxe 1 1 1\nRings:\nNo ring 0 0 0\nNone2 0 0 0\nNoble ring 0 0 0";
+    let items = read(text).unwrap().items.unwrap();
     assert_eq!(items.iter().map(|item| &item.name).collect::<Vec<_>>(), ["Axe", "Noble ring"]);
 }
 
@@ -90,7 +83,7 @@ fn what_is_wrong_is_named() {
             "Weapons:    Cost  Damage  Armor\nAxe 2        25     1",
             "line 2: \"Axe 2        25     1\" has no number under",
         ),
-        ("Weapons:\nAxe   8  4  0  7", "line 2: more numbers than"),
+        ("Weapons:\nAxe   8  4  0  7", "line 2: the row has more numbers than"),
         ("Weapons:\nAxe 1 1 1\naxe 2 2 2", "line 3: the item \"axe\" is repeated"),
         ("Weapons:\nAxe 1 1 1\n[Boss]", "line 3: expected an item's name"),
     ] {

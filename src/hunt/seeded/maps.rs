@@ -169,7 +169,9 @@ impl Grimoire for Maps {
         }
         match (self.cliff, left) {
             (Some(LastChargeShifts), 0) => self.look_at(self.len() / 2),
-            (Some(ShrinksAtAQuarter), 0) if self.len() == self.capacity / 4 && self.deferred_work == 0 => {
+            (Some(ShrinksAtAQuarter), 0)
+                if self.len() == self.capacity / 4 && self.deferred_work == 0 =>
+            {
                 self.deferred_work = 1;
                 self.look_at(self.len());
             }

@@ -25,10 +25,9 @@ impl SeededCliff {
     /// shrinking.
     pub fn times_to_find(self, seeds: u64, time: Duration) -> Vec<Duration> {
         let found = (1..=seeds).filter_map(|seed| {
-            let (start, until) = (Instant::now(), Some(self.kind()));
-            let (hunt, _) =
-                hunt(&self.contender(), Scope { until, ..Scope::timed(&GRIMOIRE, seed, time) })
-                    .ok()?;
+            let scope = Scope { until: Some(self.kind()), ..Scope::timed(&GRIMOIRE, seed, time) };
+            let start = Instant::now();
+            let (hunt, _) = hunt(&self.contender(), scope).ok()?;
             hunt.cliffs.iter().any(|cliff| cliff.kind == self.kind()).then(|| start.elapsed())
         });
         found.collect()
@@ -72,7 +71,7 @@ pub fn leak_examples() -> [Contender; 3] {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicU64, Ordering};
+    use std::sync::atomic::AtomicU64;
 
     use grimoire_check::Plan;
 
@@ -97,13 +96,8 @@ mod tests {
     };
 
     fn scope(max_patterns: u64, until: Option<CliffKind>) -> Scope {
-        Scope {
-            meter: COUNTED,
-            time: None,
-            max_patterns,
-            until,
-            ..Scope::timed(&GRIMOIRE, 1, Duration::ZERO)
-        }
+        let timed = Scope::timed(&GRIMOIRE, 1, Duration::ZERO);
+        Scope { meter: COUNTED, time: None, max_patterns, until, ..timed }
     }
 
     #[test]

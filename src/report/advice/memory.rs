@@ -37,31 +37,15 @@ pub fn figure(race: &Race, choice: &Choice<'_>, log: &Log) -> Option<Markup> {
         label: format!("{}, {}", ship.contender, bytes(size as f64)),
         target: log.target.map(|it| it as f64 / 1e4),
     };
-    let chart = Chart {
-        logarithmic: false,
-        x_label: tick_in_bytes,
-        mark: Some(mark),
-        ..Chart::new(
-            "memory, with keys and values",
-            "hit ratio (%)",
-            sizes.clone(),
-            series.collect(),
-        )
-    };
+    let x_title = "memory, with keys and values";
+    let chart = Chart::new(x_title, "hit ratio (%)", sizes.clone(), series.collect());
+    let chart = Chart { logarithmic: false, x_label: tick_in_bytes, mark: Some(mark), ..chart };
     let rows = lines.iter().rev().flat_map(|(name, line)| {
         line.iter().map(|&(memory, served)| {
-            let capacity = amount(served.capacity, point);
-            vec![
-                name.to_string(),
-                capacity,
-                bytes(memory as f64),
-                format!("{:.2}%", percent(served)),
-            ]
+            let hits = format!("{:.2}%", percent(served));
+            vec![name.to_string(), amount(served.capacity, point), bytes(memory as f64), hits]
         })
     });
-    Some(framed(
-        "Hit ratio by memory",
-        &chart,
-        &Grid::new(["cache", "capacity", "memory", "hit ratio"], rows),
-    ))
+    let table = Grid::new(["cache", "capacity", "memory", "hit ratio"], rows);
+    Some(framed("Hit ratio by memory", &chart, &table))
 }

@@ -94,21 +94,26 @@ impl<'a> Advice<'a> {
         let has_a_target = self.log.target.is_some();
         let do_capacities_differ =
             has_a_target || candidates.iter().any(|it| it.served.capacity != point.capacity);
-        let titles = ["cache", "capacity", "hit ratio", "byte hit ratio", "memory", self.call(), "cost per request"];
+        let titles = [
+            "cache",
+            "capacity",
+            "hit ratio",
+            "byte hit ratio",
+            "memory",
+            self.call(),
+            "cost per request",
+        ];
         let cells = |it: &Candidate<'_>| {
             let spread = it.served.spread() as f64 / point.requests.max(1) as f64;
             let spread = (spread >= 1e-4).then(|| format!(" ± {:.2}", 50.0 * spread));
+            let about = if it.is_time_rough { "≈" } else { "" };
             vec![
                 Some(it.contender.to_owned()),
                 do_capacities_differ.then(|| amount(it.served.capacity, point)),
                 Some(percent(it.hit_ratio) + &spread.unwrap_or_default()),
                 it.byte_hit_ratio.map(percent),
                 it.memory_bytes.map(|memory| bytes(memory as f64)),
-                Some(format!(
-                    "{}{} ns",
-                    if it.is_time_rough { "≈" } else { "" },
-                    figure(it.call_ns)
-                )),
+                Some(format!("{about}{} ns", figure(it.call_ns))),
                 (!has_a_target).then(|| duration(it.request_ns)),
             ]
         };

@@ -21,7 +21,10 @@ impl Advice<'_> {
     pub(super) fn headline(&self) -> String {
         let (choice, miss_cost) = (self.choice, round_duration(self.log.assumed_miss_cost_ns()));
         let reason = match (self.log.target, self.log.bytes_per_second) {
-            (Some(target), _) => format!("it needs the least memory to reach a hit ratio of {}%", target as f64 / 1e4),
+            (Some(target), _) => format!(
+                "it needs the least memory to reach a hit ratio of {}%",
+                target as f64 / 1e4
+            ),
             _ if choice.is_by_memory => "it uses the least memory".to_owned(),
             (_, None) => format!("it has the lowest cost per request if a miss costs {miss_cost}"),
             (_, Some(speed)) => {
@@ -75,27 +78,30 @@ impl Advice<'_> {
 
     /// The reasons that are shown directly under the headline.
     pub(super) fn main_reasons(&self) -> Vec<String> {
-        let name = self.verdict.ship;
+        let Candidate { contender: name, served, .. } = self.choice.ship();
         let memory = self.choice.ship().memory_bytes.filter(|_| !self.results.predates_modules());
-        let memory = memory
-            .map(|it| format!("{name} uses up to {} of memory, including its keys and values.", bytes(it as f64)));
-        let Candidate { served, .. } = self.choice.ship();
+        let memory = memory.map(|it| {
+            format!(
+                "{name} uses up to {} of memory, including its keys and values.",
+                bytes(it as f64)
+            )
+        });
         let share = |hits: u64| hits as f64 / self.choice.point.requests.max(1) as f64;
         let [low, high] = [0, served.spread()].map(|it| percent(share(served.fewest_hits() + it)));
         let chance = (share(served.spread()) > NOTABLE_SPREAD).then(|| {
             format!("What {name} evicts depends on a random seed, so its hit ratio ranged from {low} to {high} between replays.")
         });
         let one_thread = self.race.threads().is_none().then(|| words::ONE_THREAD.to_owned());
-        [memory, chance, self.against_others().or_else(|| self.against_equals()), one_thread]
-            .into_iter()
-            .flatten()
-            .collect()
+        let comparison = self.against_others().or_else(|| self.against_equals());
+        [memory, chance, comparison, one_thread].into_iter().flatten().collect()
     }
 
     pub(super) fn other_reasons(&self) -> Vec<String> {
         let Self { verdict, choice, log, .. } = self;
         let miss_cost = round_duration(log.assumed_miss_cost_ns());
-        let assumed = format!("A miss is assumed to cost {miss_cost}. Pass --miss-cost to give your own figure.");
+        let assumed = format!(
+            "A miss is assumed to cost {miss_cost}. Pass --miss-cost to give your own figure."
+        );
         let reasons = [
             self.against_others().and(self.against_equals()),
             self.about_bytes(),
@@ -113,19 +119,12 @@ impl Advice<'_> {
             let asked = curve::capacity(choice.point);
             format!("{name} is left out: it holds more than the capacity of {asked} at times, unless it is configured with a tiny fraction of that capacity.")
         });
-        reasons
-            .into_iter()
-            .flatten()
-            .chain(held)
-            .chain(left_out)
-            .chain(self.pardons(false))
-            .collect()
+        let reasons = reasons.into_iter().flatten();
+        reasons.chain(held).chain(left_out).chain(self.pardons(false)).collect()
     }
 
-    fn about_its_size(
-        &self,
-        Candidate { contender, served, .. }: &Candidate<'_>,
-    ) -> Option<String> {
+    fn about_its_size(&self, candidate: &Candidate<'_>) -> Option<String> {
+        let Candidate { contender, served, .. } = candidate;
         let point = self.choice.point;
         let [own, held, asked] =
             [served.capacity, served.most_held, point.capacity].map(|it| amount(it, point));
@@ -173,7 +172,9 @@ impl Advice<'_> {
         let (gain, saved_ns) = (ship.hit_ratio - other.hit_ratio, other.fetch_ns - ship.fetch_ns);
         Some(match other.memory_bytes {
             _ if other.served.falls_short => {
-                format!("{name} does not reach the target hit ratio with the memory that {winner} uses.")
+                format!(
+                    "{name} does not reach the target hit ratio with the memory that {winner} uses."
+                )
             }
             Some(memory) if choice.is_by_memory => format!(
                 "For comparison, {name} uses {} of memory at capacity {}, for a hit ratio of {}.",
@@ -203,9 +204,13 @@ impl Advice<'_> {
         let (other, label) = (self.choice.equals().next()?, self.choice.timed.label());
         let outcome = match other.deficit {
             None => "is far slower".to_owned(),
-            Some(ratio) if ratio.is_lead() => format!("has {} the winner's {label}", times(ratio.value)),
+            Some(ratio) if ratio.is_lead() => {
+                format!("has {} the winner's {label}", times(ratio.value))
+            }
             Some(ratio) if ratio.is_unclear() => {
-                format!("cannot be told from the winner in {label}, because the timings are too noisy")
+                format!(
+                    "cannot be told from the winner in {label}, because the timings are too noisy"
+                )
             }
             Some(_) => format!("also ties with the winner in {label}"),
         };
@@ -223,16 +228,15 @@ impl Advice<'_> {
     /// Says so if another candidate fetches fewer bytes.
     fn about_bytes(&self) -> Option<String> {
         let own = 1.0 - self.choice.ship().byte_hit_ratio?;
-        let others = self
-            .choice
-            .candidates
-            .iter()
-            .filter_map(|it| Some((1.0 - it.byte_hit_ratio?, it.contender)));
+        let candidates = self.choice.candidates.iter();
+        let others = candidates.filter_map(|it| Some((1.0 - it.byte_hit_ratio?, it.contender)));
         let (least, name) = others.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let price = match self.log.bytes_per_second {
             _ if self.choice.is_by_memory => "",
             Some(_) => " The cost per request includes the time to fetch those bytes.",
-            None => " Pass --bandwidth to add the time to fetch those bytes to the cost per request.",
+            None => {
+                " Pass --bandwidth to add the time to fetch those bytes to the cost per request."
+            }
         };
         let [own_share, share] = [own, least].map(percent);
         (own > MORE_BYTES * least).then(|| {
@@ -245,13 +249,19 @@ impl Advice<'_> {
         let turns = &self.choice.cheapest;
         let telling = turns.array_windows().filter(|[_, next]| next.from_miss_cost_ns >= 0.5);
         let below = telling.map(|[cheapest, next]| {
-            format!("{} if a miss costs under {}, ", cheapest.contender, duration(next.from_miss_cost_ns))
+            format!(
+                "{} if a miss costs under {}, ",
+                cheapest.contender,
+                duration(next.from_miss_cost_ns)
+            )
         });
         match (below.collect::<String>(), turns[turns.len() - 1].contender) {
-            (below, last) if below.is_empty() => format!(
-                "{last} has the lowest cost per request, whatever a miss costs."
+            (below, last) if below.is_empty() => {
+                format!("{last} has the lowest cost per request, whatever a miss costs.")
+            }
+            (below, last) => format!(
+                "The cache with the lowest cost per request is {below}and {last} if a miss costs more."
             ),
-            (below, last) => format!("The cache with the lowest cost per request is {below}and {last} if a miss costs more."),
         }
     }
 
