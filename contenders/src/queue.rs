@@ -1,6 +1,7 @@
-//! A Grimoire built on the priority-queue crate.
+//! A Grimoire built in the obvious way on the priority-queue crate.
 //!
-//! `compare` uses this Grimoire as a fixed baseline, so its timed calls use no code of `grimoire-cache`.
+//! `compare` uses it as an anchor: a baseline whose speed does not change with our code. So the calls that
+//! are timed must use no code from grimoire-cache.
 
 use std::cmp::Reverse;
 
@@ -104,7 +105,7 @@ impl Grimoire for Queue {
         self.edit(name, |rank| {
             rank.charges -= 1;
             left = Some(rank.charges);
-            // A spell that is about to be removed need not move in the queue first.
+            // A spell that is about to be removed need not be moved in the queue first.
             if rank.charges > 0 {
                 rank.last_used = now;
             }

@@ -1,6 +1,9 @@
+//! `grimoire duel`: finds the cheapest winning and the most expensive losing equipment for an RPG fight, or
+//! plays one fight.
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use grimoire_common::words::{number, plural, quoted};
 use grimoire_duel::{Fighter, Frontier, Loadout, Search, Shop, fight};
@@ -8,7 +11,7 @@ use serde_json::json;
 
 use super::output::{Status, remark, say};
 use crate::duel::{HIT_POINTS, Sheet, name_key};
-use crate::files::{Lines, ensure_writable, label, replace_files};
+use crate::files::{Lines, ensure_writable, label, replace_file};
 use crate::report::grid::Grid;
 use crate::report::{duel_map, printable};
 
@@ -17,12 +20,13 @@ const MAX_NOTES: usize = 5;
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct Duel {
-    /// The puzzle's input, with the lines Hit Points:, Damage: and Armor:
+    /// A file that describes the boss, with the lines Hit Points:, Damage: and Armor:
     boss_file: Option<PathBuf>,
-    /// The boss, in place of a file
+    /// The boss's three numbers, instead of a boss file
     #[arg(long, value_name = "HP,DAMAGE,ARMOR", conflicts_with = "boss_file", allow_hyphen_values = true, value_parser = parse_boss)]
     boss: Option<Fighter>,
-    /// The shop, laid out as the puzzle's is [default: the boss file's, or the standard one]
+    /// A file with the shop's tables of weapons, armor and rings [default: the shop in the boss file, or
+    /// else the standard shop]
     #[arg(long, value_name = "FILE")]
     shop: Option<PathBuf>,
     /// The player's hit points
@@ -31,16 +35,16 @@ pub(super) struct Duel {
     /// How many rings the player can wear
     #[arg(long, value_name = "N", default_value_t = Shop::STANDARD_RING_SLOTS)]
     ring_slots: usize,
-    /// Play one fight, with these items
+    /// Play one fight in which the player has these items
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', conflicts_with_all = ["damage", "armor"])]
     items: Vec<String>,
-    /// Play one fight, with this damage
+    /// Play one fight in which the player has this damage
     #[arg(long, value_name = "N")]
     damage: Option<u64>,
-    /// The armor for that fight [default: 0]
+    /// The player's armor in the fight of --damage [default: 0]
     #[arg(long, value_name = "N", requires = "damage")]
     armor: Option<u64>,
-    /// Draw damage against armor, with the wins and costs, as SVG
+    /// Write an SVG map that shows, for each damage and armor, who wins and the lowest price
     #[arg(long, value_name = "FILE", conflicts_with_all = ["items", "damage"])]
     map: Option<PathBuf>,
     /// Print a JSON object
@@ -52,12 +56,9 @@ fn parse_boss(text: &str) -> Result<Fighter, String> {
     let [hit_points, damage, armor] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
         return Err("expected three numbers: hit points, damage and armor".to_owned());
     };
-    let stat = |text, what, least| number(text, what, least, u64::MAX);
-    Ok(Fighter::new(
-        stat(hit_points, "hit points", 1)?,
-        stat(damage, "damage", 0)?,
-        stat(armor, "armor", 0)?,
-    ))
+    let hit_points = number(hit_points, "hit points", 1, u64::MAX)?;
+    let damage = number(damage, "damage", 0, u64::MAX)?;
+    Ok(Fighter::new(hit_points, damage, number(armor, "armor", 0, u64::MAX)?))
 }
 
 impl Duel {
@@ -65,22 +66,14 @@ impl Duel {
         let inputs = Vec::from_iter(self.boss_file.iter().chain(&self.shop));
         self.map.iter().try_for_each(|map| ensure_writable(map, &inputs))?;
         let (boss, shop) = self.read()?;
+        let player = |damage, armor| Fighter::new(self.hit_points, damage, armor);
         match (self.damage, &self.items[..]) {
-            (Some(damage), _) => self.fight(
-                Fighter::new(self.hit_points, damage, self.armor.unwrap_or(0)),
-                boss,
-                None,
-            ),
+            (Some(damage), _) => self.fight(player(damage, self.armor.unwrap_or(0)), boss, None),
             (None, []) => self.search(&shop, boss),
             (None, names) => {
-                let indices: Vec<usize> =
-                    names.iter().map(|name| find_item(&shop, name)).collect::<Result<_>>()?;
-                let loadout = shop.loadout(&indices)?;
-                self.fight(
-                    Fighter::new(self.hit_points, loadout.damage(), loadout.armor()),
-                    boss,
-                    Some(loadout.cost()),
-                )
+                let indices = names.iter().map(|name| find_item(&shop, name));
+                let loadout = shop.loadout(&indices.collect::<Result<Vec<_>>>()?)?;
+                self.fight(player(loadout.damage(), loadout.armor()), boss, Some(loadout.cost()))
             }
         }?;
         Ok(Status::Fine)
@@ -89,13 +82,14 @@ impl Duel {
     fn read(&self) -> Result<(Fighter, Shop)> {
         let read = |path: &Path| {
             let sheet = Sheet::read(Lines::open(path)?)?;
-            sheet
-                .notes
-                .iter()
-                .take(MAX_NOTES)
-                .for_each(|note| remark(format_args!("note: {note}")));
+            for note in sheet.notes.iter().take(MAX_NOTES) {
+                remark(format_args!("note: {note}"));
+            }
             if let Some(more @ 1..) = sheet.notes.len().checked_sub(MAX_NOTES) {
-                remark(format_args!("note: so it is with {}", plural(more, "more row")));
+                remark(format_args!(
+                    "note: a number was also read as part of the name in {}",
+                    plural(more, "more row")
+                ));
             }
             anyhow::Ok(sheet)
         };
@@ -110,61 +104,49 @@ impl Duel {
             let other =
                 if self.shop == self.boss_file { std::mem::take(&mut sheet) } else { read(path)? };
             let items = other.items.with_context(|| {
-                format!("{}: there is no shop in it, so no weapon", label(path))
+                format!("{}: there is no shop in it; expected a heading such as \"Weapons: Cost Damage Armor\"", label(path))
             })?;
             sheet = Sheet { boss: sheet.boss.or(other.boss), items: Some(items), ..sheet };
         } else if sheet.items.is_some() {
-            remark("The boss file has a shop, which is used.");
+            remark("The boss file has a shop, which is used instead of the standard shop.");
         }
-        let boss = self
-            .boss
-            .or(sheet.boss)
-            .context("give the boss as a file, or as --boss HP,DAMAGE,ARMOR")?;
-        Ok((
-            boss,
-            Shop::new(
-                sheet.items.unwrap_or_else(|| Shop::standard().items().to_vec()),
-                self.ring_slots,
-            )?,
-        ))
+        let boss = self.boss.or(sheet.boss);
+        let boss = boss.context("give the boss as a file, or as --boss HP,DAMAGE,ARMOR")?;
+        let items = sheet.items.unwrap_or_else(|| Shop::standard().items().to_vec());
+        Ok((boss, Shop::new(items, self.ring_slots)?))
     }
 
     fn search(&self, shop: &Shop, boss: Fighter) -> Result<()> {
         let answers = Frontier::new(shop)?.solve(self.hit_points, boss);
         if let Some(path) = &self.map {
-            replace_files(&[(
-                path,
-                printable(&duel_map::draw(shop, self.hit_points, boss, answers)?),
-            )])?;
+            replace_file(path, &printable(&duel_map::draw(shop, self.hit_points, boss, answers)?))?;
         }
         let names =
             |loadout: &Loadout| shop.items_of(loadout).map(|item| &*item.name).collect::<Vec<_>>();
         if self.json {
             let [cheapest_win, dearest_loss] = [answers.cheapest_win, answers.dearest_loss].map(|answer| {
-                answer.map(|way| json!({ "cost": way.cost(), "damage": way.damage(), "armor": way.armor(), "items": names(&way) }))
+                answer.map(|loadout| json!({ "cost": loadout.cost(), "damage": loadout.damage(), "armor": loadout.armor(), "items": names(&loadout) }))
             });
             let answers = json!({ "cheapest_win": cheapest_win, "dearest_loss": dearest_loss, "loadouts": shop.count_loadouts() });
             return say(format_args!("{answers:#}"));
         }
-        let loadouts = Some(shop.count_loadouts()).filter(|&loadouts| loadouts < u64::MAX);
-        say(format_args!("Boss: {}.", stats(boss)))?;
-        say(format_args!(
-            "Player: {}, and {}.",
-            plural(self.hit_points, "hit point"),
-            loadouts
-                .map_or("over 10^19 loadouts".to_owned(), |loadouts| plural(loadouts, "loadout"))
-        ))?;
+        let loadouts = match shop.count_loadouts() {
+            u64::MAX => "over 10^19 loadouts".to_owned(),
+            loadouts => plural(loadouts, "loadout"),
+        };
+        let (boss, player) = (stats(boss), plural(self.hit_points, "hit point"));
+        say(format_args!("Boss: {boss}.\nPlayer: {player}, with a choice of {loadouts}."))?;
         for (label, answer, otherwise) in [
             ("Cheapest win", answers.cheapest_win, "no loadout wins"),
             ("Dearest loss", answers.dearest_loss, "no loadout loses"),
         ] {
             match answer {
-                Some(way) => say(format_args!(
+                Some(loadout) => say(format_args!(
                     "{label}: {}, with {} (damage {}, armor {}).",
-                    way.cost(),
-                    names(&way).join(", "),
-                    way.damage(),
-                    way.armor()
+                    loadout.cost(),
+                    names(&loadout).join(", "),
+                    loadout.damage(),
+                    loadout.armor()
                 )),
                 None => say(format_args!("{label}: none; {otherwise}.")),
             }?;
@@ -176,10 +158,8 @@ impl Duel {
         let (outcome, log) = fight::by_blows(player, boss)?;
         let winner = if outcome.player_wins { "player" } else { "boss" };
         if self.json {
-            let rounds: Vec<_> = log
-                .iter()
-                .map(|round| json!({ "boss": round.boss, "player": round.player }))
-                .collect();
+            let rounds = log.iter().map(|it| json!({ "boss": it.boss, "player": it.player }));
+            let rounds = Vec::from_iter(rounds);
             let fight = json!({ "winner": winner, "hit_points_left": outcome.hit_points_left, "cost": cost, "rounds": rounds });
             return say(format_args!("{fight:#}"));
         }
@@ -208,11 +188,10 @@ fn find_item(shop: &Shop, name: &str) -> Result<usize> {
         shop.items().iter().map(|item| strsim::damerau_levenshtein(&name_key(&item.name), &key));
     match distances.zip(0..).min() {
         Some((0, index)) => Ok(index),
-        Some((1..=3, index)) => Err(anyhow!(
-            "the shop has no item {}; did you mean {}?",
-            quoted(name),
-            quoted(&shop.items()[index].name)
-        )),
-        _ => Err(anyhow!("the shop has no item {}", quoted(name))),
+        Some((1..=3, index)) => {
+            let similar = quoted(&shop.items()[index].name);
+            bail!("the shop has no item {}; did you mean {similar}?", quoted(name))
+        }
+        _ => bail!("the shop has no item {}", quoted(name)),
     }
 }

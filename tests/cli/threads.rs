@@ -1,3 +1,5 @@
+//! Tests of checking and benchmarking caches that several threads share.
+
 use crate::{Folder, has};
 
 fn cores() -> usize {
@@ -15,10 +17,8 @@ fn what_cannot_be_raced_on_threads_is_refused_with_the_cause() {
     folder.refuses("check --impl lru --only-threads", "a cache that threads share");
     folder.refuses("check --impl lru --script s", "a cache that threads share");
     folder.refuses("run --impl moka s", "line 2: `run` has one thread");
-    has(
-        &folder.run("check --impl lru-mutex --only-threads --seconds 0", 0).out,
-        "for 2 to 4 threads",
-    );
+    let out = folder.run("check --impl lru-mutex --only-threads --seconds 0", 0).out;
+    has(&out, "for 2 to 4 threads");
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn threads_share_a_log_and_the_verdict_is_for_them() {
     let pick = format!("pick --quick --trace t --capacity 50,500 --threads {threads} --out new");
     let out = folder.run(&pick, 0).out;
     for part in
-        ["Cache-mutex", "lru-mutex", "quick_cache-sync", "moka", "in their order", "1 thread"]
+        ["Cache-mutex", "lru-mutex", "quick_cache-sync", "moka", "original order", "1 thread"]
     {
         has(&out, part);
     }

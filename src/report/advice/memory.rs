@@ -1,4 +1,4 @@
-//! The chart of hits by memory.
+//! The chart of each candidate's hit ratio against the memory that it uses.
 
 use maud::Markup;
 
@@ -10,11 +10,11 @@ use crate::report::units::{bytes, tick_in_bytes};
 use crate::results::{Log, Race, Served};
 use crate::verdict::choice::Choice;
 
-/// Each point is a replay of the whole log. `None` if the one to ship has no memory.
+/// Each point is a replay of the whole log. `None` if the winner's memory was not measured.
 pub fn figure(race: &Race, choice: &Choice<'_>, log: &Log) -> Option<Markup> {
     let (ship, point) = (choice.ship(), choice.point);
     let percent = |served: &Served| 100.0 * served.mean_hits() / point.requests.max(1) as f64;
-    // The one to ship is drawn last, and so lies on top.
+    // The winner is drawn last, so that its line lies on top.
     let lines = Vec::from_iter(choice.candidates.iter().rev().map(|it| {
         let others = log.at_other_sizes.get(it.contender).into_iter().flatten();
         let mut line =
@@ -37,31 +37,15 @@ pub fn figure(race: &Race, choice: &Choice<'_>, log: &Log) -> Option<Markup> {
         label: format!("{}, {}", ship.contender, bytes(size as f64)),
         target: log.target.map(|it| it as f64 / 1e4),
     };
-    let chart = Chart {
-        logarithmic: false,
-        x_label: tick_in_bytes,
-        mark: Some(mark),
-        ..Chart::new(
-            "memory, with keys and values",
-            "hits (% of requests)",
-            sizes.clone(),
-            series.collect(),
-        )
-    };
+    let x_title = "memory, with keys and values";
+    let chart = Chart::new(x_title, "hit ratio (%)", sizes.clone(), series.collect());
+    let chart = Chart { logarithmic: false, x_label: tick_in_bytes, mark: Some(mark), ..chart };
     let rows = lines.iter().rev().flat_map(|(name, line)| {
         line.iter().map(|&(memory, served)| {
-            let capacity = amount(served.capacity, point);
-            vec![
-                name.to_string(),
-                capacity,
-                bytes(memory as f64),
-                format!("{:.2}%", percent(served)),
-            ]
+            let hits = format!("{:.2}%", percent(served));
+            vec![name.to_string(), amount(served.capacity, point), bytes(memory as f64), hits]
         })
     });
-    Some(framed(
-        "Hits by memory",
-        &chart,
-        &Grid::new(["cache", "capacity", "memory", "hits"], rows),
-    ))
+    let table = Grid::new(["cache", "capacity", "memory", "hit ratio"], rows);
+    Some(framed("Hit ratio by memory", &chart, &table))
 }
