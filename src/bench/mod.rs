@@ -222,6 +222,9 @@ impl<T> Run<T> {
 #[test]
 fn a_filter_is_told_from_the_value_of_a_flag() {
     let has = |line: &str| has_filter(&Vec::from_iter(line.split(' ').map(str::to_owned)));
-    assert!(["zipf --bench", "--noplot .", "-s old 4", "--color=never a", "--list"].map(has) == [true; 5]);
+    assert!(
+        ["zipf --bench", "--noplot .", "-s old 4", "--color=never a", "--list"].map(has)
+            == [true; 5]
+    );
     assert!(["--bench", "--sample-size 20 --bench", "-b old --quick"].map(has) == [false; 3]);
 }

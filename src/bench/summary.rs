@@ -8,10 +8,10 @@ use grimoire_common::words::count;
 use indexmap::{IndexMap, IndexSet};
 use maud::html;
 
-use crate::files::{make_folder, replace_files};
+use crate::files::{make_folder, replace_file};
 use crate::race::SLOWEST_CALL;
 use crate::report::grid::Grid;
-use crate::report::page::{GRIMOIRE_TERMS, whole};
+use crate::report::page::whole;
 use crate::report::printable;
 use crate::report::units::figure;
 use crate::results::Described;
@@ -49,8 +49,9 @@ impl Measured {
 pub fn publish(measured: &[Measured], folder: &Path) -> Result<()> {
     let path = folder.join("throughput.html");
     make_folder(folder)?;
-    replace_files(&[(&path, printable(&page(measured, folder)))])?;
-    let ending = format!("{}{NO_VERDICT}\n\nThe charts are in {}", tables(measured), path.display());
+    replace_file(&path, &printable(&page(measured, folder)))?;
+    let ending =
+        format!("{}{NO_VERDICT}\n\nThe charts are in {}", tables(measured), path.display());
     println!("{}", printable(&ending));
     Ok(())
 }
@@ -101,7 +102,6 @@ fn page(measured: &[Measured], folder: &Path) -> String {
             "The tables are in million calls a second. A cache is not run at larger capacities once its calls take over "
             (format!("{SLOWEST_CALL:?}")) "."
         }
-        p.note { (GRIMOIRE_TERMS) }
         @for one @ Measured { workload, .. } in measured {
             @let chart = format!("{}/report/lines_throughput.svg", workload.name);
             h2 { (workload.name) }
@@ -127,7 +127,10 @@ fn a_table_has_the_mean_of_its_workloads_and_no_mean_of_only_some() {
             capacity,
             seconds: nanos / 1e9,
         };
-        Measured { workload: Described::new(name, ""), timings: timings.iter().map(timing).collect() }
+        Measured {
+            workload: Described::new(name, ""),
+            timings: timings.iter().map(timing).collect(),
+        }
     };
     let text = tables(&[
         measured("u", &[("a", 4, 10.0), ("a", 64, 1.0), ("b", 4, 400.0), ("b", 64, 50.0)]),

@@ -125,14 +125,14 @@ pub fn pick(job: Job, progress: Progress<'_>) -> Result<Results, String> {
         Work::Script(cells) => results(vec![grimoires(cells)?], None, None),
         Work::LogWithPowers(it) => results(vec![grimoires_on(it)?], Some(it.stored()), Some(it)),
         Work::Plain(cells) => {
-            let courses = plain.generated(cells, seed)?;
-            results(vec![plain.race(courses, settings(1.0))?], Some(Log::default()), None)
+            let replayed = plain.generated(cells, seed)?;
+            results(vec![plain.race(replayed, settings(1.0))?], Some(Log::default()), None)
         }
         Work::PlainLog(recording) => {
-            let (courses, mut log) = (plain.on_a_log(recording)?, recording.stored());
-            let traffic = Arc::clone(&courses[0].whole);
+            let (replayed, mut log) = (plain.on_a_log(recording)?, recording.stored());
+            let traffic = Arc::clone(&replayed[0].whole);
             log.notes.extend((traffic.ttls.len() > 1).then(|| SEVERAL_TTLS.to_owned()));
-            let mut races = vec![plain.race(courses, settings(0.5))?];
+            let mut races = vec![plain.race(replayed, settings(0.5))?];
             let cell = races[0].cells.last().expect("there is a capacity");
             let choice = Choice::new(&races[0], cell, goal, &priced(log.clone()));
             log.at_other_sizes = plain.other_sizes(&traffic, &choice.expect("one was timed"))?;

@@ -12,7 +12,7 @@ use super::recording::Recording;
 use super::work::Cells;
 use crate::caches::Entry;
 use crate::race::Settings;
-use crate::race::keys::{self, Course};
+use crate::race::keys::{self, ReplayedCell};
 use crate::replay::{Outcome, Replays, Traffic};
 use crate::results::{Point, Race, Served};
 use crate::verdict::choice::{ALIKE, Choice};
@@ -47,8 +47,8 @@ impl<'a> Plain<'a> {
         Replays { traffic, in_bytes, requests, plays, effort, progress: self.progress }
     }
 
-    pub fn generated(&self, cells: &Cells, seed: u64) -> Outcome<Vec<Course>> {
-        let mut courses = Vec::new();
+    pub fn generated(&self, cells: &Cells, seed: u64) -> Outcome<Vec<ReplayedCell>> {
+        let mut replayed = Vec::new();
         for (described, workload) in &cells.workloads {
             for &entries in &cells.capacities {
                 let keys = workload.stream(entries, seed).next_keys(8 * entries + 20_000);
@@ -61,32 +61,32 @@ impl<'a> Plain<'a> {
                 let lru = lru.and_then(|it| point.candidates.get(it.name()));
                 point.hits = lru.map_or(0, Served::fewest_hits);
                 let (workload, timed) = (described.clone(), Arc::clone(&whole));
-                courses.push(Course { workload, whole, timed, point, entries });
+                replayed.push(ReplayedCell { workload, whole, timed, point, entries });
             }
         }
-        Ok(courses)
+        Ok(replayed)
     }
 
-    pub fn on_a_log(&self, log: &Recording) -> Outcome<Vec<Course>> {
+    pub fn on_a_log(&self, log: &Recording) -> Outcome<Vec<ReplayedCell>> {
         let traffic = |trace| self.traffic(trace, log.question.max_size);
         let traffics = [&log.trace, &log.timed].map(traffic);
         let least = self.candidates.iter().map(Entry::least_capacity).max().unwrap_or(0) as u64;
-        let course = |of_lru: &grimoire_trace::Point| {
+        let cell = |of_lru: &grimoire_trace::Point| {
             let ([whole, timed], mut point) = (traffics.clone(), stored(of_lru));
             point.candidates = match log.question.target {
                 Some(target) => self.reaching(&whole, &point, target),
                 None => self.within(&whole, &point),
             }?;
             let entries = timed.keys.len().min(of_lru.peak_entries as usize);
-            Ok(Course { workload: log.described.clone(), whole, timed, point, entries })
+            Ok(ReplayedCell { workload: log.described.clone(), whole, timed, point, entries })
         };
-        log.points.iter().filter(|point| point.capacity >= least).map(course).collect()
+        log.points.iter().filter(|point| point.capacity >= least).map(cell).collect()
     }
 
-    /// Times the candidates. The verdict is for the last course, so only that course stores each module's
+    /// Times the candidates. The verdict is for the last cell, so only that cell stores each module's
     /// text.
-    pub fn race(&self, mut courses: Vec<Course>, settings: Settings<'_>) -> Outcome<Race> {
-        let Course { whole, point, .. } = courses.last_mut().expect("there is a capacity");
+    pub fn race(&self, mut replayed: Vec<ReplayedCell>, settings: Settings<'_>) -> Outcome<Race> {
+        let ReplayedCell { whole, point, .. } = replayed.last_mut().expect("there is a capacity");
         if point.candidates.values().all(|served| served.falls_short) {
             return Err(
                 "no candidate cache reaches the target hit ratio or stays within the capacity"
@@ -98,7 +98,7 @@ impl<'a> Plain<'a> {
             let module = whole.module(entry, served.capacity, point.in_bytes).zip(entry.package());
             served.module = module.map(|(module, package)| module.text(&package));
         }
-        keys::run(self.candidates, courses, settings)
+        keys::run(self.candidates, replayed, settings)
     }
 
     /// Replays each candidate at the point's capacity, and leaves out those that cannot be kept within it.

@@ -110,7 +110,8 @@ pub(super) fn hunt_cliffs(
     match check.passed.as_ref().map(|_| hunt(contender, scope)).transpose() {
         Ok(outcome) => (check.clone(), outcome.map(|(hunt, _)| hunt)),
         Err(how) => {
-            let finding = Some(format!("It failed during the search for slow calls and leaks: {how}"));
+            let finding =
+                Some(format!("It failed during the search for slow calls and leaks: {how}"));
             (Check { passed: None, finding, ..check.clone() }, None)
         }
     }

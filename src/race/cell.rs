@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::feed::Feed;
-use super::heat::{Finish, Starter, Schedule, heat};
+use super::heat::{Finish, Participant, Schedule, heat};
 use super::instance::Sample;
 use crate::entrant::Entrant;
 use crate::heap::Heap;
@@ -50,19 +50,19 @@ impl<T: Sync> Sampler<T> {
         let capacity = usize::try_from(cell.capacity).unwrap_or(usize::MAX);
         cell.twin.skipped = cell.twin.skipped.or(cell.runs[self.original].skipped);
 
-        let twin = Starter { entrant: &field[self.original], feed: 1, is_ranked: false };
+        let twin = Participant { entrant: &field[self.original], feed: 1, is_ranked: false };
         let ranked = cell.runs.len();
-        let starter = |(at, entrant)| Starter { entrant, feed: 0, is_ranked: at < ranked };
-        let starters = field.iter().enumerate().map(starter).chain([twin]);
+        let participant = |(at, entrant)| Participant { entrant, feed: 0, is_ranked: at < ranked };
+        let participants = field.iter().enumerate().map(participant).chain([twin]);
         let records = cell.all_runs_mut().zip(&mut self.samples);
-        let (starters, records): (Vec<_>, Vec<_>) =
-            starters.zip(records).filter(|(_, (run, _))| run.skipped.is_none()).unzip();
+        let (participants, records): (Vec<_>, Vec<_>) =
+            participants.zip(records).filter(|(_, (run, _))| run.skipped.is_none()).unzip();
 
         let mut feeds = [self.heats, self.heats + TWIN_OFFSET].map(feed);
         let schedule = Schedule { watches_warm_up: self.heats < WATCHED_WARM_UPS, ..*schedule };
         // Not from the run's seed: a lucky order would then come again in every run.
         let order = RandomState::new().hash_one(self.heats);
-        let new_samples = heat(&starters, capacity, schedule, &mut feeds, order)?;
+        let new_samples = heat(&participants, capacity, schedule, &mut feeds, order)?;
         self.heats += 1;
 
         for ((run, samples), new) in records.into_iter().zip(new_samples) {

@@ -44,7 +44,7 @@ pub struct Schedule {
 }
 
 /// An entrant as it takes part in one heat.
-pub struct Starter<'a, T> {
+pub struct Participant<'a, T> {
     pub entrant: &'a Entrant<T>,
     /// Which of the feeds it plays. A twin needs one of its own: on the same calls it would teach
     /// the processor's branch predictor the answers, to its original's gain.
@@ -60,10 +60,10 @@ pub enum Finish {
     },
 }
 
-/// Returns how each starter finished. `seed` decides the order in which the instances are made, and in
+/// Returns how each participant finished. `seed` decides the order in which the instances are made, and in
 /// which they get each batch. The error names two entrants that disagreed.
 pub fn heat<T: Sync>(
-    field: &[Starter<'_, T>],
+    field: &[Participant<'_, T>],
     capacity: usize,
     schedule: Schedule,
     feeds: &mut [Box<dyn Feed<T>>],
@@ -88,7 +88,7 @@ pub fn heat<T: Sync>(
             // For each feed, the first checksum and who gave it.
             let mut first: Vec<Option<(u64, &str)>> = vec![None; feeds.len()];
             for (place, instance) in &mut running {
-                let Starter { entrant, feed, .. } = field[*place];
+                let Participant { entrant, feed, .. } = field[*place];
                 let (checksum, name) =
                     (instance.play(&batches[feed], stage, &*feeds[feed]), &*entrant.described.name);
                 if !entrant.must_agree || schedule.threads.is_some() {
@@ -166,8 +166,11 @@ mod tests {
     }
 
     fn run(field: &[Entrant<()>]) -> Result<Vec<Finish>, String> {
-        let field =
-            Vec::from_iter(field.iter().map(|entrant| Starter { entrant, feed: 0, is_ranked: true }));
+        let field = Vec::from_iter(field.iter().map(|entrant| Participant {
+            entrant,
+            feed: 0,
+            is_ranked: true,
+        }));
         heat(&field, 1, SCHEDULE, &mut [Box::new(Cycle::new(&[()].into()))], 1)
     }
 
@@ -199,7 +202,7 @@ mod tests {
         });
         let fast = entrant("fast", || 0);
         let field = [(&slow, true), (&fast, false)];
-        let field = field.map(|(entrant, is_ranked)| Starter { entrant, feed: 0, is_ranked });
+        let field = field.map(|(entrant, is_ranked)| Participant { entrant, feed: 0, is_ranked });
         let schedule = Schedule { cut_off, rounds: 4, ..SCHEDULE };
         let finished = heat(&field, 1, schedule, &mut [Box::new(Cycle::new(&[()].into()))], 1);
         matches!(finished.unwrap()[0], Finish::CutOff { .. })

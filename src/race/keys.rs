@@ -48,8 +48,8 @@ impl Key for CompactString {
     }
 }
 
-/// Work at one capacity, which has been replayed.
-pub struct Course {
+/// A workload at one capacity, with the hits that its replay gave.
+pub struct ReplayedCell {
     pub workload: Described,
     pub whole: Arc<Traffic>,
     pub timed: Arc<Traffic>,
@@ -59,60 +59,66 @@ pub struct Course {
 }
 
 /// Times each candidate's module, at the capacity that its replay had. The first runs twice, and the
-/// last course is also raced on fewer threads.
+/// last cell is also raced on fewer threads.
 ///
 /// A user's cache takes only numbers, so beside one, every cache is timed on numbers and not as a module.
-pub fn run(field: &[Entry], mut courses: Vec<Course>, settings: Settings<'_>) -> Outcome<Race> {
-    let as_a_module = |entry: &Entry, Course { whole, point, .. }: &Course, capacity| {
-        let module = whole.module(entry, capacity, point.in_bytes).expect("it is no user's");
-        let shared = Arc::new(move |_, threads| module.handles(threads));
-        entry.entrant(Arc::new(move |_| module.handles(1).remove(0)), Some(shared))
-    };
+pub fn run(
+    field: &[Entry],
+    mut replayed: Vec<ReplayedCell>,
+    settings: Settings<'_>,
+) -> Outcome<Race> {
+    let as_a_module =
+        |entry: &Entry, ReplayedCell { whole, point, .. }: &ReplayedCell, capacity| {
+            let module = whole.module(entry, capacity, point.in_bytes).expect("it is no user's");
+            let shared = Arc::new(move |_, threads| module.handles(threads));
+            entry.entrant(Arc::new(move |_| module.handles(1).remove(0)), Some(shared))
+        };
     if field.iter().all(|entry| entry.origin != Origin::Guest) {
-        return race(field, &courses, settings, CompactString::clone, as_a_module);
+        return race(field, &replayed, settings, CompactString::clone, as_a_module);
     }
     // "07" is another key than "7".
     let number = |text: &str| text.parse().ok().filter(|it: &u64| it.to_compact_string() == text);
-    let are_numbers = courses.iter().flat_map(|it| &it.timed.keys).all(|key| number(key).is_some());
-    for course in courses.iter_mut().filter(|_| !are_numbers) {
-        course.workload.about +=
+    let are_numbers =
+        replayed.iter().flat_map(|it| &it.timed.keys).all(|key| number(key).is_some());
+    for cell in replayed.iter_mut().filter(|_| !are_numbers) {
+        cell.workload.about +=
             " A PlainCache takes only numbers, so every cache gets a number for each key.";
     }
     let key = |text: &CompactString| match number(text) {
         Some(number) if are_numbers => number,
         _ => LabHasher::default().hash_one(&**text),
     };
-    race(field, &courses, settings, key, |entry, course, capacity| {
+    race(field, &replayed, settings, key, |entry, cell, capacity| {
         let start = entry.contender.on_numbers.clone().expect("it is a plain cache");
         let entrant = entry.entrant(start, entry.contender.shared_on_numbers.clone());
-        entrant.at(course.timed.guests_capacity(entry, capacity))
+        entrant.at(cell.timed.guests_capacity(entry, capacity))
     })
 }
 
 fn race<K: Key>(
     candidates: &[Entry],
-    courses: &[Course],
+    replayed: &[ReplayedCell],
     settings: Settings<'_>,
     key_of: impl Fn(&CompactString) -> K,
-    entrant: impl Fn(&Entry, &Course, u64) -> Entrant<Access<K>>,
+    entrant: impl Fn(&Entry, &ReplayedCell, u64) -> Entrant<Access<K>>,
 ) -> Outcome<Race> {
-    let field = |course @ Course { point, .. }: &Course| {
+    let field = |cell @ ReplayedCell { point, .. }: &ReplayedCell| {
         let own =
             |it: &Entry| point.candidates.get(it.name()).map_or(point.capacity, |it| it.capacity);
         let usual = candidates.iter().find(|it| it.is_lru()).map(own);
         Vec::from_iter(candidates.iter().map(|it| Entrant {
             must_agree: it.is_lru() && Some(own(it)) == usual,
-            ..entrant(it, course, own(it))
+            ..entrant(it, cell, own(it))
         }))
     };
-    let mut workloads = Vec::from_iter(courses.iter().map(|course| course.workload.clone()));
+    let mut workloads = Vec::from_iter(replayed.iter().map(|cell| cell.workload.clone()));
     workloads.dedup();
-    let most = courses[0].whole.threads;
+    let most = replayed[0].whole.threads;
     let name = if most.is_some() { RaceName::Threads } else { RaceName::Keys };
-    let mut runner = Runner::new(name, &field(&courses[0]), 0, workloads);
-    for (at, course @ Course { workload, point, entries, .. }) in courses.iter().enumerate() {
-        let accesses = accesses(course, &key_of);
-        let fewer = most.filter(|_| at + 1 == courses.len()).unwrap_or(0);
+    let mut runner = Runner::new(name, &field(&replayed[0]), 0, workloads);
+    for (at, cell @ ReplayedCell { workload, point, entries, .. }) in replayed.iter().enumerate() {
+        let accesses = accesses(cell, &key_of);
+        let fewer = most.filter(|_| at + 1 == replayed.len()).unwrap_or(0);
         let fewer = (1..fewer).filter(|it| fewer <= FEW_THREADS || it.is_power_of_two());
         for threads in fewer.map(Some).chain([most]) {
             let mut schedule = schedule(accesses.len(), Some(accesses.len()), *entries, settings);
@@ -124,7 +130,7 @@ fn race<K: Key>(
             let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
                 Box::new(Cycle::new(&disguised(&accesses, seed.wrapping_add(instance))))
             });
-            let plan = CellPlan { field: field(course), schedule, feed, entries: *entries };
+            let plan = CellPlan { field: field(cell), schedule, feed, entries: *entries };
             runner.add(&workload.name, point.capacity, plan).replay =
                 (threads == most).then(|| point.clone());
         }
@@ -133,8 +139,8 @@ fn race<K: Key>(
 }
 
 /// Every kind of write is timed as a plain one.
-fn accesses<K>(course: &Course, key_of: impl Fn(&CompactString) -> K) -> Rc<[Access<K>]> {
-    let Course { timed, point, .. } = course;
+fn accesses<K>(cell: &ReplayedCell, key_of: impl Fn(&CompactString) -> K) -> Rc<[Access<K>]> {
+    let ReplayedCell { timed, point, .. } = cell;
     let access = |Event { op, key, size, fills, .. }: Event| {
         let fits = size.zip(timed.max_size).is_none_or(|(size, most)| size <= most);
         let kind = match (op, fits) {
@@ -178,9 +184,11 @@ fn every_instance_gets_other_keys_and_as_many() {
         SEEN.lock().unwrap().extend(accesses.iter().map(|access| access.key.clone()));
         0
     };
-    let entrant = |_: &Entry, _: &Course, _| Entrant::new(Described::new("a", ""), move |_| watch);
-    let courses = [Course { workload, whole, timed, point, entries: 1 }];
-    let measured = race(&crate::caches::built_in()[..1], &courses, settings, Clone::clone, entrant);
+    let entrant =
+        |_: &Entry, _: &ReplayedCell, _| Entrant::new(Described::new("a", ""), move |_| watch);
+    let replayed = [ReplayedCell { workload, whole, timed, point, entries: 1 }];
+    let measured =
+        race(&crate::caches::built_in()[..1], &replayed, settings, Clone::clone, entrant);
     // Two keys, for each instance and for its twin.
     let seen = HashSet::<_>::from_iter(SEEN.lock().unwrap().clone());
     assert_eq!(seen.len(), 2 * 2 * measured.unwrap().cells[0].instances());

@@ -49,7 +49,9 @@ impl Block {
     pub fn markdown(&self) -> Option<String> {
         Some(match self {
             Self::Lead { warnings, reasons } => {
-                Vec::from_iter(warnings.iter().chain(reasons).map(|it| markdown_prose(it))).join(" ") + "\n"
+                Vec::from_iter(warnings.iter().chain(reasons).map(|it| markdown_prose(it)))
+                    .join(" ")
+                    + "\n"
             }
             Self::Points(points) => {
                 points.iter().map(|it| format!("- {}\n", markdown_prose(it))).collect()

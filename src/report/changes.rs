@@ -41,7 +41,10 @@ impl<'a> Changes<'a> {
         match allow_missing {
             true => notes.extend(comparison.missing.iter().cloned()),
             false => failures.extend(
-                comparison.missing.iter().map(|m| format!("{m} Pass --allow-missing to accept that.")),
+                comparison
+                    .missing
+                    .iter()
+                    .map(|m| format!("{m} Pass --allow-missing to accept that.")),
             ),
         }
         Self { comparison, failures, doubts, notes }

@@ -11,10 +11,6 @@ use crate::results::{Check, Race, Results, Withheld};
 use crate::verdict::ratio::{RISK, Ratios};
 use crate::verdict::{Ranking, Verdict};
 
-pub const GRIMOIRE_TERMS: &str = "In a Grimoire, a spell is an entry, a cast is a lookup and a prepare is an \
-    insert. A spell's power is its priority, its charges are the lookups that it has left, and a bound spell is \
-    pinned. A place is one unit of capacity.";
-
 pub fn page(verdict: &Verdict<'_>, sections: &[Section]) -> String {
     let (results, race) = (verdict.results, &verdict.results.races[0]);
     let workloads = Vec::from_iter(race.workloads.iter().map(|it| &*it.name)).join(", ");

@@ -5,7 +5,6 @@ use maud::{Markup, html};
 
 use super::blocks::{Block, Section};
 use super::chart::colour;
-use super::page::GRIMOIRE_TERMS;
 use super::units::{interval, percent, times};
 use super::words::{self, caveats, headline};
 use super::{curve, figures, tables};
@@ -158,7 +157,6 @@ fn charts(race: &Race, timer_overhead_ns: u64) -> Markup {
             (grid(figures::memory))
         } @else { p { "Memory was not measured, since the program's global allocator is not CountingAllocator." } }
         h2 { "Workloads" }
-        p.note { (GRIMOIRE_TERMS) }
         ul { @for it in &race.workloads { li { strong { (it.name) } ": " (it.about) } } }
         details { summary { "The mix of calls in each workload, once the cache is full" } (tables::shares(race)) }
     }

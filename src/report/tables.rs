@@ -35,8 +35,15 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
         vec![name, score, count(won), count(unclear), worst, cell, deficit]
     });
     let against = format!("relative to {}", ranking.best().name);
-    let header =
-        ["contender", "score", "cells won or tied", "unclear", "worst ratio", "worst cell", &against];
+    let header = [
+        "contender",
+        "score",
+        "cells won or tied",
+        "unclear",
+        "worst ratio",
+        "worst cell",
+        &against,
+    ];
     Grid::new(header, rows)
 }
 
@@ -95,8 +102,7 @@ pub fn alternatives(race: &Race, ranking: &Ranking<'_>) -> Option<Grid> {
         Some(vec![name.clone(), count(cells), times(ratio.value), interval(ratio)])
     });
     let rows: Vec<_> = rows.collect();
-    (!rows.is_empty())
-        .then(|| Grid::new(["not ranked", "cells", &against, "99% interval"], rows))
+    (!rows.is_empty()).then(|| Grid::new(["not ranked", "cells", &against, "99% interval"], rows))
 }
 
 pub fn faults(table: &FaultTable) -> Grid {
@@ -147,12 +153,12 @@ pub fn shares(race: &Race) -> Grid {
         [
             "workload",
             "capacity",
-            "casts",
-            "prepares",
-            "bindings",
-            "casts that hit",
-            "prepares that evict",
-            "prepares refused",
+            "lookups",
+            "inserts",
+            "pins and unpins",
+            "lookups that hit",
+            "inserts that evict",
+            "inserts refused",
         ],
         rows,
     )

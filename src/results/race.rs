@@ -224,6 +224,16 @@ impl Described {
         Self { name: name.to_owned(), about: about.to_owned(), ..Self::default() }
     }
 
+    /// Whether two runs describe the same workload. Releases word a description differently, so only
+    /// its numbers and the names in quotes count.
+    pub fn is_same_work(&self, other: &Self) -> bool {
+        fn facts(about: &str) -> impl Iterator<Item = &str> {
+            let numbers = about.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+            numbers.chain(about.split('"').skip(1).step_by(2))
+        }
+        self.name == other.name && facts(&self.about).eq(facts(&other.about))
+    }
+
     pub fn is_ours(&self) -> bool {
         self.type_path.as_ref().is_some_and(|path| path.starts_with("grimoire_cache::"))
     }
@@ -238,4 +248,14 @@ impl Run {
     pub fn new(contender: &str) -> Self {
         Self { contender: contender.to_owned(), ..Self::default() }
     }
+}
+
+#[test]
+fn work_is_the_same_in_other_words_but_not_with_other_figures_or_columns() {
+    let old = Described::new("t", r#"form csv, key in column "a"; 3,000 requests"#);
+    let is_same = |name, about| old.is_same_work(&Described::new(name, about));
+    assert!(is_same("t", r#"format CSV with the key in "a", 3,000 requests."#));
+    assert!(!is_same("t", r#"form csv, key in column "b"; 3,000 requests"#));
+    assert!(!is_same("t", r#"form csv, key in column "a"; 3,001 requests"#));
+    assert!(!is_same("u", &old.about));
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::anchors::{MachineDrift, Baseline, is_in_both};
+use super::anchors::{Baseline, MachineDrift, is_in_both};
 use super::gaps::{self, Pair};
 use super::hits::{self, HitChanges};
 use super::ratio::{RISK, Ratio};
@@ -170,7 +170,9 @@ fn compare_measurements<'a>(
     }
     comparison.missing.extend(gaps::of_results(old, new));
     // Format 1 has no curve of its own, and the hits of another trace say nothing.
-    if old.format_version > 1 && first.0.workloads == first.1.workloads {
+    let (before, after) = (&first.0.workloads, &first.1.workloads);
+    let is_same_work = before.iter().zip(after).all(|(old, new)| old.is_same_work(new));
+    if old.format_version > 1 && before.len() == after.len() && is_same_work {
         let HitChanges { figures, losses, missing } = hits::compare(old, new);
         comparison.figures += figures;
         comparison.breakages.extend(losses);
@@ -214,8 +216,8 @@ fn compare_races<'a>(
     baseline: Baseline<'a>,
     thresholds: Thresholds,
 ) -> Result<Comparison<'a>> {
-    let is_same_work =
-        |name: &str| old.workloads.iter().any(|w| w.name == name && new.workloads.contains(w));
+    let is_in_new = |old: &Described| new.workloads.iter().any(|new| old.is_same_work(new));
+    let is_same_work = |name: &str| old.workloads.iter().any(|it| it.name == name && is_in_new(it));
     let successor = |old: &Cell| {
         let same = |new: &&Cell| old.identity() == new.identity();
         new.cells.iter().find(same).filter(|_| is_same_work(&old.workload))
@@ -252,10 +254,9 @@ fn compare_races<'a>(
         .iter()
         .map(|pair| pair.1)
         .filter(|&cell| unanchored.iter().any(|&it| std::ptr::eq(it, cell)));
-    missing.extend(
-        gaps::some_cells(unanchored)
-            .map(|cells| format!("Times cannot be compared in {cells}, since no baseline crate ran there.")),
-    );
+    missing.extend(gaps::some_cells(unanchored).map(|cells| {
+        format!("Times cannot be compared in {cells}, since no baseline crate ran there.")
+    }));
 
     let excused = old.everyone().filter_map(|Described { name, .. }| {
         let cut_off = pairs.iter().filter(|pair| gaps::was_cut_off_by_chance(pair, name));

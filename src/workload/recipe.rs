@@ -12,43 +12,45 @@ use crate::results::Described;
 
 const ENDLESS: u64 = u64::MAX;
 
-/// A kind of generated work. Its comment is what the report says of it. One that a plain cache can
-/// play has a message too, in the words of such a cache.
+/// A generated workload. Its comment is what the report says of it, and its message is the same for a
+/// plain cache. `compare` takes other numbers in those texts for another workload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Recipe {
-    /// Casts of held spells, chosen uniformly.
-    #[strum(message = "Gets of as many keys as fit, chosen uniformly.")]
+    /// Every call is a lookup that hits. The keys are chosen uniformly.
+    #[strum(message = "Every call is a get that hits. The keys are chosen uniformly.")]
     Hits,
-    /// Cast, and prepare on a miss: nine times in ten a held spell, else a new one.
-    #[strum(
-        message = "Get, and put on a miss: nine times in ten a key that LRU holds, else a new one."
-    )]
+    /// A lookup, and an insert if it misses. Nine lookups in ten hit, and the others are for new keys.
+    #[strum(message = "A get, and a put if it misses. Under LRU, nine gets in ten hit.")]
     Ninety,
-    /// Cast, and prepare on a miss, at equal power; Zipf over 8 names for each place.
-    #[strum(message = "Get, and put on a miss; Zipf over 8 keys for each place.")]
+    /// A lookup, and an insert if it misses. The keys follow a Zipf law, and 8 times as many exist as fit.
+    #[strum(
+        message = "A get, and a put if it misses, on Zipf keys of which 8 times as many exist as fit."
+    )]
     Zipf,
-    /// Prepares of new names at equal power: every one evicts.
-    #[strum(message = "Get and put, always of a new key.")]
+    /// Every call inserts a new key, and so evicts. All entries have the same priority.
+    #[strum(message = "Every get is for a new key, so it misses and is followed by a put.")]
     Churn,
-    /// Cast, and prepare on a miss, with 16 powers and 1 to 3 charges.
+    /// A lookup, and an insert if it misses. Entries have one of 16 priorities, and last for 1 to 3 hits.
     Levels,
-    /// As levels, with nearly every power different.
+    /// Like the workload levels, but nearly every entry has a different priority.
     Distinct,
-    /// Cast, and prepare on a miss, with 90% bound and the bindings moving.
+    /// A lookup, and an insert if it misses. 90% of the entries are pinned, and the pins keep moving.
     Bound,
-    /// All five calls, with 8 powers and 1 to 4 charges; held is rare.
+    /// Lookups, inserts, pins, unpins and a rare listing. Entries have one of 8 priorities, and last for 1 to 4 hits.
     Mixed,
-    /// As zipf, with names of 20 to 40 letters.
-    #[strum(message = "As zipf, with keys of 20 to 40 letters.")]
+    /// Like the workload zipf, but with keys of 20 to 40 letters.
+    #[strum(message = "Like the workload zipf, but with keys of 20 to 40 letters.")]
     Long,
-    /// Cast, and prepare on a miss, in a cycle too long to ever hit.
-    #[strum(message = "Get, and put on a miss, in a cycle too long for LRU to ever hit.")]
+    /// A lookup, and an insert if it misses, in a loop over so many keys that nothing ever hits.
+    #[strum(
+        message = "A get, and a put if it misses, in a loop over so many keys that LRU never hits."
+    )]
     Scan,
 }
 
 impl Recipe {
-    /// What a plain cache plays unasked. The verdict is for the last.
+    /// The default workloads for plain caches. The verdict is for the last of them.
     pub const PLAIN: [Self; 4] = [Self::Hits, Self::Ninety, Self::Churn, Self::Zipf];
 
     /// The recipes that the verdict rests on.

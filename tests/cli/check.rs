@@ -105,7 +105,7 @@ mod foreign {
         let check = "check --plain --exec 'sh program' --script s --timeout 1.5";
         has(&folder.run(check, 1).out, "no answer in 1.5s");
         let unshrunk = folder.run(&format!("{check} --shrink-seconds 0.01"), 1).out;
-        has(&unshrunk, "At or before the last call the program timed out");
+        has(&unshrunk, "at or before the last call: the program timed out");
     }
 
     #[test]

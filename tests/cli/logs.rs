@@ -123,11 +123,16 @@ fn no_size_is_advised_while_the_replay_disagrees_with_the_real_cache() {
 fn with_no_question_the_answer_comes_first_and_the_curves_go_on_a_page() {
     let folder = with_log_of(0, u32::MAX);
     let out = folder.run("replay t.csv --out page", 0).out;
-    let starts =
-        ["t.csv: 5,000 requests", "The log records", "Past a capacity", "The ceiling is", ""];
+    let starts = [
+        "t.csv: 5,000 requests",
+        "The log records",
+        "Past a capacity",
+        "The highest possible hit ratio",
+        "",
+    ];
     assert!(out.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{out}");
     assert!(out.matches("capacity  hit ratio").count() == 1 && out.lines().count() < 25, "{out}");
-    let (_, size) = out.split_once("gets that near a capacity of ").expect(&out);
+    let (_, size) = out.split_once("gets the same hit ratio at about a capacity of ").expect(&out);
     assert!((285..315).contains(&size[..3].parse::<u32>().expect(&out)), "{out}");
     has(&folder.read("page/index.html"), "<svg");
     let redis = folder.run(&format!("replay '{LOGS}/redis-refill-renews-ttl.monitor'"), 0).out;

@@ -57,7 +57,7 @@ fn a_program_is_held_to_its_flags_and_told_of_those_that_it_may_need() {
     let folder = folder.with("s", "new 2\nput 1 1\nwait_ms 30\nget 1");
     let script = "check --plain --exec 'sh serve lru' --script s --expire-after-write";
     let text = folder.run(&format!("{script} 20ms"), 1).out;
-    assert!(text.contains("served after its time") && !text.contains("then passes"), "{text}");
+    assert!(text.contains("after its TTL has passed") && !text.contains("then passes"), "{text}");
     folder.run(&format!("{script} 1h"), 0);
 }
 

@@ -86,10 +86,16 @@ fn cost(cost: &Cost<'_>, winner: &str, goal: Goal) -> String {
             format!("{winner} has {} the {label} of {rival}", shown(ratio))
         }
         Cost::Against(rival, ratio) if ratio.inverse().is_lead() => {
-            format!("{winner} is the best here too. The next best, {rival}, has {} the {label}", shown(ratio.inverse()))
+            format!(
+                "{winner} is the best here too. The next best, {rival}, has {} the {label}",
+                shown(ratio.inverse())
+            )
         }
         Cost::Against(rival, ratio) if ratio.is_unclear() => {
-            format!("the runs are too noisy to tell {winner} from the best of the others, {rival} ({})", interval(ratio))
+            format!(
+                "the runs are too noisy to tell {winner} from the best of the others, {rival} ({})",
+                interval(ratio)
+            )
         }
         Cost::Against(rival, _) => format!("{winner} ties with the best of the others, {rival}"),
     };

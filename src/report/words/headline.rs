@@ -35,7 +35,9 @@ fn reason(ranking: &Ranking<'_>) -> String {
         Some((other, lead)) if goal == Goal::Throughput => {
             format!("it is {lead} as fast as the runner-up, {other}")
         }
-        Some((other, lead)) => format!("the runner-up, {other}, has {lead} as much {}", goal.label()),
+        Some((other, lead)) => {
+            format!("the runner-up, {other}, has {lead} as much {}", goal.label())
+        }
         None => "no other contender was ranked".to_owned(),
     }
 }

@@ -18,7 +18,9 @@ pub const ONE_THREAD: &str =
 /// What the hits on a log assume, for a cache that comes with no module.
 pub fn conditions(log: &Log) -> Vec<String> {
     let expiry = "The hit ratio assumes that entries expire, so store an expiry time with each value and check it. The measured times do not include that check.";
-    let limit = log.max_size.map(|size| format!("The hit ratio assumes that you store no object over {}.", bytes(size as f64)));
+    let limit = log.max_size.map(|size| {
+        format!("The hit ratio assumes that you store no object over {}.", bytes(size as f64))
+    });
     log.has_expiry.then(|| expiry.to_owned()).into_iter().chain(limit).collect()
 }
 
@@ -51,7 +53,10 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
         [] => format!("to ship {winner}"),
         others => format!("a tie between {winner} and {}", others.join(" and ")),
     };
-    format!(" The verdict that was stored with it is {verdict}. Two copies of one cache differed by {:.1}% in that run.", 100.0 * noise_floor)
+    format!(
+        " The verdict that was stored with it is {verdict}. Two copies of one cache differed by {:.1}% in that run.",
+        100.0 * noise_floor
+    )
 }
 
 pub fn no_pause(name: &str, hunted: Hunted<'_>) -> Option<String> {
@@ -64,9 +69,9 @@ pub fn no_pause(name: &str, hunted: Hunted<'_>) -> Option<String> {
 pub fn cliff(name: &str, hunted: Hunted<'_>) -> Option<String> {
     let Some(cliff) = hunted.cliff else {
         let more = format!("`grimoire hunt --impl {name}` searches for longer");
-        return hunted
-            .is_cut_short
-            .then(|| format!("The search for slow calls, pauses and leaks ran out of time; {more}."));
+        return hunted.is_cut_short.then(|| {
+            format!("The search for slow calls, pauses and leaks ran out of time; {more}.")
+        });
     };
     let instead = match hunted.best_without {
         Some(clean) => format!(
