@@ -8,10 +8,11 @@ use grimoire_trace::Progress;
 use super::cell::{CellPlan, Sampler};
 use super::heat::CutOff;
 use crate::entrant::Entrant;
-use crate::results::{Cell, Described, Goal, Race, RaceName, Run};
+use crate::results::{Cell, Described, Goal, Race, RaceName, Run, Skip};
 
-/// Fewer instances give intervals too wide to be of use.
-const LEAST_INSTANCES: usize = 3;
+/// Every cell gets two instances, which is the fewest that show its noise. A cell gets a third too,
+/// unless the first two took this long and the verdict does not depend on that cell.
+const COSTLY_CELL: Duration = Duration::from_secs(1);
 const MOST_INSTANCES: usize = 48;
 
 /// How a race is measured.
@@ -20,7 +21,7 @@ pub struct Settings<'a> {
     pub seed: u64,
     pub goal: Goal,
     pub cut_off: CutOff,
-    /// After this long, no cell gets more than the least number of instances.
+    /// After this long, no cell gets more than three instances.
     pub time: Duration,
     /// Returns the indices of the cells that need more samples.
     pub unsettled: fn(&Race, Goal) -> Vec<usize>,
@@ -81,8 +82,14 @@ impl<T: Sync> Runner<T> {
     /// went wrong.
     pub fn run(mut self, settings: Settings<'_>) -> Result<Race, String> {
         let start = Instant::now();
-        for _ in 0..LEAST_INSTANCES {
-            (0..self.samplers.len()).try_for_each(|at| self.sample(at, settings.progress))?;
+        for at in (0..2).flat_map(|_| 0..self.samplers.len()).collect::<Vec<_>>() {
+            self.sample(at, settings)?;
+        }
+        let unsettled = (settings.unsettled)(&self.race, settings.goal);
+        for at in 0..self.samplers.len() {
+            if self.samplers[at].spent < COSTLY_CELL || unsettled.contains(&at) {
+                self.sample(at, settings)?;
+            }
         }
         // The time that a cell may have had, and still get another sample in this sweep.
         let mut share = Duration::from_millis(50);
@@ -99,19 +106,33 @@ impl<T: Sync> Runner<T> {
             share = share.max(least.mul_f64(1.5));
             for at in wanting {
                 if self.samplers[at].spent <= share && start.elapsed() < settings.time {
-                    self.sample(at, settings.progress)?;
+                    self.sample(at, settings)?;
                 }
             }
         }
     }
 
-    fn sample(&mut self, at: usize, progress: Progress<'_>) -> Result<(), String> {
+    fn sample(&mut self, at: usize, settings: Settings<'_>) -> Result<(), String> {
+        if matches!(settings.cut_off, CutOff::AfterSlowCalls(_)) {
+            self.skip_the_too_slow(at);
+        }
         let (cell, sampler) = (&mut self.race.cells[at], &mut self.samplers[at]);
         let (place, start) = (cell.place(), Instant::now());
-        progress(&format!("{place}, instance {}", cell.instances() + 1));
+        (settings.progress)(&format!("{place}, instance {}", cell.instances() + 1));
         let outcome = catching_panics(|| sampler.sample(cell));
         sampler.spent += start.elapsed();
         let outcome = outcome.map_err(|how| format!("a contender panicked on {place}: {how}"))?;
         outcome.map_err(|disagreement| format!("on {place}, {disagreement}"))
+    }
+
+    /// A contender whose calls were too slow at one capacity is not tried at the next larger one.
+    fn skip_the_too_slow(&mut self, at: usize) {
+        let [.., smaller, cell] = &mut self.race.cells[..=at] else { return };
+        let is_same_workload = smaller.workload == cell.workload;
+        for (before, run) in smaller.runs.iter().zip(&mut cell.runs) {
+            if is_same_workload && before.skipped.is_some() && run.ns_per_call.is_empty() {
+                run.skipped.get_or_insert(Skip::TooSlow);
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Builds the report's tables: the ranking, the published crates, the planted faults and the raw figures.
 
 use grimoire_check::internals::{Catches, FaultTable};
-use grimoire_common::words::{count, plural};
+use grimoire_common::words::count;
 use indexmap::IndexMap;
 
 use super::grid::Grid;
@@ -21,9 +21,7 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
         let (name, (won, unclear)) =
             (standing.name.to_owned(), ranking.won_and_unclear(standing.name));
         let (worst, cell) = match standing.worst {
-            _ if standing.skipped > 0 => {
-                ("–".to_owned(), format!("too slow in {}", plural(standing.skipped, "cell")))
-            }
+            _ if standing.skipped > 0 => ("–".to_owned(), unfinished(ranking, standing.name)),
             Some((1.0, _)) => (times(1.0), "best in all".to_owned()),
             Some((factor, cell)) => (times(factor), cell.place()),
             None => Default::default(),
@@ -45,6 +43,19 @@ pub fn standings(ranking: &Ranking<'_>) -> Grid {
         &against,
     ];
     Grid::new(header, rows)
+}
+
+/// Why a contender has no figure in some cells. Runs of earlier releases skipped cells without a try.
+fn unfinished(ranking: &Ranking<'_>, name: &str) -> String {
+    let capacities = |skip| {
+        let cells = ranking.ratios.race.cells.iter();
+        let skipped = cells.filter(move |it| it.run_of(name).is_some_and(|it| it.skipped == skip));
+        skipped.map(|cell| cell.capacity)
+    };
+    match (capacities(Some(Skip::CutOff)).min(), capacities(Some(Skip::TooSlow)).min()) {
+        (Some(capacity), _) => format!("too slow, first at capacity {}", count(capacity)),
+        (_, capacity) => format!("not run from capacity {}", count(capacity.unwrap_or(0))),
+    }
 }
 
 /// Each plain crate's time over the winner's, on the work that the crates can do: first

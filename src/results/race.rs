@@ -124,7 +124,7 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skip {
-    /// Not tried at this capacity. Only stored runs of earlier releases have this.
+    /// Not tried, since it was too slow at a smaller capacity.
     TooSlow,
     /// Tried, and stopped because it was far slower than the others.
     CutOff,

@@ -4,7 +4,7 @@ use grimoire_common::words::plural;
 use indexmap::IndexMap;
 use strum::VariantArray;
 
-use crate::results::{CUT_OFF_FACTOR, Cell, Goal, Race, Results, Run, Skip};
+use crate::results::{CUT_OFF_FACTOR, Cell, Goal, Race, Results, Run};
 
 /// The same cell in the old run and in the new.
 pub(super) type Pair<'a> = (&'a Cell, &'a Cell);
@@ -84,5 +84,5 @@ pub(super) fn was_cut_off_by_chance((old, new): &Pair<'_>, contender: &str) -> b
     let far_behind = times.fold(f64::INFINITY, f64::min) * CUT_OFF_FACTOR / 2.0;
     let time = old.run_of(contender).and_then(|run| Goal::Throughput.figure(run));
     time.is_some_and(|time| time >= far_behind)
-        && new.run_of(contender).is_some_and(|run| run.skipped == Some(Skip::CutOff))
+        && new.run_of(contender).is_some_and(|run| run.skipped.is_some())
 }
