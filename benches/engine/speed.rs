@@ -97,7 +97,7 @@ impl<K> Feed<Access<K>> for Rekeyed<K> {
 
 /// Times all the caches in `field`. The first cache is timed twice, to measure the noise. Each cache's
 /// capacity is `per_entry` times the workload's capacity in entries.
-fn cache<K: Clone + Sync + 'static>(
+fn cache<K: Clone + Send + Sync + 'static>(
     field: Vec<Entrant<Access<K>>>,
     per_entry: u64,
     access: fn(&str) -> Access<K>,

@@ -1,6 +1,7 @@
 //! Times the Grimoires on workloads, with the published LRU crates beside them where those can run.
 
 use grimoire_check::internals::Call;
+use grimoire_common::threads::on_all_cores;
 
 use super::cell::CellPlan;
 use super::feed::Feed;
@@ -77,25 +78,25 @@ pub fn run(
     let described = workloads.iter().map(|(described, _)| described.clone()).collect();
     let mut runner = Runner::new(RaceName::Grimoires, &ranked, twin.unwrap_or(0), described);
 
-    for (Described { name, .. }, workload) in workloads {
-        for &capacity in capacities {
-            let is_one_power = workload.is_plain_lru(capacity);
-            let others = alternatives.iter().filter_map(|it| entrant(it, is_one_power));
-            let field = ranked.iter().cloned().chain(others).collect();
-
-            let schedule =
-                schedule(workload.warm_up_steps(capacity), workload.pass(), capacity, settings);
-            let mut stream = workload.stream(capacity, settings.seed);
-            stream.shares(schedule.warm_up);
-            let shares = stream.shares(schedule.profile);
-            let (source, seed) = (workload.clone(), settings.seed);
-            let feed = Box::new(move |instance| -> Box<dyn Feed<Call>> {
-                Box::new(source.stream(capacity, seed.wrapping_add(instance)))
-            });
-            let plan = CellPlan { field, schedule, feed, entries: stream.most_held() };
-
-            runner.add(name, capacity as u64, plan).shares = Some(shares);
-        }
+    let seed = settings.seed;
+    let cells = workloads.iter().flat_map(|it| capacities.iter().map(move |&size| (it, size)));
+    let cells = on_all_cores(&Vec::from_iter(cells), |&((described, workload), capacity)| {
+        let (warm_up, mut stream) =
+            (workload.warm_up_steps(capacity), workload.stream(capacity, seed));
+        let schedule = schedule(warm_up, workload.pass(), capacity, settings);
+        stream.shares(warm_up);
+        let shares = stream.shares(schedule.profile);
+        (&described.name, workload, capacity, schedule, shares, stream.most_held())
+    });
+    for (name, workload, capacity, schedule, shares, entries) in cells {
+        let is_one_power = workload.is_plain_lru(capacity);
+        let others = alternatives.iter().filter_map(|it| entrant(it, is_one_power));
+        let (field, source) = (ranked.iter().cloned().chain(others).collect(), workload.clone());
+        let feed = Box::new(move |instance| -> Box<dyn Feed<Call>> {
+            Box::new(source.stream(capacity, seed.wrapping_add(instance)))
+        });
+        let plan = CellPlan { field, schedule, feed, entries };
+        runner.add(name, capacity as u64, plan).shares = Some(shares);
     }
     let race = runner.run(settings)?;
     let was_timed = race.cells.iter().flat_map(|cell| &cell.runs).any(|run| run.skipped.is_none());

@@ -38,7 +38,7 @@ pub struct Sampler<T> {
     pub spent: Duration,
 }
 
-impl<T: Sync> Sampler<T> {
+impl<T: Send + Sync> Sampler<T> {
     pub fn new(plan: CellPlan<T>, original: usize) -> Self {
         let samples = (0..=plan.field.len()).map(|_| Vec::new()).collect();
         Self { plan, original, samples, heats: 0, spent: Duration::ZERO }

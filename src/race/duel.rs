@@ -1,7 +1,7 @@
 //! Times the duel's two searches against each other, by the same method as the caches.
 
 use std::hint::black_box;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use grimoire_duel::Fighter;
@@ -40,7 +40,7 @@ pub fn run(settings: Settings<'_>) -> Result<Race, String> {
             cut_off: CutOff::AfterTotal(Duration::MAX),
             threads: None,
         };
-        let bosses: Rc<[_]> = bosses(shop, settings.seed).take(7 * round).collect();
+        let bosses: Arc<[_]> = bosses(shop, settings.seed).take(7 * round).collect();
         let feed = Box::new(move |_| -> Box<dyn Feed<_>> { Box::new(Cycle::new(&bosses)) });
 
         let about = "Both answers for a new boss, from a shop that is already prepared.";

@@ -1,9 +1,9 @@
 //! The sources of the calls or requests on which entrants are timed.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// An endless supply of work.
-pub trait Feed<T> {
+pub trait Feed<T>: Send {
     fn next_batch(&mut self, steps: usize) -> Vec<T>;
 
     /// Whether an item's time counts as that of a call.
@@ -14,17 +14,17 @@ pub trait Feed<T> {
 
 /// A feed of the same items again and again.
 pub struct Cycle<T> {
-    items: Rc<[T]>,
+    items: Arc<[T]>,
     played: usize,
 }
 
 impl<T> Cycle<T> {
-    pub fn new(items: &Rc<[T]>) -> Self {
-        Self { items: Rc::clone(items), played: 0 }
+    pub fn new(items: &Arc<[T]>) -> Self {
+        Self { items: Arc::clone(items), played: 0 }
     }
 }
 
-impl<T: Clone> Feed<T> for Cycle<T> {
+impl<T: Clone + Send + Sync> Feed<T> for Cycle<T> {
     fn next_batch(&mut self, steps: usize) -> Vec<T> {
         self.played += steps;
         (self.played - steps..self.played)

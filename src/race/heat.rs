@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use grimoire_common::threads::side_by_side;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
@@ -62,7 +63,7 @@ pub enum Finish {
 
 /// Returns how each participant finished. `seed` decides the order in which the instances are made, and in
 /// which they get each batch. The error names two entrants that disagreed.
-pub fn heat<T: Sync>(
+pub fn heat<T: Send + Sync>(
     field: &[Participant<'_, T>],
     capacity: usize,
     schedule: Schedule,
@@ -81,8 +82,14 @@ pub fn heat<T: Sync>(
     let mut batch_steps = FIRST_BATCH_STEPS;
     for (stage, mut steps) in schedule.stages() {
         while steps > 0 {
-            let batches: Vec<_> =
-                feeds.iter_mut().map(|feed| feed.next_batch(steps.min(batch_steps))).collect();
+            let next = |feed: &mut Box<dyn Feed<T>>| feed.next_batch(steps.min(batch_steps));
+            let batches = match stage {
+                // A batch that another core wrote is slower to read, which only a warm-up can afford.
+                Stage::WarmUp | Stage::WatchedWarmUp => {
+                    side_by_side(Vec::from_iter(&mut *feeds), next)
+                }
+                Stage::Profile | Stage::Round => feeds.iter_mut().map(next).collect(),
+            };
             running.shuffle(&mut rng);
 
             // For each feed, the first checksum and who gave it.

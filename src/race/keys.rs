@@ -1,7 +1,6 @@
 //! Times plain key-value caches on the keys of a log or of a generated workload.
 
 use std::hash::BuildHasher;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
@@ -26,7 +25,7 @@ const FEW_THREADS: usize = 8;
 
 /// Each instance gets the keys in another disguise, which to a hash table is as good as another
 /// hasher's seed, and works for a cache whose hasher is not ours to seed.
-trait Key: Clone + Sync + 'static {
+trait Key: Clone + Send + Sync + 'static {
     /// Different keys stay different, and as alike as they were.
     fn disguised(&self, seed: u64) -> Self;
 }
@@ -126,7 +125,7 @@ fn race<K: Key>(
                 let round = SHARED_ROUND_STEPS.next_multiple_of(accesses.len());
                 schedule = Schedule { round, threads, ..schedule };
             }
-            let (accesses, seed) = (Rc::clone(&accesses), settings.seed);
+            let (accesses, seed) = (Arc::clone(&accesses), settings.seed);
             let feed = Box::new(move |instance| -> Box<dyn Feed<_>> {
                 Box::new(Cycle::new(&disguised(&accesses, seed.wrapping_add(instance))))
             });
@@ -139,7 +138,7 @@ fn race<K: Key>(
 }
 
 /// Every kind of write is timed as a plain one.
-fn accesses<K>(cell: &ReplayedCell, key_of: impl Fn(&CompactString) -> K) -> Rc<[Access<K>]> {
+fn accesses<K>(cell: &ReplayedCell, key_of: impl Fn(&CompactString) -> K) -> Arc<[Access<K>]> {
     let ReplayedCell { timed, point, .. } = cell;
     let access = |Event { op, key, size, fills, .. }: Event| {
         let fits = size.zip(timed.max_size).is_none_or(|(size, most)| size <= most);
@@ -155,7 +154,7 @@ fn accesses<K>(cell: &ReplayedCell, key_of: impl Fn(&CompactString) -> K) -> Rc<
     timed.trace.events().map(access).collect()
 }
 
-fn disguised<K: Key>(accesses: &[Access<K>], seed: u64) -> Rc<[Access<K>]> {
+fn disguised<K: Key>(accesses: &[Access<K>], seed: u64) -> Arc<[Access<K>]> {
     let each =
         |it: &Access<K>| Access { kind: it.kind, key: it.key.disguised(seed), size: it.size };
     accesses.iter().map(each).collect()

@@ -36,7 +36,7 @@ pub struct Runner<T> {
     samplers: Vec<Sampler<T>>,
 }
 
-impl<T: Sync> Runner<T> {
+impl<T: Send + Sync> Runner<T> {
     pub fn new(
         name: RaceName,
         ranked: &[Entrant<T>],
