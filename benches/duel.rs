@@ -1,8 +1,12 @@
-//! `cargo bench`: the duel's searches, charted across shop sizes in loadouts.
+//! `cargo bench`: times the duel's searches on shops of several sizes, counted in possible loadouts.
+
+use std::time::Duration;
 
 use criterion::BenchmarkId;
 use grimoire_duel::{Frontier, Search};
-use grimoire_lab::internals::{SEARCHES, bosses, criterion, group, random_shop, shops, solve_each};
+use grimoire_lab::internals::{
+    SEARCHES, bosses, criterion, group, has_filter, random_shop, shops, solve_each,
+};
 
 const SEED: u64 = 1;
 
@@ -32,8 +36,13 @@ fn main() {
     }
     chart.finish();
 
-    // 100 items of each kind, stats up to 50 and 4 ring slots: 41 billion loadouts.
+    if !has_filter(&Vec::from_iter(std::env::args().skip(1))) {
+        return criterion.final_summary();
+    }
+    // This takes seconds, so only a filter runs it. With 100 items of each kind, stats up to 50
+    // and 4 ring slots, the shop has 41 billion loadouts.
     let mut chart = group(&mut criterion, "duel_large_shop");
+    chart.measurement_time(Duration::from_secs(10));
     for (prices, noise) in [("loose prices", 500), ("prices set by the stats", 0)] {
         let shop = random_shop(100, 50, 4, noise, SEED);
         let boss: Vec<_> = bosses(&shop, SEED).take(1).collect();

@@ -1,7 +1,7 @@
 //! What this project's own benchmarks and fuzz targets use of the lab. It may change in any release.
 
 #[cfg(feature = "bench")]
-pub use crate::bench::{criterion, group};
+pub use crate::bench::{criterion, group, has_filter};
 pub use crate::caches::adapter::{BySize, Key, Keyed};
 pub use crate::caches::{Entry, Origin, built_in};
 pub use crate::caches::{clru::Clru, hashlink::Hashlink, lru::Lru, quick_cache::QuickCache};

@@ -29,10 +29,10 @@ use crate::workload::{Recipe, Stream, Workload};
 const SEED: u64 = 1;
 const BATCH_STEPS: usize = 1 << 16;
 /// An iteration makes at most this many calls, so that criterion's samples fit in their time.
-const MOST_CALLS: usize = 1024;
+const MOST_CALLS: usize = 128;
 /// What runs when no filter is given. A filter chooses among all workloads and capacities.
 const DEFAULT_RECIPES: [Recipe; 4] = [Recipe::Hits, Recipe::Zipf, Recipe::Churn, Recipe::Mixed];
-const DEFAULT_CAPACITIES: [usize; 5] = [4, 64, 1024, 16_384, 200_000];
+const DEFAULT_CAPACITIES: [usize; 5] = [4, 64, 1024, 6000, 50_000];
 
 /// The body of a criterion benchmark's `main`. It times these contenders across capacities, beside our
 /// caches and the published crates. It ends with a table of throughput, and writes a page with a chart
@@ -103,7 +103,7 @@ fn bench(guests: &[Entry]) -> Result<()> {
 
 /// Whether criterion's arguments hold a filter, or ask for the list that a filter chooses from.
 /// Criterion does not tell.
-fn has_filter(arguments: &[String]) -> bool {
+pub fn has_filter(arguments: &[String]) -> bool {
     const TAKE_NO_VALUE: &str = "--bench --test --exact --quick --quiet --verbose -v --noplot -n \
         --discard-baseline --ignored --include-ignored --nocapture --show-output";
     let takes_a_value = |flag: &str| {
@@ -121,8 +121,8 @@ pub fn criterion() -> Criterion {
         .output_directory(&output_folder())
         .sample_size(10)
         .nresamples(2000)
-        .warm_up_time(Duration::from_millis(60))
-        .measurement_time(Duration::from_millis(250))
+        .warm_up_time(Duration::from_millis(40))
+        .measurement_time(Duration::from_millis(200))
         .configure_from_args()
 }
 

@@ -13,7 +13,7 @@ use crate::race::SLOWEST_CALL;
 use crate::report::grid::Grid;
 use crate::report::page::whole;
 use crate::report::printable;
-use crate::report::units::figure;
+use crate::report::units::{figure, round_duration};
 use crate::results::Described;
 use crate::stats::geometric_mean;
 
@@ -100,7 +100,7 @@ fn page(measured: &[Measured], folder: &Path) -> String {
         p {
             "Higher is better. In each chart, the x axis is the capacity, and an “element” is one call. "
             "The tables are in million calls a second. A cache is not run at larger capacities once its calls take over "
-            (format!("{SLOWEST_CALL:?}")) "."
+            (round_duration(SLOWEST_CALL.as_nanos() as f64)) "."
         }
         @for one @ Measured { workload, .. } in measured {
             @let chart = format!("{}/report/lines_throughput.svg", workload.name);

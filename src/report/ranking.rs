@@ -25,6 +25,9 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     let (mut reasons, mut caveats) = (vec![headline::margin(ranking)], caveats::all(case));
     let mut warnings = Vec::from_iter(words::cliff(best, case.hunted));
     if !is_aside {
+        if results.provenance.stops_when_settled && ranking.won_and_unclear(best).1 > 0 {
+            reasons.push("This run stopped once the winner was clear; --thorough takes more samples of each cell.".to_owned());
+        }
         reasons.push(words::ONE_THREAD.to_owned());
         warnings.extend(words::about_the_run(results));
         caveats.splice(..0, words::about_the_log(results));
@@ -44,7 +47,7 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     }
     let label = results.goal.label();
     blocks.extend([
-        Block::Caption(format!("In every table, lower is better. Each ratio is the row's {label} over another's. The score compares a contender with the best in each cell, so 1.00 would be best everywhere.")),
+        Block::Caption(format!("In every table, a ratio above 1 means that the row has a higher {label}, which is worse. The score compares a contender with the best in each cell, so 1.00 would be best everywhere.")),
         Block::Table(tables::standings(ranking)),
     ]);
     blocks.extend(tables::alternatives(race, ranking).map(Block::Table));

@@ -192,9 +192,9 @@ impl Results {
 impl Goal {
     pub fn label(self) -> &'static str {
         match self {
-            Self::Throughput => "time for each call",
+            Self::Throughput => "time per call",
             Self::Latency => "p99.9 latency",
-            Self::Memory => "memory for each entry",
+            Self::Memory => "memory per entry",
         }
     }
 }

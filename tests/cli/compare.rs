@@ -104,7 +104,7 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
         }
     });
     for (new, failure) in [
-        (in_cells(|cell| keep(cell, |name| name != "slab")), "each call of slab in 73 cells"),
+        (in_cells(|cell| keep(cell, |name| name != "slab")), "per call of slab in 73 cells"),
         (
             in_cells(|cell| {
                 keep(cell, |name| {
@@ -114,7 +114,7 @@ fn compare_passes_nothing_that_it_did_not_look_at() {
             "cannot be compared in 73 cells",
         ),
         (in_cells(|cell| cell["runs"][2]["latency"] = Value::Null), "p99.9 latency of slab"),
-        (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "each entry of slab"),
+        (in_cells(|cell| cell["runs"][2]["memory"] = Value::Null), "per entry of slab"),
         (REFERENCE.replace("\"p999_ns\":", "\"p999_ns\":0,\"was\":"), "p99.9 latency of linear"),
         (edited(|results| results["checks"][2]["passed"] = Value::Null), "the check of slab"),
         (

@@ -1,7 +1,8 @@
-//! A fuzzer's bytes as a script: three for each step. The first two also choose the cache.
+//! Decodes a fuzzer's bytes into a script. Every three bytes are one step, and the first two bytes also
+//! choose the capacity and how the cache starts.
 //!
-//! A step is a move, a key and an argument. It makes one call or a bulk of them, and means the
-//! same wherever it stands, so a small mutation makes a small change.
+//! A step is a move, a key and an argument. It makes one call or many, and means the same wherever it
+//! stands, so a small mutation of the input makes a small change to the script.
 
 use crate::judge::mode::{Mode, View};
 use crate::models::model::Model;
@@ -17,9 +18,9 @@ const CHARGES: [u64; 8] = [2, 1, 1, 3, 1 << 32, 1 << 20, (1 << 63) + 1, u64::MAX
 const WEIGHTS: [u32; 16] = [1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 8, 20, u32::MAX];
 /// From this byte on, keys come in pairs that are much alike.
 const FIRST_PAIRED: u8 = 176;
-/// One input in this many is long, and one in this many large.
-const LONG_ONE_IN: usize = 4093;
-const LARGE_ONE_IN: usize = 199;
+/// One input in this many is long, and one in this many large. Each kind then gets about a third of the time.
+const LONG_ONE_IN: usize = 1021;
+const LARGE_ONE_IN: usize = 37;
 /// With a second byte below this, the cache starts full.
 const STARTS_FULL_BELOW: u8 = 192;
 /// With a second byte that is a multiple of this, a cache that may hide lost room is overfilled.
@@ -51,7 +52,7 @@ impl Stretch {
         match checksum(input) {
             // Not a remainder of 0, which the empty input has.
             checksum if checksum % LONG_ONE_IN == 1000 => Self::LONG,
-            checksum if checksum % LARGE_ONE_IN == 100 => Self::LARGE,
+            checksum if checksum % LARGE_ONE_IN == 20 => Self::LARGE,
             _ => Self::USUAL,
         }
     }
