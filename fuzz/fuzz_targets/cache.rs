@@ -1,3 +1,5 @@
+//! `Cache` and `WeightedCache` must agree with a model on every method.
+
 #![no_main]
 
 #[path = "../../impls/grimoire/tests/model/caches/mod.rs"]

@@ -10,7 +10,7 @@ fn a_plain_script_is_played_and_checked_by_plain_caches_only() {
     has(&folder.run("run --impl lru s", 0).out, "6\n6\n[2]\n");
     folder.refuses("run --impl slab s", "line 2: `put 1 5` is for a plain cache");
     folder.refuses("check --impl slab --script s", "is for a plain cache");
-    folder.refuses("pick --script s", "scripts of Grimoires only");
+    folder.refuses("pick --script s", "takes only a Grimoire's calls");
     let output = folder.run("check --script s", 0).out;
     assert!(output.contains("WeightedCache passed") && !output.contains("slab"), "{output}");
 }

@@ -13,7 +13,7 @@ fn every_implementation_plays_a_script() {
         let out = folder.run(&format!("run {choice} s"), 0).out;
         assert_eq!(out, "true\ntrue\n[\"ward\"]\n1\n0\n-1\n");
     }
-    folder.refuses("run --impl nope s", "there are linear, btree, slab, tournament");
+    folder.refuses("run --impl nope s", "the names are linear, btree, slab, tournament");
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn what_cannot_be_raced_on_threads_is_refused_with_the_cause() {
     folder.refuses("pick --threads 0", "a whole number from 1");
     folder.refuses("pick --threads 1 --workload bound", "needs a Grimoire");
     folder.refuses("pick --threads 1 --impl lru", "lru is for one thread");
-    folder.refuses("pick --threads 1 --capacity 9000000", "add up to");
+    folder.refuses("pick --threads 1 --capacity 9000000", "the sum of the capacities");
     folder.refuses("check --impl lru --only-threads", "a cache that threads share");
     folder.refuses("check --impl lru --script s", "a cache that threads share");
     folder.refuses("run --impl moka s", "line 2: `run` has one thread");

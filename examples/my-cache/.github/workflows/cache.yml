@@ -31,6 +31,6 @@ jobs:
       - name: Benchmark both on this machine, and compare
         shell: bash # with pipefail
         run: |
-          target/lab-before pick --out target/before
-          target/lab-after pick --out target/after
+          target/lab-before pick --thorough --out target/before
+          target/lab-after pick --thorough --out target/after
           target/lab-after compare target/before target/after --markdown | tee -a "$GITHUB_STEP_SUMMARY"
