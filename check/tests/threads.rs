@@ -194,12 +194,20 @@ impl<const IS: u8> SharedCache for Toy<IS> {
     }
 }
 
+/// Every check must find the bug. A race can break several rules, so a few checks may be needed to
+/// see the finding that holds `part`.
 #[track_caller]
 fn is_found<const IS: u8>(part: &str) -> String {
-    let plan = Plan::new().calls(20_000_000).shrink_time(Duration::from_millis(500));
-    let text = plan.check_shared::<Toy<IS>>().unwrap_err().to_string();
-    assert!(text.contains(part) && text.contains("failed again in"), "{text}");
-    text
+    let mut others = String::new();
+    for seed in 1..=3 {
+        let plan = Plan::new().seed(seed).calls(20_000_000).shrink_time(Duration::from_millis(500));
+        let text = plan.check_shared::<Toy<IS>>().unwrap_err().to_string();
+        if text.contains(part) && text.contains("failed again in") {
+            return text;
+        }
+        others += &text;
+    }
+    panic!("{others}")
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub type Prepare = fn(&Shop) -> Result<Box<dyn Search>, Error>;
 pub const SEARCHES: [(&str, &str, Prepare); 2] = [
     (
         "exhaustive",
-        "tries every loadout, and computes each fight's outcome by a formula",
+        "tries every set of equipment, and computes each fight's outcome by a formula",
         boxed::<Exhaustive>,
     ),
     ("frontier", "tries only the loadouts that can be the answer for some boss", boxed::<Frontier>),

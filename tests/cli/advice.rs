@@ -102,7 +102,10 @@ fn a_budget_in_bytes_races_the_caches_that_take_weights() {
     assert_eq!(served["GdsfCache"]["hits"][0], replayed[0]["contender_hits"]["GdsfCache"]);
     assert_eq!(results["verdict"]["pardons"], json!([{ "contender": "clru", "call": "resize" }]));
     has(&folder.read("summary.md"), "Do not call resize on clru");
-    has(&folder.read("index.html"), "clru fails with resize, a call that none of the timed workloads makes.");
+    has(
+        &folder.read("index.html"),
+        "clru fails with resize, a call that none of the timed workloads makes.",
+    );
 }
 
 #[test]

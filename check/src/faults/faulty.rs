@@ -1,4 +1,4 @@
-//! The Grimoire that carries the planted faults. It is correct except for the lines that name a fault.
+//! A Grimoire with deliberate bugs, for testing the checker. Each bug is switched on by naming a `Fault`.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -1,4 +1,5 @@
-//! Implements `via`: chooses among an adapter's equivalent methods, at random or as the script says.
+//! Implements the function `via`, which an adapter calls to choose among its cache's equivalent methods.
+//! The choice is random, or the one that the script names.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
