@@ -67,7 +67,8 @@ fn bench(guests: &[Entry]) -> Result<()> {
             bail!("{} is WRONG, so it is not timed. {finding}", guest.name());
         }
     }
-    let is_filtered = has_filter(&Vec::from_iter(std::env::args().skip(1)));
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let is_filtered = has_filter(&arguments);
     let capacities: &[usize] = if is_filtered { &CAPACITIES } else { &DEFAULT_CAPACITIES };
     let recipes = if is_filtered { Recipe::VARIANTS } else { &DEFAULT_RECIPES };
     let has_grimoires = guests.is_empty() || guests.iter().any(Entry::plays_workloads);
@@ -98,7 +99,13 @@ fn bench(guests: &[Entry]) -> Result<()> {
     }
     criterion.final_summary();
     measured.retain(|it| !it.timings.is_empty());
-    if measured.is_empty() { Ok(()) } else { summary::publish(&measured, &output_folder()) }
+    // Without `--bench`, or with `--test`, criterion runs each benchmark once and measures nothing.
+    let has = |flag| arguments.iter().any(|it| it == flag);
+    if measured.is_empty() || !has("--bench") || has("--test") {
+        Ok(())
+    } else {
+        summary::publish(&measured, &output_folder())
+    }
 }
 
 /// Whether criterion's arguments hold a filter, or ask for the list that a filter chooses from.
@@ -212,9 +219,9 @@ impl<T> Run<T> {
     }
 
     /// Criterion's own estimate: the mean of its samples. They come after the warm-up, and are all of
-    /// one size. `None` if criterion took no samples.
+    /// one size. With `--quick` the sizes differ, and this is the last and largest sample.
     fn mean_call(&self) -> Option<f64> {
-        let samples = self.samples.chunk_by(|a, b| a.0 == b.0).last().filter(|it| it.len() > 1)?;
+        let samples = self.samples.chunk_by(|a, b| a.0 == b.0).last()?;
         Some(samples.iter().map(|it| it.1).sum::<f64>() / samples.len() as f64)
     }
 }

@@ -99,6 +99,6 @@ pub fn run(
         runner.add(name, capacity as u64, plan).shares = Some(shares);
     }
     let race = runner.run(settings)?;
-    let was_timed = race.cells.iter().flat_map(|cell| &cell.runs).any(|run| run.skipped.is_none());
+    let was_timed = race.cells.iter().any(|cell| !cell.is_abandoned());
     was_timed.then_some(race).ok_or("every contender is too slow at these capacities".to_owned())
 }

@@ -48,7 +48,9 @@ impl<T: Send + Sync> Sampler<T> {
     pub fn sample(&mut self, cell: &mut Cell) -> Result<(), String> {
         let CellPlan { field, schedule, feed, entries } = &self.plan;
         let capacity = usize::try_from(cell.capacity).unwrap_or(usize::MAX);
-        cell.twin.skipped = cell.twin.skipped.or(cell.runs[self.original].skipped);
+        if let skipped @ Some(_) = cell.runs[self.original].skipped {
+            cell.twin = Run { skipped, ..Run::new(&cell.twin.contender) };
+        }
 
         let twin = Participant { entrant: &field[self.original], feed: 1, is_ranked: false };
         let ranked = cell.runs.len();

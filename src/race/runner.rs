@@ -98,7 +98,9 @@ impl<T: Send + Sync> Runner<T> {
             wanting.retain(|&at| {
                 let instances = self.race.cells[at].instances();
                 let one_more = self.samplers[at].spent / instances.max(1) as u32;
-                instances < MOST_INSTANCES && start.elapsed() + one_more <= settings.time
+                !self.race.cells[at].is_abandoned()
+                    && instances < MOST_INSTANCES
+                    && start.elapsed() + one_more <= settings.time
             });
             let Some(least) = wanting.iter().map(|&at| self.samplers[at].spent).min() else {
                 return Ok(self.race);
@@ -117,6 +119,9 @@ impl<T: Send + Sync> Runner<T> {
             self.skip_the_too_slow(at);
         }
         let (cell, sampler) = (&mut self.race.cells[at], &mut self.samplers[at]);
+        if cell.is_abandoned() {
+            return Ok(());
+        }
         let (place, start) = (cell.place(), Instant::now());
         (settings.progress)(&format!("{place}, instance {}", cell.instances() + 1));
         let outcome = catching_panics(|| sampler.sample(cell));

@@ -24,6 +24,7 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     };
     let (mut reasons, mut caveats) = (vec![headline::margin(ranking)], caveats::all(case));
     let mut warnings = Vec::from_iter(words::cliff(best, case.hunted));
+    warnings.extend(words::abandoned_cells(race));
     if !is_aside {
         if results.provenance.stops_when_settled && ranking.won_and_unclear(best).1 > 0 {
             reasons.push("This run stopped once the winner was clear; --thorough takes more samples of each cell.".to_owned());
@@ -47,7 +48,7 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
     }
     let label = results.goal.label();
     blocks.extend([
-        Block::Caption(format!("In every table, a ratio above 1 means that the row has a higher {label}, which is worse. The score compares a contender with the best in each cell, so 1.00 would be best everywhere.")),
+        Block::Caption(format!("In every table, a ratio above 1 means that the row is worse. The score compares a contender's {label} with the best in each cell, so 1.00 would be best everywhere.")),
         Block::Table(tables::standings(ranking)),
     ]);
     blocks.extend(tables::alternatives(race, ranking).map(Block::Table));

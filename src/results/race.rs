@@ -162,6 +162,11 @@ impl Cell {
         self.runs.iter_mut().chain(&mut self.alternatives).chain([&mut self.twin])
     }
 
+    /// Whether every ranked contender was too slow here.
+    pub fn is_abandoned(&self) -> bool {
+        self.runs.iter().all(|run| run.skipped.is_some())
+    }
+
     pub fn instances(&self) -> usize {
         let rounds =
             self.runs.iter().chain(&self.alternatives).map(|run| run.ns_per_call.len()).max();

@@ -80,7 +80,8 @@ pub(super) fn some_cells<'a>(mut cells: impl Iterator<Item = &'a Cell>) -> Optio
 
 /// It was so far behind before that the same code is cut off in some runs and not in others.
 pub(super) fn was_cut_off_by_chance((old, new): &Pair<'_>, contender: &str) -> bool {
-    let times = old.runs.iter().filter_map(|run| Goal::Throughput.figure(run));
+    let times =
+        old.runs.iter().chain(&old.alternatives).filter_map(|run| Goal::Throughput.figure(run));
     let far_behind = times.fold(f64::INFINITY, f64::min) * CUT_OFF_FACTOR / 2.0;
     let time = old.run_of(contender).and_then(|run| Goal::Throughput.figure(run));
     time.is_some_and(|time| time >= far_behind)

@@ -55,6 +55,18 @@ fn bad_input_leaves_the_last_report_whole() {
     assert_eq!(folder.0.path().read_dir().unwrap().count(), 4);
 }
 
+#[test]
+fn a_contender_runs_until_it_is_measured_to_be_too_slow() {
+    let folder = Folder::new();
+    let pick = "pick --quick --impl linear --workload churn --capacity 4,20000,30000 --out r";
+    has(&folder.run(pick, 0).out, "fast enough to finish 2 cells, such as churn at 20,000.");
+    let results: Value = serde_json::from_str(&folder.read("r/results.json")).unwrap();
+    let skipped =
+        [0, 1, 2].map(|at| results["races"][0]["cells"][at]["runs"][0]["skipped"].as_str());
+    assert_eq!(skipped, [None, Some("cut_off"), Some("too_slow")]);
+    folder.run("report r", 0);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_run_that_isolates_its_scripts_times_nothing() {

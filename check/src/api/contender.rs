@@ -1,4 +1,4 @@
-//! An implementation under a name.
+//! A *contender* is a cache implementation with a name, ready to be checked and timed.
 
 use std::fmt;
 use std::sync::Arc;
@@ -35,13 +35,13 @@ pub struct Contender {
     #[doc(hidden)]
     pub start: Start,
     start_colliding: Option<Start>,
-    /// If it can be timed on the calls of a workload.
+    /// Runs a workload's calls for a benchmark. Only a Grimoire has this.
     #[doc(hidden)]
     pub on_calls: Option<StartPlay<Call>>,
-    /// If it can be timed on the keys of a log.
+    /// Runs requests for `u64` keys for a benchmark. Only a plain cache has this.
     #[doc(hidden)]
     pub on_numbers: Option<StartPlay<Access<u64>>>,
-    /// If that can be done on several threads.
+    /// Runs requests for `u64` keys on several threads. Only a cache that threads share has this.
     #[doc(hidden)]
     pub shared_on_numbers: Option<StartHandles<Access<u64>>>,
 }
@@ -52,14 +52,14 @@ impl Contender {
         Self::made_by(name, about, G::new)
     }
 
-    /// As [`new`](Self::new), for any cache.
+    /// Like [`new`](Self::new), but for an ordinary key-value cache.
     pub fn plain<C: PlainCache>(name: &str, about: &str) -> Self {
         let model = plain_model(C::POLICY, C::LEAST_CAPACITY, promises::<C>());
         let on_numbers = Some(plain::on_numbers::<C>());
         Self { on_numbers, ..Self::of::<C>(name, about, model, plain::start::<C>()) }
     }
 
-    /// As [`plain`](Self::plain), for a cache that threads share. It is checked on one thread and on
+    /// Like [`plain`](Self::plain), but for a cache that threads share. That cache is checked on one thread and on
     /// several, and takes part in `pick --threads`.
     pub fn shared<C: SharedCache>(name: &str, about: &str) -> Self {
         let mut contender = Self::plain::<C>(name, about);
@@ -82,8 +82,8 @@ impl Contender {
         }
     }
 
-    /// Names the same implementation with the [`Colliding`](crate::Colliding) hasher. The checks
-    /// then also play scripts in which every name has the same hash.
+    /// Adds the type of the same implementation with the [`Colliding`](crate::Colliding) hasher. The checks
+    /// then also run scripts in which every name has the same hash.
     ///
     /// ```
     /// use grimoire_cache::Slab;
@@ -96,7 +96,7 @@ impl Contender {
         self.with_colliding_made_by(G::new)
     }
 
-    /// The name that it was given.
+    /// The contender's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -120,8 +120,8 @@ impl Contender {
         Self { start_colliding: Some(grimoire::start(make)), ..self }
     }
 
-    /// Plays a script on contenders of one model. In the colliding view, those that have no such form
-    /// play in their ordinary one.
+    /// Runs a script on contenders that have the same model. If the script asks for colliding hashes, a
+    /// contender without such a type runs with its usual hasher.
     pub(crate) fn compare_all(
         contenders: &[Self],
         model: &Model,

@@ -1,4 +1,4 @@
-//! Replaces `crashes` where there is no `fork`. A crash then ends the program.
+//! Replaces `crashes` on systems without `fork`. On those systems, a crash in a cache ends the program.
 
 use super::choices::Choices;
 use super::mode::{Mode, Reach};

@@ -1,4 +1,4 @@
-//! Passes over the whole trace, after reading. They infer what no single line shows, such as order
+//! Passes over the whole trace, after reading. These passes infer what no single line shows, such as order
 //! and TTLs.
 
 pub(crate) mod expiry;

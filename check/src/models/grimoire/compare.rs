@@ -1,4 +1,4 @@
-//! Plays a script on Grimoires beside the oracle, and finds the first difference in answers or state.
+//! Runs a script on Grimoires and on their reference model, and finds the first difference in answers or state.
 
 use std::any::Any;
 use std::fmt::{Debug, Display};

@@ -1,4 +1,4 @@
-//! A Grimoire at play.
+//! Runs the calls of a script on a Grimoire, for a check or for a benchmark.
 
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
-//! The rules on two maps, with O(log n) calls.
+//! The *oracle* is the reference model of a Grimoire. It is built on two maps, and a call takes O(log n).
 //!
-//! It shares no code with the library, not even the test for a valid name. `Linear` is the rules
-//! as they read, and every check of `Linear` holds the two against each other.
+//! The oracle shares no code with the library, not even the test for a valid name. `Linear` follows the
+//! written rules literally, so every check of `Linear` also tests the oracle.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;

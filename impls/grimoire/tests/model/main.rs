@@ -1,5 +1,5 @@
 //! Compares `Cache` and `WeightedCache` with a reference model on seeded random inputs.
-//! `cargo fuzz run cache` runs the same comparison.
+//! `cargo fuzz run --features lab cache` runs the same comparison.
 
 mod caches;
 
