@@ -155,18 +155,25 @@ fn standing<'a>(name: &'a str, cells: &[CellRanking<'a>]) -> Option<Standing<'a>
 /// The cells in which more instances could change the verdict. Among plain caches, the verdict is for
 /// the last cell.
 pub fn cells_that_decide(race: &Race, goal: Goal) -> Vec<usize> {
-    let is_plain = matches!(race.name, RaceName::Keys | RaceName::Threads);
-    unsettled(race, goal, |at| is_plain && at + 1 == race.cells.len())
+    let (is_winner_open, mut open_cells) = what_is_open(race, goal);
+    match race.name {
+        RaceName::Keys | RaceName::Threads => {
+            open_cells.retain(|at| at + 1 == race.cells.len());
+            open_cells
+        }
+        _ => (0..race.cells.len()).filter(|_| is_winner_open).collect(),
+    }
 }
 
 /// The cells in which more instances could change anything that the report says.
 pub fn unsettled_cells(race: &Race, goal: Goal) -> Vec<usize> {
-    unsettled(race, goal, |_| true)
+    let (is_winner_open, open_cells) = what_is_open(race, goal);
+    if is_winner_open { (0..race.cells.len()).collect() } else { open_cells }
 }
 
-/// All cells while the overall winner is open. After that, the open cells among those that matter alone.
-fn unsettled(race: &Race, goal: Goal, matters_alone: impl Fn(usize) -> bool) -> Vec<usize> {
-    let Some(ranking) = Ranking::new(race, goal) else { return Vec::new() };
+/// Whether the overall winner is still in doubt, and which single cells want more instances.
+fn what_is_open(race: &Race, goal: Goal) -> (bool, Vec<usize>) {
+    let Some(ranking) = Ranking::new(race, goal) else { return (false, Vec::new()) };
     let is_close = |cells: &[&Cell], a, b, narrow| {
         let ratio = |risk| ranking.ratios.over(cells, a, b, risk);
         ratio(STOPPING_RISK).is_some_and(|ratio| !ratio.is_lead())
@@ -183,5 +190,5 @@ fn unsettled(race: &Race, goal: Goal, matters_alone: impl Fn(usize) -> bool) -> 
                 is_close(&[cell], next.name, first.name, NARROW_IN_CELL)
             })
     };
-    (0..all.len()).filter(|&at| is_open || (matters_alone(at) && wants_more(all[at]))).collect()
+    (is_open, (0..all.len()).filter(|&at| wants_more(all[at])).collect())
 }

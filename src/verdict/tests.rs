@@ -124,6 +124,18 @@ fn a_close_call_gets_more_instances_than_a_clear_one() {
     assert_eq!((instances(3.0), instances(1.0)), (WANTED_INSTANCES, 24));
 }
 
+#[test]
+fn a_default_run_goes_on_only_while_its_verdict_is_in_doubt() {
+    let deciding = |name, b| {
+        let race = Race { name, ..race(&[[100.0, b, 900.0, 105.0]; 2]) };
+        assert_eq!(unsettled_cells(&race, Goal::Throughput), [0, 1]);
+        cells_that_decide(&race, Goal::Throughput)
+    };
+    assert_eq!(deciding(RaceName::Grimoires, 200.0), [0; 0]);
+    assert_eq!(deciding(RaceName::Grimoires, 101.0), [0, 1]);
+    assert_eq!(deciding(RaceName::Keys, 101.0), [1]);
+}
+
 mod on_the_reference_run {
     use super::*;
     use crate::results::Results;
