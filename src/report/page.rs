@@ -3,7 +3,7 @@
 use grimoire_common::words::{count, plural};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::blocks::Section;
+use super::blocks::{Section, prose};
 use super::grid::Grid;
 use super::units::{duration, interval, times};
 use super::{cliffs, figures, tables};
@@ -77,7 +77,7 @@ fn evidence(results: &Results) -> Markup {
         details {
             summary { "What each check covered" }
             @for check in &results.checks { @if let Some(coverage) = &check.passed {
-                pre { (check.contender) "\n" (coverage.to_string()) }
+                pre { (check.contender) "\n" (prose(&coverage.to_string())) }
             } }
         }
         p.note {
