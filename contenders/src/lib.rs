@@ -22,8 +22,8 @@ pub fn grimoires() -> Vec<Contender> {
     vec![
         Contender::new::<Linear>("linear", "a vector that every call scans").adopted_as("grimoire_cache::Linear"),
         hashed!("btree", BTree, "a hash map and a B-tree index"),
-        hashed!("slab", Slab, "a slab with a linked list for each power"),
-        hashed!("tournament", Tournament, "dense entries, a list for one power and a tournament tree for the rest"),
+        hashed!("slab", Slab, "a slab with a linked list for each priority"),
+        hashed!("tournament", Tournament, "dense entries, with a list for the lowest priority and a tournament tree for the others"),
         Contender::new::<queue::Queue>("priority-queue", "a Grimoire on the priority-queue crate"),
     ]
 }

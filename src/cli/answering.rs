@@ -177,7 +177,7 @@ impl ReplayJob<'_> {
             };
             let memory = served.memory_bytes.unwrap_or(0).saturating_sub(unknown);
             answer.lead.push(format!(
-                "A {name} of that capacity uses up to {} of memory, {what}.",
+                "At that capacity, our LRU cache `{name}` uses up to {} of memory, {what}.",
                 bytes(memory as f64)
             ));
             answer.memory_bytes = Some(memory);

@@ -35,7 +35,7 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "A file named - is standard input.\n\nExit status:\n  0  All is well.\n  \
-    1  A cache has a bug, has become slower, has a slow call, pause or leak, or cannot reach the target hit ratio.\n  \
+    1  A cache has a bug, has become slower or cannot reach the target hit ratio, or `hunt` found a slow call, pause or leak.\n  \
     2  The input or usage is bad, or the timings are too noisy for `compare` to decide.";
 
 #[derive(Subcommand)]

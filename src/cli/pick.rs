@@ -44,7 +44,7 @@ pub(super) struct Pick {
     /// Measure on a script of calls to a Grimoire
     #[arg(long, value_name = "FILE", group = "work")]
     script: Option<PathBuf>,
-    /// Measure on these generated workloads [default: all but scan; for plain caches, hits, ninety, churn and
+    /// Measure on these generated workloads [default: all but scan; for key-value caches, hits, ninety, churn and
     /// zipf; with --threads, zipf]
     #[arg(
         long,
@@ -57,10 +57,10 @@ pub(super) struct Pick {
     workload: Vec<Recipe>,
     #[command(flatten)]
     sizes: SizeFlags,
-    /// Race the caches that threads can share, on 1 to N threads
+    /// Benchmark the thread-safe caches, on 1 to N threads
     #[arg(long, value_name = "N", conflicts_with = "script", value_parser = parse_threads)]
     threads: Option<usize>,
-    /// The time that one miss costs your service, as in 2ms. It is used to rank plain caches [default: 100us]
+    /// The time that one miss costs your service, as in 2ms. It is used to rank key-value caches [default: 100us]
     #[arg(long, value_name = "DURATION", value_parser = parse_miss_cost)]
     miss_cost: Option<Duration>,
     /// How fast a miss downloads its object, as in 100MB/s or 1Gbit/s [default: size adds no cost]
@@ -69,15 +69,16 @@ pub(super) struct Pick {
     /// What to rank by
     #[arg(long, default_value = "throughput", ignore_case = true, value_parser = one_of::<Goal>())]
     goal: Goal,
-    /// Rank only these Grimoires, or add these plain caches to the built-in ones [default: the caches that
-    /// your program entered, or else all Grimoires]
+    /// Rank only these Grimoires, or rank these key-value caches beside the built-in ones. Published crates
+    /// are always timed too, as a baseline [default: any that you added with run_with, or else all Grimoires]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
     implementations: Vec<String>,
     /// The seed for the generated workloads and the random test scripts
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Stop timing a contender that is 8 times slower than the best once one sample has taken this many seconds
-    /// [default: 10 for plain caches; 1 for Grimoires on a log or script; else stop at 5 µs a call]
+    /// Stop timing a contender that is 8 times slower than the best once one sample has taken this many seconds.
+    /// The default is 10 for key-value caches, and 1 for Grimoires on a log or a script. On generated workloads,
+    /// such a Grimoire is stopped by default once its calls take 5 µs
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     budget: Option<Duration>,
     #[command(flatten, next_help_heading = READING)]
@@ -223,7 +224,7 @@ impl Pick {
         ensure!(
             self.options == Options::default()
                 && Question { capacities: Vec::new(), ..question } == Question::default(),
-            "the options for reading a trace need --trace"
+            "--target and the other options for a log need --trace FILE"
         );
         let (wanted, on_threads) = (roster.wanted(), self.threads.is_some());
         let wants_plain = !wanted.is_empty() && wanted.iter().all(|it| !it.plays_workloads());

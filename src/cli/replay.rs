@@ -30,7 +30,7 @@ pub(super) struct Replay {
     /// Show all counts, the optimal (Belady) hit ratio, and the hit ratios of policies other than LRU
     #[arg(long)]
     headroom: bool,
-    /// Also show the hit ratios of these key-value caches [default: the caches that your program passes to
+    /// Also show the hit ratios of these key-value caches [default: any that you added to the lab with
     /// run_with]
     #[arg(long = "impl", value_name = "NAME,NAME", value_delimiter = ',')]
     implementations: Vec<String>,

@@ -90,8 +90,8 @@ fn parse_capacity(text: &str) -> Result<usize, String> {
     if text.len() > 1 && text.starts_with('0') {
         return Err("a comma separates capacities; write 10000, not 10,000".to_owned());
     }
-    grimoire_common::words::number(text, "a capacity", 0, usize::MAX as u64)
-        .map(|capacity| capacity as usize)
+    let expected = "expected a number of entries, such as 10000, or a size, such as 64MiB";
+    text.parse().map_err(|_| expected.to_owned())
 }
 
 fn parse_size(text: &str) -> Result<u64, String> {

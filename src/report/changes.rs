@@ -57,7 +57,7 @@ impl<'a> Changes<'a> {
     fn method(&self) -> String {
         let Comparison { anchors, machine, .. } = &self.comparison;
         format!(
-            "To cancel out the machine's speed, times are relative to {}, which took {} as long as before. With 99% confidence, every interval holds at once. A single workload or capacity is listed only if it changed.",
+            "To cancel out the machine's speed, times are relative to {}, which took {} as long as before. The 99% intervals are corrected for multiple comparisons. A single workload or capacity is listed only if it changed.",
             anchors.join(", "),
             times(*machine),
         )

@@ -12,7 +12,9 @@ use crate::results::{Cliff, CliffKind, Hunt};
 pub fn headline(hunt: &Hunt) -> String {
     let (name, patterns) = (&hunt.contender, plural(hunt.patterns, "pattern"));
     match hunt.cliffs.len() {
-        0 if hunt.is_cut_short => format!("{name}: the time ran out after {patterns} of calls."),
+        0 if hunt.is_cut_short => {
+            format!("{name}: no cliff found yet, but the time ran out after {patterns} of calls.")
+        }
         0 => format!("{name}: no cliff found in {patterns} of calls."),
         cliffs => format!("{name}: {} found in {patterns} of calls.", plural(cliffs, "cliff")),
     }
@@ -28,16 +30,16 @@ pub fn words(Cliff { kind, pattern, call, points, .. }: &Cliff) -> String {
     match kind {
         CliffKind::Slow => {
             format!(
-                "The average {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}."
+                "The average {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. To reproduce this: {pattern}."
             )
         }
         CliffKind::Pause => {
             format!(
-                "A single {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. The calls that show this are: {pattern}."
+                "A single {call} call takes {low} at a capacity (n) of {few}, and {high} at a capacity of {many}. To reproduce this: {pattern}."
             )
         }
         CliffKind::Leak => format!(
-            "The heap grows from {low} after {few} calls to {high} after {many} calls. The calls that show this, where n is the capacity, are: {pattern}; then repeat all but the fill."
+            "The heap grows from {low} after {few} calls to {high} after {many} calls. To reproduce this at a capacity of n: {pattern}; then repeat all but the fill."
         ),
     }
 }

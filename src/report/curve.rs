@@ -29,7 +29,9 @@ pub fn grid(points: &[Point]) -> Grid {
 
 /// As `grid`, with the ratios and without the counts.
 pub fn short_grid(points: &[Point]) -> Grid {
-    grid_of(points, |title| ["capacity", "hit ratio", "byte hit ratio", "optimum"].contains(&title))
+    grid_of(points, |title| {
+        ["capacity", "LRU hit ratio", "byte hit ratio", "optimum"].contains(&title)
+    })
 }
 
 fn grid_of(points: &[Point], is_shown: fn(&str) -> bool) -> Grid {
@@ -38,7 +40,7 @@ fn grid_of(points: &[Point], is_shown: fn(&str) -> bool) -> Grid {
         ("capacity", |p| Some(capacity(p))),
         ("requests", |p| Some(count(p.requests))),
         ("hits", |p| Some(count(p.hits))),
-        ("hit ratio", |p| {
+        ("LRU hit ratio", |p| {
             let at_least = if p.too_short { "≥ " } else { "" };
             Some(at_least.to_owned() + &percent(p.hits, p.requests, 2))
         }),
@@ -72,8 +74,8 @@ pub fn misses(points: &[Point]) -> Option<Grid> {
 }
 
 /// What the table of `misses` means.
-pub const MISSES_NOTE: &str = "More memory prevents only the misses in the column \"evicted\". The column \"other\" counts \
-    keys that were deleted, did not exist, had grown in size, were refused by the cache, or would have expired anyway.";
+pub const MISSES_NOTE: &str = "More memory prevents the misses under \"evicted\", and those under \"other\" whose entry was too \
+    large to fit. \"Other\" also counts keys that were deleted, did not exist, had grown in size, or would have expired anyway.";
 
 /// States the real cache's hit ratio, if the log records hits and misses.
 pub fn recorded(points: &[Point]) -> Option<String> {
@@ -119,7 +121,7 @@ pub fn better_policy(points: &[Point]) -> Option<String> {
     });
     let (lead, name, point) = leads.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (lead >= CLEAR_LEAD).then(|| format!(
-        "{name} does clearly better than LRU on this log: at capacity {}, its hit ratio is {lead:.1} percentage points higher. Unless you need priorities, that gain matters more than the speed of a call.",
+        "{name} does clearly better than LRU on this log: at capacity {}, its hit ratio is {lead:.1} percentage points higher. `grimoire pick --trace` weighs such a gain against speed, and names the cache to ship.",
         capacity(point)
     ))
 }

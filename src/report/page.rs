@@ -7,7 +7,7 @@ use super::blocks::{Section, prose};
 use super::grid::Grid;
 use super::units::{duration, interval, times};
 use super::{cliffs, figures, tables};
-use crate::results::{Check, Race, Results, Withheld};
+use crate::results::{Cell, Check, Race, Results, Withheld};
 use crate::verdict::ratio::{RISK, Ratios};
 use crate::verdict::{Ranking, Verdict};
 
@@ -58,8 +58,15 @@ fn evidence(results: &Results) -> Markup {
         let counts = counts.map_or_else(Default::default, |counts| counts.map(count));
         [&[contender.clone(), outcome][..], &counts].concat()
     };
-    let titles =
-        ["contender", "outcome", "named cases", "states", "scripts", "calls", "most keys held"];
+    let titles = [
+        "contender",
+        "outcome",
+        "fixed cases",
+        "states explored",
+        "scripts",
+        "calls",
+        "most keys held",
+    ];
     html! {
         h2 { "Evidence" }
         h3 { "Checks" }
@@ -104,7 +111,8 @@ fn duel(ranking: &Ranking<'_>) -> Option<Markup> {
 
 fn method(results: &Results, race: &Race) -> Markup {
     let from = &results.provenance;
-    let fewest = race.cells.iter().map(|cell| cell.instances()).min().unwrap_or(0);
+    let fewest =
+        race.cells.iter().filter(|it| !it.is_abandoned()).map(Cell::instances).min().unwrap_or(0);
     let control = Ratios { race, goal: results.goal }.control(&Vec::from_iter(&race.cells));
     html! {
         h2 { "This run" }

@@ -44,7 +44,10 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
         }));
     }
     if !is_aside && !is_about_a_log {
-        blocks.push(Block::Page(html! { div.grid.lead { (figures::framed_overview(race)) } }));
+        blocks.push(Block::Page(html! {
+            div.grid.lead { (figures::framed_overview(race)) }
+            p.note { "A line ends where its contender became too slow on any of the workloads." }
+        }));
     }
     let label = results.goal.label();
     blocks.extend([
@@ -65,6 +68,7 @@ pub(super) fn section(verdict: &Verdict<'_>, case: &Case<'_>) -> Section {
         blocks.push(if is_about_a_log { block } else { Block::Page(html! { (block) }) });
     }
     blocks.push(Block::Page(html! {
+        h3 { "The contenders" }
         (figures::legend(race))
         (winners(race, ranking, results.goal))
         (charts(race, results.timer_overhead_ns))
@@ -107,7 +111,7 @@ fn winners(race: &Race, ranking: &Ranking<'_>, goal: Goal) -> Markup {
     let crossovers = words::crossovers(race, ranking);
     html! {
         h2 { "Who wins where" }
-        p { "The best " (goal.label()) " at each capacity, and the winner's lead over the runner-up. It is a tie if the lead is under 2% or its 99% interval includes 1. It is unclear if that interval is too wide to tell." }
+        p { "The best " (goal.label()) " at each capacity, and the winner's lead over the runner-up. A cell says “tie” if the lead is under 2% or its 99% interval includes 1, and “unclear” if that interval is too wide to tell." }
         div.scroll { table.map {
             thead { tr { th { "capacity" } @for &capacity in &capacities { th { (count(capacity)) } } } }
             tbody { @for workload in &race.workloads { tr {

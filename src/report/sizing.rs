@@ -15,7 +15,7 @@ pub const UNCHECKED: &str = "This replay was not compared with the hit ratio tha
 
 fn capacity(point: &Point) -> String {
     match point.in_bytes {
-        true => format!("a budget of {}", bytes(point.capacity as f64)),
+        true => format!("a capacity of {}", bytes(point.capacity as f64)),
         false if point.capacity == 1 => "a capacity of 1 entry".to_owned(),
         false => format!("a capacity of {} entries", count(point.capacity)),
     }
@@ -25,8 +25,8 @@ fn capacity(point: &Point) -> String {
 pub fn answer(target: f64, sizing: &Sizing, trace: &Trace) -> String {
     let Sizing { is_reached, point, step, .. } = sizing;
     let (ratio, capacity) = (percent(point.hits, point.requests, 2), capacity(point));
-    // A server's budget in bytes is already its peak memory, so that figure is not repeated.
-    let peak = point.peak_bytes.filter(|_| !point.in_bytes || trace.server() == Server::None);
+    // A capacity in bytes is already the peak, so that figure is not repeated.
+    let peak = point.peak_bytes.filter(|_| !point.in_bytes);
     let peak = peak.map(|peak| bytes(peak as f64 + trace.empty_bytes() as f64));
     let answer = match (is_reached, peak) {
         (false, _) if point.evictions == 0 => {
@@ -41,12 +41,12 @@ pub fn answer(target: f64, sizing: &Sizing, trace: &Trace) -> String {
             format!("needs {capacity}. The cached values then total at most {peak}.")
         }
     };
-    // The rounded budget may miss the target, so the exact budget is given too.
+    // The rounded capacity may miss the target, so the exact capacity is given too.
     let flag = (*is_reached && point.in_bytes)
-        .then(|| format!(" The exact budget is --capacity {}B.", point.capacity));
+        .then(|| format!(" To use exactly that capacity, pass --capacity {}B.", point.capacity));
     let caveat = step.map(|step| {
         format!(
-            " On this log a larger cache can get fewer hits, so the search may have missed a smaller capacity that reaches the target: it first tried capacities {:.1}% apart.",
+            " The search took steps of {:.1}%. On this log a larger cache can get fewer hits, so a smaller capacity between two steps may also reach the target.",
             100.0 * (step - 1.0)
         )
     });

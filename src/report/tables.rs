@@ -109,7 +109,8 @@ pub fn alternatives(race: &Race, ranking: &Ranking<'_>) -> Option<Grid> {
     let (best, against) = (ranking.best().name, format!("relative to {}", ranking.best().name));
     let rows = race.alternatives.iter().filter_map(|Described { name, .. }| {
         let ratio = ranking.ratios.overall(name, best)?;
-        let cells = race.cells.iter().filter(|cell| cell.run_of(name).is_some()).count();
+        let cells =
+            race.cells.iter().filter(|it| ranking.ratios.lead(it, best, &[name]).is_some()).count();
         Some(vec![name.clone(), count(cells), times(ratio.value), interval(ratio)])
     });
     let rows: Vec<_> = rows.collect();

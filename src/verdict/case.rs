@@ -71,7 +71,8 @@ impl<'a> AgainstCrates<'a> {
         let crates = ratios.race.plain_crates();
         let leads = crates.iter().filter_map(|&name| Some((name, ratios.overall(name, best)?)));
         let (rival, lead) = leads.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
-        let cells = ratios.race.cells.iter().filter(|cell| cell.run_of(rival).is_some());
+        let cells =
+            ratios.race.cells.iter().filter(|cell| ratios.lead(cell, best, &[rival]).is_some());
         let mut losses = Vec::from_iter(cells.clone().filter_map(|cell| {
             let deficits = crates.iter().filter_map(|&name| {
                 Some((
@@ -102,7 +103,8 @@ impl<'a> Hunted<'a> {
             patterns: *patterns,
             has_no_pause: pause.is_none() && !is_cut_short,
             best_without: clean,
-            have_all_cliffs: hunts.all(|it| it.is_some_and(|it| !it.cliffs.is_empty())),
+            have_all_cliffs: ranked.len() > 1
+                && hunts.all(|it| it.is_some_and(|it| !it.cliffs.is_empty())),
         }
     }
 }

@@ -142,7 +142,9 @@ fn compare_measurements<'a>(
     thresholds: Thresholds,
 ) -> Result<Comparison<'a>> {
     let mut pairs = old.races.iter().filter_map(|old| Some((old, new.race(old.name)?)));
-    let first = pairs.next().context("the two runs have no race in common")?;
+    let first = pairs.next().context(
+        "the two runs measured different kinds of cache, such as Grimoires and key-value caches",
+    )?;
     // The anchor that is named serves in the races that have it.
     let is_listed = anchor.is_some_and(|name| old.lists(name));
     let anchor_in =

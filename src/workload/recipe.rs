@@ -23,9 +23,9 @@ pub enum Recipe {
     /// A lookup, and an insert if it misses. Nine lookups in ten hit, and the others are for new keys.
     #[strum(message = "A get, and a put if it misses. Under LRU, nine gets in ten hit.")]
     Ninety,
-    /// A lookup, and an insert if it misses. The keys follow a Zipf law, and 8 times as many exist as fit.
+    /// A lookup, and an insert if it misses. The keys follow a Zipf law, and there are 8 times as many keys as the capacity.
     #[strum(
-        message = "A get, and a put if it misses, on Zipf keys of which 8 times as many exist as fit."
+        message = "A get, and a put if it misses, on Zipf keys, with 8 times as many keys as the capacity."
     )]
     Zipf,
     /// Every call inserts a new key, and so evicts. All entries have the same priority.

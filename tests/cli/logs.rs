@@ -131,7 +131,10 @@ fn with_no_question_the_answer_comes_first_and_the_curves_go_on_a_page() {
         "",
     ];
     assert!(out.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{out}");
-    assert!(out.matches("capacity  hit ratio").count() == 1 && out.lines().count() < 25, "{out}");
+    assert!(
+        out.matches("capacity  LRU hit ratio").count() == 1 && out.lines().count() < 25,
+        "{out}"
+    );
     let (_, size) = out.split_once("gets the same hit ratio at about a capacity of ").expect(&out);
     assert!((285..315).contains(&size[..3].parse::<u32>().expect(&out)), "{out}");
     has(&folder.read("page/index.html"), "<svg");

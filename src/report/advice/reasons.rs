@@ -111,7 +111,7 @@ impl Advice<'_> {
             (!choice.is_by_memory && log.miss_cost_ns.is_none()).then_some(assumed),
             self.about_the_capacity().filter(|_| choice.point.hits > 0).map(str::to_owned),
             (choice.point.bytes.is_some() && !choice.point.in_bytes).then(|| {
-                "The log gives the size of each object, so try a capacity in bytes, such as --capacity 64MiB. A cache can then prefer small entries, and may get far more hits.".to_owned()
+                "The log gives the size of each object, so try a capacity in bytes, with --capacity 64MiB or with --target and --in-bytes. A cache can then prefer small entries, and may get far more hits.".to_owned()
             }),
         ];
         let held = choice.candidates.iter().filter_map(|it| self.about_its_size(it));

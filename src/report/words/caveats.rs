@@ -12,7 +12,8 @@ pub fn all(Case { ranking, against_crates, costs, .. }: &Case<'_>) -> Vec<String
     let (Ratios { race, goal }, best) = (ranking.ratios, ranking.best().name);
     let crates = against_crates.iter().map(|it| against_plain_crates(it, best, goal));
     let costs = costs.iter().map(|(goal, it)| cost(it, best, *goal));
-    crates.chain([lost_cells(ranking)]).chain(costs).chain(longest_call(race, best)).collect()
+    let lost = (ranking.standings.len() > 1).then(|| lost_cells(ranking));
+    crates.chain(lost).chain(costs).chain(longest_call(race, best)).collect()
 }
 
 fn against_plain_crates(against: &AgainstCrates<'_>, best: &str, goal: Goal) -> String {

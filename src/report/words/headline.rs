@@ -21,6 +21,9 @@ fn undecided(ranking: &Ranking<'_>) -> Option<String> {
 }
 
 pub fn among_grimoires(ranking: &Ranking<'_>) -> String {
+    if let [only] = &ranking.standings[..] {
+        return format!("Only {} was ranked, so there is no winner to choose.", only.name);
+    }
     undecided(ranking)
         .unwrap_or_else(|| format!("Ship {}: {}.", ranking.best().name, reason(ranking)))
 }

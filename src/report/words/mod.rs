@@ -86,7 +86,7 @@ pub fn cliff(name: &str, hunted: Hunted<'_>) -> Option<String> {
             clean.contender,
             plural(clean.patterns, "pattern")
         ),
-        None if hunted.have_all_cliffs => " Every other contender has a cliff too.".into(),
+        None if hunted.have_all_cliffs => " Every other ranked contender has a cliff too.".into(),
         None => String::new(),
     };
     Some(format!("But {name} has a cliff ({}): {}{instead}", cliff.kind, cliffs::words(cliff)))

@@ -132,9 +132,8 @@ impl Fills<'_> {
         }
         let note = "filled a key after a miss in the real cache. The replay skips such writes, \
                     and inserts the key whenever it misses itself";
-        let of_slow = ". In this log, fetching a value takes a large part of the TTL. Where the real \
-                       cache hit and the replay misses, the replay inserts the key with no delay, so its \
-                       hit ratio can be several points too high";
+        let of_slow = ". In this log, fetching a value takes a large part of the TTL. The replay refills \
+                       a missed key with no delay, so its hit ratio can be several points too high";
         let of_slow = if 2 * slow_fills > fills { of_slow } else { "" };
         Ok((fills > 0).then(|| format!("{} {note}{of_slow}", plural(fills, "write"))))
     }
