@@ -32,7 +32,8 @@ pub(super) struct Pick {
     /// Try fewer capacities, with shorter checks: a rough verdict within half a minute
     #[arg(long)]
     quick: bool,
-    /// Go on measuring after the winner is clear, for up to three minutes. Use this for runs that you will `compare`
+    /// Go on measuring after the winner is clear, for up to three minutes, and time the Grimoires at capacity
+    /// 200,000 too. Use this for runs that you will `compare`
     #[arg(long, conflicts_with = "quick")]
     thorough: bool,
     /// The folder for index.html, results.json, summary.md, throughput.svg and cache.rs
@@ -145,16 +146,11 @@ impl Pick {
             Work::Script(_) | Work::LogWithPowers(_) => CutOff::AfterTotal(Duration::from_secs(1)),
             Work::Plain(_) | Work::PlainLog(_) => CutOff::AfterTotal(Duration::from_secs(10)),
         });
-        let effort = match (self.quick, self.thorough) {
-            (true, _) => Effort::Quick,
-            (_, true) => Effort::Thorough,
-            _ => Effort::UntilSettled,
-        };
         let job = Job {
             field,
             work,
             threads,
-            effort,
+            effort: self.effort(),
             goal,
             seed,
             miss_cost,
@@ -183,6 +179,14 @@ impl Pick {
         }
         publish(&results, true, &self.out)?;
         Ok(status)
+    }
+
+    fn effort(&self) -> Effort {
+        match (self.quick, self.thorough) {
+            (true, _) => Effort::Quick,
+            (_, true) => Effort::Thorough,
+            _ => Effort::UntilSettled,
+        }
     }
 
     fn log(&self) -> Result<Option<Recording>> {
@@ -248,7 +252,7 @@ impl Pick {
             None => {
                 let contenders = roster.grimoires(false).grimoires;
                 (
-                    Cells::generated(&self.workload, &capacities, &contenders, self.quick)?,
+                    Cells::generated(&self.workload, &capacities, &contenders, self.effort())?,
                     Work::Generated,
                 )
             }

@@ -8,6 +8,7 @@ use grimoire_check::internals::{Call, GRIMOIRE};
 use grimoire_common::words::{count, plural};
 
 use super::recording::{MAX_CAPACITIES, Recording};
+use super::trials::Effort;
 use crate::caches::Entry;
 use crate::files::{ensure_room, file_name, label};
 use crate::race::calls::{CAPACITIES, QUICK_CAPACITIES};
@@ -66,15 +67,19 @@ impl Cells {
         recipes: &[Recipe],
         given: &[usize],
         contenders: &[Entry],
-        quick: bool,
+        effort: Effort,
     ) -> Result<Self> {
         if let Some(capacity) = given.iter().find(|n| !(1..=MAX_GENERATED_CAPACITY).contains(n)) {
             bail!(
                 "the generated workloads take a capacity from 1 to the limit of {MAX_GENERATED_CAPACITY}, not {capacity}"
             );
         }
-        let capacities =
-            capacities(given, || if quick { QUICK_CAPACITIES.into() } else { CAPACITIES.into() })?;
+        let capacities = capacities(given, || match effort {
+            Effort::Quick => QUICK_CAPACITIES.into(),
+            // Filling the largest capacity takes longer than all the rest of a run.
+            Effort::UntilSettled => CAPACITIES[..CAPACITIES.len() - 1].into(),
+            Effort::Thorough => CAPACITIES.into(),
+        })?;
         let largest = capacities[capacities.len() - 1];
         let bytes = largest as u64 * (contenders.len() as u64 + OTHER_INSTANCES) * BYTES_PER_SPELL;
         ensure_room(bytes, format!("capacity {}", count(largest)))?;

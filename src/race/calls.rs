@@ -12,7 +12,7 @@ use crate::entrant::Entrant;
 use crate::results::{Described, Goal, Race, RaceName};
 use crate::workload::{Stream, Workload};
 
-/// The capacities of a full run, and of `cargo bench`. Powers of two flatter whatever doubles, so
+/// The capacities of a thorough run. Powers of two flatter whatever doubles, so
 /// most are not.
 pub const CAPACITIES: [usize; 9] = [4, 20, 64, 300, 1024, 6000, 16_384, 50_000, 200_000];
 pub const QUICK_CAPACITIES: [usize; 4] = [4, 80, 1024, 12_000];

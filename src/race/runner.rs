@@ -10,9 +10,8 @@ use super::heat::CutOff;
 use crate::entrant::Entrant;
 use crate::results::{Cell, Described, Goal, Race, RaceName, Run, Skip};
 
-/// Every cell gets two instances, which is the fewest that show its noise. A cell gets a third too,
-/// unless the first two took this long and the verdict does not depend on that cell.
-const COSTLY_CELL: Duration = Duration::from_secs(1);
+/// Fewer instances give intervals too wide to be of use.
+const LEAST_INSTANCES: usize = 3;
 const MOST_INSTANCES: usize = 48;
 
 /// How a race is measured.
@@ -21,7 +20,7 @@ pub struct Settings<'a> {
     pub seed: u64,
     pub goal: Goal,
     pub cut_off: CutOff,
-    /// After this long, no cell gets more than three instances.
+    /// After this long, no cell gets more than the least number of instances.
     pub time: Duration,
     /// Returns the indices of the cells that need more samples.
     pub unsettled: fn(&Race, Goal) -> Vec<usize>,
@@ -82,14 +81,8 @@ impl<T: Send + Sync> Runner<T> {
     /// went wrong.
     pub fn run(mut self, settings: Settings<'_>) -> Result<Race, String> {
         let start = Instant::now();
-        for at in (0..2).flat_map(|_| 0..self.samplers.len()).collect::<Vec<_>>() {
-            self.sample(at, settings)?;
-        }
-        let unsettled = (settings.unsettled)(&self.race, settings.goal);
-        for at in 0..self.samplers.len() {
-            if self.samplers[at].spent < COSTLY_CELL || unsettled.contains(&at) {
-                self.sample(at, settings)?;
-            }
+        for _ in 0..LEAST_INSTANCES {
+            (0..self.samplers.len()).try_for_each(|at| self.sample(at, settings))?;
         }
         // The time that a cell may have had, and still get another sample in this sweep.
         let mut share = Duration::from_millis(50);
