@@ -19,7 +19,7 @@ const MAX_BATCH_STEPS: usize = 1 << 16;
 /// thousand entries, and would take minutes to fill the largest capacity.
 pub const SLOWEST_CALL: Duration = Duration::from_micros(5);
 
-/// When an entrant that is [`CUT_OFF_FACTOR`] times slower than the fastest stops being timed.
+/// When an entrant that is `CUT_OFF_FACTOR` times slower than the fastest stops being timed.
 #[derive(Clone, Copy, Debug)]
 pub enum CutOff {
     /// Once one instance has used this much time, measured against the fastest ranked entrant.
