@@ -104,7 +104,7 @@ fn markdown_prose(text: &str) -> String {
     spans(text).map(shown).collect()
 }
 
-fn indented(code: &str) -> String {
+pub fn indented(code: &str) -> String {
     Vec::from_iter(code.lines().map(|line| format!("    {line}").trim_end().to_owned())).join("\n")
 }
 

@@ -48,10 +48,8 @@ pub fn printable(text: &str) -> String {
 
 /// Whether a `summary.md` has just this text as its module.
 pub fn shows_module(summary: &str, module: &str) -> bool {
-    let block = Block::Module(module.to_owned(), maud::Markup::default());
     // The words before the code differ between releases.
-    let code = block.markdown().and_then(|block| Some(block.split_once(":\n")?.1.to_owned()));
-    code.is_some_and(|code| summary.contains(&format!(":\n{code}\n|")))
+    summary.contains(&format!(":\n\n{}\n\n|", blocks::indented(module)))
 }
 
 impl<'a> Report<'a> {

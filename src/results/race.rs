@@ -195,6 +195,12 @@ impl Cell {
     }
 }
 
+/// "3 cells, such as zipf at 64", or `None` of no cells.
+pub fn some_cells<'a>(mut cells: impl Iterator<Item = &'a Cell>) -> Option<String> {
+    let first = cells.next()?.place();
+    Some(format!("{}, such as {first}", plural(1 + cells.count(), "cell")))
+}
+
 impl Race {
     /// The most that shared a cache.
     pub fn threads(&self) -> Option<usize> {

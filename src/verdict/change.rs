@@ -8,7 +8,9 @@ use super::anchors::{Baseline, MachineDrift, is_in_both};
 use super::gaps::{self, Pair};
 use super::hits::{self, HitChanges};
 use super::ratio::{RISK, Ratio};
-use crate::results::{Cell, Cliff, CliffKind, Described, Goal, Hunt, Race, RaceName, Results};
+use crate::results::{
+    Cell, Cliff, CliffKind, Described, Goal, Hunt, Race, RaceName, Results, some_cells,
+};
 use crate::stats::{Estimate, geometric_mean};
 
 /// The duel is timed apart from the anchors, so its threshold is this many times the usual one.
@@ -256,13 +258,13 @@ fn compare_races<'a>(
         .iter()
         .map(|pair| pair.1)
         .filter(|&cell| unanchored.iter().any(|&it| std::ptr::eq(it, cell)));
-    missing.extend(gaps::some_cells(unanchored).map(|cells| {
+    missing.extend(some_cells(unanchored).map(|cells| {
         format!("Times cannot be compared in {cells}, since no baseline crate ran there.")
     }));
 
     let excused = old.everyone().filter_map(|Described { name, .. }| {
         let cut_off = pairs.iter().filter(|pair| gaps::was_cut_off_by_chance(pair, name));
-        let cells = gaps::some_cells(cut_off.map(|pair| pair.0))?;
+        let cells = some_cells(cut_off.map(|pair| pair.0))?;
         Some(format!(
             "{name} was already far behind in {cells}, and was too slow to finish there this time, so those cells are not compared."
         ))

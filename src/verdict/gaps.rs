@@ -1,10 +1,9 @@
 //! Finds what an earlier run measured and a later run did not, and says so in sentences.
 
-use grimoire_common::words::plural;
 use indexmap::IndexMap;
 use strum::VariantArray;
 
-use crate::results::{CUT_OFF_FACTOR, Cell, Goal, Race, Results, Run};
+use crate::results::{CUT_OFF_FACTOR, Cell, Goal, Race, Results, Run, some_cells};
 
 /// The same cell in the old run and in the new.
 pub(super) type Pair<'a> = (&'a Cell, &'a Cell);
@@ -70,12 +69,6 @@ fn has_figure(run: &Run, goal: Option<Goal>) -> bool {
         Some(Goal::Memory) => run.memory.is_some_and(|memory| memory.bytes_per_spell > 0.0),
         None => run.prepare_ns.is_some(),
     }
-}
-
-/// "3 cells, such as zipf at 64", or `None` of no cells.
-pub(super) fn some_cells<'a>(mut cells: impl Iterator<Item = &'a Cell>) -> Option<String> {
-    let first = cells.next()?.place();
-    Some(format!("{}, such as {first}", plural(1 + cells.count(), "cell")))
 }
 
 /// It was so far behind before that the same code is cut off in some runs and not in others.

@@ -9,7 +9,7 @@ use grimoire_common::words::plural;
 pub use self::crossovers::crossovers;
 use super::units::bytes;
 use super::{cliffs, curve};
-use crate::results::{Log, Race, Results, StoredVerdict};
+use crate::results::{Log, Race, Results, StoredVerdict, some_cells};
 use crate::verdict::case::Hunted;
 
 pub const ONE_THREAD: &str =
@@ -61,9 +61,8 @@ fn stored_verdict(StoredVerdict { winner, tied_with, noise_floor }: &StoredVerdi
 
 /// The ranking leaves out the cells that no ranked contender finished.
 pub fn abandoned_cells(race: &Race) -> Option<String> {
-    let mut cells = race.cells.iter().filter(|cell| cell.is_abandoned());
-    let (first, cells) = (cells.next()?.place(), plural(1 + cells.count(), "cell"));
-    Some(format!("No ranked contender was fast enough to finish {cells}, such as {first}."))
+    let cells = some_cells(race.cells.iter().filter(|cell| cell.is_abandoned()))?;
+    Some(format!("No ranked contender was fast enough to finish {cells}."))
 }
 
 pub fn no_pause(name: &str, hunted: Hunted<'_>) -> Option<String> {
